@@ -1,0 +1,68 @@
+# Every tool is pinned here and installed under .tools.
+CODEX         := @openai/codex@0.177.4
+CLAUDE        := @anthropic-ai/claude-code@2.1.358
+BUF_PACKAGE   := @bufbuild/buf@1.75.0
+GRPCURL       := github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3
+GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
+
+BUF       := .tools/buf/node_modules/.bin/buf
+GENERATED := api/homebase/v1/*.go api/homebase.swagger.json
+NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock --save-exact
+
+# A stamp is named for its versions, so changing one installs again.
+stamp = .tools/stamps/$(subst /,_,$(1))
+AGENTS_STAMP  := $(call stamp,$(CODEX)$(CLAUDE))
+BUF_STAMP     := $(call stamp,$(BUF_PACKAGE))
+GRPCURL_STAMP := $(call stamp,$(GRPCURL))
+LINT_STAMP    := $(call stamp,$(GOLANGCI_LINT))
+done = @mkdir -p $(@D) && touch $@
+
+.PHONY: build run demo test bench lint generate tools
+
+build:
+	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
+
+run: build
+	@bin/homebase up
+
+demo: build $(AGENTS_STAMP)
+	@go run ./test/demo
+
+test: $(AGENTS_STAMP) $(GRPCURL_STAMP)
+	go test -race -count=1 -p 1 -parallel 4 ./...
+
+bench: build $(AGENTS_STAMP)
+	@go run ./test/bench
+
+lint: $(BUF_STAMP) $(LINT_STAMP)
+	$(BUF) lint
+	$(BUF) format --diff --exit-code api
+	@before=$$(cksum $(GENERATED)) && $(MAKE) --no-print-directory generate && test "$$before" = "$$(cksum $(GENERATED))" || \
+		{ echo "The generated code was out of date. Commit what 'make generate' writes."; exit 1; }
+	go mod tidy -diff
+	go vet ./...
+	GOOS=darwin go vet ./agentbridge/child ./cli/supervisor
+	.tools/bin/golangci-lint run
+	go test -count=1 ./test/rules
+
+generate: $(BUF_STAMP)
+	$(BUF) generate
+	go generate ./api
+
+tools: $(AGENTS_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
+
+$(AGENTS_STAMP):
+	mkdir -p .tools/agents && $(NPM) --prefix .tools/agents $(CODEX) $(CLAUDE)
+	$(done)
+
+$(BUF_STAMP):
+	mkdir -p .tools/buf && $(NPM) --prefix .tools/buf $(BUF_PACKAGE)
+	$(done)
+
+$(GRPCURL_STAMP):
+	GOBIN="$(CURDIR)/.tools/bin" go install $(GRPCURL)
+	$(done)
+
+$(LINT_STAMP):
+	GOBIN="$(CURDIR)/.tools/bin" go install $(GOLANGCI_LINT)
+	$(done)
