@@ -1,0 +1,63 @@
+// Package idempotency makes a mutation safe to repeat under its caller's key.
+// The database needs this table:
+//
+//	CREATE TABLE idempotency_keys (
+//	    key TEXT PRIMARY KEY, digest BLOB NOT NULL, response BLOB NOT NULL, created_at INTEGER NOT NULL
+//	) STRICT;
+package idempotency
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"database/sql"
+	"errors"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// lifetime is how long a key is remembered.
+const lifetime = 7 * 24 * time.Hour
+
+// Once runs change unless the caller's key is recorded, in which case it returns
+// the first response. The record commits or rolls back with the change.
+func Once[R proto.Message](tx *sqlite.Tx, request proto.Message, change func() (R, error)) (response R, err error) {
+	key := rpc.IdempotencyKey(tx.Context())
+	if key == "" {
+		return change()
+	}
+	digest, err := Digest(request)
+	if err != nil {
+		return response, err
+	}
+
+	var first []byte
+	err = tx.QueryRow(`SELECT digest, response FROM idempotency_keys WHERE key = ?`, key).Scan(&first, sqlite.Proto(&response))
+	if first != nil && !bytes.Equal(first, digest) {
+		err = fault.Conflict.Because("IDEMPOTENCY_KEY_REUSED", "This idempotency key was already used for a different request.")
+	}
+	if !errors.Is(err, sql.ErrNoRows) {
+		return response, err
+	}
+
+	if response, err = change(); err != nil {
+		return response, err
+	}
+	now := sqlite.Now()
+	if err := tx.Exec(`DELETE FROM idempotency_keys WHERE created_at < ?`, now-lifetime.Microseconds()); err != nil {
+		return response, err
+	}
+	return response, tx.Exec(`INSERT INTO idempotency_keys VALUES (?, ?, ?, ?)`, key, digest, sqlite.Proto(&response), now)
+}
+
+// Digest identifies a request by its type and content.
+func Digest(request proto.Message) ([]byte, error) {
+	name := []byte(proto.MessageName(request) + "\x00")
+	encoded, err := proto.MarshalOptions{Deterministic: true}.MarshalAppend(name, request)
+	digest := sha256.Sum256(encoded)
+	return digest[:], err
+}

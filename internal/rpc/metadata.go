@@ -1,0 +1,44 @@
+// Package rpc serves and dials gRPC on the mesh's Unix sockets, with the same
+// limits, logs, validation and retries everywhere.
+package rpc
+
+import (
+	"context"
+
+	"google.golang.org/grpc/metadata"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const (
+	requestIDHeader      = "x-request-id"
+	idempotencyKeyHeader = "idempotency-key"
+
+	maxMessageBytes = 32 << 20
+	maxKeyBytes     = 256
+)
+
+// WithIdempotencyKey makes calls under the context carry the key, if any.
+func WithIdempotencyKey(ctx context.Context, key string) (context.Context, error) {
+	if key == "" {
+		return ctx, nil
+	}
+	valid := len(key) <= maxKeyBytes
+	for _, r := range key {
+		valid = valid && r >= ' ' && r <= '~'
+	}
+	if !valid {
+		return nil, fault.Invalid.New("An idempotency key is at most %d printable ASCII characters.", maxKeyBytes)
+	}
+	return metadata.AppendToOutgoingContext(ctx, idempotencyKeyHeader, key), nil
+}
+
+// IdempotencyKey returns the key that a handler's caller sent, if any.
+func IdempotencyKey(ctx context.Context) string { return received(ctx, idempotencyKeyHeader) }
+
+func received(ctx context.Context, header string) string {
+	if values := metadata.ValueFromIncomingContext(ctx, header); len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}

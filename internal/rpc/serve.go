@@ -1,0 +1,132 @@
+package rpc
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"strings"
+	"time"
+
+	"buf.build/go/protovalidate"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/logging"
+)
+
+// lastCallsTimeout is how long calls may go on once a server stops. Watches
+// never end by themselves, so it is short.
+const lastCallsTimeout = 200 * time.Millisecond
+
+// NewServer returns a server with health and reflection.
+func NewServer() *grpc.Server {
+	server := grpc.NewServer(
+		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.UnaryInterceptor(serveUnary),
+		grpc.StreamInterceptor(serveStream),
+	)
+	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
+	reflection.Register(server)
+	return server
+}
+
+// Serve runs a server until the context ends.
+func Serve(ctx context.Context, server *grpc.Server, listener net.Listener) error {
+	defer context.AfterFunc(ctx, func() {
+		defer time.AfterFunc(lastCallsTimeout, server.Stop).Stop()
+		server.GracefulStop()
+	})()
+	if err := server.Serve(listener); !errors.Is(err, grpc.ErrServerStopped) {
+		return err
+	}
+	return nil
+}
+
+func serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
+	method, ours := api.ByPath(info.FullMethod)
+	if !ours {
+		return handle(ctx, request)
+	}
+	err = observe(ctx, method, func(ctx context.Context) error {
+		if err := validate(method, request); err != nil {
+			return err
+		}
+		response, err = handle(ctx, request)
+		return err
+	})
+	return response, err
+}
+
+func serveStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	method, ours := api.ByPath(info.FullMethod)
+	if !ours {
+		return handle(server, stream)
+	}
+	return observe(stream.Context(), method, func(ctx context.Context) error {
+		return handle(server, &validatedStream{stream, ctx, method})
+	})
+}
+
+// observe runs a call under its request id, logs it and classifies its error.
+func observe(ctx context.Context, method *api.Method, call func(context.Context) error) error {
+	ctx = logging.EnsureRequestID(logging.WithRequestID(ctx, received(ctx, requestIDHeader)))
+	start := time.Now()
+	err := call(ctx)
+	attrs := []any{"method", string(method.Name()), "ms", time.Since(start).Milliseconds()}
+	if err == nil {
+		slog.InfoContext(ctx, "call", attrs...)
+		return nil
+	}
+	failure := fault.From(err)
+	attrs = append(attrs, "reason", failure.Reason)
+	if failure.Kind == fault.Internal {
+		slog.ErrorContext(ctx, "call", append(attrs, "error", err)...)
+	} else {
+		// The message is left out because it may quote the request.
+		slog.InfoContext(ctx, "call", attrs...)
+	}
+	return failure
+}
+
+type validatedStream struct {
+	grpc.ServerStream
+	ctx    context.Context
+	method *api.Method
+}
+
+func (s *validatedStream) Context() context.Context { return s.ctx }
+
+func (s *validatedStream) RecvMsg(request any) error {
+	if err := s.ServerStream.RecvMsg(request); err != nil {
+		return err
+	}
+	return validate(s.method, request)
+}
+
+// validate checks the bounds declared in the protos. Reads without parameters
+// and internal methods have none, which spares most processes the validator.
+func validate(method *api.Method, request any) error {
+	if method.Public == nil || method.Input().Fields().Len() == 0 {
+		return nil
+	}
+	err := protovalidate.Validate(request.(proto.Message))
+	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
+	if !ok {
+		return err
+	}
+	problems := make([]string, len(invalid.Violations))
+	for i, violation := range invalid.Violations {
+		name := protovalidate.FieldPathString(violation.Proto.GetField())
+		if field := violation.FieldDescriptor; field != nil {
+			name = field.JSONName()
+		}
+		problems[i] = name + ": " + violation.Proto.GetMessage()
+	}
+	return fault.Invalid.New("Invalid %s.", strings.Join(problems, "; "))
+}

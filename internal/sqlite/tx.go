@@ -1,0 +1,69 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"iter"
+)
+
+// A Tx is a transaction.
+type Tx struct {
+	ctx context.Context
+	tx  *sql.Tx
+}
+
+// A Scanner is one row of a result.
+type Scanner interface{ Scan(into ...any) error }
+
+// Context returns the context of the call that began the transaction.
+func (t *Tx) Context() context.Context { return t.ctx }
+
+// Exec runs a statement.
+func (t *Tx) Exec(statement string, args ...any) error {
+	_, err := t.tx.ExecContext(t.ctx, statement, args...)
+	return err
+}
+
+// QueryRow runs a query for one row. Scanning none gives sql.ErrNoRows.
+func (t *Tx) QueryRow(query string, args ...any) Scanner {
+	return t.tx.QueryRowContext(t.ctx, query, args...)
+}
+
+// Each runs a query and yields its rows one by one. An error is the last item.
+func Each[T any](t *Tx, scan func(Scanner) (T, error), query string, args ...any) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		var none T
+		rows, err := t.tx.QueryContext(t.ctx, query, args...)
+		if err != nil {
+			yield(none, err)
+			return
+		}
+		defer rows.Close()
+		for rows.Next() {
+			if item, err := scan(rows); !yield(item, err) || err != nil {
+				return
+			}
+		}
+		if err := rows.Err(); err != nil {
+			yield(none, err)
+		}
+	}
+}
+
+// All runs a query and returns its rows.
+func All[T any](t *Tx, scan func(Scanner) (T, error), query string, args ...any) ([]T, error) {
+	var items []T
+	for item, err := range Each(t, scan, query, args...) {
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	return items, nil
+}
+
+// Value scans a row of one column.
+func Value[T any](row Scanner) (value T, err error) {
+	err = row.Scan(&value)
+	return value, err
+}
