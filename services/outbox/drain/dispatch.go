@@ -1,0 +1,80 @@
+package drain
+
+import (
+	"context"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/services/outbox/store"
+)
+
+// dispatch sends each message off as it becomes ready. Each has a goroutine in
+// the group, so that one slow disk does not hold up other projects.
+func (d *Drain) dispatch(ctx context.Context, group *errgroup.Group, epoch string) error {
+	// These may or may not have been handed over, and repeating that is safe.
+	turns, err := d.Store.InFlight(ctx)
+	if err != nil {
+		return err
+	}
+	for _, turn := range turns {
+		if err := d.handOver(logging.WithRequestID(ctx, turn.GetRequestId()), epoch, turn); err != nil {
+			return err
+		}
+	}
+
+	var leaving sync.Map // by session
+	finished := make(chan struct{}, 1)
+	for {
+		changed := d.Store.QueuesChanged()
+		heads, err := d.Store.Ready(ctx)
+		if err != nil {
+			return err
+		}
+		for _, head := range heads {
+			if _, busy := leaving.LoadOrStore(head.SessionID, nil); busy {
+				continue
+			}
+			group.Go(func() error {
+				if err := d.send(logging.WithRequestID(ctx, head.RequestID), epoch, head); err != nil {
+					return err
+				}
+				leaving.Delete(head.SessionID)
+				select {
+				case finished <- struct{}{}:
+				default:
+				}
+				return nil
+			})
+		}
+		select {
+		case <-changed:
+		case <-finished:
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+}
+
+func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
+	// Trust and the project's settings may have changed since the last run.
+	resolved, err := d.Projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: head.Directory})
+	if fault.Is(err, fault.Rejected) {
+		return d.Store.Refuse(ctx, head, fault.From(err).Message)
+	} else if err != nil {
+		return err
+	}
+	turn, err := d.Store.Dispatch(ctx, head, resolved.GetWorkspace())
+	if err != nil || turn == nil {
+		return err
+	}
+	return d.handOver(ctx, epoch, turn)
+}
+
+func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error {
+	_, err := d.Bridge.StartRun(ctx, &pb.StartRunRequest{Epoch: epoch, Turn: turn})
+	return err
+}

@@ -1,0 +1,118 @@
+// Package drain is outbox's link to agentbridge. It hands queued messages over
+// and stores the events that come back.
+package drain
+
+import (
+	"context"
+	"log/slog"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/outbox/store"
+)
+
+const (
+	minReattachDelay = 20 * time.Millisecond
+	maxReattachDelay = time.Second
+)
+
+// A Drain connects a store to the services that it needs to start runs.
+type Drain struct {
+	Store    *store.Store
+	Bridge   pb.BridgeServiceClient
+	Projects pb.ProjectServiceClient
+}
+
+// Run works until the context ends. Every failure has the same cure, which is to
+// attach again and go on from what is stored.
+func (d *Drain) Run(ctx context.Context) {
+	for delay := minReattachDelay; ; delay = min(2*delay, maxReattachDelay) {
+		start := time.Now()
+		err := d.attach(ctx)
+		if ctx.Err() != nil {
+			return
+		}
+		slog.WarnContext(ctx, "detached from agentbridge", "reason", fault.From(err).Reason, "error", err)
+		if time.Since(start) > maxReattachDelay {
+			delay = minReattachDelay
+		}
+		select {
+		case <-time.After(delay):
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (d *Drain) attach(ctx context.Context) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	group, ctx := errgroup.WithContext(ctx)
+
+	cursor, err := d.Store.Cursor(ctx)
+	if err != nil {
+		return err
+	}
+	stream, err := d.Bridge.Attach(ctx)
+	if err != nil {
+		return err
+	}
+	if err := stream.Send(&pb.AttachRequest{Epoch: cursor.Epoch, Stored: cursor.Stored}); err != nil {
+		return err
+	}
+	hello, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	epoch := hello.GetEpoch()
+	if epoch != cursor.Epoch {
+		if err := d.beginEpoch(ctx, epoch, hello.GetBootId()); err != nil {
+			return err
+		}
+	}
+
+	group.Go(func() error { return d.storeEvents(ctx, stream, epoch) })
+	group.Go(func() error { return d.dispatch(ctx, group, epoch) })
+	return group.Wait()
+}
+
+// beginEpoch settles what the last agentbridge left. The new one has reaped the
+// old agents before it answers, so their histories no longer change.
+func (d *Drain) beginEpoch(ctx context.Context, id, bootID string) error {
+	declared, err := d.Bridge.ListCapabilities(ctx, new(pb.ListCapabilitiesRequest))
+	if err != nil {
+		return err
+	}
+	turns, err := d.Store.InFlight(ctx)
+	if err != nil {
+		return err
+	}
+	epoch := store.Epoch{ID: id, BootID: bootID, Agents: declared.GetAgents(), Deliveries: map[string]pb.Delivery{}}
+	for _, turn := range turns {
+		found, err := d.Bridge.FindMessage(ctx, &pb.FindMessageRequest{Turn: turn})
+		if err != nil {
+			return err
+		}
+		epoch.Deliveries[turn.GetRunId()] = found.GetDelivery()
+	}
+	return d.Store.BeginEpoch(ctx, epoch)
+}
+
+func (d *Drain) storeEvents(ctx context.Context, stream pb.BridgeService_AttachClient, epoch string) error {
+	for {
+		batch, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		events := batch.GetEvents()
+		if err := d.Store.Apply(ctx, events); err != nil {
+			return err
+		}
+		if err := stream.Send(&pb.AttachRequest{Epoch: epoch, Stored: events[len(events)-1].GetNumber()}); err != nil {
+			return err
+		}
+	}
+}

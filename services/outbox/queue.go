@@ -1,0 +1,48 @@
+package outbox
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/outbox/store"
+)
+
+// queue implements OutboxService.
+type queue struct{ store *store.Store }
+
+func (q queue) Submit(ctx context.Context, request *pb.SubmitRequest) (*pb.SubmitResponse, error) {
+	return q.store.Submit(ctx, request)
+}
+
+func (q queue) ListMessages(ctx context.Context, request *pb.ListMessagesRequest) (*pb.ListMessagesResponse, error) {
+	messages, err := q.store.Undelivered(ctx, request.GetAppSessionId())
+	return &pb.ListMessagesResponse{Messages: messages}, err
+}
+
+func (q queue) TrackMessage(request *pb.TrackMessageRequest, stream pb.OutboxService_TrackMessageServer) error {
+	ctx := stream.Context()
+	var sent *pb.TrackMessageResponse
+	return q.store.Watch(ctx, request.GetAppSessionId(), func() (bool, error) {
+		progress, err := q.store.Progress(ctx, request.GetAppSessionId(), request.GetMessageId())
+		if err != nil || proto.Equal(progress, sent) {
+			return false, err
+		}
+		sent = progress
+		state := progress.GetMessage().GetState()
+		return state == pb.MessageState_MESSAGE_STATE_DELIVERED || state == pb.MessageState_MESSAGE_STATE_CANCELLED, stream.Send(progress)
+	})
+}
+
+func (q queue) EditMessage(ctx context.Context, request *pb.EditMessageRequest) (*pb.EditMessageResponse, error) {
+	return q.store.EditMessage(ctx, request)
+}
+
+func (q queue) CancelMessage(ctx context.Context, request *pb.CancelMessageRequest) (*pb.CancelMessageResponse, error) {
+	return new(pb.CancelMessageResponse), q.store.CancelMessage(ctx, request.GetAppSessionId(), request.GetMessageId())
+}
+
+func (q queue) ResumeQueue(ctx context.Context, request *pb.ResumeQueueRequest) (*pb.ResumeQueueResponse, error) {
+	return q.store.ResumeQueue(ctx, request)
+}

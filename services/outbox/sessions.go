@@ -1,0 +1,46 @@
+package outbox
+
+import (
+	"context"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/outbox/store"
+)
+
+// sessions implements SessionService.
+type sessions struct {
+	store    *store.Store
+	bridge   pb.BridgeServiceClient
+	projects pb.ProjectServiceClient
+}
+
+func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
+	resolved, err := s.projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: request.GetProjectDirectory()})
+	if err != nil {
+		return nil, err
+	}
+	declared, err := s.bridge.ListCapabilities(ctx, new(pb.ListCapabilitiesRequest))
+	if err != nil {
+		return nil, err
+	}
+	var capabilities []pb.Capability
+	for _, agent := range declared.GetAgents() {
+		if agent.GetAgent() == request.GetAgent() {
+			capabilities = agent.GetCapabilities()
+		}
+	}
+	return s.store.CreateSession(ctx, request, resolved.GetWorkspace(), capabilities)
+}
+
+func (s sessions) GetSession(ctx context.Context, request *pb.GetSessionRequest) (*pb.GetSessionResponse, error) {
+	session, err := s.store.Session(ctx, request.GetAppSessionId())
+	return &pb.GetSessionResponse{Session: session}, err
+}
+
+func (s sessions) ListSessions(ctx context.Context, request *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
+	return s.store.ListSessions(ctx, request)
+}
+
+func (s sessions) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
+	return s.store.UpdateSession(ctx, request)
+}

@@ -1,0 +1,70 @@
+package store
+
+import (
+	"context"
+	"fmt"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// A Cursor says how far agentbridge's events are stored.
+type Cursor struct {
+	Epoch, BootID string
+	Stored        int64
+}
+
+// Cursor returns the stored cursor.
+func (s *Store) Cursor(ctx context.Context) (Cursor, error) { return read(ctx, s, storedCursor) }
+
+func storedCursor(tx *sqlite.Tx) (c Cursor, err error) {
+	err = tx.QueryRow(`SELECT epoch, boot_id, stored FROM bridge_cursor`).Scan(&c.Epoch, &c.BootID, &c.Stored)
+	return c, err
+}
+
+// Apply stores events of the current epoch together with the cursor, so that
+// each takes effect once.
+func (s *Store) Apply(ctx context.Context, events []*pb.Event) error {
+	return s.write(ctx, func(c *change) error {
+		cursor, err := storedCursor(c.Tx)
+		if err != nil {
+			return err
+		}
+		for _, event := range events {
+			if event.GetNumber() <= cursor.Stored {
+				continue
+			}
+			if err := c.apply(event); err != nil {
+				return fmt.Errorf("apply event %d: %w", event.GetNumber(), err)
+			}
+			cursor.Stored = event.GetNumber()
+		}
+		return c.Exec(`UPDATE bridge_cursor SET stored = ?`, cursor.Stored)
+	})
+}
+
+func (c *change) apply(event *pb.Event) error {
+	r := run{event.GetSessionId(), event.GetRunId()}
+	t := timeline{event.GetSessionId(), event.GetThreadId()}
+	switch kind := event.GetKind().(type) {
+	case *pb.Event_ThreadBound:
+		return c.Exec(`UPDATE sessions SET agent_thread_id = ? WHERE id = ?`, kind.ThreadBound, r.sessionID)
+	case *pb.Event_MessageDelivered:
+		return c.deliver(r)
+	case *pb.Event_RunStarted:
+		return c.openRun(r.sessionID, r.id, nil)
+	case *pb.Event_Upsert:
+		if err := c.rememberDecision(r.sessionID, kind.Upsert.GetRequest()); err != nil {
+			return err
+		}
+		return c.upsert(t, kind.Upsert)
+	case *pb.Event_Append:
+		return c.appendText(t, kind.Append)
+	case *pb.Event_Remove:
+		return c.remove(t, kind.Remove.GetRowId())
+	case *pb.Event_RunEnded:
+		return c.endRun(r, kind.RunEnded)
+	default:
+		return fmt.Errorf("unknown kind %T", kind)
+	}
+}

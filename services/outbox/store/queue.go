@@ -1,0 +1,138 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+const (
+	queued      = pb.MessageState_MESSAGE_STATE_QUEUED
+	dispatching = pb.MessageState_MESSAGE_STATE_DISPATCHING
+	failed      = pb.MessageState_MESSAGE_STATE_FAILED
+	uncertain   = pb.MessageState_MESSAGE_STATE_UNCERTAIN
+	delivered   = pb.MessageState_MESSAGE_STATE_DELIVERED
+	cancelled   = pb.MessageState_MESSAGE_STATE_CANCELLED
+
+	selectMessages = `SELECT id, text, state, reason, run_id, speed_mode, created_at FROM messages `
+)
+
+// Undelivered returns a session's queue, in order.
+func (s *Store) Undelivered(ctx context.Context, sessionID string) ([]*pb.Message, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.Message, error) { return undelivered(tx, sessionID) })
+}
+
+// Progress returns a message, and what holds it up.
+func (s *Store) Progress(ctx context.Context, sessionID, messageID string) (*pb.TrackMessageResponse, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) (*pb.TrackMessageResponse, error) {
+		message, err := storedMessage(tx, sessionID, messageID)
+		if err != nil {
+			return nil, err
+		}
+		session, err := storedSession(tx, sessionID)
+		return &pb.TrackMessageResponse{Message: message, HoldReason: session.GetHoldReason()}, err
+	})
+}
+
+// EditMessage replaces the text of a message that has not left.
+func (s *Store) EditMessage(ctx context.Context, request *pb.EditMessageRequest) (*pb.EditMessageResponse, error) {
+	return writeOnce(ctx, s, request, func(c *change) (*pb.EditMessageResponse, error) {
+		message, err := storedMessage(c.Tx, request.GetAppSessionId(), request.GetMessageId())
+		if err != nil {
+			return nil, err
+		}
+		if err := requireWaiting(message); err != nil {
+			return nil, err
+		}
+		if err := requireText(request.GetText()); err != nil {
+			return nil, err
+		}
+		message.Text = request.GetText()
+		c.touched[request.GetAppSessionId()] = true
+		return &pb.EditMessageResponse{Message: message},
+			c.Exec(`UPDATE messages SET text = ? WHERE id = ?`, message.GetText(), message.GetId())
+	})
+}
+
+// CancelMessage takes a message that has not left out of the queue.
+func (s *Store) CancelMessage(ctx context.Context, sessionID, messageID string) error {
+	return s.write(ctx, func(c *change) error {
+		message, err := storedMessage(c.Tx, sessionID, messageID)
+		if err != nil || message.GetState() == cancelled {
+			return err
+		}
+		if err := requireWaiting(message); err != nil {
+			return err
+		}
+		return c.setMessage(sessionID, messageID, cancelled, "")
+	})
+}
+
+// ResumeQueue releases a held queue.
+func (s *Store) ResumeQueue(ctx context.Context, request *pb.ResumeQueueRequest) (*pb.ResumeQueueResponse, error) {
+	return writeOnce(ctx, s, request, func(c *change) (*pb.ResumeQueueResponse, error) {
+		sessionID := request.GetAppSessionId()
+		messages, err := undelivered(c.Tx, sessionID)
+		if err != nil {
+			return nil, err
+		}
+		for _, message := range messages {
+			if message.GetState() == uncertain && !request.GetResendUncertain() {
+				return nil, fault.Rejected.Because("DELIVERY_UNCERTAIN",
+					"Message %s may already have reached the agent. Cancel it, or resume and ask to resend it.", message.GetId())
+			}
+		}
+		err = c.Exec(`UPDATE messages SET state = ?, reason = '', attempts = 0 WHERE session_id = ? AND undelivered AND state != ?`,
+			queued, sessionID, dispatching)
+		if err != nil {
+			return nil, err
+		}
+		c.touched[sessionID], c.wakesDrain = true, true
+		return new(pb.ResumeQueueResponse), c.Exec(`UPDATE sessions SET hold_reason = '' WHERE id = ?`, sessionID)
+	})
+}
+
+func requireWaiting(message *pb.Message) error {
+	if !slices.Contains([]pb.MessageState{queued, failed, uncertain}, message.GetState()) {
+		return fault.Conflict.Because("MESSAGE_NOT_WAITING", "Message %s has already been sent or cancelled.", message.GetId())
+	}
+	return nil
+}
+
+func (c *change) setMessage(sessionID, messageID string, state pb.MessageState, reason string) error {
+	c.touched[sessionID] = true
+	return c.Exec(`UPDATE messages SET state = ?, reason = ? WHERE id = ?`, state, reason, messageID)
+}
+
+// holdQueue holds whatever waits, since it may assume work that did not finish.
+func (c *change) holdQueue(sessionID, reason string) error {
+	if waiting, err := hasUndelivered(c.Tx, sessionID); err != nil || !waiting {
+		return err
+	}
+	c.touched[sessionID] = true
+	return c.Exec(`UPDATE sessions SET hold_reason = ? WHERE id = ?`, reason, sessionID)
+}
+
+func hasUndelivered(tx *sqlite.Tx, sessionID string) (bool, error) {
+	return sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM messages WHERE session_id = ? AND undelivered)`, sessionID))
+}
+
+func undelivered(tx *sqlite.Tx, sessionID string) ([]*pb.Message, error) {
+	if _, err := storedSession(tx, sessionID); err != nil {
+		return nil, err
+	}
+	return sqlite.All(tx, scanMessage, selectMessages+`WHERE session_id = ? AND undelivered ORDER BY position`, sessionID)
+}
+
+func storedMessage(tx *sqlite.Tx, sessionID, id string) (*pb.Message, error) {
+	message, err := scanMessage(tx.QueryRow(selectMessages+`WHERE id = ? AND session_id = ?`, id, sessionID))
+	return message, orNotFound(err, "MESSAGE_NOT_FOUND", "message", id)
+}
+
+func scanMessage(row sqlite.Scanner) (*pb.Message, error) {
+	m := new(pb.Message)
+	return m, row.Scan(&m.Id, &m.Text, &m.State, &m.Reason, &m.RunId, &m.SpeedMode, sqlite.Time(&m.CreatedAt))
+}

@@ -1,0 +1,168 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"math"
+
+	"github.com/google/uuid"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+const (
+	maxSessionsInPage = 500
+
+	selectSessions = `
+		SELECT id, project_id, directory, agent, capabilities, title, permission_mode, model, reasoning_effort,
+		       allowed_rules, agent_thread_id, hold_reason, last_run_end, created_at, active_at
+		FROM sessions `
+)
+
+// CreateSession adds an empty session.
+func (s *Store) CreateSession(ctx context.Context, request *pb.CreateSessionRequest, workspace *pb.Workspace, capabilities []pb.Capability) (*pb.CreateSessionResponse, error) {
+	return writeOnce(ctx, s, request, func(c *change) (*pb.CreateSessionResponse, error) {
+		id, now := uuid.NewString(), sqlite.Now()
+		err := c.Exec(`
+			INSERT INTO sessions (id, project_id, directory, agent, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
+			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			id, workspace.GetProjectId(), workspace.GetDirectory(), request.GetAgent(), sqlite.List(&capabilities), request.GetTitle(),
+			orAsk(request.GetPermissionMode()), request.GetModel(), request.GetReasoningEffort(), now, now)
+		if err != nil {
+			return nil, err
+		}
+		session, err := liveSession(c.Tx, id)
+		return &pb.CreateSessionResponse{Session: session}, err
+	})
+}
+
+// UpdateSession changes the settings that the request sets.
+func (s *Store) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
+	return writeOnce(ctx, s, request, func(c *change) (*pb.UpdateSessionResponse, error) {
+		id := request.GetAppSessionId()
+		var mode *pb.PermissionMode
+		if request.PermissionMode != nil {
+			mode = orAsk(request.GetPermissionMode()).Enum()
+		}
+		c.touched[id] = true
+		err := c.Exec(`
+			UPDATE sessions SET
+				permission_mode = coalesce(?, permission_mode), model = coalesce(?, model),
+				reasoning_effort = coalesce(?, reasoning_effort), title = coalesce(?, title)
+			WHERE id = ?`,
+			mode, request.Model, request.ReasoningEffort, request.Title, id)
+		if err != nil {
+			return nil, err
+		}
+		session, err := liveSession(c.Tx, id)
+		return &pb.UpdateSessionResponse{Session: session}, err
+	})
+}
+
+func orAsk(mode pb.PermissionMode) pb.PermissionMode {
+	return cmp.Or(mode, pb.PermissionMode_PERMISSION_MODE_ASK)
+}
+
+// Session returns a session with its run and requests.
+func (s *Store) Session(ctx context.Context, id string) (*pb.Session, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) (*pb.Session, error) { return liveSession(tx, id) })
+}
+
+// ListSessions returns a page of sessions.
+func (s *Store) ListSessions(ctx context.Context, request *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
+	beforeTime, beforeID := int64(math.MaxInt64), ""
+	if err := parsePageToken(request.GetPageToken(), &beforeTime, &beforeID); err != nil {
+		return nil, err
+	}
+	size := pageSize(request.GetPageSize(), maxSessionsInPage)
+	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListSessionsResponse, error) {
+		sessions, err := sqlite.All(tx, scanSession, selectSessions+`
+			WHERE (active_at, id) < (?1, ?2) AND substr(id, 1, length(?3)) = ?3
+			ORDER BY active_at DESC, id DESC LIMIT ?4`,
+			beforeTime, beforeID, request.GetIdPrefix(), size+1)
+		if err != nil {
+			return nil, err
+		}
+		page := &pb.ListSessionsResponse{Sessions: sessions}
+		if len(sessions) > size {
+			last := sessions[size-1]
+			page.Sessions, page.NextPageToken = sessions[:size], pageToken(last.GetActiveAt().AsTime().UnixMicro(), last.GetId())
+		}
+		for _, session := range page.GetSessions() {
+			if err := fillActivity(tx, session); err != nil {
+				return nil, err
+			}
+		}
+		return page, nil
+	})
+}
+
+func scanSession(row sqlite.Scanner) (*pb.Session, error) {
+	s := new(pb.Session)
+	err := row.Scan(&s.Id, &s.ProjectId, &s.ProjectDirectory, &s.Agent, sqlite.List(&s.Capabilities), &s.Title,
+		&s.PermissionMode, &s.Model, &s.ReasoningEffort, sqlite.List(&s.AllowedRules), &s.AgentThreadId, &s.HoldReason,
+		sqlite.Proto(&s.LastRunEnd), sqlite.Time(&s.CreatedAt), sqlite.Time(&s.ActiveAt))
+	s.QueueHeld = s.GetHoldReason() != ""
+	return s, err
+}
+
+// storedSession returns a session's own columns, without its activity.
+func storedSession(tx *sqlite.Tx, id string) (*pb.Session, error) {
+	session, err := scanSession(tx.QueryRow(selectSessions+`WHERE id = ?`, id))
+	return session, orNoSession(err, id)
+}
+
+func orNoSession(err error, id string) error {
+	return orNotFound(err, "SESSION_NOT_FOUND", "session", id)
+}
+
+func liveSession(tx *sqlite.Tx, id string) (*pb.Session, error) {
+	session, err := storedSession(tx, id)
+	if err != nil {
+		return nil, err
+	}
+	return session, fillActivity(tx, session)
+}
+
+// fillActivity derives a session's state from its runs, rows and queue. It is
+// not stored, so it cannot disagree with them.
+func fillActivity(tx *sqlite.Tx, session *pb.Session) error {
+	runs, err := sqlite.All(tx, scanRun, `
+		SELECT id, message_id, started_at FROM runs WHERE session_id = ? AND ended_at IS NULL ORDER BY started_at`, session.GetId())
+	if err != nil {
+		return err
+	}
+	if len(runs) > 0 {
+		session.ActiveRun = runs[0]
+	}
+
+	rows, err := unfinishedRows(tx, session.GetId())
+	if err != nil {
+		return err
+	}
+	for _, row := range rows {
+		if request := row.GetRequest(); request != nil {
+			session.PendingRequests = append(session.PendingRequests, request)
+		}
+		if notice := row.GetNotice(); notice != nil && row.GetRunId() == session.GetActiveRun().GetId() {
+			session.ActiveRun.Retrying = notice.GetText()
+		}
+	}
+
+	waiting, err := hasUndelivered(tx, session.GetId())
+	switch {
+	case len(session.GetPendingRequests()) > 0:
+		session.State = pb.SessionState_SESSION_STATE_WAITING
+	case len(runs) > 0, waiting && !session.GetQueueHeld():
+		session.State = pb.SessionState_SESSION_STATE_RUNNING
+	default:
+		session.State = pb.SessionState_SESSION_STATE_IDLE
+	}
+	return err
+}
+
+func scanRun(row sqlite.Scanner) (*pb.Run, error) {
+	run := new(pb.Run)
+	return run, row.Scan(&run.Id, &run.MessageId, sqlite.Time(&run.StartedAt))
+}

@@ -1,0 +1,115 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/idempotency"
+	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// Submit adds a message to the end of a session's queue.
+func (s *Store) Submit(ctx context.Context, request *pb.SubmitRequest) (*pb.SubmitResponse, error) {
+	// Two spellings of one request are the same request.
+	request = proto.CloneOf(request)
+	request.OperationId = strings.ToLower(request.GetOperationId())
+	request.SendMode = cmp.Or(request.GetSendMode(), pb.SendMode_SEND_MODE_QUEUE)
+	digest, err := idempotency.Digest(request)
+	if err != nil {
+		return nil, err
+	}
+
+	return writeOnce(ctx, s, request, func(c *change) (*pb.SubmitResponse, error) {
+		id, err := c.repeatOf(request.GetOperationId(), digest)
+		if errors.Is(err, sql.ErrNoRows) {
+			id, err = c.enqueue(request, digest)
+		}
+		return &pb.SubmitResponse{Receipt: &pb.Receipt{MessageId: id}}, err
+	})
+}
+
+func (c *change) repeatOf(operationID string, digest []byte) (messageID string, err error) {
+	var first []byte
+	err = c.QueryRow(`SELECT id, digest FROM messages WHERE operation_id = ?`, operationID).Scan(&messageID, &first)
+	if err == nil && !bytes.Equal(first, digest) {
+		err = fault.Conflict.Because("OPERATION_ID_REUSED", "The operation id %s was already used for a different message.", operationID)
+	}
+	return messageID, err
+}
+
+func (c *change) enqueue(request *pb.SubmitRequest, digest []byte) (messageID string, err error) {
+	session, err := storedSession(c.Tx, request.GetAppSessionId())
+	if err != nil {
+		return "", err
+	}
+	if err := admit(request, session.GetCapabilities()); err != nil {
+		return "", err
+	}
+
+	messageID, now := uuid.NewString(), sqlite.Now()
+	c.touched[session.GetId()], c.wakesDrain = true, true
+	err = c.Exec(`
+		INSERT INTO messages (id, session_id, operation_id, digest, request_id, speed_mode, state, created_at, text)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		messageID, session.GetId(), request.GetOperationId(), digest, logging.RequestID(c.Context()),
+		request.GetSpeedMode(), queued, now, request.GetText())
+	if err != nil {
+		return "", err
+	}
+	return messageID, c.Exec(`UPDATE sessions SET title = ?, active_at = ? WHERE id = ?`,
+		cmp.Or(session.GetTitle(), titleFrom(request.GetText())), now, session.GetId())
+}
+
+// admit applies the three rules that hold for every caller.
+func admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
+	if len(request.GetAttachmentIds()) == 0 {
+		if err := requireText(request.GetText()); err != nil {
+			return err
+		}
+	}
+
+	mode := request.GetSendMode()
+	if mode != pb.SendMode_SEND_MODE_QUEUE && mode != pb.SendMode_SEND_MODE_STEER {
+		return fault.Rejected.Because("INVALID_SEND_MODE", "The send mode must be SEND_MODE_QUEUE or SEND_MODE_STEER.")
+	}
+
+	for _, need := range []struct {
+		asked      bool
+		capability pb.Capability
+		action     string
+	}{
+		{len(request.GetAttachmentIds()) > 0, pb.Capability_CAPABILITY_ATTACHMENTS, "take attachments"},
+		{mode == pb.SendMode_SEND_MODE_STEER, pb.Capability_CAPABILITY_STEER, "be steered"},
+		{request.GetReplaceMessageId() != "", pb.Capability_CAPABILITY_REPLACE_MESSAGE, "replace a sent message"},
+		{request.GetSpeedMode() != pb.SpeedMode_SPEED_MODE_UNSPECIFIED, pb.Capability_CAPABILITY_SPEED_MODE, "change its speed"},
+	} {
+		if need.asked && !slices.Contains(capabilities, need.capability) {
+			return fault.Rejected.Because("CAPABILITY_MISSING", "This session's agent cannot %s.", need.action)
+		}
+	}
+	return nil
+}
+
+func requireText(text string) error {
+	if strings.TrimSpace(text) == "" {
+		return fault.Rejected.Because("EMPTY_MESSAGE", "A message needs text or attachments.")
+	}
+	return nil
+}
+
+func titleFrom(text string) string {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return strings.TrimSpace(fmt.Sprintf("%.80s", firstLine))
+}

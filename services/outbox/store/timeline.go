@@ -1,0 +1,122 @@
+package store
+
+import (
+	"context"
+	"math"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+const (
+	maxRowsInPage = 1000
+	// maxPageBytes ends a page of rows or a batch of changes.
+	maxPageBytes = 2 << 20
+)
+
+// ListRows returns the newest page of a timeline, or the one before a token.
+func (s *Store) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.ListRowsResponse, error) {
+	before := int64(math.MaxInt64)
+	if err := parsePageToken(request.GetPageToken(), &before); err != nil {
+		return nil, err
+	}
+	size := pageSize(request.GetPageSize(), maxRowsInPage)
+	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListRowsResponse, error) {
+		seq, err := sessionSeq(tx, request.GetAppSessionId())
+		if err != nil {
+			return nil, err
+		}
+		page, bytes := &pb.ListRowsResponse{Seq: seq}, 0
+		for row, err := range sqlite.Each(tx, scanRow, selectRows+`
+			WHERE session_id = ? AND thread_id = ? AND position < ? AND body IS NOT NULL ORDER BY position DESC`,
+			request.GetAppSessionId(), request.GetThreadId(), before) {
+			if err != nil {
+				return nil, err
+			}
+			if len(page.GetRows()) == size || bytes >= maxPageBytes {
+				page.NextPageToken = pageToken(row.GetPosition() + 1)
+				break
+			}
+			if err := foldAppends(tx, row.Row); err != nil {
+				return nil, err
+			}
+			page.Rows, bytes = append(page.Rows, row.Row), bytes+proto.Size(row.Row)
+		}
+		slices.Reverse(page.GetRows())
+		return page, nil
+	})
+}
+
+// Changes returns the next batch of a timeline's log, or none if there is
+// nothing new. Any prefix of the log is a place from which to resume.
+func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSeq int64) ([]*pb.WatchRowsResponse, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.WatchRowsResponse, error) {
+		if seq, err := sessionSeq(tx, sessionID); err != nil {
+			return nil, err
+		} else if afterSeq > seq {
+			return nil, fault.Conflict.Because("SEQ_AHEAD", "The timeline has only reached seq %d. List it again.", seq)
+		}
+		var batch []*pb.WatchRowsResponse
+		bytes := 0
+		for entry, err := range sqlite.Each(tx, scanChange, `
+			SELECT seq, id, body, position, created_at, NULL FROM timeline_rows WHERE session_id = ?1 AND thread_id = ?2 AND seq > ?3
+			UNION ALL
+			SELECT seq, row_id, NULL, 0, 0, text FROM timeline_appends WHERE session_id = ?1 AND thread_id = ?2 AND seq > ?3
+			ORDER BY seq`, sessionID, threadID, afterSeq) {
+			if err != nil {
+				return nil, err
+			}
+			if batch, bytes = append(batch, entry), bytes+proto.Size(entry); bytes >= maxPageBytes {
+				break
+			}
+		}
+		return joinAppends(batch), nil
+	})
+}
+
+func scanChange(row sqlite.Scanner) (*pb.WatchRowsResponse, error) {
+	var (
+		place    = new(pb.Row)
+		upserted *pb.Row
+		appended *string
+	)
+	err := row.Scan(&place.Seq, &place.Id, sqlite.Proto(&upserted), &place.Position, sqlite.Time(&place.CreatedAt), &appended)
+	entry := &pb.WatchRowsResponse{Seq: place.GetSeq()}
+	switch {
+	case upserted != nil:
+		proto.Merge(upserted, place)
+		entry.Change = &pb.WatchRowsResponse_Upsert{Upsert: upserted}
+	case appended != nil:
+		entry.Change = &pb.WatchRowsResponse_Append{Append: &pb.RowAppend{RowId: place.GetId(), Text: *appended}}
+	default:
+		entry.Change = &pb.WatchRowsResponse_Remove{Remove: &pb.RowRemoval{RowId: place.GetId()}}
+	}
+	return entry, err
+}
+
+// joinAppends turns each stretch of appends to one row into a single append.
+func joinAppends(log []*pb.WatchRowsResponse) (joined []*pb.WatchRowsResponse) {
+	var text strings.Builder
+	for i, entry := range log {
+		if more := entry.GetAppend(); more != nil {
+			text.WriteString(more.GetText())
+			if i+1 < len(log) && log[i+1].GetAppend().GetRowId() == more.GetRowId() {
+				continue
+			}
+			more.Text = text.String()
+			text.Reset()
+		}
+		joined = append(joined, entry)
+	}
+	return joined
+}
+
+func sessionSeq(tx *sqlite.Tx, sessionID string) (int64, error) {
+	seq, err := sqlite.Value[int64](tx.QueryRow(`SELECT seq FROM sessions WHERE id = ?`, sessionID))
+	return seq, orNoSession(err, sessionID)
+}
