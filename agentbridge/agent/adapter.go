@@ -1,0 +1,74 @@
+// Package agent is what agentbridge asks of an agent's adapter, and what it
+// gives the adapter to report with.
+package agent
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const (
+	// StopTimeout is how long an agent gets to stop a turn before it is killed.
+	StopTimeout = 8 * time.Second
+	// startTimeout is how long an agent gets to be ready for a message.
+	startTimeout = 2 * time.Minute
+)
+
+// An Adapter drives one kind of agent. Its methods may be called concurrently,
+// but a session is given one turn at a time.
+type Adapter interface {
+	// Capabilities starts no process.
+	Capabilities() []pb.Capability
+
+	// Inspect fills in as much of the status as it can learn without a prompt. Its
+	// error says why the agent cannot be used.
+	Inspect(ctx context.Context, status *pb.AgentStatus) error
+
+	// Run delivers a turn's message and returns when the turn has ended. It calls
+	// run.Bind before it sends the message. When the context ends, it stops the
+	// turn with its commands, within StopTimeout or by force.
+	Run(ctx context.Context, turn *pb.Turn, run *Run) error
+
+	// HasMessage reports whether the turn's message is in the agent's own history.
+	HasMessage(ctx context.Context, turn *pb.Turn) (bool, error)
+}
+
+// A UsageLimitError ends a run that the user's plan has no room for.
+type UsageLimitError struct {
+	Message string
+	// ResetsAt is in Unix seconds, and zero if the agent does not say.
+	ResetsAt int64
+}
+
+func (e *UsageLimitError) Error() string { return e.Message }
+
+// SignedOut is the error of an agent that needs the given command run first.
+func SignedOut(title, signIn string) error {
+	return fault.RunFailed.Because("AGENT_SIGNED_OUT", "%s is not signed in, or its sign-in was refused. Run `%s`.", title, signIn)
+}
+
+// ModelError is the error of a turn that the model's provider failed.
+func ModelError(message string) error {
+	return fault.RunFailed.Because("MODEL_ERROR", "The model failed: %s", message)
+}
+
+// Refused is the error of a request that the agent itself turned down.
+func Refused(title, message string) error {
+	return fault.RunFailed.Because("AGENT_REFUSED", "%s refused: %s", title, message)
+}
+
+// Prepare runs the steps before a message is sent, and gives up on an agent that
+// hangs in them. Once the message is sent, only the user can tell slow from hung.
+func Prepare(ctx context.Context, title string, steps func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
+	defer cancel()
+	err := steps(ctx)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fault.RunFailed.Because("AGENT_UNRESPONSIVE", "%s was not ready after %s.", title, startTimeout)
+	}
+	return err
+}

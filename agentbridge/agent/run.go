@@ -1,0 +1,223 @@
+package agent
+
+import (
+	"context"
+	"sync"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A Host is the part of agentbridge that runs report to. Only AwaitStored blocks.
+type Host interface {
+	Append(event *pb.Event) (number int64)
+	AwaitStored(ctx context.Context, number int64) error
+	// Expect has the first answer to a request passed to answered. After
+	// cancel has returned true, none will be.
+	Expect(requestID string, answered func(*pb.AnswerRequest)) (cancel func() bool)
+	// Supervise runs work as the body of a run that the agent began.
+	Supervise(run *Run, work func(context.Context) error)
+}
+
+// A Run turns what an adapter reports into events. It stays usable after the run
+// has ended, for commands that outlive it. Rows are named by keys of the
+// adapter's choice, which need only be unique in the run.
+type Run struct {
+	host          Host
+	sessionID, id string
+
+	mu       sync.Mutex
+	progress Progress
+	retry    *pb.Row
+	unknown  map[string]bool
+}
+
+// Progress is what agentbridge needs to know to end a run.
+type Progress struct {
+	// ThreadID is set once the message may have been sent.
+	ThreadID  string
+	Delivered bool
+	Usage     *pb.TokenUsage
+}
+
+// NewRun returns the reporter for a run.
+func NewRun(host Host, sessionID, id string) *Run {
+	return &Run{host: host, sessionID: sessionID, id: id, unknown: map[string]bool{}}
+}
+
+// ID returns the run's id.
+func (r *Run) ID() string { return r.id }
+
+// Progress returns what has been reported so far.
+func (r *Run) Progress() Progress {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.progress
+}
+
+// Emit adds an event of this run to the stream.
+func (r *Run) Emit(event *pb.Event) int64 {
+	event.SessionId, event.RunId = r.sessionID, r.id
+	return r.host.Append(event)
+}
+
+// Bind names the conversation that the turn's message is about to be sent to. If
+// that is a new one, it waits until outbox has stored the id, so that no crash
+// can leave the message in a history that nobody knows of.
+func (r *Run) Bind(ctx context.Context, turn *pb.Turn, threadID string) error {
+	if threadID != turn.GetAgentThreadId() {
+		if turn.GetHasHistory() {
+			r.Notice("The agent no longer has this conversation's history, so it starts afresh.")
+		}
+		number := r.Emit(&pb.Event{Kind: &pb.Event_ThreadBound{ThreadBound: threadID}})
+		if err := r.host.AwaitStored(ctx, number); err != nil {
+			return err
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.progress.ThreadID = threadID
+	return nil
+}
+
+// Delivered reports that the message is in the agent's history.
+func (r *Run) Delivered() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.progress.Delivered {
+		r.progress.Delivered = true
+		r.Emit(&pb.Event{Kind: &pb.Event_MessageDelivered{MessageDelivered: new(pb.MessageDelivered)}})
+	}
+}
+
+// SetUsage reports the tokens that the run has used so far.
+func (r *Run) SetUsage(usage *pb.TokenUsage) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.progress.Usage = usage
+}
+
+// Follow opens a run for a turn that the agent began by itself in the same
+// session. wait is to that run what Adapter.Run is to others.
+func (r *Run) Follow(wait func(context.Context) error) *Run {
+	next := NewRun(r.host, r.sessionID, uuid.NewString())
+	next.progress.Delivered = true
+	r.host.Supervise(next, wait)
+	return next
+}
+
+// Put adds or replaces a row. The caller may go on changing its copy.
+func (r *Run) Put(key string, state pb.RowState, row *pb.Row) {
+	r.endRetry()
+	r.put(key, state, row)
+}
+
+func (r *Run) put(key string, state pb.RowState, row *pb.Row) {
+	row = proto.CloneOf(row)
+	row.Id, row.RunId, row.State = r.rowID(key), r.id, state
+	clip(row)
+	r.Emit(&pb.Event{Kind: &pb.Event_Upsert{Upsert: row}})
+}
+
+// Append extends the text of an open message or of open reasoning.
+func (r *Run) Append(key, text string) {
+	r.Emit(&pb.Event{Kind: &pb.Event_Append{Append: &pb.RowAppend{RowId: r.rowID(key), Text: text}}})
+}
+
+// Remove drops a row.
+func (r *Run) Remove(key string) {
+	r.Emit(&pb.Event{Kind: &pb.Event_Remove{Remove: &pb.RowRemoval{RowId: r.rowID(key)}}})
+}
+
+// Notice adds a remark.
+func (r *Run) Notice(text string) { r.put(uuid.NewString(), Completed, noticeRow(text)) }
+
+// Retrying shows why the agent is waiting, until it reports another row.
+func (r *Run) Retrying(text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := r.retry.GetId()
+	if key == "" {
+		key = uuid.NewString()
+	}
+	r.retry = noticeRow(text)
+	r.retry.Id = key
+	r.put(key, Open, r.retry)
+}
+
+func (r *Run) endRetry() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.retry != nil {
+		r.put(r.retry.GetId(), Completed, r.retry)
+		r.retry = nil
+	}
+}
+
+// Unknown records something that the adapter does not understand, once for each
+// name, since a new kind of delta may come by the thousand.
+func (r *Run) Unknown(name string, event []byte) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.unknown[name] {
+		r.unknown[name] = true
+		r.put("unknown/"+name, Completed, UnknownRow(name, event))
+	}
+}
+
+// Ask puts a request to the user, and passes the answer to reply on another
+// goroutine. withdraw lets the request expire if it is still open.
+func (r *Run) Ask(request *pb.Request, reply func(Answer)) (withdraw func()) {
+	key := uuid.NewString()
+	request.Id = r.rowID(key)
+	row := &pb.Row{Body: &pb.Row_Request{Request: request}}
+
+	// No answer can come before the row is out, because only the row has the id.
+	cancel := r.host.Expect(request.GetId(), func(given *pb.AnswerRequest) {
+		answer, state := Answer{given.GetDecision(), given.GetAnswers()}, Completed
+		if !answer.Allowed() {
+			state = Denied
+		}
+		r.put(key, state, &pb.Row{Body: &pb.Row_Request{Request: answer.recordedIn(request)}})
+		reply(answer)
+	})
+	r.Put(key, Open, row)
+	return func() {
+		if cancel() {
+			r.put(key, Interrupted, row)
+		}
+	}
+}
+
+func (r *Run) rowID(key string) string {
+	return uuid.NewSHA1(uuid.Nil, []byte(r.id+"/"+key)).String()
+}
+
+// An Answer is the user's reply to a request.
+type Answer struct {
+	Decision pb.Decision
+	// ByQuestion holds the answers to a questionnaire, by question id.
+	ByQuestion map[string]string
+}
+
+// Allowed reports whether the user said yes.
+func (a Answer) Allowed() bool { return a.Decision == pb.Decision_DECISION_ALLOW || a.Always() }
+
+// Always reports whether the request's rules now hold for the session.
+func (a Answer) Always() bool { return a.Decision == pb.Decision_DECISION_ALLOW_ALWAYS }
+
+func (a Answer) recordedIn(request *pb.Request) *pb.Request {
+	request = proto.CloneOf(request)
+	request.Decision, request.Answers = a.Decision, map[string]string{}
+	for _, question := range request.GetQuestionnaire().GetQuestions() {
+		if a.Allowed() && !question.GetSecret() {
+			request.Answers[question.GetId()] = a.ByQuestion[question.GetId()]
+		}
+	}
+	return request
+}

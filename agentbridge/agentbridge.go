@@ -1,0 +1,59 @@
+// Package agentbridge is the service that runs the agents. It turns what each
+// says into one stream of events, and is the only code that knows their
+// protocols.
+package agentbridge
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/claude"
+	"github.com/homebase/homebase/agentbridge/codex"
+	"github.com/homebase/homebase/agentbridge/journal"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/rpc"
+)
+
+const (
+	journalBytes = 16 << 20
+	// lastEventsTimeout is how long a stopping bridge waits for outbox.
+	lastEventsTimeout = time.Second
+)
+
+// Serve runs the service until the context ends, and leaves no agent behind.
+func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
+	events := journal.New(journalBytes)
+	launcher, err := child.NewLauncher(dir.Data("agents"), events.AwaitRoom)
+	if err != nil {
+		return err
+	}
+	defer launcher.Close()
+	adapters := map[pb.Agent]agent.Adapter{
+		pb.Agent_AGENT_CODEX:  codex.New(launcher, dir.Private()),
+		pb.Agent_AGENT_CLAUDE: claude.New(launcher),
+	}
+	runs := newRunner(events)
+
+	server := rpc.NewServer()
+	pb.RegisterBridgeServiceServer(server, &bridge{uuid.NewString(), adapters, events, runs})
+	pb.RegisterAgentServiceServer(server, inspector{adapters})
+
+	// The server outlives the agents, to tell outbox how their runs ended.
+	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
+	defer stopServing()
+	defer context.AfterFunc(ctx, func() {
+		defer stopServing()
+		events.Lift()
+		runs.close(launcher.Close)
+		lastEvents, cancel := context.WithTimeout(serving, lastEventsTimeout)
+		defer cancel()
+		_ = events.AwaitEmpty(lastEvents)
+	})()
+	return rpc.Serve(serving, server, listener)
+}

@@ -1,0 +1,98 @@
+package agentbridge
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/journal"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// bridge implements BridgeService.
+type bridge struct {
+	epoch    string
+	adapters map[pb.Agent]agent.Adapter
+	events   *journal.Journal
+	runs     *runner
+}
+
+// Attach sends a batch only when the one before is stored. Whatever happens in
+// the meantime forms the next, so a burst costs few flushes and a lone event no
+// delay.
+func (b *bridge) Attach(stream pb.BridgeService_AttachServer) error {
+	for greeted := false; ; greeted = true {
+		cursor, err := stream.Recv()
+		if err != nil {
+			return err
+		}
+		if cursor.GetEpoch() == b.epoch {
+			b.events.Confirm(cursor.GetStored())
+		}
+		if !greeted {
+			if err := stream.Send(&pb.AttachResponse{Epoch: b.epoch, BootId: child.BootID()}); err != nil {
+				return err
+			}
+		}
+		batch, err := b.events.Next(stream.Context())
+		if err != nil {
+			return err
+		}
+		if err := stream.Send(&pb.AttachResponse{Events: batch}); err != nil {
+			return err
+		}
+	}
+}
+
+func (b *bridge) ListCapabilities(context.Context, *pb.ListCapabilitiesRequest) (*pb.ListCapabilitiesResponse, error) {
+	return &pb.ListCapabilitiesResponse{Agents: declared(b.adapters)}, nil
+}
+
+func declared(adapters map[pb.Agent]agent.Adapter) (agents []*pb.AgentStatus) {
+	for _, kind := range slices.Sorted(maps.Keys(adapters)) {
+		agents = append(agents, &pb.AgentStatus{Agent: kind, Capabilities: adapters[kind].Capabilities()})
+	}
+	return agents
+}
+
+func (b *bridge) StartRun(ctx context.Context, request *pb.StartRunRequest) (*pb.StartRunResponse, error) {
+	adapter, err := b.adapter(request.GetTurn())
+	if err != nil {
+		return nil, err
+	}
+	if request.GetEpoch() != b.epoch {
+		return nil, fault.Conflict.Because("EPOCH_ENDED", "The agentbridge that this run was meant for has stopped.")
+	}
+	b.runs.start(ctx, adapter, request.GetTurn())
+	return new(pb.StartRunResponse), nil
+}
+
+func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.StopRunResponse, error) {
+	if request.GetEpoch() != b.epoch {
+		return new(pb.StopRunResponse), nil
+	}
+	return new(pb.StopRunResponse), b.runs.stop(ctx, request.GetSessionId(), request.GetRunId())
+}
+
+func (b *bridge) Answer(_ context.Context, request *pb.AnswerRequest) (*pb.AnswerResponse, error) {
+	b.runs.answer(request)
+	return new(pb.AnswerResponse), nil
+}
+
+func (b *bridge) FindMessage(ctx context.Context, request *pb.FindMessageRequest) (*pb.FindMessageResponse, error) {
+	adapter, err := b.adapter(request.GetTurn())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.FindMessageResponse{Delivery: findMessage(ctx, adapter, request.GetTurn())}, nil
+}
+
+func (b *bridge) adapter(turn *pb.Turn) (agent.Adapter, error) {
+	if adapter, ok := b.adapters[turn.GetAgent()]; ok {
+		return adapter, nil
+	}
+	return nil, fault.Invalid.New("There is no agent %s.", turn.GetAgent())
+}

@@ -1,0 +1,68 @@
+package child
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// usualFolders is where installers put agents. A mesh started by a service
+// manager or a desktop has few of them on its PATH.
+var usualFolders = []string{
+	"~/.local/bin", "~/.claude/local", "~/.npm-global/bin", "~/.bun/bin", "~/.volta/bin",
+	"~/.local/share/pnpm", "~/.nvm/versions/node/*/bin", "/opt/homebrew/bin", "/usr/local/bin",
+}
+
+// A Program is an agent's executable.
+type Program struct {
+	// Title is the agent's name for people, and Name is its command.
+	Title, Name string
+	// Variable overrides the search.
+	Variable string
+	// Install is a command that installs it.
+	Install string
+}
+
+// Locate finds the program anew each time, so that installing it needs no
+// restart.
+func (p Program) Locate() (string, error) {
+	if chosen := os.Getenv(p.Variable); chosen != "" {
+		path, err := exec.LookPath(chosen)
+		if err != nil {
+			return "", missing("%s was not found: %s is %s, which is not a program.", p.Title, p.Variable, chosen)
+		}
+		return filepath.Abs(path)
+	}
+	if path, err := exec.LookPath(p.Name); err == nil {
+		return path, nil
+	}
+	userHome, _ := os.UserHomeDir()
+	for _, folder := range usualFolders {
+		matches, _ := filepath.Glob(filepath.Join(strings.Replace(folder, "~", userHome, 1), p.Name))
+		for _, path := range slices.Backward(matches) {
+			if _, err := exec.LookPath(path); err == nil {
+				return path, nil
+			}
+		}
+	}
+	return "", missing("%s was not found on PATH (%s) or in %s. Install it with `%s`, or set %s.",
+		p.Title, os.Getenv("PATH"), strings.Join(usualFolders, ", "), p.Install, p.Variable)
+}
+
+func missing(format string, args ...any) error {
+	return fault.RunFailed.Because("AGENT_MISSING", format, args...)
+}
+
+// pathFor adds a program's folder to the end of PATH, because a launcher that
+// starts with `env node` has its node beside it.
+func pathFor(program string) string {
+	folders := filepath.SplitList(os.Getenv("PATH"))
+	if folder := filepath.Dir(program); !slices.Contains(folders, folder) {
+		folders = append(folders, folder)
+	}
+	return "PATH=" + strings.Join(folders, string(filepath.ListSeparator))
+}

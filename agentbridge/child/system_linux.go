@@ -1,0 +1,50 @@
+package child
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"syscall"
+)
+
+// BootID changes when the computer restarts.
+func BootID() string {
+	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
+	return strings.TrimSpace(string(id))
+}
+
+func processAttributes() *syscall.SysProcAttr {
+	// Its own session keeps the agent's commands off the user's terminal.
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
+}
+
+func processIDs() (pids []int) {
+	entries, _ := os.ReadDir("/proc")
+	for _, entry := range entries {
+		if pid, err := strconv.Atoi(entry.Name()); err == nil {
+			pids = append(pids, pid)
+		}
+	}
+	return pids
+}
+
+func lookUp(pid int) (liveProcess, bool) {
+	// These count from the field after the name, which may itself hold ") ".
+	const state, parent, started = 0, 1, 19
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	if len(fields) <= started || fields[state] == "Z" {
+		return liveProcess{}, false
+	}
+	p := liveProcess{identity: identity{PID: pid}}
+	p.parent, _ = strconv.Atoi(fields[parent])
+	p.Started, _ = strconv.ParseInt(fields[started], 10, 64)
+	return p, true
+}
+
+func environment(pid int) []string {
+	block, _ := os.ReadFile(fmt.Sprintf("/proc/%d/environ", pid))
+	return strings.Split(string(block), "\x00")
+}

@@ -1,0 +1,132 @@
+// Package claude drives Claude Code through its stream-json protocol. A session
+// has a process only while Claude has work.
+package claude
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"sync"
+
+	"github.com/google/uuid"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/child"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+const title = "Claude Code"
+
+var program = child.Program{
+	Title: title, Name: "claude", Variable: "HOMEBASE_CLAUDE_BIN", Install: "npm install -g @anthropic-ai/claude-code",
+}
+
+var errSignedOut = agent.SignedOut(title, "claude auth login")
+
+// An Adapter implements agent.Adapter.
+type Adapter struct {
+	launcher      *child.Launcher
+	conversations sync.Map // *conversation, by session
+}
+
+var _ agent.Adapter = (*Adapter)(nil)
+
+// New returns an adapter that starts its processes with launcher.
+func New(launcher *child.Launcher) *Adapter { return &Adapter{launcher: launcher} }
+
+// Capabilities implements agent.Adapter.
+func (*Adapter) Capabilities() []pb.Capability { return nil }
+
+// Inspect implements agent.Adapter.
+func (a *Adapter) Inspect(ctx context.Context, status *pb.AgentStatus) (err error) {
+	if status.Program, err = program.Locate(); err != nil {
+		return err
+	}
+	userHome, err := os.UserHomeDir()
+	if err != nil {
+		return err
+	}
+	process, err := a.launcher.Start(program, userHome, nil, inspectArguments()...)
+	if err != nil {
+		return err
+	}
+	defer process.Kill()
+	c := newConversation(process, nil)
+	go c.read()
+
+	hello, err := c.initialize(ctx)
+	status.Version = hello.Version
+	for _, model := range hello.Models {
+		status.Models = append(status.Models, &pb.Model{Id: model.Value, DisplayName: model.DisplayName, ReasoningEfforts: model.Efforts})
+	}
+	return err
+}
+
+// Run implements agent.Adapter.
+func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
+	t := newTurn(spec, run)
+	var c *conversation
+	err := agent.Prepare(ctx, title, func(ctx context.Context) (err error) {
+		if c, err = a.reuse(ctx, t); c == nil && err == nil {
+			c, err = a.start(ctx, t)
+		}
+		if err != nil {
+			return err
+		}
+		return run.Bind(ctx, spec, c.threadID)
+	})
+	if err != nil {
+		if c != nil {
+			c.abandon(t)
+		}
+		return err
+	}
+	c.process.Send(userMessage(spec))
+	return c.await(ctx, t)
+}
+
+// reuse returns the session's process if background work has kept it alive.
+// Otherwise it returns nil, once no process is writing the transcript.
+func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
+	found, ok := a.conversations.Load(t.spec.GetSessionId())
+	if !ok {
+		return nil, nil
+	}
+	c := found.(*conversation)
+	if previous, ok := c.reserve(t); ok {
+		return c, c.reconfigure(ctx, previous, t.spec)
+	}
+	select {
+	case <-c.closed:
+		return nil, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
+	spec := t.spec
+	threadID := cmp.Or(spec.GetAgentThreadId(), uuid.NewString())
+	transcript, err := findTranscript(spec.GetProfile(), threadID)
+	if err != nil {
+		return nil, err
+	}
+	if transcript == "" && spec.GetHasHistory() {
+		threadID = uuid.NewString() // Claude deletes transcripts after a while.
+	}
+	process, err := a.launcher.Start(program, spec.GetWorkspace().GetDirectory(), variables(spec),
+		runArguments(spec, threadID, transcript != "")...)
+	if err != nil {
+		return nil, err
+	}
+
+	c := newConversation(process, t)
+	c.threadID = threadID
+	a.conversations.Store(spec.GetSessionId(), c)
+	go func() {
+		c.read()
+		a.conversations.CompareAndDelete(spec.GetSessionId(), c)
+	}()
+	_, err = c.initialize(ctx)
+	return c, err
+}

@@ -1,0 +1,249 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"maps"
+	"sync"
+	"time"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/child"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+const (
+	// followUpDelay is how long after a background task Claude may take to begin
+	// the turn that deals with it.
+	followUpDelay = time.Second
+	exitTimeout   = 10 * time.Second
+)
+
+// A conversation is one Claude process.
+type conversation struct {
+	process  *child.Process
+	threadID string
+	closed   chan struct{} // once the process is gone and its rows are settled
+
+	mu sync.Mutex
+	// next has been, or is about to be, sent. current is what Claude works on, and
+	// latest is the last that it did.
+	next, current, latest *turn
+	spec                  *pb.Turn // the settings in force
+	ownMode               string   // what Claude's settings say, if we have seen it
+	calls                 map[string]*call
+	requests              map[string]func() // withdraws, by Claude's request id
+	tasks                 int
+	hadTasks              bool
+	dismissed             bool
+	retirement            *time.Timer
+}
+
+func newConversation(process *child.Process, first *turn) *conversation {
+	c := &conversation{
+		process: process, closed: make(chan struct{}), next: first,
+		calls: map[string]*call{}, requests: map[string]func(){},
+	}
+	if first != nil {
+		c.spec = first.spec
+	}
+	return c
+}
+
+// read handles Claude's output until it exits, then ends all that it left open.
+func (c *conversation) read() {
+	defer close(c.closed)
+	for raw := range c.process.Lines() {
+		c.mu.Lock()
+		c.handle(raw)
+		c.mu.Unlock()
+	}
+
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.dismissed = true
+	for _, withdraw := range c.requests {
+		withdraw()
+	}
+	for _, call := range c.calls {
+		call.put(agent.Interrupted)
+	}
+	for _, t := range []*turn{c.current, c.next} {
+		if t != nil {
+			c.end(t, c.process.ExitError())
+		}
+	}
+}
+
+func (c *conversation) control(ctx context.Context, subtype string, fields object) (json.RawMessage, error) {
+	return c.process.Call(ctx, func(id string) any {
+		request := object{"subtype": subtype}
+		maps.Copy(request, fields)
+		return object{"type": "control_request", "request_id": id, "request": request}
+	})
+}
+
+func (c *conversation) initialize(ctx context.Context) (hello greeting, err error) {
+	reply, err := c.control(ctx, "initialize", nil)
+	if err != nil {
+		return hello, err
+	}
+	agent.Decode(reply, &hello)
+	if account := hello.Account; account.APIProvider == "firstParty" && account.TokenSource == "none" && account.APIKeySource == "" {
+		return hello, errSignedOut
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT {
+		c.ownMode = hello.PermissionMode
+	}
+	return hello, nil
+}
+
+// reserve keeps the process for a turn, unless it is on its way out.
+func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.spec.GetWorkspace().GetTrusted() && !t.spec.GetWorkspace().GetTrusted() {
+		c.dismissed = true
+		go c.process.Kill() // It has loaded what the user no longer trusts.
+	}
+	if c.dismissed {
+		return nil, false
+	}
+	previous, c.spec, c.next = c.spec, t.spec, t
+	return previous, true
+}
+
+// reconfigure does for a live process what arguments do for a new one.
+func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.Turn) error {
+	c.mu.Lock()
+	mode := cmp.Or(permissionMode(spec.GetPermissionMode()), c.ownMode, "default")
+	c.mu.Unlock()
+	_, err := c.control(ctx, "set_permission_mode", object{"mode": mode})
+	if err == nil && spec.GetModel() != previous.GetModel() {
+		_, err = c.control(ctx, "set_model", object{"model": cmp.Or(spec.GetModel(), "default")})
+	}
+	if err == nil && spec.GetReasoningEffort() != previous.GetReasoningEffort() {
+		var effort any
+		if spec.GetReasoningEffort() != "" {
+			effort = spec.GetReasoningEffort()
+		}
+		_, err = c.control(ctx, "apply_flag_settings", object{"settings": object{"effortLevel": effort}})
+	}
+	if err != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.spec = previous
+	}
+	return err
+}
+
+// abandon gives up a turn that was never sent.
+func (c *conversation) abandon(t *turn) {
+	c.mu.Lock()
+	c.end(t, nil)
+	unused := c.latest == nil
+	c.mu.Unlock()
+	if unused {
+		c.process.Kill()
+	}
+}
+
+// await returns when a turn has ended, and stops it when the context does.
+func (c *conversation) await(ctx context.Context, t *turn) error {
+	select {
+	case <-t.ended:
+		return t.err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agent.StopTimeout)
+	defer cancel()
+	if err := c.stop(ctx, t); err != nil {
+		c.process.Kill()
+		<-c.closed
+	}
+	return context.Canceled
+}
+
+func (c *conversation) stop(ctx context.Context, t *turn) error {
+	c.mu.Lock()
+	t.stopping = true
+	c.mu.Unlock()
+	if _, err := c.control(ctx, "interrupt", object{"cancel_queued": true}); err != nil {
+		return err
+	}
+	select {
+	case <-t.ended:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+
+	// An interrupt spares background tasks. Those of earlier turns may stay.
+	c.mu.Lock()
+	var own []string
+	for _, call := range c.calls {
+		if call.run == t.run && call.taskID != "" {
+			own = append(own, call.taskID)
+		}
+	}
+	onlyOwn := len(own) > 0 && len(own) >= c.tasks
+	c.mu.Unlock()
+	if onlyOwn {
+		return context.Canceled // Ending the process also keeps Claude from reacting to their end.
+	}
+	for _, taskID := range own {
+		if _, err := c.control(ctx, "stop_task", object{"task_id": taskID}); ctx.Err() != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// The methods below need c.mu held.
+
+func (c *conversation) end(t *turn, err error) {
+	switch t {
+	case c.current:
+		c.current = nil
+	case c.next:
+		c.next = nil
+	default:
+		return
+	}
+	t.err = err
+	close(t.ended)
+	c.retireIfIdle()
+}
+
+func (c *conversation) idle() bool { return c.current == nil && c.next == nil && c.tasks == 0 }
+
+// retireIfIdle ends the process with its work.
+func (c *conversation) retireIfIdle() {
+	dismiss := func() {
+		c.dismissed = true
+		c.process.Dismiss()
+		c.ifStillIdle(exitTimeout, func() { go c.process.Kill() })
+	}
+	switch {
+	case !c.idle():
+	case c.hadTasks:
+		c.ifStillIdle(followUpDelay, dismiss)
+	default:
+		dismiss()
+	}
+}
+
+func (c *conversation) ifStillIdle(delay time.Duration, act func()) {
+	if c.retirement != nil {
+		c.retirement.Stop()
+	}
+	c.retirement = time.AfterFunc(delay, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.idle() {
+			act()
+		}
+	})
+}

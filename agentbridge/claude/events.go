@@ -1,0 +1,186 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+)
+
+// quiet lists the types and system subtypes that we know and have no use for.
+var quiet = []string{
+	"active_goal", "auth_status", "keep_alive", "prompt_suggestion", "tool_progress", "tool_use_summary",
+
+	"commands_changed", "control_request_progress", "elicitation_complete", "files_persisted", "hook_progress",
+	"hook_response", "hook_started", "init", "memory_recall", "notification", "permission_denied", "plugin_install",
+	"session_state_changed", "status", "task_progress", "task_updated", "thinking_tokens", "worker_shutting_down",
+}
+
+// handle needs c.mu held, as does all that it calls.
+func (c *conversation) handle(raw []byte) {
+	l := new(line)
+	if !agent.Decode(raw, l) {
+		return // A shell's start-up file or a wrapper is talking.
+	}
+	if next := c.next; next != nil && c.current == nil && slices.Contains(l.UserMessageUUIDs, next.spec.GetMessageId()) {
+		c.begin()
+	}
+	switch l.Type {
+	case "control_response":
+		var err error
+		if l.Response.Subtype == "error" {
+			err = agent.Refused(title, l.Response.Error)
+		}
+		c.process.Reply(l.Response.RequestID, l.Response.Response, err)
+	case "control_request":
+		c.serve(l, raw)
+	case "control_cancel_request":
+		if withdraw := c.requests[l.RequestID]; withdraw != nil {
+			withdraw()
+			delete(c.requests, l.RequestID)
+		}
+	case "command_lifecycle":
+		c.lifecycle(l)
+	case "stream_event":
+		if t := c.speaking(l); t != nil {
+			t.stream(l)
+		}
+	case "assistant":
+		if t := c.speaking(l); t != nil {
+			c.assistant(t, l)
+		}
+	case "user":
+		c.toolResults(l)
+	case "result":
+		// A resumed process may give a result before any turn.
+		if t := c.current; t != nil {
+			t.run.Delivered()
+			c.end(t, t.outcome(l))
+		}
+	case "rate_limit_event":
+		if t := c.current; t != nil && l.RateLimit.Status == "rejected" {
+			t.resetsAt = l.RateLimit.ResetsAt
+		}
+	case "system":
+		c.system(l, raw)
+	default:
+		c.unknown(l.Type, raw)
+	}
+}
+
+func (c *conversation) begin() {
+	if c.current != nil {
+		c.end(c.current, nil)
+	}
+	c.current, c.latest, c.next = c.next, c.next, nil
+}
+
+func (c *conversation) lifecycle(l *line) {
+	t := c.next
+	if t == nil || t.spec.GetMessageId() != l.CommandUUID {
+		t = c.current
+	}
+	if t == nil || t.spec.GetMessageId() != l.CommandUUID {
+		return
+	}
+	switch l.State {
+	case "started":
+		if t == c.next {
+			c.begin()
+		}
+	case "completed":
+		// With no result: Claude has answered this message before.
+		c.end(t, nil)
+	case "cancelled":
+		c.end(t, agent.Refused(title, "it dropped the message."))
+	}
+}
+
+// speaking returns the turn that the model's output belongs to, and opens one if
+// Claude has begun by itself. It returns nil for a subagent's output.
+func (c *conversation) speaking(l *line) *turn {
+	if l.ParentToolUseID != "" {
+		return nil
+	}
+	if c.current == nil && c.latest != nil {
+		t := newTurn(nil, nil)
+		t.run = c.latest.run.Follow(func(ctx context.Context) error { return c.await(ctx, t) })
+		c.current, c.latest = t, t
+	}
+	if c.current != nil {
+		// Claude flushes the prompt before it asks the model.
+		c.current.run.Delivered()
+	}
+	return c.current
+}
+
+func (c *conversation) assistant(t *turn, l *line) {
+	if l.Error != "" {
+		t.apiError = l.Error // The result repeats its text.
+		return
+	}
+	for i, raw := range l.Message.Content {
+		var b block
+		agent.Decode(raw, &b)
+		key := fmt.Sprint(l.UUID, "/", i)
+		switch b.Type {
+		case "text":
+			t.finishText(key, b.Text, agent.MessageRow, l.Aborted)
+		case "thinking":
+			t.finishText(key, b.Thinking, agent.ReasoningRow, l.Aborted)
+		case "tool_use":
+			c.openCall(t.run, b)
+		case "redacted_thinking":
+		default:
+			t.run.Unknown(b.Type, raw)
+		}
+	}
+}
+
+func (c *conversation) system(l *line, raw []byte) {
+	switch l.Subtype {
+	case "api_retry":
+		if t := c.current; t != nil {
+			t.run.Delivered()
+			t.retry(l)
+		}
+	case "background_tasks_changed":
+		c.tasks = 0
+		for _, task := range l.Tasks {
+			if !task.Ambient {
+				c.tasks, c.hadTasks = c.tasks+1, true
+			}
+		}
+		c.retireIfIdle()
+	case "task_started", "task_notification":
+		c.taskChanged(l)
+	case "compact_boundary":
+		c.notice("The conversation was compacted.")
+	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
+		c.notice(l.Content)
+	default:
+		c.unknown(l.Subtype, raw)
+	}
+}
+
+// nearestRun is where something goes that belongs to no turn in particular.
+func (c *conversation) nearestRun() *agent.Run {
+	if t := cmp.Or(c.current, c.latest, c.next); t != nil {
+		return t.run
+	}
+	return nil
+}
+
+func (c *conversation) notice(text string) {
+	if run := c.nearestRun(); run != nil && text != "" {
+		run.Notice(text)
+	}
+}
+
+func (c *conversation) unknown(name string, raw []byte) {
+	if run := c.nearestRun(); run != nil && !slices.Contains(quiet, name) {
+		run.Unknown(name, raw)
+	}
+}

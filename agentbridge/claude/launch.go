@@ -1,0 +1,109 @@
+package claude
+
+import (
+	"encoding/json"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+type object = map[string]any
+
+func protocolArguments() []string {
+	return []string{
+		"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose",
+		"--include-partial-messages", "--permission-prompt-tool=stdio",
+	}
+}
+
+// inspectArguments keep a look at the account from running hooks or MCP servers.
+func inspectArguments() []string {
+	return append(protocolArguments(), "--setting-sources=user", "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
+}
+
+func runArguments(spec *pb.Turn, threadID string, resume bool) []string {
+	args := protocolArguments()
+	option := func(name, value string) {
+		if value != "" {
+			args = append(args, name+"="+value)
+		}
+	}
+	if resume {
+		option("--resume", threadID)
+	} else {
+		option("--session-id", threadID)
+	}
+	option("--permission-mode", permissionMode(spec.GetPermissionMode()))
+	option("--model", spec.GetModel())
+	option("--effort", spec.GetReasoningEffort())
+	option("--setting-sources", settingSources(spec.GetWorkspace()))
+	option("--settings", sessionSettings(spec))
+	return args
+}
+
+func variables(spec *pb.Turn) []string {
+	// Without this, a command can run before its prompt is in the transcript.
+	variables := []string{"CLAUDE_CODE_EAGER_FLUSH=1"}
+	if spec.GetProfile() != "" {
+		variables = append(variables, "CLAUDE_CONFIG_DIR="+spec.GetProfile())
+	}
+	return variables
+}
+
+// permissionMode returns "" to leave the choice to Claude's settings.
+func permissionMode(mode pb.PermissionMode) string {
+	switch mode {
+	case pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT:
+		return ""
+	case pb.PermissionMode_PERMISSION_MODE_PLAN:
+		return "plan"
+	case pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS, pb.PermissionMode_PERMISSION_MODE_FULL:
+		// Claude refuses bypassPermissions as root, and cannot switch to it later.
+		// In full mode we say yes to its requests instead.
+		return "acceptEdits"
+	default:
+		return "default"
+	}
+}
+
+// settingSources leaves out only what it must, because the project's
+// instructions go with "project" and the user's MCP servers for it with "local".
+func settingSources(workspace *pb.Workspace) string {
+	blocked := slices.DeleteFunc(slices.Clone(workspace.GetBlockedSettings()), func(path string) bool {
+		return filepath.Base(filepath.Dir(path)) == ".codex"
+	})
+	switch {
+	case len(blocked) == 0:
+		return ""
+	case slices.ContainsFunc(blocked, func(path string) bool { return strings.EqualFold(filepath.Base(path), "settings.local.json") }):
+		return "user"
+	default:
+		return "user,local"
+	}
+}
+
+func sessionSettings(spec *pb.Turn) string {
+	settings := object{"permissions": object{"allow": append([]string{}, spec.GetAllowedRules()...)}}
+	if !spec.GetWorkspace().GetTrusted() {
+		// Claude reloads settings that appear while it runs, as after a checkout.
+		refuse := []object{{"type": "command", "command": "exit 2"}}
+		settings["hooks"] = object{"ConfigChange": []object{{"matcher": "project_settings|local_settings|skills", "hooks": refuse}}}
+	}
+	encoded, _ := json.Marshal(settings) // Strings and maps always encode.
+	return string(encoded)
+}
+
+func userMessage(spec *pb.Turn) object {
+	message := object{
+		"type": "user", "uuid": spec.GetMessageId(), "parent_tool_use_id": nil,
+		"message": object{"role": "user", "content": spec.GetText()},
+		// A turn of its own, rather than folded into one that Claude began.
+		"priority": "later",
+	}
+	if strings.HasPrefix(strings.TrimSpace(spec.GetText()), "/") {
+		message["client_composed"] = true // Text, not one of Claude's slash commands.
+	}
+	return message
+}

@@ -1,0 +1,117 @@
+package claude
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// serve answers a request of Claude's, which waits until we do. It needs c.mu
+// held.
+func (c *conversation) serve(l *line, raw []byte) {
+	run := c.nearestRun()
+	switch {
+	case l.Request.Subtype == "can_use_tool" && run != nil:
+		c.askPermission(run, l.RequestID, l.Request)
+	case l.Request.Subtype == "elicitation":
+		c.notice(agent.FormDeclined)
+		c.respond(l.RequestID, object{"action": "decline"})
+	default:
+		c.unknown(l.Request.Subtype, raw)
+		c.process.Send(object{"type": "control_response", "response": object{
+			"subtype": "error", "request_id": l.RequestID, "error": "Homebase does not know this request.",
+		}})
+	}
+}
+
+func (c *conversation) respond(id string, response object) {
+	c.process.Send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": response}})
+}
+
+func (c *conversation) askPermission(run *agent.Run, id string, asked controlRequest) {
+	request := describeRequest(asked)
+	// Like Claude's own bypass mode, full mode still heeds the user's "ask" rules.
+	forUser := request.GetQuestionnaire() != nil || request.GetPlan() != nil || asked.ReasonType == "rule" || asked.ReasonType == "hook"
+	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL && !forUser {
+		c.respond(id, object{"behavior": "allow"})
+		return
+	}
+	c.requests[id] = run.Ask(request, func(answer agent.Answer) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.requests, id)
+		if call := c.calls[asked.ToolUseID]; call != nil {
+			call.denied = !answer.Allowed()
+		}
+		c.respond(id, permission(asked, request, answer))
+	})
+}
+
+func describeRequest(asked controlRequest) *pb.Request {
+	var input struct {
+		Plan      string
+		Questions []struct {
+			Question    string
+			MultiSelect bool
+			Options     []*pb.Choice
+		}
+	}
+	agent.Decode(asked.Input, &input)
+
+	switch asked.ToolName {
+	case planTool:
+		return &pb.Request{Subject: &pb.Request_Plan{Plan: &pb.Plan{Text: input.Plan}}}
+	case questionTool:
+		form := new(pb.Questionnaire)
+		for i, q := range input.Questions {
+			form.Questions = append(form.Questions, &pb.Question{Id: strconv.Itoa(i + 1), Text: q.Question, Multiple: q.MultiSelect, Choices: q.Options})
+		}
+		return &pb.Request{Subject: &pb.Request_Questionnaire{Questionnaire: form}}
+	}
+	request := agent.Approval(describeTool(asked.ToolName, asked.Input), asked.Reason)
+	for _, r := range asked.alwaysRules() {
+		request.AlwaysRules = append(request.AlwaysRules, r.String())
+	}
+	return request
+}
+
+func permission(asked controlRequest, request *pb.Request, answer agent.Answer) object {
+	if !answer.Allowed() {
+		return object{"behavior": "deny", "message": "The user said no."}
+	}
+	response := object{"behavior": "allow"}
+	if questions := request.GetQuestionnaire().GetQuestions(); len(questions) > 0 {
+		input, answers := object{}, object{}
+		agent.Decode(asked.Input, &input)
+		for _, question := range questions {
+			answers[question.GetText()] = answer.ByQuestion[question.GetId()]
+		}
+		input["answers"], response["updatedInput"] = answers, input
+	}
+	if answer.Always() && len(request.GetAlwaysRules()) > 0 {
+		// For this process. Later ones get the rules from the session, so nothing is
+		// written to the project.
+		response["updatedPermissions"] = []object{{"type": "addRules", "behavior": "allow", "destination": "session", "rules": asked.alwaysRules()}}
+	}
+	return response
+}
+
+// alwaysRules leaves out suggestions that would change the mode or add folders.
+func (r controlRequest) alwaysRules() (rules []rule) {
+	for _, suggestion := range r.Suggestions {
+		if suggestion.Type == "addRules" && suggestion.Behavior == "allow" && !r.NoAlways {
+			rules = append(rules, suggestion.Rules...)
+		}
+	}
+	return rules
+}
+
+// String spells the rule as Claude's settings do.
+func (r rule) String() string {
+	if r.RuleContent == "" {
+		return r.ToolName
+	}
+	return r.ToolName + "(" + strings.NewReplacer(`\`, `\\`, `(`, `\(`, `)`, `\)`).Replace(r.RuleContent) + ")"
+}

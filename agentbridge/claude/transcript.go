@@ -1,0 +1,74 @@
+package claude
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// HasMessage implements agent.Adapter.
+func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
+	path, err := findTranscript(spec.GetProfile(), spec.GetAgentThreadId())
+	if err != nil || path == "" {
+		return false, err
+	}
+	transcript, err := os.Open(path)
+	if err != nil {
+		return false, err
+	}
+	defer transcript.Close()
+
+	for lines := bufio.NewReader(transcript); ; {
+		entry, err := lines.ReadBytes('\n')
+		switch {
+		case mentions(entry, spec.GetMessageId()):
+			return true, nil
+		case errors.Is(err, io.EOF):
+			return false, nil
+		case err != nil:
+			return false, err
+		}
+	}
+}
+
+// mentions looks in each place where Claude records that it took a message.
+// A line torn by a crash records nothing, for Claude too.
+func mentions(raw []byte, id string) bool {
+	var entry struct {
+		UUID, CommandUUID, PromptUUID string
+		MergedSendUUIDs               []string
+		Attachment                    struct {
+			SourceUUID string `json:"source_uuid"`
+		}
+	}
+	return bytes.Contains(raw, []byte(id)) && agent.Decode(raw, &entry) &&
+		slices.Contains(append(entry.MergedSendUUIDs, entry.UUID, entry.CommandUUID, entry.PromptUUID, entry.Attachment.SourceUUID), id)
+}
+
+// findTranscript returns "" if there is none. It looks under every project,
+// because Claude's names for them are lossy.
+func findTranscript(profile, threadID string) (string, error) {
+	userHome, _ := os.UserHomeDir()
+	root := filepath.Join(cmp.Or(profile, os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(userHome, ".claude")), "projects")
+	projects, err := os.ReadDir(root)
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	for _, project := range projects {
+		path := filepath.Join(root, project.Name(), threadID+".jsonl")
+		if _, err := os.Stat(path); err == nil {
+			return path, nil
+		}
+	}
+	return "", err
+}

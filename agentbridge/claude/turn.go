@@ -1,0 +1,96 @@
+package claude
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A turn is the state of one run. Its conversation's lock guards it.
+type turn struct {
+	spec *pb.Turn // nil if Claude began it
+	run  *agent.Run
+
+	ended    chan struct{}
+	err      error
+	stopping bool
+
+	draft    string // the key of the row that is streaming
+	apiError string
+	resetsAt int64
+}
+
+func newTurn(spec *pb.Turn, run *agent.Run) *turn {
+	return &turn{spec: spec, run: run, ended: make(chan struct{})}
+}
+
+func (t *turn) stream(l *line) {
+	if l.AbandonedBlocks != nil || l.Event.Type == "message_start" {
+		t.dropDraft()
+	}
+	text, row := l.Event.Delta.Text, agent.MessageRow
+	if l.Event.Delta.Thinking != "" {
+		text, row = l.Event.Delta.Thinking, agent.ReasoningRow
+	}
+	switch {
+	case text == "":
+	case t.draft == "":
+		t.draft = l.UUID
+		t.run.Put(t.draft, agent.Open, row(text))
+	default:
+		t.run.Append(t.draft, text)
+	}
+}
+
+// dropDraft removes text that Claude is about to ask the model for again.
+func (t *turn) dropDraft() {
+	if t.draft != "" {
+		t.run.Remove(t.draft)
+		t.draft = ""
+	}
+}
+
+// finishText replaces the draft, if there is one, with the whole block.
+func (t *turn) finishText(key, text string, row func(string) *pb.Row, aborted bool) {
+	if text == "" {
+		return
+	}
+	state := agent.Completed
+	if aborted {
+		state = agent.Interrupted
+	}
+	t.run.Put(cmp.Or(t.draft, key), state, row(text))
+	t.draft = ""
+}
+
+func (t *turn) retry(l *line) {
+	t.dropDraft()
+	cause := "Claude Code cannot reach the model"
+	if l.ErrorStatus != 0 {
+		cause = fmt.Sprintf("The model answered with status %d", l.ErrorStatus)
+	}
+	t.run.Retrying(fmt.Sprintf("%s. Retrying (%d of %d).", cause, l.Attempt, l.MaxRetries))
+}
+
+// outcome reads a result. Its subtype says "success" even after an API error.
+func (t *turn) outcome(l *line) error {
+	t.run.SetUsage(&pb.TokenUsage{
+		InputTokenCount:  l.Usage.Input + l.Usage.CacheWritten + l.Usage.CacheRead,
+		CachedTokenCount: l.Usage.CacheRead,
+		OutputTokenCount: l.Usage.Output,
+	})
+	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), l.Subtype)
+	switch {
+	case !l.IsError:
+		return nil
+	case t.apiError == "authentication_failed":
+		return errSignedOut
+	case t.apiError == "rate_limit", t.apiError == "billing_error":
+		return &agent.UsageLimitError{Message: message, ResetsAt: t.resetsAt}
+	default:
+		return agent.ModelError(message)
+	}
+}

@@ -1,0 +1,124 @@
+package claude
+
+import "encoding/json"
+
+// A line is anything that Claude prints, with the fields that we read.
+type line struct {
+	Type, Subtype string
+	UUID          string
+	// Set on what a subagent says.
+	ParentToolUseID  string   `json:"parent_tool_use_id"`
+	UserMessageUUIDs []string `json:"user_message_uuids"`
+
+	// control_request, control_cancel_request and control_response
+	RequestID string `json:"request_id"`
+	Request   controlRequest
+	Response  struct {
+		Subtype, Error string
+		RequestID      string `json:"request_id"`
+		Response       json.RawMessage
+	}
+
+	// command_lifecycle
+	CommandUUID string `json:"command_uuid"`
+	State       string
+
+	// stream_event
+	Event struct {
+		Type  string
+		Delta struct{ Text, Thinking string }
+	}
+	AbandonedBlocks *struct{} `json:"abandoned_blocks"`
+
+	// assistant and user
+	Message       struct{ Content []json.RawMessage }
+	Error         string
+	Aborted       bool
+	ToolUseResult toolOutcome `json:"tool_use_result"`
+
+	// result
+	IsError bool `json:"is_error"`
+	Result  string
+	Errors  []string
+	Usage   struct {
+		Input        int64 `json:"input_tokens"`
+		CacheWritten int64 `json:"cache_creation_input_tokens"`
+		CacheRead    int64 `json:"cache_read_input_tokens"`
+		Output       int64 `json:"output_tokens"`
+	}
+
+	// rate_limit_event
+	RateLimit struct {
+		Status   string
+		ResetsAt int64
+	} `json:"rate_limit_info"`
+
+	// system
+	Attempt        int
+	MaxRetries     int    `json:"max_retries"`
+	ErrorStatus    int    `json:"error_status"`
+	TaskID         string `json:"task_id"`
+	ToolUseID      string `json:"tool_use_id"`
+	IsBackgrounded bool   `json:"is_backgrounded"`
+	Status         string
+	Summary        string
+	Content        string
+	Tasks          []struct{ Ambient bool }
+}
+
+// A block is one part of a message's content.
+type block struct {
+	Type, Text, Thinking string
+
+	// tool_use
+	ID, Name string
+	Input    json.RawMessage
+
+	// tool_result and tool_reference
+	ToolUseID string `json:"tool_use_id"`
+	IsError   bool   `json:"is_error"`
+	Content   json.RawMessage
+	ToolName  string `json:"tool_name"`
+}
+
+// A toolOutcome is the structured side of a tool's result.
+type toolOutcome struct {
+	Type             string
+	BackgroundTaskID string
+	// Set when a command's status was not zero but is no failure, as for grep.
+	ReturnCodeInterpretation string
+	StructuredPatch          []struct {
+		OldStart, OldLines, NewStart, NewLines int
+		Lines                                  []string
+	}
+}
+
+type controlRequest struct {
+	Subtype     string
+	ToolName    string `json:"tool_name"`
+	ToolUseID   string `json:"tool_use_id"`
+	Input       json.RawMessage
+	Reason      string `json:"decision_reason"`
+	ReasonType  string `json:"decision_reason_type"`
+	NoAlways    bool   `json:"suppress_always_allow_rule"`
+	Suggestions []struct {
+		Type, Behavior string
+		Rules          []rule
+	} `json:"permission_suggestions"`
+}
+
+type rule struct {
+	ToolName    string `json:"toolName"`
+	RuleContent string `json:"ruleContent,omitempty"`
+}
+
+// A greeting is the reply to initialize.
+type greeting struct {
+	Version        string `json:"claude_code_version"`
+	PermissionMode string `json:"current_permission_mode"`
+	Account        struct{ TokenSource, APIKeySource, APIProvider string }
+	Models         []struct {
+		Value, DisplayName string
+		Efforts            []string `json:"supportedEffortLevels"`
+	}
+}

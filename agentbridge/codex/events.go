@@ -1,0 +1,179 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+)
+
+// quiet lists the notifications about a thread that we know and have no use for.
+// One that ends in a slash stands for a family.
+var quiet = []string{
+	"autoApprovalReview/", "hook/", "item/autoApprovalReview/", "item/commandExecution/outputDelta",
+	"item/commandExecution/terminalInteraction", "item/fileChange/outputDelta", "item/fileChange/patchUpdated",
+	"item/mcpToolCall/progress", "item/plan/delta", "mcpServer/", "model/", "modelProvider/", "rawResponse/",
+	"rawResponseItem/", "thread/archived", "thread/attachment/", "thread/closed", "thread/compacted", "thread/deleted",
+	"thread/environment/", "thread/goal/", "thread/name/", "thread/prediction/", "thread/project/", "thread/queue/",
+	"thread/readState/", "thread/realtime/", "thread/reverted", "thread/sample/", "thread/section/", "thread/settings/",
+	"thread/started", "thread/status/", "thread/unarchived", "turn/diff/", "turn/moderationMetadata",
+}
+
+func isQuiet(method string) bool {
+	return slices.ContainsFunc(quiet, func(prefix string) bool { return strings.HasPrefix(method, prefix) })
+}
+
+func (s *server) handle(raw []byte) {
+	l := new(line)
+	if !agent.Decode(raw, l) {
+		return // A wrapper is talking.
+	}
+	if l.Method == "" {
+		var id string
+		var err error
+		if l.Error != nil {
+			err = agent.Refused(title, l.Error.Message)
+		}
+		if json.Unmarshal(l.ID, &id) == nil {
+			s.process.Reply(id, l.Result, err)
+		}
+		return
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if l.ID != nil {
+		s.serve(l, raw)
+		return
+	}
+	if s.notifyServer(l) {
+		return
+	}
+	if th := s.threads[l.Params.ThreadID]; th != nil {
+		s.notifyThread(th, l, raw)
+	}
+}
+
+// The methods below need s.mu held.
+
+// notifyServer keeps the state that spans threads, and reports whether that was
+// all there is to do.
+func (s *server) notifyServer(l *line) (done bool) {
+	p := &l.Params
+	switch l.Method {
+	case "account/rateLimits/updated":
+		s.resetsAt = 0
+		for _, w := range []window{p.RateLimits.Primary, p.RateLimits.Secondary} {
+			if w.UsedPercent >= 100 {
+				s.resetsAt = max(s.resetsAt, w.ResetsAt)
+			}
+		}
+		return true
+	case "serverRequest/resolved":
+		s.withdraw(func(id string, _ asking) bool { return id == string(p.RequestID) })
+		return true
+	case "item/started":
+		if p.Item.Type == "fileChange" {
+			s.edits[itemID{p.ThreadID, p.TurnID, p.Item.ID}] = p.Item
+		}
+	case "item/completed":
+		delete(s.edits, itemID{p.ThreadID, p.TurnID, p.Item.ID})
+	case "turn/started":
+		if s.threads[p.ThreadID] == nil {
+			s.subagents[p.ThreadID] = true
+		}
+	case "turn/completed":
+		delete(s.subagents, p.ThreadID)
+		s.withdraw(func(_ string, request asking) bool { return request.threadID == p.ThreadID })
+		for id := range s.edits {
+			if id.thread == p.ThreadID {
+				delete(s.edits, id)
+			}
+		}
+	}
+	return false
+}
+
+func (s *server) notifyThread(th *thread, l *line, raw []byte) {
+	p := &l.Params
+	if l.Method == "turn/started" {
+		s.begin(th, p.Turn.ID)
+		return
+	}
+	// A command may end long after its turn.
+	if id := (itemID{th.id, p.TurnID, p.Item.ID}); l.Method == "item/completed" && th.commands[id] != nil {
+		th.commands[id].turn.step(id, p.Item, true, raw)
+		return
+	}
+	t := th.latest
+	if t == nil || p.TurnID != "" && p.TurnID != t.id {
+		return
+	}
+
+	key := itemID{th.id, t.id, p.ItemID}.key()
+	switch l.Method {
+	case "item/started", "item/completed":
+		t.item(p.Item, l.Method == "item/completed", raw)
+	case "item/agentMessage/delta":
+		t.stream(key, p.Delta, agent.MessageRow)
+	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
+		t.stream(key, p.Delta, agent.ReasoningRow)
+	case "item/reasoning/summaryPartAdded":
+		if t.streaming[key] {
+			t.run.Append(key, paragraphBreak)
+		}
+	case "turn/plan/updated":
+		t.run.Put(t.id+"/steps", agent.Completed, toolRow("update_plan", p.Plan))
+	case "thread/tokenUsage/updated":
+		t.countTokens(p.TokenUsage.Total, p.TokenUsage.Last)
+	case "warning", "guardianWarning":
+		t.run.Notice(p.Message)
+	case "error":
+		// Any other comes again with the end of the turn.
+		if p.WillRetry {
+			t.dropDrafts()
+			t.run.Retrying(strings.TrimSpace(p.Error.Message + " " + p.Error.AdditionalDetails))
+		}
+	case "turn/completed":
+		if p.Turn.ID == t.id {
+			s.complete(t, p, raw)
+		}
+	default:
+		if !isQuiet(l.Method) {
+			t.run.Unknown(l.Method, raw)
+		}
+	}
+}
+
+func (s *server) begin(th *thread, turnID string) {
+	if th.turn == nil && th.latest != nil {
+		t := newTurn(nil, nil)
+		t.thread, th.turn = th, t
+		t.run = th.latest.run.Follow(func(ctx context.Context) error { return s.await(ctx, t) })
+	}
+	if t := th.turn; t != nil && t.run != nil && t.id == "" {
+		t.id, th.latest = turnID, t
+		close(t.started)
+	}
+}
+
+func (s *server) complete(t *turn, p *params, raw []byte) {
+	for id, c := range t.thread.commands {
+		if c.turn == t && !t.stopping {
+			t.run.Put(id.key(), agent.Background, c.row)
+		}
+	}
+	switch {
+	case p.Turn.Error != nil:
+		t.end(p.Turn.Error.failure(s.resetsAt))
+	case p.Turn.Status == "failed", p.Turn.Status == "interrupted":
+		t.end(agent.Refused(title, "it ended the turn as "+p.Turn.Status+"."))
+	default:
+		if p.Turn.Status != "completed" {
+			t.run.Unknown("turn status "+p.Turn.Status, raw)
+		}
+		t.end(nil)
+	}
+}

@@ -1,0 +1,179 @@
+package codex
+
+import (
+	"cmp"
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+const paragraphBreak = "\n\n"
+
+// stream makes a row at the first text, since reasoning often has none.
+func (t *turn) stream(key, text string, row func(string) *pb.Row) {
+	switch {
+	case t.streaming[key]:
+		t.run.Append(key, text)
+	case text != "":
+		t.streaming[key] = true
+		t.run.Put(key, agent.Open, row(text))
+	}
+}
+
+// dropDrafts removes text that Codex is about to ask the model for again.
+func (t *turn) dropDrafts() {
+	for key := range t.streaming {
+		t.run.Remove(key)
+	}
+	clear(t.streaming)
+}
+
+func (t *turn) item(it item, completed bool, raw []byte) {
+	id := itemID{t.thread.id, t.id, it.ID}
+	finishText := func(text string, row func(string) *pb.Row) {
+		if completed && (text != "" || t.streaming[id.key()]) {
+			t.run.Put(id.key(), agent.Completed, row(text))
+			delete(t.streaming, id.key())
+		}
+	}
+	switch it.Type {
+	case "userMessage":
+		// Only now is it sure to survive a crash.
+		if completed && it.ClientID == t.spec.GetMessageId() {
+			t.run.Delivered()
+		}
+	case "agentMessage":
+		finishText(it.messageText(), agent.MessageRow)
+	case "reasoning":
+		finishText(cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(it.Content, paragraphBreak)), agent.ReasoningRow)
+	case "plan":
+		t.plan = it.Text
+	case "contextCompaction":
+		if completed {
+			t.run.Notice("The conversation was compacted.")
+		}
+	case "hookPrompt", "functionCallOutput":
+	default:
+		t.step(id, it, completed, raw)
+	}
+}
+
+// step records a command, an edit or a tool.
+func (t *turn) step(id itemID, it item, completed bool, raw []byte) {
+	state := it.state(t.run, completed, raw)
+	if t.stopping && state != agent.Completed {
+		// Codex calls what a stop ended "failed" or "declined".
+		state, it.ExitCode = agent.Interrupted, nil
+	}
+	row := it.row(raw)
+	delete(t.thread.commands, id)
+	if it.Type == "commandExecution" && state == agent.Open {
+		t.thread.commands[id] = &command{t, row}
+	}
+	t.run.Put(id.key(), state, row)
+}
+
+func (it item) state(run *agent.Run, completed bool, raw []byte) pb.RowState {
+	if !completed {
+		return agent.Open
+	}
+	switch it.Status {
+	case "failed":
+		return agent.Failed
+	case "declined":
+		return agent.Denied
+	case "interrupted":
+		return agent.Interrupted
+	case "completed", "":
+	default:
+		run.Unknown("item status "+it.Status, raw)
+	}
+	return agent.Completed
+}
+
+// messageText adds the questions that some models ask without waiting. The user
+// answers those with an ordinary message.
+func (it item) messageText() string {
+	parts := []string{it.Text}
+	for _, question := range it.Questions {
+		if !strings.Contains(it.Text, question.Title) {
+			parts = append(parts, strings.Join(append([]string{question.Title}, question.Options...), "\n- "))
+		}
+	}
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), paragraphBreak)
+}
+
+func (it item) row(raw []byte) *pb.Row {
+	switch it.Type {
+	case "commandExecution":
+		return agent.CommandRow(&pb.Command{CommandLine: script(it.Command), Directory: it.Cwd, ExitCode: it.ExitCode})
+	case "fileChange":
+		return agent.FileChangeRow(it.fileChange())
+	case "mcpToolCall", "dynamicToolCall":
+		row := toolRow(strings.TrimPrefix(it.Server+"/"+it.Tool, "/"), it.Arguments)
+		row.GetToolCall().Result = it.resultText()
+		return row
+	case "collabAgentToolCall":
+		return toolRow(it.Tool, object{"prompt": it.Prompt})
+	case "subAgentActivity":
+		return toolRow("subagent", object{"agent": it.AgentPath})
+	case "webSearch":
+		return toolRow("web_search", object{"query": it.Query})
+	case "imageView":
+		return toolRow("view_image", object{"path": it.Path})
+	case "imageGeneration", "sleep", "enteredReviewMode", "exitedReviewMode":
+		return toolRow(it.Type, object{})
+	default:
+		return agent.UnknownRow(it.Type, raw)
+	}
+}
+
+func toolRow(name string, input any) *pb.Row {
+	encoded, _ := json.Marshal(input) // It came from JSON.
+	return agent.ToolRow(&pb.ToolCall{Name: name, Input: agent.Text(encoded)})
+}
+
+func (it item) resultText() string {
+	var parts []string
+	for _, content := range it.Result.Content {
+		parts = append(parts, cmp.Or(content.Text, "["+content.Type+"]"))
+	}
+	return cmp.Or(it.Error.Message, strings.Join(parts, "\n"))
+}
+
+func (it item) fileChange() *pb.FileChange {
+	change := new(pb.FileChange)
+	for _, c := range it.Changes {
+		file := &pb.FileDiff{Path: c.Path, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE, Diff: c.Diff, MovedTo: c.Kind.MovePath}
+		// For these two, Codex gives the content rather than a diff.
+		switch c.Kind.Type {
+		case "add":
+			file.Kind, file.Diff = pb.FileChangeKind_FILE_CHANGE_KIND_ADD, agent.Hunk("", c.Diff)
+		case "delete":
+			file.Kind, file.Diff = pb.FileChangeKind_FILE_CHANGE_KIND_DELETE, agent.Hunk(c.Diff, "")
+		}
+		change.Files = append(change.Files, file)
+	}
+	return change
+}
+
+// script takes `/bin/bash -lc '...'` off a command. The model can choose the
+// shell, so any but the system's own stays in sight.
+func script(commandLine string) string {
+	words, err := shellquote.Split(commandLine)
+	if err != nil || len(words) != 3 || words[1] != "-lc" && words[1] != "-c" {
+		return commandLine
+	}
+	folder, shell := path.Split(words[0])
+	if slices.Contains([]string{"/bin/", "/usr/bin/", "/usr/local/bin/", "/opt/homebrew/bin/"}, folder) &&
+		slices.Contains([]string{"sh", "bash", "zsh"}, shell) {
+		return words[2]
+	}
+	return commandLine
+}

@@ -1,0 +1,191 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+const methodNotFound = -32601
+
+// asking is a request of Codex's that has not been answered.
+type asking struct {
+	threadID string
+	withdraw func()
+}
+
+// A question is a request for the user, and how Codex wants its answer.
+type question struct {
+	request *pb.Request
+	reply   func(agent.Answer) object
+}
+
+// serve answers a request of Codex's, which waits until we do. It needs s.mu
+// held, as do the other methods here but owner.
+func (s *server) serve(l *line, raw []byte) {
+	if th := s.threads[l.Params.ThreadID]; th != nil || l.Params.ThreadID == "" {
+		s.serveFor(th, l, raw)
+		return
+	}
+	// A subagent's request goes to the session that it works for.
+	id := string(l.ID)
+	s.requests[id] = asking{l.Params.ThreadID, func() {}}
+	go func() {
+		th := s.owner(l.Params.ThreadID)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if _, open := s.requests[id]; open && !s.process.Exited() {
+			delete(s.requests, id)
+			s.serveFor(th, l, raw)
+		}
+	}()
+}
+
+func (s *server) owner(threadID string) *thread {
+	for threadID != "" {
+		var read struct {
+			Thread struct{ ParentThreadID string }
+		}
+		if err := s.call(context.Background(), "thread/read", object{"threadId": threadID}, &read); err != nil {
+			return nil
+		}
+		threadID = read.Thread.ParentThreadID
+		s.mu.Lock()
+		th := s.threads[threadID]
+		s.mu.Unlock()
+		if th != nil {
+			return th
+		}
+	}
+	return nil
+}
+
+func (s *server) serveFor(th *thread, l *line, raw []byte) {
+	refuse := func() {
+		s.process.Send(object{"id": l.ID, "error": object{"code": methodNotFound, "message": "Homebase cannot answer this request."}})
+	}
+	if th == nil || th.latest == nil {
+		refuse()
+		return
+	}
+	p, run := &l.Params, th.latest.run
+	var q question
+	switch l.Method {
+	case "item/commandExecution/requestApproval":
+		q = commandApproval(p)
+	case "item/fileChange/requestApproval":
+		q = editApproval(p, s.edits[itemID{p.ThreadID, p.TurnID, p.ItemID}])
+	case "item/permissions/requestApproval":
+		q = permissionsApproval(p)
+	case "item/tool/requestUserInput":
+		q = questionnaire(p)
+	case "mcpServer/elicitation/request":
+		if p.Mode != "form" || len(p.RequestedSchema.Properties) > 0 {
+			run.Notice(agent.FormDeclined)
+			s.respond(l.ID, object{"action": "decline"})
+			return
+		}
+		q = toolApproval(p)
+	default:
+		run.Unknown(l.Method, raw)
+		refuse()
+		return
+	}
+
+	// Codex's own acceptForSession lasts only as long as its process.
+	rules := q.request.GetAlwaysRules()
+	if len(rules) > 0 && !slices.ContainsFunc(rules, func(rule string) bool { return !slices.Contains(th.rules, rule) }) {
+		s.respond(l.ID, q.reply(agent.Answer{Decision: pb.Decision_DECISION_ALLOW}))
+		return
+	}
+	s.requests[string(l.ID)] = asking{p.ThreadID, run.Ask(q.request, func(answer agent.Answer) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.requests, string(l.ID))
+		if answer.Always() {
+			th.rules = slices.Concat(th.rules, rules)
+		}
+		s.respond(l.ID, q.reply(answer))
+	})}
+}
+
+func (s *server) withdraw(match func(id string, request asking) bool) {
+	for id, request := range s.requests {
+		if match(id, request) {
+			request.withdraw()
+			delete(s.requests, id)
+		}
+	}
+}
+
+func verdict(answer agent.Answer) string {
+	if answer.Allowed() {
+		return "accept"
+	}
+	return "decline"
+}
+
+func decision(answer agent.Answer) object { return object{"decision": verdict(answer)} }
+
+func commandApproval(p *params) question {
+	command := &pb.Command{CommandLine: script(p.Command), Directory: p.Cwd}
+	request := agent.Approval(agent.CommandRow(command), p.Reason)
+	switch {
+	case p.NetworkApprovalContext != nil:
+		request.Reason = strings.TrimSpace("It wants to connect to " + p.NetworkApprovalContext.Host + ". " + p.Reason)
+	case p.AdditionalPermissions != nil:
+		wanted := toolRow("", p.AdditionalPermissions).GetToolCall().GetInput()
+		request.Reason = strings.TrimSpace("It wants these permissions: " + wanted + ". " + p.Reason)
+	case cmp.Or(p.Kind, "command") == "command":
+		request.AlwaysRules = []string{fmt.Sprintf("Run %q in %s", command.GetCommandLine(), p.Cwd)}
+	}
+	return question{request, decision}
+}
+
+func editApproval(p *params, edit item) question {
+	request := agent.Approval(agent.FileChangeRow(edit.fileChange()), p.Reason)
+	for _, file := range request.GetFileChange().GetFiles() {
+		request.AlwaysRules = append(request.AlwaysRules, "Edit "+file.GetPath())
+		if file.GetMovedTo() != "" {
+			request.AlwaysRules = append(request.AlwaysRules, "Edit "+file.GetMovedTo())
+		}
+	}
+	return question{request, decision}
+}
+
+func permissionsApproval(p *params) question {
+	return question{agent.Approval(toolRow("request_permissions", p.Permissions), p.Reason), func(answer agent.Answer) object {
+		if answer.Allowed() {
+			return object{"permissions": p.Permissions, "scope": "turn"}
+		}
+		return object{"permissions": object{}, "scope": "turn"}
+	}}
+}
+
+// toolApproval is a form with no fields, which is how Codex asks about MCP tools.
+func toolApproval(p *params) question {
+	return question{agent.Approval(toolRow(p.ServerName, p.Meta.ToolParams), p.Message), func(answer agent.Answer) object {
+		return object{"action": verdict(answer), "content": object{}}
+	}}
+}
+
+func questionnaire(p *params) question {
+	form := new(pb.Questionnaire)
+	for _, q := range p.Questions {
+		form.Questions = append(form.Questions, &pb.Question{Id: q.ID, Text: q.Question, Secret: q.IsSecret, Choices: q.Options})
+	}
+	return question{&pb.Request{Subject: &pb.Request_Questionnaire{Questionnaire: form}}, func(answer agent.Answer) object {
+		answers := object{}
+		for id, text := range answer.ByQuestion {
+			if answer.Allowed() {
+				answers[id] = object{"answers": []string{text}}
+			}
+		}
+		return object{"answers": answers}
+	}}
+}

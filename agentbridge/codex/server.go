@@ -1,0 +1,165 @@
+package codex
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/child"
+)
+
+const exitTimeout = 2 * time.Second
+
+// A server is one `codex app-server` process.
+type server struct {
+	process *child.Process
+	closed  chan struct{} // once the process is gone and its rows are settled
+
+	ready     chan struct{} // closed once the two below are set
+	readyErr  error
+	userAgent string
+
+	mu        sync.Mutex
+	threads   map[string]*thread
+	subagents map[string]bool   // threads that Codex started, while they work
+	edits     map[itemID]item   // in progress; an approval names only the item
+	requests  map[string]asking // by Codex's request id
+	resetsAt  int64             // of the usage limit that has been reached
+}
+
+func startServer(launcher *child.Launcher, profile string) (*server, error) {
+	// Not a project's folder, whose settings would then apply to every thread.
+	userHome, err := os.UserHomeDir()
+	if err != nil {
+		return nil, err
+	}
+	var variables []string
+	if profile != "" {
+		variables = []string{"CODEX_HOME=" + profile}
+	}
+	process, err := launcher.Start(program, userHome, variables, "app-server", "--listen", "stdio://")
+	if err != nil {
+		return nil, err
+	}
+	s := &server{
+		process: process, closed: make(chan struct{}), ready: make(chan struct{}),
+		threads: map[string]*thread{}, subagents: map[string]bool{}, edits: map[itemID]item{}, requests: map[string]asking{},
+	}
+	go s.read()
+	go s.initialize()
+	return s, nil
+}
+
+func (s *server) initialize() {
+	defer close(s.ready)
+	var hello struct{ UserAgent string }
+	s.readyErr = s.exchange(context.Background(), "initialize", object{
+		"clientInfo": object{"name": "homebase", "title": "Homebase", "version": "1"},
+		// Without the opt-in, commands cannot be stopped.
+		"capabilities": object{"experimentalApi": true},
+	}, &hello)
+	s.userAgent = hello.UserAgent
+	s.process.Send(object{"method": "initialized"})
+}
+
+// read handles Codex's output until it exits, then ends all that it left open.
+func (s *server) read() {
+	defer close(s.closed)
+	for raw := range s.process.Lines() {
+		s.handle(raw)
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, request := range s.requests {
+		request.withdraw()
+	}
+	for _, th := range s.threads {
+		th.abandonCommands()
+		if th.turn != nil {
+			th.turn.end(s.process.ExitError())
+		}
+	}
+	clear(s.subagents)
+}
+
+func (s *server) awaitReady(ctx context.Context) error {
+	select {
+	case <-s.ready:
+		return s.readyErr
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// call makes a request and decodes its result, unless result is nil.
+func (s *server) call(ctx context.Context, method string, params, result any) error {
+	if err := s.awaitReady(ctx); err != nil {
+		return err
+	}
+	return s.exchange(ctx, method, params, result)
+}
+
+func (s *server) exchange(ctx context.Context, method string, params, result any) error {
+	reply, err := s.process.Call(ctx, func(id string) any { return object{"id": id, "method": method, "params": params} })
+	if err == nil && result != nil {
+		agent.Decode(reply, result)
+	}
+	return err
+}
+
+func (s *server) respond(id json.RawMessage, result any) {
+	s.process.Send(object{"id": id, "result": result})
+}
+
+// checkAccount comes first because a signed-out Codex takes a turn and fails it.
+func (s *server) checkAccount(ctx context.Context) error {
+	var state struct {
+		Account            any
+		RequiresOpenaiAuth bool
+	}
+	err := s.call(ctx, "account/read", object{}, &state)
+	if err == nil && state.RequiresOpenaiAuth && state.Account == nil {
+		return errSignedOut
+	}
+	return err
+}
+
+// killIfHung keeps a hung server from being handed the next run as well.
+func (s *server) killIfHung(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agent.StopTimeout)
+	defer cancel()
+	if err := s.call(ctx, "thread/loaded/list", object{}, nil); errors.Is(err, context.DeadlineExceeded) {
+		s.kill()
+	}
+}
+
+// busy reports work that no caller is waiting for.
+func (s *server) busy() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, th := range s.threads {
+		if th.busy() {
+			return true
+		}
+	}
+	return len(s.subagents) > 0
+}
+
+func (s *server) kill() {
+	s.process.Kill()
+	<-s.closed
+}
+
+func (s *server) close() {
+	s.process.Dismiss()
+	select {
+	case <-s.closed:
+	case <-time.After(exitTimeout):
+		s.process.Kill()
+	}
+}

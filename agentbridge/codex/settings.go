@@ -1,0 +1,136 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/homebase/homebase/agentbridge/child"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+const (
+	readOnly       = "read-only"
+	workspaceWrite = "workspace-write"
+	fullAccess     = "danger-full-access"
+)
+
+// A config is the part of Codex's own configuration that a run depends on.
+type config struct {
+	Model             string
+	Effort            any    `json:"model_reasoning_effort"`
+	ApprovalPolicy    any    `json:"approval_policy"`
+	ApprovalsReviewer string `json:"approvals_reviewer"`
+	SandboxMode       string `json:"sandbox_mode"`
+	Profile           string `json:"default_permissions"`
+	WorkspaceWrite    struct {
+		NetworkAccess bool     `json:"network_access"`
+		WritableRoots []string `json:"writable_roots"`
+	} `json:"sandbox_workspace_write"`
+}
+
+func (s *server) readConfig(ctx context.Context, workspace *pb.Workspace) (config, error) {
+	params := object{}
+	if loadsProject(workspace) {
+		params["cwd"] = workspace.GetDirectory()
+	}
+	var reply struct{ Config config }
+	err := s.call(ctx, "config/read", params, &reply)
+	return reply.Config, err
+}
+
+// loadsProject holds unless there is something to block, because distrust also
+// costs a project its AGENTS.md.
+func loadsProject(workspace *pb.Workspace) bool {
+	return !slices.ContainsFunc(workspace.GetBlockedSettings(), func(path string) bool {
+		return filepath.Base(filepath.Dir(path)) == ".codex"
+	})
+}
+
+// threadSettings returns what a thread is started or resumed with. It leaves
+// nothing to Codex, which would keep what the thread had before.
+func threadSettings(spec *pb.Turn, own config, private []string, mark string) object {
+	// Told nothing, Codex would trust the project and save that in the user's
+	// configuration.
+	workspace, trust := spec.GetWorkspace(), object{"trust_level": "untrusted"}
+	if loadsProject(workspace) {
+		trust["trust_level"] = "trusted"
+	}
+	overrides := object{
+		"projects": object{workspace.GetDirectory(): trust, workspace.GetMainDirectory(): trust},
+		// The user's policy may keep commands from inheriting it.
+		"shell_environment_policy.set." + child.MarkVariable: mark,
+	}
+	settings := object{"cwd": workspace.GetDirectory(), "config": overrides, "approvalsReviewer": "user"}
+
+	sandbox, profile := workspaceWrite, ""
+	switch spec.GetPermissionMode() {
+	case pb.PermissionMode_PERMISSION_MODE_PLAN:
+		settings["approvalPolicy"], sandbox = "on-request", readOnly
+	case pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS:
+		settings["approvalPolicy"] = "on-request"
+	case pb.PermissionMode_PERMISSION_MODE_FULL:
+		settings["approvalPolicy"], sandbox = "never", fullAccess
+	case pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT:
+		settings["approvalPolicy"], settings["approvalsReviewer"] = own.ApprovalPolicy, cmp.Or(own.ApprovalsReviewer, "user")
+		if own.ApprovalPolicy == nil {
+			settings["approvalPolicy"] = "on-request"
+		}
+		sandbox, profile = cmp.Or(own.SandboxMode, workspaceWrite), own.Profile
+	default:
+		settings["approvalPolicy"] = "untrusted"
+	}
+
+	// A sandbox without a network can connect to nothing. One that may have a
+	// network must not read our token or reach our sockets.
+	switch {
+	case profile == ":"+fullAccess:
+		settings["sandbox"] = fullAccess
+	case profile != "":
+		settings["permissions"], overrides["permissions.homebase"] = "homebase", lockedOut(profile, nil, private)
+	case sandbox == workspaceWrite && own.WorkspaceWrite.NetworkAccess:
+		networked := lockedOut(":workspace", own.WorkspaceWrite.WritableRoots, private)
+		networked["network"] = object{"enabled": true}
+		settings["permissions"], overrides["permissions.homebase"] = "homebase", networked
+	default:
+		// The project's own configuration must not turn it on behind this check.
+		settings["sandbox"], overrides["sandbox_workspace_write.network_access"] = sandbox, false
+	}
+	return settings
+}
+
+func lockedOut(base string, writable, private []string) object {
+	access := object{}
+	for _, folder := range writable {
+		access[folder] = "write"
+	}
+	for _, folder := range private {
+		access[folder] = "deny"
+	}
+	return object{"extends": base, "filesystem": access}
+}
+
+func turnParams(spec *pb.Turn, own config, th *thread) object {
+	mode, effort := "default", own.Effort
+	if spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_PLAN {
+		mode = "plan"
+	}
+	if spec.GetReasoningEffort() != "" {
+		effort = spec.GetReasoningEffort()
+	}
+	params := object{
+		"threadId": th.id,
+		"input":    []object{{"type": "text", "text": spec.GetText()}},
+		"collaborationMode": object{"mode": mode, "settings": object{
+			"model": cmp.Or(spec.GetModel(), own.Model, th.model), "reasoning_effort": effort,
+		}},
+	}
+	if spec.GetMessageId() != "" {
+		params["clientUserMessageId"] = spec.GetMessageId()
+	}
+	if spec.GetSpeedMode() == pb.SpeedMode_SPEED_MODE_FAST {
+		params["serviceTierForTurn"] = "priority"
+	}
+	return params
+}

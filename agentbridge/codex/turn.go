@@ -1,0 +1,151 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A turn is one turn of a thread. The server's lock guards it until it has ended.
+type turn struct {
+	spec   *pb.Turn // nil if Codex began it
+	run    *agent.Run
+	thread *thread
+
+	id       string
+	started  chan struct{} // closed once id is set
+	ended    chan struct{}
+	err      error
+	stopping bool
+
+	plan      string
+	streaming map[string]bool // the keys of the text rows that are open
+	tokens    tokens          // the thread's total at the last report
+}
+
+func newTurn(spec *pb.Turn, run *agent.Run) *turn {
+	return &turn{spec: spec, run: run, started: make(chan struct{}), ended: make(chan struct{}), streaming: map[string]bool{}}
+}
+
+// end needs the server's lock held. Only its first call counts.
+func (t *turn) end(err error) {
+	if t.thread != nil && t.thread.turn == t {
+		t.thread.turn, t.err = nil, err
+		close(t.ended)
+	}
+}
+
+func (s *server) finish(t *turn, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t.end(err)
+}
+
+// await returns when a turn has ended, and stops it when the context does.
+func (s *server) await(ctx context.Context, t *turn) error {
+	select {
+	case <-t.ended:
+		return t.err
+	case <-ctx.Done():
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agent.StopTimeout)
+	defer cancel()
+	if err := s.stop(ctx, t); err != nil {
+		s.kill()
+	}
+	return context.Canceled
+}
+
+func (s *server) stop(ctx context.Context, t *turn) error {
+	s.mu.Lock()
+	t.stopping = true
+	s.mu.Unlock()
+	// An interrupt that comes before the turn has started is refused.
+	select {
+	case <-t.started:
+		// If this fails because the turn has just ended, so much the better.
+		_ = s.call(ctx, "turn/interrupt", object{"threadId": t.thread.id, "turnId": t.id}, nil)
+	case <-t.ended:
+	case <-ctx.Done():
+	}
+	select {
+	case <-t.ended:
+		return s.killCommands(ctx, t)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// killCommands ends what an interrupt leaves running, but for the commands of
+// earlier runs.
+func (s *server) killCommands(ctx context.Context, t *turn) error {
+	known, spared := map[string]bool{}, map[string]bool{}
+	s.mu.Lock()
+	for id, c := range t.thread.commands {
+		known[id.item] = true
+		if c.turn != t {
+			spared[id.item] = true
+			continue
+		}
+		delete(t.thread.commands, id)
+		t.run.Put(id.key(), agent.Interrupted, c.row)
+	}
+	s.mu.Unlock()
+
+	var running struct {
+		Data []struct{ ItemID, ProcessID, Command, Cwd string }
+	}
+	if err := s.call(ctx, "thread/backgroundTerminals/list", object{"threadId": t.thread.id}, &running); err != nil {
+		return ctx.Err()
+	}
+	for _, terminal := range running.Data {
+		if spared[terminal.ItemID] {
+			continue
+		}
+		// It may have just ended by itself.
+		_ = s.call(ctx, "thread/backgroundTerminals/terminate", object{"threadId": t.thread.id, "processId": terminal.ProcessID}, nil)
+		if !known[terminal.ItemID] {
+			// Codex announces a command only after its first 150 ms.
+			row := agent.CommandRow(&pb.Command{CommandLine: terminal.Command, Directory: terminal.Cwd})
+			t.run.Put(itemID{t.thread.id, t.id, terminal.ItemID}.key(), agent.Interrupted, row)
+		}
+	}
+	return ctx.Err()
+}
+
+func (t *turn) countTokens(total, last tokens) {
+	if total == t.tokens {
+		return // Codex repeats a report when only the limits have changed.
+	}
+	t.tokens = total
+	used := t.run.Progress().Usage
+	t.run.SetUsage(&pb.TokenUsage{
+		InputTokenCount:  used.GetInputTokenCount() + last.InputTokens,
+		CachedTokenCount: used.GetCachedTokenCount() + last.CachedInputTokens,
+		OutputTokenCount: used.GetOutputTokenCount() + last.OutputTokens,
+	})
+}
+
+// failure classifies a turn's error, whose info is a word or an object.
+func (e *turnError) failure(resetsAt int64) error {
+	var word string
+	var details map[string]struct{ HTTPStatusCode int }
+	_ = json.Unmarshal(e.CodexErrorInfo, &word)
+	_ = json.Unmarshal(e.CodexErrorInfo, &details)
+	status := 0
+	for _, detail := range details {
+		status = cmp.Or(detail.HTTPStatusCode, status)
+	}
+	switch {
+	case word == "unauthorized", status == 401:
+		return errSignedOut
+	case strings.HasSuffix(word, "LimitExceeded"), status == 429:
+		return &agent.UsageLimitError{Message: e.Message, ResetsAt: resetsAt}
+	default:
+		return agent.ModelError(e.Message)
+	}
+}

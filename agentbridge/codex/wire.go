@@ -1,0 +1,100 @@
+package codex
+
+import (
+	"encoding/json"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+type object = map[string]any
+
+// A line is a request, a notification or a reply. Codex's request ids overlap
+// ours, so only the method tells them apart.
+type line struct {
+	ID     json.RawMessage
+	Method string
+	Params params
+	Result json.RawMessage
+	Error  *struct{ Message string }
+}
+
+// params has the fields that we read, of any method.
+type params struct {
+	ThreadID, TurnID, ItemID string
+
+	Turn struct {
+		ID, Status string
+		Error      *turnError
+	}
+	Item      item
+	Delta     string
+	Error     turnError
+	WillRetry bool
+	Message   string
+	Plan      json.RawMessage
+
+	TokenUsage struct{ Total, Last tokens }
+	RateLimits struct{ Primary, Secondary window }
+
+	// Requests
+	RequestID              json.RawMessage
+	Kind, Reason           string
+	Command, Cwd           string
+	NetworkApprovalContext *struct{ Host string }
+	AdditionalPermissions  any
+	Permissions            json.RawMessage
+	ServerName, Mode       string
+	RequestedSchema        struct{ Properties object }
+	Meta                   struct {
+		ToolParams json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
+	Questions []struct {
+		ID, Question string
+		IsSecret     bool
+		Options      []*pb.Choice
+	}
+}
+
+// An item is one step of a turn.
+type item struct {
+	Type, ID, Status string
+	ClientID         string
+
+	Text      string
+	Summary   []string
+	Content   []string
+	Questions []struct {
+		Title   string
+		Options []string
+	}
+
+	Command, Cwd string
+	ExitCode     *int32
+
+	Changes []struct {
+		Path, Diff string
+		Kind       struct {
+			Type     string
+			MovePath string `json:"move_path"`
+		}
+	}
+
+	Server, Tool string
+	Arguments    json.RawMessage
+	Result       struct{ Content []struct{ Type, Text string } }
+	Error        struct{ Message string }
+
+	Query, Path, Prompt, AgentPath string
+}
+
+type turnError struct {
+	Message, AdditionalDetails string
+	CodexErrorInfo             json.RawMessage
+}
+
+type tokens struct{ InputTokens, CachedInputTokens, OutputTokens int64 }
+
+type window struct {
+	UsedPercent float64
+	ResetsAt    int64
+}
