@@ -1,0 +1,79 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) approveCommand() *cobra.Command {
+	var (
+		always, deny bool
+		answers      []string
+	)
+	command := &cobra.Command{
+		Use:   "approve SESSION [REQUEST]",
+		Short: "Answer an approval, a question or a plan",
+		Long: "Answer an approval, a question or a plan.\n" +
+			"On a terminal, with no request id and no flag, it shows what is waiting and asks.",
+		Args: cobra.RangeArgs(1, 2),
+	}
+	command.Flags().BoolVar(&always, "always", false, "allow, and save the request's rules for this session")
+	command.Flags().BoolVar(&deny, "deny", false, "say no")
+	command.Flags().StringArrayVar(&answers, "answer", nil, "the `text` that answers a question; give one for each, in order")
+	command.MarkFlagsMutuallyExclusive("always", "deny", "answer")
+
+	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, args []string) error {
+		request, err := pickRequest(session.GetPendingRequests(), args)
+		if err != nil {
+			return err
+		}
+		progress := a.progress()
+		progress.Request(request)
+		response := &pb.RespondRequest{Decision: pb.Decision_DECISION_ALLOW, Answers: map[string]string{}}
+		questions := request.GetQuestionnaire().GetQuestions()
+		switch keyboard := a.keyboard(); {
+		case always:
+			response.Decision = pb.Decision_DECISION_ALLOW_ALWAYS
+		case deny:
+			response.Decision = pb.Decision_DECISION_DENY
+		case len(answers) > len(questions):
+			return fault.Invalid.New("There are %d answers for %d questions.", len(answers), len(questions))
+		case len(answers) > 0:
+			for i, answer := range answers {
+				response.Answers[questions[i].GetId()] = answer
+			}
+		case keyboard != nil && (len(args) == 0 || len(questions) > 0):
+			if response, err = keyboard.Decide(ctx, request); err != nil {
+				return err
+			}
+		}
+		response.AppSessionId, response.RequestId = session.GetId(), request.GetId()
+		responded, err := c.Respond(ctx, response)
+		if err != nil {
+			return err
+		}
+		return a.show(responded, func() { a.out.Line(view.Plain, "%s", view.Verdict(request, response.GetDecision())) })
+	})
+}
+
+func pickRequest(pending []*pb.Request, args []string) (*pb.Request, error) {
+	switch {
+	case len(args) > 0:
+		return byPrefix(pending, "waiting request", args[0])
+	case len(pending) == 0:
+		return nil, fault.NotFound.New("Nothing in this session is waiting for an answer.")
+	case len(pending) == 1:
+		return pending[0], nil
+	}
+	var choices strings.Builder
+	for _, request := range pending {
+		choices.WriteString("\n  " + view.ShortID(request.GetId()) + "  " + view.Summary(request))
+	}
+	return nil, fault.Invalid.New("Several requests are waiting. Name one:%s", choices.String())
+}

@@ -1,0 +1,143 @@
+// Package cli is the homebase command. It holds no rules: its commands call the
+// public methods on a grpc.ClientConnInterface and show what comes back.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/jsoncodec"
+	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/rpc"
+)
+
+// An app is what all commands share.
+type app struct {
+	dir      home.Dir
+	services []supervisor.Service
+	out, err *view.Screen
+	json     bool
+	// self is how the user can type this program, for hints.
+	self string
+}
+
+// Main runs the command line and returns the exit status.
+func Main(services []supervisor.Service) int {
+	ctx, stop := signal.NotifyContext(logging.EnsureRequestID(context.Background()), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	context.AfterFunc(ctx, stop) // A second Ctrl-C is not caught.
+
+	a := &app{services: services, out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr), self: invocation()}
+	root, understood := a.commands(), false
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
+		if err := command.ValidateFlagGroups(); err != nil {
+			return err
+		}
+		understood = true
+		a.dir, err = home.Locate()
+		return err
+	}
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if !understood {
+		err = fault.Invalid.New("%s\nSee `%s --help`.", err, command.CommandPath())
+	}
+	if a.json {
+		a.err.JSON(append(jsoncodec.AppendError([]byte(`{"error":`), err), '}'))
+	} else {
+		a.err.Line(view.Red, "%s", view.Prose(fault.From(err).Message))
+	}
+	return fault.From(err).Kind.ExitStatus()
+}
+
+func (a *app) commands() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := &cobra.Command{
+		Use:           "homebase",
+		Short:         "Run Codex and Claude Code on this computer, and drive them from anywhere on it",
+		Example:       `  homebase run --agent codex "Explain this project"`,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, command := range commands {
+			command.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(),
+		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.trustCommand())
+	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.logsCommand())
+	group("Using the API:", a.tokenCommand(), a.callCommand())
+	root.AddCommand(a.serveCommand())
+	return root
+}
+
+// connected makes the body of a command that needs a running mesh.
+func (a *app) connected(body func(ctx context.Context, c *client, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		return a.withClient(command.Context(), func(c *client) error { return body(command.Context(), c, args) })
+	}
+}
+
+func (a *app) withClient(ctx context.Context, body func(*client) error) error {
+	if err := a.dir.CheckSockets(); err != nil {
+		return err
+	}
+	if !supervisor.Running(ctx, a.dir) {
+		return fault.Unavailable.Because("NOT_RUNNING", "Homebase is not running. Start it with `%s up --detach`.", a.self)
+	}
+	mesh := rpc.NewMesh(a.dir)
+	defer mesh.Close()
+	return body(newClient(mesh))
+}
+
+// show prints a response as JSON, or for people.
+func (a *app) show(response proto.Message, forPeople func()) error {
+	if !a.json {
+		forPeople()
+		return nil
+	}
+	return a.printJSON(response)
+}
+
+func (a *app) printJSON(message proto.Message) error {
+	encoded, err := jsoncodec.Append(nil, message)
+	if err == nil {
+		a.out.JSON(encoded)
+	}
+	return err
+}
+
+// hint returns a command for the user to type.
+func (a *app) hint(format string, args ...any) string {
+	return "`" + a.self + " " + fmt.Sprintf(format, args...) + "`"
+}
+
+func invocation() string {
+	self, err := os.Executable()
+	onPath, pathErr := exec.LookPath("homebase")
+	onPath, linkErr := filepath.EvalSymlinks(onPath)
+	if err != nil || errors.Join(pathErr, linkErr) == nil && onPath == self {
+		return "homebase"
+	}
+	return shellquote.Join(self)
+}

@@ -1,0 +1,101 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"strings"
+	"time"
+
+	"google.golang.org/grpc"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const pollInterval = 20 * time.Millisecond
+
+// A client is every service, on one connection.
+type client struct {
+	conn grpc.ClientConnInterface
+	pb.AgentServiceClient
+	pb.MeshServiceClient
+	pb.OutboxServiceClient
+	pb.ProjectServiceClient
+	pb.RunServiceClient
+	pb.SessionServiceClient
+	pb.TimelineServiceClient
+}
+
+func newClient(conn grpc.ClientConnInterface) *client {
+	return &client{
+		conn, pb.NewAgentServiceClient(conn), pb.NewMeshServiceClient(conn), pb.NewOutboxServiceClient(conn),
+		pb.NewProjectServiceClient(conn), pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn), pb.NewTimelineServiceClient(conn),
+	}
+}
+
+// session finds a session by the start of its id.
+func (c *client) session(ctx context.Context, prefix string) (*pb.Session, error) {
+	page, err := c.ListSessions(ctx, &pb.ListSessionsRequest{IdPrefix: prefix, PageSize: 2})
+	if err != nil {
+		return nil, err
+	}
+	return byPrefix(page.GetSessions(), "session", prefix)
+}
+
+func byPrefix[T interface{ GetId() string }](candidates []T, what, prefix string) (found T, err error) {
+	matches := 0
+	for _, candidate := range candidates {
+		if prefix != "" && strings.HasPrefix(candidate.GetId(), prefix) {
+			found, matches = candidate, matches+1
+		}
+	}
+	switch matches {
+	case 0:
+		return found, fault.NotFound.New("No %s has an id that starts with %q.", what, prefix)
+	case 1:
+		return found, nil
+	default:
+		return found, fault.Invalid.New("More than one %s has an id that starts with %q. Type more of it.", what, prefix)
+	}
+}
+
+// changes yields a timeline's changes after a seq, through restarts of outbox.
+func (c *client) changes(ctx context.Context, sessionID string, seq int64) iter.Seq2[*pb.WatchRowsResponse, error] {
+	return func(yield func(*pb.WatchRowsResponse, error) bool) {
+		for change, err := range resuming(ctx, func() (pb.TimelineService_WatchRowsClient, error) {
+			return c.WatchRows(ctx, &pb.WatchRowsRequest{AppSessionId: sessionID, AfterSeq: seq})
+		}) {
+			if seq = change.GetSeq(); !yield(change, err) {
+				return
+			}
+		}
+	}
+}
+
+// resuming yields a stream's items, and opens it again when its service restarts.
+// An error is the last item.
+func resuming[T any](ctx context.Context, open func() (grpc.ServerStreamingClient[T], error)) iter.Seq2[*T, error] {
+	return func(yield func(*T, error) bool) {
+		stream, err := open()
+		for err == nil {
+			var item *T
+			switch item, err = stream.Recv(); {
+			case err == nil && !yield(item, nil), errors.Is(err, io.EOF):
+				return
+			case fault.Is(err, fault.Unavailable):
+				pause(ctx, pollInterval)
+				stream, err = open()
+			}
+		}
+		yield(nil, err)
+	}
+}
+
+func pause(ctx context.Context, delay time.Duration) {
+	select {
+	case <-time.After(delay):
+	case <-ctx.Done():
+	}
+}

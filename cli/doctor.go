@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) doctorCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "doctor", Short: "Check the mesh and the agents, and say what mends each problem", Args: cobra.NoArgs,
+		Long: "Check the mesh and the agents, and say what mends each problem.\n" +
+			"It exits 0 if every service is healthy and at least one agent is ready.",
+		RunE: a.connected(func(ctx context.Context, c *client, _ []string) error {
+			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
+			if err != nil {
+				return err
+			}
+			if err := a.checkHealth(status); err != nil {
+				return err
+			}
+			listed, err := c.ListAgents(ctx, new(pb.ListAgentsRequest))
+			if err != nil {
+				return err
+			}
+			if a.json {
+				err = a.out.Object(view.Fields{"dataFolder": a.dir, "mesh": status, "agents": listed.GetAgents()})
+			} else {
+				a.printDiagnosis(status, listed.GetAgents())
+			}
+			if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
+				return errors.Join(err, fault.RunFailed.Because("NO_AGENT_READY", "No agent is ready."))
+			}
+			return err
+		}),
+	}
+}
+
+func (a *app) printDiagnosis(status *pb.GetStatusResponse, agents []*pb.AgentStatus) {
+	a.out.Line(view.Green, "✓ %d services are healthy at %s, with their data in %s", len(status.GetServices()), status.GetUrl(), a.dir)
+	for _, agent := range agents {
+		name := view.Name(agent.GetAgent())
+		if agent.GetProblem() != "" {
+			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
+			continue
+		}
+		a.out.Line(view.Green, "✓ %s %s is ready at %s", name, view.OneLine(agent.GetVersion()), agent.GetProgram())
+		var models []string
+		for _, model := range agent.GetModels() {
+			models = append(models, model.GetId())
+		}
+		a.out.Line(view.Dim, "  models: %s", view.List(models))
+	}
+}

@@ -1,0 +1,136 @@
+package cli
+
+import (
+	"context"
+	"slices"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A follower shows a timeline as it changes, and has its requests answered.
+type follower struct {
+	client    *client
+	sessionID string
+	// runID limits it to one run, whose end ends it. Empty follows for ever.
+	runID string
+	show  func(*pb.WatchRowsResponse) error
+	// decide gives the answer to a request. If it is nil, others must.
+	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
+
+	// While a request is open to us, later changes wait here, so that the prompt
+	// stays right under what it is about.
+	asking  *pb.Request
+	backlog []*pb.WatchRowsResponse
+
+	end    *pb.RunEnd
+	denied bool
+}
+
+type received struct {
+	change *pb.WatchRowsResponse
+	err    error
+}
+
+func (f *follower) follow(ctx context.Context, seq int64) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	changes := make(chan received)
+	go func() {
+		for change, err := range f.client.changes(ctx, f.sessionID, seq) {
+			select {
+			case changes <- received{change, err}:
+			case <-ctx.Done():
+				return
+			}
+		}
+	}()
+
+	for f.end == nil {
+		var err error
+		if f.asking != nil {
+			err = f.ask(ctx, changes)
+		} else {
+			select {
+			case next := <-changes:
+				if err = next.err; err == nil {
+					err = f.receive(next.change)
+				}
+			case <-ctx.Done():
+				err = ctx.Err()
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *follower) receive(change *pb.WatchRowsResponse) error {
+	row := change.GetUpsert()
+	if row != nil && f.runID != "" && row.GetRunId() != f.runID {
+		return nil
+	}
+	if f.asking != nil {
+		f.backlog = append(f.backlog, change)
+		return nil
+	}
+	if row.GetRequest() != nil && row.GetState() == pb.RowState_ROW_STATE_OPEN && f.decide != nil {
+		f.asking = row.GetRequest()
+	}
+	f.denied = f.denied || row.GetRequest().GetDecision() == pb.Decision_DECISION_DENY
+	if f.runID != "" && row.GetRunEnd() != nil {
+		f.end = row.GetRunEnd()
+	}
+	return f.show(change)
+}
+
+// ask gets the open request answered, unless another device is quicker, and then
+// catches up.
+func (f *follower) ask(ctx context.Context, changes <-chan received) error {
+	if !f.settled() {
+		if err := f.race(ctx, changes); err != nil {
+			return err
+		}
+	}
+	backlog := f.backlog
+	f.asking, f.backlog = nil, nil
+	for _, change := range backlog {
+		if err := f.receive(change); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f *follower) settled() bool {
+	return slices.ContainsFunc(f.backlog, func(change *pb.WatchRowsResponse) bool { return change.GetUpsert().GetId() == f.asking.GetId() })
+}
+
+func (f *follower) race(ctx context.Context, changes <-chan received) (err error) {
+	deciding, stopDeciding := context.WithCancel(ctx)
+	defer stopDeciding()
+	decided := make(chan error, 1)
+	go func(request *pb.Request) {
+		response, err := f.decide(deciding, request)
+		if err == nil {
+			response.AppSessionId, response.RequestId = f.sessionID, request.GetId()
+			_, err = f.client.Respond(ctx, response)
+		}
+		decided <- err
+	}(f.asking)
+
+	for err == nil && !f.settled() {
+		select {
+		case err := <-decided:
+			return err
+		case next := <-changes:
+			if err = next.err; err == nil {
+				err = f.receive(next.change)
+			}
+		}
+	}
+	stopDeciding()
+	<-decided
+	return err
+}

@@ -1,0 +1,29 @@
+// Homebase runs Codex and Claude Code on this computer and lets you drive them.
+package main
+
+import (
+	"context"
+	"net"
+	"os"
+
+	"github.com/homebase/homebase/agentbridge"
+	"github.com/homebase/homebase/cli"
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/gateway"
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/services/files"
+	"github.com/homebase/homebase/services/outbox"
+)
+
+func main() {
+	os.Exit(cli.Main([]supervisor.Service{
+		{Name: "outbox", Serve: socketOnly(outbox.Serve)},
+		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},
+		{Name: "files", Serve: socketOnly(files.Serve)},
+		{Name: "gateway", Serve: gateway.Serve, Public: true},
+	}))
+}
+
+func socketOnly(serve func(context.Context, home.Dir, net.Listener) error) supervisor.ServeFunc {
+	return func(ctx context.Context, dir home.Dir, socket, _ net.Listener) error { return serve(ctx, dir, socket) }
+}

@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const logPoll = 200 * time.Millisecond
+
+func (a *app) logsCommand() *cobra.Command {
+	var (
+		follow  bool
+		count   uint
+		request string
+	)
+	command := &cobra.Command{Use: "logs", Short: "Show the log of all services", Args: cobra.NoArgs}
+	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new records")
+	command.Flags().UintVarP(&count, "lines", "n", 200, "how many past records to print")
+	command.Flags().StringVar(&request, "request", "", "only the records of this request `id`")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		log := &logReader{path: a.dir.Log()}
+		defer log.close()
+		for first := true; ; first = false {
+			records, err := log.next()
+			if errors.Is(err, fs.ErrNotExist) && first {
+				return fault.NotFound.New("There is no log yet at %s.", log.path)
+			} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
+			if request != "" {
+				records = slices.DeleteFunc(records, func(record []byte) bool { return !bytes.Contains(record, []byte(`"request":"`+request)) })
+			}
+			if first && uint(len(records)) > count {
+				records = records[uint(len(records))-count:]
+			}
+			for _, record := range records {
+				a.printRecord(record)
+			}
+			if !follow || !stillFollowing(command.Context()) {
+				return nil
+			}
+		}
+	}
+	return command
+}
+
+func stillFollowing(ctx context.Context) bool {
+	pause(ctx, logPoll)
+	return ctx.Err() == nil
+}
+
+func (a *app) printRecord(record []byte) {
+	var fields map[string]any
+	decoder := json.NewDecoder(bytes.NewReader(record))
+	decoder.UseNumber()
+	if a.json || decoder.Decode(&fields) != nil {
+		a.out.JSON(record)
+		return
+	}
+	var line strings.Builder
+	fmt.Fprintf(&line, "%.23s %-5s %-11s %s", fields["time"], fields["level"], fields["process"], fields["msg"])
+	for _, key := range slices.Sorted(maps.Keys(fields)) {
+		if !slices.Contains([]string{"time", "level", "process", "msg"}, key) {
+			fmt.Fprintf(&line, " %s=%v", key, fields[key])
+		}
+	}
+	style := view.Plain
+	if fields["level"] != "INFO" {
+		style = view.Yellow
+	}
+	a.out.Line(style, "%s", view.Prose(line.String()))
+}
+
+// A logReader follows a log through its rotations.
+type logReader struct {
+	path    string
+	file    *os.File
+	partial []byte
+}
+
+// next returns the whole lines that were written since the last call.
+func (r *logReader) next() (records [][]byte, err error) {
+	if r.file == nil {
+		if r.file, err = os.Open(r.path); err != nil {
+			return nil, err
+		}
+	}
+	// Asked before reading, so that nothing is written after our last read.
+	reading, _ := r.file.Stat()
+	current, _ := os.Stat(r.path)
+	if !os.SameFile(reading, current) {
+		defer r.close()
+	}
+	for lines := bufio.NewReader(r.file); ; {
+		line, err := lines.ReadBytes('\n')
+		r.partial = append(r.partial, line...)
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		} else if err != nil {
+			return nil, err
+		}
+		records, r.partial = append(records, bytes.TrimSpace(r.partial)), nil
+	}
+}
+
+func (r *logReader) close() {
+	_ = r.file.Close()
+	r.file = nil
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"os/signal"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/structpb"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) upCommand() *cobra.Command {
+	var address string
+	var detach bool
+	command := &cobra.Command{Use: "up", Short: "Run the mesh", Args: cobra.NoArgs}
+	command.Flags().StringVar(&address, "listen", "", "loopback `address` for HTTP; port 0 picks a free one (default "+supervisor.DefaultAddress+" if it is free)")
+	command.Flags().BoolVar(&detach, "detach", false, "run in the background")
+	command.Flags().Bool("no-open", false, "never open a browser")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx := command.Context()
+		if !detach {
+			surviveClosedOutput()
+			ready := func(status *pb.GetStatusResponse) {
+				_ = a.welcome(status, "Ctrl-C stops Homebase; use another terminal for these.")
+			}
+			return supervisor.Mesh{Dir: a.dir, Services: a.services, Address: address, Ready: ready}.Run(ctx)
+		}
+		if err := startDetached(ctx, address); err != nil {
+			return err
+		}
+		return a.withClient(ctx, func(c *client) error {
+			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
+			if err != nil {
+				return err
+			}
+			return a.welcome(status, a.hint("down")+" stops Homebase.")
+		})
+	}
+	return command
+}
+
+func startDetached(ctx context.Context, address string) error {
+	return supervisor.Detach(ctx, "up", "--json", "--no-open", "--listen="+address)
+}
+
+// surviveClosedOutput is for processes that outlive whoever reads their output.
+// signal.Ignore would be inherited by the agents' commands.
+func surviveClosedOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
+func (a *app) welcome(status *pb.GetStatusResponse, howToStop string) error {
+	return a.show(status, func() {
+		a.out.Line(view.Bold, "Homebase is running at %s", status.GetUrl())
+		a.out.Line(view.Plain, "\nGo to any project folder and try:\n")
+		a.out.Line(view.Plain, "  %s run --agent codex \"Explain this project\"", a.self)
+		a.out.Line(view.Plain, "  %s run --agent claude \"Explain this project\"", a.self)
+		a.out.Line(view.Plain, "  %s doctor\n", a.self)
+		a.out.Line(view.Dim, "%s", howToStop)
+	})
+}
+
+func (a *app) serveCommand() *cobra.Command {
+	command := &cobra.Command{Use: supervisor.Command, Hidden: true}
+	for _, service := range a.services {
+		command.AddCommand(&cobra.Command{Use: service.Name, RunE: func(command *cobra.Command, _ []string) error {
+			surviveClosedOutput()
+			return service.Run(command.Context(), a.dir)
+		}})
+	}
+	return command
+}
+
+func (a *app) downCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "down", Short: "Stop the mesh and every agent", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx, outcome := command.Context(), "Homebase was not running."
+			if supervisor.Running(ctx, a.dir) {
+				outcome = "Homebase has stopped."
+				err := a.withClient(ctx, func(c *client) error {
+					_, err := c.Shutdown(ctx, new(pb.ShutdownRequest))
+					return err
+				})
+				if err != nil && !fault.Is(err, fault.Unavailable) {
+					return err
+				}
+				if err := supervisor.AwaitStopped(ctx, a.dir); err != nil {
+					return err
+				}
+			}
+			return a.show(new(pb.ShutdownResponse), func() { a.out.Line(view.Plain, "%s", outcome) })
+		},
+	}
+}
+
+func (a *app) statusCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "status", Short: "Show the services; exit 0 only if all are healthy", Args: cobra.NoArgs,
+		RunE: a.connected(func(ctx context.Context, c *client, _ []string) error {
+			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
+			if err != nil {
+				return err
+			}
+			if err := a.show(status, func() { a.printStatus(status) }); err != nil {
+				return err
+			}
+			return a.checkHealth(status)
+		}),
+	}
+}
+
+func (a *app) printStatus(status *pb.GetStatusResponse) {
+	a.out.Line(view.Plain, "Homebase is running at %s\n", status.GetUrl())
+	rows := [][]string{{"SERVICE", "HEALTHY", "PID", "RESTARTS", "SOCKET"}}
+	for _, s := range status.GetServices() {
+		healthy := map[bool]string{true: "yes", false: "no"}[s.GetHealthy()]
+		rows = append(rows, []string{s.GetName(), healthy, strconv.Itoa(int(s.GetPid())), strconv.Itoa(int(s.GetRestarts())), s.GetSocket()})
+	}
+	a.out.Table(rows)
+}
+
+func (a *app) checkHealth(status *pb.GetStatusResponse) error {
+	services := status.GetServices()
+	if i := slices.IndexFunc(services, func(s *pb.ServiceStatus) bool { return !s.GetHealthy() }); i >= 0 {
+		return fault.Unavailable.New("The %s service does not answer. See %s.", services[i].GetName(), a.hint("logs"))
+	}
+	return nil
+}
+
+func (a *app) tokenCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "token", Short: "Print the bearer token for HTTP", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			if err := a.dir.Create(); err != nil {
+				return err
+			}
+			token, err := a.dir.Token()
+			if err != nil {
+				return err
+			}
+			response := &structpb.Struct{Fields: map[string]*structpb.Value{"token": structpb.NewStringValue(token)}}
+			return a.show(response, func() { a.out.Line(view.Plain, "%s", token) })
+		},
+	}
+}

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+type runFlags struct {
+	messageFlags
+	agent           pb.Agent
+	session         string
+	mode            pb.PermissionMode
+	model, effort   string
+	detach          bool
+	timeout         time.Duration
+	waitForApproval bool
+}
+
+func (a *app) runCommand() *cobra.Command {
+	var flags runFlags
+	command := &cobra.Command{
+		Use:   "run [PROMPT | -]...",
+		Short: "Send a prompt to an agent in this folder and follow the turn",
+		Long: `Send a prompt to an agent in this folder and follow the turn. It starts the mesh if needed.
+
+When standard output is not a terminal, it gets only the final answer. With no terminal to
+ask on, requests are denied. Ctrl-C stops the run.
+
+Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 timed out, 130 stopped.`,
+		Example: `  homebase run --agent codex "Fix the failing test"
+  homebase run --session 3f2a "Now add a changelog entry"
+  git diff | homebase run --agent claude "Review this change" - > review.md`,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	addEnumFlag(command, &flags.agent, "agent", "start a session with this agent")
+	command.Flags().StringVar(&flags.session, "session", "", "continue the session with this `id`, or the start of it")
+	addEnumFlag(command, &flags.mode, "permission-mode", "what the agent may do unasked (default ask)")
+	command.Flags().StringVar(&flags.model, "model", "", "a model that 'homebase doctor' lists")
+	command.Flags().StringVar(&flags.effort, "effort", "", "reasoning effort, such as low or high")
+	flags.add(command)
+	command.Flags().BoolVar(&flags.detach, "detach", false, "print the session's id and leave the agent working")
+	command.Flags().DurationVar(&flags.timeout, "timeout", 0, "stop the run after this long, such as 90s or 10m")
+	command.Flags().BoolVar(&flags.waitForApproval, "wait-for-approval", false, "without a terminal, wait for an answer from elsewhere instead of denying")
+	command.MarkFlagsOneRequired("agent", "session")
+	command.MarkFlagsMutuallyExclusive("detach", "timeout")
+	_ = command.RegisterFlagCompletionFunc("session", a.completeSession)
+
+	command.RunE = func(command *cobra.Command, args []string) error {
+		ctx := command.Context()
+		prompt, err := a.readText(ctx, args)
+		if err != nil {
+			return err
+		}
+		if err := a.ensureMesh(ctx); err != nil {
+			return err
+		}
+		return a.withClient(ctx, func(c *client) error { return a.run(ctx, c, &flags, prompt) })
+	}
+	return command
+}
+
+func (a *app) ensureMesh(ctx context.Context) error {
+	if supervisor.Running(ctx, a.dir) {
+		return nil
+	}
+	err := startDetached(ctx, "")
+	if err == nil {
+		a.progress().Line(view.Dim, "Started Homebase in the background. %s stops it.", a.hint("down"))
+	} else if fault.From(err).Reason == "ALREADY_RUNNING" {
+		return nil // Another command was quicker.
+	}
+	return err
+}
+
+func (a *app) run(ctx context.Context, c *client, flags *runFlags, prompt string) error {
+	keyboard := a.keyboard()
+	session, err := a.openSession(ctx, c, flags, keyboard)
+	if err != nil {
+		return err
+	}
+	// Taken first, so that no row of the run can come before it.
+	before, err := c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), PageSize: 1})
+	if err != nil {
+		return err
+	}
+	submitted, err := flags.submit(ctx, c, session.GetId(), prompt)
+	if err != nil {
+		return err
+	}
+	t := &turn{app: a, client: c, session: session, messageID: submitted.GetReceipt().GetMessageId()}
+
+	if flags.detach {
+		if a.json {
+			return a.out.Object(view.Fields{"sessionId": session.GetId(), "messageId": t.messageID})
+		}
+		a.out.Line(view.Plain, "%s", session.GetId())
+		a.warnIfHeld(session)
+		return nil
+	}
+
+	if keyboard != nil {
+		t.decide = keyboard.Decide
+	} else if !flags.waitForApproval {
+		t.decide = deny
+	}
+	if flags.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, flags.timeout, fault.Timeout.New("The run was stopped after %s.", flags.timeout))
+		defer cancel()
+	}
+	return t.follow(ctx, before.GetSeq())
+}
+
+func deny(context.Context, *pb.Request) (*pb.RespondRequest, error) {
+	return &pb.RespondRequest{Decision: pb.Decision_DECISION_DENY}, nil
+}
+
+func (a *app) openSession(ctx context.Context, c *client, flags *runFlags, keyboard *view.Keyboard) (session *pb.Session, err error) {
+	if flags.session != "" {
+		if session, err = c.session(ctx, flags.session); err != nil {
+			return nil, err
+		}
+		if flags.agent != pb.Agent_AGENT_UNSPECIFIED && flags.agent != session.GetAgent() {
+			return nil, fault.Invalid.New("This session's agent is %s, and a session keeps its agent.", view.Name(session.GetAgent()))
+		}
+	}
+	added, err := c.addProject(ctx, session.GetProjectDirectory())
+	if err != nil {
+		return nil, err
+	}
+	if err := a.offerTrust(ctx, c, keyboard, added); err != nil {
+		return nil, err
+	}
+
+	if session == nil {
+		created, err := c.CreateSession(ctx, &pb.CreateSessionRequest{
+			ProjectDirectory: added.GetWorktree().GetDirectory(), Agent: flags.agent,
+			PermissionMode: flags.mode, Model: flags.model, ReasoningEffort: flags.effort,
+		})
+		return created.GetSession(), err
+	}
+	updated, err := c.UpdateSession(ctx, &pb.UpdateSessionRequest{
+		AppSessionId: session.GetId(), PermissionMode: ifGiven(flags.mode), Model: ifGiven(flags.model), ReasoningEffort: ifGiven(flags.effort),
+	})
+	return updated.GetSession(), err
+}
+
+func ifGiven[T comparable](value T) *T {
+	var unset T
+	if value == unset {
+		return nil
+	}
+	return &value
+}

@@ -1,0 +1,157 @@
+// Package supervisor runs the mesh: one process for each service, started again
+// whenever it dies or hangs. It owns the listeners, so callers queue rather than
+// fail while a service is away.
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net"
+	"os"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"gopkg.in/natefinch/lumberjack.v2"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/rpc"
+)
+
+const (
+	name = "supervisor"
+
+	logMegabytes = 10
+	logBackups   = 3
+)
+
+// A ServeFunc runs in a service's own process until the context ends. The port
+// is nil unless the service is Public.
+type ServeFunc func(ctx context.Context, dir home.Dir, socket, port net.Listener) error
+
+// A Service is a process of the mesh.
+type Service struct {
+	Name  string
+	Serve ServeFunc
+	// Public services get the loopback port.
+	Public bool
+	// StopsFirst is for a service that needs the others in order to stop cleanly.
+	StopsFirst bool
+}
+
+// A Mesh is what to run and where.
+type Mesh struct {
+	Dir      home.Dir
+	Services []Service
+	// Address is the loopback address to listen on; empty for the default.
+	Address string
+	// Ready is called once every service is healthy.
+	Ready func(*pb.GetStatusResponse)
+}
+
+// A supervisor implements MeshService.
+type supervisor struct {
+	url      string
+	children []*child
+	shutdown context.CancelFunc
+}
+
+// Run runs the mesh until the context ends or it is told to shut down.
+func (m Mesh) Run(ctx context.Context) error {
+	ctx, shutdown := context.WithCancel(ctx)
+	defer shutdown()
+
+	if err := m.Dir.Create(); err != nil {
+		return err
+	}
+	lock, err := lockFolder(ctx, m.Dir)
+	if err != nil {
+		return err
+	}
+	defer lock.Close()
+	port, err := listenPort(m.Address)
+	if err != nil {
+		return err
+	}
+	defer port.Close()
+	program, err := pinProgram(m.Dir)
+	if err != nil {
+		return err
+	}
+	log := &lumberjack.Logger{Filename: m.Dir.Log(), MaxSize: logMegabytes, MaxBackups: logBackups}
+	defer log.Close()
+	logging.Start(log, name)
+
+	s := &supervisor{url: "http://" + port.Addr().String(), shutdown: shutdown}
+	for _, service := range m.Services {
+		c, err := newChild(service, launch{m.Dir, program, lock, port, log})
+		if err != nil {
+			return err
+		}
+		defer c.close()
+		s.children = append(s.children, c)
+	}
+	// Last, so that whoever can connect here can connect to them all.
+	socket, err := listenSocket(m.Dir.Socket(name))
+	if err != nil {
+		return err
+	}
+	defer socket.Close()
+	return s.run(ctx, socket, m.Ready)
+}
+
+func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*pb.GetStatusResponse)) error {
+	for _, c := range s.children {
+		c.start(ctx)
+	}
+	defer s.stopChildren(false)
+	defer s.stopChildren(true)
+
+	starting, startCtx := errgroup.WithContext(ctx)
+	for _, c := range s.children {
+		starting.Go(func() error { return c.awaitFirstHealth(startCtx) })
+	}
+	if err := starting.Wait(); errors.Is(ctx.Err(), context.Canceled) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	slog.InfoContext(ctx, "mesh is up", "url", s.url)
+	defer slog.InfoContext(ctx, "mesh is stopping")
+	ready(s.status(ctx))
+
+	server := rpc.NewServer()
+	pb.RegisterMeshServiceServer(server, s)
+	return rpc.Serve(ctx, server, socket)
+}
+
+func (s *supervisor) stopChildren(first bool) {
+	var stopping sync.WaitGroup
+	for _, c := range s.children {
+		if c.StopsFirst == first {
+			stopping.Go(c.stop)
+		}
+	}
+	stopping.Wait()
+}
+
+func (s *supervisor) status(ctx context.Context) *pb.GetStatusResponse {
+	status := &pb.GetStatusResponse{Url: s.url, Pid: int32(os.Getpid()), Services: make([]*pb.ServiceStatus, len(s.children))}
+	var probing sync.WaitGroup
+	for i, c := range s.children {
+		probing.Go(func() { status.Services[i] = c.status(ctx) })
+	}
+	probing.Wait()
+	return status
+}
+
+func (s *supervisor) GetStatus(ctx context.Context, _ *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
+	return s.status(ctx), nil
+}
+
+func (s *supervisor) Shutdown(context.Context, *pb.ShutdownRequest) (*pb.ShutdownResponse, error) {
+	s.shutdown()
+	return new(pb.ShutdownResponse), nil
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+)
+
+func (a *app) trustCommand() *cobra.Command {
+	var revoke bool
+	command := &cobra.Command{
+		Use: "trust [FOLDER]", Short: "Let a project's own hooks and MCP servers load", Args: cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
+	}
+	command.Flags().BoolVar(&revoke, "revoke", false, "keep them from loading")
+	command.RunE = a.connected(func(ctx context.Context, c *client, args []string) error {
+		added, err := c.addProject(ctx, filepath.Join(args...))
+		if err != nil {
+			return err
+		}
+		answered, err := c.TrustProject(ctx, &pb.TrustProjectRequest{ProjectId: added.GetProject().GetId(), Trusted: !revoke})
+		if err != nil {
+			return err
+		}
+		return a.show(answered, func() {
+			verdict := map[bool]string{false: "load", true: "stay off"}[revoke]
+			a.out.Line(view.Plain, "The agent settings of %s %s from the next run on.", view.OneLine(answered.GetProject().GetDirectory()), verdict)
+		})
+	})
+	return command
+}
+
+// addProject takes "" for the current folder.
+func (c *client) addProject(ctx context.Context, folder string) (*pb.AddProjectResponse, error) {
+	directory, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, err
+	}
+	return c.AddProject(ctx, &pb.AddProjectRequest{Directory: directory})
+}
+
+// offerTrust asks about a project's agent settings the first time that it has
+// any and someone is there to ask.
+func (a *app) offerTrust(ctx context.Context, c *client, keyboard *view.Keyboard, added *pb.AddProjectResponse) error {
+	project, settings := added.GetProject(), added.GetWorktree().GetAgentSettings()
+	if project.GetTrust() != pb.Trust_TRUST_UNSPECIFIED || len(settings) == 0 {
+		return nil
+	}
+	if keyboard == nil {
+		a.progress().Line(view.Yellow, "This project's own agent settings stay off until you run %s.", a.hint("trust"))
+		return nil
+	}
+	a.err.Line(view.Bold, "This project has agent settings of its own, which can run commands as you:")
+	for _, path := range settings {
+		a.err.Line(view.Plain, "  %s", view.OneLine(path))
+	}
+	trusted, err := keyboard.Confirm(ctx, "Trust "+view.OneLine(project.GetDirectory())+" and load them?")
+	if err != nil {
+		return err
+	}
+	_, err = c.TrustProject(ctx, &pb.TrustProjectRequest{ProjectId: project.GetId(), Trusted: trusted})
+	return err
+}

@@ -1,0 +1,138 @@
+package view
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A Keyboard asks the person at the terminal.
+type Keyboard struct {
+	screen *Screen
+	lines  func() <-chan string
+}
+
+// OpenKeyboard returns nil unless there is a terminal both to ask on and to read
+// from.
+func OpenKeyboard(screen *Screen) *Keyboard {
+	if !screen.terminal {
+		return nil
+	}
+	input := os.Stdin
+	if !IsTerminal(input) {
+		// The prompt may have come down a pipe, with the user still there.
+		info, err := input.Stat()
+		if err != nil || info.Mode()&os.ModeCharDevice != 0 {
+			return nil
+		}
+		if input, err = os.Open("/dev/tty"); err != nil {
+			return nil
+		}
+	}
+	return &Keyboard{screen, sync.OnceValue(func() <-chan string {
+		lines := make(chan string)
+		go func() {
+			defer close(lines)
+			for scanner := bufio.NewScanner(input); scanner.Scan(); {
+				lines <- strings.TrimSpace(scanner.Text())
+			}
+		}()
+		return lines
+	})}
+}
+
+func (k *Keyboard) read(ctx context.Context, prompt string) (string, error) {
+	// What was typed for an earlier prompt, or for none, must not answer this one.
+	lines := k.lines()
+	select {
+	case <-lines:
+	default:
+	}
+	k.screen.endLine()
+	k.screen.write(Yellow, prompt+" ")
+	defer k.screen.endLine()
+	select {
+	case line, ok := <-lines:
+		if !ok {
+			return "", io.EOF
+		}
+		k.screen.midLine = false // The terminal has echoed the newline.
+		return line, nil
+	case <-ctx.Done():
+		return "", ctx.Err()
+	}
+}
+
+// Confirm asks for a yes or a no.
+func (k *Keyboard) Confirm(ctx context.Context, question string) (bool, error) {
+	decision, err := k.choose(ctx, question, nil)
+	return decision == pb.Decision_DECISION_ALLOW, err
+}
+
+// Decide asks for the answer to a request that has just been shown.
+func (k *Keyboard) Decide(ctx context.Context, request *pb.Request) (*pb.RespondRequest, error) {
+	questions := request.GetQuestionnaire().GetQuestions()
+	if len(questions) == 0 {
+		decision, err := k.choose(ctx, "  Allow?", request.GetAlwaysRules())
+		return &pb.RespondRequest{Decision: decision}, err
+	}
+	response := &pb.RespondRequest{Decision: pb.Decision_DECISION_ALLOW, Answers: map[string]string{}}
+	for _, question := range questions {
+		answer, err := k.answer(ctx, question)
+		if errors.Is(err, io.EOF) {
+			return &pb.RespondRequest{Decision: pb.Decision_DECISION_DENY}, nil
+		} else if err != nil {
+			return nil, err
+		}
+		response.Answers[question.GetId()] = answer
+	}
+	return response, nil
+}
+
+// choose has no default, so that a stray Enter decides nothing.
+func (k *Keyboard) choose(ctx context.Context, question string, alwaysRules []string) (pb.Decision, error) {
+	prompt := question + " [y]es, [n]o:"
+	if len(alwaysRules) > 0 {
+		k.screen.Line(Dim, "  \"Always\" allows this for the rest of the session: %s", List(alwaysRules))
+		prompt = question + " [y]es, [n]o, [a]lways:"
+	}
+	for {
+		line, err := k.read(ctx, prompt)
+		switch word := strings.ToLower(line); {
+		case word == "n", word == "no", errors.Is(err, io.EOF):
+			return pb.Decision_DECISION_DENY, nil
+		case err != nil:
+			return pb.Decision_DECISION_UNSPECIFIED, err
+		case word == "y", word == "yes":
+			return pb.Decision_DECISION_ALLOW, nil
+		case len(alwaysRules) > 0 && (word == "a" || word == "always"):
+			return pb.Decision_DECISION_ALLOW_ALWAYS, nil
+		}
+	}
+}
+
+func (k *Keyboard) answer(ctx context.Context, question *pb.Question) (line string, err error) {
+	how := "a number or your own words"
+	if question.GetMultiple() {
+		how = "numbers with commas, or your own words"
+	}
+	for line == "" && err == nil {
+		line, err = k.read(ctx, "  "+Excerpt(question.GetText())+" ("+how+"):")
+	}
+	var labels []string
+	for part := range strings.SplitSeq(line, ",") {
+		number, _ := strconv.Atoi(strings.TrimSpace(part))
+		if number < 1 || number > len(question.GetChoices()) {
+			return line, err
+		}
+		labels = append(labels, question.GetChoices()[number-1].GetLabel())
+	}
+	return strings.Join(labels, ", "), err
+}

@@ -1,0 +1,124 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// Request prints all that the user is asked to allow or answer.
+func (s *Screen) Request(request *pb.Request) {
+	switch subject := request.GetSubject().(type) {
+	case *pb.Request_Command:
+		s.Line(Yellow, "? Run this command%s", prefixed(" in ", OneLine(subject.Command.GetDirectory())))
+		s.Line(Bold, "%s", indent(Code(subject.Command.GetCommandLine())))
+	case *pb.Request_FileChange:
+		s.Line(Yellow, "? Make this change")
+		s.diffs(subject.FileChange)
+	case *pb.Request_ToolCall:
+		s.Line(Yellow, "? Use %s", OneLine(subject.ToolCall.GetName()))
+		s.Line(Bold, "%s", indent(Code(subject.ToolCall.GetInput())))
+	case *pb.Request_Plan:
+		s.Line(Yellow, "? Follow this plan")
+		s.Line(Plain, "%s", indent(Prose(cmp.Or(subject.Plan.GetText(), "(as described above)"))))
+	case *pb.Request_Questionnaire:
+		for _, question := range subject.Questionnaire.GetQuestions() {
+			s.Line(Yellow, "? %s", Prose(question.GetText()))
+			for i, choice := range question.GetChoices() {
+				s.Line(Plain, "  %d. %s%s", i+1, OneLine(choice.GetLabel()), prefixed(": ", OneLine(choice.GetDescription())))
+			}
+		}
+	}
+	if request.GetReason() != "" {
+		s.Line(Dim, "  Why: %s", OneLine(request.GetReason()))
+	}
+}
+
+func (s *Screen) diffs(change *pb.FileChange) {
+	for _, file := range change.GetFiles() {
+		s.Line(Bold, "  %s", fileTitle(file))
+		for line := range strings.Lines(file.GetDiff()) {
+			style := map[byte]Style{'+': Green, '-': Red, '@': Dim}[line[0]]
+			s.Line(style, "  %s", Code(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")))
+		}
+		if file.GetTruncated() {
+			s.Line(Dim, "  (the rest of this diff was not kept)")
+		}
+	}
+}
+
+func fileTitle(file *pb.FileDiff) string {
+	return Name(file.GetKind()) + " " + OneLine(file.GetPath()) + prefixed(" → ", OneLine(file.GetMovedTo()))
+}
+
+// Summary names a request in one line.
+func Summary(request *pb.Request) string {
+	switch subject := request.GetSubject().(type) {
+	case *pb.Request_Command:
+		return Excerpt(subject.Command.GetCommandLine())
+	case *pb.Request_FileChange:
+		return changeTitle(subject.FileChange)
+	case *pb.Request_ToolCall:
+		return OneLine(subject.ToolCall.GetName())
+	case *pb.Request_Plan:
+		return "the plan"
+	default:
+		return "the question"
+	}
+}
+
+func changeTitle(change *pb.FileChange) string {
+	var titles []string
+	for _, file := range change.GetFiles() {
+		titles = append(titles, fileTitle(file))
+	}
+	return strings.Join(titles, ", ")
+}
+
+// Verdict says what a decision means for a request.
+func Verdict(request *pb.Request, decision pb.Decision) string {
+	switch {
+	case decision == pb.Decision_DECISION_UNSPECIFIED:
+		return "Expired."
+	case decision == pb.Decision_DECISION_DENY:
+		return "Denied."
+	case request.GetQuestionnaire() != nil:
+		var answers []string
+		for _, question := range request.GetQuestionnaire().GetQuestions() {
+			if answer := request.GetAnswers()[question.GetId()]; answer != "" {
+				answers = append(answers, answer)
+			}
+		}
+		return "Answered" + prefixed(": ", List(answers)) + "."
+	case decision == pb.Decision_DECISION_ALLOW_ALWAYS && len(request.GetAlwaysRules()) > 0:
+		return "Allowed for this session: " + List(request.GetAlwaysRules())
+	default:
+		return "Allowed."
+	}
+}
+
+// Ending says why a run did not succeed.
+func Ending(end *pb.RunEnd) string {
+	if end.GetResetsAt() == nil {
+		return end.GetMessage()
+	}
+	return fmt.Sprintf("%s\nThe limit resets on %s.", end.GetMessage(), end.GetResetsAt().AsTime().Local().Format(time.RFC1123))
+}
+
+// Usage is a sentence and a space, or empty if the agent reported no tokens.
+func Usage(usage *pb.TokenUsage) string {
+	if usage.GetInputTokenCount()+usage.GetOutputTokenCount() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d tokens in, %d out. ", usage.GetInputTokenCount(), usage.GetOutputTokenCount())
+}
+
+func prefixed(prefix, text string) string {
+	if text == "" {
+		return ""
+	}
+	return prefix + text
+}

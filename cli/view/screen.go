@@ -1,0 +1,138 @@
+// Package view shows the API's messages in a terminal and asks the user about
+// them. No text that an agent or a project wrote can control the terminal.
+package view
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"reflect"
+	"strings"
+	"text/tabwriter"
+
+	"golang.org/x/term"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/internal/jsoncodec"
+)
+
+// A Style is a select-graphic-rendition code.
+type Style string
+
+// The styles.
+const (
+	Plain  Style = ""
+	Bold   Style = "1"
+	Dim    Style = "2"
+	Red    Style = "31"
+	Green  Style = "32"
+	Yellow Style = "33"
+	Cyan   Style = "36"
+)
+
+// A Screen is an output that has colour only on a terminal. Callers clean
+// foreign text with Prose, Code or OneLine.
+type Screen struct {
+	w                io.Writer
+	terminal, colour bool
+	midLine          bool
+}
+
+// NewScreen returns a screen that writes to a file.
+func NewScreen(file *os.File) *Screen {
+	terminal := IsTerminal(file)
+	return &Screen{w: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// Nowhere returns a screen that shows nothing.
+func Nowhere() *Screen { return &Screen{w: io.Discard} }
+
+// IsTerminal reports whether a file is a terminal.
+func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// IsTerminal reports whether a person is watching.
+func (s *Screen) IsTerminal() bool { return s.terminal }
+
+// Line prints on a line of its own.
+func (s *Screen) Line(style Style, format string, args ...any) {
+	s.endLine()
+	s.write(style, fmt.Sprintf(format, args...))
+	s.write(Plain, "\n")
+}
+
+func (s *Screen) write(style Style, text string) {
+	if text == "" {
+		return
+	}
+	s.midLine = !strings.HasSuffix(text, "\n")
+	if s.colour && style != Plain {
+		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
+	}
+	_, _ = io.WriteString(s.w, text)
+}
+
+func (s *Screen) endLine() {
+	if s.midLine {
+		s.write(Plain, "\n")
+	}
+}
+
+// Table prints cells in columns, and cleans them itself.
+func (s *Screen) Table(rows [][]string) {
+	columns := tabwriter.NewWriter(s.w, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		cells := make([]string, len(row))
+		for i, cell := range row {
+			cells[i] = OneLine(cell)
+		}
+		fmt.Fprintln(columns, strings.Join(cells, "\t"))
+	}
+	_ = columns.Flush()
+}
+
+// JSON prints one line of JSON. Encoders leave some control characters as they
+// are, so it escapes those.
+func (s *Screen) JSON(encoded []byte) {
+	s.write(Plain, escapeControls(string(encoded), `\u%04x`)+"\n")
+}
+
+// Fields are the members of a JSON object: plain values, messages, or slices of
+// messages.
+type Fields map[string]any
+
+// Object prints a JSON object that no proto declares.
+func (s *Screen) Object(fields Fields) error {
+	members := map[string]any{}
+	for name, value := range fields {
+		members[name] = encodable(reflect.ValueOf(value))
+	}
+	encoded, err := json.Marshal(members)
+	if err == nil {
+		s.JSON(encoded)
+	}
+	return err
+}
+
+func encodable(value reflect.Value) any {
+	if message, ok := value.Interface().(proto.Message); ok {
+		return messageJSON{message}
+	}
+	if value.Kind() != reflect.Slice {
+		return value.Interface()
+	}
+	items := []any{}
+	for _, item := range value.Seq2() {
+		items = append(items, encodable(item))
+	}
+	return items
+}
+
+type messageJSON struct{ proto.Message }
+
+func (m messageJSON) MarshalJSON() ([]byte, error) {
+	if !m.ProtoReflect().IsValid() {
+		return []byte("null"), nil
+	}
+	return jsoncodec.Append(nil, m.Message)
+}

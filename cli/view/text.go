@@ -1,0 +1,95 @@
+package view
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+)
+
+const (
+	shortIDLength = 8
+	excerptLength = 100
+)
+
+// sequences matches the CSI and OSC escape sequences, so that removing one leaves
+// no litter. Safety does not rest on it: every control character goes anyway.
+var sequences = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)`)
+})
+
+func isControl(r rune) bool {
+	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) && r >= '\u202a')
+}
+
+// Prose removes terminal control codes from text that is only read.
+func Prose(text string) string {
+	return strings.Map(func(r rune) rune {
+		if isControl(r) {
+			return -1
+		}
+		return r
+	}, sequences().ReplaceAllString(text, ""))
+}
+
+// Code spells out the control codes in text that may be run. Removing them would
+// hide part of what the user allows.
+func Code(text string) string { return escapeControls(text, `\x%02x`) }
+
+func escapeControls(text, format string) string {
+	if !strings.ContainsFunc(text, isControl) {
+		return text
+	}
+	var escaped strings.Builder
+	for _, r := range text {
+		if isControl(r) {
+			fmt.Fprintf(&escaped, format, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.String()
+}
+
+// OneLine is Code for a place that has no room for a line break.
+func OneLine(text string) string {
+	return strings.NewReplacer("\n", " ", "\t", " ").Replace(Code(text))
+}
+
+// Excerpt is the start of OneLine.
+func Excerpt(text string) string {
+	if start := fmt.Sprintf("%.*s", excerptLength, text); len(start) < len(text) {
+		return OneLine(start) + "…"
+	}
+	return OneLine(text)
+}
+
+// List joins words for a sentence.
+func List(words []string) string { return OneLine(strings.Join(words, ", ")) }
+
+// ShortID is as much of an id as people need.
+func ShortID(id string) string { return id[:min(len(id), shortIDLength)] }
+
+// An Enum is an enum of the protos.
+type Enum interface {
+	~int32
+	protoreflect.Enum
+	fmt.Stringer
+}
+
+// Name turns PERMISSION_MODE_ACCEPT_EDITS into "accept-edits", and an unspecified
+// value into "".
+func Name[E Enum](value E) string {
+	if value == 0 {
+		return ""
+	}
+	prefix := strings.TrimSuffix(E(0).String(), "UNSPECIFIED")
+	return strings.ReplaceAll(strings.ToLower(strings.TrimPrefix(value.String(), prefix)), "_", "-")
+}
+
+func indent(text string) string {
+	return "  " + strings.ReplaceAll(strings.TrimRight(text, "\n"), "\n", "\n  ")
+}

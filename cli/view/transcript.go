@@ -1,0 +1,237 @@
+package view
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A Transcript prints a timeline's changes as lines that are never taken back.
+type Transcript struct {
+	screen *Screen
+	// oneRun leaves out the prompt and the ending, which its caller knows.
+	oneRun bool
+	// withholds keeps the agent's messages off the screen until they prove not to
+	// be the answer.
+	withholds bool
+
+	open   map[string]*entry
+	latest string   // the row that was printed last
+	answer []*entry // the latest messages with no step between them
+	stale  bool     // a step has come since
+}
+
+// An entry is a row that has been printed, at least in part.
+type entry struct {
+	id    string
+	style Style
+	text  strings.Builder
+	title string
+	// quiet is set for a withheld message, and for an edit whose request showed
+	// its diff.
+	quiet bool
+}
+
+// NewTranscript returns a transcript of a whole session.
+func NewTranscript(screen *Screen) *Transcript {
+	return &Transcript{screen: screen, open: map[string]*entry{}}
+}
+
+// NewRunTranscript returns a transcript of one run, with or without its answer.
+func NewRunTranscript(screen *Screen, showAnswer bool) *Transcript {
+	return &Transcript{screen: screen, open: map[string]*entry{}, oneRun: true, withholds: !showAnswer}
+}
+
+// Answer returns the agent's last words.
+func (t *Transcript) Answer() string {
+	parts := make([]string, len(t.answer))
+	for i, e := range t.answer {
+		parts[i] = strings.TrimRight(e.text.String(), "\n")
+	}
+	return strings.Join(parts, "\n\n")
+}
+
+// Close ends the line that is streaming.
+func (t *Transcript) Close() { t.screen.endLine() }
+
+// Apply prints one change.
+func (t *Transcript) Apply(change *pb.WatchRowsResponse) {
+	switch change := change.GetChange().(type) {
+	case *pb.WatchRowsResponse_Upsert:
+		t.upsert(change.Upsert)
+	case *pb.WatchRowsResponse_Append:
+		if e := t.open[change.Append.GetRowId()]; e != nil {
+			t.extend(e, change.Append.GetText())
+		}
+	case *pb.WatchRowsResponse_Remove:
+		if e := t.open[change.Remove.GetRowId()]; e != nil {
+			delete(t.open, e.id)
+			t.answer = slices.DeleteFunc(t.answer, func(other *entry) bool { return other == e })
+			if !e.quiet {
+				t.screen.Line(Dim, "(The agent withdrew that.)")
+			}
+		}
+	}
+}
+
+func (t *Transcript) upsert(row *pb.Row) {
+	e, seen := t.open[row.GetId()]
+	if !seen {
+		e = &entry{id: row.GetId()}
+	}
+	finished := row.GetState() != pb.RowState_ROW_STATE_OPEN && row.GetState() != pb.RowState_ROW_STATE_BACKGROUND
+	if t.open[e.id] = e; finished {
+		delete(t.open, e.id)
+	}
+
+	switch body := row.GetBody().(type) {
+	case *pb.Row_AgentMessage:
+		if !seen {
+			t.addToAnswer(e)
+		}
+		t.setText(e, body.AgentMessage.GetText())
+	case *pb.Row_Reasoning:
+		e.style = Dim
+		t.setText(e, body.Reasoning.GetText())
+	case *pb.Row_UserMessage:
+		if !t.oneRun {
+			t.line(e, Bold, "> "+strings.ReplaceAll(Prose(body.UserMessage.GetText()), "\n", "\n> "))
+		}
+	case *pb.Row_RunEnd:
+		t.runEnd(e, body.RunEnd)
+	case *pb.Row_Notice:
+		if text := Prose(body.Notice.GetText()); text != e.title {
+			e.title = text
+			t.line(e, Yellow, "! "+text)
+		}
+	case *pb.Row_UnknownEvent:
+		if !seen {
+			t.line(e, Dim, "• "+OneLine(body.UnknownEvent.GetName()))
+		}
+	case *pb.Row_Request:
+		t.request(e, body.Request, seen, finished)
+	default:
+		t.step(e, row, seen)
+	}
+}
+
+func (t *Transcript) line(e *entry, style Style, text string) {
+	t.screen.Line(style, "%s", text)
+	t.latest = e.id
+}
+
+func (t *Transcript) addToAnswer(e *entry) {
+	if t.stale {
+		t.answer, t.stale = nil, false
+	}
+	t.answer, e.quiet = append(t.answer, e), t.withholds
+}
+
+// interject notes a step, which makes the messages before it mere commentary.
+func (t *Transcript) interject() {
+	if t.withholds && !t.stale && len(t.answer) > 0 {
+		t.screen.Line(Plain, "%s", Prose(t.Answer()))
+	}
+	t.stale = true
+}
+
+// setText prints what is new, or all of it again if the agent revised it.
+func (t *Transcript) setText(e *entry, text string) {
+	more, extends := strings.CutPrefix(text, e.text.String())
+	if !extends {
+		if strings.TrimSpace(text) == strings.TrimSpace(e.text.String()) {
+			return
+		}
+		e.text.Reset()
+		t.latest = ""
+	}
+	t.extend(e, more)
+}
+
+func (t *Transcript) extend(e *entry, more string) {
+	e.text.WriteString(more)
+	if e.quiet || more == "" {
+		return
+	}
+	if t.latest != e.id {
+		t.screen.endLine()
+	}
+	t.latest = e.id
+	t.screen.write(e.style, Prose(more))
+}
+
+func (t *Transcript) runEnd(e *entry, end *pb.RunEnd) {
+	switch {
+	case t.oneRun:
+	case end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED:
+		t.line(e, Dim, strings.TrimSpace("Done. "+Usage(end.GetUsage()))+"\n")
+	default:
+		t.line(e, Red, Prose(Ending(end))+"\n")
+	}
+}
+
+func (t *Transcript) request(e *entry, request *pb.Request, seen, finished bool) {
+	if !seen {
+		t.interject()
+		t.screen.Request(request)
+		t.latest = e.id
+		for _, other := range t.open {
+			other.quiet = other.quiet || request.GetFileChange() != nil && other.title == changeTitle(request.GetFileChange())
+		}
+	}
+	if finished {
+		verdict := Verdict(request, request.GetDecision())
+		if t.latest != e.id {
+			verdict += " (" + Summary(request) + ")"
+		}
+		t.screen.Line(Dim, "  %s", verdict)
+		t.latest = ""
+	}
+}
+
+// step prints a command, an edit or a tool when it begins and when it ends.
+func (t *Transcript) step(e *entry, row *pb.Row, seen bool) {
+	heading := ""
+	switch body := row.GetBody().(type) {
+	case *pb.Row_Command:
+		e.title = Excerpt(body.Command.GetCommandLine())
+		heading = "$ " + strings.TrimPrefix(indent(Code(body.Command.GetCommandLine())), "  ")
+	case *pb.Row_FileChange:
+		e.title = changeTitle(body.FileChange)
+		heading = "• " + e.title
+	case *pb.Row_ToolCall:
+		e.title = OneLine(body.ToolCall.GetName())
+		heading = "• " + e.title + " " + Excerpt(body.ToolCall.GetInput())
+	}
+	if !seen {
+		t.interject()
+		t.line(e, Cyan, heading)
+	}
+	if row.GetState() == pb.RowState_ROW_STATE_OPEN {
+		return
+	}
+
+	style, result := Dim, Name(row.GetState())
+	if command := row.GetCommand(); command != nil && command.ExitCode != nil {
+		result = fmt.Sprint("exit ", command.GetExitCode())
+	}
+	switch row.GetState() {
+	case pb.RowState_ROW_STATE_FAILED:
+		style = Red
+	case pb.RowState_ROW_STATE_BACKGROUND:
+		result = "still running in the background"
+	case pb.RowState_ROW_STATE_COMPLETED:
+		if !e.quiet {
+			t.screen.diffs(row.GetFileChange())
+		}
+		if row.GetCommand() == nil {
+			return
+		}
+	}
+	if t.latest != e.id {
+		result += " (" + e.title + ")"
+	}
+	t.line(e, style, "  "+result)
+}

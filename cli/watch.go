@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+)
+
+func (a *app) watchCommand() *cobra.Command {
+	var (
+		follow bool
+		count  int32
+	)
+	command := &cobra.Command{
+		Use:   "watch SESSION",
+		Short: "Show a session's timeline and follow it",
+		Long: "Show a session's timeline and follow it. On a terminal it asks you about each request.\n" +
+			"Ctrl-C leaves the agent working. With --json, each line is a change as in timeline.watch.",
+		Args: cobra.ExactArgs(1),
+	}
+	command.Flags().BoolVar(&follow, "follow", true, "keep printing what happens")
+	command.Flags().Int32VarP(&count, "rows", "n", 100, "how many past rows to print")
+
+	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, _ []string) error {
+		page, err := c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), PageSize: count})
+		if err != nil {
+			return err
+		}
+		transcript := view.NewTranscript(a.out)
+		defer transcript.Close()
+		f := &follower{client: c, sessionID: session.GetId(), show: func(change *pb.WatchRowsResponse) error {
+			return a.show(change, func() { transcript.Apply(change) })
+		}}
+		if keyboard := a.keyboard(); keyboard != nil && follow && a.out.IsTerminal() {
+			f.decide = keyboard.Decide
+		}
+		for _, row := range page.GetRows() {
+			if err := f.receive(&pb.WatchRowsResponse{Seq: row.GetSeq(), Change: &pb.WatchRowsResponse_Upsert{Upsert: row}}); err != nil {
+				return err
+			}
+		}
+		if !follow {
+			return nil
+		}
+		if err := f.follow(ctx, page.GetSeq()); ctx.Err() == nil {
+			return err
+		}
+		return nil
+	})
+}
+
+// keyboard returns nil if nobody is there to ask.
+func (a *app) keyboard() *view.Keyboard {
+	if a.json {
+		return nil
+	}
+	return view.OpenKeyboard(a.err)
+}
+
+// progress is where remarks go that are not a command's result.
+func (a *app) progress() *view.Screen {
+	if a.json {
+		return view.Nowhere()
+	}
+	return a.err
+}

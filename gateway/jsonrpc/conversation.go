@@ -1,0 +1,134 @@
+package jsonrpc
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// maxOpenCalls bounds the calls and streams that one client has in progress.
+const maxOpenCalls = 256
+
+// A Transport carries whole messages both ways. Send may be called concurrently.
+type Transport interface {
+	Receive(ctx context.Context) ([]byte, error)
+	Send(ctx context.Context, message []byte) error
+}
+
+// A conversation is one client's connection.
+type conversation struct {
+	server    *Server
+	transport Transport
+	calls     errgroup.Group
+	streams   sync.Map      // context.CancelFunc, by request id
+	lastKeyed chan struct{} // closed when the latest keyed call is done
+}
+
+// Converse serves a client until its transport fails or the context ends. Calls
+// run side by side, except that those whose order matters keep it.
+func (s *Server) Converse(ctx context.Context, transport Transport) {
+	c := &conversation{server: s, transport: transport, lastKeyed: make(chan struct{})}
+	close(c.lastKeyed)
+	c.calls.SetLimit(maxOpenCalls)
+	defer func() { _ = c.calls.Wait() }()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	for {
+		message, err := transport.Receive(ctx)
+		if err != nil {
+			return
+		}
+		requests, batch := parse(message)
+		switch first := requests[0]; {
+		case !batch && first.invalid == nil && first.method == "rpc.cancel":
+			c.send(ctx, first.reply(new(emptypb.Empty), c.cancel(first)))
+		case !batch && first.id != nil && first.streams():
+			c.stream(ctx, first)
+		default:
+			c.answer(ctx, requests, batch)
+		}
+	}
+}
+
+func (c *conversation) answer(ctx context.Context, requests []request, batch bool) {
+	keyed, previous, done := slices.ContainsFunc(requests, request.keyed), c.lastKeyed, make(chan struct{})
+	started := c.start(ctx, requests, func() {
+		if keyed {
+			<-previous
+		}
+		// A client that sends and hangs up still meant what it sent.
+		reply := c.server.answer(context.WithoutCancel(ctx), requests, batch)
+		close(done)
+		c.send(ctx, reply)
+	})
+	if started && keyed {
+		c.lastKeyed = done
+	}
+}
+
+func (c *conversation) stream(ctx context.Context, r request) {
+	streaming, cancel := context.WithCancel(ctx)
+	if _, taken := c.streams.LoadOrStore(string(r.id), cancel); taken {
+		cancel()
+		c.send(ctx, r.reply(nil, fault.NotARequest.New("A stream with the id %s is already open.", r.id)))
+		return
+	}
+	forget := func() {
+		c.streams.Delete(string(r.id))
+		cancel()
+	}
+	started := c.start(ctx, []request{r}, func() {
+		err := c.server.call(streaming, r, func(item proto.Message) error {
+			notification, err := r.item(item)
+			if err != nil {
+				return err
+			}
+			return c.transport.Send(ctx, notification)
+		})
+		if streaming.Err() != nil {
+			err = nil // The client asked for this end.
+		}
+		forget()
+		c.send(ctx, r.reply(new(emptypb.Empty), err))
+	})
+	if !started {
+		forget()
+	}
+}
+
+func (c *conversation) cancel(r request) error {
+	var params struct{ ID json.RawMessage }
+	if err := json.Unmarshal(r.params, &params); err != nil || params.ID == nil {
+		return fault.Invalid.New("rpc.cancel takes the id of a stream.")
+	}
+	if cancel, open := c.streams.Load(string(params.ID)); open {
+		cancel.(context.CancelFunc)()
+	}
+	return nil
+}
+
+// start runs work in the background, or refuses its requests if there is no room.
+func (c *conversation) start(ctx context.Context, requests []request, work func()) bool {
+	if c.calls.TryGo(func() error { work(); return nil }) {
+		return true
+	}
+	for _, r := range requests {
+		c.send(ctx, r.reply(nil, fault.Busy.New("A connection may have %d calls open at once.", maxOpenCalls)))
+	}
+	return false
+}
+
+// send leaves a failure to Receive, which meets it too.
+func (c *conversation) send(ctx context.Context, message []byte) {
+	if message != nil {
+		_ = c.transport.Send(ctx, message)
+	}
+}

@@ -1,0 +1,106 @@
+package jsonrpc
+
+import (
+	"bytes"
+	"encoding/json"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/jsoncodec"
+)
+
+const maxBatchSize = 100
+
+// A request is one call or notification.
+type request struct {
+	id             json.RawMessage // nil for a notification
+	method         string
+	params         json.RawMessage
+	idempotencyKey string
+	// invalid says why this is no request at all. It is always answered.
+	invalid error
+}
+
+// parse reads a message, which is one request or a batch of them.
+func parse(message []byte) (requests []request, batch bool) {
+	refuse := func(err error) ([]request, bool) { return []request{{invalid: err}}, false }
+	if !json.Valid(message) || !utf8.Valid(message) {
+		return refuse(fault.Malformed.New("The message is not JSON in UTF-8."))
+	}
+	if bytes.TrimSpace(message)[0] != '[' {
+		return []request{parseRequest(message)}, false
+	}
+	var entries []json.RawMessage
+	if err := json.Unmarshal(message, &entries); err != nil || len(entries) == 0 || len(entries) > maxBatchSize {
+		return refuse(fault.NotARequest.New("A batch holds from 1 to %d requests.", maxBatchSize))
+	}
+	for _, entry := range entries {
+		requests = append(requests, parseRequest(entry))
+	}
+	return requests, true
+}
+
+func parseRequest(raw []byte) (r request) {
+	// Not a struct, which would match names regardless of case.
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(raw, &members); err != nil {
+		return request{invalid: fault.NotARequest.New("A request is a JSON object.")}
+	}
+	if r.id = members["id"]; r.id != nil && bytes.ContainsAny(r.id[:1], "{[tf") {
+		return request{invalid: fault.NotARequest.New("An id is a string, a number or null.")}
+	}
+
+	var version string
+	into := map[string]any{"jsonrpc": &version, "method": &r.method, "idempotencyKey": &r.idempotencyKey}
+	for name, value := range members {
+		switch {
+		case name == "id":
+		case name == "params":
+			r.params = value
+		case into[name] == nil:
+			r.invalid = fault.NotARequest.New("A request has no member %.100q.", name)
+		case json.Unmarshal(value, into[name]) != nil:
+			r.invalid = fault.NotARequest.New("A request's %s is a string.", name)
+		}
+	}
+	if r.invalid == nil && (version != "2.0" || r.method == "") {
+		r.invalid = fault.NotARequest.New(`A request needs "jsonrpc": "2.0" and a method.`)
+	}
+	return r
+}
+
+// reply returns the response to a request, or nil if it gets none.
+func (r request) reply(result proto.Message, err error) []byte {
+	if r.id == nil && r.invalid == nil {
+		return nil
+	}
+	if err == nil {
+		// Built around the result, because encoding/json would scan it again.
+		var response []byte
+		if response, err = jsoncodec.Append(append(envelope(r.id), `"result":`...), result); err == nil {
+			return append(response, '}')
+		}
+	}
+	return Failure(r.id, err)
+}
+
+// item returns the notification that carries one item of a stream.
+func (r request) item(item proto.Message) ([]byte, error) {
+	notification := append([]byte(`{"jsonrpc":"2.0","method":"rpc.item","params":{"id":`), r.id...)
+	notification, err := jsoncodec.Append(append(notification, `,"item":`...), item)
+	return append(notification, "}}"...), err
+}
+
+// Failure returns an error response. A nil id is null.
+func Failure(id json.RawMessage, err error) []byte {
+	return append(jsoncodec.AppendError(append(envelope(id), `"error":`...), err), '}')
+}
+
+func envelope(id json.RawMessage) []byte {
+	if id == nil {
+		id = json.RawMessage("null")
+	}
+	return append(append([]byte(`{"jsonrpc":"2.0","id":`), id...), ',')
+}

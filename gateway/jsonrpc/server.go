@@ -1,0 +1,91 @@
+// Package jsonrpc serves the public methods of the protos as JSON-RPC 2.0, on
+// any transport.
+package jsonrpc
+
+import (
+	"bytes"
+	"context"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/jsoncodec"
+	"github.com/homebase/homebase/internal/rpc"
+)
+
+// A Server turns JSON-RPC requests into gRPC calls.
+type Server struct{ conn grpc.ClientConnInterface }
+
+// NewServer returns a server that makes its calls on conn.
+func NewServer(conn grpc.ClientConnInterface) *Server { return &Server{conn} }
+
+// Answer handles one message, and returns nil if it held only notifications.
+// It cannot stream.
+func (s *Server) Answer(ctx context.Context, message []byte) []byte {
+	requests, batch := parse(message)
+	return s.answer(ctx, requests, batch)
+}
+
+// answer works through a batch in order, so that its messages queue in order.
+func (s *Server) answer(ctx context.Context, requests []request, batch bool) []byte {
+	var replies [][]byte
+	for _, r := range requests {
+		if reply := r.reply(s.unary(ctx, r)); reply != nil {
+			replies = append(replies, reply)
+		}
+	}
+	switch {
+	case len(replies) == 0:
+		return nil
+	case batch:
+		return slices.Concat([]byte("["), bytes.Join(replies, []byte(",")), []byte("]"))
+	default:
+		return replies[0]
+	}
+}
+
+func (s *Server) unary(ctx context.Context, r request) (result proto.Message, err error) {
+	if r.streams() {
+		return nil, fault.NotARequest.Because("STREAM_NEEDS_WEBSOCKET", "%s is a stream. Send it over a WebSocket, with an id and not in a batch.", r.method)
+	}
+	err = s.call(ctx, r, func(response proto.Message) error {
+		result = response
+		return nil
+	})
+	return result, err
+}
+
+func (s *Server) call(ctx context.Context, r request, receive func(proto.Message) error) error {
+	if r.invalid != nil {
+		return r.invalid
+	}
+	method, ok := api.ByName(r.method)
+	if !ok {
+		return fault.UnknownMethod.New("There is no method %.100q.", r.method)
+	}
+	params := method.NewRequest()
+	if r.params != nil && string(r.params) != "null" {
+		if err := jsoncodec.Unmarshal(r.params, params); err != nil {
+			return err
+		}
+	}
+	ctx, err := rpc.WithIdempotencyKey(ctx, r.idempotencyKey)
+	if err != nil {
+		return err
+	}
+	return rpc.Call(ctx, s.conn, method, params, receive)
+}
+
+func (r request) streams() bool {
+	method, ok := api.ByName(r.method)
+	return ok && r.invalid == nil && method.IsStreamingServer()
+}
+
+// keyed holds for the calls whose order matters, such as outbox.submit.
+func (r request) keyed() bool {
+	method, ok := api.ByName(r.method)
+	return ok && method.Keyed()
+}

@@ -1,0 +1,75 @@
+package gateway
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+
+	"github.com/coder/websocket"
+
+	"github.com/homebase/homebase/gateway/jsonrpc"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// rpcHandler carries JSON-RPC over POST and over a WebSocket.
+type rpcHandler struct {
+	server *jsonrpc.Server
+	token  string
+}
+
+func (h rpcHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch {
+	case isUpgrade(r):
+		h.serveSocket(w, r)
+	case r.Method == http.MethodPost:
+		h.servePost(w, r)
+	default:
+		w.Header().Set("Allow", http.MethodPost)
+		writeJSON(w, http.StatusMethodNotAllowed, jsonrpc.Failure(nil, fault.NotARequest.New("Use POST, or upgrade to a WebSocket.")))
+	}
+}
+
+func (h rpcHandler) servePost(w http.ResponseWriter, r *http.Request) {
+	body, err := readBody(r.Body)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	if reply := h.server.Answer(r.Context(), body); reply != nil {
+		writeJSON(w, http.StatusOK, reply)
+	} else {
+		w.WriteHeader(http.StatusNoContent)
+	}
+}
+
+func readBody(body io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %d MiB.", maxRequestBytes>>20)
+	}
+	return content, err
+}
+
+func (h rpcHandler) serveSocket(w http.ResponseWriter, r *http.Request) {
+	// A browser hangs up unless one of its subprotocols is chosen.
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"homebase", h.token}})
+	if err != nil {
+		return // Accept has answered.
+	}
+	defer socket.CloseNow()
+	socket.SetReadLimit(maxRequestBytes)
+	h.server.Converse(r.Context(), frames{socket})
+}
+
+// frames is a WebSocket as a jsonrpc.Transport.
+type frames struct{ socket *websocket.Conn }
+
+func (f frames) Receive(ctx context.Context) ([]byte, error) {
+	_, message, err := f.socket.Read(ctx)
+	return message, err
+}
+
+func (f frames) Send(ctx context.Context, message []byte) error {
+	return f.socket.Write(ctx, websocket.MessageText, message)
+}
