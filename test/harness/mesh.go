@@ -1,0 +1,243 @@
+package harness
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+	"testing"
+
+	"google.golang.org/grpc"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/test/rig"
+)
+
+// A Mesh is Homebase in a world, with a client for each service.
+type Mesh struct {
+	*rig.World
+	t   *testing.T
+	Ctx context.Context
+
+	Conn grpc.ClientConnInterface
+	pb.AgentServiceClient
+	pb.MeshServiceClient
+	pb.OutboxServiceClient
+	pb.ProjectServiceClient
+	pb.RunServiceClient
+	pb.SessionServiceClient
+	pb.TimelineServiceClient
+}
+
+// New returns a mesh that is not running yet, and makes the test parallel. When
+// the test ends, no process may be left and none may have met a data race.
+func New(t *testing.T) *Mesh {
+	t.Helper()
+	t.Parallel()
+	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	t.Cleanup(cancel)
+	world, err := rig.NewWorld(ctx, binary, nil)
+	Check(t, err)
+	world.Env["GORACE"] = "atexit_sleep_ms=0 log_path=" + filepath.Join(world.Root, "race")
+	m := &Mesh{World: world, t: t, Ctx: ctx}
+	t.Cleanup(m.close)
+	return m
+}
+
+// Start returns a running mesh.
+func Start(t *testing.T) *Mesh {
+	t.Helper()
+	m := New(t)
+	m.Up()
+	return m
+}
+
+// ForEachAgent runs a test for both agents, each with a mesh that is not running
+// yet.
+func ForEachAgent(t *testing.T, test func(t *testing.T, m *Mesh, agent pb.Agent)) {
+	t.Helper()
+	t.Parallel()
+	t.Run("codex", func(t *testing.T) { test(t, New(t), pb.Agent_AGENT_CODEX) })
+	t.Run("claude", func(t *testing.T) { test(t, New(t), pb.Agent_AGENT_CLAUDE) })
+}
+
+func (m *Mesh) close() {
+	defer func() { Check(m.t, m.Close()) }()
+	defer func() {
+		for _, process := range m.Processes() {
+			m.t.Logf("still running: %v", process)
+			_ = syscall.Kill(process.PID, syscall.SIGKILL)
+		}
+		reports, _ := filepath.Glob(filepath.Join(m.Root, "race.*"))
+		for _, report := range reports {
+			m.t.Error(m.Read(report))
+		}
+	}()
+	if log, _ := os.ReadFile(m.Dir().Log()); m.t.Failed() {
+		lines := slices.DeleteFunc(strings.Split(string(log), "\n"), func(line string) bool { return strings.Contains(line, `"INFO","msg":"call"`) })
+		m.t.Logf("the log, without routine calls:\n%s", strings.Join(lines[max(0, len(lines)-40):], "\n"))
+	}
+	Check(m.t, m.Homebase(context.Background(), "down").Run())
+	m.AwaitNoProcesses()
+}
+
+// Up starts the mesh unless it runs, and adds the project.
+func (m *Mesh) Up() {
+	m.t.Helper()
+	if m.CLI("status").Status != 0 {
+		m.MustCLI("up", "--detach", "--listen=127.0.0.1:0")
+	}
+	m.Connect()
+	_, err := m.AddProject(m.Ctx, &pb.AddProjectRequest{Directory: m.Project})
+	Check(m.t, err)
+}
+
+// Connect makes the clients, for a mesh that was started some other way.
+func (m *Mesh) Connect() {
+	conn := rpc.NewMesh(m.Dir())
+	m.t.Cleanup(func() { _ = conn.Close() })
+	m.Conn, m.AgentServiceClient, m.MeshServiceClient = conn, pb.NewAgentServiceClient(conn), pb.NewMeshServiceClient(conn)
+	m.OutboxServiceClient, m.ProjectServiceClient = pb.NewOutboxServiceClient(conn), pb.NewProjectServiceClient(conn)
+	m.RunServiceClient, m.SessionServiceClient = pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn)
+	m.TimelineServiceClient = pb.NewTimelineServiceClient(conn)
+}
+
+// Restart stops everything and starts it again.
+func (m *Mesh) Restart() {
+	m.t.Helper()
+	m.MustCLI("down")
+	m.AwaitNoProcesses()
+	m.Up()
+}
+
+// Status returns the supervisor's view.
+func (m *Mesh) Status() *pb.GetStatusResponse {
+	m.t.Helper()
+	status, err := m.GetStatus(m.Ctx, new(pb.GetStatusRequest))
+	Check(m.t, err)
+	return status
+}
+
+// Service returns a service's status once it has a process.
+func (m *Mesh) Service(name string) (service *pb.ServiceStatus) {
+	m.t.Helper()
+	Await(m.t, name+" to have a process", func() bool {
+		services := m.Status().GetServices()
+		service = services[slices.IndexFunc(services, func(s *pb.ServiceStatus) bool { return s.GetName() == name })]
+		return service.GetPid() != 0
+	})
+	return service
+}
+
+// Signal sends a signal to a service.
+func (m *Mesh) Signal(name string, signal syscall.Signal) {
+	m.t.Helper()
+	Check(m.t, syscall.Kill(int(m.Service(name).GetPid()), signal))
+}
+
+// Crash kills a service and returns once it is back.
+func (m *Mesh) Crash(name string) {
+	m.t.Helper()
+	before := m.Service(name)
+	Check(m.t, syscall.Kill(int(before.GetPid()), syscall.SIGKILL))
+	Await(m.t, name+" to be back", func() bool {
+		now := m.Service(name)
+		return now.GetHealthy() && now.GetRestarts() > before.GetRestarts()
+	})
+}
+
+// AgentVariable returns the variable that names an agent's program.
+func AgentVariable(agent pb.Agent) string {
+	return "HOMEBASE_" + strings.TrimPrefix(agent.String(), "AGENT_") + "_BIN"
+}
+
+// AgentPIDs returns an agent's own processes.
+func (m *Mesh) AgentPIDs(agent pb.Agent) []int { return m.Find(m.Env[AgentVariable(agent)] + " ") }
+
+// Sleep is a command that runs until it is killed, and that Sleeping finds.
+const Sleep = "sleep 600"
+
+// AwaitSleeping returns once so many Sleep commands run.
+func (m *Mesh) AwaitSleeping(count int) {
+	m.t.Helper()
+	Await(m.t, fmt.Sprint(count, " sleeping commands"), func() bool { return len(m.Find(Sleep)) == count })
+}
+
+// AwaitNoProcesses returns once nothing runs in the world.
+func (m *Mesh) AwaitNoProcesses() {
+	m.t.Helper()
+	Await(m.t, "every process to exit", func() bool { return len(m.Processes()) == 0 })
+}
+
+// A Result is how a command ended.
+type Result struct {
+	Stdout, Stderr string
+	Status         int
+}
+
+// Run runs a prepared command to its end.
+func (m *Mesh) Run(command *exec.Cmd) Result {
+	m.t.Helper()
+	var stdout, stderr strings.Builder
+	command.Stdout, command.Stderr = &stdout, &stderr
+	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
+		Check(m.t, err)
+	}
+	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+}
+
+// CLI runs the homebase command in the project, with no terminal.
+func (m *Mesh) CLI(args ...string) Result {
+	m.t.Helper()
+	return m.Run(m.Homebase(m.Ctx, args...))
+}
+
+// MustCLI is CLI for a command that must succeed. It returns standard output.
+func (m *Mesh) MustCLI(args ...string) string {
+	m.t.Helper()
+	result := m.CLI(args...)
+	if result.Status != 0 {
+		m.t.Fatalf("homebase %q: %+v", args, result)
+	}
+	return result.Stdout
+}
+
+// Path returns the path of a file in the project.
+func (m *Mesh) Path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(m.Project, name)
+}
+
+// Write writes a file; a relative name is in the project.
+func (m *Mesh) Write(name, content string) {
+	m.t.Helper()
+	Check(m.t, rig.WriteFile(m.Path(name), content))
+}
+
+// Read reads a file.
+func (m *Mesh) Read(name string) string {
+	m.t.Helper()
+	content, err := os.ReadFile(m.Path(name))
+	Check(m.t, err)
+	return string(content)
+}
+
+// Exists reports whether there is such a file.
+func (m *Mesh) Exists(name string) bool {
+	_, err := os.Stat(m.Path(name))
+	return err == nil
+}
+
+// ConfigureCodex adds a line to the user's Codex configuration.
+func (m *Mesh) ConfigureCodex(line string) {
+	m.t.Helper()
+	m.Write(m.CodexConfig(), m.Read(m.CodexConfig())+line+"\n")
+}

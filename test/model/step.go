@@ -1,0 +1,45 @@
+package model
+
+import "time"
+
+// A Step is one response of the model. Each dialect spells it with the tools that
+// its agent has. Set one of the fields in the first group.
+type Step struct {
+	// Text ends the turn. In it, {result} stands for the latest tool result.
+	Text string
+	// Command is for the shell.
+	Command string
+	// Edit creates a file if Old is empty, and otherwise replaces one line.
+	Edit *Edit
+	// Question offers Choices.
+	Question string
+	Plan     string
+	// MCPTool is "server/tool", called with no arguments.
+	MCPTool string
+	// Delegate gives a subagent this prompt.
+	Delegate string
+	// Status fails the request.
+	Status int
+	// LimitResetsAt fails the request as over the plan's limit.
+	LimitResetsAt time.Time
+
+	// Reasoning and Preface come before the response itself.
+	Reasoning, Preface string
+	Choices            []string
+	// Background returns from a command while it runs.
+	Background bool
+	// Escalate asks to run a command outside Codex's sandbox.
+	Escalate bool
+	// Hold stalls a text after its first word, and any other step at its start,
+	// until it is closed.
+	Hold <-chan struct{}
+	// Pace is the time between words.
+	Pace time.Duration
+	// BreakOnce drops the connection after a text's first word, the first time.
+	BreakOnce bool
+
+	planFile bool // the first half of a plan, for Claude
+}
+
+// An Edit is a change to a file at an absolute path.
+type Edit struct{ Path, Old, New string }

@@ -1,0 +1,133 @@
+// Package rig runs the real Homebase and the real agents in a world of their
+// own: a scratch home, an environment built from nothing, and a scripted model.
+// Nothing of this computer's agents, sign-ins or variables gets in.
+package rig
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/test/model"
+)
+
+// A World is a user's computer, in a temporary folder.
+type World struct {
+	Root, Home, Project string
+	Binary              string
+	Model               *model.Server
+	// Env is the whole environment. Changes reach the next process that starts.
+	Env map[string]string
+}
+
+const codexConfig = `model = "gpt-5.5"
+model_provider = "scripted"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+features.default_mode_request_user_input = true
+suppress_unstable_features_warning = true
+sandbox_workspace_write.exclude_slash_tmp = true
+model_providers.scripted.name = "scripted"
+model_providers.scripted.base_url = "%s/v1"
+model_providers.scripted.wire_api = "responses"
+model_providers.scripted.request_max_retries = 0
+model_providers.scripted.stream_max_retries = 1
+`
+
+// NewWorld makes a world with one Git repository in it. Call Close.
+func NewWorld(ctx context.Context, binary string, director model.Director) (*World, error) {
+	codex, codexErr := Tool("agents/node_modules/@openai/codex-*/vendor/*/bin/codex")
+	claude, claudeErr := Tool("agents/node_modules/@anthropic-ai/claude-code-*/claude")
+	git, gitErr := exec.LookPath("git")
+	if err := errors.Join(codexErr, claudeErr, gitErr); err != nil {
+		return nil, err
+	}
+	root, err := os.MkdirTemp("", "hb")
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return nil, err
+	}
+
+	w := &World{Root: root, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"), Binary: binary, Model: model.Start(director)}
+	w.Env = map[string]string{
+		"HOME": w.Home, "TMPDIR": filepath.Join(root, "tmp"), "LANG": "C.UTF-8", "SHELL": "/bin/bash",
+		"PATH":        strings.Join([]string{filepath.Dir(binary), "/usr/bin", "/bin", filepath.Dir(git)}, ":"),
+		home.Variable: filepath.Join(root, "data"), "HOMEBASE_CODEX_BIN": codex, "HOMEBASE_CLAUDE_BIN": claude,
+
+		"ANTHROPIC_BASE_URL": w.Model.URL, "CLAUDE_CODE_OAUTH_TOKEN": "scripted",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1",
+		// Whatever an agent still tries to reach ends at the model, which refuses it.
+		"HTTPS_PROXY": w.Model.URL, "HTTP_PROXY": w.Model.URL, "NO_PROXY": "127.0.0.1,localhost",
+	}
+	err = errors.Join(
+		WriteFile(w.CodexConfig(), fmt.Sprintf(codexConfig, w.Model.URL)),
+		os.Mkdir(w.Env["TMPDIR"], 0o700),
+		os.Mkdir(w.Project, 0o700),
+		w.Command(ctx, git, "init", "--quiet", "--initial-branch=main").Run(),
+	)
+	if err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// Dir returns Homebase's data folder.
+func (w *World) Dir() home.Dir { return home.Dir(w.Env[home.Variable]) }
+
+// CodexConfig returns the path of the user's Codex configuration. It has only
+// dotted keys, so more can be appended.
+func (w *World) CodexConfig() string { return filepath.Join(w.Home, ".codex", "config.toml") }
+
+// Command prepares a program to run in the project, in this world.
+func (w *World) Command(ctx context.Context, program string, args ...string) *exec.Cmd {
+	command := exec.CommandContext(ctx, program, args...)
+	command.Dir = w.Project
+	for name, value := range w.Env {
+		command.Env = append(command.Env, name+"="+value)
+	}
+	return command
+}
+
+// Homebase prepares the homebase command.
+func (w *World) Homebase(ctx context.Context, args ...string) *exec.Cmd {
+	return w.Command(ctx, w.Binary, args...)
+}
+
+// Close stops the mesh and the model, and removes the world.
+func (w *World) Close() error {
+	_ = w.Homebase(context.Background(), "down").Run() // It may never have started.
+	w.Model.Close()
+	return os.RemoveAll(w.Root)
+}
+
+// WriteFile writes a file and the folders above it.
+func WriteFile(path, content string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(content), 0o700)
+}
+
+// Repository returns the root of the checkout.
+func Repository() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(file, "..", "..", "..")
+}
+
+// Tool finds a program that the Makefile has installed under .tools.
+func Tool(pattern string) (string, error) {
+	matches, _ := filepath.Glob(filepath.Join(Repository(), ".tools", pattern))
+	if len(matches) == 0 {
+		return "", fmt.Errorf("no .tools/%s; `make tools` installs it", pattern)
+	}
+	return matches[0], nil
+}
