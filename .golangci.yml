@@ -28,16 +28,9 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    staticcheck:
-      dot-import-whitelist:
-        - github.com/homebase/homebase/test/harness
   exclusions:
     presets:
       - std-error-handling
-    rules:
-      # The harness is the tests' vocabulary.
-      - path: _test\.go
-        text: dot-imports
 formatters:
   enable: [gofmt, goimports]
   settings:

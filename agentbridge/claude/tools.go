@@ -9,8 +9,6 @@ import (
 	"strings"
 	"sync"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -103,7 +101,7 @@ func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) 
 	switch {
 	case !result.IsError:
 		if command != nil && outcome.ReturnCodeInterpretation == "" {
-			command.ExitCode = proto.Int32(0)
+			command.ExitCode = new(int32(0))
 		}
 		for _, file := range call.row.GetFileChange().GetFiles() {
 			outcome.describe(file)
@@ -163,7 +161,7 @@ func exitCode(text string) *int32 {
 	if err != nil {
 		return nil
 	}
-	return proto.Int32(int32(code))
+	return new(int32(code))
 }
 
 // describe replaces what the model asked for with what happened to the file.

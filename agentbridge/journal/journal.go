@@ -4,6 +4,7 @@ package journal
 
 import (
 	"context"
+	"log/slog"
 	"strings"
 	"sync"
 
@@ -41,7 +42,10 @@ func (j *Journal) Append(event *pb.Event) (number int64) {
 		number = j.confirmed + int64(len(j.events)) + 1
 		event.Number = number
 		j.events = append(j.events, event)
-		j.bytes += weight(event)
+		before := j.bytes
+		if j.bytes += weight(event); before < j.limit && j.bytes >= j.limit {
+			slog.Warn("stopped reading from the agents until outbox catches up")
+		}
 	})
 	return number
 }

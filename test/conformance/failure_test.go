@@ -12,53 +12,54 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	. "github.com/homebase/homebase/test/harness"
+	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/model"
 )
 
 func TestMissingAgentKeepsTheMessage(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		installed, absent := m.Env[AgentVariable(agent)], filepath.Join(m.Root, "not-installed")
-		m.Env[AgentVariable(agent)] = absent
-		s := m.NewSession(agent, Ask)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		installed, absent := m.Env[harness.AgentVariable(agent)], filepath.Join(m.Root, "not-installed")
+		m.Env[harness.AgentVariable(agent)] = absent
+		s := m.NewSession(agent, harness.Ask)
 		prompt := s.Send()
 
 		end := s.AwaitEnd()
-		Equal(t, "reason", end.GetReason(), "AGENT_MISSING")
-		Contains(t, "message", end.GetMessage(), absent, AgentVariable(agent))
-		Equal(t, "queue", s.Queue(), []string{"FAILED " + prompt})
+		expect.Equal(t, "reason", end.GetReason(), "AGENT_MISSING")
+		expect.Contains(t, "message", end.GetMessage(), absent, harness.AgentVariable(agent))
+		expect.Equal(t, "queue", s.Queue(), []string{"FAILED " + prompt})
 
-		Check(t, os.Symlink(installed, absent))
+		expect.NoError(t, os.Symlink(installed, absent))
 		s.Resume()
 		s.AwaitSuccess()
-		Equal(t, "prompts", m.Model.Prompts(), []string{prompt})
+		expect.Equal(t, "prompts", m.Model.Prompts(), []string{prompt})
 	})
 }
 
 func TestSignedOutAgentKeepsTheMessage(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		delete(m.Env, "CLAUDE_CODE_OAUTH_TOKEN")
 		m.ConfigureCodex("model_providers.scripted.requires_openai_auth = true")
-		s := m.NewSession(agent, Ask)
+		s := m.NewSession(agent, harness.Ask)
 		prompt := s.Send()
 
 		end := s.AwaitEnd()
-		Equal(t, "reason", end.GetReason(), "AGENT_SIGNED_OUT")
-		Contains(t, "message", end.GetMessage(), " login`")
-		Equal(t, "queue", s.Queue(), []string{"FAILED " + prompt})
+		expect.Equal(t, "reason", end.GetReason(), "AGENT_SIGNED_OUT")
+		expect.Contains(t, "message", end.GetMessage(), " login`")
+		expect.Equal(t, "queue", s.Queue(), []string{"FAILED " + prompt})
 
 		// Signing in needs no restart of the mesh.
 		m.Write(filepath.Join(m.Home, ".codex", "auth.json"), `{"OPENAI_API_KEY": "scripted"}`)
 		m.Write(filepath.Join(m.Home, ".claude", "settings.json"), `{"env": {"ANTHROPIC_API_KEY": "scripted"}}`)
 		s.Resume()
 		s.AwaitSuccess()
-		Equal(t, "prompts", m.Model.Prompts(), []string{prompt})
+		expect.Equal(t, "prompts", m.Model.Prompts(), []string{prompt})
 	})
 }
 
 func TestUsageLimitHoldsTheQueue(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s, release, resets := m.NewSession(agent, Ask), make(chan struct{}), time.Now().Add(3*time.Hour).Truncate(time.Second)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s, release, resets := m.NewSession(agent, harness.Ask), make(chan struct{}), time.Now().Add(3*time.Hour).Truncate(time.Second)
 		first := s.Send(model.Step{LimitResetsAt: resets, Hold: release})
 		var waiting []string
 		for range 9 {
@@ -67,57 +68,57 @@ func TestUsageLimitHoldsTheQueue(t *testing.T) {
 		close(release)
 
 		end := s.AwaitEnd()
-		Equal(t, "outcome", end.GetOutcome(), pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT)
-		Equal(t, "resets at", end.GetResetsAt().AsTime(), resets)
-		Equal(t, "queue", s.Queue(), waiting)
-		Equal(t, "timeline", s.Outline(), []string{"user " + first, "end USAGE_LIMIT"})
+		expect.Equal(t, "outcome", end.GetOutcome(), pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT)
+		expect.Equal(t, "resets at", end.GetResetsAt().AsTime(), resets)
+		expect.Equal(t, "queue", s.Queue(), waiting)
+		expect.Equal(t, "timeline", s.Outline(), []string{"user " + first, "end USAGE_LIMIT"})
 	})
 }
 
 func TestModelErrorEndsTheRun(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, Ask)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s := m.NewSession(agent, harness.Ask)
 		for status, reason := range map[int]string{http.StatusInternalServerError: "MODEL_ERROR", http.StatusUnauthorized: "AGENT_SIGNED_OUT"} {
 			prompt := s.Send(model.Step{Status: status})
-			Equal(t, "reason", s.AwaitEnd().GetReason(), reason)
+			expect.Equal(t, "reason", s.AwaitEnd().GetReason(), reason)
 			s.AwaitRow("user " + prompt)
-			Equal(t, "held with nothing waiting", s.Get().GetQueueHeld(), false)
+			expect.Equal(t, "held with nothing waiting", s.Get().GetQueueHeld(), false)
 		}
-		Lacks(t, "timeline", strings.Join(s.Outline(), "\n"), "(OPEN)", "agent")
+		expect.Lacks(t, "timeline", strings.Join(s.Outline(), "\n"), "(OPEN)", "agent")
 		s.Play()
 	})
 }
 
 func TestShowsThatItIsRetrying(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		delete(m.Env, "CLAUDE_CODE_MAX_RETRIES")
 		m.Model.Close()
-		s := m.NewSession(agent, Ask)
+		s := m.NewSession(agent, harness.Ask)
 		prompt := s.Send()
-		Await(t, "a retry", func() bool { return s.Get().GetActiveRun().GetRetrying() != "" })
+		expect.Eventually(t, "a retry", func() bool { return s.Get().GetActiveRun().GetRetrying() != "" })
 		s.AwaitRow("user " + prompt)
 		s.Stop()
-		Equal(t, "reason", s.AwaitEnd().GetReason(), "STOPPED")
+		expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "STOPPED")
 	})
 }
 
 func TestAgentThatDiesEndsTheRun(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		m.ConfigureCodex("shell_environment_policy.inherit = 'core'")
-		s := m.NewSession(agent, Full)
-		first := s.Send(model.Step{Command: Sleep + " | " + Sleep})
+		s := m.NewSession(agent, harness.Full)
+		first := s.Send(model.Step{Command: harness.Sleep + " | " + harness.Sleep})
 		m.AwaitSleeping(2)
 		second := s.Send()
 		for _, pid := range m.AgentPIDs(agent) {
-			Check(t, syscall.Kill(pid, syscall.SIGKILL))
+			expect.NoError(t, syscall.Kill(pid, syscall.SIGKILL))
 		}
 
-		Equal(t, "reason", s.AwaitEnd().GetReason(), "AGENT_EXITED")
-		Equal(t, "commands left running", len(m.Find(Sleep)), 0)
-		Equal(t, "queue", s.Queue(), []string{"QUEUED " + second})
+		expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "AGENT_EXITED")
+		expect.Equal(t, "commands left running", len(m.Find(harness.Sleep)), 0)
+		expect.Equal(t, "queue", s.Queue(), []string{"QUEUED " + second})
 		s.Resume()
 		s.AwaitSuccess()
-		Contains(t, "history", lastRequest(m), first, second)
+		expect.Contains(t, "history", lastRequest(m), first, second)
 	})
 }
 
@@ -129,16 +130,16 @@ func TestUnknownEventsBecomeRows(t *testing.T) {
 		pb.Agent_AGENT_CLAUDE: `/^{"type":"assistant"/ { p; h; s/"type":"text"/"type":"hologram"/; p; ` +
 			`g; s/"assistant"/"mood"/; a not even JSON` + "\n}\n" + `/"type":"result"/ s/"usage":{/"usage":7,"was":{/`,
 	}
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		newer, filter := filepath.Join(m.Root, "newer"), filepath.Join(m.Root, "filter.sed")
 		m.Write(filter, filters[agent])
-		m.Write(newer, fmt.Sprintf("#!/bin/sh\n%q \"$@\" | sed -u -f %q\n", m.Env[AgentVariable(agent)], filter))
-		m.Env[AgentVariable(agent)] = newer
+		m.Write(newer, fmt.Sprintf("#!/bin/sh\n%q \"$@\" | sed -u -f %q\n", m.Env[harness.AgentVariable(agent)], filter))
+		m.Env[harness.AgentVariable(agent)] = newer
 
-		s := m.NewSession(agent, Ask)
+		s := m.NewSession(agent, harness.Ask)
 		s.Play()
 		outline := s.Outline()
-		Equal(t, "known rows", slices.Contains(outline, "agent Done."), true)
-		Contains(t, "timeline", strings.Join(outline, "\n"), "unknown hologram", "mood")
+		expect.Equal(t, "known rows", slices.Contains(outline, "agent Done."), true)
+		expect.Contains(t, "timeline", strings.Join(outline, "\n"), "unknown hologram", "mood")
 	})
 }

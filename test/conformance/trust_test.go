@@ -6,7 +6,8 @@ import (
 	"testing"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	. "github.com/homebase/homebase/test/harness"
+	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/model"
 )
 
@@ -24,7 +25,7 @@ func settings(agent pb.Agent, marker string) map[string]string {
 }
 
 func TestProjectSettingsLoadOnlyOnceTrusted(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		marker := filepath.Join(m.Root, "project-ran")
 		m.AddMCPServer(agent)
 		m.Write(filepath.Join(m.Home, ".codex", "AGENTS.md"), "Be a user's otter.")
@@ -33,22 +34,22 @@ func TestProjectSettingsLoadOnlyOnceTrusted(t *testing.T) {
 		m.Write("CLAUDE.md", "Be a project's heron.")
 		userConfig := m.Read(m.CodexConfig())
 
-		s := m.NewSession(agent, Full)
+		s := m.NewSession(agent, harness.Full)
 		s.Play()
-		Contains(t, "with no settings to fear", lastRequest(m), "otter", "heron")
+		expect.Contains(t, "with no settings to fear", lastRequest(m), "otter", "heron")
 
 		for name, content := range settings(agent, marker) {
 			m.Write(name, content)
-			for _, session := range []*Session{s, m.NewSession(agent, Full)} {
-				session.Play(model.Step{MCPTool: MCPTool}, model.Step{Text: "{result}"})
-				Contains(t, "untrusted", lastRequest(m), "otter", MCPResult)
-				Equal(t, "ran untrusted with "+name, m.Exists(marker), false)
+			for _, session := range []*harness.Session{s, m.NewSession(agent, harness.Full)} {
+				session.Play(model.Step{MCPTool: harness.MCPTool}, model.Step{Text: "{result}"})
+				expect.Contains(t, "untrusted", lastRequest(m), "otter", harness.MCPResult)
+				expect.Equal(t, "ran untrusted with "+name, m.Exists(marker), false)
 			}
 		}
-		Equal(t, "the user's Codex configuration", m.Read(m.CodexConfig()), userConfig)
+		expect.Equal(t, "the user's Codex configuration", m.Read(m.CodexConfig()), userConfig)
 
 		m.MustCLI("trust")
 		s.Play()
-		Await(t, "the project's settings to load", func() bool { return m.Exists(marker) })
+		expect.Eventually(t, "the project's settings to load", func() bool { return m.Exists(marker) })
 	})
 }

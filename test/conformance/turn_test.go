@@ -8,160 +8,160 @@ import (
 	"testing"
 
 	"github.com/google/uuid"
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	. "github.com/homebase/homebase/test/harness"
+	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/model"
 )
 
-func TestMain(m *testing.M) { Main(m) }
+func TestMain(m *testing.M) { harness.Main(m) }
 
-func lastRequest(m *Mesh) string {
+func lastRequest(m *harness.Mesh) string {
 	requests := m.Model.Requests()
 	return requests[len(requests)-1].Body
 }
 
 func TestStreamsTextAndReasoning(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s, release := m.NewSession(agent, Ask), make(chan struct{})
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s, release := m.NewSession(agent, harness.Ask), make(chan struct{})
 		prompt := s.Send(model.Step{Reasoning: "Let me think.", Text: "Grüße aus der 世界.", Hold: release})
 		s.AwaitRow("agent(OPEN) Grüße")
 		close(release)
 		s.AwaitSuccess()
 
-		Equal(t, "timeline", s.Outline(), []string{"user " + prompt, "reasoning Let me think.", "agent Grüße aus der 世界.", "end"})
-		Equal(t, "title", s.Get().GetTitle(), prompt)
+		expect.Equal(t, "timeline", s.Outline(), []string{"user " + prompt, "reasoning Let me think.", "agent Grüße aus der 世界.", "end"})
+		expect.Equal(t, "title", s.Get().GetTitle(), prompt)
 	})
 }
 
 func TestCountsTokensByRun(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, Full)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s := m.NewSession(agent, harness.Full)
 		s.Play(model.Step{Command: "true"})
-		Equal(t, "two responses", s.Get().GetLastRunEnd().GetUsage(), &pb.TokenUsage{InputTokenCount: 200, OutputTokenCount: 20})
+		expect.Equal(t, "two responses", s.Get().GetLastRunEnd().GetUsage(), &pb.TokenUsage{InputTokenCount: 200, OutputTokenCount: 20})
 		s.Play()
-		Equal(t, "one response", s.Get().GetLastRunEnd().GetUsage(), &pb.TokenUsage{InputTokenCount: 100, OutputTokenCount: 10})
+		expect.Equal(t, "one response", s.Get().GetLastRunEnd().GetUsage(), &pb.TokenUsage{InputTokenCount: 100, OutputTokenCount: 10})
 	})
 }
 
 func TestShowsEditsAsDiffs(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s, path := m.NewSession(agent, Ask), m.Path("notes.txt")
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s, path := m.NewSession(agent, harness.Ask), m.Path("notes.txt")
 		s.Send(
 			model.Step{Edit: &model.Edit{Path: path, New: "one\ntwo"}},
 			model.Step{Edit: &model.Edit{Path: path, Old: "two", New: "three"}},
 		)
 		added := &pb.FileChange{Files: []*pb.FileDiff{{Path: path, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_ADD, Diff: "@@ -0,0 +1,2 @@\n+one\n+two\n"}}}
-		Equal(t, "first request", s.Answer(Allow).GetFileChange(), added)
-		Contains(t, "second request", s.Answer(Allow).GetFileChange().GetFiles()[0].GetDiff(), "-two\n+three\n")
+		expect.Equal(t, "first request", s.Answer(harness.Allow).GetFileChange(), added)
+		expect.Contains(t, "second request", s.Answer(harness.Allow).GetFileChange().GetFiles()[0].GetDiff(), "-two\n+three\n")
 		s.AwaitSuccess()
 
-		Equal(t, "file", m.Read(path), "one\nthree\n")
+		expect.Equal(t, "file", m.Read(path), "one\nthree\n")
 		rows := slices.DeleteFunc(s.Rows(), func(row *pb.Row) bool { return row.GetFileChange() == nil })
-		Equal(t, "first row", rows[0].GetFileChange(), added)
-		Equal(t, "second row", rows[1].GetFileChange().GetFiles(), []*pb.FileDiff{
+		expect.Equal(t, "first row", rows[0].GetFileChange(), added)
+		expect.Equal(t, "second row", rows[1].GetFileChange().GetFiles(), []*pb.FileDiff{
 			{Path: path, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE, Diff: "@@ -1,2 +1,2 @@\n one\n-two\n+three\n"},
 		})
 	})
 }
 
 func TestCallsTheUsersMCPServer(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		m.AddMCPServer(agent)
-		s := m.NewSession(agent, Ask)
-		prompt := s.Send(model.Step{MCPTool: MCPTool})
-		Contains(t, "request", s.Answer(Allow).GetToolCall().GetName(), "weather")
+		s := m.NewSession(agent, harness.Ask)
+		prompt := s.Send(model.Step{MCPTool: harness.MCPTool})
+		expect.Contains(t, "request", s.Answer(harness.Allow).GetToolCall().GetName(), "weather")
 		s.AwaitSuccess()
-		Equal(t, "timeline", s.Outline(), []string{"user " + prompt, "tool " + MCPResult, "request", "agent Done.", "end"})
+		expect.Equal(t, "timeline", s.Outline(), []string{"user " + prompt, "tool " + harness.MCPResult, "request", "agent Done.", "end"})
 	})
 }
 
 func TestPassesModelAndEffort(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		name := map[pb.Agent]string{pb.Agent_AGENT_CODEX: "gpt-6.3-astra", pb.Agent_AGENT_CLAUDE: "claude-opus-5-6"}[agent]
-		s := m.NewSession(agent, Ask)
+		s := m.NewSession(agent, harness.Ask)
 		s.Play()
-		Lacks(t, "request", lastRequest(m), `"model":"`+name, `"effort":"xhigh"`)
+		expect.Lacks(t, "request", lastRequest(m), `"model":"`+name, `"effort":"xhigh"`)
 
-		s.Update(&pb.UpdateSessionRequest{Model: proto.String(name), ReasoningEffort: proto.String("xhigh")})
+		s.Update(&pb.UpdateSessionRequest{Model: new(name), ReasoningEffort: new("xhigh")})
 		s.Play()
-		Contains(t, "request", lastRequest(m), `"model":"`+name, `"effort":"xhigh"`)
+		expect.Contains(t, "request", lastRequest(m), `"model":"`+name, `"effort":"xhigh"`)
 	})
 }
 
 func TestHasTheCapabilitiesThatItDeclares(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, Ask)
-		reason := Reason(m.Submit(m.Ctx, &pb.SubmitRequest{
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s := m.NewSession(agent, harness.Ask)
+		reason := expect.Reason(m.Submit(m.Ctx, &pb.SubmitRequest{
 			AppSessionId: s.ID, OperationId: uuid.NewString(), Text: m.Model.Script(), SpeedMode: pb.SpeedMode_SPEED_MODE_FAST,
 		}))
 		if !slices.Contains(s.Get().GetCapabilities(), pb.Capability_CAPABILITY_SPEED_MODE) {
-			Equal(t, "reason", reason, "CAPABILITY_MISSING")
+			expect.Equal(t, "reason", reason, "CAPABILITY_MISSING")
 			return
 		}
-		Equal(t, "reason", reason, "")
+		expect.Equal(t, "reason", reason, "")
 		s.AwaitSuccess()
-		Contains(t, "fast request", lastRequest(m), `"service_tier":"priority"`)
+		expect.Contains(t, "fast request", lastRequest(m), `"service_tier":"priority"`)
 		s.Play()
-		Lacks(t, "next request", lastRequest(m), `"service_tier":"priority"`)
+		expect.Lacks(t, "next request", lastRequest(m), `"service_tier":"priority"`)
 	})
 }
 
 func TestSendsTextAsText(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, Ask)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s := m.NewSession(agent, harness.Ask)
 		first := s.Play()
 		s.Submit("/clear " + m.Model.Script(model.Step{Text: "Still here."}))
 		s.AwaitSuccess()
 		s.AwaitRow("agent Still here.")
-		Contains(t, "request", lastRequest(m), first, "/clear Play")
+		expect.Contains(t, "request", lastRequest(m), first, "/clear Play")
 	})
 }
 
 func TestContinuesAfterAFullRestart(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, Ask)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s := m.NewSession(agent, harness.Ask)
 		first := s.Play(model.Step{Text: "The password is swordfish."})
 		m.Restart()
 		second := s.Play()
 
-		Contains(t, "what the model was told", lastRequest(m), first, "swordfish", second)
-		Equal(t, "timeline", s.Outline(), []string{"user " + first, "agent The password is swordfish.", "end", "user " + second, "agent Done.", "end"})
+		expect.Contains(t, "what the model was told", lastRequest(m), first, "swordfish", second)
+		expect.Equal(t, "timeline", s.Outline(), []string{"user " + first, "agent The password is swordfish.", "end", "user " + second, "agent Done.", "end"})
 	})
 }
 
 func TestSaysWhenItStartsAfresh(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, Ask)
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s := m.NewSession(agent, harness.Ask)
 		first := s.Play()
 		m.MustCLI("down")
-		Check(t, os.RemoveAll(filepath.Join(m.Home, ".codex", "sessions")))
-		Check(t, os.RemoveAll(filepath.Join(m.Home, ".claude", "projects")))
+		expect.NoError(t, os.RemoveAll(filepath.Join(m.Home, ".codex", "sessions")))
+		expect.NoError(t, os.RemoveAll(filepath.Join(m.Home, ".claude", "projects")))
 		m.Up()
 		s.Play()
 
-		Lacks(t, "request", lastRequest(m), first)
-		Contains(t, "timeline", strings.Join(s.Outline(), "\n"), first, "starts afresh")
+		expect.Lacks(t, "request", lastRequest(m), first)
+		expect.Contains(t, "timeline", strings.Join(s.Outline(), "\n"), first, "starts afresh")
 	})
 }
 
 func TestDropsTextThatWasCutAndRetried(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
-		s, release := m.NewSession(agent, Ask), make(chan struct{})
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		s, release := m.NewSession(agent, harness.Ask), make(chan struct{})
 		s.Send(model.Step{Text: "Said once only.", Hold: release, BreakOnce: true})
 		s.AwaitRow("agent(OPEN) Said")
 		close(release)
 		s.AwaitSuccess()
 		said := slices.DeleteFunc(s.Outline(), func(line string) bool { return !strings.HasPrefix(line, "agent") })
-		Equal(t, "messages", said, []string{"agent Said once only."})
+		expect.Equal(t, "messages", said, []string{"agent Said once only."})
 	})
 }
 
 func TestBackgroundCommandOutlivesItsRun(t *testing.T) {
-	ForEachAgent(t, func(t *testing.T, m *Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		const command = "until test -e go; do sleep 0.1; done; exit 3"
-		s := m.NewSession(agent, Full)
+		s := m.NewSession(agent, harness.Full)
 		s.Play(model.Step{Command: command, Background: true})
 		s.AwaitRow("command(BACKGROUND) " + command)
 
@@ -170,26 +170,26 @@ func TestBackgroundCommandOutlivesItsRun(t *testing.T) {
 		s.AwaitRow("command(FAILED) " + command + " → 3")
 		if agent == pb.Agent_AGENT_CLAUDE {
 			// Claude begins a turn of its own about it, and only then is out of work.
-			Await(t, "Claude to exit", func() bool { return len(m.AgentPIDs(agent)) == 0 })
+			expect.Eventually(t, "Claude to exit", func() bool { return len(m.AgentPIDs(agent)) == 0 })
 			s.AwaitSuccess()
 			outline := s.Outline()
-			Equal(t, "the last run", outline[len(outline)-4:], []string{"agent Meanwhile.", "end", "agent Done.", "end"})
+			expect.Equal(t, "the last run", outline[len(outline)-4:], []string{"agent Meanwhile.", "end", "agent Done.", "end"})
 		}
 	})
 }
 
 func TestReportsItself(t *testing.T) {
-	m := Start(t)
+	m := harness.Start(t)
 	listed, err := m.ListAgents(m.Ctx, new(pb.ListAgentsRequest))
-	Check(t, err)
-	Equal(t, "agents", len(listed.GetAgents()), 2)
+	expect.NoError(t, err)
+	expect.Equal(t, "agents", len(listed.GetAgents()), 2)
 	for _, status := range listed.GetAgents() {
-		Equal(t, "problem", status.GetProblem(), "")
-		Equal(t, "program", status.GetProgram(), m.Env[AgentVariable(status.GetAgent())])
-		Contains(t, "version", m.Run(m.Command(m.Ctx, status.GetProgram(), "--version")).Stdout, status.GetVersion())
+		expect.Equal(t, "problem", status.GetProblem(), "")
+		expect.Equal(t, "program", status.GetProgram(), m.Env[harness.AgentVariable(status.GetAgent())])
+		expect.Contains(t, "version", m.Run(m.Command(m.Ctx, status.GetProgram(), "--version")).Stdout, status.GetVersion())
 		if status.GetVersion() == "" || len(status.GetModels()) == 0 {
 			t.Errorf("no version or no models: %v", status)
 		}
 	}
-	Equal(t, "requests to the model", len(m.Model.Requests()), 0)
+	expect.Equal(t, "requests to the model", len(m.Model.Requests()), 0)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/expect"
 )
 
 // The one tool of the test MCP server, and its result.
@@ -20,7 +21,7 @@ const mcpArgument = "serve-mcp"
 // AddMCPServer puts the test MCP server in the user's own configuration.
 func (m *Mesh) AddMCPServer(agent pb.Agent) {
 	self, err := os.Executable()
-	Check(m.t, err)
+	expect.NoError(m.t, err)
 	if agent == pb.Agent_AGENT_CODEX {
 		m.ConfigureCodex(fmt.Sprintf("mcp_servers.weather = {command = %q, args = [%q], required = true}", self, mcpArgument))
 		return

@@ -16,6 +16,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -40,10 +41,10 @@ type Mesh struct {
 func New(t *testing.T) *Mesh {
 	t.Helper()
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*patience)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*expect.Patience)
 	t.Cleanup(cancel)
 	world, err := rig.NewWorld(ctx, binary, nil)
-	Check(t, err)
+	expect.NoError(t, err)
 	world.Env["GORACE"] = "atexit_sleep_ms=0 log_path=" + filepath.Join(world.Root, "race")
 	m := &Mesh{World: world, t: t, Ctx: ctx}
 	t.Cleanup(m.close)
@@ -68,7 +69,7 @@ func ForEachAgent(t *testing.T, test func(t *testing.T, m *Mesh, agent pb.Agent)
 }
 
 func (m *Mesh) close() {
-	defer func() { Check(m.t, m.Close()) }()
+	defer func() { expect.NoError(m.t, m.Close()) }()
 	defer func() {
 		for _, process := range m.Processes() {
 			m.t.Logf("still running: %v", process)
@@ -83,7 +84,7 @@ func (m *Mesh) close() {
 		lines := slices.DeleteFunc(strings.Split(string(log), "\n"), func(line string) bool { return strings.Contains(line, `"INFO","msg":"call"`) })
 		m.t.Logf("the log, without routine calls:\n%s", strings.Join(lines[max(0, len(lines)-40):], "\n"))
 	}
-	Check(m.t, m.Homebase(context.Background(), "down").Run())
+	expect.NoError(m.t, m.Homebase(context.Background(), "down").Run())
 	m.AwaitNoProcesses()
 }
 
@@ -91,11 +92,12 @@ func (m *Mesh) close() {
 func (m *Mesh) Up() {
 	m.t.Helper()
 	if m.CLI("status").Status != 0 {
-		m.MustCLI("up", "--detach", "--listen=127.0.0.1:0")
+		_, err := m.World.Up(m.Ctx)
+		expect.NoError(m.t, err)
 	}
 	m.Connect()
 	_, err := m.AddProject(m.Ctx, &pb.AddProjectRequest{Directory: m.Project})
-	Check(m.t, err)
+	expect.NoError(m.t, err)
 }
 
 // Connect makes the clients, for a mesh that was started some other way.
@@ -120,14 +122,14 @@ func (m *Mesh) Restart() {
 func (m *Mesh) Status() *pb.GetStatusResponse {
 	m.t.Helper()
 	status, err := m.GetStatus(m.Ctx, new(pb.GetStatusRequest))
-	Check(m.t, err)
+	expect.NoError(m.t, err)
 	return status
 }
 
 // Service returns a service's status once it has a process.
 func (m *Mesh) Service(name string) (service *pb.ServiceStatus) {
 	m.t.Helper()
-	Await(m.t, name+" to have a process", func() bool {
+	expect.Eventually(m.t, name+" to have a process", func() bool {
 		services := m.Status().GetServices()
 		service = services[slices.IndexFunc(services, func(s *pb.ServiceStatus) bool { return s.GetName() == name })]
 		return service.GetPid() != 0
@@ -138,15 +140,15 @@ func (m *Mesh) Service(name string) (service *pb.ServiceStatus) {
 // Signal sends a signal to a service.
 func (m *Mesh) Signal(name string, signal syscall.Signal) {
 	m.t.Helper()
-	Check(m.t, syscall.Kill(int(m.Service(name).GetPid()), signal))
+	expect.NoError(m.t, syscall.Kill(int(m.Service(name).GetPid()), signal))
 }
 
 // Crash kills a service and returns once it is back.
 func (m *Mesh) Crash(name string) {
 	m.t.Helper()
 	before := m.Service(name)
-	Check(m.t, syscall.Kill(int(before.GetPid()), syscall.SIGKILL))
-	Await(m.t, name+" to be back", func() bool {
+	expect.NoError(m.t, syscall.Kill(int(before.GetPid()), syscall.SIGKILL))
+	expect.Eventually(m.t, name+" to be back", func() bool {
 		now := m.Service(name)
 		return now.GetHealthy() && now.GetRestarts() > before.GetRestarts()
 	})
@@ -166,13 +168,13 @@ const Sleep = "sleep 600"
 // AwaitSleeping returns once so many Sleep commands run.
 func (m *Mesh) AwaitSleeping(count int) {
 	m.t.Helper()
-	Await(m.t, fmt.Sprint(count, " sleeping commands"), func() bool { return len(m.Find(Sleep)) == count })
+	expect.Eventually(m.t, fmt.Sprint(count, " sleeping commands"), func() bool { return len(m.Find(Sleep)) == count })
 }
 
 // AwaitNoProcesses returns once nothing runs in the world.
 func (m *Mesh) AwaitNoProcesses() {
 	m.t.Helper()
-	Await(m.t, "every process to exit", func() bool { return len(m.Processes()) == 0 })
+	expect.Eventually(m.t, "every process to exit", func() bool { return len(m.Processes()) == 0 })
 }
 
 // A Result is how a command ended.
@@ -187,7 +189,7 @@ func (m *Mesh) Run(command *exec.Cmd) Result {
 	var stdout, stderr strings.Builder
 	command.Stdout, command.Stderr = &stdout, &stderr
 	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
-		Check(m.t, err)
+		expect.NoError(m.t, err)
 	}
 	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
@@ -219,14 +221,14 @@ func (m *Mesh) Path(name string) string {
 // Write writes a file; a relative name is in the project.
 func (m *Mesh) Write(name, content string) {
 	m.t.Helper()
-	Check(m.t, rig.WriteFile(m.Path(name), content))
+	expect.NoError(m.t, rig.WriteFile(m.Path(name), content))
 }
 
 // Read reads a file.
 func (m *Mesh) Read(name string) string {
 	m.t.Helper()
 	content, err := os.ReadFile(m.Path(name))
-	Check(m.t, err)
+	expect.NoError(m.t, err)
 	return string(content)
 }
 

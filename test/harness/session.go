@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/model"
 )
 
@@ -37,7 +38,7 @@ func (m *Mesh) NewSession(agent pb.Agent, mode pb.PermissionMode) *Session {
 		m.Up()
 	}
 	created, err := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Agent: agent, PermissionMode: mode})
-	Check(m.t, err)
+	expect.NoError(m.t, err)
 	return m.Session(created.GetSession().GetId())
 }
 
@@ -48,7 +49,7 @@ func (m *Mesh) Session(id string) *Session { return &Session{m, id} }
 func (s *Session) Get() *pb.Session {
 	s.m.t.Helper()
 	got, err := s.m.GetSession(s.m.Ctx, &pb.GetSessionRequest{AppSessionId: s.ID})
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 	return got.GetSession()
 }
 
@@ -57,14 +58,14 @@ func (s *Session) Update(request *pb.UpdateSessionRequest) {
 	s.m.t.Helper()
 	request.AppSessionId = s.ID
 	_, err := s.m.UpdateSession(s.m.Ctx, request)
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 }
 
 // Submit queues a text and returns the message's id.
 func (s *Session) Submit(text string) string {
 	s.m.t.Helper()
 	submitted, err := s.m.Submit(s.m.Ctx, &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: text})
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 	return submitted.GetReceipt().GetMessageId()
 }
 
@@ -87,7 +88,7 @@ func (s *Session) Play(steps ...model.Step) (prompt string) {
 // AwaitRest returns the session once it is idle or waits for the user.
 func (s *Session) AwaitRest() (session *pb.Session) {
 	s.m.t.Helper()
-	Await(s.m.t, "the session to stop running", func() bool {
+	expect.Eventually(s.m.t, "the session to stop running", func() bool {
 		session = s.Get()
 		return session.GetState() != pb.SessionState_SESSION_STATE_RUNNING
 	})
@@ -127,8 +128,8 @@ func (s *Session) Answer(decision pb.Decision) *pb.Request {
 	s.m.t.Helper()
 	request := s.AwaitRequest()
 	_, err := s.m.Respond(s.m.Ctx, &pb.RespondRequest{AppSessionId: s.ID, RequestId: request.GetId(), Decision: decision})
-	Check(s.m.t, err)
-	Await(s.m.t, "the answer to be stored", func() bool {
+	expect.NoError(s.m.t, err)
+	expect.Eventually(s.m.t, "the answer to be stored", func() bool {
 		return !slices.ContainsFunc(s.Get().GetPendingRequests(), func(r *pb.Request) bool { return r.GetId() == request.GetId() })
 	})
 	return request
@@ -138,21 +139,21 @@ func (s *Session) Answer(decision pb.Decision) *pb.Request {
 func (s *Session) Stop() {
 	s.m.t.Helper()
 	_, err := s.m.Interrupt(s.m.Ctx, &pb.InterruptRequest{AppSessionId: s.ID, RunId: s.Get().GetActiveRun().GetId()})
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 }
 
 // Resume releases the queue.
 func (s *Session) Resume() {
 	s.m.t.Helper()
 	_, err := s.m.ResumeQueue(s.m.Ctx, &pb.ResumeQueueRequest{AppSessionId: s.ID})
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 }
 
 // Queue returns the undelivered messages, each as "STATE text".
 func (s *Session) Queue() (queue []string) {
 	s.m.t.Helper()
 	listed, err := s.m.ListMessages(s.m.Ctx, &pb.ListMessagesRequest{AppSessionId: s.ID})
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 	for _, message := range listed.GetMessages() {
 		queue = append(queue, strings.TrimPrefix(message.GetState().String(), "MESSAGE_STATE_")+" "+message.GetText())
 	}
@@ -163,7 +164,7 @@ func (s *Session) Queue() (queue []string) {
 func (s *Session) Rows() []*pb.Row {
 	s.m.t.Helper()
 	page, err := s.m.ListRows(s.m.Ctx, &pb.ListRowsRequest{AppSessionId: s.ID, PageSize: 1000})
-	Check(s.m.t, err)
+	expect.NoError(s.m.t, err)
 	return page.GetRows()
 }
 
@@ -190,7 +191,7 @@ func (s *Session) AwaitRow(line string) {
 			s.m.t.Logf("timeline: %q", outline)
 		}
 	}()
-	Await(s.m.t, "the row "+line, func() bool {
+	expect.Eventually(s.m.t, "the row "+line, func() bool {
 		outline = s.Outline()
 		return slices.Contains(outline, line)
 	})

@@ -13,7 +13,9 @@ import (
 	"runtime"
 	"strings"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/jsoncodec"
 	"github.com/homebase/homebase/test/model"
 )
 
@@ -100,6 +102,16 @@ func (w *World) Command(ctx context.Context, program string, args ...string) *ex
 // Homebase prepares the homebase command.
 func (w *World) Homebase(ctx context.Context, args ...string) *exec.Cmd {
 	return w.Command(ctx, w.Binary, args...)
+}
+
+// Up starts the mesh in the background, and returns once it is healthy.
+func (w *World) Up(ctx context.Context) (*pb.GetStatusResponse, error) {
+	output, err := w.Homebase(ctx, "up", "--detach", "--json", "--listen=127.0.0.1:0").CombinedOutput()
+	if err != nil {
+		return nil, fmt.Errorf("homebase up: %w: %s", err, output)
+	}
+	status := new(pb.GetStatusResponse)
+	return status, jsoncodec.Unmarshal(output, status)
 }
 
 // Close stops the mesh and the model, and removes the world.

@@ -1,0 +1,25 @@
+package fault_test
+
+import (
+	"fmt"
+	"testing"
+
+	"google.golang.org/grpc/status"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/test/expect"
+)
+
+func TestKindsSurviveGRPCAndJSON(t *testing.T) {
+	for kind, code := range map[fault.Kind]int{
+		fault.Internal: -32603, fault.Invalid: -32602, fault.UnknownMethod: -32601, fault.Unauthorized: -32000,
+		fault.Forbidden: -32001, fault.NotFound: -32002, fault.Conflict: -32003, fault.Rejected: -32004,
+		fault.Timeout: -32012, fault.Busy: -32013, fault.Unavailable: -32014, fault.Canceled: -32800,
+	} {
+		sent := kind.Because("SOME_REASON", "100%% sure.")
+		expect.Equal(t, "code", sent.Wire().Code, code)
+		expect.Equal(t, "through JSON", sent.Wire().Err(), sent)
+		expect.Equal(t, "through gRPC", fault.From(status.ErrorProto(sent.GRPCStatus().Proto())), sent)
+		expect.Equal(t, "wrapped", fault.From(fmt.Errorf("step: %w", sent)), sent)
+	}
+}

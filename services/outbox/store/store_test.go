@@ -1,0 +1,222 @@
+package store_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/test/expect"
+)
+
+// A fixture is a store with one session, and plays agentbridge's part.
+type fixture struct {
+	*store.Store
+	t       *testing.T
+	session string
+	number  int64
+}
+
+func newFixture(t *testing.T) *fixture {
+	db, err := store.Open(t.Context(), filepath.Join(t.TempDir(), "appdata.db"))
+	expect.NoError(t, err)
+	t.Cleanup(func() { expect.NoError(t, db.Close()) })
+	f := &fixture{Store: db, t: t}
+	f.session = f.create()
+	f.restart("boot", nil, 0)
+	return f
+}
+
+func (f *fixture) create() string {
+	created, err := f.CreateSession(f.t.Context(), &pb.CreateSessionRequest{Agent: pb.Agent_AGENT_CODEX}, nil, nil)
+	expect.NoError(f.t, err)
+	return created.GetSession().GetId()
+}
+
+func (f *fixture) restart(bootID string, turn *pb.Turn, delivery pb.Delivery) {
+	f.number = 0
+	expect.NoError(f.t, f.BeginEpoch(f.t.Context(), store.Epoch{ID: uuid.NewString(), BootID: bootID, Deliveries: map[string]pb.Delivery{turn.GetRunId(): delivery}}))
+}
+
+func (f *fixture) submit(text string) string {
+	submitted, err := f.Submit(f.t.Context(), &pb.SubmitRequest{AppSessionId: f.session, OperationId: uuid.NewString(), Text: text})
+	expect.NoError(f.t, err)
+	return submitted.GetReceipt().GetMessageId()
+}
+
+func (f *fixture) ready() []store.Head {
+	heads, err := f.Ready(f.t.Context())
+	expect.NoError(f.t, err)
+	return heads
+}
+
+func (f *fixture) dispatch() *pb.Turn {
+	turn, err := f.Dispatch(f.t.Context(), f.ready()[0], nil)
+	expect.NoError(f.t, err)
+	return turn
+}
+
+func (f *fixture) apply(event *pb.Event) {
+	f.number++
+	event.Number, event.SessionId = f.number, f.session
+	// Twice, as after a confirmation that was lost.
+	expect.NoError(f.t, f.Apply(f.t.Context(), []*pb.Event{event, event}))
+}
+
+func (f *fixture) queue() (states []string) {
+	messages, err := f.Undelivered(f.t.Context(), f.session)
+	expect.NoError(f.t, err)
+	for _, message := range messages {
+		states = append(states, strings.TrimPrefix(message.GetState().String(), "MESSAGE_STATE_"))
+	}
+	return states
+}
+
+func (f *fixture) rows(pageSize int32) (rows []*pb.Row) {
+	for request := (&pb.ListRowsRequest{AppSessionId: f.session, PageSize: pageSize}); ; {
+		page, err := f.ListRows(f.t.Context(), request)
+		expect.NoError(f.t, err)
+		rows = append(page.GetRows(), rows...)
+		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+			return rows
+		}
+	}
+}
+
+func TestMessageInFlightAtACrash(t *testing.T) {
+	for _, c := range []struct {
+		bootID   string
+		delivery pb.Delivery
+		queue    []string
+		held     bool
+	}{
+		{"boot", pb.Delivery_DELIVERY_FOUND, []string{"QUEUED"}, true},
+		{"boot", pb.Delivery_DELIVERY_ABSENT, []string{"QUEUED", "QUEUED"}, false},
+		{"boot", pb.Delivery_DELIVERY_UNCERTAIN, []string{"UNCERTAIN", "QUEUED"}, true},
+		{"reboot", pb.Delivery_DELIVERY_FOUND, []string{"QUEUED"}, true},
+		{"reboot", pb.Delivery_DELIVERY_ABSENT, []string{"UNCERTAIN", "QUEUED"}, true},
+	} {
+		f := newFixture(t)
+		f.submit("first")
+		f.submit("second")
+		f.restart(c.bootID, f.dispatch(), c.delivery)
+		expect.Equal(t, fmt.Sprint(c.delivery, " after ", c.bootID), []any{f.queue(), len(f.ready()) == 0}, []any{c.queue, c.held})
+	}
+}
+
+func TestMessageThatKeepsCrashingTheBridgeStops(t *testing.T) {
+	f := newFixture(t)
+	f.submit("poison")
+	attempts := 0
+	for ; len(f.ready()) > 0 && attempts < 10; attempts++ {
+		f.restart("boot", f.dispatch(), pb.Delivery_DELIVERY_ABSENT)
+	}
+	expect.Equal(t, "attempts and queue", []any{attempts, f.queue()}, []any{3, []string{"FAILED"}})
+}
+
+func TestOnlyWaitingMessagesChange(t *testing.T) {
+	f := newFixture(t)
+	first, second := f.submit("first"), f.submit("second")
+	stale := f.ready()[0]
+	expect.NoError(t, f.CancelMessage(t.Context(), f.session, first))
+	turn, err := f.Dispatch(t.Context(), stale, nil)
+	expect.NoError(t, err)
+	expect.Equal(t, "dispatch of a message cancelled meanwhile", turn, nil)
+
+	edit := &pb.EditMessageRequest{AppSessionId: f.session, MessageId: second, Text: " "}
+	expect.Equal(t, "edit to nothing", expect.Reason(f.EditMessage(t.Context(), edit)), "EMPTY_MESSAGE")
+	edit.Text = "edited"
+	expect.Equal(t, "edit", expect.Reason(f.EditMessage(t.Context(), edit)), "")
+	expect.Equal(t, "cancel from another session", expect.Reason(nil, f.CancelMessage(t.Context(), f.create(), second)), "MESSAGE_NOT_FOUND")
+	expect.Equal(t, "dispatched text", f.dispatch().GetText(), "edited")
+	expect.Equal(t, "edit in flight", expect.Reason(f.EditMessage(t.Context(), edit)), "MESSAGE_NOT_WAITING")
+	expect.Equal(t, "cancel in flight", expect.Reason(nil, f.CancelMessage(t.Context(), f.session, second)), "MESSAGE_NOT_WAITING")
+}
+
+func TestPagesOfSessions(t *testing.T) {
+	f := newFixture(t)
+	want := []string{f.session}
+	for range 6 {
+		want = slices.Insert(want, 0, f.create())
+	}
+	var got []string
+	for request := (&pb.ListSessionsRequest{PageSize: 3}); len(got) == 0 || request.GetPageToken() != ""; {
+		page, err := f.ListSessions(t.Context(), request)
+		expect.NoError(t, err)
+		for _, session := range page.GetSessions() {
+			got = append(got, session.GetId())
+		}
+		request.PageToken = page.GetNextPageToken()
+	}
+	expect.Equal(t, "sessions", got, want)
+	expect.Equal(t, "a made-up token", expect.Reason(f.ListSessions(t.Context(), &pb.ListSessionsRequest{PageToken: "abc"})), "INVALID_PAGE_TOKEN")
+}
+
+// A watcher may stop after any change and resume at any later time. It must end
+// up with exactly the rows that listing gives.
+func TestWatchersConverge(t *testing.T) {
+	for seed := range uint64(20) {
+		f, random := newFixture(t), rand.New(rand.NewPCG(seed, 0))
+		seq, seen := int64(0), map[string]*pb.Row{}
+		watch := func(most int) {
+			changes, err := f.Changes(t.Context(), f.session, "", seq)
+			expect.NoError(t, err)
+			for _, change := range changes[:min(most, len(changes))] {
+				seq = change.GetSeq()
+				if row := change.GetUpsert(); row != nil {
+					seen[row.GetId()] = row
+				} else if more := change.GetAppend(); more != nil {
+					seen[more.GetRowId()].GetAgentMessage().Text += more.GetText()
+					seen[more.GetRowId()].Seq = seq
+				}
+				delete(seen, change.GetRemove().GetRowId())
+			}
+		}
+
+		for step := range 120 {
+			id, text := fmt.Sprint("row", step/10+random.IntN(3)), fmt.Sprint(step, " ")
+			switch choice := random.IntN(10); {
+			case choice < 3:
+				state := []pb.RowState{pb.RowState_ROW_STATE_OPEN, pb.RowState_ROW_STATE_OPEN, pb.RowState_ROW_STATE_COMPLETED}[choice]
+				row := &pb.Row{Id: id, State: state, Body: &pb.Row_AgentMessage{AgentMessage: &pb.AgentMessage{Text: text}}}
+				f.apply(&pb.Event{Kind: &pb.Event_Upsert{Upsert: row}})
+			case choice < 8:
+				f.apply(&pb.Event{Kind: &pb.Event_Append{Append: &pb.RowAppend{RowId: id, Text: text}}})
+			case choice < 9:
+				f.apply(&pb.Event{Kind: &pb.Event_Remove{Remove: &pb.RowRemoval{RowId: id}}})
+			default:
+				watch(random.IntN(6))
+			}
+		}
+		watch(1 << 30)
+		watched := slices.SortedFunc(maps.Values(seen), func(a, b *pb.Row) int { return int(a.GetPosition() - b.GetPosition()) })
+		expect.Equal(t, fmt.Sprint("rows with seed ", seed), watched, f.rows(4))
+	}
+}
+
+func TestStreamedTextCostsItsLength(t *testing.T) {
+	f := newFixture(t)
+	f.apply(&pb.Event{Kind: &pb.Event_Upsert{Upsert: &pb.Row{
+		Id: "row", State: pb.RowState_ROW_STATE_OPEN, Body: &pb.Row_AgentMessage{AgentMessage: new(pb.AgentMessage)},
+	}}})
+	const deltas = 200
+	delta, seq, sent := strings.Repeat("x", 100), int64(1), 0
+	for range deltas {
+		f.apply(&pb.Event{Kind: &pb.Event_Append{Append: &pb.RowAppend{RowId: "row", Text: delta}}})
+		changes, err := f.Changes(t.Context(), f.session, "", seq)
+		expect.NoError(t, err)
+		seq, sent = changes[0].GetSeq(), sent+proto.Size(changes[0])
+	}
+	if length := deltas * len(delta); sent > length*3/2 {
+		t.Errorf("a watcher was sent %d bytes for a text of %d", sent, length)
+	}
+	expect.Equal(t, "text", f.rows(1)[0].GetAgentMessage().GetText(), strings.Repeat(delta, deltas))
+}

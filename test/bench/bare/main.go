@@ -1,0 +1,49 @@
+// Bare is the least that a service can be: an open SQLite database and a gRPC
+// server that has answered one health check. It then prints a line and waits.
+package main
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log"
+	"net"
+	"os"
+
+	_ "github.com/mattn/go-sqlite3"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/health"
+	"google.golang.org/grpc/health/grpc_health_v1"
+)
+
+func main() { log.Fatal(serve(context.Background(), os.Args[1])) }
+
+func serve(ctx context.Context, path string) error {
+	db, err := sql.Open("sqlite3", path+".db?_journal_mode=WAL&_synchronous=FULL")
+	if err != nil {
+		return err
+	}
+	if _, err := db.ExecContext(ctx, `CREATE TABLE IF NOT EXISTS t (x)`); err != nil {
+		return err
+	}
+	_ = os.Remove(path)
+	listener, err := new(net.ListenConfig).Listen(ctx, "unix", path)
+	if err != nil {
+		return err
+	}
+	server := grpc.NewServer()
+	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
+	stopped := make(chan error)
+	go func() { stopped <- server.Serve(listener) }()
+
+	conn, err := grpc.NewClient("unix://"+path, grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		return err
+	}
+	if _, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, new(grpc_health_v1.HealthCheckRequest)); err != nil {
+		return err
+	}
+	fmt.Println("ready")
+	return <-stopped
+}

@@ -1,0 +1,119 @@
+package e2e_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/google/uuid"
+
+	"github.com/homebase/homebase/api"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/harness"
+	"github.com/homebase/homebase/test/model"
+)
+
+// Each case returns a method's parameters, and something that happens before
+// the repeat and that a second execution would undo or disturb.
+type repeatCase func(m *harness.Mesh, s *harness.Session) (params string, meanwhile func())
+
+func heldWithOneMessage(m *harness.Mesh, s *harness.Session) (messageID string) {
+	s.Send(model.Step{Command: "touch file"})
+	s.AwaitRequest()
+	messageID = s.Submit(m.Model.Script(model.Step{Command: "touch file"}))
+	s.Stop()
+	s.AwaitEnd()
+	return messageID
+}
+
+var repeatCases = map[string]repeatCase{
+	"project.add": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"directory": %q, "trusted": true}`, m.Project), func() { m.MustCLI("trust", "--revoke") }
+	},
+	"project.trust": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"projectId": %q, "trusted": true}`, s.Get().GetProjectId()), func() { m.MustCLI("trust", "--revoke") }
+	},
+	"session.create": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project), func() {}
+	},
+	"session.update": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"appSessionId": %q, "permissionMode": "PERMISSION_MODE_FULL"}`, s.ID),
+			func() { s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Ask.Enum()}) }
+	},
+	"outbox.submit": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"appSessionId": %q, "operationId": %q, "text": "Hello."}`, s.ID, uuid.NewString()), s.AwaitSuccess
+	},
+	"outbox.edit": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		id := heldWithOneMessage(m, s)
+		return fmt.Sprintf(`{"appSessionId": %q, "messageId": %q, "text": "First."}`, s.ID, id), func() { m.MustCLI("queue", "edit", s.ID, id, "Second.") }
+	},
+	"outbox.cancel": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"appSessionId": %q, "messageId": %q}`, s.ID, heldWithOneMessage(m, s)), func() { s.Send() }
+	},
+	"outbox.resume": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		heldWithOneMessage(m, s)
+		return fmt.Sprintf(`{"appSessionId": %q}`, s.ID), func() {
+			s.AwaitRequest()
+			s.Send()
+			s.Stop()
+			s.AwaitEnd()
+		}
+	},
+	"run.respond": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Send(model.Step{Command: "touch one"}, model.Step{Command: "touch two"})
+		return fmt.Sprintf(`{"appSessionId": %q, "requestId": %q, "decision": "DECISION_ALLOW"}`, s.ID, s.AwaitRequest().GetId()),
+			func() { s.AwaitRow("command(OPEN) touch two"); s.AwaitRequest() }
+	},
+	"run.interrupt": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Send(model.Step{Command: "touch one"})
+		s.AwaitRequest()
+		return fmt.Sprintf(`{"appSessionId": %q, "runId": %q}`, s.ID, s.Get().GetActiveRun().GetId()), func() {
+			s.AwaitRow("end STOPPED")
+			s.Send(model.Step{Command: "touch two"})
+			s.AwaitRequest()
+		}
+	},
+}
+
+func TestEveryMutationIsSafeToRepeat(t *testing.T) {
+	t.Parallel()
+	for _, method := range api.Public() {
+		name := method.Public.GetName()
+		if !method.Mutates() {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			if repeatCases[name] == nil {
+				t.Fatal("a mutation needs a case in repeatCases")
+			}
+			m := harness.Start(t)
+			g, s := newGateway(t, m), m.NewSession(codex, harness.Ask)
+			params, meanwhile := repeatCases[name](m, s)
+			call := func() string {
+				_, body := g.request("POST", "/rpc", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "idempotencyKey": "k", "method": %q, "params": %s}`, name, params))
+				return body
+			}
+			state := func() []any {
+				return []any{g.call("project.list", "{}"), g.call("session.list", "{}"), s.Queue(), s.Outline()}
+			}
+
+			first := call()
+			expect.Contains(t, "the first call", first, `"result"`)
+			meanwhile()
+			m.Crash(method.Process)
+			before := state()
+			expect.Equal(t, "the repeat's response", call(), first)
+			expect.Equal(t, "the state after it", state(), before)
+		})
+	}
+}
+
+func TestKeyIsBoundToItsRequest(t *testing.T) {
+	m := harness.Start(t)
+	create := func(agent pb.Agent) harness.Result {
+		return m.CLI("call", "--idempotency-key=k", "session.create", fmt.Sprintf(`{"projectDirectory": %q, "agent": %q}`, m.Project, agent))
+	}
+	expect.Equal(t, "first", create(codex).Status, 0)
+	expect.Equal(t, "other parameters", create(claude).Status, 6)
+}

@@ -1,0 +1,121 @@
+package rules_test
+
+import (
+	"encoding/json"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/rig"
+)
+
+const module = "github.com/homebase/homebase/"
+
+var services = []string{"services/outbox", "services/files", "agentbridge", "gateway"}
+
+type goPackage struct {
+	ImportPath, Doc string
+	Imports         []string
+}
+
+func list(t *testing.T) (packages []goPackage) {
+	command := exec.CommandContext(t.Context(), "go", "list", "-json=ImportPath,Doc,Imports", "./...")
+	command.Dir = rig.Repository()
+	output, err := command.Output()
+	expect.NoError(t, err)
+	for decoder := json.NewDecoder(strings.NewReader(strings.ReplaceAll(string(output), module, ""))); decoder.More(); {
+		var p goPackage
+		expect.NoError(t, decoder.Decode(&p))
+		packages = append(packages, p)
+	}
+	return packages
+}
+
+func under(path string, roots ...string) bool {
+	return slices.ContainsFunc(roots, func(root string) bool { return path == root || strings.HasPrefix(path, root+"/") })
+}
+
+// forbidden returns why one package may not import another, if it may not.
+func forbidden(importer, imported string) string {
+	for _, service := range services {
+		if under(imported, service) && !under(importer, service) && (importer != "cli/homebase" || imported != service) {
+			return "a service is reached through its API; only main starts it"
+		}
+	}
+	switch {
+	case under(imported, "agentbridge/codex", "agentbridge/claude") && importer != "agentbridge":
+		return "only agentbridge itself chooses an adapter"
+	case under(imported, "cli") && !under(importer, "cli"):
+		return "nothing builds on the command line"
+	case under(imported, "test") && !under(importer, "test"):
+		return "the scripted model and the rig are not shipped"
+	case under(importer, "api") && under(imported, "internal"):
+		return "the API stands alone"
+	case imported == "github.com/mattn/go-sqlite3" && !under(importer, "internal/sqlite", "test/bench"):
+		return "databases are opened in one place, with full sync"
+	default:
+		return ""
+	}
+}
+
+func TestImports(t *testing.T) {
+	packages := list(t)
+	for _, service := range services {
+		if !slices.ContainsFunc(packages, func(p goPackage) bool { return p.ImportPath == service }) {
+			t.Errorf("%s is not a package, so its rules check nothing", service)
+		}
+	}
+	for _, p := range packages {
+		for _, imported := range p.Imports {
+			if why := forbidden(p.ImportPath, imported); why != "" {
+				t.Errorf("%s imports %s: %s", p.ImportPath, imported, why)
+			}
+		}
+		if p.Doc == "" && p.ImportPath != "api/homebase/v1" {
+			t.Errorf("%s has no package comment", p.ImportPath)
+		}
+	}
+}
+
+func TestPublicMethodsAreFullyDeclared(t *testing.T) {
+	reference, err := os.ReadFile(filepath.Join(rig.Repository(), "docs", "api.md"))
+	expect.NoError(t, err)
+	var names []string
+	for _, method := range api.Public() {
+		name := method.Public.GetName()
+		if slices.Contains(names, name) || method.Process == "" || method.Public.GetReach() == pb.Reach_REACH_UNSPECIFIED {
+			t.Errorf("%s needs a name of its own, a process and a reach", method.FullName())
+		}
+		if weight := method.Public.GetWeight(); weight == pb.Weight_WEIGHT_UNSPECIFIED || (weight == pb.Weight_WEIGHT_STREAM) != method.IsStreamingServer() {
+			t.Errorf("%s has the weight %s", name, weight)
+		}
+		expect.Contains(t, "docs/api.md", string(reference), "`"+name+"`")
+		names = append(names, name)
+	}
+}
+
+func TestRPCCommentsStateTheContract(t *testing.T) {
+	protos, err := filepath.Glob(filepath.Join(rig.Repository(), "api", "homebase", "v1", "*.proto"))
+	expect.NoError(t, err)
+	commented, checked := regexp.MustCompile(`((?: *//.*\n)*) *rpc (\w+)`), 0
+	for _, path := range protos {
+		source, err := os.ReadFile(path)
+		expect.NoError(t, err)
+		for _, match := range commented.FindAllStringSubmatch(string(source), -1) {
+			comment := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(match[1], "//", "")), " "))
+			if checked++; !regexp.MustCompile(`repeat|(changes|stores) nothing`).MatchString(comment) || !strings.Contains(comment, "error") {
+				t.Errorf("the comment of %s must say how it repeats and which errors it gives", match[2])
+			}
+		}
+	}
+	if checked < len(api.Public()) {
+		t.Errorf("found only %d RPCs", checked)
+	}
+}
