@@ -29,7 +29,7 @@ demo: build $(AGENTS_STAMP)
 	@go run ./test/demo
 
 test: $(AGENTS_STAMP) $(GRPCURL_STAMP)
-	go test -race -count=1 -p 1 -parallel 4 ./...
+	go test -race -count=1 -parallel 3 ./...
 
 bench: build $(AGENTS_STAMP)
 	@go run ./test/bench
