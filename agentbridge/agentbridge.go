@@ -35,10 +35,12 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	}
 	defer launcher.Close()
 	adapters := map[pb.Agent]agent.Adapter{
-		pb.Agent_AGENT_CODEX:  codex.New(launcher, dir.Private()),
+		pb.Agent_AGENT_CODEX:  codex.New(launcher, dir),
 		pb.Agent_AGENT_CLAUDE: claude.New(launcher),
 	}
-	runs := newRunner(events)
+	mesh := rpc.NewMesh(dir)
+	defer mesh.Close()
+	runs := newRunner(events, pb.NewArtifactServiceClient(mesh))
 
 	server := rpc.NewServer()
 	pb.RegisterBridgeServiceServer(server, &bridge{uuid.NewString(), adapters, events, runs})

@@ -77,6 +77,16 @@ func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.S
 	return new(pb.StopRunResponse), b.runs.stop(ctx, request.GetSessionId(), request.GetRunId())
 }
 
+func (b *bridge) EndSession(ctx context.Context, request *pb.EndSessionRequest) (*pb.EndSessionResponse, error) {
+	if err := b.runs.endSession(ctx, request.GetSessionId()); err != nil {
+		return nil, err
+	}
+	for _, adapter := range b.adapters {
+		adapter.EndSession(ctx, request.GetSessionId())
+	}
+	return new(pb.EndSessionResponse), nil
+}
+
 func (b *bridge) Answer(_ context.Context, request *pb.AnswerRequest) (*pb.AnswerResponse, error) {
 	b.runs.answer(request)
 	return new(pb.AnswerResponse), nil

@@ -16,7 +16,13 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-const findTimeout = 20 * time.Second
+const (
+	findTimeout = 20 * time.Second
+	// outputTimeout is how long a run's end waits for its output to be stored, and
+	// stoppedOutputTimeout how long once the run is stopped.
+	outputTimeout        = 10 * time.Second
+	stoppedOutputTimeout = 300 * time.Millisecond
+)
 
 var (
 	errStopped     = fault.Canceled.Because("STOPPED", "The run was stopped.")
@@ -27,29 +33,35 @@ var (
 // agent.Host of its runs.
 type runner struct {
 	*journal.Journal
-	expected sync.Map // func(*pb.AnswerRequest), by request id
-	running  sync.WaitGroup
+	artifacts pb.ArtifactServiceClient
+	expected  sync.Map // func(*pb.AnswerRequest), by request id
+	running   sync.WaitGroup
 
-	mu     sync.Mutex
-	runs   map[string]*activeRun // nil once ended, so that a repeat starts nothing
-	closed bool
+	mu      sync.Mutex
+	runs    map[string]*activeRun // nil once ended, so that a repeat starts nothing
+	deleted map[string]bool       // sessions
+	closed  bool
 }
 
 type activeRun struct {
-	stop  context.CancelCauseFunc
-	ended chan struct{}
+	sessionID string
+	stop      context.CancelCauseFunc
+	ended     chan struct{}
 }
 
-func newRunner(events *journal.Journal) *runner {
-	return &runner{Journal: events, runs: map[string]*activeRun{}}
+func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient) *runner {
+	return &runner{Journal: events, artifacts: artifacts, runs: map[string]*activeRun{}, deleted: map[string]bool{}}
 }
+
+// Artifacts implements agent.Host.
+func (r *runner) Artifacts() pb.ArtifactServiceClient { return r.artifacts }
 
 // start ignores a turn once the runner is closed. The next epoch finds its
 // message absent and sends it again.
 func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, seen := r.runs[turn.GetRunId()]; seen || r.closed {
+	if _, seen := r.runs[turn.GetRunId()]; seen || r.closed || r.deleted[turn.GetSessionId()] {
 		return
 	}
 	run := agent.NewRun(r, turn.GetSessionId(), turn.GetRunId())
@@ -82,12 +94,13 @@ func (r *runner) Supervise(run *agent.Run, work func(context.Context) error) {
 // launch needs r.mu held.
 func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.Context) *pb.RunEnded) {
 	ctx, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	active := &activeRun{stop, make(chan struct{})}
+	active := &activeRun{run.SessionID(), stop, make(chan struct{})}
 	r.runs[run.ID()] = active
 	r.running.Go(func() {
 		defer stop(nil)
 		slog.InfoContext(ctx, "run started", "run", run.ID())
 		ended := work(ctx)
+		awaitOutputs(ctx, run)
 		ended.End.Usage = run.Progress().Usage
 		run.Emit(&pb.Event{Kind: &pb.Event_RunEnded{RunEnded: ended}})
 		slog.InfoContext(ctx, "run ended", "run", run.ID(), "outcome", ended.GetEnd().GetOutcome().String(), "reason", ended.GetEnd().GetReason())
@@ -97,6 +110,30 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 		r.runs[run.ID()] = nil
 		close(active.ended)
 	})
+}
+
+func awaitOutputs(ctx context.Context, run *agent.Run) {
+	waiting, cancel := context.WithTimeout(context.WithoutCancel(ctx), outputTimeout)
+	defer cancel()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(stoppedOutputTimeout, cancel) })()
+	run.AwaitOutputs(waiting)
+}
+
+// endSession stops a session's runs, and lets it start no more.
+func (r *runner) endSession(ctx context.Context, sessionID string) (err error) {
+	var open []string
+	r.mu.Lock()
+	r.deleted[sessionID] = true
+	for id, active := range r.runs {
+		if active != nil && active.sessionID == sessionID {
+			open = append(open, id)
+		}
+	}
+	r.mu.Unlock()
+	for _, id := range open {
+		err = errors.Join(err, r.stop(ctx, sessionID, id))
+	}
+	return err
 }
 
 func (r *runner) stop(ctx context.Context, sessionID, runID string) error {

@@ -83,9 +83,9 @@ func (a *app) commands() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(),
+	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
 		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.trustCommand())
-	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.logsCommand())
+	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())
 	root.AddCommand(a.serveCommand())
 	return root

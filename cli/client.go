@@ -20,8 +20,10 @@ const pollInterval = 20 * time.Millisecond
 type client struct {
 	conn grpc.ClientConnInterface
 	pb.AgentServiceClient
+	pb.ArtifactServiceClient
 	pb.MeshServiceClient
 	pb.OutboxServiceClient
+	pb.OutputServiceClient
 	pb.ProjectServiceClient
 	pb.RunServiceClient
 	pb.SessionServiceClient
@@ -30,8 +32,9 @@ type client struct {
 
 func newClient(conn grpc.ClientConnInterface) *client {
 	return &client{
-		conn, pb.NewAgentServiceClient(conn), pb.NewMeshServiceClient(conn), pb.NewOutboxServiceClient(conn),
-		pb.NewProjectServiceClient(conn), pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn), pb.NewTimelineServiceClient(conn),
+		conn, pb.NewAgentServiceClient(conn), pb.NewArtifactServiceClient(conn), pb.NewMeshServiceClient(conn),
+		pb.NewOutboxServiceClient(conn), pb.NewOutputServiceClient(conn), pb.NewProjectServiceClient(conn),
+		pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn), pb.NewTimelineServiceClient(conn),
 	}
 }
 

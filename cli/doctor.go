@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -29,10 +30,15 @@ func (a *app) doctorCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			storage, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
+			if err != nil {
+				return err
+			}
 			if a.json {
-				err = a.out.Object(view.Fields{"dataFolder": a.dir, "mesh": status, "agents": listed.GetAgents()})
+				err = a.out.Object(view.Fields{"dataFolder": a.dir, "mesh": status, "storage": storage, "agents": listed.GetAgents()})
 			} else {
 				a.printDiagnosis(status, listed.GetAgents())
+				a.printStorage(storage)
 			}
 			if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
 				return errors.Join(err, fault.RunFailed.Because("NO_AGENT_READY", "No agent is ready."))
@@ -56,5 +62,14 @@ func (a *app) printDiagnosis(status *pb.GetStatusResponse, agents []*pb.AgentSta
 			models = append(models, model.GetId())
 		}
 		a.out.Line(view.Dim, "  models: %s", view.List(models))
+	}
+}
+
+func (a *app) printStorage(storage *pb.GetStorageResponse) {
+	used := fmt.Sprintf("%d command outputs take %s, and %s is free", storage.GetOutputCount(), view.Size(storage.GetUsedBytes()), view.Size(storage.GetFreeBytes()))
+	if storage.GetFreeBytes() < storage.GetMinFreeBytes() {
+		a.out.Line(view.Red, "✗ %s. None is stored below %s; %s frees space.", used, view.Size(storage.GetMinFreeBytes()), a.hint("prune"))
+	} else {
+		a.out.Line(view.Green, "✓ %s", used)
 	}
 }

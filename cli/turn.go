@@ -54,8 +54,11 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	if answer := transcript.Answer(); answer != "" && !live {
 		t.out.Line(view.Plain, "%s", view.Prose(answer))
 	}
-	if f.end != nil {
-		t.err.Line(view.Dim, "%sContinue with %s.", view.Usage(f.end.GetUsage()), t.hint(`run --session %s "..."`, view.ShortID(t.session.GetId())))
+	if id := view.ShortID(t.session.GetId()); f.end != nil {
+		t.err.Line(view.Dim, "%sContinue with %s.", view.Usage(f.end.GetUsage()), t.hint(`run --session %s "..."`, id))
+		if transcript.HasOutput() {
+			t.err.Line(view.Dim, "Read what a command printed with %s.", t.hint("output %s [ID]", id))
+		}
 	}
 	return err
 }

@@ -94,6 +94,8 @@ func (c loggedConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, path s
 
 func forwarding(ctx context.Context, path string) context.Context {
 	ctx = logging.EnsureRequestID(ctx)
-	slog.InfoContext(ctx, "forward", "path", path)
+	if method, ok := api.ByPath(path); ok && method.Mutates() {
+		slog.InfoContext(ctx, "forward", "path", path)
+	}
 	return ctx
 }

@@ -39,8 +39,10 @@ func newREST(ctx context.Context, conn grpc.ClientConnInterface) (http.Handler, 
 	)
 	err := errors.Join(
 		pb.RegisterAgentServiceHandlerClient(ctx, mux, pb.NewAgentServiceClient(conn)),
+		pb.RegisterArtifactServiceHandlerClient(ctx, mux, pb.NewArtifactServiceClient(conn)),
 		pb.RegisterMeshServiceHandlerClient(ctx, mux, pb.NewMeshServiceClient(conn)),
 		pb.RegisterOutboxServiceHandlerClient(ctx, mux, pb.NewOutboxServiceClient(conn)),
+		pb.RegisterOutputServiceHandlerClient(ctx, mux, pb.NewOutputServiceClient(conn)),
 		pb.RegisterProjectServiceHandlerClient(ctx, mux, pb.NewProjectServiceClient(conn)),
 		pb.RegisterRunServiceHandlerClient(ctx, mux, pb.NewRunServiceClient(conn)),
 		pb.RegisterSessionServiceHandlerClient(ctx, mux, pb.NewSessionServiceClient(conn)),

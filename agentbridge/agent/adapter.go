@@ -35,6 +35,9 @@ type Adapter interface {
 
 	// HasMessage reports whether the turn's message is in the agent's own history.
 	HasMessage(ctx context.Context, turn *pb.Turn) (bool, error)
+
+	// EndSession ends the background work of a session that has no run.
+	EndSession(ctx context.Context, sessionID string)
 }
 
 // A UsageLimitError ends a run that the user's plan has no room for.

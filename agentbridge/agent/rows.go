@@ -19,10 +19,6 @@ const (
 	Interrupted = pb.RowState_ROW_STATE_INTERRUPTED
 )
 
-// maxDetailBytes keeps timeline pages small. It does not apply to requests: the
-// user must be able to read all that they allow.
-const maxDetailBytes = 256 << 10
-
 // MessageRow returns a row of the agent's text.
 func MessageRow(text string) *pb.Row {
 	return &pb.Row{Body: &pb.Row_AgentMessage{AgentMessage: &pb.AgentMessage{Text: text}}}
@@ -77,27 +73,6 @@ func Hunk(before, after string) string {
 	}
 	header := fmt.Sprintf("@@ %s %s @@\n", span("-", before), span("+", after))
 	return header + body.String()
-}
-
-func clip(row *pb.Row) {
-	for _, file := range row.GetFileChange().GetFiles() {
-		file.Truncated = clipText(&file.Diff)
-	}
-	if call := row.GetToolCall(); call != nil {
-		input, result := clipText(&call.Input), clipText(&call.Result)
-		call.Truncated = input || result
-	}
-	if event := row.GetUnknownEvent(); event != nil {
-		clipText(&event.Detail)
-	}
-}
-
-func clipText(text *string) (clipped bool) {
-	if len(*text) <= maxDetailBytes {
-		return false
-	}
-	*text = strings.Clone(strings.ToValidUTF8((*text)[:maxDetailBytes], ""))
-	return true
 }
 
 // FormDeclined is the notice for an MCP server's request for input.

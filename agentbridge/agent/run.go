@@ -17,6 +17,7 @@ type Host interface {
 	// Expect has the first answer to a request passed to answered. After
 	// cancel has returned true, none will be.
 	Expect(requestID string, answered func(*pb.AnswerRequest)) (cancel func() bool)
+	Artifacts() pb.ArtifactServiceClient
 	// Supervise runs work as the body of a run that the agent began.
 	Supervise(run *Run, work func(context.Context) error)
 }
@@ -27,6 +28,7 @@ type Host interface {
 type Run struct {
 	host          Host
 	sessionID, id string
+	finishing     sync.Map // *Output
 
 	mu       sync.Mutex
 	progress Progress
@@ -49,6 +51,9 @@ func NewRun(host Host, sessionID, id string) *Run {
 
 // ID returns the run's id.
 func (r *Run) ID() string { return r.id }
+
+// SessionID returns the id of the run's session.
+func (r *Run) SessionID() string { return r.sessionID }
 
 // Progress returns what has been reported so far.
 func (r *Run) Progress() Progress {
@@ -120,8 +125,11 @@ func (r *Run) Put(key string, state pb.RowState, row *pb.Row) {
 func (r *Run) put(key string, state pb.RowState, row *pb.Row) {
 	row = proto.CloneOf(row)
 	row.Id, row.RunId, row.State = r.rowID(key), r.id, state
-	clip(row)
+	whole := clip(row)
 	r.Emit(&pb.Event{Kind: &pb.Event_Upsert{Upsert: row}})
+	if whole != "" && state != Open && state != Background {
+		r.storeDetail(key, whole)
+	}
 }
 
 // Append extends the text of an open message or of open reasoning.

@@ -5,6 +5,7 @@ package claude
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"os"
 	"sync"
 
@@ -85,6 +86,13 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error 
 	return c.await(ctx, t)
 }
 
+// EndSession implements agent.Adapter.
+func (a *Adapter) EndSession(_ context.Context, sessionID string) {
+	if c, ok := a.conversations.Load(sessionID); ok {
+		c.(*conversation).process.Kill()
+	}
+}
+
 // reuse returns the session's process if background work has kept it alive.
 // Otherwise it returns nil, once no process is writing the transcript.
 func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
@@ -123,6 +131,14 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	c := newConversation(process, t)
 	c.threadID = threadID
 	a.conversations.Store(spec.GetSessionId(), c)
+	c.folder, err = watchTasks(spec.GetWorkspace().GetDirectory(), threadID, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.attachOnly()
+	})
+	if err != nil {
+		slog.WarnContext(ctx, "cannot watch Claude's command output", "error", err)
+	}
 	go func() {
 		c.read()
 		a.conversations.CompareAndDelete(spec.GetSessionId(), c)

@@ -24,6 +24,7 @@ const (
 type conversation struct {
 	process  *child.Process
 	threadID string
+	folder   *taskFolder
 	closed   chan struct{} // once the process is gone and its rows are settled
 
 	mu sync.Mutex
@@ -42,7 +43,7 @@ type conversation struct {
 
 func newConversation(process *child.Process, first *turn) *conversation {
 	c := &conversation{
-		process: process, closed: make(chan struct{}), next: first,
+		process: process, folder: new(taskFolder), closed: make(chan struct{}), next: first,
 		calls: map[string]*call{}, requests: map[string]func(){},
 	}
 	if first != nil {
@@ -63,11 +64,12 @@ func (c *conversation) read() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.dismissed = true
+	defer c.folder.close() // Before closed, since the session's next process uses it too.
 	for _, withdraw := range c.requests {
 		withdraw()
 	}
 	for _, call := range c.calls {
-		call.put(agent.Interrupted)
+		c.endCall(call, agent.Interrupted, commandResult{})
 	}
 	for _, t := range []*turn{c.current, c.next} {
 		if t != nil {
@@ -214,6 +216,7 @@ func (c *conversation) end(t *turn, err error) {
 	}
 	t.err = err
 	close(t.ended)
+	c.folder.dropEnded()
 	c.retireIfIdle()
 }
 

@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -19,6 +20,8 @@ const (
 	planTool     = "ExitPlanMode"
 )
 
+const subagentTool = "Agent"
+
 // exitCodePattern matches the start of a failed command's result, and the end of
 // a background command's summary.
 var exitCodePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -31,6 +34,7 @@ type call struct {
 	key    string
 	row    *pb.Row
 	denied bool
+	capture
 
 	// A background task's end may come before or after the call's result.
 	taskID     string
@@ -47,6 +51,11 @@ func (c *conversation) openCall(run *agent.Run, use block) {
 	}
 	c.calls[use.ID] = &call{run: run, key: use.ID, row: describeTool(use.Name, use.Input)}
 	c.calls[use.ID].put(agent.Open)
+	if competitors := c.competitors(); len(competitors) > 1 {
+		for _, call := range competitors {
+			call.crowded = true
+		}
+	}
 }
 
 func describeTool(name string, rawInput json.RawMessage) *pb.Row {
@@ -85,37 +94,51 @@ func (c *conversation) toolResults(l *line) {
 }
 
 func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) {
-	text := resultText(result.Content)
+	defer c.attachOnly() // One competitor fewer.
+	command := call.row.GetCommand()
 	if tool := call.row.GetToolCall(); tool != nil {
-		tool.Result = text
+		tool.Result = agent.ResultText(result.Content)
 	}
 	if !result.IsError && (call.background || outcome.BackgroundTaskID != "") {
 		call.returned = true
 		call.put(agent.Background)
+		if command != nil {
+			c.attachNamed(call, cmp.Or(outcome.BackgroundTaskID, call.taskID))
+		}
 		c.closeTask(call)
 		return
 	}
 
-	delete(c.calls, call.key)
-	command := call.row.GetCommand()
+	var text string
+	_ = json.Unmarshal(result.Content, &text) // A command's failure is a plain string.
+	state, printed := agent.Failed, commandResult{}
 	switch {
 	case !result.IsError:
+		state = agent.Completed
+		printed = commandResult{outcome.Stdout, true, outcome.PersistedOutputPath, outcome.PersistedOutputSize}
 		if command != nil && outcome.ReturnCodeInterpretation == "" {
 			command.ExitCode = new(int32(0))
 		}
 		for _, file := range call.row.GetFileChange().GetFiles() {
 			outcome.describe(file)
 		}
-		call.put(agent.Completed)
 	case call.denied:
-		call.put(agent.Denied)
+		state = agent.Denied
 	case c.current != nil && c.current.stopping:
-		call.put(agent.Interrupted)
-	default:
-		if command != nil && strings.HasPrefix(text, "Exit code ") {
-			command.ExitCode = exitCode(text)
-		}
-		call.put(agent.Failed)
+		state = agent.Interrupted
+	case command != nil && strings.HasPrefix(text, "Exit code "):
+		command.ExitCode = exitCode(text)
+		_, printed.text, _ = strings.Cut(text, "\n")
+		printed.ran = true
+	}
+	c.endCall(call, state, printed)
+}
+
+func (c *conversation) endCall(call *call, state pb.RowState, printed commandResult) {
+	delete(c.calls, call.key)
+	call.put(state)
+	if call.row.GetCommand() != nil {
+		c.finishOutput(call, printed)
 	}
 }
 
@@ -123,8 +146,15 @@ func (c *conversation) taskChanged(l *line) {
 	call := c.calls[l.ToolUseID]
 	switch {
 	case call == nil:
+		// A subagent's, which must not be taken for another command's.
+		if file := c.folder.byID(l.TaskID); file != nil {
+			_ = file.Close()
+		}
 	case l.Subtype == "task_started":
 		call.taskID, call.background = l.TaskID, l.IsBackgrounded
+		if call.row.GetCommand() != nil {
+			c.attachNamed(call, l.TaskID)
+		}
 	default:
 		call.taskEnd = l
 		c.closeTask(call)
@@ -135,21 +165,14 @@ func (c *conversation) closeTask(call *call) {
 	if !call.returned || call.taskEnd == nil {
 		return
 	}
-	delete(c.calls, call.key)
 	if command := call.row.GetCommand(); command != nil {
 		command.ExitCode = exitCode(call.taskEnd.Summary)
 	}
 	if tool := call.row.GetToolCall(); tool != nil {
 		tool.Result = call.taskEnd.Summary
 	}
-	switch call.taskEnd.Status {
-	case "failed":
-		call.put(agent.Failed)
-	case "stopped":
-		call.put(agent.Interrupted)
-	default:
-		call.put(agent.Completed)
-	}
+	states := map[string]pb.RowState{"failed": agent.Failed, "stopped": agent.Interrupted}
+	c.endCall(call, cmp.Or(states[call.taskEnd.Status], agent.Completed), commandResult{})
 }
 
 func exitCode(text string) *int32 {
@@ -177,26 +200,4 @@ func (o toolOutcome) describe(file *pb.FileDiff) {
 	if diff.Len() > 0 {
 		file.Diff = diff.String()
 	}
-}
-
-// resultText reads a result's content, which is a string or a list of blocks.
-func resultText(content json.RawMessage) string {
-	var text string
-	if json.Unmarshal(content, &text) == nil {
-		return text
-	}
-	var blocks []block
-	agent.Decode(content, &blocks)
-	parts := make([]string, len(blocks))
-	for i, b := range blocks {
-		switch b.Type {
-		case "text":
-			parts[i] = b.Text
-		case "tool_reference":
-			parts[i] = b.ToolName
-		default:
-			parts[i] = "[" + b.Type + "]"
-		}
-	}
-	return strings.Join(parts, "\n")
 }

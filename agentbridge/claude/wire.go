@@ -74,17 +74,19 @@ type block struct {
 	ID, Name string
 	Input    json.RawMessage
 
-	// tool_result and tool_reference
+	// tool_result
 	ToolUseID string `json:"tool_use_id"`
 	IsError   bool   `json:"is_error"`
 	Content   json.RawMessage
-	ToolName  string `json:"tool_name"`
 }
 
 // A toolOutcome is the structured side of a tool's result.
 type toolOutcome struct {
-	Type             string
-	BackgroundTaskID string
+	Type                string
+	BackgroundTaskID    string
+	Stdout              string
+	PersistedOutputPath string
+	PersistedOutputSize int64
 	// Set when a command's status was not zero but is no failure, as for grep.
 	ReturnCodeInterpretation string
 	StructuredPatch          []struct {

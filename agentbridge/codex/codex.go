@@ -11,6 +11,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
 )
 
 const (
@@ -30,10 +31,10 @@ type Adapter struct {
 
 var _ agent.Adapter = (*Adapter)(nil)
 
-// New returns an adapter whose sandboxed commands cannot make use of the private
-// folders.
-func New(launcher *child.Launcher, private []string) *Adapter {
-	return &Adapter{newPool(launcher, idleTimeout), private}
+// New returns an adapter that starts its processes with launcher.
+func New(launcher *child.Launcher, dir home.Dir) *Adapter {
+	start := func(profile string) (*server, error) { return startServer(launcher, profile, dir.Data("")) }
+	return &Adapter{newPool(start, idleTimeout), dir.Private()}
 }
 
 // Capabilities implements agent.Adapter.
@@ -118,6 +119,19 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 		return "", err
 	}
 	return t.plan, nil
+}
+
+// EndSession implements agent.Adapter.
+func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
+	ctx, cancel := context.WithTimeout(ctx, agent.StopTimeout)
+	defer cancel()
+	for _, s := range a.servers.all() {
+		for _, threadID := range s.forget(sessionID) {
+			// These fail only if the server is gone, and the commands with it.
+			_ = s.call(ctx, "thread/backgroundTerminals/clean", object{"threadId": threadID}, nil)
+			_ = s.call(ctx, "thread/unsubscribe", object{"threadId": threadID}, nil)
+		}
+	}
 }
 
 // HasMessage implements agent.Adapter.

@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -102,10 +103,16 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 		s.begin(th, p.Turn.ID)
 		return
 	}
-	// A command may end long after its turn.
-	if id := (itemID{th.id, p.TurnID, p.Item.ID}); l.Method == "item/completed" && th.commands[id] != nil {
-		th.commands[id].turn.step(id, p.Item, true, raw)
-		return
+	// A command may print and end long after its turn.
+	if c := th.commands[itemID{th.id, p.TurnID, cmp.Or(p.ItemID, p.Item.ID)}]; c != nil {
+		switch l.Method {
+		case "item/commandExecution/outputDelta":
+			c.addOutput(p.Delta, s.spoolFolder)
+			return
+		case "item/completed":
+			c.turn.step(c.id, p.Item, true, raw)
+			return
+		}
 	}
 	t := th.latest
 	if t == nil || p.TurnID != "" && p.TurnID != t.id {
@@ -160,9 +167,9 @@ func (s *server) begin(th *thread, turnID string) {
 }
 
 func (s *server) complete(t *turn, p *params, raw []byte) {
-	for id, c := range t.thread.commands {
+	for _, c := range t.thread.commands {
 		if c.turn == t && !t.stopping {
-			t.run.Put(id.key(), agent.Background, c.row)
+			c.put(agent.Background)
 		}
 	}
 	switch {

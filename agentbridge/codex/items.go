@@ -66,17 +66,22 @@ func (t *turn) item(it item, completed bool, raw []byte) {
 
 // step records a command, an edit or a tool.
 func (t *turn) step(id itemID, it item, completed bool, raw []byte) {
-	state := it.state(t.run, completed, raw)
-	if t.stopping && state != agent.Completed {
+	state, row := it.state(t.run, completed, raw), it.row(raw)
+	if t.stopping && completed && state != agent.Completed {
 		// Codex calls what a stop ended "failed" or "declined".
-		state, it.ExitCode = agent.Interrupted, nil
+		state = agent.Interrupted
+		if command := row.GetCommand(); command != nil {
+			command.ExitCode = nil
+		}
 	}
-	row := it.row(raw)
-	delete(t.thread.commands, id)
-	if it.Type == "commandExecution" && state == agent.Open {
-		t.thread.commands[id] = &command{t, row}
+	switch {
+	case it.Type != "commandExecution":
+		t.run.Put(id.key(), state, row)
+	case completed:
+		t.openCommand(id, row).close(state, it)
+	default:
+		t.openCommand(id, row).put(state)
 	}
-	t.run.Put(id.key(), state, row)
 }
 
 func (it item) state(run *agent.Run, completed bool, raw []byte) pb.RowState {
@@ -117,7 +122,7 @@ func (it item) row(raw []byte) *pb.Row {
 		return agent.FileChangeRow(it.fileChange())
 	case "mcpToolCall", "dynamicToolCall":
 		row := toolRow(strings.TrimPrefix(it.Server+"/"+it.Tool, "/"), it.Arguments)
-		row.GetToolCall().Result = it.resultText()
+		row.GetToolCall().Result = cmp.Or(it.Error.Message, agent.ResultText(it.Result.Content))
 		return row
 	case "collabAgentToolCall":
 		return toolRow(it.Tool, object{"prompt": it.Prompt})
@@ -137,14 +142,6 @@ func (it item) row(raw []byte) *pb.Row {
 func toolRow(name string, input any) *pb.Row {
 	encoded, _ := json.Marshal(input) // It came from JSON.
 	return agent.ToolRow(&pb.ToolCall{Name: name, Input: agent.Text(encoded)})
-}
-
-func (it item) resultText() string {
-	var parts []string
-	for _, content := range it.Result.Content {
-		parts = append(parts, cmp.Or(content.Text, "["+content.Type+"]"))
-	}
-	return cmp.Or(it.Error.Message, strings.Join(parts, "\n"))
 }
 
 func (it item) fileChange() *pb.FileChange {

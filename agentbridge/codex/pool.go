@@ -7,8 +7,6 @@ import (
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/homebase/homebase/agentbridge/child"
 )
 
 // maxServers may be exceeded only while all are busy.
@@ -16,7 +14,7 @@ const maxServers = 3
 
 // A pool keeps one app-server for each profile in use.
 type pool struct {
-	launcher    *child.Launcher
+	start       func(profile string) (*server, error)
 	idleTimeout time.Duration
 
 	mu      sync.Mutex
@@ -31,8 +29,8 @@ type member struct {
 	expiry   *time.Timer
 }
 
-func newPool(launcher *child.Launcher, idleTimeout time.Duration) *pool {
-	return &pool{launcher: launcher, idleTimeout: idleTimeout, members: map[string]*member{}}
+func newPool(start func(profile string) (*server, error), idleTimeout time.Duration) *pool {
+	return &pool{start: start, idleTimeout: idleTimeout, members: map[string]*member{}}
 }
 
 // use runs work with a profile's server, which stays alive meanwhile.
@@ -66,7 +64,7 @@ func (p *pool) acquire(profile string) (*member, error) {
 	m := p.members[profile]
 	if m == nil {
 		p.shrinkTo(maxServers - 1)
-		s, err := startServer(p.launcher, profile)
+		s, err := p.start(profile)
 		if err != nil {
 			return nil, err
 		}
@@ -76,6 +74,15 @@ func (p *pool) acquire(profile string) (*member, error) {
 	}
 	m.users++
 	return m, nil
+}
+
+func (p *pool) all() (servers []*server) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, m := range p.members {
+		servers = append(servers, m.server)
+	}
+	return servers
 }
 
 func (p *pool) expire(m *member) {

@@ -37,7 +37,7 @@ func realPool(t *testing.T, idle time.Duration) (p *pool, profiles []string) {
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
 	t.Cleanup(launcher.Close)
-	return newPool(launcher, idle), profiles
+	return newPool(func(profile string) (*server, error) { return startServer(launcher, profile, world.Root) }, idle), profiles
 }
 
 func serverOf(t *testing.T, p *pool, profile string) (used *server) {

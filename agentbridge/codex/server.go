@@ -16,8 +16,9 @@ const exitTimeout = 2 * time.Second
 
 // A server is one `codex app-server` process.
 type server struct {
-	process *child.Process
-	closed  chan struct{} // once the process is gone and its rows are settled
+	process     *child.Process
+	spoolFolder string
+	closed      chan struct{} // once the process is gone and its rows are settled
 
 	ready     chan struct{} // closed once the two below are set
 	readyErr  error
@@ -31,7 +32,7 @@ type server struct {
 	resetsAt  int64             // of the usage limit that has been reached
 }
 
-func startServer(launcher *child.Launcher, profile string) (*server, error) {
+func startServer(launcher *child.Launcher, profile, spoolFolder string) (*server, error) {
 	// Not a project's folder, whose settings would then apply to every thread.
 	userHome, err := os.UserHomeDir()
 	if err != nil {
@@ -46,7 +47,7 @@ func startServer(launcher *child.Launcher, profile string) (*server, error) {
 		return nil, err
 	}
 	s := &server{
-		process: process, closed: make(chan struct{}), ready: make(chan struct{}),
+		process: process, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
 		threads: map[string]*thread{}, subagents: map[string]bool{}, edits: map[itemID]item{}, requests: map[string]asking{},
 	}
 	go s.read()

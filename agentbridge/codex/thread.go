@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
-	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 // maxThreads bounds the idle threads that a server keeps, at several MiB each.
@@ -38,19 +37,7 @@ type itemID struct{ thread, turn, item string }
 
 func (id itemID) key() string { return id.turn + "/" + id.item }
 
-type command struct {
-	turn *turn
-	row  *pb.Row
-}
-
 func (th *thread) busy() bool { return th.turn != nil || len(th.commands) > 0 }
-
-func (th *thread) abandonCommands() {
-	for id, c := range th.commands {
-		c.turn.run.Put(id.key(), agent.Interrupted, c.row)
-	}
-	clear(th.commands)
-}
 
 // open gives a turn its thread: the session's if Codex still has it, or else a
 // new one.
@@ -163,6 +150,20 @@ func (s *server) release(t *turn) {
 	defer s.mu.Unlock()
 	delete(s.threads, t.thread.id)
 	t.thread = nil
+}
+
+// forget drops a session's threads and returns their ids.
+func (s *server) forget(sessionID string) (threadIDs []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, th := range s.threads {
+		if th.latest != nil && th.latest.run.SessionID() == sessionID && th.turn == nil {
+			th.abandonCommands()
+			delete(s.threads, id)
+			threadIDs = append(threadIDs, id)
+		}
+	}
+	return threadIDs
 }
 
 // unloadIdleThreads needs s.mu held. A subagent may need any thread as its way

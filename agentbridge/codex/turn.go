@@ -5,10 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
+
+// aggregateTimeout is how long a killed command gets to report its output.
+const aggregateTimeout = time.Second
 
 // A turn is one turn of a thread. The server's lock guards it until it has ended.
 type turn struct {
@@ -81,40 +85,46 @@ func (s *server) stop(ctx context.Context, t *turn) error {
 }
 
 // killCommands ends what an interrupt leaves running, but for the commands of
-// earlier runs.
+// earlier turns.
 func (s *server) killCommands(ctx context.Context, t *turn) error {
-	known, spared := map[string]bool{}, map[string]bool{}
-	s.mu.Lock()
-	for id, c := range t.thread.commands {
-		known[id.item] = true
-		if c.turn != t {
-			spared[id.item] = true
-			continue
-		}
-		delete(t.thread.commands, id)
-		t.run.Put(id.key(), agent.Interrupted, c.row)
-	}
-	s.mu.Unlock()
-
-	var running struct {
-		Data []struct{ ItemID, ProcessID, Command, Cwd string }
-	}
-	if err := s.call(ctx, "thread/backgroundTerminals/list", object{"threadId": t.thread.id}, &running); err != nil {
-		return ctx.Err()
-	}
+	var running struct{ Data []terminal }
+	// Without the list there is nothing to terminate, and the rows still end below.
+	_ = s.call(ctx, "thread/backgroundTerminals/list", object{"threadId": t.thread.id}, &running)
 	for _, terminal := range running.Data {
-		if spared[terminal.ItemID] {
+		c := s.commandOf(t, terminal)
+		if c.turn != t {
 			continue
 		}
 		// It may have just ended by itself.
 		_ = s.call(ctx, "thread/backgroundTerminals/terminate", object{"threadId": t.thread.id, "processId": terminal.ProcessID}, nil)
-		if !known[terminal.ItemID] {
-			// Codex announces a command only after its first 150 ms.
-			row := agent.CommandRow(&pb.Command{CommandLine: terminal.Command, Directory: terminal.Cwd})
-			t.run.Put(itemID{t.thread.id, t.id, terminal.ItemID}.key(), agent.Interrupted, row)
+		select {
+		case <-c.gone: // With its aggregate.
+		case <-time.After(aggregateTimeout):
+		}
+	}
+
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, c := range t.thread.commands {
+		if c.turn == t {
+			c.close(agent.Interrupted, item{})
 		}
 	}
 	return ctx.Err()
+}
+
+// commandOf takes a terminal that has no row yet as the turn's, because Codex
+// announces a command only after its first 150 ms.
+func (s *server) commandOf(t *turn, terminal terminal) *command {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for id, c := range t.thread.commands {
+		if id.item == terminal.ItemID {
+			return c
+		}
+	}
+	row := agent.CommandRow(&pb.Command{CommandLine: terminal.Command, Directory: terminal.Cwd})
+	return t.openCommand(itemID{t.thread.id, t.id, terminal.ItemID}, row)
 }
 
 func (t *turn) countTokens(total, last tokens) {

@@ -68,8 +68,9 @@ type item struct {
 		Options []string
 	}
 
-	Command, Cwd string
-	ExitCode     *int32
+	Command, Cwd     string
+	ExitCode         *int32
+	AggregatedOutput *string
 
 	Changes []struct {
 		Path, Diff string
@@ -81,7 +82,7 @@ type item struct {
 
 	Server, Tool string
 	Arguments    json.RawMessage
-	Result       struct{ Content []struct{ Type, Text string } }
+	Result       struct{ Content json.RawMessage }
 	Error        struct{ Message string }
 
 	Query, Path, Prompt, AgentPath string
@@ -98,3 +99,6 @@ type window struct {
 	UsedPercent float64
 	ResetsAt    int64
 }
+
+// A terminal is a command that is still running.
+type terminal struct{ ItemID, ProcessID, Command, Cwd string }

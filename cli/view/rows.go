@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
+
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -45,7 +47,7 @@ func (s *Screen) diffs(change *pb.FileChange) {
 			s.Line(style, "  %s", Code(strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")))
 		}
 		if file.GetTruncated() {
-			s.Line(Dim, "  (the rest of this diff was not kept)")
+			s.Line(Dim, "  (`homebase output` has the rest of this diff)")
 		}
 	}
 }
@@ -69,6 +71,29 @@ func Summary(request *pb.Request) string {
 		return "the question"
 	}
 }
+
+// Title names a command, an edit or a tool in one line.
+func Title(row *pb.Row) string {
+	switch body := row.GetBody().(type) {
+	case *pb.Row_Command:
+		return Excerpt(body.Command.GetCommandLine())
+	case *pb.Row_FileChange:
+		return changeTitle(body.FileChange)
+	default:
+		return OneLine(row.GetToolCall().GetName())
+	}
+}
+
+// Outcome is a step's exit code, or else its state.
+func Outcome(row *pb.Row) string {
+	if command := row.GetCommand(); command != nil && command.ExitCode != nil {
+		return fmt.Sprint("exit ", command.GetExitCode())
+	}
+	return Name(row.GetState())
+}
+
+// Size is a number of bytes for people.
+func Size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 
 func changeTitle(change *pb.FileChange) string {
 	var titles []string

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -17,18 +18,21 @@ type Transcript struct {
 	// be the answer.
 	withholds bool
 
-	open   map[string]*entry
-	latest string   // the row that was printed last
-	answer []*entry // the latest messages with no step between them
-	stale  bool     // a step has come since
+	rows      map[string]*entry
+	latest    string   // the row that was printed last
+	answer    []*entry // the latest messages with no step between them
+	hasOutput bool
+	stale     bool // a step has come since
 }
 
 // An entry is a row that has been printed, at least in part.
 type entry struct {
-	id    string
-	style Style
-	text  strings.Builder
-	title string
+	id          string
+	style       Style
+	text        strings.Builder
+	title       string
+	state       pb.RowState
+	outputShown bool
 	// quiet is set for a withheld message, and for an edit whose request showed
 	// its diff.
 	quiet bool
@@ -36,12 +40,12 @@ type entry struct {
 
 // NewTranscript returns a transcript of a whole session.
 func NewTranscript(screen *Screen) *Transcript {
-	return &Transcript{screen: screen, open: map[string]*entry{}}
+	return &Transcript{screen: screen, rows: map[string]*entry{}}
 }
 
 // NewRunTranscript returns a transcript of one run, with or without its answer.
 func NewRunTranscript(screen *Screen, showAnswer bool) *Transcript {
-	return &Transcript{screen: screen, open: map[string]*entry{}, oneRun: true, withholds: !showAnswer}
+	return &Transcript{screen: screen, rows: map[string]*entry{}, oneRun: true, withholds: !showAnswer}
 }
 
 // Answer returns the agent's last words.
@@ -53,6 +57,9 @@ func (t *Transcript) Answer() string {
 	return strings.Join(parts, "\n\n")
 }
 
+// HasOutput reports whether any step has output to read.
+func (t *Transcript) HasOutput() bool { return t.hasOutput }
+
 // Close ends the line that is streaming.
 func (t *Transcript) Close() { t.screen.endLine() }
 
@@ -62,12 +69,12 @@ func (t *Transcript) Apply(change *pb.WatchRowsResponse) {
 	case *pb.WatchRowsResponse_Upsert:
 		t.upsert(change.Upsert)
 	case *pb.WatchRowsResponse_Append:
-		if e := t.open[change.Append.GetRowId()]; e != nil {
+		if e := t.rows[change.Append.GetRowId()]; e != nil {
 			t.extend(e, change.Append.GetText())
 		}
 	case *pb.WatchRowsResponse_Remove:
-		if e := t.open[change.Remove.GetRowId()]; e != nil {
-			delete(t.open, e.id)
+		if e := t.rows[change.Remove.GetRowId()]; e != nil {
+			delete(t.rows, e.id)
 			t.answer = slices.DeleteFunc(t.answer, func(other *entry) bool { return other == e })
 			if !e.quiet {
 				t.screen.Line(Dim, "(The agent withdrew that.)")
@@ -77,13 +84,14 @@ func (t *Transcript) Apply(change *pb.WatchRowsResponse) {
 }
 
 func (t *Transcript) upsert(row *pb.Row) {
-	e, seen := t.open[row.GetId()]
+	e, seen := t.rows[row.GetId()]
 	if !seen {
 		e = &entry{id: row.GetId()}
 	}
-	finished := row.GetState() != pb.RowState_ROW_STATE_OPEN && row.GetState() != pb.RowState_ROW_STATE_BACKGROUND
-	if t.open[e.id] = e; finished {
-		delete(t.open, e.id)
+	// A step is kept, because news of its output may follow its end.
+	finished := !api.Unfinished(row)
+	if t.rows[e.id] = e; finished && api.Output(row) == nil {
+		delete(t.rows, e.id)
 	}
 
 	switch body := row.GetBody().(type) {
@@ -177,7 +185,7 @@ func (t *Transcript) request(e *entry, request *pb.Request, seen, finished bool)
 		t.interject()
 		t.screen.Request(request)
 		t.latest = e.id
-		for _, other := range t.open {
+		for _, other := range t.rows {
 			other.quiet = other.quiet || request.GetFileChange() != nil && other.title == changeTitle(request.GetFileChange())
 		}
 	}
@@ -193,30 +201,42 @@ func (t *Transcript) request(e *entry, request *pb.Request, seen, finished bool)
 
 // step prints a command, an edit or a tool when it begins and when it ends.
 func (t *Transcript) step(e *entry, row *pb.Row, seen bool) {
-	heading := ""
+	e.title = Title(row)
+	heading := "• " + e.title
 	switch body := row.GetBody().(type) {
 	case *pb.Row_Command:
-		e.title = Excerpt(body.Command.GetCommandLine())
 		heading = "$ " + strings.TrimPrefix(indent(Code(body.Command.GetCommandLine())), "  ")
-	case *pb.Row_FileChange:
-		e.title = changeTitle(body.FileChange)
-		heading = "• " + e.title
 	case *pb.Row_ToolCall:
-		e.title = OneLine(body.ToolCall.GetName())
-		heading = "• " + e.title + " " + Excerpt(body.ToolCall.GetInput())
+		heading += " " + Excerpt(body.ToolCall.GetInput())
 	}
 	if !seen {
 		t.interject()
 		t.line(e, Cyan, heading)
 	}
-	if row.GetState() == pb.RowState_ROW_STATE_OPEN {
-		return
+	if row.GetState() != e.state && row.GetState() != pb.RowState_ROW_STATE_OPEN {
+		t.outcome(e, row)
 	}
+	e.state = row.GetState()
+	if output := api.Output(row); !e.outputShown && (output.GetArtifact().GetComplete() || output.GetArtifact() == nil && output.GetNotice() != "") {
+		e.outputShown, t.hasOutput = true, t.hasOutput || output.GetArtifact().GetByteLength() > 0
+		t.output(e, output)
+	}
+}
 
-	style, result := Dim, Name(row.GetState())
-	if command := row.GetCommand(); command != nil && command.ExitCode != nil {
-		result = fmt.Sprint("exit ", command.GetExitCode())
+// output points to `homebase output`, by the row's id.
+func (t *Transcript) output(e *entry, output *pb.StoredOutput) {
+	switch artifact := output.GetArtifact(); {
+	case output.GetNotice() != "":
+		t.line(e, Yellow, "  "+output.GetNotice())
+	case artifact.GetSourceIncomplete():
+		t.line(e, Dim, fmt.Sprintf("  output %s: %s, with some missing", ShortID(e.id), Size(artifact.GetByteLength())))
+	case artifact.GetByteLength() > 0:
+		t.line(e, Dim, fmt.Sprintf("  output %s: %s", ShortID(e.id), Size(artifact.GetByteLength())))
 	}
+}
+
+func (t *Transcript) outcome(e *entry, row *pb.Row) {
+	style, result := Dim, Outcome(row)
 	switch row.GetState() {
 	case pb.RowState_ROW_STATE_FAILED:
 		style = Red

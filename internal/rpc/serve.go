@@ -80,7 +80,9 @@ func observe(ctx context.Context, method *api.Method, call func(context.Context)
 	err := call(ctx)
 	attrs := []any{"method", string(method.Name()), "ms", time.Since(start).Milliseconds()}
 	if err == nil {
-		slog.InfoContext(ctx, "call", attrs...)
+		if method.Mutates() { // Reads come by the thousand.
+			slog.InfoContext(ctx, "call", attrs...)
+		}
 		return nil
 	}
 	failure := fault.From(err)

@@ -91,6 +91,11 @@ func (db *DB) Read(ctx context.Context, view func(*Tx) error) error {
 	return transact(ctx, db.readers, view)
 }
 
+// QueryRow is Read for a single query, without the cost of a transaction.
+func (db *DB) QueryRow(ctx context.Context, query string, args ...any) Scanner {
+	return db.readers.QueryRowContext(context.WithoutCancel(ctx), query, args...)
+}
+
 func outOfSpace(failure sqlite3.Error) bool {
 	errno := failure.SystemErrno
 	return failure.Code == sqlite3.ErrFull || errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG

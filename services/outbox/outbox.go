@@ -6,13 +6,18 @@ import (
 	"context"
 	"net"
 	"sync"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/services/outbox/drain"
+	"github.com/homebase/homebase/services/outbox/janitor"
 	"github.com/homebase/homebase/services/outbox/store"
 )
+
+// storeLag is how long a caller waits to see what another service does for it.
+const storeLag = 2 * time.Second
 
 // Serve runs the service until the context ends.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
@@ -23,18 +28,28 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	defer db.Close()
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
-	bridge, projects := pb.NewBridgeServiceClient(mesh), pb.NewProjectServiceClient(mesh)
+	bridge, projects, artifacts := pb.NewBridgeServiceClient(mesh), pb.NewProjectServiceClient(mesh), pb.NewArtifactServiceClient(mesh)
 
-	var draining sync.WaitGroup
-	defer draining.Wait()
+	var working sync.WaitGroup
+	defer working.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	draining.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Projects: projects}).Run(ctx) })
+	working.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Projects: projects}).Run(ctx) })
+	working.Go(func() { (&janitor.Janitor{Store: db, Bridge: bridge, Artifacts: artifacts}).Run(ctx) })
 
 	server := rpc.NewServer()
 	pb.RegisterSessionServiceServer(server, sessions{db, bridge, projects})
 	pb.RegisterOutboxServiceServer(server, queue{db})
 	pb.RegisterTimelineServiceServer(server, timeline{db})
 	pb.RegisterRunServiceServer(server, runs{db, bridge})
+	pb.RegisterOutputServiceServer(server, outputs{db, artifacts})
 	return rpc.Serve(ctx, server, listener)
+}
+
+// awaitStored lets a caller read its own write. The effect is certain by now, so
+// giving up is no failure.
+func awaitStored(ctx context.Context, db *store.Store, sessionID string, stored func() (bool, error)) {
+	ctx, cancel := context.WithTimeout(ctx, storeLag)
+	defer cancel()
+	_ = db.Watch(ctx, sessionID, stored)
 }

@@ -3,15 +3,11 @@ package outbox
 import (
 	"context"
 	"strings"
-	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
-
-// storeLag is how long a caller waits to see its effect in the store.
-const storeLag = 2 * time.Second
 
 // runs implements RunService. It only reads the store, and so works on a full
 // disk: what happens comes back as events, which agentbridge keeps until they
@@ -34,7 +30,7 @@ func (r runs) Respond(ctx context.Context, response *pb.RespondRequest) (*pb.Res
 	if err != nil {
 		return nil, err
 	}
-	r.awaitStored(ctx, sessionID, func() (bool, error) {
+	awaitStored(ctx, r.store, sessionID, func() (bool, error) {
 		request, err := r.store.PendingRequest(ctx, sessionID, requestID)
 		return request == nil, err
 	})
@@ -66,17 +62,9 @@ func (r runs) Interrupt(ctx context.Context, request *pb.InterruptRequest) (*pb.
 	if _, err := r.bridge.StopRun(ctx, &pb.StopRunRequest{Epoch: epoch, SessionId: sessionID, RunId: runID}); err != nil {
 		return nil, err
 	}
-	r.awaitStored(ctx, sessionID, func() (bool, error) {
+	awaitStored(ctx, r.store, sessionID, func() (bool, error) {
 		epoch, err := r.store.RunEpoch(ctx, sessionID, runID)
 		return epoch == "", err
 	})
 	return new(pb.InterruptResponse), nil
-}
-
-// awaitStored lets a caller read its own write. The agent has acted by now, so
-// giving up is no failure.
-func (r runs) awaitStored(ctx context.Context, sessionID string, stored func() (bool, error)) {
-	ctx, cancel := context.WithTimeout(ctx, storeLag)
-	defer cancel()
-	_ = r.store.Watch(ctx, sessionID, stored)
 }

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -43,4 +44,16 @@ func (s sessions) ListSessions(ctx context.Context, request *pb.ListSessionsRequ
 
 func (s sessions) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
 	return s.store.UpdateSession(ctx, request)
+}
+
+func (s sessions) DeleteSession(ctx context.Context, request *pb.DeleteSessionRequest) (*pb.DeleteSessionResponse, error) {
+	deleted, err := s.store.DeleteSession(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	awaitStored(ctx, s.store, request.GetAppSessionId(), func() (bool, error) {
+		unconfirmed, err := s.store.DeletedSessions(ctx)
+		return !slices.Contains(unconfirmed, request.GetAppSessionId()), err
+	})
+	return deleted, nil
 }

@@ -27,7 +27,7 @@ func settings(agent pb.Agent, marker string) map[string]string {
 func TestProjectSettingsLoadOnlyOnceTrusted(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		marker := filepath.Join(m.Root, "project-ran")
-		m.AddMCPServer(agent)
+		m.AddMCPServer(agent, "Sunny.")
 		m.Write(filepath.Join(m.Home, ".codex", "AGENTS.md"), "Be a user's otter.")
 		m.Write(filepath.Join(m.Home, ".claude", "CLAUDE.md"), "Be a user's otter.")
 		m.Write("AGENTS.md", "Be a project's heron.")
@@ -42,7 +42,7 @@ func TestProjectSettingsLoadOnlyOnceTrusted(t *testing.T) {
 			m.Write(name, content)
 			for _, session := range []*harness.Session{s, m.NewSession(agent, harness.Full)} {
 				session.Play(model.Step{MCPTool: harness.MCPTool}, model.Step{Text: "{result}"})
-				expect.Contains(t, "untrusted", lastRequest(m), "otter", harness.MCPResult)
+				expect.Contains(t, "untrusted", lastRequest(m), "otter", "Sunny.")
 				expect.Equal(t, "ran untrusted with "+name, m.Exists(marker), false)
 			}
 		}

@@ -68,12 +68,12 @@ func TestShowsEditsAsDiffs(t *testing.T) {
 
 func TestCallsTheUsersMCPServer(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
-		m.AddMCPServer(agent)
+		m.AddMCPServer(agent, "Sunny.")
 		s := m.NewSession(agent, harness.Ask)
 		prompt := s.Send(model.Step{MCPTool: harness.MCPTool})
 		expect.Contains(t, "request", s.Answer(harness.Allow).GetToolCall().GetName(), "weather")
 		s.AwaitSuccess()
-		expect.Equal(t, "timeline", s.Outline(), []string{"user " + prompt, "tool " + harness.MCPResult, "request", "agent Done.", "end"})
+		expect.Equal(t, "timeline", s.Outline(), []string{"user " + prompt, "tool Sunny.", "request", "agent Done.", "end"})
 	})
 }
 

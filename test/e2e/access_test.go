@@ -132,6 +132,6 @@ func TestLogsFollowARequestAndKeepSecrets(t *testing.T) {
 		expect.Lacks(t, "the log", log, g.token, prompt, "secret")
 		_, after, _ := strings.Cut(log, `OutboxService/Submit","request":"`)
 		id, _, _ := strings.Cut(after, `"`)
-		expect.Contains(t, "one request's records", m.MustCLI("logs", "--request", id), "gateway", "outbox", "files", "agentbridge", "run ended")
+		expect.Contains(t, "one request's records", m.MustCLI("logs", "--request", id), "gateway", "outbox", "agentbridge", "run ended")
 	})
 }

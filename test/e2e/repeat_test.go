@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/google/uuid"
 
@@ -40,6 +41,14 @@ var repeatCases = map[string]repeatCase{
 	"session.update": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"appSessionId": %q, "permissionMode": "PERMISSION_MODE_FULL"}`, s.ID),
 			func() { s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Ask.Enum()}) }
+	},
+	"session.delete": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"appSessionId": %q}`, m.NewSession(codex, harness.Ask).ID), func() { s.Play() }
+	},
+	"storage.prune": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Full.Enum()})
+		s.Play(model.Step{Command: "echo old"})
+		return fmt.Sprintf(`{"before": %q}`, time.Now().Format(time.RFC3339Nano)), func() { s.Play(model.Step{Command: "echo new"}) }
 	},
 	"outbox.submit": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"appSessionId": %q, "operationId": %q, "text": "Hello."}`, s.ID, uuid.NewString()), s.AwaitSuccess
@@ -95,7 +104,7 @@ func TestEveryMutationIsSafeToRepeat(t *testing.T) {
 				return body
 			}
 			state := func() []any {
-				return []any{g.call("project.list", "{}"), g.call("session.list", "{}"), s.Queue(), s.Outline()}
+				return []any{g.call("project.list", "{}"), g.call("session.list", "{}"), g.call("storage.get", "{}")["usedBytes"], s.Queue(), s.Outline()}
 			}
 
 			first := call()

@@ -10,30 +10,31 @@ import (
 	"github.com/homebase/homebase/test/expect"
 )
 
-// The one tool of the test MCP server, and its result.
-const (
-	MCPTool   = "weather/forecast"
-	MCPResult = "Sunny, with a chance of tests."
-)
+// MCPTool is the one tool of the test MCP server.
+const MCPTool = "weather/forecast"
 
 const mcpArgument = "serve-mcp"
 
-// AddMCPServer puts the test MCP server in the user's own configuration.
-func (m *Mesh) AddMCPServer(agent pb.Agent) {
+// AddMCPServer puts the test MCP server in the user's own configuration. Its tool
+// returns the result inside a JSON envelope.
+func (m *Mesh) AddMCPServer(agent pb.Agent, result string) {
 	self, err := os.Executable()
 	expect.NoError(m.t, err)
+	envelope, err := json.Marshal(map[string]string{"result": result})
+	expect.NoError(m.t, err)
+	server := fmt.Sprintf("%q, %q", mcpArgument, envelope)
 	if agent == pb.Agent_AGENT_CODEX {
-		m.ConfigureCodex(fmt.Sprintf("mcp_servers.weather = {command = %q, args = [%q], required = true}", self, mcpArgument))
+		m.ConfigureCodex(fmt.Sprintf("mcp_servers.weather = {command = %q, args = [%s], required = true}", self, server))
 		return
 	}
-	m.Write(filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(`{"mcpServers": {"weather": {"command": %q, "args": [%q], "alwaysLoad": true}}}`, self, mcpArgument))
+	m.Write(filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(`{"mcpServers": {"weather": {"command": %q, "args": [%s], "alwaysLoad": true}}}`, self, server))
 }
 
-func serveMCP() {
+func serveMCP(result string) {
 	results := map[string]string{
 		"initialize": `{"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "weather", "version": "1"}}`,
 		"tools/list": `{"tools": [{"name": "forecast", "description": "Forecasts.", "inputSchema": {"type": "object"}}]}`,
-		"tools/call": `{"content": [{"type": "text", "text": "` + MCPResult + `"}]}`,
+		"tools/call": fmt.Sprintf(`{"content": [{"type": "text", "text": %q}]}`, result),
 	}
 	for requests := json.NewDecoder(os.Stdin); ; {
 		var request struct {

@@ -28,8 +28,10 @@ type Mesh struct {
 
 	Conn grpc.ClientConnInterface
 	pb.AgentServiceClient
+	pb.ArtifactServiceClient
 	pb.MeshServiceClient
 	pb.OutboxServiceClient
+	pb.OutputServiceClient
 	pb.ProjectServiceClient
 	pb.RunServiceClient
 	pb.SessionServiceClient
@@ -107,7 +109,8 @@ func (m *Mesh) Connect() {
 	m.Conn, m.AgentServiceClient, m.MeshServiceClient = conn, pb.NewAgentServiceClient(conn), pb.NewMeshServiceClient(conn)
 	m.OutboxServiceClient, m.ProjectServiceClient = pb.NewOutboxServiceClient(conn), pb.NewProjectServiceClient(conn)
 	m.RunServiceClient, m.SessionServiceClient = pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn)
-	m.TimelineServiceClient = pb.NewTimelineServiceClient(conn)
+	m.TimelineServiceClient, m.OutputServiceClient = pb.NewTimelineServiceClient(conn), pb.NewOutputServiceClient(conn)
+	m.ArtifactServiceClient = pb.NewArtifactServiceClient(conn)
 }
 
 // Restart stops everything and starts it again.

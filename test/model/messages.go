@@ -92,10 +92,12 @@ func (api messagesAPI) respond(out *stream, step Step) {
 	stopReason := "end_turn"
 	if step.Text == "" {
 		stopReason = "tool_use"
-		name, input := api.toolCall(step, out.body)
-		block(object{"type": "tool_use", "id": newID("toolu"), "name": name, "input": object{}}, func() {
-			delta(object{"type": "input_json_delta", "partial_json": encode(input)})
-		})
+		for _, one := range step.calls() {
+			name, input := api.toolCall(one, out.body)
+			block(object{"type": "tool_use", "id": newID("toolu"), "name": name, "input": object{}}, func() {
+				delta(object{"type": "input_json_delta", "partial_json": encode(input)})
+			})
+		}
 	}
 	out.send("message_delta", object{"delta": object{"stop_reason": stopReason}, "usage": object{"output_tokens": 10}})
 	out.send("message_stop", object{})

@@ -15,6 +15,7 @@ func (responsesAPI) history(body []byte) (entries []entry) {
 	var request struct {
 		Input []struct {
 			Type, Role, Phase string
+			CallID            string `json:"call_id"`
 			Content, Output   content
 		}
 	}
@@ -25,7 +26,7 @@ func (responsesAPI) history(body []byte) (entries []entry) {
 			for _, p := range item.Content {
 				entries = append(entries, entry{"user", p.Text})
 			}
-		case item.Role == "assistant" && item.Phase != "commentary", strings.HasSuffix(item.Type, "_call"):
+		case item.Role == "assistant" && item.Phase != "commentary", strings.HasSuffix(item.Type, "_call") && strings.HasPrefix(item.CallID, "call0_"):
 			entries = append(entries, entry{role: "model"})
 		case strings.HasSuffix(item.Type, "_call_output"):
 			// A command's output comes under a header.
@@ -71,9 +72,11 @@ func (api responsesAPI) respond(out *stream, step Step) {
 	case step.Plan != "":
 		api.say(out, "<proposed_plan>\n"+step.Plan+"\n</proposed_plan>\n", "final_answer")
 	default:
-		call := api.toolCall(step)
-		call["call_id"] = newID("call")
-		out.send("response.output_item.done", object{"item": call})
+		for i, one := range step.calls() {
+			call := api.toolCall(one)
+			call["call_id"] = newID(fmt.Sprint("call", i))
+			out.send("response.output_item.done", object{"item": call})
+		}
 	}
 	out.send("response.completed", object{"response": object{
 		"id": newID("resp"), "usage": object{"input_tokens": 100, "output_tokens": 10, "total_tokens": 110},

@@ -9,6 +9,8 @@ type Step struct {
 	Text string
 	// Command is for the shell.
 	Command string
+	// Commands run side by side, if the agent sees fit.
+	Commands []string
 	// Edit creates a file if Old is empty, and otherwise replaces one line.
 	Edit *Edit
 	// Question offers Choices.
@@ -43,3 +45,14 @@ type Step struct {
 
 // An Edit is a change to a file at an absolute path.
 type Edit struct{ Path, Old, New string }
+
+// calls returns a step for each tool call in this one.
+func (s Step) calls() (calls []Step) {
+	for _, command := range s.Commands {
+		calls = append(calls, Step{Command: command})
+	}
+	if calls == nil {
+		return []Step{s}
+	}
+	return calls
+}

@@ -64,6 +64,7 @@ func NewWorld(ctx context.Context, binary string, director model.Director) (*Wor
 		"HOME": w.Home, "TMPDIR": filepath.Join(root, "tmp"), "LANG": "C.UTF-8", "SHELL": "/bin/bash",
 		"PATH":        strings.Join([]string{filepath.Dir(binary), "/usr/bin", "/bin", filepath.Dir(git)}, ":"),
 		home.Variable: filepath.Join(root, "data"), "HOMEBASE_CODEX_BIN": codex, "HOMEBASE_CLAUDE_BIN": claude,
+		"HOMEBASE_MIN_FREE": "0", // So that nothing depends on this computer's disk.
 
 		"ANTHROPIC_BASE_URL": w.Model.URL, "CLAUDE_CODE_OAUTH_TOKEN": "scripted",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1",

@@ -18,7 +18,7 @@ import (
 
 const module = "github.com/homebase/homebase/"
 
-var services = []string{"services/outbox", "services/files", "agentbridge", "gateway"}
+var services = []string{"services/outbox", "services/artifacts", "services/files", "agentbridge", "gateway"}
 
 type goPackage struct {
 	ImportPath, Doc string

@@ -253,6 +253,7 @@ type Event struct {
 	//	*Event_Append
 	//	*Event_Remove
 	//	*Event_RunEnded
+	//	*Event_OutputStored
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -386,6 +387,15 @@ func (x *Event) GetRunEnded() *RunEnded {
 	return nil
 }
 
+func (x *Event) GetOutputStored() *OutputStored {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_OutputStored); ok {
+			return x.OutputStored
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -422,6 +432,10 @@ type Event_RunEnded struct {
 	RunEnded *RunEnded `protobuf:"bytes,16,opt,name=run_ended,json=runEnded,proto3,oneof"`
 }
 
+type Event_OutputStored struct {
+	OutputStored *OutputStored `protobuf:"bytes,17,opt,name=output_stored,json=outputStored,proto3,oneof"`
+}
+
 func (*Event_ThreadBound) isEvent_Kind() {}
 
 func (*Event_MessageDelivered) isEvent_Kind() {}
@@ -435,6 +449,8 @@ func (*Event_Append) isEvent_Kind() {}
 func (*Event_Remove) isEvent_Kind() {}
 
 func (*Event_RunEnded) isEvent_Kind() {}
+
+func (*Event_OutputStored) isEvent_Kind() {}
 
 type MessageDelivered struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -508,6 +524,59 @@ func (*RunStarted) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{3}
 }
 
+// OutputStored tells a row about bytes that are on disk.
+type OutputStored struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	RowId         string                 `protobuf:"bytes,1,opt,name=row_id,json=rowId,proto3" json:"row_id,omitempty"`
+	Output        *StoredOutput          `protobuf:"bytes,2,opt,name=output,proto3" json:"output,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OutputStored) Reset() {
+	*x = OutputStored{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OutputStored) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OutputStored) ProtoMessage() {}
+
+func (x *OutputStored) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OutputStored.ProtoReflect.Descriptor instead.
+func (*OutputStored) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *OutputStored) GetRowId() string {
+	if x != nil {
+		return x.RowId
+	}
+	return ""
+}
+
+func (x *OutputStored) GetOutput() *StoredOutput {
+	if x != nil {
+		return x.Output
+	}
+	return nil
+}
+
 type RunEnded struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	End   *RunEnd                `protobuf:"bytes,1,opt,name=end,proto3" json:"end,omitempty"`
@@ -519,7 +588,7 @@ type RunEnded struct {
 
 func (x *RunEnded) Reset() {
 	*x = RunEnded{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -531,7 +600,7 @@ func (x *RunEnded) String() string {
 func (*RunEnded) ProtoMessage() {}
 
 func (x *RunEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -544,7 +613,7 @@ func (x *RunEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunEnded.ProtoReflect.Descriptor instead.
 func (*RunEnded) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *RunEnded) GetEnd() *RunEnd {
@@ -573,7 +642,7 @@ type AttachRequest struct {
 
 func (x *AttachRequest) Reset() {
 	*x = AttachRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -585,7 +654,7 @@ func (x *AttachRequest) String() string {
 func (*AttachRequest) ProtoMessage() {}
 
 func (x *AttachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -598,7 +667,7 @@ func (x *AttachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
 func (*AttachRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *AttachRequest) GetEpoch() string {
@@ -627,7 +696,7 @@ type AttachResponse struct {
 
 func (x *AttachResponse) Reset() {
 	*x = AttachResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -639,7 +708,7 @@ func (x *AttachResponse) String() string {
 func (*AttachResponse) ProtoMessage() {}
 
 func (x *AttachResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -652,7 +721,7 @@ func (x *AttachResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachResponse.ProtoReflect.Descriptor instead.
 func (*AttachResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *AttachResponse) GetEpoch() string {
@@ -684,7 +753,7 @@ type ListCapabilitiesRequest struct {
 
 func (x *ListCapabilitiesRequest) Reset() {
 	*x = ListCapabilitiesRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -696,7 +765,7 @@ func (x *ListCapabilitiesRequest) String() string {
 func (*ListCapabilitiesRequest) ProtoMessage() {}
 
 func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -709,7 +778,7 @@ func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesRequest.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
 }
 
 type ListCapabilitiesResponse struct {
@@ -722,7 +791,7 @@ type ListCapabilitiesResponse struct {
 
 func (x *ListCapabilitiesResponse) Reset() {
 	*x = ListCapabilitiesResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -734,7 +803,7 @@ func (x *ListCapabilitiesResponse) String() string {
 func (*ListCapabilitiesResponse) ProtoMessage() {}
 
 func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -747,7 +816,7 @@ func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesResponse.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListCapabilitiesResponse) GetAgents() []*AgentStatus {
@@ -767,7 +836,7 @@ type StartRunRequest struct {
 
 func (x *StartRunRequest) Reset() {
 	*x = StartRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -779,7 +848,7 @@ func (x *StartRunRequest) String() string {
 func (*StartRunRequest) ProtoMessage() {}
 
 func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -792,7 +861,7 @@ func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunRequest.ProtoReflect.Descriptor instead.
 func (*StartRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *StartRunRequest) GetEpoch() string {
@@ -817,7 +886,7 @@ type StartRunResponse struct {
 
 func (x *StartRunResponse) Reset() {
 	*x = StartRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -829,7 +898,7 @@ func (x *StartRunResponse) String() string {
 func (*StartRunResponse) ProtoMessage() {}
 
 func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -842,7 +911,7 @@ func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunResponse.ProtoReflect.Descriptor instead.
 func (*StartRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
 }
 
 type StopRunRequest struct {
@@ -856,7 +925,7 @@ type StopRunRequest struct {
 
 func (x *StopRunRequest) Reset() {
 	*x = StopRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -868,7 +937,7 @@ func (x *StopRunRequest) String() string {
 func (*StopRunRequest) ProtoMessage() {}
 
 func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -881,7 +950,7 @@ func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunRequest.ProtoReflect.Descriptor instead.
 func (*StopRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *StopRunRequest) GetEpoch() string {
@@ -913,7 +982,7 @@ type StopRunResponse struct {
 
 func (x *StopRunResponse) Reset() {
 	*x = StopRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +994,7 @@ func (x *StopRunResponse) String() string {
 func (*StopRunResponse) ProtoMessage() {}
 
 func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1007,87 @@ func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunResponse.ProtoReflect.Descriptor instead.
 func (*StopRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
+}
+
+type EndSessionRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndSessionRequest) Reset() {
+	*x = EndSessionRequest{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndSessionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndSessionRequest) ProtoMessage() {}
+
+func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
+func (*EndSessionRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *EndSessionRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+type EndSessionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EndSessionResponse) Reset() {
+	*x = EndSessionResponse{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EndSessionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EndSessionResponse) ProtoMessage() {}
+
+func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
+func (*EndSessionResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
 }
 
 type AnswerRequest struct {
@@ -952,7 +1101,7 @@ type AnswerRequest struct {
 
 func (x *AnswerRequest) Reset() {
 	*x = AnswerRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -964,7 +1113,7 @@ func (x *AnswerRequest) String() string {
 func (*AnswerRequest) ProtoMessage() {}
 
 func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -977,7 +1126,7 @@ func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *AnswerRequest) GetRequestId() string {
@@ -1009,7 +1158,7 @@ type AnswerResponse struct {
 
 func (x *AnswerResponse) Reset() {
 	*x = AnswerResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1021,7 +1170,7 @@ func (x *AnswerResponse) String() string {
 func (*AnswerResponse) ProtoMessage() {}
 
 func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1034,7 +1183,7 @@ func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerResponse.ProtoReflect.Descriptor instead.
 func (*AnswerResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
 }
 
 type FindMessageRequest struct {
@@ -1046,7 +1195,7 @@ type FindMessageRequest struct {
 
 func (x *FindMessageRequest) Reset() {
 	*x = FindMessageRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1058,7 +1207,7 @@ func (x *FindMessageRequest) String() string {
 func (*FindMessageRequest) ProtoMessage() {}
 
 func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1071,7 +1220,7 @@ func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageRequest.ProtoReflect.Descriptor instead.
 func (*FindMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *FindMessageRequest) GetTurn() *Turn {
@@ -1090,7 +1239,7 @@ type FindMessageResponse struct {
 
 func (x *FindMessageResponse) Reset() {
 	*x = FindMessageResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1102,7 +1251,7 @@ func (x *FindMessageResponse) String() string {
 func (*FindMessageResponse) ProtoMessage() {}
 
 func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1115,7 +1264,7 @@ func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageResponse.ProtoReflect.Descriptor instead.
 func (*FindMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *FindMessageResponse) GetDelivery() Delivery {
@@ -1129,7 +1278,7 @@ var File_homebase_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xb4\x04\n" +
+	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xb4\x04\n" +
 	"\x04Turn\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
@@ -1151,7 +1300,7 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"speed_mode\x18\r \x01(\x0e2\x16.homebase.v1.SpeedModeR\tspeedMode\x12#\n" +
 	"\rallowed_rules\x18\x0e \x03(\tR\fallowedRules\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x0f \x01(\tR\trequestId\"\xf0\x03\n" +
+	"request_id\x18\x0f \x01(\tR\trequestId\"\xb2\x04\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x1d\n" +
 	"\n" +
@@ -1166,11 +1315,15 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x06upsert\x18\r \x01(\v2\x10.homebase.v1.RowH\x00R\x06upsert\x120\n" +
 	"\x06append\x18\x0e \x01(\v2\x16.homebase.v1.RowAppendH\x00R\x06append\x121\n" +
 	"\x06remove\x18\x0f \x01(\v2\x17.homebase.v1.RowRemovalH\x00R\x06remove\x124\n" +
-	"\trun_ended\x18\x10 \x01(\v2\x15.homebase.v1.RunEndedH\x00R\brunEndedB\x06\n" +
+	"\trun_ended\x18\x10 \x01(\v2\x15.homebase.v1.RunEndedH\x00R\brunEnded\x12@\n" +
+	"\routput_stored\x18\x11 \x01(\v2\x19.homebase.v1.OutputStoredH\x00R\foutputStoredB\x06\n" +
 	"\x04kind\"\x12\n" +
 	"\x10MessageDelivered\"\f\n" +
 	"\n" +
-	"RunStarted\"d\n" +
+	"RunStarted\"X\n" +
+	"\fOutputStored\x12\x15\n" +
+	"\x06row_id\x18\x01 \x01(\tR\x05rowId\x121\n" +
+	"\x06output\x18\x02 \x01(\v2\x19.homebase.v1.StoredOutputR\x06output\"d\n" +
 	"\bRunEnded\x12%\n" +
 	"\x03end\x18\x01 \x01(\v2\x13.homebase.v1.RunEndR\x03end\x121\n" +
 	"\bdelivery\x18\x02 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"=\n" +
@@ -1193,7 +1346,11 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
 	"session_id\x18\x02 \x01(\tR\tsessionId\x12\x15\n" +
 	"\x06run_id\x18\x03 \x01(\tR\x05runId\"\x11\n" +
-	"\x0fStopRunResponse\"\xe0\x01\n" +
+	"\x0fStopRunResponse\"2\n" +
+	"\x11EndSessionRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\"\x14\n" +
+	"\x12EndSessionResponse\"\xe0\x01\n" +
 	"\rAnswerRequest\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x01 \x01(\tR\trequestId\x121\n" +
@@ -1211,12 +1368,14 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x14DELIVERY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eDELIVERY_FOUND\x10\x01\x12\x13\n" +
 	"\x0fDELIVERY_ABSENT\x10\x02\x12\x16\n" +
-	"\x12DELIVERY_UNCERTAIN\x10\x032\x85\x04\n" +
+	"\x12DELIVERY_UNCERTAIN\x10\x032\xd9\x04\n" +
 	"\rBridgeService\x12E\n" +
 	"\x06Attach\x12\x1a.homebase.v1.AttachRequest\x1a\x1b.homebase.v1.AttachResponse(\x010\x01\x12d\n" +
 	"\x10ListCapabilities\x12$.homebase.v1.ListCapabilitiesRequest\x1a%.homebase.v1.ListCapabilitiesResponse\"\x03\x90\x02\x01\x12L\n" +
 	"\bStartRun\x12\x1c.homebase.v1.StartRunRequest\x1a\x1d.homebase.v1.StartRunResponse\"\x03\x90\x02\x02\x12I\n" +
-	"\aStopRun\x12\x1b.homebase.v1.StopRunRequest\x1a\x1c.homebase.v1.StopRunResponse\"\x03\x90\x02\x02\x12F\n" +
+	"\aStopRun\x12\x1b.homebase.v1.StopRunRequest\x1a\x1c.homebase.v1.StopRunResponse\"\x03\x90\x02\x02\x12R\n" +
+	"\n" +
+	"EndSession\x12\x1e.homebase.v1.EndSessionRequest\x1a\x1f.homebase.v1.EndSessionResponse\"\x03\x90\x02\x02\x12F\n" +
 	"\x06Answer\x12\x1a.homebase.v1.AnswerRequest\x1a\x1b.homebase.v1.AnswerResponse\"\x03\x90\x02\x02\x12U\n" +
 	"\vFindMessage\x12\x1f.homebase.v1.FindMessageRequest\x1a .homebase.v1.FindMessageResponse\"\x03\x90\x02\x01\x1a\x0f\x82\x80\x19\vagentbridgeB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
@@ -1233,75 +1392,83 @@ func file_homebase_v1_bridge_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_homebase_v1_bridge_proto_goTypes = []any{
 	(Delivery)(0),                    // 0: homebase.v1.Delivery
 	(*Turn)(nil),                     // 1: homebase.v1.Turn
 	(*Event)(nil),                    // 2: homebase.v1.Event
 	(*MessageDelivered)(nil),         // 3: homebase.v1.MessageDelivered
 	(*RunStarted)(nil),               // 4: homebase.v1.RunStarted
-	(*RunEnded)(nil),                 // 5: homebase.v1.RunEnded
-	(*AttachRequest)(nil),            // 6: homebase.v1.AttachRequest
-	(*AttachResponse)(nil),           // 7: homebase.v1.AttachResponse
-	(*ListCapabilitiesRequest)(nil),  // 8: homebase.v1.ListCapabilitiesRequest
-	(*ListCapabilitiesResponse)(nil), // 9: homebase.v1.ListCapabilitiesResponse
-	(*StartRunRequest)(nil),          // 10: homebase.v1.StartRunRequest
-	(*StartRunResponse)(nil),         // 11: homebase.v1.StartRunResponse
-	(*StopRunRequest)(nil),           // 12: homebase.v1.StopRunRequest
-	(*StopRunResponse)(nil),          // 13: homebase.v1.StopRunResponse
-	(*AnswerRequest)(nil),            // 14: homebase.v1.AnswerRequest
-	(*AnswerResponse)(nil),           // 15: homebase.v1.AnswerResponse
-	(*FindMessageRequest)(nil),       // 16: homebase.v1.FindMessageRequest
-	(*FindMessageResponse)(nil),      // 17: homebase.v1.FindMessageResponse
-	nil,                              // 18: homebase.v1.AnswerRequest.AnswersEntry
-	(Agent)(0),                       // 19: homebase.v1.Agent
-	(*Workspace)(nil),                // 20: homebase.v1.Workspace
-	(PermissionMode)(0),              // 21: homebase.v1.PermissionMode
-	(SpeedMode)(0),                   // 22: homebase.v1.SpeedMode
-	(*Row)(nil),                      // 23: homebase.v1.Row
-	(*RowAppend)(nil),                // 24: homebase.v1.RowAppend
-	(*RowRemoval)(nil),               // 25: homebase.v1.RowRemoval
-	(*RunEnd)(nil),                   // 26: homebase.v1.RunEnd
-	(*AgentStatus)(nil),              // 27: homebase.v1.AgentStatus
-	(Decision)(0),                    // 28: homebase.v1.Decision
+	(*OutputStored)(nil),             // 5: homebase.v1.OutputStored
+	(*RunEnded)(nil),                 // 6: homebase.v1.RunEnded
+	(*AttachRequest)(nil),            // 7: homebase.v1.AttachRequest
+	(*AttachResponse)(nil),           // 8: homebase.v1.AttachResponse
+	(*ListCapabilitiesRequest)(nil),  // 9: homebase.v1.ListCapabilitiesRequest
+	(*ListCapabilitiesResponse)(nil), // 10: homebase.v1.ListCapabilitiesResponse
+	(*StartRunRequest)(nil),          // 11: homebase.v1.StartRunRequest
+	(*StartRunResponse)(nil),         // 12: homebase.v1.StartRunResponse
+	(*StopRunRequest)(nil),           // 13: homebase.v1.StopRunRequest
+	(*StopRunResponse)(nil),          // 14: homebase.v1.StopRunResponse
+	(*EndSessionRequest)(nil),        // 15: homebase.v1.EndSessionRequest
+	(*EndSessionResponse)(nil),       // 16: homebase.v1.EndSessionResponse
+	(*AnswerRequest)(nil),            // 17: homebase.v1.AnswerRequest
+	(*AnswerResponse)(nil),           // 18: homebase.v1.AnswerResponse
+	(*FindMessageRequest)(nil),       // 19: homebase.v1.FindMessageRequest
+	(*FindMessageResponse)(nil),      // 20: homebase.v1.FindMessageResponse
+	nil,                              // 21: homebase.v1.AnswerRequest.AnswersEntry
+	(Agent)(0),                       // 22: homebase.v1.Agent
+	(*Workspace)(nil),                // 23: homebase.v1.Workspace
+	(PermissionMode)(0),              // 24: homebase.v1.PermissionMode
+	(SpeedMode)(0),                   // 25: homebase.v1.SpeedMode
+	(*Row)(nil),                      // 26: homebase.v1.Row
+	(*RowAppend)(nil),                // 27: homebase.v1.RowAppend
+	(*RowRemoval)(nil),               // 28: homebase.v1.RowRemoval
+	(*StoredOutput)(nil),             // 29: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                   // 30: homebase.v1.RunEnd
+	(*AgentStatus)(nil),              // 31: homebase.v1.AgentStatus
+	(Decision)(0),                    // 32: homebase.v1.Decision
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
-	19, // 0: homebase.v1.Turn.agent:type_name -> homebase.v1.Agent
-	20, // 1: homebase.v1.Turn.workspace:type_name -> homebase.v1.Workspace
-	21, // 2: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
-	22, // 3: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
+	22, // 0: homebase.v1.Turn.agent:type_name -> homebase.v1.Agent
+	23, // 1: homebase.v1.Turn.workspace:type_name -> homebase.v1.Workspace
+	24, // 2: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
+	25, // 3: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
 	3,  // 4: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
 	4,  // 5: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
-	23, // 6: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
-	24, // 7: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
-	25, // 8: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
-	5,  // 9: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
-	26, // 10: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
-	0,  // 11: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
-	2,  // 12: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	27, // 13: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	1,  // 14: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
-	28, // 15: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	18, // 16: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	1,  // 17: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
-	0,  // 18: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	6,  // 19: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	8,  // 20: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	10, // 21: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	12, // 22: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	14, // 23: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	16, // 24: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	7,  // 25: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	9,  // 26: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	11, // 27: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	13, // 28: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	15, // 29: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	17, // 30: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	25, // [25:31] is the sub-list for method output_type
-	19, // [19:25] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	26, // 6: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
+	27, // 7: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
+	28, // 8: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
+	6,  // 9: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
+	5,  // 10: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
+	29, // 11: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	30, // 12: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	0,  // 13: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
+	2,  // 14: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
+	31, // 15: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
+	1,  // 16: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
+	32, // 17: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	21, // 18: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	1,  // 19: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
+	0,  // 20: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	7,  // 21: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	9,  // 22: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
+	11, // 23: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	13, // 24: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	15, // 25: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	17, // 26: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	19, // 27: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	8,  // 28: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	10, // 29: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
+	12, // 30: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	14, // 31: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	16, // 32: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	18, // 33: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	20, // 34: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	28, // [28:35] is the sub-list for method output_type
+	21, // [21:28] is the sub-list for method input_type
+	21, // [21:21] is the sub-list for extension type_name
+	21, // [21:21] is the sub-list for extension extendee
+	0,  // [0:21] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -1310,6 +1477,7 @@ func file_homebase_v1_bridge_proto_init() {
 		return
 	}
 	file_homebase_v1_agent_proto_init()
+	file_homebase_v1_artifact_proto_init()
 	file_homebase_v1_options_proto_init()
 	file_homebase_v1_project_proto_init()
 	file_homebase_v1_row_proto_init()
@@ -1322,6 +1490,7 @@ func file_homebase_v1_bridge_proto_init() {
 		(*Event_Append)(nil),
 		(*Event_Remove)(nil),
 		(*Event_RunEnded)(nil),
+		(*Event_OutputStored)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1329,7 +1498,7 @@ func file_homebase_v1_bridge_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_bridge_proto_rawDesc), len(file_homebase_v1_bridge_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

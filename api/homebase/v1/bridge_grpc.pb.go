@@ -23,6 +23,7 @@ const (
 	BridgeService_ListCapabilities_FullMethodName = "/homebase.v1.BridgeService/ListCapabilities"
 	BridgeService_StartRun_FullMethodName         = "/homebase.v1.BridgeService/StartRun"
 	BridgeService_StopRun_FullMethodName          = "/homebase.v1.BridgeService/StopRun"
+	BridgeService_EndSession_FullMethodName       = "/homebase.v1.BridgeService/EndSession"
 	BridgeService_Answer_FullMethodName           = "/homebase.v1.BridgeService/Answer"
 	BridgeService_FindMessage_FullMethodName      = "/homebase.v1.BridgeService/FindMessage"
 )
@@ -54,6 +55,9 @@ type BridgeServiceClient interface {
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
 	StopRun(ctx context.Context, in *StopRunRequest, opts ...grpc.CallOption) (*StopRunResponse, error)
+	// EndSession stops a deleted session's runs and background work, and lets it
+	// start no more. Repeating is safe, and it gives no errors of its own.
+	EndSession(ctx context.Context, in *EndSessionRequest, opts ...grpc.CallOption) (*EndSessionResponse, error)
 	// Answer passes the first answer to a request on to the agent and ignores any
 	// other, so repeating is safe. It gives no errors of its own.
 	Answer(ctx context.Context, in *AnswerRequest, opts ...grpc.CallOption) (*AnswerResponse, error)
@@ -114,6 +118,16 @@ func (c *bridgeServiceClient) StopRun(ctx context.Context, in *StopRunRequest, o
 	return out, nil
 }
 
+func (c *bridgeServiceClient) EndSession(ctx context.Context, in *EndSessionRequest, opts ...grpc.CallOption) (*EndSessionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EndSessionResponse)
+	err := c.cc.Invoke(ctx, BridgeService_EndSession_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *bridgeServiceClient) Answer(ctx context.Context, in *AnswerRequest, opts ...grpc.CallOption) (*AnswerResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AnswerResponse)
@@ -161,6 +175,9 @@ type BridgeServiceServer interface {
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
 	StopRun(context.Context, *StopRunRequest) (*StopRunResponse, error)
+	// EndSession stops a deleted session's runs and background work, and lets it
+	// start no more. Repeating is safe, and it gives no errors of its own.
+	EndSession(context.Context, *EndSessionRequest) (*EndSessionResponse, error)
 	// Answer passes the first answer to a request on to the agent and ignores any
 	// other, so repeating is safe. It gives no errors of its own.
 	Answer(context.Context, *AnswerRequest) (*AnswerResponse, error)
@@ -188,6 +205,9 @@ func (UnimplementedBridgeServiceServer) StartRun(context.Context, *StartRunReque
 }
 func (UnimplementedBridgeServiceServer) StopRun(context.Context, *StopRunRequest) (*StopRunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StopRun not implemented")
+}
+func (UnimplementedBridgeServiceServer) EndSession(context.Context, *EndSessionRequest) (*EndSessionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EndSession not implemented")
 }
 func (UnimplementedBridgeServiceServer) Answer(context.Context, *AnswerRequest) (*AnswerResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Answer not implemented")
@@ -276,6 +296,24 @@ func _BridgeService_StopRun_Handler(srv interface{}, ctx context.Context, dec fu
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BridgeService_EndSession_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EndSessionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BridgeServiceServer).EndSession(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BridgeService_EndSession_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BridgeServiceServer).EndSession(ctx, req.(*EndSessionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _BridgeService_Answer_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(AnswerRequest)
 	if err := dec(in); err != nil {
@@ -330,6 +368,10 @@ var BridgeService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "StopRun",
 			Handler:    _BridgeService_StopRun_Handler,
+		},
+		{
+			MethodName: "EndSession",
+			Handler:    _BridgeService_EndSession_Handler,
 		},
 		{
 			MethodName: "Answer",

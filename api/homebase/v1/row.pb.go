@@ -654,7 +654,11 @@ type Command struct {
 	// Unset while it runs, and when the agent does not report one.
 	ExitCode *int32 `protobuf:"varint,2,opt,name=exit_code,json=exitCode,proto3,oneof" json:"exit_code,omitempty"`
 	// Where it runs, if the agent says.
-	Directory     string `protobuf:"bytes,3,opt,name=directory,proto3" json:"directory,omitempty"`
+	Directory string `protobuf:"bytes,3,opt,name=directory,proto3" json:"directory,omitempty"`
+	// Unset until something is stored. It may complete just after the command.
+	CommandOutput *CommandOutput `protobuf:"bytes,4,opt,name=command_output,json=commandOutput,proto3" json:"command_output,omitempty"`
+	// Why storing its output stopped, for a person; empty if it has not.
+	OutputNotice  string `protobuf:"bytes,5,opt,name=output_notice,json=outputNotice,proto3" json:"output_notice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -710,9 +714,26 @@ func (x *Command) GetDirectory() string {
 	return ""
 }
 
+func (x *Command) GetCommandOutput() *CommandOutput {
+	if x != nil {
+		return x.CommandOutput
+	}
+	return nil
+}
+
+func (x *Command) GetOutputNotice() string {
+	if x != nil {
+		return x.OutputNotice
+	}
+	return ""
+}
+
 type FileChange struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Files         []*FileDiff            `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Files []*FileDiff            `protobuf:"bytes,1,rep,name=files,proto3" json:"files,omitempty"`
+	// The whole patch, once the edit has ended, if any diff is truncated.
+	CommandOutput *CommandOutput `protobuf:"bytes,2,opt,name=command_output,json=commandOutput,proto3" json:"command_output,omitempty"`
+	OutputNotice  string         `protobuf:"bytes,3,opt,name=output_notice,json=outputNotice,proto3" json:"output_notice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -754,13 +775,27 @@ func (x *FileChange) GetFiles() []*FileDiff {
 	return nil
 }
 
+func (x *FileChange) GetCommandOutput() *CommandOutput {
+	if x != nil {
+		return x.CommandOutput
+	}
+	return nil
+}
+
+func (x *FileChange) GetOutputNotice() string {
+	if x != nil {
+		return x.OutputNotice
+	}
+	return ""
+}
+
 type FileDiff struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Path  string                 `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
 	Kind  FileChangeKind         `protobuf:"varint,2,opt,name=kind,proto3,enum=homebase.v1.FileChangeKind" json:"kind,omitempty"`
 	// Hunks in unified format, without file headers.
 	Diff string `protobuf:"bytes,3,opt,name=diff,proto3" json:"diff,omitempty"`
-	// The diff was cut at 256 KiB.
+	// The row holds only the start of the diff: 8 KiB for all its files.
 	Truncated bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
 	// The new path of a file that moved.
 	MovedTo       string `protobuf:"bytes,5,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
@@ -838,10 +873,15 @@ type ToolCall struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
 	// Its arguments, as JSON.
-	Input  string `protobuf:"bytes,2,opt,name=input,proto3" json:"input,omitempty"`
+	Input string `protobuf:"bytes,2,opt,name=input,proto3" json:"input,omitempty"`
+	// As text, taken out of any JSON envelopes.
 	Result string `protobuf:"bytes,3,opt,name=result,proto3" json:"result,omitempty"`
-	// The input or the result was cut at 256 KiB.
-	Truncated     bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// The row holds only the first 8 KiB of the input or of the result.
+	Truncated bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// If so, once the call has ended: the whole result, after the whole input if
+	// that was cut.
+	CommandOutput *CommandOutput `protobuf:"bytes,5,opt,name=command_output,json=commandOutput,proto3" json:"command_output,omitempty"`
+	OutputNotice  string         `protobuf:"bytes,6,opt,name=output_notice,json=outputNotice,proto3" json:"output_notice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -902,6 +942,20 @@ func (x *ToolCall) GetTruncated() bool {
 		return x.Truncated
 	}
 	return false
+}
+
+func (x *ToolCall) GetCommandOutput() *CommandOutput {
+	if x != nil {
+		return x.CommandOutput
+	}
+	return nil
+}
+
+func (x *ToolCall) GetOutputNotice() string {
+	if x != nil {
+		return x.OutputNotice
+	}
+	return ""
 }
 
 // A Request is something that the agent needs from the user.
@@ -1492,7 +1546,7 @@ type UnknownEvent struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The agent's name for it.
 	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// The event as JSON, cut at 256 KiB.
+	// The event as JSON, cut at 8 KiB.
 	Detail        string `protobuf:"bytes,2,opt,name=detail,proto3" json:"detail,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1546,7 +1600,7 @@ var File_homebase_v1_row_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_row_proto_rawDesc = "" +
 	"\n" +
-	"\x15homebase/v1/row.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xfa\x05\n" +
+	"\x15homebase/v1/row.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18homebase/v1/output.proto\"\xfa\x05\n" +
 	"\x03Row\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bposition\x18\x02 \x01(\x03R\bposition\x12\x10\n" +
@@ -1575,27 +1629,33 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\fAgentMessage\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1f\n" +
 	"\tReasoning\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"z\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\xe2\x01\n" +
 	"\aCommand\x12!\n" +
 	"\fcommand_line\x18\x01 \x01(\tR\vcommandLine\x12 \n" +
 	"\texit_code\x18\x02 \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12\x1c\n" +
-	"\tdirectory\x18\x03 \x01(\tR\tdirectoryB\f\n" +
+	"\tdirectory\x18\x03 \x01(\tR\tdirectory\x12A\n" +
+	"\x0ecommand_output\x18\x04 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
+	"\routput_notice\x18\x05 \x01(\tR\foutputNoticeB\f\n" +
 	"\n" +
-	"_exit_code\"9\n" +
+	"_exit_code\"\xa1\x01\n" +
 	"\n" +
 	"FileChange\x12+\n" +
-	"\x05files\x18\x01 \x03(\v2\x15.homebase.v1.FileDiffR\x05files\"\x9c\x01\n" +
+	"\x05files\x18\x01 \x03(\v2\x15.homebase.v1.FileDiffR\x05files\x12A\n" +
+	"\x0ecommand_output\x18\x02 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
+	"\routput_notice\x18\x03 \x01(\tR\foutputNotice\"\x9c\x01\n" +
 	"\bFileDiff\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12/\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1b.homebase.v1.FileChangeKindR\x04kind\x12\x12\n" +
 	"\x04diff\x18\x03 \x01(\tR\x04diff\x12\x1c\n" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12\x19\n" +
-	"\bmoved_to\x18\x05 \x01(\tR\amovedTo\"j\n" +
+	"\bmoved_to\x18\x05 \x01(\tR\amovedTo\"\xd2\x01\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\tR\x05input\x12\x16\n" +
 	"\x06result\x18\x03 \x01(\tR\x06result\x12\x1c\n" +
-	"\ttruncated\x18\x04 \x01(\bR\ttruncated\"\x9c\x04\n" +
+	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12A\n" +
+	"\x0ecommand_output\x18\x05 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
+	"\routput_notice\x18\x06 \x01(\tR\foutputNotice\"\x9c\x04\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12!\n" +
@@ -1706,6 +1766,7 @@ var file_homebase_v1_row_proto_goTypes = []any{
 	(*UnknownEvent)(nil),          // 20: homebase.v1.UnknownEvent
 	nil,                           // 21: homebase.v1.Request.AnswersEntry
 	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(*CommandOutput)(nil),         // 23: homebase.v1.CommandOutput
 }
 var file_homebase_v1_row_proto_depIdxs = []int32{
 	0,  // 0: homebase.v1.Row.state:type_name -> homebase.v1.RowState
@@ -1720,25 +1781,28 @@ var file_homebase_v1_row_proto_depIdxs = []int32{
 	17, // 9: homebase.v1.Row.notice:type_name -> homebase.v1.Notice
 	18, // 10: homebase.v1.Row.run_end:type_name -> homebase.v1.RunEnd
 	20, // 11: homebase.v1.Row.unknown_event:type_name -> homebase.v1.UnknownEvent
-	10, // 12: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
-	1,  // 13: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
-	2,  // 14: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
-	21, // 15: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
-	8,  // 16: homebase.v1.Request.command:type_name -> homebase.v1.Command
-	9,  // 17: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
-	11, // 18: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
-	13, // 19: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
-	16, // 20: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
-	14, // 21: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
-	15, // 22: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
-	3,  // 23: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
-	22, // 24: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
-	19, // 25: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
-	26, // [26:26] is the sub-list for method output_type
-	26, // [26:26] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	23, // 12: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
+	10, // 13: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
+	23, // 14: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
+	1,  // 15: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
+	23, // 16: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
+	2,  // 17: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
+	21, // 18: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
+	8,  // 19: homebase.v1.Request.command:type_name -> homebase.v1.Command
+	9,  // 20: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
+	11, // 21: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
+	13, // 22: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
+	16, // 23: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
+	14, // 24: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
+	15, // 25: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
+	3,  // 26: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
+	22, // 27: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
+	19, // 28: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
+	29, // [29:29] is the sub-list for method output_type
+	29, // [29:29] is the sub-list for method input_type
+	29, // [29:29] is the sub-list for extension type_name
+	29, // [29:29] is the sub-list for extension extendee
+	0,  // [0:29] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_row_proto_init() }
@@ -1746,6 +1810,7 @@ func file_homebase_v1_row_proto_init() {
 	if File_homebase_v1_row_proto != nil {
 		return
 	}
+	file_homebase_v1_output_proto_init()
 	file_homebase_v1_row_proto_msgTypes[0].OneofWrappers = []any{
 		(*Row_UserMessage)(nil),
 		(*Row_AgentMessage)(nil),

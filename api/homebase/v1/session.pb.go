@@ -802,6 +802,86 @@ func (x *UpdateSessionResponse) GetSession() *Session {
 	return nil
 }
 
+type DeleteSessionRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId  string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteSessionRequest) Reset() {
+	*x = DeleteSessionRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteSessionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteSessionRequest) ProtoMessage() {}
+
+func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteSessionRequest.ProtoReflect.Descriptor instead.
+func (*DeleteSessionRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *DeleteSessionRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+type DeleteSessionResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *DeleteSessionResponse) Reset() {
+	*x = DeleteSessionResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DeleteSessionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DeleteSessionResponse) ProtoMessage() {}
+
+func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DeleteSessionResponse.ProtoReflect.Descriptor instead.
+func (*DeleteSessionResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{11}
+}
+
 var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
@@ -875,12 +955,16 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\x06_titleB\x13\n" +
 	"\x11_reasoning_effort\"G\n" +
 	"\x15UpdateSessionResponse\x12.\n" +
-	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession*{\n" +
+	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"H\n" +
+	"\x14DeleteSessionRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\"\x17\n" +
+	"\x15DeleteSessionResponse*{\n" +
 	"\fSessionState\x12\x1d\n" +
 	"\x19SESSION_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12SESSION_STATE_IDLE\x10\x01\x12\x19\n" +
 	"\x15SESSION_STATE_RUNNING\x10\x02\x12\x19\n" +
-	"\x15SESSION_STATE_WAITING\x10\x032\xd5\x04\n" +
+	"\x15SESSION_STATE_WAITING\x10\x032\xed\x05\n" +
 	"\x0eSessionService\x12\x87\x01\n" +
 	"\rCreateSession\x12!.homebase.v1.CreateSessionRequest\x1a\".homebase.v1.CreateSessionResponse\"/\x82\x80\x19\x14\n" +
 	"\x0esession.create\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/sessions\x12\x8c\x01\n" +
@@ -890,7 +974,9 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\fListSessions\x12 .homebase.v1.ListSessionsRequest\x1a!.homebase.v1.ListSessionsResponse\"-\x82\x80\x19\x12\n" +
 	"\fsession.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/sessions\x90\x02\x01\x12\x98\x01\n" +
 	"\rUpdateSession\x12!.homebase.v1.UpdateSessionRequest\x1a\".homebase.v1.UpdateSessionResponse\"@\x82\x80\x19\x14\n" +
-	"\x0esession.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\":\x01*2\x1d/v1/sessions/{app_session_id}\x1a\n" +
+	"\x0esession.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\":\x01*2\x1d/v1/sessions/{app_session_id}\x12\x95\x01\n" +
+	"\rDeleteSession\x12!.homebase.v1.DeleteSessionRequest\x1a\".homebase.v1.DeleteSessionResponse\"=\x82\x80\x19\x14\n" +
+	"\x0esession.delete\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f*\x1d/v1/sessions/{app_session_id}\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -906,7 +992,7 @@ func file_homebase_v1_session_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_session_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
 var file_homebase_v1_session_proto_goTypes = []any{
 	(SessionState)(0),             // 0: homebase.v1.SessionState
 	(*Session)(nil),               // 1: homebase.v1.Session
@@ -919,41 +1005,45 @@ var file_homebase_v1_session_proto_goTypes = []any{
 	(*ListSessionsResponse)(nil),  // 8: homebase.v1.ListSessionsResponse
 	(*UpdateSessionRequest)(nil),  // 9: homebase.v1.UpdateSessionRequest
 	(*UpdateSessionResponse)(nil), // 10: homebase.v1.UpdateSessionResponse
-	(Agent)(0),                    // 11: homebase.v1.Agent
-	(*Request)(nil),               // 12: homebase.v1.Request
-	(PermissionMode)(0),           // 13: homebase.v1.PermissionMode
-	(Capability)(0),               // 14: homebase.v1.Capability
-	(*RunEnd)(nil),                // 15: homebase.v1.RunEnd
-	(*timestamppb.Timestamp)(nil), // 16: google.protobuf.Timestamp
+	(*DeleteSessionRequest)(nil),  // 11: homebase.v1.DeleteSessionRequest
+	(*DeleteSessionResponse)(nil), // 12: homebase.v1.DeleteSessionResponse
+	(Agent)(0),                    // 13: homebase.v1.Agent
+	(*Request)(nil),               // 14: homebase.v1.Request
+	(PermissionMode)(0),           // 15: homebase.v1.PermissionMode
+	(Capability)(0),               // 16: homebase.v1.Capability
+	(*RunEnd)(nil),                // 17: homebase.v1.RunEnd
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
 }
 var file_homebase_v1_session_proto_depIdxs = []int32{
-	11, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
+	13, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
 	0,  // 1: homebase.v1.Session.state:type_name -> homebase.v1.SessionState
 	2,  // 2: homebase.v1.Session.active_run:type_name -> homebase.v1.Run
-	12, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
-	13, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
-	14, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
-	15, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
-	16, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
-	16, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
-	16, // 9: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
-	11, // 10: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
-	13, // 11: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	14, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
+	15, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
+	16, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
+	17, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
+	18, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
+	18, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
+	18, // 9: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
+	13, // 10: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
+	15, // 11: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	1,  // 12: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
 	1,  // 13: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
 	1,  // 14: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
-	13, // 15: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	15, // 15: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	1,  // 16: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
 	3,  // 17: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
 	5,  // 18: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
 	7,  // 19: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
 	9,  // 20: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
-	4,  // 21: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
-	6,  // 22: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
-	8,  // 23: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
-	10, // 24: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
-	21, // [21:25] is the sub-list for method output_type
-	17, // [17:21] is the sub-list for method input_type
+	11, // 21: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
+	4,  // 22: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
+	6,  // 23: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
+	8,  // 24: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
+	10, // 25: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
+	12, // 26: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
+	22, // [22:27] is the sub-list for method output_type
+	17, // [17:22] is the sub-list for method input_type
 	17, // [17:17] is the sub-list for extension type_name
 	17, // [17:17] is the sub-list for extension extendee
 	0,  // [0:17] is the sub-list for field type_name
@@ -974,7 +1064,7 @@ func file_homebase_v1_session_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_session_proto_rawDesc), len(file_homebase_v1_session_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   10,
+			NumMessages:   12,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

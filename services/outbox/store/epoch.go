@@ -20,7 +20,7 @@ type Epoch struct {
 	Deliveries map[string]pb.Delivery
 }
 
-// BeginEpoch ends every run, request and row that the previous epoch left open.
+// BeginEpoch ends every run, request, row and output that the previous epoch left open.
 func (s *Store) BeginEpoch(ctx context.Context, epoch Epoch) error {
 	return s.write(ctx, func(c *change) error {
 		previous, err := storedCursor(c.Tx)
@@ -28,6 +28,10 @@ func (s *Store) BeginEpoch(ctx context.Context, epoch Epoch) error {
 			return err
 		}
 		if err := c.interruptAllRows(); err != nil {
+			return err
+		}
+		c.wakesJanitor = true
+		if err := c.Exec(`UPDATE open_outputs SET abandoned = 1`); err != nil {
 			return err
 		}
 		lost, err := sqlite.All(c.Tx, func(row sqlite.Scanner) (r run, err error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -46,6 +47,9 @@ func (s *Store) Apply(ctx context.Context, events []*pb.Event) error {
 func (c *change) apply(event *pb.Event) error {
 	r := run{event.GetSessionId(), event.GetRunId()}
 	t := timeline{event.GetSessionId(), event.GetThreadId()}
+	if _, err := sessionSeq(c.Tx, r.sessionID); fault.Is(err, fault.NotFound) {
+		return nil // It has been deleted.
+	}
 	switch kind := event.GetKind().(type) {
 	case *pb.Event_ThreadBound:
 		return c.Exec(`UPDATE sessions SET agent_thread_id = ? WHERE id = ?`, kind.ThreadBound, r.sessionID)
@@ -57,11 +61,13 @@ func (c *change) apply(event *pb.Event) error {
 		if err := c.rememberDecision(r.sessionID, kind.Upsert.GetRequest()); err != nil {
 			return err
 		}
-		return c.upsert(t, kind.Upsert)
+		return c.upsertStep(t, kind.Upsert)
 	case *pb.Event_Append:
 		return c.appendText(t, kind.Append)
 	case *pb.Event_Remove:
 		return c.remove(t, kind.Remove.GetRowId())
+	case *pb.Event_OutputStored:
+		return c.setOutput(r.sessionID, kind.OutputStored.GetRowId(), kind.OutputStored.GetOutput())
 	case *pb.Event_RunEnded:
 		return c.endRun(r, kind.RunEnded)
 	default:

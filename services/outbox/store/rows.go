@@ -1,8 +1,7 @@
 package store
 
 import (
-	"slices"
-
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -27,8 +26,8 @@ func scanRow(row sqlite.Scanner) (stored storedRow, err error) {
 	return stored, nil
 }
 
-func unfinished(row *pb.Row) bool {
-	return slices.Contains([]pb.RowState{pb.RowState_ROW_STATE_OPEN, pb.RowState_ROW_STATE_BACKGROUND}, row.GetState())
+func rowByID(tx *sqlite.Tx, sessionID, id string) (storedRow, error) {
+	return scanRow(tx.QueryRow(selectRows+`WHERE id = ? AND session_id = ? AND body IS NOT NULL`, id, sessionID))
 }
 
 func unfinishedRows(tx *sqlite.Tx, sessionID string) ([]storedRow, error) {
@@ -44,7 +43,7 @@ func foldAppends(tx *sqlite.Tx, row *pb.Row) error {
 	case *pb.Row_Reasoning:
 		text = &body.Reasoning.Text
 	}
-	if text == nil || !unfinished(row) {
+	if text == nil || !api.Unfinished(row) {
 		return nil
 	}
 	var appended string
@@ -77,7 +76,7 @@ func (c *change) replace(t timeline, id string, row *pb.Row) error {
 	return c.Exec(`
 		INSERT INTO timeline_rows VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7)
 		ON CONFLICT (id) DO UPDATE SET seq = ?4, unfinished = ?5, body = ?7`,
-		id, t.sessionID, t.threadID, seq, unfinished(row), sqlite.Now(), sqlite.Proto(&row))
+		id, t.sessionID, t.threadID, seq, api.Unfinished(row), sqlite.Now(), sqlite.Proto(&row))
 }
 
 // appendText leaves the row itself alone, so that a reply costs writes in

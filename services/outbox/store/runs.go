@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -32,8 +33,8 @@ func (s *Store) PendingRequest(ctx context.Context, sessionID, requestID string)
 		if _, err := storedSession(tx, sessionID); err != nil {
 			return nil, err
 		}
-		row, err := scanRow(tx.QueryRow(selectRows+`WHERE id = ? AND session_id = ? AND body IS NOT NULL`, requestID, sessionID))
-		if err != nil || !unfinished(row.Row) {
+		row, err := rowByID(tx, sessionID, requestID)
+		if err != nil || !api.Unfinished(row.Row) {
 			return nil, orNotFound(err, "REQUEST_NOT_FOUND", "request", requestID)
 		}
 		return row.GetRequest(), nil

@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -72,10 +73,10 @@ func (s *Store) Session(ctx context.Context, id string) (*pb.Session, error) {
 // ListSessions returns a page of sessions.
 func (s *Store) ListSessions(ctx context.Context, request *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
 	beforeTime, beforeID := int64(math.MaxInt64), ""
-	if err := parsePageToken(request.GetPageToken(), &beforeTime, &beforeID); err != nil {
+	if err := paging.Parse(request.GetPageToken(), &beforeTime, &beforeID); err != nil {
 		return nil, err
 	}
-	size := pageSize(request.GetPageSize(), maxSessionsInPage)
+	size := paging.Size(request.GetPageSize(), maxSessionsInPage)
 	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListSessionsResponse, error) {
 		sessions, err := sqlite.All(tx, scanSession, selectSessions+`
 			WHERE (active_at, id) < (?1, ?2) AND substr(id, 1, length(?3)) = ?3
@@ -87,7 +88,7 @@ func (s *Store) ListSessions(ctx context.Context, request *pb.ListSessionsReques
 		page := &pb.ListSessionsResponse{Sessions: sessions}
 		if len(sessions) > size {
 			last := sessions[size-1]
-			page.Sessions, page.NextPageToken = sessions[:size], pageToken(last.GetActiveAt().AsTime().UnixMicro(), last.GetId())
+			page.Sessions, page.NextPageToken = sessions[:size], paging.Token(last.GetActiveAt().AsTime().UnixMicro(), last.GetId())
 		}
 		for _, session := range page.GetSessions() {
 			if err := fillActivity(tx, session); err != nil {

@@ -6,9 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
-	"encoding/base64"
 	"errors"
-	"fmt"
 
 	"google.golang.org/protobuf/proto"
 
@@ -23,9 +21,9 @@ var schema embed.FS
 
 // A Store is outbox's database.
 type Store struct {
-	db       *sqlite.DB
-	sessions broadcast.Hub[string]
-	queues   broadcast.Hub[struct{}]
+	db             *sqlite.DB
+	sessions       broadcast.Hub[string]
+	queues, chores broadcast.Hub[struct{}]
 }
 
 // Open opens or creates a store.
@@ -59,11 +57,15 @@ func (s *Store) Watch(ctx context.Context, sessionID string, look func() (done b
 // ready to dispatch.
 func (s *Store) QueuesChanged() <-chan struct{} { return s.queues.Next(struct{}{}) }
 
+// ChoresChanged returns a channel that closes when there may be a new deleted
+// session or abandoned output.
+func (s *Store) ChoresChanged() <-chan struct{} { return s.chores.Next(struct{}{}) }
+
 // A change is a write transaction that knows whom to wake when it commits.
 type change struct {
 	*sqlite.Tx
-	touched    map[string]bool
-	wakesDrain bool
+	touched                  map[string]bool
+	wakesDrain, wakesJanitor bool
 }
 
 func (s *Store) write(ctx context.Context, body func(*change) error) error {
@@ -80,6 +82,9 @@ func (s *Store) write(ctx context.Context, body func(*change) error) error {
 	}
 	if c.wakesDrain {
 		s.queues.Notify(struct{}{})
+	}
+	if c.wakesJanitor {
+		s.chores.Notify(struct{}{})
 	}
 	return nil
 }
@@ -107,31 +112,4 @@ func orNotFound(err error, reason, what, id string) error {
 		return fault.NotFound.Because(reason, "There is no %s %s.", what, id)
 	}
 	return err
-}
-
-func pageSize(requested int32, limit int) int {
-	const usual = 100
-	if requested == 0 {
-		return usual
-	}
-	return min(int(requested), limit)
-}
-
-func pageToken(keys ...any) string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendln(nil, keys...))
-}
-
-// parsePageToken leaves the keys as they are for the first page.
-func parsePageToken(token string, keys ...any) error {
-	if token == "" {
-		return nil
-	}
-	decoded, err := base64.RawURLEncoding.DecodeString(token)
-	if err == nil {
-		_, err = fmt.Sscanln(string(decoded), keys...)
-	}
-	if err != nil {
-		return fault.Invalid.Because("INVALID_PAGE_TOKEN", "The page token is not one that this method gave out.")
-	}
-	return nil
 }

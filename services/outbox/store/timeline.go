@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -22,10 +23,10 @@ const (
 // ListRows returns the newest page of a timeline, or the one before a token.
 func (s *Store) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.ListRowsResponse, error) {
 	before := int64(math.MaxInt64)
-	if err := parsePageToken(request.GetPageToken(), &before); err != nil {
+	if err := paging.Parse(request.GetPageToken(), &before); err != nil {
 		return nil, err
 	}
-	size := pageSize(request.GetPageSize(), maxRowsInPage)
+	size := paging.Size(request.GetPageSize(), maxRowsInPage)
 	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListRowsResponse, error) {
 		seq, err := sessionSeq(tx, request.GetAppSessionId())
 		if err != nil {
@@ -39,7 +40,7 @@ func (s *Store) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.
 				return nil, err
 			}
 			if len(page.GetRows()) == size || bytes >= maxPageBytes {
-				page.NextPageToken = pageToken(row.GetPosition() + 1)
+				page.NextPageToken = paging.Token(row.GetPosition() + 1)
 				break
 			}
 			if err := foldAppends(tx, row.Row); err != nil {

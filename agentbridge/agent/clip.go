@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// previewBytes keeps timeline pages small. It does not apply to an open request:
+// the user must be able to read all that they allow.
+const previewBytes = 8 << 10
+
+// clip cuts a row down to a preview. If that loses anything, it returns the whole.
+func clip(row *pb.Row) (whole string) {
+	switch body := row.GetBody().(type) {
+	case *pb.Row_FileChange:
+		return clipChange(body.FileChange)
+	case *pb.Row_ToolCall:
+		return clipCall(body.ToolCall)
+	case *pb.Row_UnknownEvent:
+		clipText(&body.UnknownEvent.Detail, previewBytes)
+	case *pb.Row_Request:
+		// The step's own row keeps the whole.
+		if change := body.Request.GetFileChange(); change != nil && row.GetState() != Open {
+			clipChange(change)
+		}
+	}
+	return ""
+}
+
+func clipChange(change *pb.FileChange) (patch string) {
+	size := 0
+	for _, file := range change.GetFiles() {
+		size += len(file.GetDiff())
+	}
+	if size <= previewBytes {
+		return ""
+	}
+	var whole strings.Builder
+	room := previewBytes
+	for _, file := range change.GetFiles() {
+		fmt.Fprintf(&whole, "--- %s\n+++ %s\n%s", file.GetPath(), cmp.Or(file.GetMovedTo(), file.GetPath()), file.GetDiff())
+		file.Truncated = clipText(&file.Diff, room)
+		room -= len(file.GetDiff())
+	}
+	return whole.String()
+}
+
+func clipCall(call *pb.ToolCall) (whole string) {
+	whole = call.GetResult()
+	if input := call.GetInput(); clipText(&call.Input, previewBytes) {
+		whole, call.Truncated = input+"\n\n"+whole, true
+	}
+	if call.Truncated = clipText(&call.Result, previewBytes) || call.GetTruncated(); !call.GetTruncated() {
+		return ""
+	}
+	return whole
+}
+
+func clipText(text *string, limit int) (clipped bool) {
+	if len(*text) <= limit {
+		return false
+	}
+	*text = strings.Clone(strings.ToValidUTF8((*text)[:limit], ""))
+	return true
+}

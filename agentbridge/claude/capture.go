@@ -1,0 +1,143 @@
+package claude
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/output"
+)
+
+// resultSourceBytes covers the 30,000 characters that a result is made from.
+const resultSourceBytes = 128 << 10
+
+var elision = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n\.\.\. \[\d+ characters truncated\] \.\.\.\n`) })
+
+// A capture is what we have of a command's output. The conversation's lock guards
+// it and the methods here.
+type capture struct {
+	output *agent.Output
+	file   *taskFile
+	// named is set once Claude has said that the file is this command's.
+	named bool
+	// crowded is set if anything else could have made a file meanwhile.
+	crowded bool
+}
+
+// A commandResult is what Claude tells the model of a command's output. That is
+// trimmed and re-encoded, and for a long failure, cut.
+type commandResult struct {
+	text string
+	// ran is false if the result is not about output, as after a stop.
+	ran           bool
+	persistedPath string
+	persistedSize int64
+}
+
+func (r commandResult) fits(file *taskFile) bool {
+	printed := essence(string(file.section(0, resultSourceBytes)))
+	text, _, _ := strings.Cut(r.text, "Shell cwd was reset to ")
+	if parts := elision().Split(text, 2); len(parts) == 2 {
+		rest, ok := strings.CutPrefix(printed, essence(parts[0]))
+		return ok && strings.Contains(rest, essence(parts[1]))
+	}
+	return printed == essence(text)
+}
+
+// essence drops what Claude may change on the way from a file to a result.
+func essence(text string) string {
+	return strings.Map(func(r rune) rune {
+		if r == unicode.ReplacementChar || r == '\uFEFF' || unicode.IsSpace(r) || unicode.IsControl(r) {
+			return -1
+		}
+		return r
+	}, text)
+}
+
+func (c *call) record() *agent.Output {
+	if c.output == nil {
+		c.output = c.run.Output(c.key)
+	}
+	return c.output
+}
+
+func (c *call) attach(file *taskFile) {
+	c.file = file
+	c.record().Follow(file)
+}
+
+// attachNamed gives a command the file of a task that Claude says is the command's.
+func (c *conversation) attachNamed(call *call, taskID string) {
+	if call.file == nil || call.file.id != taskID {
+		file := c.folder.byID(taskID)
+		if file == nil {
+			return
+		}
+		call.attach(file)
+	}
+	call.named = true
+}
+
+// competitors returns the open calls that may make a file or be waiting for one.
+func (c *conversation) competitors() (calls []*call) {
+	for _, call := range c.calls {
+		if tool := call.row.GetToolCall(); call.row.GetCommand() != nil && !call.named || tool != nil && (call.background || tool.GetName() == subagentTool) {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// attachOnly shows a lone command live. Claude names its file only after 3 s.
+func (c *conversation) attachOnly() {
+	calls := c.competitors()
+	if len(calls) != 1 || calls[0].row.GetCommand() == nil || calls[0].file != nil {
+		return
+	}
+	if file := c.folder.onlyRunning(); file != nil {
+		calls[0].attach(file)
+	}
+}
+
+// finishOutput settles which file is a command's, and completes its output.
+func (c *conversation) finishOutput(call *call, result commandResult) {
+	if result.persistedPath != "" {
+		id := strings.TrimSuffix(filepath.Base(result.persistedPath), filepath.Ext(result.persistedPath))
+		if c.attachNamed(call, id); !call.named {
+			if file, err := openTaskFile(id, result.persistedPath); err == nil {
+				call.attach(file)
+				call.named = true
+			}
+		}
+	}
+	sure := call.file != nil && (call.named || !call.crowded || result.ran && result.fits(call.file))
+	if !sure && result.ran {
+		if file := c.folder.byResult(result); file != nil {
+			call.attach(file)
+			sure = true
+		}
+	}
+	if call.file == nil && !result.ran {
+		return
+	}
+
+	file, text, killed := call.file, []byte(result.text), c.process.Exited()
+	if file != nil {
+		file.foreground.Store(!call.returned)
+	}
+	call.record().Finish(func(stored output.Progress) output.Ending {
+		ending := output.Ending{Aggregate: text, TrueLength: result.persistedSize, Incomplete: true}
+		switch {
+		case !sure, stored.Failed:
+			ending.Replace = result.ran && (!sure || len(text) > 0)
+		case stored.Limited:
+			ending.TrueLength = max(ending.TrueLength, file.size())
+		default:
+			ending.Incomplete = killed || stored.Stored < result.persistedSize || !file.intact()
+		}
+		return ending
+	})
+}

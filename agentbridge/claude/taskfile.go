@@ -1,0 +1,107 @@
+package claude
+
+import (
+	"errors"
+	"hash/crc32"
+	"io"
+	"os"
+	"regexp"
+	"sync"
+	"sync/atomic"
+	"syscall"
+)
+
+const (
+	// persistedLimit is where Claude cuts the file of a command that succeeded.
+	persistedLimit = 64 << 20
+	// seamBytes is how much of what was read is compared before reading on.
+	seamBytes = 256
+)
+
+// trailer matches the line that Claude adds to a background command's file.
+var trailer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n\[(exited with code -?\d+|killed)\]\n$`) })
+
+// A taskFile is the file that Claude has a command write to, as an output.Source.
+// Holding it open keeps it readable after Claude has deleted it.
+type taskFile struct {
+	*os.File
+	id string
+	// foreground is set once the command has ended without a trailer of Claude's.
+	foreground atomic.Bool
+
+	// These belong to the reader.
+	offset    int64
+	seam      []byte
+	checksum  uint32
+	restarted bool
+}
+
+// openTaskFile never writes or links, either of which would fail the command.
+func openTaskFile(id, path string) (*taskFile, error) {
+	// Commands can write to its folder, so it could be anything.
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
+		return nil, errors.Join(errors.New("not a regular file"), file.Close())
+	}
+	return &taskFile{File: file, id: id}, nil
+}
+
+func (f *taskFile) size() int64 {
+	info, err := f.Stat()
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
+// running reports whether Claude has yet to delete the file.
+func (f *taskFile) running() bool {
+	_, err := os.Lstat(f.Name())
+	return err == nil
+}
+
+// section returns as much of a range as there is.
+func (f *taskFile) section(offset, length int64) []byte {
+	content := make([]byte, length)
+	n, _ := f.ReadAt(content, offset)
+	return content[:n]
+}
+
+// Read implements output.Source.
+func (f *taskFile) Read(buffer []byte) (int, error) {
+	size := f.size()
+	if string(f.section(f.offset-int64(len(f.seam)), int64(len(f.seam)))) != string(f.seam) {
+		if f.size() == persistedLimit {
+			return 0, io.EOF
+		}
+		// `> /dev/stderr` empties the file. What came before is still worth having.
+		f.offset, f.seam, f.restarted = 0, nil, true
+	}
+	if !f.foreground.Load() {
+		size -= int64(len(trailer().Find(f.section(max(0, size-seamBytes), min(size, seamBytes)))))
+	}
+	if size <= f.offset {
+		return 0, io.EOF
+	}
+	n, err := f.ReadAt(buffer[:min(int64(len(buffer)), size-f.offset)], f.offset)
+	f.offset += int64(n)
+	f.checksum = crc32.Update(f.checksum, crc32.IEEETable, buffer[:n])
+	f.seam = append(f.seam, buffer[max(0, n-seamBytes):n]...)
+	f.seam = f.seam[max(0, len(f.seam)-seamBytes):]
+	return n, err
+}
+
+// intact reports whether what was read is what the file holds now. A command may
+// have rewritten part of it between two reads.
+func (f *taskFile) intact() bool {
+	return !f.restarted && f.sum(f.offset) == f.checksum
+}
+
+func (f *taskFile) sum(length int64) uint32 {
+	checksum := crc32.NewIEEE()
+	_, _ = io.Copy(checksum, io.NewSectionReader(f.File, 0, length)) // A short read gives another sum.
+	return checksum.Sum32()
+}

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) pruneCommand() *cobra.Command {
+	var (
+		keepDays uint16
+		yes      bool
+	)
+	command := &cobra.Command{
+		Use: "prune", Short: "Delete the output of finished commands, to free space", Args: cobra.NoArgs,
+		Long: "Delete the output of finished commands, and long results and diffs, to free space.\nSessions and their timelines stay.",
+	}
+	command.Flags().Uint16Var(&keepDays, "keep-days", 0, "keep the output of so many recent `days`")
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask on a terminal")
+	command.RunE = a.connected(func(ctx context.Context, c *client, _ []string) error {
+		cutoff := time.Now().AddDate(0, 0, -int(keepDays))
+		before, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
+		if err != nil {
+			return err
+		}
+		if keyboard := a.keyboard(); keyboard != nil && !yes {
+			question := "Outputs take " + view.Size(before.GetUsedBytes()) + ". Delete for good those from before " + cutoff.Format("Jan _2 15:04") + "?"
+			if sure, err := keyboard.Confirm(ctx, question); err != nil {
+				return err
+			} else if !sure {
+				return fault.Canceled.New("Nothing was deleted.")
+			}
+		}
+		if _, err := c.PruneStorage(ctx, &pb.PruneStorageRequest{Before: timestamppb.New(cutoff)}); err != nil {
+			return err
+		}
+		after, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
+		if err != nil {
+			return err
+		}
+		return a.show(after, func() {
+			a.out.Line(view.Plain, "Freed %s. Outputs now take %s.", view.Size(max(0, before.GetUsedBytes()-after.GetUsedBytes())), view.Size(after.GetUsedBytes()))
+		})
+	})
+	return command
+}

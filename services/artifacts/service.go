@@ -1,0 +1,67 @@
+package artifacts
+
+import (
+	"context"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/artifacts/search"
+	"github.com/homebase/homebase/services/artifacts/store"
+)
+
+// searchTimeout ends a page of a search.
+const searchTimeout = 2 * time.Second
+
+// service implements ArtifactService.
+type service struct{ store *store.Store }
+
+func (s service) AppendOutput(ctx context.Context, request *pb.AppendOutputRequest) (*pb.AppendOutputResponse, error) {
+	output, err := s.store.Append(ctx, request)
+	return &pb.AppendOutputResponse{Output: output}, err
+}
+
+func (s service) CompleteOutput(ctx context.Context, request *pb.CompleteOutputRequest) (*pb.CompleteOutputResponse, error) {
+	output, err := s.store.Complete(ctx, request)
+	return &pb.CompleteOutputResponse{Output: output}, err
+}
+
+func (s service) AbandonOutput(ctx context.Context, request *pb.AbandonOutputRequest) (*pb.AbandonOutputResponse, error) {
+	output, err := s.store.Abandon(ctx, request.GetKey())
+	return &pb.AbandonOutputResponse{Output: output}, err
+}
+
+func (s service) ReadArtifact(ctx context.Context, request *pb.ReadArtifactRequest) (*pb.ReadArtifactResponse, error) {
+	read := request.GetRead()
+	content, err := s.store.OpenContent(ctx, read.GetAppSessionId(), read.GetCommandOutput().GetArtifact(), read.GetPart())
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	byteRange, err := content.Range(read.GetOffset(), read.GetLength())
+	return &pb.ReadArtifactResponse{Range: byteRange}, err
+}
+
+func (s service) SearchArtifact(ctx context.Context, request *pb.SearchArtifactRequest) (*pb.SearchArtifactResponse, error) {
+	query := request.GetSearch()
+	content, err := s.store.OpenContent(ctx, query.GetAppSessionId(), query.GetCommandOutput().GetArtifact(), query.GetPart())
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
+	defer cancel()
+	page, err := search.Page(ctx, content.SectionReader, query)
+	return &pb.SearchArtifactResponse{Page: page}, err
+}
+
+func (s service) DeleteArtifacts(ctx context.Context, request *pb.DeleteArtifactsRequest) (*pb.DeleteArtifactsResponse, error) {
+	return new(pb.DeleteArtifactsResponse), s.store.DeleteSession(ctx, request.GetSessionId())
+}
+
+func (s service) GetStorage(ctx context.Context, _ *pb.GetStorageRequest) (*pb.GetStorageResponse, error) {
+	return s.store.Usage(ctx)
+}
+
+func (s service) PruneStorage(ctx context.Context, request *pb.PruneStorageRequest) (*pb.PruneStorageResponse, error) {
+	return new(pb.PruneStorageResponse), s.store.Prune(ctx, request.GetBefore().AsTime())
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+var errNotFound = fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is stored.")
+
+// An entry is an output's row in the catalogue.
+type entry struct {
+	key              *pb.OutputKey
+	file             string // empty until the first bytes, or the end
+	length           int64
+	generation       int64
+	sourceIncomplete bool
+	sourceLength     *int64
+	endsLength       *int64
+	isAggregate      bool
+	notice           string
+	completedAt      *int64
+	pruned           bool
+
+	pending *pendingAppend
+}
+
+type pendingAppend struct {
+	offset, length, generation int64
+	digest                     []byte
+}
+
+func (e *entry) complete() bool { return e.completedAt != nil }
+
+func (e *entry) hasEnds() bool { return e.endsLength != nil || e.isAggregate && e.sourceIncomplete }
+
+func (e *entry) stored() *pb.StoredOutput {
+	return &pb.StoredOutput{Notice: e.notice, Artifact: &pb.Artifact{
+		RunId: e.key.GetRunId(), CommandId: e.key.GetCommandId(), ByteLength: e.length, Generation: e.generation,
+		Complete: e.complete(), SourceIncomplete: e.sourceIncomplete, SourceByteLength: e.sourceLength, HasEnds: e.hasEnds(),
+	}}
+}
+
+// load returns an entry with no file if the output has not begun.
+func (s *Store) load(ctx context.Context, key *pb.OutputKey) (*entry, error) {
+	e, pending, owner := &entry{key: key}, new(pendingAppend), key.GetSessionId()
+	err := s.db.QueryRow(ctx, `
+		SELECT session_id, file, o.byte_length, o.generation, source_incomplete, source_byte_length, ends_length, is_aggregate,
+		       notice, completed_at, pruned, coalesce(byte_offset, 0), coalesce(p.byte_length, 0), coalesce(p.generation, 0), sha256
+		FROM outputs o LEFT JOIN pending_appends p USING (file) WHERE run_id = ? AND command_id = ?`,
+		key.GetRunId(), key.GetCommandId()).
+		Scan(&owner, &e.file, &e.length, &e.generation, &e.sourceIncomplete, &e.sourceLength, &e.endsLength, &e.isAggregate,
+			&e.notice, &e.completedAt, &e.pruned, &pending.offset, &pending.length, &pending.generation, &pending.digest)
+	switch {
+	case err != nil && !errors.Is(err, sql.ErrNoRows):
+		return nil, err
+	case owner != key.GetSessionId():
+		return nil, errNotFound
+	case pending.digest != nil:
+		e.pending = pending
+	}
+	return e, nil
+}
+
+// save stores an entry as it is now, in one flush. A file that it had before and
+// has no longer is doomed.
+func (s *Store) save(ctx context.Context, e *entry) error {
+	key := e.key
+	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		deleted, err := sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM deleted_sessions WHERE session_id = ?)`, key.GetSessionId()))
+		if err != nil {
+			return err
+		} else if deleted {
+			return fault.Rejected.Because("SESSION_DELETED", "The output's session has been deleted.")
+		}
+		err = tx.Exec(`INSERT INTO doomed_files SELECT file FROM outputs WHERE run_id = ? AND command_id = ? AND file != ?`,
+			key.GetRunId(), key.GetCommandId(), e.file)
+		if err != nil {
+			return err
+		}
+		// Replacing the row also deletes its pending append.
+		err = tx.Exec(`REPLACE INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+			key.GetRunId(), key.GetCommandId(), key.GetSessionId(), e.file, e.length, e.generation,
+			e.sourceIncomplete, e.sourceLength, e.endsLength, e.isAggregate, e.notice, e.completedAt, e.pruned)
+		if p := e.pending; err == nil && p != nil {
+			err = tx.Exec(`INSERT INTO pending_appends VALUES (?, ?, ?, ?, ?)`, e.file, p.offset, p.length, p.generation, p.digest)
+		}
+		return err
+	})
+}
+
+func (s *Store) keys(ctx context.Context, condition string, args ...any) (keys []*pb.OutputKey, err error) {
+	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
+		keys, err = sqlite.All(tx, func(row sqlite.Scanner) (*pb.OutputKey, error) {
+			key := new(pb.OutputKey)
+			return key, row.Scan(&key.SessionId, &key.RunId, &key.CommandId)
+		}, `SELECT session_id, run_id, command_id FROM outputs WHERE `+condition, args...)
+		return err
+	})
+	return keys, err
+}

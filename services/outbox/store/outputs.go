@@ -1,0 +1,95 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// CheckOwner fails unless an output's run belongs to the session.
+func (s *Store) CheckOwner(ctx context.Context, sessionID string, output *pb.CommandOutput) error {
+	var owner *string
+	err := s.db.QueryRow(ctx, `SELECT (SELECT session_id FROM runs WHERE id = ?) FROM sessions WHERE id = ?`,
+		output.GetArtifact().GetRunId(), sessionID).Scan(&owner)
+	switch {
+	case err != nil:
+		return orNoSession(err, sessionID)
+	case owner == nil:
+		return fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is stored.")
+	case *owner != sessionID:
+		return fault.Conflict.Because("OUTPUT_OF_ANOTHER_SESSION", "This output belongs to another session.")
+	default:
+		return nil
+	}
+}
+
+// upsertStep stores a row from agentbridge. Output is reported apart from its
+// row, so the row keeps what it had.
+func (c *change) upsertStep(t timeline, row *pb.Row) error {
+	if api.Output(row) == nil {
+		return c.upsert(t, row)
+	}
+	previous, err := rowByID(c.Tx, t.sessionID, row.GetId())
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	api.SetOutput(row, api.Output(previous.Row))
+	if err := c.upsert(t, row); err != nil {
+		return err
+	}
+	return c.trackOutput(row)
+}
+
+func (c *change) setOutput(sessionID, rowID string, output *pb.StoredOutput) error {
+	row, err := rowByID(c.Tx, sessionID, rowID)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if !proto.Equal(api.Output(row.Row), output) {
+		api.SetOutput(row.Row, output)
+		if err := c.upsert(timeline{sessionID, row.threadID}, row.Row); err != nil {
+			return err
+		}
+	}
+	return c.trackOutput(row.Row)
+}
+
+func (c *change) trackOutput(row *pb.Row) error {
+	artifact := api.Output(row).GetArtifact()
+	if artifact != nil && !artifact.GetComplete() || artifact == nil && row.GetCommand() != nil && api.Unfinished(row) {
+		return c.Exec(`INSERT OR IGNORE INTO open_outputs (row_id) VALUES (?)`, row.GetId())
+	}
+	return c.Exec(`DELETE FROM open_outputs WHERE row_id = ?`, row.GetId())
+}
+
+// AbandonedOutputs returns the outputs that a dead agentbridge left open.
+func (s *Store) AbandonedOutputs(ctx context.Context) ([]*pb.OutputKey, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.OutputKey, error) {
+		return sqlite.All(tx, func(stored sqlite.Scanner) (*pb.OutputKey, error) {
+			var row *pb.Row
+			key := new(pb.OutputKey)
+			err := stored.Scan(&key.SessionId, &key.CommandId, sqlite.Proto(&row))
+			key.RunId = row.GetRunId()
+			return key, err
+		}, `SELECT session_id, id, body FROM open_outputs CROSS JOIN timeline_rows ON id = row_id WHERE abandoned`)
+	})
+}
+
+// SettleOutput records how an abandoned output ended.
+func (s *Store) SettleOutput(ctx context.Context, key *pb.OutputKey, output *pb.StoredOutput) error {
+	return s.write(ctx, func(c *change) error {
+		if err := c.setOutput(key.GetSessionId(), key.GetCommandId(), output); err != nil {
+			return err
+		}
+		return c.Exec(`DELETE FROM open_outputs WHERE row_id = ?`, key.GetCommandId())
+	})
+}
