@@ -78,8 +78,11 @@ func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.S
 }
 
 func (b *bridge) EndSession(ctx context.Context, request *pb.EndSessionRequest) (*pb.EndSessionResponse, error) {
-	if err := b.runs.endSession(ctx, request.GetSessionId()); err != nil {
-		return nil, err
+	defer b.events.Lift()()
+	if request.GetDeleted() {
+		if err := b.runs.endSession(ctx, request.GetSessionId()); err != nil {
+			return nil, err
+		}
 	}
 	for _, adapter := range b.adapters {
 		adapter.EndSession(ctx, request.GetSessionId())

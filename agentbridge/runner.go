@@ -3,6 +3,7 @@ package agentbridge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"sync"
 	"time"
@@ -210,7 +211,7 @@ func runEnd(ctx context.Context, err error) *pb.RunEnd {
 		return end
 	}
 	failure := fault.From(err)
-	return &pb.RunEnd{Outcome: outcome, Reason: failure.Reason, Message: agent.Text([]byte(failure.Message))}
+	return &pb.RunEnd{Outcome: outcome, Reason: failure.Reason, Message: agent.Text(fmt.Appendf(nil, "%.4000s", failure.Message))}
 }
 
 func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) pb.Delivery {

@@ -3,6 +3,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -52,7 +53,7 @@ func Main(services []supervisor.Service) int {
 		return err
 	}
 	command, err := root.ExecuteContextC(ctx)
-	if err == nil {
+	if err = cmp.Or(err, a.out.Err()); err == nil {
 		return 0
 	}
 	if !understood {
@@ -126,6 +127,9 @@ func (a *app) printJSON(message proto.Message) error {
 	}
 	return err
 }
+
+// screenError is the first failure to write to either output.
+func (a *app) screenError() error { return cmp.Or(a.out.Err(), a.err.Err()) }
 
 // hint returns a command for the user to type.
 func (a *app) hint(format string, args ...any) string {

@@ -11,9 +11,10 @@ import (
 type follower struct {
 	client    *client
 	sessionID string
-	// runID limits it to one run, whose end ends it. Empty follows for ever.
-	runID string
-	show  func(*pb.WatchRowsResponse) error
+	// work limits it to the work on one message, whose end ends it. Without, it
+	// follows for ever.
+	work *work
+	show func(*pb.WatchRowsResponse) error
 	// decide gives the answer to a request. If it is nil, others must.
 	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
 
@@ -21,9 +22,6 @@ type follower struct {
 	// stays right under what it is about.
 	asking  *pb.Request
 	backlog []*pb.WatchRowsResponse
-
-	end    *pb.RunEnd
-	denied bool
 }
 
 type received struct {
@@ -45,7 +43,7 @@ func (f *follower) follow(ctx context.Context, seq int64) error {
 		}
 	}()
 
-	for f.end == nil {
+	for !f.work.done() {
 		var err error
 		if f.asking != nil {
 			err = f.ask(ctx, changes)
@@ -55,6 +53,8 @@ func (f *follower) follow(ctx context.Context, seq int64) error {
 				if err = next.err; err == nil {
 					err = f.receive(next.change)
 				}
+			case <-f.work.lull():
+				err = f.work.checkForFollowUp(ctx, f.client, f.sessionID)
 			case <-ctx.Done():
 				err = ctx.Err()
 			}
@@ -68,7 +68,7 @@ func (f *follower) follow(ctx context.Context, seq int64) error {
 
 func (f *follower) receive(change *pb.WatchRowsResponse) error {
 	row := change.GetUpsert()
-	if row != nil && f.runID != "" && row.GetRunId() != f.runID {
+	if row != nil && !f.work.includes(row) {
 		return nil
 	}
 	if f.asking != nil {
@@ -78,10 +78,7 @@ func (f *follower) receive(change *pb.WatchRowsResponse) error {
 	if row.GetRequest() != nil && row.GetState() == pb.RowState_ROW_STATE_OPEN && f.decide != nil {
 		f.asking = row.GetRequest()
 	}
-	f.denied = f.denied || row.GetRequest().GetDecision() == pb.Decision_DECISION_DENY
-	if f.runID != "" && row.GetRunEnd() != nil {
-		f.end = row.GetRunEnd()
-	}
+	f.work.note(row)
 	return f.show(change)
 }
 

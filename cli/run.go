@@ -54,6 +54,7 @@ Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 t
 
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
+		surviveClosedOutput()
 		prompt, err := a.readText(ctx, args)
 		if err != nil {
 			return err
@@ -92,6 +93,9 @@ func (a *app) run(ctx context.Context, c *client, flags *runFlags, prompt string
 	}
 	submitted, err := flags.submit(ctx, c, session.GetId(), prompt)
 	if err != nil {
+		if flags.session == "" && (fault.Is(err, fault.Rejected) || fault.Is(err, fault.Invalid)) {
+			_, _ = c.DeleteSession(ctx, &pb.DeleteSessionRequest{AppSessionId: session.GetId()}) // It is empty.
+		}
 		return err
 	}
 	t := &turn{app: a, client: c, session: session, messageID: submitted.GetReceipt().GetMessageId()}
@@ -111,9 +115,11 @@ func (a *app) run(ctx context.Context, c *client, flags *runFlags, prompt string
 		t.decide = deny
 	}
 	if flags.timeout > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeoutCause(ctx, flags.timeout, fault.Timeout.New("The run was stopped after %s.", flags.timeout))
-		defer cancel()
+		// Not a deadline, which a service could report before we see it ourselves.
+		var cancel context.CancelCauseFunc
+		ctx, cancel = context.WithCancelCause(ctx)
+		defer cancel(nil)
+		time.AfterFunc(flags.timeout, func() { cancel(fault.Timeout.New("The run was stopped after %s.", flags.timeout)) })
 	}
 	return t.follow(ctx, before.GetSeq())
 }

@@ -53,6 +53,8 @@ func sessionState(s *pb.Session) string {
 	switch {
 	case idle && s.GetQueueHeld():
 		return "held"
+	case idle && len(s.GetBackgroundRunIds()) > 0:
+		return "background"
 	case idle && outcome > pb.RunOutcome_RUN_OUTCOME_SUCCEEDED:
 		return view.Name(outcome)
 	case s.GetActiveRun().GetRetrying() != "":
@@ -114,7 +116,7 @@ func (a *app) heldAdvice(sessionID, reason string) string {
 }
 
 func (a *app) stopCommand() *cobra.Command {
-	command := &cobra.Command{Use: "stop SESSION", Short: "Stop the run in progress, with its commands", Args: cobra.ExactArgs(1)}
+	command := &cobra.Command{Use: "stop SESSION", Short: "Stop the run in progress, or else the background work", Args: cobra.ExactArgs(1)}
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, _ []string) (err error) {
 		starting := func() bool {
 			return session.GetState() == pb.SessionState_SESSION_STATE_RUNNING && session.GetActiveRun() == nil
@@ -125,20 +127,36 @@ func (a *app) stopCommand() *cobra.Command {
 				return err
 			}
 		}
-		run := session.GetActiveRun()
-		if run == nil {
-			return a.show(new(pb.InterruptResponse), func() { a.out.Line(view.Plain, "No run is in progress.") })
-		}
-		stopped, err := c.Interrupt(ctx, &pb.InterruptRequest{AppSessionId: session.GetId(), RunId: run.GetId()})
+		stopped, err := c.stop(ctx, session)
 		if err != nil {
 			return err
 		}
 		if session, err = c.session(ctx, session.GetId()); err != nil {
 			return err
 		}
-		return a.show(stopped, func() {
-			a.out.Line(view.Plain, "Stopped.")
+		return a.show(new(pb.InterruptResponse), func() {
+			switch {
+			case !stopped:
+				a.out.Line(view.Plain, "Nothing is running.")
+			case len(session.GetBackgroundRunIds()) > 0:
+				a.out.Line(view.Plain, "Stopped. Earlier background work goes on; stop again to end that too.")
+			default:
+				a.out.Line(view.Plain, "Stopped.")
+			}
 			a.warnIfHeld(session)
 		})
 	})
+}
+
+// stop stops the run in progress or, if there is none, the background work.
+func (c *client) stop(ctx context.Context, session *pb.Session) (stopped bool, err error) {
+	switch background := session.GetBackgroundRunIds(); {
+	case session.GetActiveRun() != nil:
+		_, err = c.Interrupt(ctx, &pb.InterruptRequest{AppSessionId: session.GetId(), RunId: session.GetActiveRun().GetId()})
+	case len(background) > 0:
+		_, err = c.StopBackground(ctx, &pb.StopBackgroundRequest{AppSessionId: session.GetId(), RunId: background[0]})
+	default:
+		return false, nil
+	}
+	return true, err
 }

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -30,32 +31,34 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	if live {
 		transcript = view.NewRunTranscript(t.out, true)
 	}
-	f := &follower{client: t.client, sessionID: t.session.GetId(), decide: t.decide, show: func(change *pb.WatchRowsResponse) error {
-		transcript.Apply(change)
-		return nil
-	}}
-
-	var err error
-	if f.runID, err = t.awaitDelivery(ctx); err == nil {
+	runID, err := t.awaitDelivery(ctx)
+	w := newWork(runID)
+	if err == nil {
+		f := &follower{client: t.client, sessionID: t.session.GetId(), work: w, decide: t.decide, show: func(change *pb.WatchRowsResponse) error {
+			transcript.Apply(change)
+			return t.screenError()
+		}}
 		err = f.follow(ctx, seq)
 	}
 	transcript.Close()
-	if ctx.Err() != nil && f.end == nil {
-		err = t.withdraw(ctx)
-	} else if err == nil {
-		err = t.verdict(f.end, f.denied)
+	switch {
+	case err == nil:
+		err = t.verdict(w.end, w.denied)
+	case ctx.Err() != nil || t.screenError() != nil:
+		// With nobody following it, the run could wait for an answer for ever.
+		err = cmp.Or(t.withdraw(ctx, w), t.screenError(), stopCause(ctx))
 	}
 
 	if t.json {
 		return errors.Join(err, t.out.Object(view.Fields{
-			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": f.runID, "answer": transcript.Answer(), "runEnd": f.end,
+			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": runID, "answer": transcript.Answer(), "runEnd": w.end,
 		}))
 	}
 	if answer := transcript.Answer(); answer != "" && !live {
 		t.out.Line(view.Plain, "%s", view.Prose(answer))
 	}
-	if id := view.ShortID(t.session.GetId()); f.end != nil {
-		t.err.Line(view.Dim, "%sContinue with %s.", view.Usage(f.end.GetUsage()), t.hint(`run --session %s "..."`, id))
+	if id := view.ShortID(t.session.GetId()); w.end != nil {
+		t.err.Line(view.Dim, "%sContinue with %s.", view.Usage(&w.usage), t.hint(`run --session %s "..."`, id))
 		if transcript.HasOutput() {
 			t.err.Line(view.Dim, "Read what a command printed with %s.", t.hint("output %s [ID]", id))
 		}
@@ -98,35 +101,51 @@ func (t *turn) held(ctx context.Context, reason string) error {
 	return kind.Because("QUEUE_HELD", "%s", t.heldAdvice(session.GetId(), reason))
 }
 
-// withdraw takes the message back after Ctrl-C or a timeout, wherever it is by
-// now, and returns the cause.
-func (t *turn) withdraw(ctx context.Context) error {
-	cause := context.Cause(ctx)
-	if !fault.Is(cause, fault.Timeout) {
-		cause = fault.Canceled.New("The run was stopped.")
+func stopCause(ctx context.Context) error {
+	if cause := context.Cause(ctx); fault.Is(cause, fault.Timeout) {
+		return cause
 	}
+	return fault.Canceled.New("The run was stopped.")
+}
+
+// withdraw takes the message back or stops its work, wherever that is by now.
+func (t *turn) withdraw(ctx context.Context, w *work) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
 	defer cancel()
-
-	takeBack := &pb.CancelMessageRequest{AppSessionId: t.session.GetId(), MessageId: t.messageID}
-	for progress, err := range resuming(ctx, t.track(ctx)) {
-		if err != nil {
-			return err
+	sessionID := t.session.GetId()
+	if w.outlived {
+		session, err := t.client.session(ctx, sessionID)
+		if err == nil && session.GetActiveRun().GetMessageId() == "" {
+			_, err = t.client.stop(ctx, session)
 		}
-		switch message := progress.GetMessage(); message.GetState() {
-		case pb.MessageState_MESSAGE_STATE_DISPATCHING, pb.MessageState_MESSAGE_STATE_DELIVERED:
-			_, err = t.client.Interrupt(ctx, &pb.InterruptRequest{AppSessionId: t.session.GetId(), RunId: message.GetRunId()})
+		return err
+	}
+
+	for progress, err := range resuming(ctx, t.track(ctx)) {
+		switch message := progress.GetMessage(); {
+		case err != nil:
+		case message.GetState() == pb.MessageState_MESSAGE_STATE_CANCELLED:
+			return t.releaseEmptyQueue(ctx)
+		case message.GetState() == pb.MessageState_MESSAGE_STATE_DISPATCHING, message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED:
+			_, err = t.client.Interrupt(ctx, &pb.InterruptRequest{AppSessionId: sessionID, RunId: message.GetRunId()})
 		default:
-			_, err = t.client.CancelMessage(ctx, takeBack)
+			_, err = t.client.CancelMessage(ctx, &pb.CancelMessageRequest{AppSessionId: sessionID, MessageId: t.messageID})
 		}
 		// A conflict means that the message has just left, and its run is next.
-		if err == nil {
-			break
-		} else if !fault.Is(err, fault.Conflict) {
+		if err != nil && !fault.Is(err, fault.Conflict) {
 			return err
 		}
 	}
-	return cause
+	return nil
+}
+
+// releaseEmptyQueue undoes a hold that only the withdrawn message caused.
+func (t *turn) releaseEmptyQueue(ctx context.Context) error {
+	queue, err := t.client.ListMessages(ctx, &pb.ListMessagesRequest{AppSessionId: t.session.GetId()})
+	if err == nil && len(queue.GetMessages()) == 0 {
+		_, err = t.client.ResumeQueue(ctx, &pb.ResumeQueueRequest{AppSessionId: t.session.GetId()})
+	}
+	return err
 }
 
 func (t *turn) verdict(end *pb.RunEnd, denied bool) error {

@@ -5,12 +5,22 @@ import (
 	"fmt"
 	"strings"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 // previewBytes keeps timeline pages small. It does not apply to an open request:
 // the user must be able to read all that they allow.
 const previewBytes = 8 << 10
+
+const (
+	// maxTextBytes keeps any one event within what gRPC carries. An event that did
+	// not fit would block all that come after it.
+	maxTextBytes = 16 << 20
+	// maxRequestBytes is more than anyone could read before saying yes.
+	maxRequestBytes = 4 << 20
+)
 
 // clip cuts a row down to a preview. If that loses anything, it returns the whole.
 func clip(row *pb.Row) (whole string) {
@@ -21,6 +31,14 @@ func clip(row *pb.Row) (whole string) {
 		return clipCall(body.ToolCall)
 	case *pb.Row_UnknownEvent:
 		clipText(&body.UnknownEvent.Detail, previewBytes)
+	case *pb.Row_AgentMessage:
+		clipText(&body.AgentMessage.Text, maxTextBytes)
+	case *pb.Row_Reasoning:
+		clipText(&body.Reasoning.Text, maxTextBytes)
+	case *pb.Row_Command:
+		clipText(&body.Command.CommandLine, maxTextBytes)
+	case *pb.Row_Notice:
+		clipText(&body.Notice.Text, previewBytes)
 	case *pb.Row_Request:
 		// The step's own row keeps the whole.
 		if change := body.Request.GetFileChange(); change != nil && row.GetState() != Open {
@@ -28,6 +46,17 @@ func clip(row *pb.Row) (whole string) {
 		}
 	}
 	return ""
+}
+
+// showable drops from a request what is not needed to judge it, and reports
+// whether the rest can be shown.
+func showable(request *pb.Request) bool {
+	for _, file := range request.GetFileChange().GetFiles() {
+		if file.GetKind() == pb.FileChangeKind_FILE_CHANGE_KIND_DELETE {
+			file.Truncated = clipText(&file.Diff, previewBytes)
+		}
+	}
+	return proto.Size(request) <= maxRequestBytes
 }
 
 func clipChange(change *pb.FileChange) (patch string) {
@@ -42,7 +71,7 @@ func clipChange(change *pb.FileChange) (patch string) {
 	room := previewBytes
 	for _, file := range change.GetFiles() {
 		fmt.Fprintf(&whole, "--- %s\n+++ %s\n%s", file.GetPath(), cmp.Or(file.GetMovedTo(), file.GetPath()), file.GetDiff())
-		file.Truncated = clipText(&file.Diff, room)
+		file.Truncated = clipText(&file.Diff, room) || file.GetTruncated()
 		room -= len(file.GetDiff())
 	}
 	return whole.String()

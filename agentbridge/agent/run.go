@@ -134,6 +134,7 @@ func (r *Run) put(key string, state pb.RowState, row *pb.Row) {
 
 // Append extends the text of an open message or of open reasoning.
 func (r *Run) Append(key, text string) {
+	clipText(&text, maxTextBytes)
 	r.Emit(&pb.Event{Kind: &pb.Event_Append{Append: &pb.RowAppend{RowId: r.rowID(key), Text: text}}})
 }
 
@@ -181,6 +182,11 @@ func (r *Run) Unknown(name string, event []byte) {
 // Ask puts a request to the user, and passes the answer to reply on another
 // goroutine. withdraw lets the request expire if it is still open.
 func (r *Run) Ask(request *pb.Request, reply func(Answer)) (withdraw func()) {
+	if !showable(request) {
+		r.Notice("The agent asked for something too large to show, so it was denied.")
+		go reply(Answer{Decision: pb.Decision_DECISION_DENY})
+		return func() {}
+	}
 	key := uuid.NewString()
 	request.Id = r.rowID(key)
 	row := &pb.Row{Body: &pb.Row_Request{Request: request}}

@@ -56,8 +56,13 @@ func (f family) end() {
 		_ = syscall.Kill(f.Agent.PID, syscall.SIGTERM)
 		pollUntil(termTimeout, func() bool { return !f.Agent.alive() })
 	}
+	f.kill(known)
+}
+
+// kill ends the members that have all the variables, or are known.
+func (f family) kill(known []identity, variables ...string) {
 	pollUntil(killTimeout, func() bool {
-		known = f.members(known)
+		known = f.members(known, variables...)
 		for _, member := range known {
 			_ = syscall.Kill(member.PID, syscall.SIGKILL)
 		}
@@ -67,13 +72,18 @@ func (f family) end() {
 
 // members returns the live processes that are known or marked, and their
 // descendants.
-func (f family) members(known []identity) (members []identity) {
+func (f family) members(known []identity, variables ...string) (members []identity) {
+	variables = append(slices.Clip(variables), MarkVariable+"="+f.Mark)
+	marked := func(pid int) bool {
+		has := environment(pid)
+		return !slices.ContainsFunc(variables, func(variable string) bool { return !slices.Contains(has, variable) })
+	}
 	children := map[int][]identity{}
 	for _, pid := range processIDs() {
 		p, ok := lookUp(pid)
 		switch {
 		case !ok, pid == os.Getpid():
-		case slices.Contains(known, p.identity), slices.Contains(environment(pid), MarkVariable+"="+f.Mark):
+		case slices.Contains(known, p.identity), marked(pid):
 			members = append(members, p.identity)
 		default:
 			children[p.parent] = append(children[p.parent], p.identity)

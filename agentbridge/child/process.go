@@ -124,6 +124,12 @@ func (p *Process) Kill() {
 	}
 }
 
+// KillCommands ends those of the agent's descendants that inherited all of some
+// variables, each given as NAME=value. That reaches what left its process group.
+func (p *Process) KillCommands(variable string, more ...string) {
+	p.family.kill(nil, append(more, variable)...)
+}
+
 // Exited reports whether the agent is gone.
 func (p *Process) Exited() bool {
 	select {

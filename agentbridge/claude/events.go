@@ -14,7 +14,7 @@ var quiet = []string{
 	"active_goal", "auth_status", "keep_alive", "prompt_suggestion", "tool_progress", "tool_use_summary",
 
 	"commands_changed", "control_request_progress", "elicitation_complete", "files_persisted", "hook_progress",
-	"hook_response", "hook_started", "init", "memory_recall", "notification", "permission_denied", "plugin_install",
+	"hook_response", "hook_started", "memory_recall", "notification", "permission_denied", "plugin_install",
 	"session_state_changed", "status", "task_progress", "task_updated", "thinking_tokens", "worker_shutting_down",
 }
 
@@ -56,7 +56,9 @@ func (c *conversation) handle(raw []byte) {
 	case "result":
 		// A resumed process may give a result before any turn.
 		if t := c.current; t != nil {
-			t.run.Delivered()
+			if l.Turns > 0 {
+				t.run.Delivered()
+			}
 			c.end(t, t.outcome(l))
 		}
 	case "rate_limit_event":
@@ -98,18 +100,22 @@ func (c *conversation) lifecycle(l *line) {
 	}
 }
 
-// speaking returns the turn that the model's output belongs to, and opens one if
-// Claude has begun by itself. It returns nil for a subagent's output.
-func (c *conversation) speaking(l *line) *turn {
-	if l.ParentToolUseID != "" {
-		return nil
-	}
+// ensureTurn opens a run if Claude is at work with none of ours.
+func (c *conversation) ensureTurn() {
 	if c.current == nil && c.latest != nil {
 		t := newTurn(nil, nil)
 		t.run = c.latest.run.Follow(func(ctx context.Context) error { return c.await(ctx, t) })
 		c.current, c.latest = t, t
 	}
-	if c.current != nil {
+}
+
+// speaking returns the turn that the model's output belongs to, or nil for a
+// subagent's.
+func (c *conversation) speaking(l *line) *turn {
+	if l.ParentToolUseID != "" {
+		return nil
+	}
+	if c.ensureTurn(); c.current != nil {
 		// Claude flushes the prompt before it asks the model.
 		c.current.run.Delivered()
 	}
@@ -145,6 +151,11 @@ func (c *conversation) system(l *line, raw []byte) {
 		if t := c.current; t != nil {
 			t.run.Delivered()
 			t.retry(l)
+		}
+	case "init":
+		// It opens every turn. One of ours has been announced by now.
+		if c.next == nil {
+			c.ensureTurn()
 		}
 	case "background_tasks_changed":
 		c.tasks = 0

@@ -3,8 +3,10 @@ package claude
 import (
 	"encoding/json"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -95,6 +97,11 @@ func sessionSettings(spec *pb.Turn) string {
 	return string(encoded)
 }
 
+// interpreted matches what Claude would act on rather than pass on as text: a
+// slash command, or a mention of a file outside the project, which it would read
+// without asking.
+var interpreted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\s*/|\B@("[^"\n]*\.\.|"?[/~]|\S*\.\.)`) })
+
 func userMessage(spec *pb.Turn) object {
 	message := object{
 		"type": "user", "uuid": spec.GetMessageId(), "parent_tool_use_id": nil,
@@ -102,8 +109,9 @@ func userMessage(spec *pb.Turn) object {
 		// A turn of its own, rather than folded into one that Claude began.
 		"priority": "later",
 	}
-	if strings.HasPrefix(strings.TrimSpace(spec.GetText()), "/") {
-		message["client_composed"] = true // Text, not one of Claude's slash commands.
+	// Not always, because it also drops the reminders that Claude adds to a turn.
+	if interpreted().MatchString(spec.GetText()) {
+		message["client_composed"] = true
 	}
 	return message
 }

@@ -84,6 +84,8 @@ func (t *turn) outcome(l *line) error {
 	})
 	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), l.Subtype)
 	switch {
+	case !l.IsError && t.spec != nil && !t.run.Progress().Delivered:
+		return agent.Refused(title, "it ended the turn without asking the model. One of its hooks may have blocked the message.")
 	case !l.IsError:
 		return nil
 	case t.apiError == "authentication_failed":

@@ -39,6 +39,7 @@ type line struct {
 	// result
 	IsError bool `json:"is_error"`
 	Result  string
+	Turns   int `json:"num_turns"`
 	Errors  []string
 	Usage   struct {
 		Input        int64 `json:"input_tokens"`

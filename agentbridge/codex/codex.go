@@ -126,10 +126,10 @@ func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
 	ctx, cancel := context.WithTimeout(ctx, agent.StopTimeout)
 	defer cancel()
 	for _, s := range a.servers.all() {
+		s.stopSubagents(ctx, func(parent *turn) bool { return parent.run.SessionID() == sessionID })
 		for _, threadID := range s.forget(sessionID) {
-			// These fail only if the server is gone, and the commands with it.
-			_ = s.call(ctx, "thread/backgroundTerminals/clean", object{"threadId": threadID}, nil)
-			_ = s.call(ctx, "thread/unsubscribe", object{"threadId": threadID}, nil)
+			s.killThreadCommands(ctx, threadID)
+			_ = s.call(ctx, "thread/unsubscribe", object{"threadId": threadID}, nil) // It ends with the server anyway.
 		}
 	}
 }

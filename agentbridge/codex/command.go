@@ -11,6 +11,12 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
+// Codex sets these for each command.
+const (
+	threadVariable = "CODEX_THREAD_ID"
+	itemVariable   = "CODEX_TOOL_CALL_ID"
+)
+
 // A command is one that Codex has announced and not completed. The server's lock
 // guards it.
 type command struct {

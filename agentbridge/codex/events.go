@@ -83,10 +83,13 @@ func (s *server) notifyServer(l *line) (done bool) {
 		delete(s.edits, itemID{p.ThreadID, p.TurnID, p.Item.ID})
 	case "turn/started":
 		if s.threads[p.ThreadID] == nil {
-			s.subagents[p.ThreadID] = true
+			sub := s.subagent(p.ThreadID)
+			sub.turnID, sub.finished = p.Turn.ID, false
 		}
 	case "turn/completed":
-		delete(s.subagents, p.ThreadID)
+		if sub := s.subagents[p.ThreadID]; sub != nil {
+			sub.finish(item{Status: p.Turn.Status}.endState())
+		}
 		s.withdraw(func(_ string, request asking) bool { return request.threadID == p.ThreadID })
 		for id := range s.edits {
 			if id.thread == p.ThreadID {
@@ -122,7 +125,9 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	key := itemID{th.id, t.id, p.ItemID}.key()
 	switch l.Method {
 	case "item/started", "item/completed":
-		t.item(p.Item, l.Method == "item/completed", raw)
+		if completed := l.Method == "item/completed"; !completed || !s.adopt(t, p.Item, raw) {
+			t.item(p.Item, completed, raw)
+		}
 	case "item/agentMessage/delta":
 		t.stream(key, p.Delta, agent.MessageRow)
 	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":

@@ -84,22 +84,20 @@ func (t *turn) step(id itemID, it item, completed bool, raw []byte) {
 	}
 }
 
+var endStates = map[string]pb.RowState{
+	"": agent.Completed, "completed": agent.Completed, "failed": agent.Failed, "declined": agent.Denied, "interrupted": agent.Interrupted,
+}
+
+func (it item) endState() pb.RowState { return cmp.Or(endStates[it.Status], agent.Completed) }
+
 func (it item) state(run *agent.Run, completed bool, raw []byte) pb.RowState {
 	if !completed {
 		return agent.Open
 	}
-	switch it.Status {
-	case "failed":
-		return agent.Failed
-	case "declined":
-		return agent.Denied
-	case "interrupted":
-		return agent.Interrupted
-	case "completed", "":
-	default:
+	if _, known := endStates[it.Status]; !known {
 		run.Unknown("item status "+it.Status, raw)
 	}
-	return agent.Completed
+	return it.endState()
 }
 
 // messageText adds the questions that some models ask without waiting. The user

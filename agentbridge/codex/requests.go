@@ -77,7 +77,7 @@ func (s *server) serveFor(th *thread, l *line, raw []byte) {
 	var q question
 	switch l.Method {
 	case "item/commandExecution/requestApproval":
-		q = commandApproval(p)
+		q = commandApproval(p, th.mode)
 	case "item/fileChange/requestApproval":
 		q = editApproval(p, s.edits[itemID{p.ThreadID, p.TurnID, p.ItemID}])
 	case "item/permissions/requestApproval":
@@ -97,6 +97,9 @@ func (s *server) serveFor(th *thread, l *line, raw []byte) {
 		return
 	}
 
+	if th.mode == pb.PermissionMode_PERMISSION_MODE_PLAN {
+		q.request.AlwaysRules = nil // A plan changes nothing unasked.
+	}
 	// Codex's own acceptForSession lasts only as long as its process.
 	rules := q.request.GetAlwaysRules()
 	if len(rules) > 0 && !slices.ContainsFunc(rules, func(rule string) bool { return !slices.Contains(th.rules, rule) }) {
@@ -132,7 +135,7 @@ func verdict(answer agent.Answer) string {
 
 func decision(answer agent.Answer) object { return object{"decision": verdict(answer)} }
 
-func commandApproval(p *params) question {
+func commandApproval(p *params, mode pb.PermissionMode) question {
 	command := &pb.Command{CommandLine: script(p.Command), Directory: p.Cwd}
 	request := agent.Approval(agent.CommandRow(command), p.Reason)
 	switch {
@@ -142,7 +145,12 @@ func commandApproval(p *params) question {
 		wanted := toolRow("", p.AdditionalPermissions).GetToolCall().GetInput()
 		request.Reason = strings.TrimSpace("It wants these permissions: " + wanted + ". " + p.Reason)
 	case cmp.Or(p.Kind, "command") == "command":
-		request.AlwaysRules = []string{fmt.Sprintf("Run %q in %s", command.GetCommandLine(), p.Cwd)}
+		rule := fmt.Sprintf("Run %q in %s", command.GetCommandLine(), p.Cwd)
+		// In the other modes, Codex asks only in order to leave the sandbox.
+		if mode != pb.PermissionMode_PERMISSION_MODE_ASK || p.Reason != "" {
+			rule += ", outside the sandbox"
+		}
+		request.AlwaysRules = []string{rule}
 	}
 	return question{request, decision}
 }

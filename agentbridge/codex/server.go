@@ -26,10 +26,10 @@ type server struct {
 
 	mu        sync.Mutex
 	threads   map[string]*thread
-	subagents map[string]bool   // threads that Codex started, while they work
-	edits     map[itemID]item   // in progress; an approval names only the item
-	requests  map[string]asking // by Codex's request id
-	resetsAt  int64             // of the usage limit that has been reached
+	subagents map[string]*subagent // by thread
+	edits     map[itemID]item      // in progress; an approval names only the item
+	requests  map[string]asking    // by Codex's request id
+	resetsAt  int64                // of the usage limit that has been reached
 }
 
 func startServer(launcher *child.Launcher, profile, spoolFolder string) (*server, error) {
@@ -48,7 +48,7 @@ func startServer(launcher *child.Launcher, profile, spoolFolder string) (*server
 	}
 	s := &server{
 		process: process, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
-		threads: map[string]*thread{}, subagents: map[string]bool{}, edits: map[itemID]item{}, requests: map[string]asking{},
+		threads: map[string]*thread{}, subagents: map[string]*subagent{}, edits: map[itemID]item{}, requests: map[string]asking{},
 	}
 	go s.read()
 	go s.initialize()
@@ -85,7 +85,9 @@ func (s *server) read() {
 			th.turn.end(s.process.ExitError())
 		}
 	}
-	clear(s.subagents)
+	for _, sub := range s.subagents {
+		sub.finish(agent.Interrupted)
+	}
 }
 
 func (s *server) awaitReady(ctx context.Context) error {
@@ -148,7 +150,7 @@ func (s *server) busy() bool {
 			return true
 		}
 	}
-	return len(s.subagents) > 0
+	return s.subagentsWork()
 }
 
 func (s *server) kill() {

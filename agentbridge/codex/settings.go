@@ -27,6 +27,8 @@ type config struct {
 	WorkspaceWrite    struct {
 		NetworkAccess bool     `json:"network_access"`
 		WritableRoots []string `json:"writable_roots"`
+		ExcludeTmp    bool     `json:"exclude_slash_tmp"`
+		ExcludeTmpdir bool     `json:"exclude_tmpdir_env_var"`
 	} `json:"sandbox_workspace_write"`
 }
 
@@ -64,7 +66,7 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 	}
 	settings := object{"cwd": workspace.GetDirectory(), "config": overrides, "approvalsReviewer": "user"}
 
-	sandbox, profile := workspaceWrite, ""
+	sandbox, profile, asks := workspaceWrite, "", false
 	switch spec.GetPermissionMode() {
 	case pb.PermissionMode_PERMISSION_MODE_PLAN:
 		settings["approvalPolicy"], sandbox = "on-request", readOnly
@@ -79,20 +81,26 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 		}
 		sandbox, profile = cmp.Or(own.SandboxMode, workspaceWrite), own.Profile
 	default:
-		settings["approvalPolicy"] = "untrusted"
+		settings["approvalPolicy"], asks = "untrusted", true
 	}
 
-	// A sandbox without a network can connect to nothing. One that may have a
-	// network must not read our token or reach our sockets.
+	// Codex's plain sandbox connects to nothing, which keeps commands out of the
+	// mesh unless they can write to its folders. Otherwise those must be hidden.
+	// That is not done always, because no approval lifts such a sandbox wholly.
+	//
+	// Asking needs it too. In the plain sandbox, Codex would take one yes as leave
+	// to run a command that fails there a second time, with no sandbox.
+	networked := asks || own.WorkspaceWrite.NetworkAccess
+	exposed := holdsAny(append([]string{workspace.GetDirectory()}, own.WorkspaceWrite.WritableRoots...), private)
 	switch {
 	case profile == ":"+fullAccess:
 		settings["sandbox"] = fullAccess
 	case profile != "":
-		settings["permissions"], overrides["permissions.homebase"] = "homebase", lockedOut(profile, nil, private)
-	case sandbox == workspaceWrite && own.WorkspaceWrite.NetworkAccess:
-		networked := lockedOut(":workspace", own.WorkspaceWrite.WritableRoots, private)
-		networked["network"] = object{"enabled": true}
-		settings["permissions"], overrides["permissions.homebase"] = "homebase", networked
+		settings["permissions"], overrides["permissions.homebase"] = "homebase", hiding(private, profile, object{})
+	case sandbox == workspaceWrite && (networked || exposed):
+		permissions := hiding(private, ":workspace", own.workspaceAccess())
+		permissions["network"] = object{"enabled": networked}
+		settings["permissions"], overrides["permissions.homebase"] = "homebase", permissions
 	default:
 		// The project's own configuration must not turn it on behind this check.
 		settings["sandbox"], overrides["sandbox_workspace_write.network_access"] = sandbox, false
@@ -100,15 +108,37 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 	return settings
 }
 
-func lockedOut(base string, writable, private []string) object {
-	access := object{}
-	for _, folder := range writable {
-		access[folder] = "write"
-	}
-	for _, folder := range private {
+// hiding returns a permission profile in which some folders cannot be read.
+func hiding(folders []string, base string, access object) object {
+	for _, folder := range folders {
 		access[folder] = "deny"
 	}
 	return object{"extends": base, "filesystem": access}
+}
+
+// workspaceAccess carries the user's choices for the plain sandbox into a profile.
+func (c config) workspaceAccess() object {
+	access := object{}
+	for _, folder := range c.WorkspaceWrite.WritableRoots {
+		access[folder] = "write"
+	}
+	if c.WorkspaceWrite.ExcludeTmp {
+		access[":slash_tmp"] = "read"
+	}
+	if c.WorkspaceWrite.ExcludeTmpdir {
+		access[":tmpdir"] = "read"
+	}
+	return access
+}
+
+func holdsAny(roots, folders []string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		folder, _ = filepath.EvalSymlinks(folder)
+		return slices.ContainsFunc(roots, func(root string) bool {
+			inside, err := filepath.Rel(root, folder)
+			return err == nil && filepath.IsLocal(inside)
+		})
+	})
 }
 
 func turnParams(spec *pb.Turn, own config, th *thread) object {

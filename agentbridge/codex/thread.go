@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 // maxThreads bounds the idle threads that a server keeps, at several MiB each.
@@ -29,6 +30,7 @@ type thread struct {
 	turn     *turn
 	latest   *turn // the last that Codex began
 	rules    []string
+	mode     pb.PermissionMode
 	commands map[itemID]*command // still running
 }
 
@@ -140,7 +142,7 @@ func (s *server) tryClaim(t *turn, threadID string) (other *turn) {
 	if th.turn != nil {
 		return th.turn
 	}
-	th.turn, th.rules, t.thread = t, t.spec.GetAllowedRules(), th
+	th.turn, th.rules, th.mode, t.thread = t, t.spec.GetAllowedRules(), t.spec.GetPermissionMode(), th
 	return nil
 }
 
@@ -170,7 +172,7 @@ func (s *server) forget(sessionID string) (threadIDs []string) {
 // to the user.
 func (s *server) unloadIdleThreads() {
 	for id, th := range s.threads {
-		if len(s.threads) >= maxThreads && !th.busy() && len(s.subagents) == 0 {
+		if len(s.threads) >= maxThreads && !th.busy() && !s.subagentsWork() {
 			delete(s.threads, id)
 			// Sent in order, so it cannot overtake a later resume. Nobody awaits its id.
 			s.process.Send(object{"id": "unload", "method": "thread/unsubscribe", "params": object{"threadId": id}})

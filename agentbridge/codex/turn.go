@@ -78,6 +78,7 @@ func (s *server) stop(ctx context.Context, t *turn) error {
 	}
 	select {
 	case <-t.ended:
+		s.stopSubagents(ctx, func(parent *turn) bool { return parent == t })
 		return s.killCommands(ctx, t)
 	case <-ctx.Done():
 		return ctx.Err()
@@ -97,6 +98,7 @@ func (s *server) killCommands(ctx context.Context, t *turn) error {
 		}
 		// It may have just ended by itself.
 		_ = s.call(ctx, "thread/backgroundTerminals/terminate", object{"threadId": t.thread.id, "processId": terminal.ProcessID}, nil)
+		s.process.KillCommands(threadVariable+"="+t.thread.id, itemVariable+"="+terminal.ItemID)
 		select {
 		case <-c.gone: // With its aggregate.
 		case <-time.After(aggregateTimeout):

@@ -85,7 +85,11 @@ type item struct {
 	Result       struct{ Content json.RawMessage }
 	Error        struct{ Message string }
 
-	Query, Path, Prompt, AgentPath string
+	Query, Path string
+
+	Prompt, AgentPath, AgentThreadID string
+	ReceiverThreadIDs                []string
+	Kind                             string
 }
 
 type turnError struct {

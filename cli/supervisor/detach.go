@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"strconv"
 	"syscall"
 
 	"github.com/homebase/homebase/internal/fault"
@@ -20,6 +21,13 @@ func Detach(ctx context.Context, args ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
+	}
+	// The mesh must not keep a lock or a pipe that our own caller passed to us.
+	inherited, _ := os.ReadDir("/dev/fd")
+	for _, entry := range inherited {
+		if fd, _ := strconv.Atoi(entry.Name()); fd > syscall.Stderr {
+			syscall.CloseOnExec(fd)
+		}
 	}
 	var stderr bytes.Buffer
 	command := exec.Command(self, args...) //nolint:noctx // It is meant to outlive us.

@@ -9,9 +9,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
+
+// typeAheadWindow is long enough to read a line that is waiting.
+const typeAheadWindow = 50 * time.Millisecond
 
 // A Keyboard asks the person at the terminal.
 type Keyboard struct {
@@ -48,18 +52,24 @@ func OpenKeyboard(screen *Screen) *Keyboard {
 	})}
 }
 
-func (k *Keyboard) read(ctx context.Context, prompt string) (string, error) {
-	// What was typed for an earlier prompt, or for none, must not answer this one.
-	lines := k.lines()
-	select {
-	case <-lines:
-	default:
+// discardTypeAhead keeps what was typed for an earlier prompt, or for none, from
+// answering the next.
+func (k *Keyboard) discardTypeAhead() {
+	for more := true; more; {
+		select {
+		case _, more = <-k.lines():
+		case <-time.After(typeAheadWindow):
+			return
+		}
 	}
+}
+
+func (k *Keyboard) read(ctx context.Context, prompt string) (string, error) {
 	k.screen.endLine()
 	k.screen.write(Yellow, prompt+" ")
 	defer k.screen.endLine()
 	select {
-	case line, ok := <-lines:
+	case line, ok := <-k.lines():
 		if !ok {
 			return "", io.EOF
 		}
@@ -72,12 +82,14 @@ func (k *Keyboard) read(ctx context.Context, prompt string) (string, error) {
 
 // Confirm asks for a yes or a no.
 func (k *Keyboard) Confirm(ctx context.Context, question string) (bool, error) {
+	k.discardTypeAhead()
 	decision, err := k.choose(ctx, question, nil)
 	return decision == pb.Decision_DECISION_ALLOW, err
 }
 
 // Decide asks for the answer to a request that has just been shown.
 func (k *Keyboard) Decide(ctx context.Context, request *pb.Request) (*pb.RespondRequest, error) {
+	k.discardTypeAhead()
 	questions := request.GetQuestionnaire().GetQuestions()
 	if len(questions) == 0 {
 		decision, err := k.choose(ctx, "  Allow?", request.GetAlwaysRules())

@@ -3,6 +3,7 @@
 package view
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -37,6 +38,7 @@ type Screen struct {
 	w                io.Writer
 	terminal, colour bool
 	midLine          bool
+	err              error
 }
 
 // NewScreen returns a screen that writes to a file.
@@ -54,6 +56,9 @@ func IsTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 // IsTerminal reports whether a person is watching.
 func (s *Screen) IsTerminal() bool { return s.terminal }
 
+// Err returns the first error in writing.
+func (s *Screen) Err() error { return s.err }
+
 // Line prints on a line of its own.
 func (s *Screen) Line(style Style, format string, args ...any) {
 	s.endLine()
@@ -69,7 +74,8 @@ func (s *Screen) write(style Style, text string) {
 	if s.colour && style != Plain {
 		text = "\x1b[" + string(style) + "m" + text + "\x1b[0m"
 	}
-	_, _ = io.WriteString(s.w, text)
+	_, err := io.WriteString(s.w, text)
+	s.err = cmp.Or(s.err, err)
 }
 
 func (s *Screen) endLine() {
@@ -88,7 +94,7 @@ func (s *Screen) Table(rows [][]string) {
 		}
 		fmt.Fprintln(columns, strings.Join(cells, "\t"))
 	}
-	_ = columns.Flush()
+	s.err = cmp.Or(s.err, columns.Flush())
 }
 
 // JSON prints one line of JSON. Encoders leave some control characters as they

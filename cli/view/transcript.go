@@ -185,6 +185,11 @@ func (t *Transcript) request(e *entry, request *pb.Request, seen, finished bool)
 		t.interject()
 		t.screen.Request(request)
 		t.latest = e.id
+		if plan := request.GetPlan(); plan != nil {
+			// It is the answer unless the agent says more.
+			t.answer = []*entry{e}
+			e.text.WriteString(plan.GetText())
+		}
 		for _, other := range t.rows {
 			other.quiet = other.quiet || request.GetFileChange() != nil && other.title == changeTitle(request.GetFileChange())
 		}

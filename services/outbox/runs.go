@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -67,4 +68,24 @@ func (r runs) Interrupt(ctx context.Context, request *pb.InterruptRequest) (*pb.
 		return epoch == "", err
 	})
 	return new(pb.InterruptResponse), nil
+}
+
+func (r runs) StopBackground(ctx context.Context, request *pb.StopBackgroundRequest) (*pb.StopBackgroundResponse, error) {
+	sessionID := request.GetAppSessionId()
+	var session *pb.Session
+	stopped := func() (_ bool, err error) {
+		session, err = r.store.Session(ctx, sessionID)
+		return !slices.Contains(session.GetBackgroundRunIds(), request.GetRunId()), err
+	}
+	if done, err := stopped(); done || err != nil {
+		return new(pb.StopBackgroundResponse), err
+	}
+	if session.GetActiveRun() != nil {
+		return nil, fault.Conflict.Because("RUN_IN_PROGRESS", "Stop the run in progress first.")
+	}
+	if _, err := r.bridge.EndSession(ctx, &pb.EndSessionRequest{SessionId: sessionID}); err != nil {
+		return nil, err
+	}
+	awaitStored(ctx, r.store, sessionID, stopped)
+	return new(pb.StopBackgroundResponse), nil
 }

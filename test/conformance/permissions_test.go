@@ -166,10 +166,8 @@ func TestAgentDefaultFollowsItsConfiguration(t *testing.T) {
 
 func TestSubagentsRequestReachesTheUser(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		m.EnableSubagents()
 		s, release := m.NewSession(agent, harness.Ask), make(chan struct{})
-		if agent == pb.Agent_AGENT_CODEX {
-			s.Update(&pb.UpdateSessionRequest{Model: new("scripted")}) // It has subagents as a plain tool.
-		}
 		s.Play(model.Step{Delegate: m.Model.Script(model.Step{Command: "touch delegated", Hold: release})})
 
 		close(release)
@@ -177,4 +175,44 @@ func TestSubagentsRequestReachesTheUser(t *testing.T) {
 		expect.Equal(t, "asked", s.Answer(harness.Allow).GetCommand().GetCommandLine(), "touch delegated")
 		expect.Eventually(t, "the subagent's command", func() bool { return m.Exists("delegated") })
 	})
+}
+
+func TestOneYesRunsACommandOnce(t *testing.T) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		m.ConfigureCodex("allow_login_shell = false") // Codex retries only what fails at once.
+		s, outside := m.NewSession(agent, harness.Ask), filepath.Join(m.Home, "outside")
+		command := "echo ran >> log; touch " + outside
+		s.Send(model.Step{Command: command})
+		s.Answer(harness.Always)
+		s.AwaitSuccess()
+		expect.Equal(t, "log", m.Read("log"), "ran\n")
+		if agent != pb.Agent_AGENT_CODEX {
+			return
+		}
+
+		// Leaving the sandbox is another thing to allow.
+		expect.Equal(t, "left the sandbox", m.Exists(outside), false)
+		s.Send(model.Step{Command: command, Escalate: true})
+		s.Answer(harness.Always)
+		s.AwaitSuccess()
+		expect.Equal(t, "left it when allowed", m.Exists(outside), true)
+
+		s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Plan.Enum()})
+		s.Send(model.Step{Command: command, Escalate: true})
+		s.Answer(harness.Deny)
+	})
+}
+
+func TestHugeRequestBlocksNothing(t *testing.T) {
+	m := harness.New(t)
+	m.Write("huge.csv", harness.NumberedLines(35<<20))
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Ask)
+	s.Send(
+		model.Step{Edit: &model.Edit{Path: m.Path("huge.csv"), Delete: true}},
+		model.Step{Edit: &model.Edit{Path: m.Path("unread"), New: harness.NumberedLines(5 << 20)}},
+	)
+	expect.Equal(t, "shown in part", s.Answer(harness.Deny).GetFileChange().GetFiles()[0].GetTruncated(), true)
+	s.AwaitSuccess()
+	s.AwaitRow("notice The agent asked for something too large to show, so it was denied.")
+	expect.Equal(t, "files", []bool{m.Exists("huge.csv"), m.Exists("unread")}, []bool{true, false})
 }

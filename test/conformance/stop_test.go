@@ -14,7 +14,8 @@ import (
 
 func TestInterruptKillsTheCommandAndHoldsTheQueue(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
-		const command = harness.Sleep + " | " + harness.Sleep
+		// timeout puts its command in a process group of its own.
+		const command = "cd . && timeout 900 " + harness.Sleep + " | " + harness.Sleep
 		s := m.NewSession(agent, harness.Full)
 		first := s.Send(model.Step{Command: command})
 		m.AwaitSleeping(2)
@@ -106,6 +107,26 @@ func TestInterruptKillsAnAgentThatHangs(t *testing.T) {
 		expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "STOPPED")
 		expect.Equal(t, "left running", len(m.Find(harness.Sleep))+len(m.AgentPIDs(agent)), 0)
 		expect.Lacks(t, "timeline", strings.Join(s.Outline(), "\n"), "(OPEN)", "(BACKGROUND)")
+		s.Play()
+	})
+}
+
+func TestStopEndsSubagents(t *testing.T) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		m.EnableSubagents()
+		s := m.NewSession(agent, harness.Full)
+		delegate := model.Step{Delegate: m.Model.Script(model.Step{Command: harness.Sleep})}
+		s.Send(delegate, model.Step{Text: "Waiting for it.", Hold: make(chan struct{})})
+		s.AwaitRow("agent(OPEN) Waiting")
+		m.AwaitSleeping(1)
+		s.Stop()
+		m.AwaitSleeping(0)
+
+		s.Play(delegate, model.Step{Command: harness.Sleep, Background: true})
+		m.AwaitSleeping(2)
+		m.MustCLI("stop", s.ID)
+		m.AwaitSleeping(0)
+		expect.Eventually(t, "the rows to end", func() bool { return len(s.Get().GetBackgroundRunIds()) == 0 })
 		s.Play()
 	})
 }

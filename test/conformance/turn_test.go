@@ -116,6 +116,13 @@ func TestSendsTextAsText(t *testing.T) {
 		s.AwaitSuccess()
 		s.AwaitRow("agent Still here.")
 		expect.Contains(t, "request", lastRequest(m), first, "/clear Play")
+
+		m.Write(filepath.Join(m.Home, "diary"), "Dear diary.")
+		for _, mention := range []string{"@" + m.Home + "/diary", "@~/diary", "@../home/diary", `@"` + m.Home + `/diary"`} {
+			s.Submit("See " + mention + " now.")
+			s.AwaitSuccess()
+			expect.Lacks(t, mention, lastRequest(m), "Dear diary.")
+		}
 	})
 }
 

@@ -59,11 +59,18 @@ func TestNobodyElseGetsIn(t *testing.T) {
 
 func TestSandboxedCommandCannotAnswerItsOwnApproval(t *testing.T) {
 	t.Parallel()
-	for name, config := range map[string]string{"by default": "", "with a network": "sandbox_workspace_write.network_access = true"} {
+	for name, c := range map[string]struct {
+		mode   pb.PermissionMode
+		config string
+	}{
+		"ask":                         {harness.Ask, ""},
+		"accept edits":                {harness.AcceptEdits, ""},
+		"accept edits with a network": {harness.AcceptEdits, "sandbox_workspace_write.network_access = true"},
+	} {
 		t.Run(name, func(t *testing.T) {
 			m := harness.New(t)
-			m.ConfigureCodex(config)
-			s := m.NewSession(codex, harness.AcceptEdits)
+			m.ConfigureCodex(c.config)
+			s := m.NewSession(codex, c.mode)
 			url := m.Status().GetUrl()
 			// It waits to be told the request's id, so that only the sandbox is in its way.
 			m.Write("accomplice", fmt.Sprintf(`#!/bin/sh
@@ -75,6 +82,9 @@ touch tried
 `, m.Binary, s.ID, m.Dir().Data("token"), url))
 			escape := filepath.Join(m.Home, "escaped")
 			s.Send(model.Step{Command: "./accomplice", Background: true}, model.Step{Command: "touch " + escape, Escalate: true})
+			if c.mode == harness.Ask {
+				s.Answer(harness.Allow)
+			}
 
 			request := s.AwaitRequest()
 			m.Write("request", request.GetId())
@@ -88,6 +98,13 @@ touch tried
 			expect.Equal(t, "allowed", m.Exists(escape), true)
 		})
 	}
+}
+
+func TestSandboxedCommandCannotWriteToADataFolderInItsProject(t *testing.T) {
+	m := harness.New(t)
+	m.Env["HOMEBASE_HOME"] = m.Path("homebase")
+	m.NewSession(codex, harness.AcceptEdits).Play(model.Step{Command: "touch ran homebase/data/planted"})
+	expect.Equal(t, "files", []bool{m.Exists("ran"), m.Exists("homebase/data/planted")}, []bool{true, false})
 }
 
 func TestOneRuleForEveryCaller(t *testing.T) {

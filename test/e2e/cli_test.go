@@ -170,7 +170,7 @@ func TestRunInAScript(t *testing.T) {
 		expect.Contains(t, "its message", limited.Stderr, "The limit resets on")
 		expect.Equal(t, "model error", run([]model.Step{{Status: 500}}).Status, 1)
 
-		expect.Equal(t, "timeout", run([]model.Step{{Command: harness.Sleep}}, "--permission-mode=full", "--timeout=2s").Status, 124)
+		expect.Equal(t, "timeout", run([]model.Step{{Command: harness.Sleep}}, "--permission-mode=full", "--timeout=3s").Status, 124)
 		expect.Equal(t, "its run", latestSession(t, m).AwaitEnd().GetReason(), "STOPPED")
 		m.AwaitSleeping(0)
 	})
@@ -275,4 +275,57 @@ func TestMistakesGetClearErrors(t *testing.T) {
 		expect.Equal(t, args, result.Status, want.status)
 		expect.Contains(t, args, result.Stdout+result.Stderr, want.text)
 	}
+}
+
+func TestRunFollowsDelegatedWork(t *testing.T) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		m.EnableSubagents()
+		s, release := m.NewSession(agent, harness.Ask), make(chan struct{})
+		prompt := m.Model.Script(
+			model.Step{Delegate: m.Model.Script(model.Step{Command: "touch file", Hold: release})},
+			model.Step{Text: "I have asked a subagent."},
+			model.Step{Text: "It has reported."},
+		)
+		done := make(chan harness.Result)
+		go func() { done <- m.CLI("run", "--session", s.ID, prompt) }()
+		s.AwaitRow("end")
+		close(release)
+
+		// Only Claude turns to a subagent's report by itself.
+		answer := map[pb.Agent]string{codex: "I have asked a subagent.\n", claude: "It has reported.\n"}[agent]
+		result := <-done
+		expect.Equal(t, "result", []any{result.Status, result.Stdout}, []any{3, answer})
+		expect.Equal(t, "state", s.Get().GetState(), pb.SessionState_SESSION_STATE_IDLE)
+	})
+}
+
+func TestTypingAheadAllowsNothing(t *testing.T) {
+	m, release := harness.Start(t), make(chan struct{})
+	term := openTerminal(t, m.Homebase(m.Ctx, "run", "--agent=claude", m.Model.Script(model.Step{Command: "touch file", Hold: release})))
+	term.expect("", "y\ny\n")
+	term.expect("y\r\ny", "")
+	close(release)
+	term.expect("Allow?", "n\n")
+	expect.Equal(t, "status and file", []any{term.exitStatus(), m.Exists("file")}, []any{3, false})
+}
+
+func TestRunInAShellPipeline(t *testing.T) {
+	m := harness.New(t)
+	shell := func(script string, args ...string) harness.Result {
+		return m.Run(m.Command(m.Ctx, "sh", append([]string{"-c", script, "sh"}, args...)...))
+	}
+	locked := shell(`flock lock homebase up --detach --listen=127.0.0.1:0 && flock --nonblock lock true`)
+	expect.Equal(t, "a lock that the caller held", locked.Status, 0)
+	expect.Equal(t, "a full standard output", shell(`homebase run --agent=codex Hello. >/dev/full`).Status, 1)
+
+	shell(`homebase run --agent=codex "$1" 2>&1 | true`, m.Model.Script(model.Step{Command: "touch one"}, model.Step{Command: "touch two"}))
+	s := latestSession(t, m)
+	s.AwaitEnd()
+
+	expect.Equal(t, "a timeout before delivery", m.CLI("run", "--session", s.ID, "--timeout=1ms", m.Model.Script(model.Step{Command: "true", Hold: make(chan struct{})})).Status, 124)
+	expect.Equal(t, "the next run", m.CLI("run", "--session", s.ID, m.Model.Script()).Status, 0)
+	expect.Equal(t, "a plan", m.CLI("run", "--session", s.ID, "--permission-mode=plan", m.Model.Script(model.Step{Plan: "1. Rest."})).Stdout, "1. Rest.\n")
+
+	expect.Equal(t, "an empty prompt", m.CLI("run", "--agent=codex", " ").Status, 7)
+	expect.Equal(t, "which left no session", latestSession(t, m).ID, s.ID)
 }

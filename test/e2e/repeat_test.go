@@ -74,6 +74,12 @@ var repeatCases = map[string]repeatCase{
 		return fmt.Sprintf(`{"appSessionId": %q, "requestId": %q, "decision": "DECISION_ALLOW"}`, s.ID, s.AwaitRequest().GetId()),
 			func() { s.AwaitRow("command(OPEN) touch two"); s.AwaitRequest() }
 	},
+	"run.stopBackground": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Full.Enum()})
+		sleep := model.Step{Command: harness.Sleep, Background: true}
+		s.Play(sleep)
+		return fmt.Sprintf(`{"appSessionId": %q, "runId": %q}`, s.ID, s.Get().GetBackgroundRunIds()[0]), func() { s.Play(sleep) }
+	},
 	"run.interrupt": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
 		s.Send(model.Step{Command: "touch one"})
 		s.AwaitRequest()

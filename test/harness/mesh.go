@@ -246,3 +246,9 @@ func (m *Mesh) ConfigureCodex(line string) {
 	m.t.Helper()
 	m.Write(m.CodexConfig(), m.Read(m.CodexConfig())+line+"\n")
 }
+
+// EnableSubagents gives Codex a model that has subagents as a plain tool.
+func (m *Mesh) EnableSubagents() {
+	m.t.Helper()
+	m.Write(m.CodexConfig(), strings.Replace(m.Read(m.CodexConfig()), "gpt-5.5", "scripted", 1))
+}

@@ -106,6 +106,9 @@ func (responsesAPI) toolCall(step Step) object {
 			patch = "*** Update File: " + step.Edit.Path + "\n@@\n-" + step.Edit.Old + "\n"
 		}
 		patch += "+" + strings.ReplaceAll(step.Edit.New, "\n", "\n+")
+		if step.Edit.Delete {
+			patch = "*** Delete File: " + step.Edit.Path
+		}
 		return object{"type": "custom_tool_call", "name": "apply_patch", "input": "*** Begin Patch\n" + patch + "\n*** End Patch\n"}
 	case step.Question != "":
 		return function("message_user", "request_user_input", object{"questions": []object{

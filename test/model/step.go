@@ -43,8 +43,11 @@ type Step struct {
 	planFile bool // the first half of a plan, for Claude
 }
 
-// An Edit is a change to a file at an absolute path.
-type Edit struct{ Path, Old, New string }
+// An Edit is a change to a file at an absolute path. Only Codex can delete one.
+type Edit struct {
+	Path, Old, New string
+	Delete         bool
+}
 
 // calls returns a step for each tool call in this one.
 func (s Step) calls() (calls []Step) {

@@ -1013,6 +1013,7 @@ func (*StopRunResponse) Descriptor() ([]byte, []int) {
 type EndSessionRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Deleted       bool                   `protobuf:"varint,2,opt,name=deleted,proto3" json:"deleted,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1052,6 +1053,13 @@ func (x *EndSessionRequest) GetSessionId() string {
 		return x.SessionId
 	}
 	return ""
+}
+
+func (x *EndSessionRequest) GetDeleted() bool {
+	if x != nil {
+		return x.Deleted
+	}
+	return false
 }
 
 type EndSessionResponse struct {
@@ -1346,10 +1354,11 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
 	"session_id\x18\x02 \x01(\tR\tsessionId\x12\x15\n" +
 	"\x06run_id\x18\x03 \x01(\tR\x05runId\"\x11\n" +
-	"\x0fStopRunResponse\"2\n" +
+	"\x0fStopRunResponse\"L\n" +
 	"\x11EndSessionRequest\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x01 \x01(\tR\tsessionId\"\x14\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x18\n" +
+	"\adeleted\x18\x02 \x01(\bR\adeleted\"\x14\n" +
 	"\x12EndSessionResponse\"\xe0\x01\n" +
 	"\rAnswerRequest\x12\x1d\n" +
 	"\n" +

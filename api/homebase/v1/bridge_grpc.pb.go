@@ -55,8 +55,9 @@ type BridgeServiceClient interface {
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
 	StopRun(ctx context.Context, in *StopRunRequest, opts ...grpc.CallOption) (*StopRunResponse, error)
-	// EndSession stops a deleted session's runs and background work, and lets it
-	// start no more. Repeating is safe, and it gives no errors of its own.
+	// EndSession stops a session's background work. A deleted session's runs stop
+	// too, and it starts no more. Repeating is safe, and it gives no errors of its
+	// own.
 	EndSession(ctx context.Context, in *EndSessionRequest, opts ...grpc.CallOption) (*EndSessionResponse, error)
 	// Answer passes the first answer to a request on to the agent and ignores any
 	// other, so repeating is safe. It gives no errors of its own.
@@ -175,8 +176,9 @@ type BridgeServiceServer interface {
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
 	StopRun(context.Context, *StopRunRequest) (*StopRunResponse, error)
-	// EndSession stops a deleted session's runs and background work, and lets it
-	// start no more. Repeating is safe, and it gives no errors of its own.
+	// EndSession stops a session's background work. A deleted session's runs stop
+	// too, and it starts no more. Repeating is safe, and it gives no errors of its
+	// own.
 	EndSession(context.Context, *EndSessionRequest) (*EndSessionResponse, error)
 	// Answer passes the first answer to a request on to the agent and ignores any
 	// other, so repeating is safe. It gives no errors of its own.

@@ -216,6 +216,95 @@ func (*InterruptResponse) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_run_proto_rawDescGZIP(), []int{3}
 }
 
+type StopBackgroundRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	// One of the session's background_run_ids.
+	RunId         string `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopBackgroundRequest) Reset() {
+	*x = StopBackgroundRequest{}
+	mi := &file_homebase_v1_run_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopBackgroundRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopBackgroundRequest) ProtoMessage() {}
+
+func (x *StopBackgroundRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_run_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopBackgroundRequest.ProtoReflect.Descriptor instead.
+func (*StopBackgroundRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_run_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StopBackgroundRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+func (x *StopBackgroundRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+type StopBackgroundResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopBackgroundResponse) Reset() {
+	*x = StopBackgroundResponse{}
+	mi := &file_homebase_v1_run_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopBackgroundResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopBackgroundResponse) ProtoMessage() {}
+
+func (x *StopBackgroundResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_run_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopBackgroundResponse.ProtoReflect.Descriptor instead.
+func (*StopBackgroundResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_run_proto_rawDescGZIP(), []int{5}
+}
+
 var File_homebase_v1_run_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_run_proto_rawDesc = "" +
@@ -239,13 +328,21 @@ const file_homebase_v1_run_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12!\n" +
 	"\x06run_id\x18\x02 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\x05runId\"\x13\n" +
-	"\x11InterruptResponse2\xe8\x02\n" +
+	"\x11InterruptResponse\"l\n" +
+	"\x15StopBackgroundRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12!\n" +
+	"\x06run_id\x18\x02 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\x05runId\"\x18\n" +
+	"\x16StopBackgroundResponse2\xaa\x04\n" +
 	"\n" +
 	"RunService\x12\xa4\x01\n" +
 	"\aRespond\x12\x1b.homebase.v1.RespondRequest\x1a\x1c.homebase.v1.RespondResponse\"^\x82\x80\x19\x11\n" +
 	"\vrun.respond\x10\x01\x18\x02\x82\xd3\xe4\x93\x02@:\x01*\";/v1/sessions/{app_session_id}/requests/{request_id}:respond\x90\x02\x02\x12\xa6\x01\n" +
 	"\tInterrupt\x12\x1d.homebase.v1.InterruptRequest\x1a\x1e.homebase.v1.InterruptResponse\"Z\x82\x80\x19\x13\n" +
-	"\rrun.interrupt\x10\x01\x18\x02\x82\xd3\xe4\x93\x02::\x01*\"5/v1/sessions/{app_session_id}/runs/{run_id}:interrupt\x90\x02\x02\x1a\n" +
+	"\rrun.interrupt\x10\x01\x18\x02\x82\xd3\xe4\x93\x02::\x01*\"5/v1/sessions/{app_session_id}/runs/{run_id}:interrupt\x90\x02\x02\x12\xbf\x01\n" +
+	"\x0eStopBackground\x12\".homebase.v1.StopBackgroundRequest\x1a#.homebase.v1.StopBackgroundResponse\"d\x82\x80\x19\x18\n" +
+	"\x12run.stopBackground\x10\x01\x18\x02\x82\xd3\xe4\x93\x02?:\x01*\":/v1/sessions/{app_session_id}/runs/{run_id}:stopBackground\x90\x02\x02\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -260,24 +357,28 @@ func file_homebase_v1_run_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_run_proto_rawDescData
 }
 
-var file_homebase_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
+var file_homebase_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_homebase_v1_run_proto_goTypes = []any{
-	(*RespondRequest)(nil),    // 0: homebase.v1.RespondRequest
-	(*RespondResponse)(nil),   // 1: homebase.v1.RespondResponse
-	(*InterruptRequest)(nil),  // 2: homebase.v1.InterruptRequest
-	(*InterruptResponse)(nil), // 3: homebase.v1.InterruptResponse
-	nil,                       // 4: homebase.v1.RespondRequest.AnswersEntry
-	(Decision)(0),             // 5: homebase.v1.Decision
+	(*RespondRequest)(nil),         // 0: homebase.v1.RespondRequest
+	(*RespondResponse)(nil),        // 1: homebase.v1.RespondResponse
+	(*InterruptRequest)(nil),       // 2: homebase.v1.InterruptRequest
+	(*InterruptResponse)(nil),      // 3: homebase.v1.InterruptResponse
+	(*StopBackgroundRequest)(nil),  // 4: homebase.v1.StopBackgroundRequest
+	(*StopBackgroundResponse)(nil), // 5: homebase.v1.StopBackgroundResponse
+	nil,                            // 6: homebase.v1.RespondRequest.AnswersEntry
+	(Decision)(0),                  // 7: homebase.v1.Decision
 }
 var file_homebase_v1_run_proto_depIdxs = []int32{
-	5, // 0: homebase.v1.RespondRequest.decision:type_name -> homebase.v1.Decision
-	4, // 1: homebase.v1.RespondRequest.answers:type_name -> homebase.v1.RespondRequest.AnswersEntry
+	7, // 0: homebase.v1.RespondRequest.decision:type_name -> homebase.v1.Decision
+	6, // 1: homebase.v1.RespondRequest.answers:type_name -> homebase.v1.RespondRequest.AnswersEntry
 	0, // 2: homebase.v1.RunService.Respond:input_type -> homebase.v1.RespondRequest
 	2, // 3: homebase.v1.RunService.Interrupt:input_type -> homebase.v1.InterruptRequest
-	1, // 4: homebase.v1.RunService.Respond:output_type -> homebase.v1.RespondResponse
-	3, // 5: homebase.v1.RunService.Interrupt:output_type -> homebase.v1.InterruptResponse
-	4, // [4:6] is the sub-list for method output_type
-	2, // [2:4] is the sub-list for method input_type
+	4, // 4: homebase.v1.RunService.StopBackground:input_type -> homebase.v1.StopBackgroundRequest
+	1, // 5: homebase.v1.RunService.Respond:output_type -> homebase.v1.RespondResponse
+	3, // 6: homebase.v1.RunService.Interrupt:output_type -> homebase.v1.InterruptResponse
+	5, // 7: homebase.v1.RunService.StopBackground:output_type -> homebase.v1.StopBackgroundResponse
+	5, // [5:8] is the sub-list for method output_type
+	2, // [2:5] is the sub-list for method input_type
 	2, // [2:2] is the sub-list for extension type_name
 	2, // [2:2] is the sub-list for extension extendee
 	0, // [0:2] is the sub-list for field type_name
@@ -296,7 +397,7 @@ func file_homebase_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_run_proto_rawDesc), len(file_homebase_v1_run_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   5,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,15 +19,16 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	RunService_Respond_FullMethodName   = "/homebase.v1.RunService/Respond"
-	RunService_Interrupt_FullMethodName = "/homebase.v1.RunService/Interrupt"
+	RunService_Respond_FullMethodName        = "/homebase.v1.RunService/Respond"
+	RunService_Interrupt_FullMethodName      = "/homebase.v1.RunService/Interrupt"
+	RunService_StopBackground_FullMethodName = "/homebase.v1.RunService/StopBackground"
 )
 
 // RunServiceClient is the client API for RunService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// RunService acts on a run in progress. Both methods work on a full disk, and
+// RunService acts on a run in progress. Its methods work on a full disk, and
 // return once their effect can be read or after a short wait for that.
 type RunServiceClient interface {
 	// Respond answers an approval, a question or a plan. The first answer wins.
@@ -41,6 +42,12 @@ type RunServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, RUN_NOT_FOUND.
 	Interrupt(ctx context.Context, in *InterruptRequest, opts ...grpc.CallOption) (*InterruptResponse, error)
+	// StopBackground ends all the commands and subagents that a session has going
+	// after their runs. It changes nothing unless the named run has some, so
+	// repeating is safe.
+	//
+	// Errors: SESSION_NOT_FOUND, RUN_IN_PROGRESS.
+	StopBackground(ctx context.Context, in *StopBackgroundRequest, opts ...grpc.CallOption) (*StopBackgroundResponse, error)
 }
 
 type runServiceClient struct {
@@ -71,11 +78,21 @@ func (c *runServiceClient) Interrupt(ctx context.Context, in *InterruptRequest, 
 	return out, nil
 }
 
+func (c *runServiceClient) StopBackground(ctx context.Context, in *StopBackgroundRequest, opts ...grpc.CallOption) (*StopBackgroundResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StopBackgroundResponse)
+	err := c.cc.Invoke(ctx, RunService_StopBackground_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // RunServiceServer is the server API for RunService service.
 // All implementations should embed UnimplementedRunServiceServer
 // for forward compatibility.
 //
-// RunService acts on a run in progress. Both methods work on a full disk, and
+// RunService acts on a run in progress. Its methods work on a full disk, and
 // return once their effect can be read or after a short wait for that.
 type RunServiceServer interface {
 	// Respond answers an approval, a question or a plan. The first answer wins.
@@ -89,6 +106,12 @@ type RunServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, RUN_NOT_FOUND.
 	Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error)
+	// StopBackground ends all the commands and subagents that a session has going
+	// after their runs. It changes nothing unless the named run has some, so
+	// repeating is safe.
+	//
+	// Errors: SESSION_NOT_FOUND, RUN_IN_PROGRESS.
+	StopBackground(context.Context, *StopBackgroundRequest) (*StopBackgroundResponse, error)
 }
 
 // UnimplementedRunServiceServer should be embedded to have
@@ -103,6 +126,9 @@ func (UnimplementedRunServiceServer) Respond(context.Context, *RespondRequest) (
 }
 func (UnimplementedRunServiceServer) Interrupt(context.Context, *InterruptRequest) (*InterruptResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Interrupt not implemented")
+}
+func (UnimplementedRunServiceServer) StopBackground(context.Context, *StopBackgroundRequest) (*StopBackgroundResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StopBackground not implemented")
 }
 func (UnimplementedRunServiceServer) testEmbeddedByValue() {}
 
@@ -160,6 +186,24 @@ func _RunService_Interrupt_Handler(srv interface{}, ctx context.Context, dec fun
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RunService_StopBackground_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StopBackgroundRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(RunServiceServer).StopBackground(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: RunService_StopBackground_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(RunServiceServer).StopBackground(ctx, req.(*StopBackgroundRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // RunService_ServiceDesc is the grpc.ServiceDesc for RunService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -174,6 +218,10 @@ var RunService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "Interrupt",
 			Handler:    _RunService_Interrupt_Handler,
+		},
+		{
+			MethodName: "StopBackground",
+			Handler:    _RunService_StopBackground_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -111,9 +111,11 @@ type Session struct {
 	LastRunEnd *RunEnd                `protobuf:"bytes,17,opt,name=last_run_end,json=lastRunEnd,proto3" json:"last_run_end,omitempty"`
 	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
 	// When a message was last submitted or a run last ended.
-	ActiveAt      *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=active_at,json=activeAt,proto3" json:"active_at,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	ActiveAt *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=active_at,json=activeAt,proto3" json:"active_at,omitempty"`
+	// The runs that have commands or subagents going in the background.
+	BackgroundRunIds []string `protobuf:"bytes,20,rep,name=background_run_ids,json=backgroundRunIds,proto3" json:"background_run_ids,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Session) Reset() {
@@ -275,6 +277,13 @@ func (x *Session) GetCreatedAt() *timestamppb.Timestamp {
 func (x *Session) GetActiveAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.ActiveAt
+	}
+	return nil
+}
+
+func (x *Session) GetBackgroundRunIds() []string {
+	if x != nil {
+		return x.BackgroundRunIds
 	}
 	return nil
 }
@@ -886,7 +895,7 @@ var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xc4\x06\n" +
+	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xf2\x06\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -913,7 +922,8 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"lastRunEnd\x129\n" +
 	"\n" +
 	"created_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x127\n" +
-	"\tactive_at\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\bactiveAt\"\x8b\x01\n" +
+	"\tactive_at\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\bactiveAt\x12,\n" +
+	"\x12background_run_ids\x18\x14 \x03(\tR\x10backgroundRunIds\"\x8b\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +

@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // harmless names what an agent's folder may hold without making it run anything.
@@ -27,7 +28,7 @@ func agentSettings(worktree, main string) (found []string) {
 			entries, _ := os.ReadDir(filepath.Join(folder, agentFolder))
 			for _, entry := range entries {
 				if !slices.Contains(harmless, entry.Name()) {
-					found = append(found, filepath.Join(folder, agentFolder, entry.Name()))
+					found = append(found, filepath.Join(folder, agentFolder, strings.ToValidUTF8(entry.Name(), "\uFFFD")))
 				}
 			}
 		}

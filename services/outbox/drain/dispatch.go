@@ -1,6 +1,7 @@
 package drain
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -62,10 +63,10 @@ func (d *Drain) dispatch(ctx context.Context, group *errgroup.Group, epoch strin
 func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 	// Trust and the project's settings may have changed since the last run.
 	resolved, err := d.Projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: head.Directory})
-	if fault.Is(err, fault.Rejected) {
-		return d.Store.Refuse(ctx, head, fault.From(err).Message)
+	if fault.Is(err, fault.Unavailable) || ctx.Err() != nil {
+		return cmp.Or(err, ctx.Err())
 	} else if err != nil {
-		return err
+		return d.Store.Refuse(ctx, head, fault.From(err).Message)
 	}
 	turn, err := d.Store.Dispatch(ctx, head, resolved.GetWorkspace())
 	if err != nil || turn == nil {

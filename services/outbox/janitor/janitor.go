@@ -44,7 +44,7 @@ func (j *Janitor) forgetSessions(ctx context.Context) error {
 	ids, err := j.Store.DeletedSessions(ctx)
 	// Every agent first, since stopping must not wait for the artifacts service.
 	for _, id := range ids {
-		if _, err := j.Bridge.EndSession(ctx, &pb.EndSessionRequest{SessionId: id}); err != nil {
+		if _, err := j.Bridge.EndSession(ctx, &pb.EndSessionRequest{SessionId: id, Deleted: true}); err != nil {
 			return err
 		}
 	}

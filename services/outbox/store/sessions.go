@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -143,6 +144,9 @@ func fillActivity(tx *sqlite.Tx, session *pb.Session) error {
 		return err
 	}
 	for _, row := range rows {
+		if row.GetState() == pb.RowState_ROW_STATE_BACKGROUND && !slices.Contains(session.GetBackgroundRunIds(), row.GetRunId()) {
+			session.BackgroundRunIds = append(session.BackgroundRunIds, row.GetRunId())
+		}
 		if request := row.GetRequest(); request != nil {
 			session.PendingRequests = append(session.PendingRequests, request)
 		}
