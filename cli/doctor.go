@@ -66,7 +66,7 @@ func (a *app) printDiagnosis(status *pb.GetStatusResponse, agents []*pb.AgentSta
 }
 
 func (a *app) printStorage(storage *pb.GetStorageResponse) {
-	used := fmt.Sprintf("%d command outputs take %s, and %s is free", storage.GetOutputCount(), view.Size(storage.GetUsedBytes()), view.Size(storage.GetFreeBytes()))
+	used := fmt.Sprintf("Command output takes %s, and %s is free", view.Size(storage.GetUsedBytes()), view.Size(storage.GetFreeBytes()))
 	if storage.GetFreeBytes() < storage.GetMinFreeBytes() {
 		a.out.Line(view.Red, "✗ %s. None is stored below %s; %s frees space.", used, view.Size(storage.GetMinFreeBytes()), a.hint("prune"))
 	} else {

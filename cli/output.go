@@ -143,8 +143,11 @@ func (o *outputReader) choose(ctx context.Context, args []string, expectOne bool
 
 func (o *outputReader) awaitCommand(ctx context.Context) error {
 	session, err := o.client.session(ctx, o.sessionID)
-	if err != nil || session.GetState() == pb.SessionState_SESSION_STATE_IDLE || o.row != nil && o.row.GetRunId() == session.GetActiveRun().GetId() {
+	switch {
+	case err != nil, o.row != nil && o.row.GetRunId() == session.GetActiveRun().GetId():
 		return err
+	case session.GetState() == pb.SessionState_SESSION_STATE_IDLE:
+		return o.choose(ctx, nil, false) // It has finished since we looked.
 	}
 	row, err := o.await(ctx, func(row *pb.Row) bool { return isCommand(row) || row.GetRunEnd() != nil })
 	if isCommand(row) {

@@ -24,8 +24,8 @@ var trailer = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`
 // A taskFile is the file that Claude has a command write to, as an output.Source.
 // Holding it open keeps it readable after Claude has deleted it.
 type taskFile struct {
-	*os.File
-	id string
+	file *os.File
+	id   string
 	// foreground is set once the command has ended without a trailer of Claude's.
 	foreground atomic.Bool
 
@@ -46,11 +46,14 @@ func openTaskFile(id, path string) (*taskFile, error) {
 	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
 		return nil, errors.Join(errors.New("not a regular file"), file.Close())
 	}
-	return &taskFile{File: file, id: id}, nil
+	return &taskFile{file: file, id: id}, nil
 }
 
+// Close implements output.Source.
+func (f *taskFile) Close() error { return f.file.Close() }
+
 func (f *taskFile) size() int64 {
-	info, err := f.Stat()
+	info, err := f.file.Stat()
 	if err != nil {
 		return 0
 	}
@@ -59,14 +62,14 @@ func (f *taskFile) size() int64 {
 
 // running reports whether Claude has yet to delete the file.
 func (f *taskFile) running() bool {
-	_, err := os.Lstat(f.Name())
+	_, err := os.Lstat(f.file.Name())
 	return err == nil
 }
 
 // section returns as much of a range as there is.
 func (f *taskFile) section(offset, length int64) []byte {
 	content := make([]byte, length)
-	n, _ := f.ReadAt(content, offset)
+	n, _ := f.file.ReadAt(content, offset)
 	return content[:n]
 }
 
@@ -86,7 +89,7 @@ func (f *taskFile) Read(buffer []byte) (int, error) {
 	if size <= f.offset {
 		return 0, io.EOF
 	}
-	n, err := f.ReadAt(buffer[:min(int64(len(buffer)), size-f.offset)], f.offset)
+	n, err := f.file.ReadAt(buffer[:min(int64(len(buffer)), size-f.offset)], f.offset)
 	f.offset += int64(n)
 	f.checksum = crc32.Update(f.checksum, crc32.IEEETable, buffer[:n])
 	f.seam = append(f.seam, buffer[max(0, n-seamBytes):n]...)
@@ -102,6 +105,6 @@ func (f *taskFile) intact() bool {
 
 func (f *taskFile) sum(length int64) uint32 {
 	checksum := crc32.NewIEEE()
-	_, _ = io.Copy(checksum, io.NewSectionReader(f.File, 0, length)) // A short read gives another sum.
+	_, _ = io.Copy(checksum, io.NewSectionReader(f.file, 0, length)) // A short read gives another sum.
 	return checksum.Sum32()
 }

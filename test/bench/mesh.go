@@ -23,7 +23,7 @@ const (
 
 // measureMesh compares the mesh with as many bare servers as it has processes.
 func measureMesh(ctx context.Context) (_ []figure, err error) {
-	world, err := rig.NewWorld(ctx, filepath.Join(rig.Repository(), "bin", "homebase"), nil)
+	world, err := newWorld(ctx)
 	if err != nil {
 		return nil, err
 	}

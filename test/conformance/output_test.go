@@ -38,7 +38,7 @@ func honest(t *testing.T, s *harness.Session, row *pb.Row, printed string) (whol
 // can miss it. Each attempt must be honest, and one must be whole.
 const attempts = 5
 
-func TestOutputIsHonest(t *testing.T) {
+func TestShortOutputIsExact(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		invalid := "a\xffb\x00\n"
 		if agent == pb.Agent_AGENT_CODEX {

@@ -179,7 +179,6 @@ func TestSubagentsRequestReachesTheUser(t *testing.T) {
 
 func TestOneYesRunsACommandOnce(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
-		m.ConfigureCodex("allow_login_shell = false") // Codex retries only what fails at once.
 		s, outside := m.NewSession(agent, harness.Ask), filepath.Join(m.Home, "outside")
 		command := "echo ran >> log; touch " + outside
 		s.Send(model.Step{Command: command})

@@ -74,6 +74,13 @@ func decode(t *testing.T, text string) (decoded object) {
 	return decoded
 }
 
+func encode(t *testing.T, value any) string {
+	t.Helper()
+	encoded, err := json.Marshal(value)
+	expect.NoError(t, err)
+	return string(encoded)
+}
+
 // dig follows a path of names and indices into decoded JSON.
 func dig(value any, path ...any) any {
 	for _, step := range path {

@@ -31,6 +31,7 @@ type World struct {
 const codexConfig = `model = "gpt-5.5"
 model_provider = "scripted"
 check_for_update_on_startup = false
+allow_login_shell = false
 analytics.enabled = false
 features.plugins = false
 features.default_mode_request_user_input = true

@@ -1,20 +1,24 @@
 // Bare is the least that a service can be: an open SQLite database and a gRPC
-// server that has answered one health check. It then prints a line and waits.
+// server that has answered one health check. It then prints a line, and
+// answers any other call with 256 KiB from memory.
 package main
 
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
 	"log"
 	"net"
 	"os"
+	"sync"
 
 	_ "github.com/mattn/go-sqlite3"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/protobuf/types/known/wrapperspb"
 )
 
 func main() { log.Fatal(serve(context.Background(), os.Args[1])) }
@@ -32,7 +36,10 @@ func serve(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	server := grpc.NewServer()
+	reply := sync.OnceValue(func() *wrapperspb.BytesValue { return wrapperspb.Bytes(make([]byte, 256<<10)) })
+	server := grpc.NewServer(grpc.UnknownServiceHandler(func(_ any, call grpc.ServerStream) error {
+		return errors.Join(call.RecvMsg(new(wrapperspb.BytesValue)), call.SendMsg(reply()))
+	}))
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	stopped := make(chan error)
 	go func() { stopped <- server.Serve(listener) }()

@@ -1,0 +1,91 @@
+package search_test
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+	"testing"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/artifacts/search"
+	"github.com/homebase/homebase/test/expect"
+)
+
+func page(ctx context.Context, text string, request *pb.SearchOutputRequest) (*pb.SearchOutputResponse, error) {
+	return search.Page(ctx, io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), request)
+}
+
+func TestMatches(t *testing.T) {
+	const text = "a.c\r\nabc abc\n\xff ABC\n\nend abc"
+	for _, c := range []struct {
+		request *pb.SearchOutputRequest
+		want    []string
+	}{
+		{&pb.SearchOutputRequest{Query: "a.c"}, []string{"1@0 a.c"}},
+		{&pb.SearchOutputRequest{Query: "abc"}, []string{"2@5 abc abc", "5@24 end abc"}},
+		{&pb.SearchOutputRequest{Query: " abc", IgnoreCase: true}, []string{"2@8 abc abc", "3@14 \uFFFD ABC", "5@23 end abc"}},
+		{&pb.SearchOutputRequest{Query: "^a.c$", Regex: true}, []string{"1@0 a.c"}},
+		{&pb.SearchOutputRequest{Query: "^$", Regex: true}, []string{"4@19 "}},
+		{&pb.SearchOutputRequest{Query: `c\s+a`, Regex: true}, []string{"2@7 abc abc"}},
+	} {
+		found, err := page(t.Context(), text, c.request)
+		expect.NoError(t, err)
+		var got []string
+		for _, match := range found.GetMatches() {
+			got = append(got, fmt.Sprint(match.GetLineNumber(), "@", match.GetOffset(), " ", match.GetText()))
+		}
+		expect.Equal(t, c.request.String(), got, c.want)
+	}
+	for reason, request := range map[string]*pb.SearchOutputRequest{
+		"INVALID_QUERY":      {Query: "(", Regex: true},
+		"INVALID_PAGE_TOKEN": {Query: "a", PageToken: "made-up"},
+	} {
+		expect.Equal(t, "reason", expect.Reason(page(t.Context(), text, request)), reason)
+	}
+}
+
+// However an output is cut into blocks, pages and moments, a search finds what a
+// plain loop over its lines finds.
+func TestAgreesWithAPlainLoop(t *testing.T) {
+	outOfTime, cancel := context.WithCancel(t.Context())
+	cancel()
+	for seed := range uint64(24) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var output strings.Builder
+		for range 30 {
+			// Some lines are longer than a block, and some end near a block's edge.
+			length := []int{0, 5, 80, 80, 80, 256<<10 - 4, 300 << 10}[random.IntN(7)]
+			output.WriteString(strings.Repeat("x", length) + []string{"", "needle", "need", "needle\n", "\n", "\r\n"}[random.IntN(6)])
+		}
+		text := output.String()
+		request := &pb.SearchOutputRequest{Query: []string{"needle", "need(le)+", "^needle"}[seed%3], Regex: seed%3 > 0, PageSize: 1 + random.Int32N(3)}
+
+		var want, got []string
+		pattern, offset, number := regexp.MustCompile(request.GetQuery()), 0, 0
+		for line := range strings.Lines(text) {
+			number++
+			if match := pattern.FindStringIndex(line); match != nil {
+				want = append(want, fmt.Sprint(number, "@", offset+match[0]))
+			}
+			offset += len(line)
+		}
+
+		for _, grown := range []int{random.IntN(len(text)), len(text)} {
+			for more := true; more; {
+				found, err := page(outOfTime, text[:grown], request)
+				expect.NoError(t, err)
+				for _, match := range found.GetMatches() {
+					expect.Contains(t, "a match's text", match.GetText(), "needle")
+					if place := fmt.Sprint(match.GetLineNumber(), "@", match.GetOffset()); len(got) == 0 || got[len(got)-1] != place {
+						got = append(got, place)
+					}
+				}
+				more, request.PageToken = found.GetNextPageToken() != "", found.GetNextPageToken()+found.GetResumeToken()
+			}
+		}
+		expect.Equal(t, fmt.Sprint("matches with seed ", seed), got, want)
+	}
+}
