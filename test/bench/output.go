@@ -116,8 +116,8 @@ func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, er
 	}
 
 	figures := []figure{read}
-	// A short query and a long one, which grep can skip through faster.
-	for _, query := range []string{"FAIL", "connection refused"} {
+	// The last has only bytes that are on every line of the log.
+	for _, query := range []string{"FAIL", "connection refused", "internal/package7:"} {
 		ours, base, err := compare(searchRounds,
 			func() error { return l.find(ctx, query) },
 			func() error { _, err := world.Command(ctx, "grep", "-F", query, "log").Output(); return err })

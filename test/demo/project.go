@@ -59,8 +59,12 @@ func (p *project) scenes() []scene {
 		{"Start something in the background", "work that outlives its turn", "background", []model.Step{
 			{Command: "sleep 15; ./greet later", Background: true}, {Text: "It is running. `homebase watch` shows when it ends."},
 		}},
-		{"Do something slow", "time to try send, queue and stop", "slow|long|sleep|wait", []model.Step{
-			{Command: "sleep 25"}, {Text: "That took a while."},
+		{"Build it", "a long log that fails, for homebase output", "build|log|output", []model.Step{
+			{Command: `sleep 1; seq -f "compiling file %g of 49152" 49152; echo "error: greet has a typo"; exit 1`},
+			{Text: "The build failed. I was shown only a part of its log; `homebase output` has the rest."},
+		}},
+		{"Do something slow", "time to try send, queue, stop and output --follow", "slow|long|sleep|wait", []model.Step{
+			{Command: "for i in $(seq 25); do echo step $i; sleep 1; done"}, {Text: "That took a while."},
 		}},
 		{"Hit the usage limit", "a limit, which holds the queue", "limit", []model.Step{{LimitResetsAt: time.Now().Add(2 * time.Hour)}}},
 		{"Cause an error", "a model that fails", "error|fail|crash", []model.Step{{Status: http.StatusInternalServerError}}},

@@ -19,7 +19,7 @@ func compile(request *pb.SearchOutputRequest) (finder, error) {
 		return nil, fault.Invalid.Because("INVALID_QUERY", "A query is matched within one line, so it cannot hold a line break.")
 	}
 	if !request.GetRegex() && !request.GetIgnoreCase() {
-		return literal([]byte(query)), nil
+		return (&literal{query: []byte(query)}).find, nil
 	}
 	if !request.GetRegex() {
 		query = regexp.QuoteMeta(query)
@@ -32,10 +32,6 @@ func compile(request *pb.SearchOutputRequest) (finder, error) {
 		return nil, fault.Invalid.Because("INVALID_QUERY", "The query is not a regular expression: %v.", err)
 	}
 	return expression(pattern), nil
-}
-
-func literal(query []byte) finder {
-	return func(text []byte, _, _ bool) int { return bytes.Index(text, query) }
 }
 
 func expression(pattern *regexp.Regexp) finder {

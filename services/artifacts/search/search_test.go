@@ -89,3 +89,24 @@ func TestAgreesWithAPlainLoop(t *testing.T) {
 		expect.Equal(t, fmt.Sprint("matches with seed ", seed), got, want)
 	}
 }
+
+func TestLiteralAgreesWithIndex(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	word := func(length int) string {
+		letters := make([]byte, length)
+		for i := range letters {
+			letters[i] = "aab\x00\x01c"[random.IntN(6)]
+		}
+		return string(letters)
+	}
+	for range 3000 {
+		text, query := word(random.IntN(200)), word(1+random.IntN(6))
+		found, err := page(t.Context(), text, &pb.SearchOutputRequest{Query: query})
+		expect.NoError(t, err)
+		got := -1
+		for _, match := range found.GetMatches() {
+			got = int(match.GetOffset())
+		}
+		expect.Equal(t, fmt.Sprintf("%q in %q", query, text), got, strings.Index(text, query))
+	}
+}
