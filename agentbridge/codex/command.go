@@ -68,13 +68,14 @@ func (c *command) close(state pb.RowState, end item) {
 	defer close(c.gone)
 	c.put(state)
 
-	exited := end.ExitCode != nil && end.Status != "declined"
-	if c.output != nil {
+	exited := end.ExitCode != nil
+	switch {
+	case c.output != nil:
 		c.stream.digest = c.digest.Sum(nil)
-	} else if exited || end.AggregatedOutput != nil && end.Status != "declined" {
-		c.output = c.turn.run.Output(c.id.key())
-	} else {
+	case end.Status == "declined", !exited && end.AggregatedOutput == nil:
 		return // It may never have run.
+	default:
+		c.output = c.turn.run.Output(c.id.key())
 	}
 	var aggregate []byte
 	if end.AggregatedOutput != nil {

@@ -31,7 +31,7 @@ func (s *server) subagent(threadID string) *subagent {
 // adopt gives a subagent that a parent's item has started the item's row, which
 // then lasts as long as its work.
 func (s *server) adopt(parent *turn, it item, raw []byte) (adopted bool) {
-	threadID := ""
+	var threadID string
 	switch {
 	case it.Type == "collabAgentToolCall" && it.Tool == "spawnAgent" && len(it.ReceiverThreadIDs) > 0:
 		threadID = it.ReceiverThreadIDs[0]

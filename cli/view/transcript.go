@@ -21,6 +21,7 @@ type Transcript struct {
 	rows      map[string]*entry
 	latest    string   // the row that was printed last
 	answer    []*entry // the latest messages with no step between them
+	notes     []string // about output, until the line is free
 	hasOutput bool
 	stale     bool // a step has come since
 }
@@ -61,7 +62,10 @@ func (t *Transcript) Answer() string {
 func (t *Transcript) HasOutput() bool { return t.hasOutput }
 
 // Close ends the line that is streaming.
-func (t *Transcript) Close() { t.screen.endLine() }
+func (t *Transcript) Close() {
+	t.printNotes()
+	t.screen.endLine()
+}
 
 // Apply prints one change.
 func (t *Transcript) Apply(change *pb.WatchRowsResponse) {
@@ -126,6 +130,7 @@ func (t *Transcript) upsert(row *pb.Row) {
 }
 
 func (t *Transcript) line(e *entry, style Style, text string) {
+	t.printNotes()
 	t.screen.Line(style, "%s", text)
 	t.latest = e.id
 }
@@ -230,14 +235,27 @@ func (t *Transcript) step(e *entry, row *pb.Row, seen bool) {
 
 // output points to `homebase output`, by the row's id.
 func (t *Transcript) output(e *entry, output *pb.StoredOutput) {
-	switch artifact := output.GetArtifact(); {
+	artifact := output.GetArtifact()
+	note := fmt.Sprintf("  output %s: %s", ShortID(e.id), Size(artifact.GetByteLength()))
+	switch {
 	case output.GetNotice() != "":
-		t.line(e, Yellow, "  "+output.GetNotice())
+		note += ". " + output.GetNotice()
 	case artifact.GetSourceIncomplete():
-		t.line(e, Dim, fmt.Sprintf("  output %s: %s, with some missing", ShortID(e.id), Size(artifact.GetByteLength())))
-	case artifact.GetByteLength() > 0:
-		t.line(e, Dim, fmt.Sprintf("  output %s: %s", ShortID(e.id), Size(artifact.GetByteLength())))
+		note += ", with some missing"
+	case artifact.GetByteLength() == 0:
+		return
 	}
+	// It must not break into a sentence that is streaming.
+	if t.notes = append(t.notes, note); !t.screen.midLine {
+		t.printNotes()
+	}
+}
+
+func (t *Transcript) printNotes() {
+	for _, note := range t.notes {
+		t.screen.Line(Dim, "%s", note)
+	}
+	t.notes = nil
 }
 
 func (t *Transcript) outcome(e *entry, row *pb.Row) {

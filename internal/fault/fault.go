@@ -139,10 +139,16 @@ func From(err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return Timeout.New("The call did not finish in time.")
 	}
-	if received, ok := status.FromError(err); ok {
-		return fromStatus(received)
+	// Not status.FromError, which puts gRPC's own words into a wrapped message.
+	if received, ok := errors.AsType[statusError](err); ok {
+		return fromStatus(received.GRPCStatus())
 	}
 	return Internal.New("%v", err)
+}
+
+type statusError interface {
+	error
+	GRPCStatus() *status.Status
 }
 
 func fromStatus(received *status.Status) *Error {

@@ -19,7 +19,7 @@ func TestKindsSurviveGRPCAndJSON(t *testing.T) {
 		sent := kind.Because("SOME_REASON", "100%% sure.")
 		expect.Equal(t, "code", sent.Wire().Code, code)
 		expect.Equal(t, "through JSON", sent.Wire().Err(), sent)
-		expect.Equal(t, "through gRPC", fault.From(status.ErrorProto(sent.GRPCStatus().Proto())), sent)
+		expect.Equal(t, "through gRPC", fault.From(fmt.Errorf("call: %w", status.ErrorProto(sent.GRPCStatus().Proto()))), sent)
 		expect.Equal(t, "wrapped", fault.From(fmt.Errorf("step: %w", sent)), sent)
 	}
 }

@@ -54,7 +54,7 @@ func Page(ctx context.Context, content *io.SectionReader, request *pb.SearchOutp
 		if last := s.offset+int64(len(block)) == content.Size(); !s.scan(block, last) && last {
 			return &pb.SearchOutputResponse{Matches: s.matches, ResumeToken: before.token(generation)}, nil
 		}
-		if s.offset < content.Size() && (len(s.matches) == s.room || ctx.Err() != nil) {
+		if timeIsUp := ctx.Err() != nil; s.offset < content.Size() && (len(s.matches) == s.room || timeIsUp) {
 			return &pb.SearchOutputResponse{Matches: s.matches, NextPageToken: s.token(generation)}, nil
 		}
 	}
