@@ -48,9 +48,7 @@ func (s service) SearchArtifact(ctx context.Context, request *pb.SearchArtifactR
 		return nil, err
 	}
 	defer content.Close()
-	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
-	defer cancel()
-	page, err := search.Page(ctx, content.SectionReader, query)
+	page, err := search.Page(content.SectionReader, query, time.Now().Add(searchTimeout))
 	return &pb.SearchArtifactResponse{Page: page}, err
 }
 

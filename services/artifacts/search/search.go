@@ -4,9 +4,9 @@ package search
 
 import (
 	"bytes"
-	"context"
 	"io"
 	"strings"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/paging"
@@ -30,9 +30,9 @@ type cursor struct {
 	midLine, matched bool
 }
 
-// Page searches from the request's token until the page is full or the context
-// ends, and always makes some progress.
-func Page(ctx context.Context, content *io.SectionReader, request *pb.SearchOutputRequest) (*pb.SearchOutputResponse, error) {
+// Page searches from the request's token until the page is full or the deadline
+// has passed, and always makes some progress.
+func Page(content *io.SectionReader, request *pb.SearchOutputRequest, deadline time.Time) (*pb.SearchOutputResponse, error) {
 	find, err := compile(request)
 	if err != nil {
 		return nil, err
@@ -54,7 +54,7 @@ func Page(ctx context.Context, content *io.SectionReader, request *pb.SearchOutp
 		if last := s.offset+int64(len(block)) == content.Size(); !s.scan(block, last) && last {
 			return &pb.SearchOutputResponse{Matches: s.matches, ResumeToken: before.token(generation)}, nil
 		}
-		if timeIsUp := ctx.Err() != nil; s.offset < content.Size() && (len(s.matches) == s.room || timeIsUp) {
+		if s.offset < content.Size() && (len(s.matches) == s.room || time.Now().After(deadline)) {
 			return &pb.SearchOutputResponse{Matches: s.matches, NextPageToken: s.token(generation)}, nil
 		}
 	}

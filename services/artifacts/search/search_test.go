@@ -1,21 +1,25 @@
 package search_test
 
 import (
-	"context"
 	"fmt"
 	"io"
 	"math/rand/v2"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/services/artifacts/search"
 	"github.com/homebase/homebase/test/expect"
 )
 
-func page(ctx context.Context, text string, request *pb.SearchOutputRequest) (*pb.SearchOutputResponse, error) {
-	return search.Page(ctx, io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), request)
+func page(text string, request *pb.SearchOutputRequest) (*pb.SearchOutputResponse, error) {
+	return pageUntil(time.Now().Add(time.Hour), text, request)
+}
+
+func pageUntil(deadline time.Time, text string, request *pb.SearchOutputRequest) (*pb.SearchOutputResponse, error) {
+	return search.Page(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), request, deadline)
 }
 
 func TestMatches(t *testing.T) {
@@ -31,7 +35,7 @@ func TestMatches(t *testing.T) {
 		{&pb.SearchOutputRequest{Query: "^$", Regex: true}, []string{"4@19 "}},
 		{&pb.SearchOutputRequest{Query: `c\s+a`, Regex: true}, []string{"2@7 abc abc"}},
 	} {
-		found, err := page(t.Context(), text, c.request)
+		found, err := page(text, c.request)
 		expect.NoError(t, err)
 		var got []string
 		for _, match := range found.GetMatches() {
@@ -43,15 +47,13 @@ func TestMatches(t *testing.T) {
 		"INVALID_QUERY":      {Query: "(", Regex: true},
 		"INVALID_PAGE_TOKEN": {Query: "a", PageToken: "made-up"},
 	} {
-		expect.Equal(t, "reason", expect.Reason(page(t.Context(), text, request)), reason)
+		expect.Equal(t, "reason", expect.Reason(page(text, request)), reason)
 	}
 }
 
 // However an output is cut into blocks, pages and moments, a search finds what a
 // plain loop over its lines finds.
 func TestAgreesWithAPlainLoop(t *testing.T) {
-	outOfTime, cancel := context.WithCancel(t.Context())
-	cancel()
 	for seed := range uint64(24) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var output strings.Builder
@@ -75,7 +77,7 @@ func TestAgreesWithAPlainLoop(t *testing.T) {
 
 		for _, grown := range []int{random.IntN(len(text)), len(text)} {
 			for more := true; more; {
-				found, err := page(outOfTime, text[:grown], request)
+				found, err := pageUntil(time.Time{}, text[:grown], request)
 				expect.NoError(t, err)
 				for _, match := range found.GetMatches() {
 					expect.Contains(t, "a match's text", match.GetText(), "needle")
@@ -101,7 +103,7 @@ func TestLiteralAgreesWithIndex(t *testing.T) {
 	}
 	for range 3000 {
 		text, query := word(random.IntN(200)), word(1+random.IntN(6))
-		found, err := page(t.Context(), text, &pb.SearchOutputRequest{Query: query})
+		found, err := page(text, &pb.SearchOutputRequest{Query: query})
 		expect.NoError(t, err)
 		got := -1
 		for _, match := range found.GetMatches() {
