@@ -2,6 +2,7 @@
 CODEX         := @openai/codex@0.177.4
 CLAUDE        := @anthropic-ai/claude-code@2.1.358
 BUF_PACKAGE   := @bufbuild/buf@1.75.0
+VITE          := vite@8.3.4
 GRPCURL       := github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
@@ -13,6 +14,7 @@ NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock
 stamp = .tools/stamps/$(subst /,_,$(1))
 AGENTS_STAMP  := $(call stamp,$(CODEX)$(CLAUDE))
 BUF_STAMP     := $(call stamp,$(BUF_PACKAGE))
+VITE_STAMP    := $(call stamp,$(VITE))
 GRPCURL_STAMP := $(call stamp,$(GRPCURL))
 LINT_STAMP    := $(call stamp,$(GOLANGCI_LINT))
 done = @mkdir -p $(@D) && touch $@
@@ -28,8 +30,8 @@ run: build
 demo: build $(AGENTS_STAMP)
 	@go run ./test/demo
 
-test: $(AGENTS_STAMP) $(GRPCURL_STAMP)
-	go test -race -count=1 -parallel 3 ./...
+test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
+	go test -race -count=1 -timeout 30m -parallel 3 ./...
 
 bench: build $(AGENTS_STAMP)
 	@go run ./test/bench
@@ -41,7 +43,7 @@ lint: $(BUF_STAMP) $(LINT_STAMP)
 		{ echo "The generated code was out of date. Commit what 'make generate' writes."; exit 1; }
 	go mod tidy -diff
 	go vet ./...
-	GOOS=darwin go vet ./agentbridge/child ./cli/supervisor
+	GOOS=darwin go vet ./agentbridge/child ./services/files/confine ./cli/supervisor
 	.tools/bin/golangci-lint run
 	go test -count=1 ./test/rules
 
@@ -49,7 +51,7 @@ generate: $(BUF_STAMP)
 	$(BUF) generate
 	go generate ./api
 
-tools: $(AGENTS_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
+tools: $(AGENTS_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
 
 $(AGENTS_STAMP):
 	mkdir -p .tools/agents && $(NPM) --prefix .tools/agents $(CODEX) $(CLAUDE)
@@ -57,6 +59,10 @@ $(AGENTS_STAMP):
 
 $(BUF_STAMP):
 	mkdir -p .tools/buf && $(NPM) --prefix .tools/buf $(BUF_PACKAGE)
+	$(done)
+
+$(VITE_STAMP):
+	mkdir -p .tools/vite && $(NPM) --prefix .tools/vite $(VITE)
 	$(done)
 
 $(GRPCURL_STAMP):

@@ -36,7 +36,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	defer launcher.Close()
 	adapters := map[pb.Agent]agent.Adapter{
 		pb.Agent_AGENT_CODEX:  codex.New(launcher, dir),
-		pb.Agent_AGENT_CLAUDE: claude.New(launcher),
+		pb.Agent_AGENT_CLAUDE: claude.New(launcher, dir),
 	}
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()

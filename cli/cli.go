@@ -86,6 +86,7 @@ func (a *app) commands() *cobra.Command {
 	}
 	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
 		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.trustCommand())
+	group("Seeing what they made:", a.openCommand(), a.getCommand(), a.readCommand())
 	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())
 	root.AddCommand(a.serveCommand())
@@ -97,6 +98,22 @@ func (a *app) connected(body func(ctx context.Context, c *client, args []string)
 	return func(command *cobra.Command, args []string) error {
 		return a.withClient(command.Context(), func(c *client) error { return body(command.Context(), c, args) })
 	}
+}
+
+// starting is connected for a command that starts the mesh if need be.
+func (a *app) starting(body func(ctx context.Context, c *client, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if err := a.ensureMesh(command.Context()); err != nil {
+			return err
+		}
+		return a.connected(body)(command, args)
+	}
+}
+
+// withAdvice adds to a service's error what only the command line can say.
+func withAdvice(err error, advice string) error {
+	failure := fault.From(err)
+	return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, advice)
 }
 
 func (a *app) withClient(ctx context.Context, body func(*client) error) error {

@@ -10,6 +10,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -19,24 +20,10 @@ const pollInterval = 20 * time.Millisecond
 // A client is every service, on one connection.
 type client struct {
 	conn grpc.ClientConnInterface
-	pb.AgentServiceClient
-	pb.ArtifactServiceClient
-	pb.MeshServiceClient
-	pb.OutboxServiceClient
-	pb.OutputServiceClient
-	pb.ProjectServiceClient
-	pb.RunServiceClient
-	pb.SessionServiceClient
-	pb.TimelineServiceClient
+	api.Clients
 }
 
-func newClient(conn grpc.ClientConnInterface) *client {
-	return &client{
-		conn, pb.NewAgentServiceClient(conn), pb.NewArtifactServiceClient(conn), pb.NewMeshServiceClient(conn),
-		pb.NewOutboxServiceClient(conn), pb.NewOutputServiceClient(conn), pb.NewProjectServiceClient(conn),
-		pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn), pb.NewTimelineServiceClient(conn),
-	}
-}
+func newClient(conn grpc.ClientConnInterface) *client { return &client{conn, api.NewClients(conn)} }
 
 // session finds a session by the start of its id.
 func (c *client) session(ctx context.Context, prefix string) (*pb.Session, error) {

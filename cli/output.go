@@ -28,7 +28,8 @@ func (a *app) outputCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "output SESSION [COMMAND]",
 		Short: "Print what a command printed, live or whole",
-		Long: `Print what a command printed. COMMAND is an id from --list; without one it is the latest command.
+		Long: `Print what a command printed. COMMAND is an id from --list; without one it is the running
+or the latest command.
 A pipe gets the exact bytes. Standard error says so if any are missing.`,
 		Example: `  homebase output 3f2a --follow
   homebase output 3f2a 9c41 --grep FAIL
@@ -128,7 +129,7 @@ func (o *outputReader) choose(ctx context.Context, args []string, expectOne bool
 		return err
 	}
 	if rows = slices.DeleteFunc(rows, func(row *pb.Row) bool { return !isCommand(row) }); len(rows) > 0 {
-		o.row = rows[len(rows)-1]
+		o.row = mostCurrent(rows)
 	}
 	if expectOne {
 		if err := o.awaitCommand(ctx); err != nil {
@@ -139,6 +140,14 @@ func (o *outputReader) choose(ctx context.Context, args []string, expectOne bool
 		return fault.NotFound.New("This session has not run a command.")
 	}
 	return nil
+}
+
+// mostCurrent passes over commands that are announced but wait their turn.
+func mostCurrent(commands []*pb.Row) *pb.Row {
+	if i := slices.IndexFunc(commands, func(row *pb.Row) bool { return row.GetState() == pb.RowState_ROW_STATE_OPEN }); i >= 0 {
+		return commands[i]
+	}
+	return commands[len(commands)-1]
 }
 
 func (o *outputReader) awaitCommand(ctx context.Context) error {
@@ -223,12 +232,14 @@ func (o *outputReader) caveat() {
 		say("The command is still running. --follow waits for the rest.")
 	case artifact == nil:
 		say("No output was recorded (%s).", view.Outcome(o.row))
+	case !artifact.GetComplete():
+		say("Bytes may be missing: the rest is still being stored. --follow waits for it.")
 	case artifact.GetSourceByteLength() > artifact.GetByteLength():
 		say("Bytes are missing: the command printed %d, and the agent let through %d.", artifact.GetSourceByteLength(), artifact.GetByteLength())
 	case artifact.GetSourceIncomplete():
 		say("Bytes may be missing: this output is incomplete as the agent gave it.")
 	}
 	if artifact.GetHasEnds() {
-		say("%s prints the agent's own head and tail.", o.hint("output %s %s --ends", view.ShortID(o.sessionID), view.ShortID(o.row.GetId())))
+		say("%s prints the head and tail that the agent kept.", o.hint("output %s %s --ends", view.ShortID(o.sessionID), view.ShortID(o.row.GetId())))
 	}
 }

@@ -35,7 +35,7 @@ func (a *app) listQueue(ctx context.Context, c *client, session *pb.Session, _ [
 		}
 		rows := [][]string{{"ID", "STATE", "TEXT"}}
 		for _, message := range queue.GetMessages() {
-			rows = append(rows, []string{view.ShortID(message.GetId()), view.Name(message.GetState()), view.Excerpt(message.GetText())})
+			rows = append(rows, []string{view.ShortID(message.GetId()), view.Name(message.GetState()), view.Excerpt(view.WithAttachments(message.GetText(), message.GetAttachments()))})
 		}
 		a.out.Table(rows)
 	})
@@ -87,8 +87,7 @@ func (a *app) resumeCommand() *cobra.Command {
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, _ []string) error {
 		resumed, err := c.ResumeQueue(ctx, &pb.ResumeQueueRequest{AppSessionId: session.GetId(), ResendUncertain: resend})
 		if fault.Is(err, fault.Rejected) {
-			failure := fault.From(err)
-			return failure.Kind.Because(failure.Reason, "%s The flag for that is --resend-uncertain.", failure.Message)
+			return withAdvice(err, "The flag for that is --resend-uncertain.")
 		} else if err != nil {
 			return err
 		}

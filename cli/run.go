@@ -55,7 +55,7 @@ Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 t
 	command.RunE = func(command *cobra.Command, args []string) error {
 		ctx := command.Context()
 		surviveClosedOutput()
-		prompt, err := a.readText(ctx, args)
+		prompt, err := flags.readText(ctx, a, args)
 		if err != nil {
 			return err
 		}
@@ -91,7 +91,7 @@ func (a *app) run(ctx context.Context, c *client, flags *runFlags, prompt string
 	if err != nil {
 		return err
 	}
-	submitted, err := flags.submit(ctx, c, session.GetId(), prompt)
+	submitted, err := flags.submit(ctx, c, a.progress(), session.GetId(), prompt)
 	if err != nil {
 		if flags.session == "" && (fault.Is(err, fault.Rejected) || fault.Is(err, fault.Invalid)) {
 			_, _ = c.DeleteSession(ctx, &pb.DeleteSessionRequest{AppSessionId: session.GetId()}) // It is empty.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/google/uuid"
@@ -68,16 +69,35 @@ func sessionState(s *pb.Session) string {
 type messageFlags struct {
 	operationID string
 	fast        bool
+	attach      []string
 }
 
 func (f *messageFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, dearer tier (Codex)")
+	command.Flags().StringArrayVarP(&f.attach, "attach", "a", nil, "send this `file` too; an image is shown to the model")
 }
 
-func (f *messageFlags) submit(ctx context.Context, c *client, sessionID, text string) (*pb.SubmitResponse, error) {
+// readText needs no text for a message that has attachments.
+func (f *messageFlags) readText(ctx context.Context, a *app, args []string) (string, error) {
+	if len(args) == 0 && len(f.attach) > 0 {
+		return "", nil
+	}
+	return a.readText(ctx, args)
+}
+
+func (f *messageFlags) submit(ctx context.Context, c *client, progress *view.Screen, sessionID, text string) (*pb.SubmitResponse, error) {
 	request := &pb.SubmitRequest{AppSessionId: sessionID, OperationId: cmp.Or(f.operationID, uuid.NewString()), Text: text}
 	if f.fast {
 		request.SpeedMode = pb.SpeedMode_SPEED_MODE_FAST
+	}
+	for _, path := range f.attach {
+		id, err := c.upload(ctx, progress, sessionID, path)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(request.GetAttachmentIds(), id) {
+			request.AttachmentIds = append(request.AttachmentIds, id)
+		}
 	}
 	return c.Submit(ctx, request)
 }
@@ -90,11 +110,11 @@ func (a *app) sendCommand() *cobra.Command {
 	message.add(command)
 	command.Flags().StringVar(&message.operationID, "operation-id", "", "a `UUID` that makes sending the same message again harmless")
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, args []string) error {
-		text, err := a.readText(ctx, args)
+		text, err := message.readText(ctx, a, args)
 		if err != nil {
 			return err
 		}
-		submitted, err := message.submit(ctx, c, session.GetId(), text)
+		submitted, err := message.submit(ctx, c, a.progress(), session.GetId(), text)
 		if err != nil {
 			return err
 		}

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/gateway/jsonrpc"
 	"github.com/homebase/homebase/internal/fault"
@@ -37,16 +38,20 @@ func newREST(ctx context.Context, conn grpc.ClientConnInterface) (http.Handler, 
 			writeError(w, fault.UnknownMethod.New("There is no route %s %.200q. See /openapi.json.", r.Method, r.URL.Path))
 		}),
 	)
+	clients := api.NewClients(conn)
 	err := errors.Join(
-		pb.RegisterAgentServiceHandlerClient(ctx, mux, pb.NewAgentServiceClient(conn)),
-		pb.RegisterArtifactServiceHandlerClient(ctx, mux, pb.NewArtifactServiceClient(conn)),
-		pb.RegisterMeshServiceHandlerClient(ctx, mux, pb.NewMeshServiceClient(conn)),
-		pb.RegisterOutboxServiceHandlerClient(ctx, mux, pb.NewOutboxServiceClient(conn)),
-		pb.RegisterOutputServiceHandlerClient(ctx, mux, pb.NewOutputServiceClient(conn)),
-		pb.RegisterProjectServiceHandlerClient(ctx, mux, pb.NewProjectServiceClient(conn)),
-		pb.RegisterRunServiceHandlerClient(ctx, mux, pb.NewRunServiceClient(conn)),
-		pb.RegisterSessionServiceHandlerClient(ctx, mux, pb.NewSessionServiceClient(conn)),
-		pb.RegisterTimelineServiceHandlerClient(ctx, mux, pb.NewTimelineServiceClient(conn)),
+		pb.RegisterAgentServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterArtifactServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterAttachmentServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterFileServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterMeshServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterOutboxServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterOutputServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterPreviewServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterProjectServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterRunServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterSessionServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterTimelineServiceHandlerClient(ctx, mux, clients),
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// The mux would drop a key that it cannot forward, and say nothing.

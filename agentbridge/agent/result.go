@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -20,8 +19,8 @@ var (
 )
 
 // ResultText turns a tool's result, a JSON string or list of content blocks, into
-// text. Tools often wrap that text in JSON several times over; only what is
-// nothing but a wrapper is taken off, so no data is lost.
+// text. Tools often wrap that text in JSON several times over; whatever else a
+// wrapper says follows the text.
 func ResultText(content json.RawMessage) string {
 	var text string
 	if json.Unmarshal(content, &text) == nil {
@@ -53,14 +52,15 @@ func unwrap(raw []byte, depth int) (string, bool) {
 	}
 
 	payload := fields[names[0]]
-	var text string
-	if json.Unmarshal(payload, &text) == nil {
-		return unwrapText(text, depth+1), true
+	delete(fields, names[0])
+	var inner *string
+	text, isBlocks := blocksText(payload, depth+1)
+	if json.Unmarshal(payload, &inner) == nil && inner != nil {
+		text = unwrapText(*inner, depth+1)
+	} else if !isBlocks {
+		text = unwrapText(Text(payload), depth+1)
 	}
-	if text, ok := blocksText(payload, depth+1); ok {
-		return text, true
-	}
-	return unwrapText(Text(payload), depth+1), true
+	return withRest([]string{text}, fields), true
 }
 
 func blocksText(raw []byte, depth int) (string, bool) {
@@ -98,10 +98,15 @@ func transportText(fields map[string]json.RawMessage) string {
 			parts = append(parts, strings.TrimSuffix(text, "\n"))
 		}
 	}
-	delete(fields, "wall_time_seconds")
-	if cmp.Or(string(fields["exit_code"]), "0") == "0" {
-		delete(fields, "exit_code")
-	}
+	return withRest(parts, fields)
+}
+
+// withRest joins an envelope's texts with those of its other fields that say
+// anything.
+func withRest(parts []string, fields map[string]json.RawMessage) string {
+	maps.DeleteFunc(fields, func(name string, value json.RawMessage) bool {
+		return name == "type" || name == "wall_time_seconds" || slices.Contains([]string{"0", "false", "null", "{}"}, string(value))
+	})
 	if len(fields) > 0 {
 		rest, _ := json.Marshal(fields) // It came from JSON.
 		parts = append(parts, Text(rest))

@@ -31,8 +31,10 @@ func TestResultTextTakesOffEnvelopes(t *testing.T) {
 		`{"result": {"output": "data"}}`:                                                    `{"output": "data"}`,
 		`{"result": [{"type": "cat", "name": "Tom"}]}`:                                      `[{"type": "cat", "name": "Tom"}]`,
 		`{"text": "a note", "author": "someone"}`:                                           `{"text": "a note", "author": "someone"}`,
-		wrap("core", 6): "core",
-		wrap("core", 7): wrap("core", 1),
+		`{"content": "denied", "isError": true}`:                                            "denied\n{\"isError\":true}",
+		`{"result": null}`:                                                                  "null",
+		wrap("core", 6):                                                                     "core",
+		wrap("core", 7):                                                                     wrap("core", 1),
 	} {
 		expect.Equal(t, text, agent.ResultText([]byte(strconv.Quote(text))), want)
 	}

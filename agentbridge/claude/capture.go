@@ -16,6 +16,10 @@ const resultSourceBytes = 128 << 10
 
 var elision = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n\.\.\. \[\d+ characters truncated\] \.\.\.\n`) })
 
+// emptiesOwnFile matches a redirection that reopens a command's output, which can
+// erase it before we have looked.
+var emptiesOwnFile = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^>]>|tee )\s*/dev/std(err|out)`) })
+
 // A capture is what we have of a command's output. The conversation's lock guards
 // it and the methods here.
 type capture struct {
@@ -120,24 +124,35 @@ func (c *conversation) finishOutput(call *call, result commandResult) {
 			sure = true
 		}
 	}
-	if call.file == nil && !result.ran {
-		return
+	if call.file == nil {
+		c.folder.doubtAll() // One of them may be this command's.
+		if !result.ran {
+			return
+		}
 	}
 
-	file, text, killed := call.file, []byte(result.text), c.process.Exited()
+	file := call.file
 	if file != nil {
 		file.foreground.Store(!call.returned)
 	}
+	doubtful := c.process.Exited() || emptiesOwnFile().MatchString(call.row.GetCommand().GetCommandLine())
 	call.record().Finish(func(stored output.Progress) output.Ending {
-		ending := output.Ending{Aggregate: text, TrueLength: result.persistedSize, Incomplete: true}
-		switch {
-		case !sure, stored.Failed:
-			ending.Replace = result.ran && (!sure || len(text) > 0)
-		case stored.Limited:
-			ending.TrueLength = max(ending.TrueLength, file.size())
-		default:
-			ending.Incomplete = killed || stored.Stored < result.persistedSize || !file.intact()
+		if !sure {
+			return output.Ending{Aggregate: []byte(result.text), Replace: result.ran, Incomplete: true}
 		}
-		return ending
+		return settle(file, stored, result, doubtful)
 	})
+}
+
+// settle ends an output whose file has been read as far as it could be stored.
+func settle(file *taskFile, stored output.Progress, result commandResult, doubtful bool) output.Ending {
+	if !stored.Limited && !stored.Failed {
+		incomplete := doubtful || stored.Stored < result.persistedSize || !file.intact()
+		return output.Ending{Aggregate: []byte(result.text), TrueLength: result.persistedSize, Incomplete: incomplete}
+	}
+	// The file has truer ends than the result, which stops after 30,000 characters.
+	ends, length := file.ends()
+	whole := int64(len(ends)) == length && length >= result.persistedSize && !doubtful && !file.restarted
+	replace := stored.Failed && int64(len(ends)) >= stored.Stored
+	return output.Ending{Aggregate: ends, TrueLength: max(length, result.persistedSize), Replace: replace, Incomplete: !replace || !whole}
 }

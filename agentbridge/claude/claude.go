@@ -7,6 +7,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/google/uuid"
@@ -14,6 +15,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
 )
 
 const title = "Claude Code"
@@ -27,16 +29,21 @@ var errSignedOut = agent.SignedOut(title, "claude auth login")
 // An Adapter implements agent.Adapter.
 type Adapter struct {
 	launcher      *child.Launcher
+	attachments   string
 	conversations sync.Map // *conversation, by session
 }
 
 var _ agent.Adapter = (*Adapter)(nil)
 
 // New returns an adapter that starts its processes with launcher.
-func New(launcher *child.Launcher) *Adapter { return &Adapter{launcher: launcher} }
+func New(launcher *child.Launcher, dir home.Dir) *Adapter {
+	return &Adapter{launcher: launcher, attachments: dir.Attachments()}
+}
 
 // Capabilities implements agent.Adapter.
-func (*Adapter) Capabilities() []pb.Capability { return nil }
+func (*Adapter) Capabilities() []pb.Capability {
+	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS}
+}
 
 // Inspect implements agent.Adapter.
 func (a *Adapter) Inspect(ctx context.Context, status *pb.AgentStatus) (err error) {
@@ -65,9 +72,13 @@ func (a *Adapter) Inspect(ctx context.Context, status *pb.AgentStatus) (err erro
 
 // Run implements agent.Adapter.
 func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
+	message, err := userMessage(spec)
+	if err != nil {
+		return err
+	}
 	t := newTurn(spec, run)
 	var c *conversation
-	err := agent.Prepare(ctx, title, func(ctx context.Context) (err error) {
+	err = agent.Prepare(ctx, title, func(ctx context.Context) (err error) {
 		if c, err = a.reuse(ctx, t); c == nil && err == nil {
 			c, err = a.start(ctx, t)
 		}
@@ -82,7 +93,7 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error 
 		}
 		return err
 	}
-	c.process.Send(userMessage(spec))
+	c.process.Send(message)
 	return c.await(ctx, t)
 }
 
@@ -123,7 +134,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		threadID = uuid.NewString() // Claude deletes transcripts after a while.
 	}
 	process, err := a.launcher.Start(program, spec.GetWorkspace().GetDirectory(), variables(spec),
-		runArguments(spec, threadID, transcript != "")...)
+		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
 		return nil, err
 	}

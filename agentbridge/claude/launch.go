@@ -2,12 +2,15 @@ package claude
 
 import (
 	"encoding/json"
+	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -25,7 +28,7 @@ func inspectArguments() []string {
 	return append(protocolArguments(), "--setting-sources=user", "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
 }
 
-func runArguments(spec *pb.Turn, threadID string, resume bool) []string {
+func runArguments(spec *pb.Turn, threadID string, resume bool, attachments string) []string {
 	args := protocolArguments()
 	option := func(name, value string) {
 		if value != "" {
@@ -41,7 +44,7 @@ func runArguments(spec *pb.Turn, threadID string, resume bool) []string {
 	option("--model", spec.GetModel())
 	option("--effort", spec.GetReasoningEffort())
 	option("--setting-sources", settingSources(spec.GetWorkspace()))
-	option("--settings", sessionSettings(spec))
+	option("--settings", sessionSettings(spec, attachments))
 	return args
 }
 
@@ -86,8 +89,9 @@ func settingSources(workspace *pb.Workspace) string {
 	}
 }
 
-func sessionSettings(spec *pb.Turn) string {
-	settings := object{"permissions": object{"allow": append([]string{}, spec.GetAllowedRules()...)}}
+func sessionSettings(spec *pb.Turn, attachments string) string {
+	readAttachments := rule{"Read", "/" + attachments + "/**"}
+	settings := object{"permissions": object{"allow": append([]string{readAttachments.String()}, spec.GetAllowedRules()...)}}
 	if !spec.GetWorkspace().GetTrusted() {
 		// Claude reloads settings that appear while it runs, as after a checkout.
 		refuse := []object{{"type": "command", "command": "exit 2"}}
@@ -102,16 +106,25 @@ func sessionSettings(spec *pb.Turn) string {
 // without asking.
 var interpreted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\s*/|\B@("[^"\n]*\.\.|"?[/~]|\S*\.\.)`) })
 
-func userMessage(spec *pb.Turn) object {
+func userMessage(spec *pb.Turn) (object, error) {
+	text, images := agent.Prompt(spec)
+	var content []object
+	for _, image := range images {
+		data, err := os.ReadFile(image.GetPath())
+		if err != nil {
+			return nil, fmt.Errorf("read the attachment %s: %w", image.GetName(), err)
+		}
+		content = append(content, object{"type": "image", "source": object{"type": "base64", "media_type": image.GetMimeType(), "data": data}})
+	}
 	message := object{
 		"type": "user", "uuid": spec.GetMessageId(), "parent_tool_use_id": nil,
-		"message": object{"role": "user", "content": spec.GetText()},
+		"message": object{"role": "user", "content": append(content, object{"type": "text", "text": text})},
 		// A turn of its own, rather than folded into one that Claude began.
 		"priority": "later",
 	}
 	// Not always, because it also drops the reminders that Claude adds to a turn.
-	if interpreted().MatchString(spec.GetText()) {
+	if interpreted().MatchString(text) {
 		message["client_composed"] = true
 	}
-	return message
+	return message, nil
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"errors"
+	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
@@ -16,6 +17,7 @@ const (
 	persistedLimit = 64 << 20
 	// seamBytes is how much of what was read is compared before reading on.
 	seamBytes = 256
+	endBytes  = 512 << 10
 )
 
 // trailer matches the line that Claude adds to a background command's file.
@@ -30,10 +32,12 @@ type taskFile struct {
 	foreground atomic.Bool
 
 	// These belong to the reader.
-	offset    int64
-	seam      []byte
-	checksum  uint32
-	restarted bool
+	offset   int64
+	seam     []byte
+	checksum uint32
+	// persistedChecksum covers the part that survives the cut.
+	persistedChecksum uint32
+	restarted         bool
 }
 
 // openTaskFile never writes or links, either of which would fail the command.
@@ -73,9 +77,26 @@ func (f *taskFile) section(offset, length int64) []byte {
 	return content[:n]
 }
 
+// printed is the file's size without what Claude has added.
+func (f *taskFile) printed() int64 {
+	size := f.size()
+	if f.foreground.Load() {
+		return size
+	}
+	return size - int64(len(trailer().Find(f.section(max(0, size-seamBytes), min(size, seamBytes)))))
+}
+
+// ends returns all that was printed if that is short, and else its head and tail.
+func (f *taskFile) ends() (content []byte, length int64) {
+	if length = f.printed(); length <= 2*endBytes {
+		return f.section(0, length), length
+	}
+	content = fmt.Appendf(f.section(0, endBytes), "\n... %d bytes omitted ...\n", length-2*endBytes)
+	return append(content, f.section(length-endBytes, endBytes)...), length
+}
+
 // Read implements output.Source.
 func (f *taskFile) Read(buffer []byte) (int, error) {
-	size := f.size()
 	if string(f.section(f.offset-int64(len(f.seam)), int64(len(f.seam)))) != string(f.seam) {
 		if f.size() == persistedLimit {
 			return 0, io.EOF
@@ -83,8 +104,9 @@ func (f *taskFile) Read(buffer []byte) (int, error) {
 		// `> /dev/stderr` empties the file. What came before is still worth having.
 		f.offset, f.seam, f.restarted = 0, nil, true
 	}
-	if !f.foreground.Load() {
-		size -= int64(len(trailer().Find(f.section(max(0, size-seamBytes), min(size, seamBytes)))))
+	size := f.printed()
+	if f.offset < persistedLimit {
+		size = min(size, persistedLimit)
 	}
 	if size <= f.offset {
 		return 0, io.EOF
@@ -92,6 +114,9 @@ func (f *taskFile) Read(buffer []byte) (int, error) {
 	n, err := f.file.ReadAt(buffer[:min(int64(len(buffer)), size-f.offset)], f.offset)
 	f.offset += int64(n)
 	f.checksum = crc32.Update(f.checksum, crc32.IEEETable, buffer[:n])
+	if f.offset <= persistedLimit {
+		f.persistedChecksum = f.checksum
+	}
 	f.seam = append(f.seam, buffer[max(0, n-seamBytes):n]...)
 	f.seam = f.seam[max(0, len(f.seam)-seamBytes):]
 	return n, err
@@ -100,6 +125,9 @@ func (f *taskFile) Read(buffer []byte) (int, error) {
 // intact reports whether what was read is what the file holds now. A command may
 // have rewritten part of it between two reads.
 func (f *taskFile) intact() bool {
+	if f.size() == persistedLimit {
+		return !f.restarted && f.sum(min(f.offset, persistedLimit)) == f.persistedChecksum
+	}
 	return !f.restarted && f.sum(f.offset) == f.checksum
 }
 

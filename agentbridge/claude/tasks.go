@@ -39,6 +39,8 @@ type taskFolder struct {
 type heldFile struct {
 	*taskFile
 	since time.Time
+	// doubtful is set if it may be the file of a command that has ended.
+	doubtful bool
 }
 
 // watchTasks calls settled some time after each file appears.
@@ -100,7 +102,7 @@ func (t *taskFolder) hold(id string) {
 		_ = file.Close()
 		return
 	}
-	if t.unclaimed = append(t.unclaimed, heldFile{file, time.Now()}); len(t.unclaimed) > maxUnclaimed {
+	if t.unclaimed = append(t.unclaimed, heldFile{taskFile: file, since: time.Now()}); len(t.unclaimed) > maxUnclaimed {
 		_ = t.unclaimed[0].Close()
 		t.unclaimed = t.unclaimed[1:]
 	}
@@ -133,7 +135,7 @@ func (t *taskFolder) byID(id string) *taskFile {
 func (t *taskFolder) onlyRunning() *taskFile {
 	return t.claim(func(held []heldFile) *taskFile {
 		held = slices.DeleteFunc(held, func(f heldFile) bool { return !f.running() })
-		if len(held) != 1 || time.Since(held[0].since) < settleDelay {
+		if len(held) != 1 || held[0].doubtful || time.Since(held[0].since) < settleDelay {
 			return nil
 		}
 		return held[0].taskFile
@@ -160,6 +162,15 @@ func (t *taskFolder) byResult(result commandResult) *taskFile {
 		}
 		return first
 	})
+}
+
+// doubtAll keeps the files held so far from being given to a command on a guess.
+func (t *taskFolder) doubtAll() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for i := range t.unclaimed {
+		t.unclaimed[i].doubtful = true
+	}
 }
 
 // dropEnded lets go of the files that no result will ask for any more.

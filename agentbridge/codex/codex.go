@@ -39,7 +39,7 @@ func New(launcher *child.Launcher, dir home.Dir) *Adapter {
 
 // Capabilities implements agent.Adapter.
 func (*Adapter) Capabilities() []pb.Capability {
-	return []pb.Capability{pb.Capability_CAPABILITY_SPEED_MODE}
+	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_SPEED_MODE}
 }
 
 // Inspect implements agent.Adapter.

@@ -29,6 +29,7 @@ func (a *Adapter) offerPlan(ctx context.Context, s *server, spec *pb.Turn, run *
 	work := proto.CloneOf(spec)
 	work.AgentThreadId, work.HasHistory = run.Progress().ThreadID, true
 	work.MessageId, work.Text = "", "The plan is approved. Carry it out."
+	work.Attachments = nil
 	work.PermissionMode = pb.PermissionMode_PERMISSION_MODE_ASK
 	_, err := a.runTurn(ctx, s, work, run)
 	return err

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -149,9 +150,14 @@ func turnParams(spec *pb.Turn, own config, th *thread) object {
 	if spec.GetReasoningEffort() != "" {
 		effort = spec.GetReasoningEffort()
 	}
+	text, images := agent.Prompt(spec)
+	input := []object{{"type": "text", "text": text}}
+	for _, image := range images {
+		input = append(input, object{"type": "localImage", "path": image.GetPath()})
+	}
 	params := object{
 		"threadId": th.id,
-		"input":    []object{{"type": "text", "text": spec.GetText()}},
+		"input":    input,
 		"collaborationMode": object{"mode": mode, "settings": object{
 			"model": cmp.Or(spec.GetModel(), own.Model, th.model), "reasoning_effort": effort,
 		}},

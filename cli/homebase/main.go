@@ -11,6 +11,7 @@ import (
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/gateway"
 	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/preview"
 	"github.com/homebase/homebase/services/artifacts"
 	"github.com/homebase/homebase/services/files"
 	"github.com/homebase/homebase/services/outbox"
@@ -22,6 +23,7 @@ func main() {
 		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},
 		{Name: "artifacts", Serve: socketOnly(artifacts.Serve)},
 		{Name: "files", Serve: socketOnly(files.Serve)},
+		{Name: "preview", Serve: socketOnly(preview.Serve)},
 		{Name: "gateway", Serve: gateway.Serve, Public: true},
 	}))
 }

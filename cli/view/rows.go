@@ -92,6 +92,14 @@ func Outcome(row *pb.Row) string {
 	return Name(row.GetState())
 }
 
+// WithAttachments names a message's files after its text.
+func WithAttachments(text string, attachments []*pb.Attachment) string {
+	for _, attachment := range attachments {
+		text = strings.TrimSpace(text + " [" + attachment.GetName() + "]")
+	}
+	return text
+}
+
 // Size is a number of bytes for people.
 func Size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }
 

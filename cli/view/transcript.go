@@ -109,7 +109,7 @@ func (t *Transcript) upsert(row *pb.Row) {
 		t.setText(e, body.Reasoning.GetText())
 	case *pb.Row_UserMessage:
 		if !t.oneRun {
-			t.line(e, Bold, "> "+strings.ReplaceAll(Prose(body.UserMessage.GetText()), "\n", "\n> "))
+			t.line(e, Bold, "> "+strings.ReplaceAll(Prose(WithAttachments(body.UserMessage.GetText(), body.UserMessage.GetAttachments())), "\n", "\n> "))
 		}
 	case *pb.Row_RunEnd:
 		t.runEnd(e, body.RunEnd)

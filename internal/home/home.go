@@ -38,6 +38,9 @@ func Locate() (Dir, error) {
 // Data returns the path of something stored.
 func (d Dir) Data(name string) string { return filepath.Join(string(d), "data", name) }
 
+// Attachments returns the folder of attachments. Unlike Data, agents may read it.
+func (d Dir) Attachments() string { return filepath.Join(string(d), "attachments") }
+
 // Log returns the path of the log that all processes share.
 func (d Dir) Log() string { return filepath.Join(string(d), "logs", "homebase.log") }
 
@@ -67,7 +70,7 @@ func (d Dir) Create() error {
 	if err := os.MkdirAll(string(d), 0o700); err != nil {
 		return fmt.Errorf("create the data folder: %w", err)
 	}
-	for _, folder := range append(d.Private(), filepath.Dir(d.Log())) {
+	for _, folder := range append(d.Private(), d.Attachments(), filepath.Dir(d.Log())) {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return fmt.Errorf("create the data folder: %w", err)
 		}

@@ -137,6 +137,8 @@ func (e *encoder) value(field protoreflect.FieldDescriptor, value protoreflect.V
 			e.plain(typed)
 		}
 	case []byte:
+		// With room for the fields that follow, or they would copy it all again.
+		e.out = slices.Grow(e.out, base64.StdEncoding.EncodedLen(len(typed))+1024)
 		e.raw(`"`)
 		e.out = base64.StdEncoding.AppendEncode(e.out, typed)
 		e.raw(`"`)

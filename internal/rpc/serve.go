@@ -28,6 +28,7 @@ const lastCallsTimeout = 200 * time.Millisecond
 func NewServer() *grpc.Server {
 	server := grpc.NewServer(
 		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.StatsHandler(lender{}),
 		grpc.UnaryInterceptor(serveUnary),
 		grpc.StreamInterceptor(serveStream),
 	)

@@ -1,5 +1,5 @@
 // Package artifacts is the service that stores the bytes of sessions: what their
-// commands printed, and results and diffs too large for a row.
+// commands printed, results and diffs too large for a row, and attachments.
 package artifacts
 
 import (
@@ -29,7 +29,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 			*limit = int64(size)
 		}
 	}
-	outputs, err := store.Open(ctx, dir.Data("artifacts.db"), dir.Data("outputs"), limits)
+	outputs, err := store.Open(ctx, dir.Data("artifacts.db"), dir.Data("outputs"), dir.Attachments(), limits)
 	if err != nil {
 		return err
 	}
@@ -37,5 +37,6 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 
 	server := rpc.NewServer()
 	pb.RegisterArtifactServiceServer(server, service{outputs})
+	pb.RegisterAttachmentServiceServer(server, service{outputs})
 	return rpc.Serve(ctx, server, listener)
 }

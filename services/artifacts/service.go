@@ -12,7 +12,7 @@ import (
 // searchTimeout ends a page of a search.
 const searchTimeout = 2 * time.Second
 
-// service implements ArtifactService.
+// service implements ArtifactService and AttachmentService.
 type service struct{ store *store.Store }
 
 func (s service) AppendOutput(ctx context.Context, request *pb.AppendOutputRequest) (*pb.AppendOutputResponse, error) {
@@ -62,4 +62,19 @@ func (s service) GetStorage(ctx context.Context, _ *pb.GetStorageRequest) (*pb.G
 
 func (s service) PruneStorage(ctx context.Context, request *pb.PruneStorageRequest) (*pb.PruneStorageResponse, error) {
 	return new(pb.PruneStorageResponse), s.store.Prune(ctx, request.GetBefore().AsTime())
+}
+
+func (s service) BeginAttachment(ctx context.Context, request *pb.BeginAttachmentRequest) (*pb.BeginAttachmentResponse, error) {
+	next, err := s.store.BeginAttachment(ctx, request)
+	return &pb.BeginAttachmentResponse{NextOffset: next}, err
+}
+
+func (s service) UploadAttachment(ctx context.Context, request *pb.UploadAttachmentRequest) (*pb.UploadAttachmentResponse, error) {
+	next, err := s.store.UploadAttachment(ctx, request)
+	return &pb.UploadAttachmentResponse{NextOffset: next}, err
+}
+
+func (s service) PinAttachments(ctx context.Context, request *pb.PinAttachmentsRequest) (*pb.PinAttachmentsResponse, error) {
+	attachments, err := s.store.PinAttachments(ctx, request.GetSessionId(), request.GetAttachmentIds())
+	return &pb.PinAttachmentsResponse{Attachments: attachments}, err
 }

@@ -39,7 +39,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 
 	server := rpc.NewServer()
 	pb.RegisterSessionServiceServer(server, sessions{db, bridge, projects})
-	pb.RegisterOutboxServiceServer(server, queue{db})
+	pb.RegisterOutboxServiceServer(server, queue{db, pb.NewAttachmentServiceClient(mesh)})
 	pb.RegisterTimelineServiceServer(server, timeline{db})
 	pb.RegisterRunServiceServer(server, runs{db, bridge})
 	pb.RegisterOutputServiceServer(server, outputs{db, artifacts})

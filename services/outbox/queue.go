@@ -10,10 +10,34 @@ import (
 )
 
 // queue implements OutboxService.
-type queue struct{ store *store.Store }
+type queue struct {
+	store       *store.Store
+	attachments pb.AttachmentServiceClient
+}
 
 func (q queue) Submit(ctx context.Context, request *pb.SubmitRequest) (*pb.SubmitResponse, error) {
-	return q.store.Submit(ctx, request)
+	attachments, err := q.pin(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return q.store.Submit(ctx, request, attachments)
+}
+
+// pin comes before the message is stored, so that no receipt names a file that the
+// sweep could take. A message that will be refused pins nothing.
+func (q queue) pin(ctx context.Context, request *pb.SubmitRequest) ([]*pb.Attachment, error) {
+	if len(request.GetAttachmentIds()) == 0 {
+		return nil, nil
+	}
+	session, err := q.store.Session(ctx, request.GetAppSessionId())
+	if err == nil {
+		err = store.Admit(request, session.GetCapabilities())
+	}
+	if err != nil {
+		return nil, err
+	}
+	pinned, err := q.attachments.PinAttachments(ctx, &pb.PinAttachmentsRequest{SessionId: session.GetId(), AttachmentIds: request.GetAttachmentIds()})
+	return pinned.GetAttachments(), err
 }
 
 func (q queue) ListMessages(ctx context.Context, request *pb.ListMessagesRequest) (*pb.ListMessagesResponse, error) {

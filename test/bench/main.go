@@ -1,5 +1,5 @@
 // Bench measures Homebase beside a baseline from the same run, and prints one
-// table. It needs Linux.
+// table. Arguments choose among its groups. It needs Linux.
 package main
 
 import (
@@ -24,11 +24,19 @@ type figure struct {
 	target          string
 }
 
+var groups = []struct {
+	name    string
+	measure func(context.Context) ([]figure, error)
+}{{"mesh", measureMesh}, {"turns", measureTurns}, {"output", measureOutput}, {"files", measureFiles}}
+
 func main() {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "FIGURE\tHOMEBASE\tBASELINE\tRATIO\tTARGET\tTHE BASELINE IS")
-	for _, measure := range []func(context.Context) ([]figure, error){measureMesh, measureTurns, measureOutput} {
-		figures, err := measure(context.Background())
+	for _, group := range groups {
+		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], group.name) {
+			continue
+		}
+		figures, err := group.measure(context.Background())
 		if err != nil {
 			log.Fatal(err)
 		}

@@ -12,6 +12,9 @@ import (
 	"syscall"
 	"time"
 
+	"google.golang.org/protobuf/types/known/wrapperspb"
+
+	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -144,4 +147,23 @@ func readMemory(pid int, file, field string) (float64, error) {
 	var kibibytes float64
 	_, err = fmt.Sscan(value, &kibibytes)
 	return kibibytes / 1024, err
+}
+
+// withBareReplies gives work a way to get replies of any size from a bare server.
+func withBareReplies(ctx context.Context, world *rig.World, work func(reply func(size int32) error) error) error {
+	bare, err := buildBare(ctx, world)
+	if err != nil {
+		return err
+	}
+	socket := filepath.Join(world.Root, "bare.sock")
+	return whileReady([]*exec.Cmd{world.Command(ctx, bare, socket)}, func() error {
+		conn, err := rpc.Dial(socket)
+		if err != nil {
+			return err
+		}
+		defer conn.Close()
+		return work(func(size int32) error {
+			return conn.Invoke(ctx, "/bare/Reply", wrapperspb.Int32(size), new(wrapperspb.BytesValue))
+		})
+	})
 }

@@ -5,11 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os/exec"
-	"path/filepath"
-	"slices"
-
-	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/rpc"
@@ -44,7 +39,7 @@ func measureOutput(ctx context.Context) (figures []figure, err error) {
 	mesh := rpc.NewMesh(world.Dir())
 	defer mesh.Close()
 
-	var peaks [2][]float64
+	var peaks [2]map[string]float64
 	for i, size := range []int{50 << 20, 1 << 30} {
 		log, err := printLog(ctx, world, mesh, size)
 		if err != nil {
@@ -53,20 +48,29 @@ func measureOutput(ctx context.Context) (figures []figure, err error) {
 		if figures, err = log.measure(ctx, world); err != nil {
 			return nil, err
 		}
-		for _, service := range status.GetServices() {
-			peak, err := readMemory(int(service.GetPid()), "status", "VmHWM")
-			if err != nil {
-				return nil, err
-			}
-			peaks[i] = append(peaks[i], peak)
+		if peaks[i], err = peakMemory(status); err != nil {
+			return nil, err
 		}
 	}
-	for i, service := range status.GetServices() {
-		if slices.Contains([]string{"outbox", "agentbridge", "artifacts"}, service.GetName()) {
-			figures = append(figures, figure{service.GetName() + " peak RSS after 1 GiB", "MiB", peaks[1][i], peaks[0][i], "the same after 50 MiB", "flat"})
+	return append(figures, growth(peaks, "50 MiB", "outbox", "agentbridge", "artifacts")...), nil
+}
+
+func peakMemory(status *pb.GetStatusResponse) (peaks map[string]float64, err error) {
+	peaks = map[string]float64{}
+	for _, service := range status.GetServices() {
+		if peaks[service.GetName()], err = readMemory(int(service.GetPid()), "status", "VmHWM"); err != nil {
+			return nil, err
 		}
 	}
-	return figures, nil
+	return peaks, nil
+}
+
+// growth compares services' peaks after 1 GiB with those after less.
+func growth(peaks [2]map[string]float64, less string, services ...string) (figures []figure) {
+	for _, name := range services {
+		figures = append(figures, figure{name + " peak RSS after 1 GiB", "MiB", peaks[1][name], peaks[0][name], "the same after " + less, "flat"})
+	}
+	return figures
 }
 
 func printLog(ctx context.Context, world *rig.World, mesh *rpc.Mesh, size int) (*storedLog, error) {
@@ -93,22 +97,8 @@ func printLog(ctx context.Context, world *rig.World, mesh *rpc.Mesh, size int) (
 
 func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, error) {
 	read := figure{name: "256 KiB read within 1 GiB", unit: "ms", baselineName: "a bare gRPC reply of that size", target: "4×"}
-	bare, err := buildBare(ctx, world)
-	if err != nil {
-		return nil, err
-	}
-	socket := filepath.Join(world.Root, "bare.sock")
-	err = whileReady([]*exec.Cmd{world.Command(ctx, bare, socket)}, func() error {
-		conn, err := rpc.Dial(socket)
-		if err != nil {
-			return err
-		}
-		defer conn.Close()
-		read.value, read.baseline, err = compare(readRounds,
-			func() error { return l.readAnywhere(ctx) },
-			func() error {
-				return conn.Invoke(ctx, "/bare/Reply", new(wrapperspb.BytesValue), new(wrapperspb.BytesValue))
-			})
+	err := withBareReplies(ctx, world, func(reply func(size int32) error) (err error) {
+		read.value, read.baseline, err = compare(readRounds, func() error { return l.readAnywhere(ctx) }, func() error { return reply(rangeBytes) })
 		return err
 	})
 	if err != nil {

@@ -273,3 +273,30 @@ func TestDeletingASessionLeavesNothing(t *testing.T) {
 		kept.Play()
 	})
 }
+
+func TestStopGivesNoOutputToACommandThatNeverRan(t *testing.T) {
+	m := harness.New(t)
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	s.Send(model.Step{Commands: []string{"touch a; echo one; sleep 0.5; " + harness.Sleep, "touch b; echo two"}})
+	m.AwaitSleeping(1)
+	s.Stop()
+	s.AwaitEnd()
+	expect.Equal(t, "the second command's output", harness.Artifact(s.Commands()[1]), nil)
+}
+
+func TestOutputCutShortByAFullDiskCanBePruned(t *testing.T) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		command := harness.Gate("one") + "; echo first; " + harness.Gate("two") + "; echo second"
+		s := m.NewSession(agent, harness.Full)
+		s.Send(model.Step{Command: command})
+		s.AwaitRow("command(OPEN) " + command)
+		m.Open("one")
+		s.AwaitOutput(harness.AtLeast(6))
+		free := m.FillDisk("artifacts")
+		m.Open("two")
+		s.AwaitSuccess()
+		free()
+		expect.Eventually(t, "pruning to free it", func() bool { return strings.Contains(m.MustCLI("prune"), "now take 0 B") })
+		expect.Equal(t, "notice", s.Commands()[0].GetCommand().GetOutputNotice(), api.OutputUnavailable)
+	})
+}

@@ -126,6 +126,7 @@ func TestOutputLimitsAndPrune(t *testing.T) {
 	cut := m.CLI("output", s.ID)
 	expect.Equal(t, "stored", len(cut.Stdout), 1024)
 	expect.Contains(t, "the warning", cut.Stderr, "Only the first 1.0 KiB")
+	expect.Contains(t, "the ends", m.MustCLI("output", s.ID, "--ends"), "\n2000\n")
 
 	expect.Contains(t, "doctor", m.MustCLI("doctor"), "Command output takes 9.7 KiB")
 	expect.Contains(t, "prune", m.MustCLI("prune", "--keep-days=1"), "Freed 0 B")

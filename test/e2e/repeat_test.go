@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"testing"
 	"time"
@@ -28,6 +29,15 @@ func heldWithOneMessage(m *harness.Mesh, s *harness.Session) (messageID string) 
 	return messageID
 }
 
+func announcement(s *harness.Session, id string) string {
+	return fmt.Sprintf(`{"appSessionId": %q, "attachmentId": %q, "name": "a", "byteCount": 2, "sha256": "%x"}`, s.ID, id, sha256.Sum256([]byte("hi")))
+}
+
+func opening(m *harness.Mesh, id string) string {
+	m.Write("page.html", "")
+	return fmt.Sprintf(`{"previewId": %q, "projectDirectory": %q, "path": "page.html"}`, id, m.Project)
+}
+
 var repeatCases = map[string]repeatCase{
 	"project.add": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"directory": %q, "trusted": true}`, m.Project), func() { m.MustCLI("trust", "--revoke") }
@@ -44,6 +54,27 @@ var repeatCases = map[string]repeatCase{
 	},
 	"session.delete": func(m *harness.Mesh, s *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"appSessionId": %q}`, m.NewSession(codex, harness.Ask).ID), func() { s.Play() }
+	},
+	"attachment.begin": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		return announcement(s, uuid.NewString()), func() {}
+	},
+	"attachment.upload": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		id := uuid.NewString()
+		m.MustCLI("call", "attachment.begin", announcement(s, id))
+		return fmt.Sprintf(`{"appSessionId": %q, "attachmentId": %q, "dataBase64": "aGk="}`, s.ID, id), func() {}
+	},
+	"preview.openHtml": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return opening(m, uuid.NewString()), func() {}
+	},
+	"preview.allowOrigins": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		id := uuid.NewString()
+		m.MustCLI("call", "preview.openHtml", opening(m, id))
+		return fmt.Sprintf(`{"previewId": %q, "origins": ["https://cdn.example"]}`, id), func() {}
+	},
+	"preview.close": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		id := uuid.NewString()
+		m.MustCLI("call", "preview.openHtml", opening(m, id))
+		return fmt.Sprintf(`{"previewId": %q}`, id), func() {}
 	},
 	"storage.prune": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
 		s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Full.Enum()})
@@ -116,7 +147,9 @@ func TestEveryMutationIsSafeToRepeat(t *testing.T) {
 			first := call()
 			expect.Contains(t, "the first call", first, `"result"`)
 			meanwhile()
-			m.Crash(method.Process)
+			if method.Process != "preview" { // It stores nothing.
+				m.Crash(method.Process)
+			}
 			before := state()
 			expect.Equal(t, "the repeat's response", call(), first)
 			expect.Equal(t, "the state after it", state(), before)

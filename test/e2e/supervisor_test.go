@@ -33,7 +33,7 @@ func TestForegroundUpStopsOnCtrlC(t *testing.T) {
 		pids[dig(service, "pid")] = true
 		expect.Equal(t, "health and restarts", []any{dig(service, "healthy"), dig(service, "restarts")}, []any{true, 0.0})
 	}
-	expect.Equal(t, "processes", len(pids), 5)
+	expect.Equal(t, "processes", len(pids), 6)
 
 	second := m.CLI("up", "--listen=127.0.0.1:0")
 	expect.Equal(t, "a second up", second.Status, 6)

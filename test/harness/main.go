@@ -12,6 +12,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -39,4 +40,16 @@ func Main(m *testing.M) {
 		panic(fmt.Sprintf("build homebase: %v\n%s", err, output))
 	}
 	m.Run()
+}
+
+// Optional finds a program that only some tests need. Without it they are skipped,
+// but never in CI.
+func Optional(t *testing.T, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skipf("this test needs %s; install it with your package manager", program)
+	}
+	expect.NoError(t, err)
+	return path
 }

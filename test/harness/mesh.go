@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/expect"
@@ -27,15 +28,7 @@ type Mesh struct {
 	Ctx context.Context
 
 	Conn grpc.ClientConnInterface
-	pb.AgentServiceClient
-	pb.ArtifactServiceClient
-	pb.MeshServiceClient
-	pb.OutboxServiceClient
-	pb.OutputServiceClient
-	pb.ProjectServiceClient
-	pb.RunServiceClient
-	pb.SessionServiceClient
-	pb.TimelineServiceClient
+	api.Clients
 }
 
 // New returns a mesh that is not running yet, and makes the test parallel. When
@@ -106,11 +99,7 @@ func (m *Mesh) Up() {
 func (m *Mesh) Connect() {
 	conn := rpc.NewMesh(m.Dir())
 	m.t.Cleanup(func() { _ = conn.Close() })
-	m.Conn, m.AgentServiceClient, m.MeshServiceClient = conn, pb.NewAgentServiceClient(conn), pb.NewMeshServiceClient(conn)
-	m.OutboxServiceClient, m.ProjectServiceClient = pb.NewOutboxServiceClient(conn), pb.NewProjectServiceClient(conn)
-	m.RunServiceClient, m.SessionServiceClient = pb.NewRunServiceClient(conn), pb.NewSessionServiceClient(conn)
-	m.TimelineServiceClient, m.OutputServiceClient = pb.NewTimelineServiceClient(conn), pb.NewOutputServiceClient(conn)
-	m.ArtifactServiceClient = pb.NewArtifactServiceClient(conn)
+	m.Conn, m.Clients = conn, api.NewClients(conn)
 }
 
 // Restart stops everything and starts it again.

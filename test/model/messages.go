@@ -117,6 +117,8 @@ func (messagesAPI) toolCall(step Step, request string) (name string, input objec
 		return "Write", object{"file_path": planFile.FindString(request), "content": step.Plan + "\n"}
 	case step.Plan != "":
 		return "ExitPlanMode", object{}
+	case step.Read != "":
+		return "Read", object{"file_path": step.Read, "limit": 1}
 	case step.MCPTool != "":
 		return "mcp__" + strings.Replace(step.MCPTool, "/", "__", 1), object{}
 	case step.Delegate != "":

@@ -114,6 +114,8 @@ func (responsesAPI) toolCall(step Step) object {
 		return function("message_user", "request_user_input", object{"questions": []object{
 			{"id": "choice", "header": "Choice", "question": step.Question, "options": choices(step.Choices)},
 		}})
+	case step.Read != "":
+		step.Command = fmt.Sprintf("head -n 1 %q", step.Read)
 	case step.MCPTool != "":
 		server, tool, _ := strings.Cut(step.MCPTool, "/")
 		return function("mcp__"+server, tool, object{})

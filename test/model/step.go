@@ -11,6 +11,8 @@ type Step struct {
 	Command string
 	// Commands run side by side, if the agent sees fit.
 	Commands []string
+	// Read is a path whose first line is read.
+	Read string
 	// Edit creates a file if Old is empty, and otherwise replaces one line.
 	Edit *Edit
 	// Question offers Choices.

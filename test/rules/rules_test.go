@@ -18,7 +18,7 @@ import (
 
 const module = "github.com/homebase/homebase/"
 
-var services = []string{"services/outbox", "services/artifacts", "services/files", "agentbridge", "gateway"}
+var services = []string{"services/outbox", "services/artifacts", "services/files", "agentbridge", "preview", "gateway"}
 
 type goPackage struct {
 	ImportPath, Doc string
@@ -44,6 +44,9 @@ func under(path string, roots ...string) bool {
 
 // forbidden returns why one package may not import another, if it may not.
 func forbidden(importer, imported string) string {
+	if importer == "test/bench/articles" {
+		return "" // It scores one function of a service.
+	}
 	for _, service := range services {
 		if under(imported, service) && !under(importer, service) && (importer != "cli/homebase" || imported != service) {
 			return "a service is reached through its API; only main starts it"

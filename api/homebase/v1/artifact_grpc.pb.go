@@ -60,7 +60,7 @@ type ArtifactServiceClient interface {
 	// SearchArtifact serves OutputService.SearchOutput, with its errors. It changes
 	// nothing.
 	SearchArtifact(ctx context.Context, in *SearchArtifactRequest, opts ...grpc.CallOption) (*SearchArtifactResponse, error)
-	// DeleteArtifacts removes a session's catalogue rows atomically, then their
+	// DeleteArtifacts removes a session's outputs and attachments: rows, then
 	// files, and refuses later writes for the session. Repeating is safe, and it
 	// gives no errors of its own.
 	DeleteArtifacts(ctx context.Context, in *DeleteArtifactsRequest, opts ...grpc.CallOption) (*DeleteArtifactsResponse, error)
@@ -192,7 +192,7 @@ type ArtifactServiceServer interface {
 	// SearchArtifact serves OutputService.SearchOutput, with its errors. It changes
 	// nothing.
 	SearchArtifact(context.Context, *SearchArtifactRequest) (*SearchArtifactResponse, error)
-	// DeleteArtifacts removes a session's catalogue rows atomically, then their
+	// DeleteArtifacts removes a session's outputs and attachments: rows, then
 	// files, and refuses later writes for the session. Repeating is safe, and it
 	// gives no errors of its own.
 	DeleteArtifacts(context.Context, *DeleteArtifactsRequest) (*DeleteArtifactsResponse, error)

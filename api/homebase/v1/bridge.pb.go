@@ -95,7 +95,8 @@ type Turn struct {
 	SpeedMode       SpeedMode      `protobuf:"varint,13,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
 	AllowedRules    []string       `protobuf:"bytes,14,rep,name=allowed_rules,json=allowedRules,proto3" json:"allowed_rules,omitempty"`
 	// The id of the call that submitted the message, for the logs.
-	RequestId     string `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	RequestId     string        `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	Attachments   []*Attachment `protobuf:"bytes,16,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +234,13 @@ func (x *Turn) GetRequestId() string {
 		return x.RequestId
 	}
 	return ""
+}
+
+func (x *Turn) GetAttachments() []*Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
 }
 
 type Event struct {
@@ -1286,7 +1294,7 @@ var File_homebase_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xb4\x04\n" +
+	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xef\x04\n" +
 	"\x04Turn\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
@@ -1308,7 +1316,8 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"speed_mode\x18\r \x01(\x0e2\x16.homebase.v1.SpeedModeR\tspeedMode\x12#\n" +
 	"\rallowed_rules\x18\x0e \x03(\tR\fallowedRules\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\x0f \x01(\tR\trequestId\"\xb2\x04\n" +
+	"request_id\x18\x0f \x01(\tR\trequestId\x129\n" +
+	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\xb2\x04\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x1d\n" +
 	"\n" +
@@ -1429,55 +1438,57 @@ var file_homebase_v1_bridge_proto_goTypes = []any{
 	(*Workspace)(nil),                // 23: homebase.v1.Workspace
 	(PermissionMode)(0),              // 24: homebase.v1.PermissionMode
 	(SpeedMode)(0),                   // 25: homebase.v1.SpeedMode
-	(*Row)(nil),                      // 26: homebase.v1.Row
-	(*RowAppend)(nil),                // 27: homebase.v1.RowAppend
-	(*RowRemoval)(nil),               // 28: homebase.v1.RowRemoval
-	(*StoredOutput)(nil),             // 29: homebase.v1.StoredOutput
-	(*RunEnd)(nil),                   // 30: homebase.v1.RunEnd
-	(*AgentStatus)(nil),              // 31: homebase.v1.AgentStatus
-	(Decision)(0),                    // 32: homebase.v1.Decision
+	(*Attachment)(nil),               // 26: homebase.v1.Attachment
+	(*Row)(nil),                      // 27: homebase.v1.Row
+	(*RowAppend)(nil),                // 28: homebase.v1.RowAppend
+	(*RowRemoval)(nil),               // 29: homebase.v1.RowRemoval
+	(*StoredOutput)(nil),             // 30: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                   // 31: homebase.v1.RunEnd
+	(*AgentStatus)(nil),              // 32: homebase.v1.AgentStatus
+	(Decision)(0),                    // 33: homebase.v1.Decision
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
 	22, // 0: homebase.v1.Turn.agent:type_name -> homebase.v1.Agent
 	23, // 1: homebase.v1.Turn.workspace:type_name -> homebase.v1.Workspace
 	24, // 2: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
 	25, // 3: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
-	3,  // 4: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
-	4,  // 5: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
-	26, // 6: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
-	27, // 7: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
-	28, // 8: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
-	6,  // 9: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
-	5,  // 10: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
-	29, // 11: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
-	30, // 12: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
-	0,  // 13: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
-	2,  // 14: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	31, // 15: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	1,  // 16: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
-	32, // 17: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	21, // 18: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	1,  // 19: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
-	0,  // 20: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	7,  // 21: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	9,  // 22: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	11, // 23: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	13, // 24: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	15, // 25: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
-	17, // 26: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	19, // 27: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	8,  // 28: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	10, // 29: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	12, // 30: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	14, // 31: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	16, // 32: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
-	18, // 33: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	20, // 34: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	28, // [28:35] is the sub-list for method output_type
-	21, // [21:28] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	26, // 4: homebase.v1.Turn.attachments:type_name -> homebase.v1.Attachment
+	3,  // 5: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
+	4,  // 6: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
+	27, // 7: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
+	28, // 8: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
+	29, // 9: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
+	6,  // 10: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
+	5,  // 11: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
+	30, // 12: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	31, // 13: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	0,  // 14: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
+	2,  // 15: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
+	32, // 16: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
+	1,  // 17: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
+	33, // 18: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	21, // 19: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	1,  // 20: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
+	0,  // 21: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	7,  // 22: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	9,  // 23: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
+	11, // 24: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	13, // 25: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	15, // 26: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	17, // 27: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	19, // 28: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	8,  // 29: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	10, // 30: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
+	12, // 31: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	14, // 32: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	16, // 33: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	18, // 34: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	20, // 35: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	29, // [29:36] is the sub-list for method output_type
+	22, // [22:29] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -1487,6 +1498,7 @@ func file_homebase_v1_bridge_proto_init() {
 	}
 	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_artifact_proto_init()
+	file_homebase_v1_attachment_proto_init()
 	file_homebase_v1_options_proto_init()
 	file_homebase_v1_project_proto_init()
 	file_homebase_v1_row_proto_init()

@@ -152,6 +152,7 @@ type Message struct {
 	RunId         string                 `protobuf:"bytes,5,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	SpeedMode     SpeedMode              `protobuf:"varint,6,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
 	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	Attachments   []*Attachment          `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -235,6 +236,13 @@ func (x *Message) GetCreatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Message) GetAttachments() []*Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
+}
+
 type SubmitRequest struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
@@ -242,7 +250,7 @@ type SubmitRequest struct {
 	OperationId string `protobuf:"bytes,2,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
 	// At most 1 MiB.
 	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
-	// Needs CAPABILITY_ATTACHMENTS.
+	// Uploaded for this session. Needs CAPABILITY_ATTACHMENTS.
 	AttachmentIds []string `protobuf:"bytes,4,rep,name=attachment_ids,json=attachmentIds,proto3" json:"attachment_ids,omitempty"`
 	SendMode      SendMode `protobuf:"varint,5,opt,name=send_mode,json=sendMode,proto3,enum=homebase.v1.SendMode" json:"send_mode,omitempty"`
 	// A sent message to replace. Needs CAPABILITY_REPLACE_MESSAGE.
@@ -900,7 +908,7 @@ var File_homebase_v1_outbox_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/outbox.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\xff\x01\n" +
+	"\x18homebase/v1/outbox.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\"\xba\x02\n" +
 	"\aMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12/\n" +
@@ -910,13 +918,15 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\n" +
 	"speed_mode\x18\x06 \x01(\x0e2\x16.homebase.v1.SpeedModeR\tspeedMode\x129\n" +
 	"\n" +
-	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\xeb\x02\n" +
+	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
+	"\vattachments\x18\b \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\xed\x02\n" +
 	"\rSubmitRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12+\n" +
 	"\foperation_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\voperationId\x12\x1d\n" +
-	"\x04text\x18\x03 \x01(\tB\t\xbaH\x06r\x04(\x80\x80@R\x04text\x12/\n" +
-	"\x0eattachment_ids\x18\x04 \x03(\tB\b\xbaH\x05\x92\x01\x02\x10@R\rattachmentIds\x122\n" +
+	"\x04text\x18\x03 \x01(\tB\t\xbaH\x06r\x04(\x80\x80@R\x04text\x121\n" +
+	"\x0eattachment_ids\x18\x04 \x03(\tB\n" +
+	"\xbaH\a\x92\x01\x04\x10@\x18\x01R\rattachmentIds\x122\n" +
 	"\tsend_mode\x18\x05 \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x126\n" +
 	"\x12replace_message_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x10replaceMessageId\x12?\n" +
 	"\n" +
@@ -1022,34 +1032,36 @@ var file_homebase_v1_outbox_proto_goTypes = []any{
 	(*ResumeQueueResponse)(nil),   // 15: homebase.v1.ResumeQueueResponse
 	(SpeedMode)(0),                // 16: homebase.v1.SpeedMode
 	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*Attachment)(nil),            // 18: homebase.v1.Attachment
 }
 var file_homebase_v1_outbox_proto_depIdxs = []int32{
 	0,  // 0: homebase.v1.Message.state:type_name -> homebase.v1.MessageState
 	16, // 1: homebase.v1.Message.speed_mode:type_name -> homebase.v1.SpeedMode
 	17, // 2: homebase.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	1,  // 3: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
-	16, // 4: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
-	5,  // 5: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
-	2,  // 6: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
-	2,  // 7: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
-	2,  // 8: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
-	3,  // 9: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
-	6,  // 10: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
-	8,  // 11: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
-	10, // 12: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
-	12, // 13: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
-	14, // 14: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
-	4,  // 15: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
-	7,  // 16: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
-	9,  // 17: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
-	11, // 18: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
-	13, // 19: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
-	15, // 20: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
-	15, // [15:21] is the sub-list for method output_type
-	9,  // [9:15] is the sub-list for method input_type
-	9,  // [9:9] is the sub-list for extension type_name
-	9,  // [9:9] is the sub-list for extension extendee
-	0,  // [0:9] is the sub-list for field type_name
+	18, // 3: homebase.v1.Message.attachments:type_name -> homebase.v1.Attachment
+	1,  // 4: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
+	16, // 5: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
+	5,  // 6: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
+	2,  // 7: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
+	2,  // 8: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
+	2,  // 9: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
+	3,  // 10: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
+	6,  // 11: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
+	8,  // 12: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
+	10, // 13: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
+	12, // 14: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
+	14, // 15: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
+	4,  // 16: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
+	7,  // 17: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
+	9,  // 18: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
+	11, // 19: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
+	13, // 20: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
+	15, // 21: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
+	16, // [16:22] is the sub-list for method output_type
+	10, // [10:16] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_outbox_proto_init() }
@@ -1058,6 +1070,7 @@ func file_homebase_v1_outbox_proto_init() {
 		return
 	}
 	file_homebase_v1_agent_proto_init()
+	file_homebase_v1_attachment_proto_init()
 	file_homebase_v1_options_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -39,7 +39,8 @@ type OutboxServiceClient interface {
 	// first receipt, at any later time; an idempotency key works too.
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
-	// CAPABILITY_MISSING, OPERATION_ID_REUSED.
+	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
+	// ATTACHMENT_INCOMPLETE.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// ListMessages returns the messages that have not reached the agent, in the
 	// order in which they will be sent. It changes nothing.
@@ -158,7 +159,8 @@ type OutboxServiceServer interface {
 	// first receipt, at any later time; an idempotency key works too.
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
-	// CAPABILITY_MISSING, OPERATION_ID_REUSED.
+	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
+	// ATTACHMENT_INCOMPLETE.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// ListMessages returns the messages that have not reached the agent, in the
 	// order in which they will be sent. It changes nothing.

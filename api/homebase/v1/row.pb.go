@@ -512,6 +512,7 @@ type UserMessage struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	MessageId     string                 `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Attachments   []*Attachment          `protobuf:"bytes,3,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -558,6 +559,13 @@ func (x *UserMessage) GetMessageId() string {
 		return x.MessageId
 	}
 	return ""
+}
+
+func (x *UserMessage) GetAttachments() []*Attachment {
+	if x != nil {
+		return x.Attachments
+	}
+	return nil
 }
 
 type AgentMessage struct {
@@ -795,10 +803,12 @@ type FileDiff struct {
 	Kind  FileChangeKind         `protobuf:"varint,2,opt,name=kind,proto3,enum=homebase.v1.FileChangeKind" json:"kind,omitempty"`
 	// Hunks in unified format, without file headers.
 	Diff string `protobuf:"bytes,3,opt,name=diff,proto3" json:"diff,omitempty"`
-	// The row holds only the start of the diff: 8 KiB for all its files.
+	// This is only the start of the diff. A row holds 8 KiB for all its files.
 	Truncated bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
 	// The new path of a file that moved.
-	MovedTo       string `protobuf:"bytes,5,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
+	MovedTo string `protobuf:"bytes,5,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
+	// Not text, so there is no diff.
+	Binary        bool `protobuf:"varint,6,opt,name=binary,proto3" json:"binary,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -866,6 +876,13 @@ func (x *FileDiff) GetMovedTo() string {
 		return x.MovedTo
 	}
 	return ""
+}
+
+func (x *FileDiff) GetBinary() bool {
+	if x != nil {
+		return x.Binary
+	}
+	return false
 }
 
 // A ToolCall is the use of any tool but a command or an edit.
@@ -1600,7 +1617,7 @@ var File_homebase_v1_row_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_row_proto_rawDesc = "" +
 	"\n" +
-	"\x15homebase/v1/row.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18homebase/v1/output.proto\"\xfa\x05\n" +
+	"\x15homebase/v1/row.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x18homebase/v1/output.proto\"\xfa\x05\n" +
 	"\x03Row\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bposition\x18\x02 \x01(\x03R\bposition\x12\x10\n" +
@@ -1621,11 +1638,12 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\x06notice\x18\x11 \x01(\v2\x13.homebase.v1.NoticeH\x00R\x06notice\x12.\n" +
 	"\arun_end\x18\x12 \x01(\v2\x13.homebase.v1.RunEndH\x00R\x06runEnd\x12@\n" +
 	"\runknown_event\x18\x13 \x01(\v2\x19.homebase.v1.UnknownEventH\x00R\funknownEventB\x06\n" +
-	"\x04body\"@\n" +
+	"\x04body\"{\n" +
 	"\vUserMessage\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1d\n" +
 	"\n" +
-	"message_id\x18\x02 \x01(\tR\tmessageId\"\"\n" +
+	"message_id\x18\x02 \x01(\tR\tmessageId\x129\n" +
+	"\vattachments\x18\x03 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\"\n" +
 	"\fAgentMessage\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1f\n" +
 	"\tReasoning\x12\x12\n" +
@@ -1642,13 +1660,14 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"FileChange\x12+\n" +
 	"\x05files\x18\x01 \x03(\v2\x15.homebase.v1.FileDiffR\x05files\x12A\n" +
 	"\x0ecommand_output\x18\x02 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
-	"\routput_notice\x18\x03 \x01(\tR\foutputNotice\"\x9c\x01\n" +
+	"\routput_notice\x18\x03 \x01(\tR\foutputNotice\"\xb4\x01\n" +
 	"\bFileDiff\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12/\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1b.homebase.v1.FileChangeKindR\x04kind\x12\x12\n" +
 	"\x04diff\x18\x03 \x01(\tR\x04diff\x12\x1c\n" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12\x19\n" +
-	"\bmoved_to\x18\x05 \x01(\tR\amovedTo\"\xd2\x01\n" +
+	"\bmoved_to\x18\x05 \x01(\tR\amovedTo\x12\x16\n" +
+	"\x06binary\x18\x06 \x01(\bR\x06binary\"\xd2\x01\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\tR\x05input\x12\x16\n" +
@@ -1766,7 +1785,8 @@ var file_homebase_v1_row_proto_goTypes = []any{
 	(*UnknownEvent)(nil),          // 20: homebase.v1.UnknownEvent
 	nil,                           // 21: homebase.v1.Request.AnswersEntry
 	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(*CommandOutput)(nil),         // 23: homebase.v1.CommandOutput
+	(*Attachment)(nil),            // 23: homebase.v1.Attachment
+	(*CommandOutput)(nil),         // 24: homebase.v1.CommandOutput
 }
 var file_homebase_v1_row_proto_depIdxs = []int32{
 	0,  // 0: homebase.v1.Row.state:type_name -> homebase.v1.RowState
@@ -1781,28 +1801,29 @@ var file_homebase_v1_row_proto_depIdxs = []int32{
 	17, // 9: homebase.v1.Row.notice:type_name -> homebase.v1.Notice
 	18, // 10: homebase.v1.Row.run_end:type_name -> homebase.v1.RunEnd
 	20, // 11: homebase.v1.Row.unknown_event:type_name -> homebase.v1.UnknownEvent
-	23, // 12: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
-	10, // 13: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
-	23, // 14: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
-	1,  // 15: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
-	23, // 16: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
-	2,  // 17: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
-	21, // 18: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
-	8,  // 19: homebase.v1.Request.command:type_name -> homebase.v1.Command
-	9,  // 20: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
-	11, // 21: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
-	13, // 22: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
-	16, // 23: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
-	14, // 24: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
-	15, // 25: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
-	3,  // 26: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
-	22, // 27: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
-	19, // 28: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
-	29, // [29:29] is the sub-list for method output_type
-	29, // [29:29] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	23, // 12: homebase.v1.UserMessage.attachments:type_name -> homebase.v1.Attachment
+	24, // 13: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
+	10, // 14: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
+	24, // 15: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
+	1,  // 16: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
+	24, // 17: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
+	2,  // 18: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
+	21, // 19: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
+	8,  // 20: homebase.v1.Request.command:type_name -> homebase.v1.Command
+	9,  // 21: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
+	11, // 22: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
+	13, // 23: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
+	16, // 24: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
+	14, // 25: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
+	15, // 26: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
+	3,  // 27: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
+	22, // 28: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
+	19, // 29: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
+	30, // [30:30] is the sub-list for method output_type
+	30, // [30:30] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_row_proto_init() }
@@ -1810,6 +1831,7 @@ func file_homebase_v1_row_proto_init() {
 	if File_homebase_v1_row_proto != nil {
 		return
 	}
+	file_homebase_v1_attachment_proto_init()
 	file_homebase_v1_output_proto_init()
 	file_homebase_v1_row_proto_msgTypes[0].OneofWrappers = []any{
 		(*Row_UserMessage)(nil),

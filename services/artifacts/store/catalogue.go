@@ -71,11 +71,9 @@ func (s *Store) load(ctx context.Context, key *pb.OutputKey) (*entry, error) {
 func (s *Store) save(ctx context.Context, e *entry) error {
 	key := e.key
 	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		deleted, err := sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM deleted_sessions WHERE session_id = ?)`, key.GetSessionId()))
+		err := refuseDeleted(tx, key.GetSessionId())
 		if err != nil {
 			return err
-		} else if deleted {
-			return fault.Rejected.Because("SESSION_DELETED", "The output's session has been deleted.")
 		}
 		err = tx.Exec(`INSERT INTO doomed_files SELECT file FROM outputs WHERE run_id = ? AND command_id = ? AND file != ?`,
 			key.GetRunId(), key.GetCommandId(), e.file)
@@ -91,6 +89,14 @@ func (s *Store) save(ctx context.Context, e *entry) error {
 		}
 		return err
 	})
+}
+
+func refuseDeleted(tx *sqlite.Tx, sessionID string) error {
+	deleted, err := sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM deleted_sessions WHERE session_id = ?)`, sessionID))
+	if deleted {
+		return fault.Rejected.Because("SESSION_DELETED", "The session has been deleted.")
+	}
+	return err
 }
 
 func (s *Store) keys(ctx context.Context, condition string, args ...any) (keys []*pb.OutputKey, err error) {

@@ -16,19 +16,22 @@ import (
 // unlistedGrace spares a file whose row may be about to be written.
 const unlistedGrace = time.Hour
 
-// DeleteSession removes a session's outputs from the catalogue, then from disk.
+// DeleteSession removes a session's bytes from the catalogue, then from disk.
 func (s *Store) DeleteSession(ctx context.Context, sessionID string) error {
 	err := s.db.Write(ctx, func(tx *sqlite.Tx) error {
 		return errors.Join(
 			tx.Exec(`INSERT OR IGNORE INTO deleted_sessions VALUES (?)`, sessionID),
 			tx.Exec(`INSERT INTO doomed_files SELECT file FROM outputs WHERE session_id = ?`, sessionID),
 			tx.Exec(`DELETE FROM outputs WHERE session_id = ?`, sessionID),
+			tx.Exec(`DELETE FROM attachments WHERE session_id = ?`, sessionID),
 		)
 	})
 	if err != nil {
 		return err
 	}
-	return s.removeDoomed(ctx)
+	s.uploading.Lock()
+	defer s.uploading.Unlock()
+	return errors.Join(s.removeDoomed(ctx), s.removeAttachments(sessionID))
 }
 
 func (s *Store) removeDoomed(ctx context.Context) error {
@@ -80,7 +83,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	problems := []error{s.removeDoomed(ctx), s.removeStrays(ctx)}
+	problems := []error{s.removeDoomed(ctx), s.removeStrays(ctx), s.removeUnsent(ctx)}
 	for _, key := range open {
 		e, err := s.load(ctx, key)
 		if err != nil {

@@ -37,7 +37,11 @@ func (s *Store) publish(file, extension string, content []byte) error {
 	if err := os.Rename(staged.Name(), s.path(file, extension)); err != nil {
 		return err
 	}
-	folder, err := os.Open(s.folder)
+	return syncFolder(s.folder)
+}
+
+func syncFolder(path string) error {
+	folder, err := os.Open(path)
 	if err != nil {
 		return err
 	}

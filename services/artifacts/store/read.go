@@ -20,7 +20,7 @@ type Content struct {
 // OpenContent opens the generation that an artifact names.
 func (s *Store) OpenContent(ctx context.Context, sessionID string, artifact *pb.Artifact, part pb.OutputPart) (*Content, error) {
 	key := &pb.OutputKey{SessionId: sessionID, RunId: artifact.GetRunId(), CommandId: artifact.GetCommandId()}
-	defer s.lock(key)()
+	defer s.lock(key.GetCommandId())()
 	e, err := s.load(ctx, key)
 	ends := part == pb.OutputPart_OUTPUT_PART_ENDS
 	switch {

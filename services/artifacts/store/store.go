@@ -13,7 +13,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -25,16 +24,18 @@ type Limits struct{ MaxOutputBytes, MinFreeBytes int64 }
 
 // A Store is the catalogue and its folder of files.
 type Store struct {
-	db     *sqlite.DB
-	folder string
-	limits Limits
+	db                  *sqlite.DB
+	folder, attachments string
+	limits              Limits
 
 	seed  maphash.Seed
 	locks [64]sync.Mutex
+	// uploading is apart from those, so that hashing a file holds up no output.
+	uploading sync.Mutex
 }
 
 // Open opens or creates a store, and clears up after any crash.
-func Open(ctx context.Context, catalogue, folder string, limits Limits) (*Store, error) {
+func Open(ctx context.Context, catalogue, folder, attachments string, limits Limits) (*Store, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}
@@ -42,7 +43,7 @@ func Open(ctx context.Context, catalogue, folder string, limits Limits) (*Store,
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, folder: folder, limits: limits, seed: maphash.MakeSeed()}
+	s := &Store{db: db, folder: folder, attachments: attachments, limits: limits, seed: maphash.MakeSeed()}
 	if err := s.sweep(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -53,8 +54,8 @@ func Open(ctx context.Context, catalogue, folder string, limits Limits) (*Store,
 func (s *Store) Close() error { return s.db.Close() }
 
 // lock keeps recovery from mistaking an append in progress for a crash.
-func (s *Store) lock(key *pb.OutputKey) (unlock func()) {
-	mu := &s.locks[maphash.String(s.seed, key.GetCommandId())%uint64(len(s.locks))]
+func (s *Store) lock(id string) (unlock func()) {
+	mu := &s.locks[maphash.String(s.seed, id)%uint64(len(s.locks))]
 	mu.Lock()
 	return mu.Unlock
 }

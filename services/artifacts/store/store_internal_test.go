@@ -2,7 +2,9 @@ package store
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"io"
+	"io/fs"
 	"math"
 	"os"
 	"path/filepath"
@@ -32,7 +34,7 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) open() {
-	store, err := Open(f.t.Context(), filepath.Join(f.root, "artifacts.db"), filepath.Join(f.root, "outputs"), Limits{MaxOutputBytes: 1 << 20})
+	store, err := Open(f.t.Context(), filepath.Join(f.root, "artifacts.db"), filepath.Join(f.root, "outputs"), filepath.Join(f.root, "attachments"), Limits{MaxOutputBytes: 1 << 20})
 	expect.NoError(f.t, err)
 	f.Store = store
 }
@@ -224,4 +226,22 @@ func TestPruneSparesWhatIsRecentOrOpen(t *testing.T) {
 
 	expect.NoError(t, f.Prune(t.Context(), time.Now().Add(time.Hour)))
 	expect.Equal(t, "pruned", []any{f.read(1, 0), len(f.files())}, []any{"OUTPUT_PRUNED", 0})
+}
+
+func TestUnsentAttachmentsAreSwept(t *testing.T) {
+	f := newFixture(t)
+	for _, id := range []string{"sent", "unsent", "recent"} {
+		_, err := f.BeginAttachment(t.Context(), &pb.BeginAttachmentRequest{
+			AppSessionId: "session", AttachmentId: id, Name: "empty", Sha256: fmt.Sprintf("%x", sha256.Sum256(nil)),
+		})
+		expect.NoError(t, err)
+	}
+	expect.Equal(t, "pin", expect.Reason(f.PinAttachments(t.Context(), "session", []string{"sent"})), "")
+	expect.NoError(t, f.db.Write(t.Context(), func(tx *sqlite.Tx) error {
+		return tx.Exec(`UPDATE attachments SET begun_at = begun_at - ? WHERE id != 'recent'`, unsentLifetime.Microseconds())
+	}))
+	f.restart()
+	kept, err := fs.Glob(os.DirFS(f.attachments), "session/*/*")
+	expect.NoError(t, err)
+	expect.Equal(t, "files", kept, []string{"session/recent/empty", "session/sent/empty"})
 }

@@ -20,7 +20,7 @@ func outOfRange(offset, length int64) error {
 
 // update runs change on an entry under its lock, unless the output is complete.
 func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(context.Context, *entry) error) (*pb.StoredOutput, error) {
-	defer s.lock(key)()
+	defer s.lock(key.GetCommandId())()
 	ctx = context.WithoutCancel(ctx) // A caller that leaves is no reason to stop halfway.
 	e, err := s.load(ctx, key)
 	if err != nil {
@@ -31,7 +31,7 @@ func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(conte
 	}
 	before := e.file
 	if err := change(ctx, e); err != nil {
-		if e.file != before && fault.Is(err, fault.Rejected) {
+		if saved, loadErr := s.load(ctx, key); loadErr == nil && saved.file != e.file {
 			err = errors.Join(err, s.unlink(e.file))
 		}
 		return nil, err

@@ -20,7 +20,10 @@ import (
 var schema embed.FS
 
 // A Registry implements ProjectService. The proto documents its methods.
-type Registry struct{ db *sqlite.DB }
+type Registry struct {
+	db     *sqlite.DB
+	recent recentWorktrees
+}
 
 // Open opens the registry's database.
 func Open(ctx context.Context, path string) (*Registry, error) {
@@ -28,7 +31,7 @@ func Open(ctx context.Context, path string) (*Registry, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Registry{db}, nil
+	return &Registry{db: db}, nil
 }
 
 // Close closes the database.
@@ -44,6 +47,7 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 	if request.GetTrusted() {
 		trust = pb.Trust_TRUST_GRANTED
 	}
+	defer r.recent.forget()
 	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
 		response, err = idempotency.Once(tx, request, func() (*pb.AddProjectResponse, error) {
 			project, err := scanProject(tx.QueryRow(`
@@ -78,6 +82,7 @@ func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectReq
 	if request.GetTrusted() {
 		trust = pb.Trust_TRUST_GRANTED
 	}
+	defer r.recent.forget()
 	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
 		response, err = idempotency.Once(tx, request, func() (*pb.TrustProjectResponse, error) {
 			project, err := scanProject(tx.QueryRow(

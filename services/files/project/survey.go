@@ -2,19 +2,14 @@ package project
 
 import (
 	"context"
-	"errors"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
-	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/git"
 )
-
-const gitTimeout = 20 * time.Second
 
 // A place is a folder and the project around it.
 type place struct {
@@ -56,7 +51,7 @@ func repositoryRoot(folder string) (string, bool) {
 }
 
 func (p *place) readRepository(ctx context.Context, root string) error {
-	listing, err := git(ctx, root, "worktree", "list", "--porcelain")
+	listing, err := git.Repository{Folder: root}.Output(ctx, "worktree", "list", "--porcelain")
 	if err != nil {
 		return err
 	}
@@ -108,29 +103,8 @@ func isWorktree(folder string) bool {
 }
 
 func isGitDirOf(ctx context.Context, root, folder string) bool {
-	gitDir, err := git(ctx, root, "rev-parse", "--absolute-git-dir")
+	gitDir, err := git.Repository{Folder: root}.Output(ctx, "rev-parse", "--absolute-git-dir")
 	return err == nil && strings.TrimSuffix(gitDir, "\n") == folder
-}
-
-func git(ctx context.Context, folder string, args ...string) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, gitTimeout)
-	defer cancel()
-	command := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks", "-C", folder}, args...)...)
-	// The mesh may have been started from a Git hook, which points these at its
-	// own repository.
-	command.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE"}, name)
-	})
-	output, err := command.Output()
-	if err == nil {
-		return string(output), nil
-	}
-	cause := err.Error()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && len(exit.Stderr) > 0 {
-		cause = strings.ToValidUTF8(strings.TrimSpace(string(exit.Stderr)), "\uFFFD")
-	}
-	return "", fault.Rejected.Because("GIT_FAILED", "Git could not read the repository at %s: %s", folder, cause)
 }
 
 func withAncestors(folder string) []string {

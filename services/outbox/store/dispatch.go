@@ -61,12 +61,13 @@ func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace
 		if err != nil {
 			return err
 		}
-		err = c.QueryRow(`UPDATE messages SET state = ?, run_id = ?, attempts = attempts + 1 WHERE id = ? RETURNING text, speed_mode`,
-			dispatching, t.GetRunId(), head.MessageID).Scan(&t.Text, &t.SpeedMode)
+		var attached *pb.AttachmentList
+		err = c.QueryRow(`UPDATE messages SET state = ?, run_id = ?, attempts = attempts + 1 WHERE id = ? RETURNING text, speed_mode, attachments`,
+			dispatching, t.GetRunId(), head.MessageID).Scan(&t.Text, &t.SpeedMode, sqlite.Proto(&attached))
 		if err != nil {
 			return err
 		}
-		turn = t
+		turn, t.Attachments = t, attached.GetAttachments()
 		return c.openRun(head.SessionID, t.GetRunId(), t)
 	})
 	return turn, err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -54,6 +55,9 @@ func (c *change) setOutput(sessionID, rowID string, output *pb.StoredOutput) err
 	} else if err != nil {
 		return err
 	}
+	if previous := api.Output(row.Row); previous.GetArtifact().GetComplete() && output != nil {
+		output.Notice = cmp.Or(output.GetNotice(), previous.GetNotice())
+	}
 	if !proto.Equal(api.Output(row.Row), output) {
 		api.SetOutput(row.Row, output)
 		if err := c.upsert(timeline{sessionID, row.threadID}, row.Row); err != nil {
@@ -65,6 +69,11 @@ func (c *change) setOutput(sessionID, rowID string, output *pb.StoredOutput) err
 
 func (c *change) trackOutput(row *pb.Row) error {
 	artifact := api.Output(row).GetArtifact()
+	if artifact.GetComplete() && api.Output(row).GetNotice() == api.OutputUnavailable {
+		// Completing it may have failed too, and then it could never be pruned.
+		c.wakesJanitor = true
+		return c.Exec(`REPLACE INTO open_outputs VALUES (?, 1)`, row.GetId())
+	}
 	if artifact != nil && !artifact.GetComplete() || artifact == nil && row.GetCommand() != nil && api.Unfinished(row) {
 		return c.Exec(`INSERT OR IGNORE INTO open_outputs (row_id) VALUES (?)`, row.GetId())
 	}

@@ -17,7 +17,7 @@ const (
 	delivered   = pb.MessageState_MESSAGE_STATE_DELIVERED
 	cancelled   = pb.MessageState_MESSAGE_STATE_CANCELLED
 
-	selectMessages = `SELECT id, text, state, reason, run_id, speed_mode, created_at FROM messages `
+	selectMessages = `SELECT id, text, state, reason, run_id, speed_mode, created_at, attachments FROM messages `
 )
 
 // Undelivered returns a session's queue, in order.
@@ -47,7 +47,7 @@ func (s *Store) EditMessage(ctx context.Context, request *pb.EditMessageRequest)
 		if err := requireWaiting(message); err != nil {
 			return nil, err
 		}
-		if err := requireText(request.GetText()); err != nil {
+		if err := requireContent(request.GetText(), len(message.GetAttachments())); err != nil {
 			return nil, err
 		}
 		message.Text = request.GetText()
@@ -134,5 +134,8 @@ func storedMessage(tx *sqlite.Tx, sessionID, id string) (*pb.Message, error) {
 
 func scanMessage(row sqlite.Scanner) (*pb.Message, error) {
 	m := new(pb.Message)
-	return m, row.Scan(&m.Id, &m.Text, &m.State, &m.Reason, &m.RunId, &m.SpeedMode, sqlite.Time(&m.CreatedAt))
+	var attached *pb.AttachmentList
+	err := row.Scan(&m.Id, &m.Text, &m.State, &m.Reason, &m.RunId, &m.SpeedMode, sqlite.Time(&m.CreatedAt), sqlite.Proto(&attached))
+	m.Attachments = attached.GetAttachments()
+	return m, err
 }

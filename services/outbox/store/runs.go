@@ -72,7 +72,7 @@ func (c *change) deliver(r run) error {
 	}
 	return c.upsert(timeline{sessionID: r.sessionID}, &pb.Row{
 		Id: turn.GetMessageId(), RunId: r.id, State: pb.RowState_ROW_STATE_COMPLETED,
-		Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: turn.GetText(), MessageId: turn.GetMessageId()}},
+		Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: turn.GetText(), MessageId: turn.GetMessageId(), Attachments: turn.GetAttachments()}},
 	})
 }
 

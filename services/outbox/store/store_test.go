@@ -47,7 +47,7 @@ func (f *fixture) restart(bootID string, turn *pb.Turn, delivery pb.Delivery) {
 }
 
 func (f *fixture) submit(text string) string {
-	submitted, err := f.Submit(f.t.Context(), &pb.SubmitRequest{AppSessionId: f.session, OperationId: uuid.NewString(), Text: text})
+	submitted, err := f.Submit(f.t.Context(), &pb.SubmitRequest{AppSessionId: f.session, OperationId: uuid.NewString(), Text: text}, nil)
 	expect.NoError(f.t, err)
 	return submitted.GetReceipt().GetMessageId()
 }

@@ -20,8 +20,9 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// Submit adds a message to the end of a session's queue.
-func (s *Store) Submit(ctx context.Context, request *pb.SubmitRequest) (*pb.SubmitResponse, error) {
+// Submit adds a message to the end of a session's queue. The request's attachments
+// have been pinned.
+func (s *Store) Submit(ctx context.Context, request *pb.SubmitRequest, attachments []*pb.Attachment) (*pb.SubmitResponse, error) {
 	// Two spellings of one request are the same request.
 	request = proto.CloneOf(request)
 	request.OperationId = strings.ToLower(request.GetOperationId())
@@ -34,7 +35,7 @@ func (s *Store) Submit(ctx context.Context, request *pb.SubmitRequest) (*pb.Subm
 	return writeOnce(ctx, s, request, func(c *change) (*pb.SubmitResponse, error) {
 		id, err := c.repeatOf(request.GetOperationId(), digest)
 		if errors.Is(err, sql.ErrNoRows) {
-			id, err = c.enqueue(request, digest)
+			id, err = c.enqueue(request, digest, &pb.AttachmentList{Attachments: attachments})
 		}
 		return &pb.SubmitResponse{Receipt: &pb.Receipt{MessageId: id}}, err
 	})
@@ -49,38 +50,39 @@ func (c *change) repeatOf(operationID string, digest []byte) (messageID string, 
 	return messageID, err
 }
 
-func (c *change) enqueue(request *pb.SubmitRequest, digest []byte) (messageID string, err error) {
+func (c *change) enqueue(request *pb.SubmitRequest, digest []byte, attached *pb.AttachmentList) (messageID string, err error) {
 	session, err := storedSession(c.Tx, request.GetAppSessionId())
 	if err != nil {
 		return "", err
 	}
-	if err := admit(request, session.GetCapabilities()); err != nil {
+	if err := Admit(request, session.GetCapabilities()); err != nil {
 		return "", err
 	}
 
 	messageID, now := uuid.NewString(), sqlite.Now()
 	c.touched[session.GetId()], c.wakesDrain = true, true
 	err = c.Exec(`
-		INSERT INTO messages (id, session_id, operation_id, digest, request_id, speed_mode, state, created_at, text)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		INSERT INTO messages (id, session_id, operation_id, digest, request_id, speed_mode, state, created_at, text, attachments)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		messageID, session.GetId(), request.GetOperationId(), digest, logging.RequestID(c.Context()),
-		request.GetSpeedMode(), queued, now, request.GetText())
+		request.GetSpeedMode(), queued, now, request.GetText(), sqlite.Proto(&attached))
 	if err != nil {
 		return "", err
 	}
-	return messageID, c.Exec(`UPDATE sessions SET title = ?, active_at = ? WHERE id = ?`,
-		cmp.Or(session.GetTitle(), titleFrom(request.GetText())), now, session.GetId())
+	title := cmp.Or(session.GetTitle(), titleFrom(request.GetText()))
+	if title == "" {
+		title = attached.GetAttachments()[0].GetName()
+	}
+	return messageID, c.Exec(`UPDATE sessions SET title = ?, active_at = ? WHERE id = ?`, title, now, session.GetId())
 }
 
-// admit applies the three rules that hold for every caller.
-func admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
-	if len(request.GetAttachmentIds()) == 0 {
-		if err := requireText(request.GetText()); err != nil {
-			return err
-		}
+// Admit applies the three rules that hold for every caller.
+func Admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
+	if err := requireContent(request.GetText(), len(request.GetAttachmentIds())); err != nil {
+		return err
 	}
 
-	mode := request.GetSendMode()
+	mode := cmp.Or(request.GetSendMode(), pb.SendMode_SEND_MODE_QUEUE)
 	if mode != pb.SendMode_SEND_MODE_QUEUE && mode != pb.SendMode_SEND_MODE_STEER {
 		return fault.Rejected.Because("INVALID_SEND_MODE", "The send mode must be SEND_MODE_QUEUE or SEND_MODE_STEER.")
 	}
@@ -102,8 +104,8 @@ func admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
 	return nil
 }
 
-func requireText(text string) error {
-	if strings.TrimSpace(text) == "" {
+func requireContent(text string, attachments int) error {
+	if attachments == 0 && strings.TrimSpace(text) == "" {
 		return fault.Rejected.Because("EMPTY_MESSAGE", "A message needs text or attachments.")
 	}
 	return nil

@@ -1,6 +1,6 @@
 // Bare is the least that a service can be: an open SQLite database and a gRPC
 // server that has answered one health check. It then prints a line, and
-// answers any other call with 256 KiB from memory.
+// answers any other call with as many bytes from memory as it asks for.
 package main
 
 import (
@@ -36,9 +36,10 @@ func serve(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	reply := sync.OnceValue(func() *wrapperspb.BytesValue { return wrapperspb.Bytes(make([]byte, 256<<10)) })
+	memory := sync.OnceValue(func() []byte { return make([]byte, 4<<20) })
 	server := grpc.NewServer(grpc.UnknownServiceHandler(func(_ any, call grpc.ServerStream) error {
-		return errors.Join(call.RecvMsg(new(wrapperspb.BytesValue)), call.SendMsg(reply()))
+		size := new(wrapperspb.Int32Value)
+		return errors.Join(call.RecvMsg(size), call.SendMsg(wrapperspb.Bytes(memory()[:size.GetValue()])))
 	}))
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	stopped := make(chan error)

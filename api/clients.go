@@ -1,0 +1,41 @@
+package api
+
+import (
+	"google.golang.org/grpc"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// Clients has the methods of every service that has public ones.
+type Clients struct {
+	pb.AgentServiceClient
+	pb.ArtifactServiceClient
+	pb.AttachmentServiceClient
+	pb.FileServiceClient
+	pb.MeshServiceClient
+	pb.OutboxServiceClient
+	pb.OutputServiceClient
+	pb.PreviewServiceClient
+	pb.ProjectServiceClient
+	pb.RunServiceClient
+	pb.SessionServiceClient
+	pb.TimelineServiceClient
+}
+
+// NewClients returns clients that share one connection.
+func NewClients(conn grpc.ClientConnInterface) Clients {
+	return Clients{
+		pb.NewAgentServiceClient(conn),
+		pb.NewArtifactServiceClient(conn),
+		pb.NewAttachmentServiceClient(conn),
+		pb.NewFileServiceClient(conn),
+		pb.NewMeshServiceClient(conn),
+		pb.NewOutboxServiceClient(conn),
+		pb.NewOutputServiceClient(conn),
+		pb.NewPreviewServiceClient(conn),
+		pb.NewProjectServiceClient(conn),
+		pb.NewRunServiceClient(conn),
+		pb.NewSessionServiceClient(conn),
+		pb.NewTimelineServiceClient(conn),
+	}
+}

@@ -1,0 +1,65 @@
+// Package article reads a web page's main content as Markdown.
+package article
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"path"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// Read fetches a page, unless the request brings it, and converts it.
+func Read(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
+	target, err := url.Parse(request.GetUrl())
+	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return nil, fault.Invalid.Because("INVALID_URL", "%.200q is not an http or https URL.", request.GetUrl())
+	}
+	source := &page{target, "text/html", request.GetHtml()}
+	if request.Html == nil {
+		if source, err = fetch(ctx, target, request.GetAllowPrivateAddress()); err != nil {
+			return nil, err
+		}
+	} else if len(source.text) > maxPageBytes {
+		return nil, errTooLarge
+	}
+	source.url.User = nil // Or every link would carry the password.
+	source.text = strings.TrimPrefix(strings.ToValidUTF8(source.text, "\uFFFD"), "\uFEFF")
+
+	var title, body string
+	if source.mediaType == "text/html" || source.mediaType == "application/xhtml+xml" {
+		if title, body, err = fromHTML(source); err != nil {
+			return nil, fault.Rejected.Because("NOT_A_PAGE", "The page cannot be read: %v.", err)
+		}
+	} else {
+		title, body = fromText(source)
+	}
+	title = strings.Join(strings.Fields(cmp.Or(title, strings.Trim(path.Base(source.url.EscapedPath()), "/."), source.url.Host)), " ")
+	heading := strings.NewReplacer(`\`, `\\`, "<", `\<`, "[", `\[`, "*", `\*`, "`", "\\`").Replace(title)
+	return &pb.ReadWebPageResponse{Title: title, Markdown: "# " + heading + "\n\n" + strings.TrimSpace(body) + "\n", Url: source.url.String()}, nil
+}
+
+// fromText passes Markdown through, and fences any other text so that it keeps
+// its layout.
+func fromText(source *page) (title, body string) {
+	text := strings.ReplaceAll(source.text, "\r\n", "\n")
+	if extension := strings.ToLower(path.Ext(source.url.Path)); source.mediaType == "text/markdown" || extension == ".md" || extension == ".markdown" {
+		if rest, titled := strings.CutPrefix(strings.TrimSpace(text), "# "); titled {
+			title, text, _ = strings.Cut(rest, "\n")
+		}
+		return title, text
+	}
+	fence, language := "```", ""
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	for _, known := range []string{"json", "xml"} {
+		if strings.HasSuffix(source.mediaType, known) {
+			language = known
+		}
+	}
+	return "", fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+}

@@ -1,0 +1,72 @@
+// Package preview is the service that shows documents without trusting them: HTML
+// in a sandbox, Markdown sanitized, and web pages as Markdown.
+package preview
+
+import (
+	"context"
+	"net"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/preview/article"
+	"github.com/homebase/homebase/preview/render"
+	"github.com/homebase/homebase/preview/sandbox"
+)
+
+// Serve runs the service until the context ends.
+func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
+	mesh := rpc.NewMesh(dir)
+	defer mesh.Close()
+	files := pb.NewFileServiceClient(mesh)
+	previews := sandbox.New(files)
+	defer previews.Shutdown()
+
+	server := rpc.NewServer()
+	pb.RegisterPreviewServiceServer(server, service{previews, files})
+	return rpc.Serve(ctx, server, listener)
+}
+
+// service implements PreviewService.
+type service struct {
+	previews *sandbox.Sandbox
+	files    pb.FileServiceClient
+}
+
+func (s service) OpenHtml(ctx context.Context, request *pb.OpenHtmlRequest) (*pb.OpenHtmlResponse, error) { //nolint:revive // The proto names it.
+	url, err := s.previews.Open(ctx, request)
+	return &pb.OpenHtmlResponse{Url: url}, err
+}
+
+func (s service) GetPreview(_ context.Context, request *pb.GetPreviewRequest) (*pb.GetPreviewResponse, error) {
+	return s.previews.Origins(request.GetPreviewId())
+}
+
+func (s service) AllowOrigins(_ context.Context, request *pb.AllowOriginsRequest) (*pb.AllowOriginsResponse, error) {
+	return new(pb.AllowOriginsResponse), s.previews.Allow(request.GetPreviewId(), request.GetOrigins())
+}
+
+func (s service) ClosePreview(_ context.Context, request *pb.ClosePreviewRequest) (*pb.ClosePreviewResponse, error) {
+	s.previews.Close(request.GetPreviewId())
+	return new(pb.ClosePreviewResponse), nil
+}
+
+func (s service) ReadHtmlPreviewResource(ctx context.Context, request *pb.ReadHtmlPreviewResourceRequest) (*pb.ReadHtmlPreviewResourceResponse, error) { //nolint:revive // The proto names it.
+	return s.previews.ReadBlock(ctx, request)
+}
+
+func (s service) RenderMarkdown(ctx context.Context, request *pb.RenderMarkdownRequest) (*pb.RenderMarkdownResponse, error) {
+	source := request.GetMarkdown()
+	if request.Markdown == nil {
+		file, err := s.files.ReadContent(ctx, &pb.ReadContentRequest{ProjectDirectory: request.GetProjectDirectory(), Path: request.GetPath()})
+		if err != nil {
+			return nil, err
+		}
+		source = file.GetContent()
+	}
+	return render.Markdown(source, request.GetProjectDirectory(), request.GetPath())
+}
+
+func (service) ReadWebPage(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
+	return article.Read(ctx, request)
+}

@@ -1,0 +1,181 @@
+// Package render turns Markdown into HTML that is safe to put in a page.
+package render
+
+import (
+	"bytes"
+	"fmt"
+	"net/url"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/microcosm-cc/bluemonday"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// anchorPrefix keeps a document's ids from standing in for the page's own.
+const anchorPrefix = "md-"
+
+var (
+	// HTML passes through here, since READMEs use it, and the sanitizer judges all.
+	converter = sync.OnceValue(func() goldmark.Markdown {
+		return goldmark.New(
+			goldmark.WithExtensions(extension.Linkify, extension.Strikethrough, extension.TaskList, extension.Footnote,
+				extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
+			goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()),
+		)
+	})
+	sanitizer = sync.OnceValue(func() *bluemonday.Policy {
+		policy := bluemonday.UGCPolicy()
+		policy.AllowElements("kbd")
+		policy.AllowAttrs("class").Matching(regexp.MustCompile(`^language-[\w+#.-]+$`)).OnElements("code")
+		policy.AllowAttrs("start").Matching(bluemonday.Integer).OnElements("ol")
+		policy.AllowAttrs("type").Matching(regexp.MustCompile(`^checkbox$`)).OnElements("input")
+		policy.AllowAttrs("checked").OnElements("input")
+		return policy.RequireNoReferrerOnFullyQualifiedLinks(true)
+	})
+)
+
+// A document is one file being rendered.
+type document struct {
+	project, folder string
+	anchors         map[string]int
+	headings        []*pb.Heading
+}
+
+// Markdown renders a file's source. The file's path is absolute or relative to the
+// project, and may be empty.
+func Markdown(source, project, file string) (*pb.RenderMarkdownResponse, error) {
+	var unsafe bytes.Buffer
+	if err := converter().Convert([]byte(source), &unsafe); err != nil {
+		return nil, err
+	}
+	body := &html.Node{Type: html.ElementNode, DataAtom: atom.Body, Data: "body"}
+	nodes, err := html.ParseFragment(sanitizer().SanitizeReader(&unsafe), body)
+	if err != nil {
+		return nil, fault.Rejected.Because("NESTED_TOO_DEEPLY", "The document cannot be rendered: %v.", err)
+	}
+
+	if inside, err := filepath.Rel(project, file); err == nil && filepath.IsAbs(file) {
+		file = inside
+	}
+	d := &document{project: project, folder: path.Dir(file), anchors: map[string]int{}}
+	var rendered strings.Builder
+	for _, node := range nodes {
+		d.amend(node)
+		for descendant := range node.Descendants() {
+			d.amend(descendant)
+		}
+		if err := html.Render(&rendered, node); err != nil {
+			return nil, err
+		}
+	}
+	return &pb.RenderMarkdownResponse{Html: rendered.String(), Headings: d.headings}, nil
+}
+
+func (d *document) amend(node *html.Node) {
+	if node.Type != html.ElementNode {
+		return
+	}
+	var amended []html.Attribute
+	for _, attribute := range node.Attr {
+		switch attribute.Key {
+		case "href", "src":
+			amended = append(amended, d.reference(attribute)...)
+		case "id":
+			amended = append(amended, html.Attribute{Key: "id", Val: anchorPrefix + attribute.Val})
+		default:
+			amended = append(amended, attribute)
+		}
+	}
+	node.Attr = amended
+
+	switch node.DataAtom {
+	case atom.Input:
+		node.Attr = append(node.Attr, html.Attribute{Key: "disabled"})
+	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		d.anchor(node)
+	}
+}
+
+// reference returns what stands for an href or a src: nothing, if it leads out of
+// the project without being a URL.
+func (d *document) reference(attribute html.Attribute) []html.Attribute {
+	target, err := url.Parse(attribute.Val)
+	isImage := attribute.Key == "src"
+	switch {
+	case err != nil:
+		return nil
+	case (target.Scheme != "" || target.Host != "") && isImage:
+		return []html.Attribute{{Key: "data-remote-src", Val: attribute.Val}}
+	case target.Scheme != "" || target.Host != "":
+		return []html.Attribute{attribute}
+	case target.Path == "" && !isImage:
+		return []html.Attribute{{Key: "href", Val: "#" + anchorPrefix + target.Fragment}}
+	}
+
+	file := path.Join(d.folder, target.Path)
+	if path.IsAbs(target.Path) {
+		// Agents write whole paths, and READMEs write them from the project's root.
+		file = path.Clean("." + target.Path)
+		if inside, ok := strings.CutPrefix(target.Path, d.project+"/"); ok {
+			file = path.Clean("./" + inside)
+		}
+	}
+	if !filepath.IsLocal(file) {
+		return nil
+	}
+	inProject := html.Attribute{Key: "data-project-path", Val: strings.ToValidUTF8(file, "\uFFFD")}
+	if isImage {
+		return []html.Attribute{inProject}
+	}
+	link := url.URL{Path: "/" + file}
+	if target.Fragment != "" {
+		link.Fragment = anchorPrefix + target.Fragment
+	}
+	return []html.Attribute{{Key: "href", Val: link.String()}, inProject}
+}
+
+// anchor names a heading as GitHub does, so that the links people wrote work.
+func (d *document) anchor(heading *html.Node) {
+	var text strings.Builder
+	for node := range heading.Descendants() {
+		if node.Type == html.TextNode {
+			text.WriteString(node.Data)
+		}
+	}
+	title := strings.TrimSpace(text.String())
+	slug := strings.Map(func(r rune) rune {
+		switch {
+		case r == ' ':
+			return '-'
+		case r == '-', r == '_', unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark):
+			return unicode.ToLower(r)
+		default:
+			return -1
+		}
+	}, title)
+	id := anchorPrefix + slug
+	if repeats := d.anchors[slug]; repeats > 0 {
+		id += fmt.Sprint("-", repeats)
+	}
+	d.anchors[slug]++
+
+	if i := slices.IndexFunc(heading.Attr, func(a html.Attribute) bool { return a.Key == "id" }); i >= 0 {
+		id = heading.Attr[i].Val
+	} else {
+		heading.Attr = append(heading.Attr, html.Attribute{Key: "id", Val: id})
+	}
+	d.headings = append(d.headings, &pb.Heading{Level: int32(heading.Data[1] - '0'), Text: title, Anchor: id})
+}

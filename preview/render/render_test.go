@@ -1,0 +1,44 @@
+package render_test
+
+import (
+	"testing"
+
+	"github.com/homebase/homebase/preview/render"
+
+	"github.com/homebase/homebase/test/expect"
+)
+
+func TestMarkdown(t *testing.T) {
+	for source, want := range map[string]string{
+		"~~a~~ www.example.com":                    `<del>a</del> <a href="http://www.example.com" rel="nofollow noreferrer">`,
+		"|a|\n|-:|\n|b|":                           `<td align="right">b</td>`,
+		"- [x] done":                               `<input checked="" type="checkbox" disabled=""/> done`,
+		"3. third":                                 `<ol start="3">`,
+		"```c++\n<b>\n```":                         `<code class="language-c++">&lt;b&gt;`,
+		"<details><summary>More</summary>":         `<details><summary>More</summary>`,
+		"# Größe & *Form*\n# Größe & Form":         `<h1 id="md-größe--form-1">`,
+		"[up](#größe)":                             `href="#md-größe"`,
+		"note[^1]\n\n[^1]: text":                   `href="#md-fn:1"`,
+		"[a](<../my notes.md#top>)":                `<a href="/my%20notes.md#md-top" data-project-path="my notes.md"`,
+		"[a](/src/main.go)":                        `data-project-path="src/main.go"`,
+		"[a](/work/shop/src/main.go)":              `data-project-path="src/main.go"`,
+		"![a](img/b.png)":                          `<img data-project-path="docs/img/b.png" alt="a"/>`,
+		`<img src="//cdn.example/b.png" width=20>`: `<img data-remote-src="//cdn.example/b.png" width="20"/>`,
+		"![a](../../outside.png)":                  `<img alt="a"/>`,
+		`<p id="location">`:                        `<p id="md-location">`,
+	} {
+		rendered, err := render.Markdown(source, "/work/shop", "/work/shop/docs/guide.md")
+		expect.NoError(t, err)
+		expect.Contains(t, source, rendered.GetHtml(), want)
+	}
+}
+
+func TestHostileMarkdownStaysText(t *testing.T) {
+	rendered, err := render.Markdown(`<script>alert(1)</script><img src=x onerror=alert(1)>
+
+[a](javascript:alert(1)) <a href="JaVaScRiPt:alert(1)" data-project-path=".env">b</a> ![c](data:text/html,alert)
+<iframe src="https://example.com"></iframe><form action="/rpc"><input type="text"></form><p style="position:fixed">
+<svg onload=alert(1)><style>*{}</style></svg>`, "/work/shop", "README.md")
+	expect.NoError(t, err)
+	expect.Lacks(t, "HTML", rendered.GetHtml(), "alert", "<iframe", "<form", "style", " src=", ".env", `"text"`)
+}

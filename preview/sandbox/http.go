@@ -1,0 +1,82 @@
+package sandbox
+
+import (
+	"fmt"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// reportPath is hidden, so it is no file's.
+const reportPath = "/.homebase/blocked"
+
+var originPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(https?|wss?)://[a-z0-9.-]{1,240}(:[0-9]{1,5})?$`) })
+
+// ServeHTTP serves the preview that the request's host names.
+func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	id, local := strings.CutSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".localhost")
+	p, err := s.snapshot(id)
+	setPolicy(w.Header(), p.allowed)
+	switch {
+	case r.Method == http.MethodOptions:
+		w.Header().Set("Access-Control-Allow-Methods", "GET, HEAD, OPTIONS")
+		w.Header().Set("Access-Control-Allow-Headers", "*")
+		w.WriteHeader(http.StatusNoContent)
+	case r.Method != http.MethodGet && r.Method != http.MethodHead:
+		w.Header().Set("Allow", "GET, HEAD, OPTIONS")
+		http.Error(w, "A preview can only be read.", http.StatusMethodNotAllowed)
+	case !local || err != nil:
+		http.Error(w, errNoPreview.Message, http.StatusNotFound)
+	case r.URL.Path == reportPath:
+		s.noteBlocked(id, r.URL.Query().Get("origin"))
+		w.WriteHeader(http.StatusNoContent)
+	default:
+		s.serveResource(w, r, id)
+	}
+}
+
+func setPolicy(header http.Header, allowed []string) {
+	sources, connections := "", ""
+	for _, origin := range allowed {
+		sources += " " + origin
+		// This list matches a WebSocket by its handshake's URL.
+		connections += fmt.Sprintf(" %q", strings.Replace(strings.Replace(origin, "ws://", "http://", 1), "wss://", "https://", 1))
+	}
+	// An opaque origin needs this for its own modules, fetches and fonts.
+	header.Set("Access-Control-Allow-Origin", "*")
+	header.Set("Content-Security-Policy", "sandbox allow-scripts; default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"+sources+"; form-action 'none'")
+	// It closes what the policy above leaves: WebRTC, preconnects and navigation.
+	header.Set("Connection-Allowlist", "(response-origin"+connections+"); webrtc=block")
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Cache-Control", "no-store")
+	header.Set("Referrer-Policy", "no-referrer") // The host name is the secret.
+}
+
+func (s *Sandbox) noteBlocked(id, origin string) {
+	if originPattern().MatchString(origin) {
+		_ = s.update(id, func(p *preview) (err error) { // A page that reports too many loses the rest.
+			p.blocked, err = union(p.blocked, origin)
+			return err
+		})
+	}
+}
+
+func (s *Sandbox) serveResource(w http.ResponseWriter, r *http.Request, id string) {
+	found, err := s.open(r.Context(), id, r.URL.Path)
+	if err != nil {
+		failure := fault.From(err)
+		if failure.Kind == fault.Internal {
+			failure = errNoResource // Its message may name a path.
+		}
+		http.Error(w, failure.Message, failure.Kind.HTTPStatus())
+		return
+	}
+	w.Header().Set("Content-Type", found.mimeType)
+	w.Header().Set("ETag", `"`+found.version+`"`) // So that ranges of two versions are never joined.
+	http.ServeContent(w, r, "", time.Time{}, found)
+}

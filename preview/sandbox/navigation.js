@@ -1,0 +1,50 @@
+// Runs after a previewed document. It tells the embedding app where links lead and
+// which origins were blocked. Nothing relies on it for safety.
+(() => {
+  const embedded = parent !== window;
+  const blocked = new Set();
+  const announce = () => parent.postMessage({ type: "hbcode.html.ready", url: location.href, blocked: [...blocked] }, "*");
+
+  const noteBlocked = (address) => {
+    const url = URL.canParse(address) ? new URL(address) : undefined;
+    if (!url || !/^(https?|wss?):$/.test(url.protocol) || url.host === location.host || blocked.has(url.origin)) return;
+    blocked.add(url.origin);
+    fetch(`/.homebase/blocked?origin=${encodeURIComponent(url.origin)}`).catch(() => {});
+    announce();
+  };
+  addEventListener("securitypolicyviolation", (event) => noteBlocked(event.blockedURI));
+  // The document has been loading for a while, and only this sees what came before.
+  if (window.ReportingObserver) {
+    const options = { types: ["csp-violation"], buffered: true };
+    new ReportingObserver((reports) => reports.forEach((report) => noteBlocked(report.body.blockedURL)), options).observe();
+  }
+
+  addEventListener("click", (event) => {
+    const link = event.composedPath().find((node) => node.matches?.("a[href], area[href]"));
+    if (!link || event.defaultPrevented) return;
+    const url = new URL(link.getAttribute("href"), document.baseURI);
+    const local = url.host === location.host;
+    if (!/^https?:$/.test(url.protocol)) return event.preventDefault();
+    if (local && url.hash && url.pathname === location.pathname && url.search === location.search) return;
+    if (!embedded && local) return;
+    event.preventDefault();
+    parent.postMessage({ type: "hbcode.html.open", url: url.href }, "*");
+  });
+
+  // An opaque origin has no storage, and touching it throws. Modules and deferred
+  // scripts run after this, and get one that lasts as long as the page.
+  for (const name of ["localStorage", "sessionStorage"]) {
+    const items = new Map();
+    const value = {
+      get length() { return items.size; },
+      key: (index) => [...items.keys()][index] ?? null,
+      getItem: (key) => items.get(String(key)) ?? null,
+      setItem: (key, item) => void items.set(String(key), String(item)),
+      removeItem: (key) => void items.delete(String(key)),
+      clear: () => items.clear(),
+    };
+    Object.defineProperty(window, name, { value, configurable: true });
+  }
+
+  announce();
+})();

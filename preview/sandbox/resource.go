@@ -1,0 +1,138 @@
+package sandbox
+
+import (
+	"context"
+	"io"
+	"net/url"
+	"path"
+	"path/filepath"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const blockBytes = 4 << 20
+
+var (
+	errNoResource = fault.NotFound.Because("RESOURCE_NOT_FOUND", "This preview has no such file.")
+	errChanged    = fault.Conflict.Because("FILE_CHANGED", "File changed while loading. Open it again.")
+)
+
+// A resource is what the sandbox serves at a path.
+type resource struct {
+	*io.SectionReader
+	file              *remoteFile
+	mimeType, version string
+}
+
+// open applies every rule on paths, for HTTP and for ReadBlock alike.
+func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, error) {
+	p, err := s.snapshot(id)
+	if err != nil {
+		return nil, err
+	}
+	name := path.Clean("./" + decodedPath)
+	// The document itself may have a time of day in its name.
+	if !wellFormed(decodedPath) && decodedPath != "/"+p.document {
+		return nil, errNoResource
+	}
+	r := new(resource)
+	if r.file, err = s.openFile(ctx, p.site, name); name == "." || isFolder(err) {
+		r.file, err = s.openFile(ctx, p.site, path.Join(name, index))
+	}
+	// A built site, such as Vite's in dist/, takes its own folder for the root.
+	if fault.Is(err, fault.NotFound) && path.Base(p.document) == index && name != "." {
+		r.file, err = s.openFile(ctx, p.site, path.Join(path.Dir(p.document), name))
+	}
+	// Whatever the reason for a refusal, the page learns nothing from it.
+	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Rejected) {
+		return nil, errNoResource
+	} else if err != nil {
+		return nil, err
+	}
+
+	first := r.file.block
+	r.SectionReader, r.mimeType, r.version = io.NewSectionReader(r.file, 0, first.GetByteCount()), first.GetMimeType(), first.GetContentVersion()
+	if r.mimeType == "text/html" {
+		return r, s.decorate(id, p, r)
+	}
+	if strings.HasPrefix(r.mimeType, "text/") {
+		r.mimeType += "; charset=utf-8"
+	}
+	return r, nil
+}
+
+func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*remoteFile, error) {
+	if !site.shows(name) {
+		return nil, errNoResource
+	}
+	request := &pb.ReadUnderRootRequest{Root: site.root, Path: name}
+	read, err := s.files.ReadUnderRoot(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	// A link with a harmless name may lead to a hidden file.
+	if resolved, err := filepath.Rel(site.root, read.GetResolvedPath()); err != nil || !site.shows(resolved) {
+		return nil, errNoResource
+	}
+	// The version covers the resolved path, so later blocks are of the same file.
+	request.ContentVersion = read.GetBlock().GetContentVersion()
+	return &remoteFile{ctx, s.files, request, read.GetBlock()}, nil
+}
+
+// A remoteFile reads one version of a file through the files service, and holds
+// one block of it.
+type remoteFile struct {
+	ctx     context.Context
+	files   pb.FileServiceClient
+	request *pb.ReadUnderRootRequest
+	block   *pb.ReadBinaryResponse
+}
+
+func (f *remoteFile) ReadAt(buffer []byte, offset int64) (n int, err error) {
+	for n < len(buffer) {
+		at := offset + int64(n)
+		if at >= f.block.GetByteCount() {
+			return n, io.EOF
+		}
+		if start := f.block.GetOffset(); at < start || at >= start+int64(len(f.block.GetData())) {
+			f.request.Offset = at
+			read, err := f.files.ReadUnderRoot(f.ctx, f.request)
+			if err != nil {
+				return n, err
+			}
+			f.block = read.GetBlock()
+		}
+		n += copy(buffer[n:], f.block.GetData()[at-f.block.GetOffset():])
+	}
+	return n, nil
+}
+
+// ReadBlock returns a block of what HTTP would serve.
+func (s *Sandbox) ReadBlock(ctx context.Context, request *pb.ReadHtmlPreviewResourceRequest) (*pb.ReadHtmlPreviewResourceResponse, error) {
+	decoded, err := url.PathUnescape(request.GetPath())
+	if err != nil {
+		return nil, errNoResource
+	}
+	r, err := s.open(ctx, request.GetPreviewId(), decoded)
+	if err != nil {
+		return nil, err
+	}
+	offset := request.GetOffset()
+	if offset > r.Size() || request.GetContentVersion() != "" && request.GetContentVersion() != r.version {
+		return nil, errChanged
+	}
+	data := make([]byte, min(blockBytes, r.Size()-offset))
+	if n, err := r.ReadAt(data, offset); n < len(data) {
+		return nil, err
+	}
+	mimeType, _, _ := strings.Cut(r.mimeType, ";")
+	block := &pb.ReadHtmlPreviewResourceResponse{
+		Offset: offset, Data: data, ByteCount: r.Size(), ContentVersion: r.version, ModifiedAt: r.file.block.GetModifiedAt(), MimeType: mimeType,
+	}
+	if next := offset + int64(len(data)); next < r.Size() {
+		block.NextOffset = &next
+	}
+	return block, nil
+}

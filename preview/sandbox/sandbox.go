@@ -1,0 +1,193 @@
+// Package sandbox serves each HTML document as a site of its own, at
+// http://ID.localhost:PORT, from which it can reach its own files and nothing else.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const (
+	lifetime      = time.Hour // since the last use
+	maxPreviews   = 256
+	maxOrigins    = 64
+	headerTimeout = 10 * time.Second
+)
+
+var errNoPreview = fault.NotFound.Because("PREVIEW_NOT_FOUND", "This preview has been closed or has expired. Open it again.")
+
+// A Sandbox holds the open previews.
+type Sandbox struct {
+	files  pb.FileServiceClient
+	server *http.Server
+	// port starts the server, so that none listens until there is a preview.
+	port func() (int, error)
+
+	mu       sync.Mutex
+	previews map[string]*preview
+}
+
+// A preview is one document. The sandbox's lock guards all but its site.
+type preview struct {
+	site
+	theme            map[string]string
+	allowed, blocked []string
+	lastUsed         time.Time
+	layout           layout // of the page that was served last
+}
+
+// New returns a sandbox that reads through the files service.
+func New(files pb.FileServiceClient) *Sandbox {
+	s := &Sandbox{files: files, previews: map[string]*preview{}}
+	s.server = &http.Server{Handler: s, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute}
+	s.port = sync.OnceValues(s.listen)
+	return s
+}
+
+// listen takes the port on both loopback addresses. Browsers try either for
+// .localhost, so another user must not be able to wait at the other.
+func (s *Sandbox) listen() (int, error) {
+	for {
+		v4, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
+		if err != nil {
+			return 0, err
+		}
+		port := v4.Addr().(*net.TCPAddr).Port
+		v6, err := net.ListenTCP("tcp6", &net.TCPAddr{IP: net.IPv6loopback, Port: port})
+		if errors.Is(err, syscall.EADDRINUSE) {
+			_ = v4.Close()
+			continue
+		} else if err == nil {
+			go func() { _ = s.server.Serve(v6) }()
+		}
+		go func() { _ = s.server.Serve(v4) }()
+		return port, nil
+	}
+}
+
+// Shutdown stops serving.
+func (s *Sandbox) Shutdown() { _ = s.server.Close() }
+
+// Open binds an id to a document and returns its URL.
+func (s *Sandbox) Open(ctx context.Context, request *pb.OpenHtmlRequest) (string, error) {
+	located, err := s.locate(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	userHome, _ := os.UserHomeDir()
+	userHome, _ = filepath.EvalSymlinks(userHome)
+	chosen := siteFor(located.GetWorktree(), located.GetPath(), userHome)
+	port, err := s.port()
+	if err != nil {
+		return "", err
+	}
+
+	id := strings.ToLower(request.GetPreviewId())
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	p := s.live(id)
+	if p == nil {
+		s.makeRoom()
+		p = &preview{site: chosen, lastUsed: time.Now()}
+		s.previews[id] = p
+	}
+	if p.site != chosen {
+		return "", fault.Conflict.Because("PREVIEW_ID_TAKEN", "This preview id is bound to another document.")
+	}
+	p.theme = request.GetTheme()
+	return (&url.URL{Scheme: "http", Host: fmt.Sprintf("%s.localhost:%d", id, port), Path: "/" + p.document}).String(), nil
+}
+
+func (s *Sandbox) locate(ctx context.Context, request *pb.OpenHtmlRequest) (*pb.LocateFileResponse, error) {
+	at := &pb.LocateFileRequest{ProjectDirectory: request.GetProjectDirectory(), Path: request.GetPath(), AllowExternalFile: filepath.IsAbs(request.GetPath())}
+	located, err := s.files.LocateFile(ctx, at)
+	if isFolder(err) {
+		at.Path = filepath.Join(at.GetPath(), index)
+		located, err = s.files.LocateFile(ctx, at)
+	}
+	if err == nil && !isHTML(located.GetPath()) {
+		err = fault.Rejected.Because("NOT_HTML", "%s is not an HTML document.", request.GetPath())
+	}
+	return located, err
+}
+
+// Close ends a preview.
+func (s *Sandbox) Close(id string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.previews, strings.ToLower(id))
+}
+
+// Origins returns what a preview was kept from, and what it may use.
+func (s *Sandbox) Origins(id string) (*pb.GetPreviewResponse, error) {
+	p, err := s.snapshot(id)
+	blocked := slices.DeleteFunc(slices.Clone(p.blocked), func(origin string) bool { return slices.Contains(p.allowed, origin) })
+	return &pb.GetPreviewResponse{BlockedOrigins: blocked, AllowedOrigins: p.allowed}, err
+}
+
+// Allow lets a preview use more origins.
+func (s *Sandbox) Allow(id string, origins []string) error {
+	return s.update(id, func(p *preview) (err error) {
+		p.allowed, err = union(p.allowed, origins...)
+		return err
+	})
+}
+
+// union leaves a set as it is, since snapshots share it.
+func union(set []string, more ...string) ([]string, error) {
+	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(set, more))))
+	if len(all) > maxOrigins {
+		return set, fault.Rejected.Because("TOO_MANY_ORIGINS", "A preview may use at most %d origins.", maxOrigins)
+	}
+	return all, nil
+}
+
+func (s *Sandbox) update(id string, change func(*preview) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p := s.live(strings.ToLower(id)); p != nil {
+		return change(p)
+	}
+	return errNoPreview
+}
+
+func (s *Sandbox) snapshot(id string) (copied preview, err error) {
+	err = s.update(id, func(p *preview) error {
+		copied = *p
+		return nil
+	})
+	return copied, err
+}
+
+// live counts as a use. It needs s.mu held, as does makeRoom.
+func (s *Sandbox) live(id string) *preview {
+	p := s.previews[id]
+	if p == nil || time.Since(p.lastUsed) > lifetime {
+		delete(s.previews, id)
+		return nil
+	}
+	p.lastUsed = time.Now()
+	return p
+}
+
+func (s *Sandbox) makeRoom() {
+	if len(s.previews) >= maxPreviews {
+		ids := slices.Collect(maps.Keys(s.previews))
+		delete(s.previews, slices.MinFunc(ids, func(a, b string) int { return s.previews[a].lastUsed.Compare(s.previews[b].lastUsed) }))
+	}
+}

@@ -1,0 +1,191 @@
+package store
+
+import (
+	"context"
+	"crypto/sha256"
+	"database/sql"
+	"encoding/hex"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+const (
+	chunkBytes     = 1 << 20
+	unsentLifetime = 24 * time.Hour
+
+	selectAttachment = `SELECT id, session_id, name, byte_count, sha256, mime_type FROM attachments `
+)
+
+// An attachment's progress is its file's length. Chunks are not flushed one by
+// one, because the hash finds whatever a power cut took.
+type attachment struct {
+	*pb.Attachment
+	sessionID, sha256 string
+}
+
+func (s *Store) scanAttachment(row sqlite.Scanner) (attachment, error) {
+	a := attachment{Attachment: new(pb.Attachment)}
+	err := row.Scan(&a.Id, &a.sessionID, &a.Name, &a.ByteCount, &a.sha256, &a.MimeType)
+	a.Path = filepath.Join(s.attachments, a.sessionID, a.GetId(), a.GetName())
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fault.NotFound.Because("ATTACHMENT_NOT_FOUND", "This session has no such attachment. Upload it again.")
+	}
+	return a, err
+}
+
+// BeginAttachment announces a file, and returns where its next chunk goes.
+func (s *Store) BeginAttachment(ctx context.Context, request *pb.BeginAttachmentRequest) (next *int64, err error) {
+	s.uploading.Lock()
+	defer s.uploading.Unlock()
+	if err := s.removeUnsent(ctx); err != nil {
+		return nil, err
+	}
+	id, sessionID := strings.ToLower(request.GetAttachmentId()), strings.ToLower(request.GetAppSessionId())
+	var a attachment
+	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		if err := refuseDeleted(tx, sessionID); err != nil {
+			return err
+		}
+		err := tx.Exec(`INSERT INTO attachments (id, session_id, name, byte_count, sha256, begun_at) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+			id, sessionID, request.GetName(), request.GetByteCount(), request.GetSha256(), sqlite.Now())
+		if err == nil {
+			a, err = s.scanAttachment(tx.QueryRow(selectAttachment+`WHERE id = ?`, id))
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	if a.sessionID != sessionID || a.GetName() != request.GetName() || a.GetByteCount() != request.GetByteCount() || a.sha256 != request.GetSha256() {
+		return nil, fault.Conflict.Because("ATTACHMENT_ID_TAKEN", "The attachment id %s was already used for a different file.", id)
+	}
+	return s.receive(ctx, a, func(received int64) ([]byte, error) {
+		free, err := s.freeBytes()
+		if err == nil && a.GetByteCount()-received > free {
+			err = fault.Rejected.Because("DISK_LOW", "%s needs %s, and only %s is free.", a.GetName(), size(a.GetByteCount()), size(free))
+		}
+		return nil, err
+	})
+}
+
+// UploadAttachment adds a chunk, and returns where the next goes.
+func (s *Store) UploadAttachment(ctx context.Context, request *pb.UploadAttachmentRequest) (next *int64, err error) {
+	s.uploading.Lock()
+	defer s.uploading.Unlock()
+	a, err := s.scanAttachment(s.db.QueryRow(ctx, selectAttachment+`WHERE id = lower(?) AND session_id = lower(?)`, request.GetAttachmentId(), request.GetAppSessionId()))
+	if err != nil {
+		return nil, err
+	}
+	return s.receive(ctx, a, func(received int64) ([]byte, error) {
+		switch want := min(chunkBytes, a.GetByteCount()-received); {
+		case request.GetOffset() < received:
+			return nil, nil
+		case request.GetOffset() > received, int64(len(request.GetData())) != want:
+			return nil, fault.Invalid.Because("INVALID_CHUNK", "The next chunk is %d bytes at offset %d.", want, received)
+		default:
+			return request.GetData(), nil
+		}
+	})
+}
+
+// receive writes the chunk, if any, that follows what has been received, and
+// finishes a file that is whole. It returns nil for one that is finished.
+func (s *Store) receive(ctx context.Context, a attachment, chunkAfter func(received int64) ([]byte, error)) (next *int64, err error) {
+	if a.GetMimeType() != "" {
+		return nil, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(a.GetPath()), 0o700); err != nil {
+		return nil, err
+	}
+	file, err := os.OpenFile(a.GetPath(), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	received, err := file.Seek(0, io.SeekEnd)
+	if err != nil {
+		return nil, err
+	}
+	if received < a.GetByteCount() {
+		received -= received % chunkBytes // A crash may have cut one short.
+	}
+	chunk, err := chunkAfter(received)
+	if err == nil {
+		_, err = file.WriteAt(chunk, received)
+	}
+	if received += int64(len(chunk)); err != nil || received < a.GetByteCount() {
+		return &received, err
+	}
+	return nil, s.finishAttachment(ctx, a, file)
+}
+
+func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.File) error {
+	digest := sha256.New()
+	if _, err := io.Copy(digest, io.NewSectionReader(file, 0, a.GetByteCount())); err != nil {
+		return err
+	}
+	if hex.EncodeToString(digest.Sum(nil)) != a.sha256 {
+		return errors.Join(fault.Rejected.Because("HASH_MISMATCH", "%s did not arrive as it was announced. Upload it again.", a.GetName()), file.Truncate(0))
+	}
+	folder := filepath.Dir(a.GetPath())
+	if err := errors.Join(file.Sync(), syncFolder(folder), syncFolder(filepath.Dir(folder)), syncFolder(s.attachments)); err != nil {
+		return err
+	}
+	// By content, since that is what a model would be shown.
+	start, _ := io.ReadAll(io.NewSectionReader(file, 0, 512))
+	mimeType, _, _ := mime.ParseMediaType(http.DetectContentType(start))
+	return s.db.Write(context.WithoutCancel(ctx), func(tx *sqlite.Tx) error {
+		return tx.Exec(`UPDATE attachments SET mime_type = ? WHERE id = ?`, mimeType, a.GetId())
+	})
+}
+
+// PinAttachments keeps attachments from the sweep.
+func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []string) (pinned []*pb.Attachment, err error) {
+	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		for _, id := range ids {
+			a, err := s.scanAttachment(tx.QueryRow(selectAttachment+`WHERE id = lower(?) AND session_id = ?`, id, sessionID))
+			if err != nil {
+				return err
+			}
+			if a.GetMimeType() == "" {
+				return fault.Rejected.Because("ATTACHMENT_INCOMPLETE", "%s has not been uploaded to its end.", a.GetName())
+			}
+			if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {
+				return err
+			}
+			pinned = append(pinned, a.Attachment)
+		}
+		return nil
+	})
+	return pinned, err
+}
+
+// removeUnsent removes the files inside the transaction, so that a crash leaves
+// rows for the next sweep rather than files that nothing lists.
+func (s *Store) removeUnsent(ctx context.Context) error {
+	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		folders, err := sqlite.All(tx, sqlite.Value[string],
+			`DELETE FROM attachments WHERE NOT pinned AND begun_at < ? RETURNING session_id || '/' || id`, sqlite.Now()-unsentLifetime.Microseconds())
+		for _, folder := range folders {
+			err = errors.Join(err, s.removeAttachments(folder))
+		}
+		return err
+	})
+}
+
+func (s *Store) removeAttachments(folder string) error {
+	if !filepath.IsLocal(folder) || filepath.Clean(folder) == "." {
+		return fault.Invalid.New("%q is not a session's id.", folder)
+	}
+	return os.RemoveAll(filepath.Join(s.attachments, folder))
+}

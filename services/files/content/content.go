@@ -1,0 +1,103 @@
+// Package content reads an open file as blocks or as text, and never returns a
+// mix of two versions.
+package content
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/services/files/confine"
+)
+
+const (
+	// BlockBytes is the most that one read returns.
+	BlockBytes   = rpc.BlockBytes
+	maxTextBytes = 2 << 20
+	// sniffBytes is where Git looks for a NUL to tell binary from text.
+	sniffBytes = 8000
+)
+
+// Version identifies one state of a file.
+func Version(path string, info fs.FileInfo) string {
+	digest := sha256.Sum256(fmt.Appendf(nil, "%s\x00%d\x00%d", path, info.Size(), info.ModTime().UnixNano()))
+	return fmt.Sprintf("%x", digest[:16])
+}
+
+// Block reads up to length bytes. An empty version takes the file as it is.
+func Block(ctx context.Context, file *confine.File, offset, length int64, version string) (*pb.ReadBinaryResponse, error) {
+	size, current := file.Info.Size(), Version(file.Path, file.Info)
+	if offset > size || version != "" && version != current {
+		return nil, confine.ErrChanged
+	}
+	data := rpc.Buffer(ctx, min(length, size-offset))
+	n, readErr := file.ReadAt(data, offset)
+	after, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case Version(file.Path, after) != current:
+		return nil, confine.ErrChanged
+	case n < len(data):
+		return nil, fmt.Errorf("read %s: %w", file.Path, readErr)
+	}
+	block := &pb.ReadBinaryResponse{
+		Offset: offset, Data: data, ByteCount: size, ContentVersion: current,
+		ModifiedAt: timestamppb.New(file.Info.ModTime()), MimeType: MIMEType(file),
+	}
+	if next := offset + int64(n); next < size {
+		block.NextOffset = &next
+	}
+	return block, nil
+}
+
+// MIMEType goes by the extension first, since scripts and styles sniff as text.
+func MIMEType(file *confine.File) string {
+	full := mime.TypeByExtension(filepath.Ext(file.Path))
+	if full == "" {
+		full = Sniff(file)
+	}
+	mediaType, _, _ := mime.ParseMediaType(full)
+	return mediaType
+}
+
+// Sniff tells a type from the start of a file alone.
+func Sniff(file *confine.File) string {
+	start, _ := io.ReadAll(io.NewSectionReader(file, 0, min(512, file.Info.Size())))
+	return http.DetectContentType(start)
+}
+
+// Text reads a whole file as text.
+func Text(ctx context.Context, file *confine.File) (*pb.ReadContentResponse, error) {
+	if file.Info.Size() > maxTextBytes {
+		return nil, fault.Rejected.Because("TEXT_TOO_LARGE", "Text preview is too large")
+	}
+	block, err := Block(ctx, file, 0, maxTextBytes, "")
+	if err != nil {
+		return nil, err
+	}
+	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), block.GetData())
+	if err != nil {
+		return nil, err
+	}
+	if IsBinary(text) {
+		return nil, fault.Rejected.Because("FILE_IS_BINARY", "%s is a binary file, not text.", filepath.Base(file.Path))
+	}
+	return &pb.ReadContentResponse{Content: string(text), ContentVersion: block.GetContentVersion()}, nil
+}
+
+// IsBinary judges as Git does.
+func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), sniffBytes)], 0) >= 0 }

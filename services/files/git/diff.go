@@ -1,0 +1,206 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/confine"
+	"github.com/homebase/homebase/services/files/content"
+)
+
+const (
+	maxFileDiffBytes = 256 << 10
+	maxDiffBytes     = 8 << 20
+)
+
+// A diff collects files within its limits.
+type diff struct {
+	*pb.GetGitDiffResponse
+	scope          confine.Scope
+	fileRoom, room int
+}
+
+// Diff returns the changes that a request asks for.
+func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.GetGitDiffRequest) (*pb.GetGitDiffResponse, error) {
+	r, err := r.WithoutFilters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	d := &diff{new(pb.GetGitDiffResponse), scope, maxFileDiffBytes, maxDiffBytes}
+	paths := []string{"--"}
+	if request.GetPath() != "" {
+		d.fileRoom, paths = maxDiffBytes, append(paths, ":(literal)"+request.GetPath())
+	}
+	// Plumbing, because `git diff` refreshes the index, under a lock, whatever it is
+	// told.
+	patch := func(command string, trees ...string) error {
+		args := append([]string{command, "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--submodule=short", ignoreSubmoduleFiles}, trees...)
+		return r.Stream(ctx, nil, append(args, paths...), d.readPatch)
+	}
+
+	if request.GetScope() == pb.DiffScope_DIFF_SCOPE_BRANCH {
+		base, fork, err := r.forkPoint(ctx, request.GetBase())
+		if err != nil {
+			return nil, err
+		}
+		d.Base = base
+		return d.GetGitDiffResponse, patch("diff-tree", fork, "HEAD")
+	}
+
+	head, err := r.commit(ctx, "HEAD")
+	if err == nil && head == "" {
+		head, err = r.Output(ctx, "hash-object", "-t", "tree", os.DevNull) // Nothing is committed yet.
+	}
+	if err == nil {
+		err = patch("diff-index", strings.TrimSpace(head))
+	}
+	if err != nil {
+		return nil, err
+	}
+	untracked, err := r.Paths(ctx, append([]string{"ls-files", "-z", "--others", "--exclude-standard"}, paths...)...)
+	for _, path := range untracked {
+		if !d.add(d.untracked(path)) {
+			break
+		}
+	}
+	return d.GetGitDiffResponse, err
+}
+
+// commit returns "" for a name that is none.
+func (r Repository) commit(ctx context.Context, name string) (string, error) {
+	id, err := r.Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	return strings.TrimSpace(id), err
+}
+
+func (r Repository) forkPoint(ctx context.Context, chosen string) (base, fork string, err error) {
+	candidates := []string{"origin/HEAD", "main", "master"}
+	if chosen != "" {
+		candidates = []string{chosen}
+	}
+	for _, base := range candidates {
+		id, err := r.commit(ctx, base)
+		if err == nil && id != "" {
+			fork, err = r.Output(ctx, "merge-base", id, "HEAD")
+		}
+		if err != nil || fork != "" {
+			return base, strings.TrimSpace(fork), err
+		}
+	}
+	return "", "", fault.Rejected.Because("NO_BASE", "This branch has no history in common with %s. Name its base.", strings.Join(candidates, " or "))
+}
+
+// readPatch holds no more of a patch than the limits let through.
+func (d *diff) readPatch(patch io.Reader) error {
+	var header, hunks bytes.Buffer
+	flush := func() error {
+		if header.Len() == 0 {
+			return nil
+		}
+		files, _, err := gitdiff.Parse(&header)
+		if err != nil || len(files) != 1 {
+			return fmt.Errorf("read the header of a diff: %w", cmp.Or(err, io.ErrUnexpectedEOF))
+		}
+		if !d.add(describe(files[0], hunks.String())) {
+			return errEnough
+		}
+		hunks.Reset()
+		return nil
+	}
+	lines := bufio.NewReaderSize(patch, 64<<10)
+	for startsLine := true; ; {
+		piece, err := lines.ReadSlice('\n')
+		if errors.Is(err, io.EOF) {
+			return flush()
+		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+		if startsLine && bytes.HasPrefix(piece, []byte("diff --git ")) {
+			if err := flush(); err != nil {
+				return err
+			}
+		}
+		switch {
+		case hunks.Len() == 0 && !bytes.HasPrefix(piece, []byte("@@ ")):
+			header.Write(piece)
+		case hunks.Len() <= d.fileRoom:
+			hunks.Write(piece)
+		}
+		startsLine = err == nil
+	}
+}
+
+func describe(file *gitdiff.File, hunks string) *pb.FileDiff {
+	described := &pb.FileDiff{Path: cmp.Or(file.OldName, file.NewName), Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE, Diff: hunks, Binary: file.IsBinary}
+	switch {
+	case file.IsNew:
+		described.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_ADD
+	case file.IsDelete:
+		described.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_DELETE
+	case file.IsRename:
+		described.MovedTo = file.NewName
+	}
+	return described
+}
+
+// untracked shows a file as Git would once it is added.
+func (d *diff) untracked(path string) *pb.FileDiff {
+	described := &pb.FileDiff{Path: path, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_ADD}
+	if target, err := os.Readlink(filepath.Join(d.scope.Root, path)); err == nil {
+		described.Diff = added([]byte(target))
+		return described
+	}
+	file, err := d.scope.OpenFile(path)
+	if err != nil {
+		described.Truncated = true // A secret, say, or a repository of its own.
+		return described
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, int64(min(d.fileRoom, d.room))+1))
+	if described.Binary = content.IsBinary(start); !described.GetBinary() && len(start) > 0 {
+		described.Diff = added(start)
+	}
+	return described
+}
+
+func added(whole []byte) string {
+	var body strings.Builder
+	count := 0
+	for line := range bytes.Lines(whole) {
+		body.WriteString("+")
+		body.Write(line)
+		count++
+	}
+	if !bytes.HasSuffix(whole, []byte("\n")) {
+		body.WriteString("\n\\ No newline at end of file\n")
+	}
+	return fmt.Sprintf("@@ -0,0 +1,%d @@\n%s", count, &body)
+}
+
+// add reports whether there is room for more files.
+func (d *diff) add(file *pb.FileDiff) bool {
+	if d.Truncated = len(d.GetFiles()) == maxFiles; d.GetTruncated() {
+		return false
+	}
+	// Someone may keep their home folder in Git, sign-ins and all.
+	if _, _, err := d.scope.Resolve(cmp.Or(file.GetMovedTo(), file.GetPath())); err != nil && fault.From(err).Reason == "SECRET_FILE" {
+		file.Diff, file.Truncated = "", true
+	}
+	if room := min(d.fileRoom, d.room); len(file.GetDiff()) > room {
+		file.Diff, file.Truncated = file.GetDiff()[:strings.LastIndexByte(file.GetDiff()[:room], '\n')+1], true
+	}
+	file.Path, file.MovedTo, file.Diff = text(file.GetPath()), text(file.GetMovedTo()), strings.Clone(text(file.GetDiff()))
+	d.Files, d.room = append(d.Files, file), max(0, d.room-len(file.GetDiff()))
+	return true
+}

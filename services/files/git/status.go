@@ -1,0 +1,75 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+const (
+	maxFiles = 10_000
+	// Looking into a submodule's files would run its own filters.
+	ignoreSubmoduleFiles = "--ignore-submodules=dirty"
+)
+
+// Status returns the branch and what has changed.
+func (r Repository) Status(ctx context.Context) (*pb.GetGitStatusResponse, error) {
+	r, err := r.WithoutFilters(ctx)
+	if err != nil {
+		return nil, err
+	}
+	records, err := r.Paths(ctx, "status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--find-renames", ignoreSubmoduleFiles)
+	if err != nil {
+		return nil, err
+	}
+	status := new(pb.GetGitStatusResponse)
+	for i := 0; i < len(records) && !status.GetTruncated(); i++ {
+		kind, rest, _ := strings.Cut(text(records[i]), " ")
+		if kind == "#" {
+			readHeader(status, rest)
+			continue
+		}
+		change := readChange(kind, rest)
+		if kind == "2" {
+			i++
+			change.MovedFrom = text(records[i])
+		}
+		if status.Truncated = len(status.GetChanges()) == maxFiles; !status.GetTruncated() {
+			status.Changes = append(status.Changes, change)
+		}
+	}
+	return status, nil
+}
+
+func readHeader(status *pb.GetGitStatusResponse, header string) {
+	switch name, value, _ := strings.Cut(header, " "); {
+	case name == "branch.head" && value != "(detached)":
+		status.Branch = value
+	case name == "branch.upstream":
+		status.Upstream = value
+	case name == "branch.ab":
+		_, _ = fmt.Sscanf(value, "+%d -%d", &status.AheadCount, &status.BehindCount)
+	}
+}
+
+func readChange(kind, record string) *pb.GitChange {
+	if kind == "?" {
+		return &pb.GitChange{Path: record, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_ADD, Untracked: true}
+	}
+	// The path comes last, after a number of fields that depends on the kind.
+	fields := strings.SplitN(record, " ", map[string]int{"1": 8, "2": 9, "u": 10}[kind])
+	states := fields[0]
+	change := &pb.GitChange{Path: fields[len(fields)-1], Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE, Conflicted: kind == "u"}
+	if change.GetConflicted() {
+		return change
+	}
+	change.Staged, change.Unstaged = states[0] != '.', states[1] != '.'
+	if strings.Contains(states, "D") {
+		change.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_DELETE
+	} else if strings.Contains(states, "A") {
+		change.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_ADD
+	}
+	return change
+}

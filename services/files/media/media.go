@@ -1,0 +1,157 @@
+// Package media makes forms of images, audio and video that suit a screen, and
+// keeps the latest within a bound.
+package media
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/sync/singleflight"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/confine"
+	"github.com/homebase/homebase/services/files/content"
+)
+
+const (
+	streamBlockBytes = 1 << 20
+	maxSourceBytes   = 1 << 30
+	// CacheBytes is the usual bound on a cache.
+	CacheBytes = 512 << 20
+)
+
+// A Cache is a folder of renditions.
+type Cache struct {
+	folder string
+	limit  int64
+	making singleflight.Group
+	// Images are decoded one at a time, since each may take hundreds of MiB.
+	decoding sync.Mutex
+}
+
+// NewCache returns a cache that holds at most limit bytes, and its newest entry.
+func NewCache(folder string, limit int64) (*Cache, error) {
+	return &Cache{folder: folder, limit: limit}, os.MkdirAll(folder, 0o700)
+}
+
+// A recipe says how a source is to be served.
+type recipe struct {
+	mimeType   string
+	blockBytes int64
+	// make is nil for a source that is fine as it is.
+	make func(ctx context.Context, source *confine.File, into *os.File) error
+}
+
+// Block reads a block of a source's rendition.
+func (c *Cache) Block(ctx context.Context, source *confine.File, request *pb.ReadMediaRenditionRequest) (*pb.ReadBinaryResponse, error) {
+	r, err := c.recipeFor(source, request.GetTranscode())
+	if err != nil {
+		return nil, err
+	}
+	file := source
+	if r.make != nil {
+		if file, err = c.open(ctx, source, r); err != nil {
+			return nil, err
+		}
+		defer file.Close()
+	}
+	block, err := content.Block(ctx, file, request.GetOffset(), r.blockBytes, request.GetContentVersion())
+	if err == nil {
+		block.MimeType, block.ModifiedAt = r.mimeType, timestamppb.New(source.Info.ModTime())
+	}
+	return block, err
+}
+
+func (c *Cache) recipeFor(source *confine.File, transcode bool) (recipe, error) {
+	extension := strings.ToLower(filepath.Ext(source.Path))
+	if mimeType, ok := streamTypes[extension]; ok {
+		return streamRecipe(source, mimeType, transcode)
+	}
+	if err := checkSize(source, maxSourceBytes); err != nil {
+		return recipe{}, err
+	}
+	if extension == ".svg" {
+		return recipe{"image/svg+xml", content.BlockBytes, nil}, nil
+	}
+	return c.imageRecipe(source)
+}
+
+func checkSize(source *confine.File, limit int64) error {
+	if source.Info.Size() > limit {
+		return fault.Rejected.Because("MEDIA_TOO_LARGE", "%s is larger than %s, the most that can be converted. Download it instead.",
+			filepath.Base(source.Path), humanize.IBytes(uint64(limit)))
+	}
+	return nil
+}
+
+func (c *Cache) open(ctx context.Context, source *confine.File, r recipe) (*confine.File, error) {
+	path := filepath.Join(c.folder, content.Version(source.Path, source.Info))
+	_, err, _ := c.making.Do(path, func() (any, error) {
+		if _, err := os.Stat(path); err == nil {
+			return nil, nil
+		}
+		// Others may be waiting for it too.
+		return nil, c.add(context.WithoutCancel(ctx), source, r, path)
+	})
+	if err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, confine.ErrChanged // It has been evicted already.
+	}
+	info, err := file.Stat()
+	return &confine.File{File: file, Path: path, Info: info}, err
+}
+
+func (c *Cache) add(ctx context.Context, source *confine.File, r recipe, path string) error {
+	defer debug.FreeOSMemory()
+	staged, err := os.CreateTemp(c.folder, "staged")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(staged.Name())
+	if err := errors.Join(r.make(ctx, source, staged), staged.Sync(), staged.Close()); err != nil {
+		return err
+	}
+	if after, err := source.Stat(); err != nil || content.Version(source.Path, after) != filepath.Base(path) {
+		return confine.ErrChanged
+	}
+	if err := os.Rename(staged.Name(), path); err != nil {
+		return err
+	}
+	return c.evict()
+}
+
+// evict removes the oldest files first, including any that a crash left.
+func (c *Cache) evict() error {
+	entries, err := os.ReadDir(c.folder)
+	var files []fs.FileInfo
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil {
+			files = append(files, info)
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
+	var held int64
+	for i, file := range files {
+		if held += file.Size(); held > c.limit && i > 0 {
+			_ = os.Remove(filepath.Join(c.folder, file.Name())) // Another call may have.
+		}
+	}
+	return err
+}
+
+func unreadable(source *confine.File, cause any) error {
+	return fault.Rejected.Because("MEDIA_UNREADABLE", "%s could not be decoded: %.300v", filepath.Base(source.Path), cause)
+}

@@ -1,0 +1,156 @@
+package files
+
+import (
+	"context"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/paging"
+	"github.com/homebase/homebase/services/files/confine"
+	"github.com/homebase/homebase/services/files/content"
+	"github.com/homebase/homebase/services/files/finder"
+	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/media"
+	"github.com/homebase/homebase/services/files/project"
+)
+
+const maxFoundFiles = 1000
+
+// reader implements FileService.
+type reader struct {
+	projects   *project.Registry
+	secrets    confine.Secrets
+	renditions *media.Cache
+	finder     finder.Finder
+	// emptyRepository lets Git apply ignore rules in a plain folder.
+	emptyRepository string
+}
+
+type inWorktree interface{ GetProjectDirectory() string }
+
+type atPath interface {
+	inWorktree
+	GetAllowExternalFile() bool
+}
+
+func (r *reader) scope(ctx context.Context, request atPath) (confine.Scope, error) {
+	worktree, err := r.projects.Worktree(ctx, request.GetProjectDirectory())
+	return confine.Scope{Root: worktree.Directory, AllowExternal: request.GetAllowExternalFile(), Secrets: r.secrets}, err
+}
+
+func (r *reader) open(ctx context.Context, request atPath, path string) (*confine.File, error) {
+	scope, err := r.scope(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return scope.OpenFile(path)
+}
+
+func (r *reader) repository(ctx context.Context, request inWorktree) (git.Repository, error) {
+	worktree, err := r.projects.Worktree(ctx, request.GetProjectDirectory())
+	if err == nil && !worktree.InRepository {
+		err = fault.Rejected.Because("NOT_A_REPOSITORY", "%s is not a Git repository.", worktree.Directory)
+	}
+	return git.Repository{Folder: worktree.Directory, Trusted: worktree.Trusted}, err
+}
+
+func (r *reader) ListFolder(ctx context.Context, request *pb.ListFolderRequest) (*pb.ListFolderResponse, error) {
+	scope, err := r.scope(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return content.List(scope, request)
+}
+
+func (r *reader) FindFiles(ctx context.Context, request *pb.FindFilesRequest) (*pb.FindFilesResponse, error) {
+	worktree, err := r.projects.Worktree(ctx, request.GetProjectDirectory())
+	if err != nil {
+		return nil, err
+	}
+	repository := git.Repository{Folder: worktree.Directory, Trusted: worktree.Trusted}
+	if !worktree.InRepository {
+		repository.GitDir = r.emptyRepository
+	}
+	paths, err := r.finder.Find(ctx, repository, request.GetQuery(), paging.Size(request.GetLimit(), maxFoundFiles))
+	return &pb.FindFilesResponse{Paths: paths}, err
+}
+
+func (r *reader) WatchFiles(request *pb.WatchFilesRequest, stream pb.FileService_WatchFilesServer) error {
+	scope, err := r.scope(stream.Context(), request)
+	if err != nil {
+		return err
+	}
+	return content.Watch(stream.Context(), scope, request.GetPaths(), stream.Send)
+}
+
+func (r *reader) ReadContent(ctx context.Context, request *pb.ReadContentRequest) (*pb.ReadContentResponse, error) {
+	file, err := r.open(ctx, request, request.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return content.Text(ctx, file)
+}
+
+func (r *reader) ReadBinary(ctx context.Context, request *pb.ReadBinaryRequest) (*pb.ReadBinaryResponse, error) {
+	file, err := r.open(ctx, request, request.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return content.Block(ctx, file, request.GetOffset(), content.BlockBytes, request.GetContentVersion())
+}
+
+func (r *reader) ReadMediaRendition(ctx context.Context, request *pb.ReadMediaRenditionRequest) (*pb.ReadMediaRenditionResponse, error) {
+	file, err := r.open(ctx, request, request.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	b, err := r.renditions.Block(ctx, file, request)
+	if err != nil {
+		return nil, err
+	}
+	return &pb.ReadMediaRenditionResponse{
+		Offset: b.GetOffset(), NextOffset: b.NextOffset, Data: b.GetData(), ByteCount: b.GetByteCount(), ContentVersion: b.GetContentVersion(),
+		ModifiedAt: b.GetModifiedAt(), MimeType: b.GetMimeType(), OriginalByteCount: file.Info.Size(),
+	}, nil
+}
+
+func (r *reader) GetGitStatus(ctx context.Context, request *pb.GetGitStatusRequest) (*pb.GetGitStatusResponse, error) {
+	repository, err := r.repository(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return repository.Status(ctx)
+}
+
+func (r *reader) GetGitDiff(ctx context.Context, request *pb.GetGitDiffRequest) (*pb.GetGitDiffResponse, error) {
+	repository, err := r.repository(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	return repository.Diff(ctx, confine.Scope{Root: repository.Folder, Secrets: r.secrets}, request)
+}
+
+func (r *reader) LocateFile(ctx context.Context, request *pb.LocateFileRequest) (*pb.LocateFileResponse, error) {
+	scope, err := r.scope(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	file, err := scope.OpenFile(request.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	return &pb.LocateFileResponse{Worktree: scope.Root, Path: file.Path}, file.Close()
+}
+
+func (r *reader) ReadUnderRoot(ctx context.Context, request *pb.ReadUnderRootRequest) (*pb.ReadUnderRootResponse, error) {
+	file, err := confine.Scope{Root: request.GetRoot(), Secrets: r.secrets}.OpenFile(request.GetPath())
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	block, err := content.Block(ctx, file, request.GetOffset(), content.BlockBytes, request.GetContentVersion())
+	return &pb.ReadUnderRootResponse{Block: block, ResolvedPath: file.Path}, err
+}

@@ -1,0 +1,115 @@
+package e2e_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/harness"
+)
+
+func diffs(t *testing.T, m *harness.Mesh, request *pb.GetGitDiffRequest) map[string]string {
+	t.Helper()
+	request.ProjectDirectory = m.Project
+	diff, err := m.GetGitDiff(m.Ctx, request)
+	expect.NoError(t, err)
+	files := map[string]string{}
+	for _, file := range diff.GetFiles() {
+		summary := strings.TrimPrefix(file.GetKind().String(), "FILE_CHANGE_KIND_") + " " + file.GetMovedTo()
+		switch {
+		case file.GetBinary():
+			summary += "binary"
+		case file.GetTruncated():
+			summary += fmt.Sprint("cut at ", (len(file.GetDiff())+100)>>10, " KiB")
+		default:
+			summary += file.GetDiff()
+		}
+		files[file.GetPath()] = summary
+	}
+	return files
+}
+
+func TestGitStatusAndDiffs(t *testing.T) {
+	m := harness.Start(t)
+	m.Write("my café.txt", "one\n")
+	expect.Equal(t, "before any commit", diffs(t, m, new(pb.GetGitDiffRequest)), map[string]string{"my café.txt": "ADD @@ -0,0 +1,1 @@\n+one\n"})
+	for name, content := range map[string]string{"gone": "bye\n", "old name": "moves as it is\n", "touched": "same\n", "logo": "\x00a", ".gitignore": "*.log\n"} {
+		m.Write(name, content)
+	}
+	git(t, m, "add", ".")
+	git(t, m, "commit", "--message=First")
+	git(t, m, "switch", "--create", "feature")
+	m.Write("committed", "diff --git a/x b/x\n")
+	git(t, m, "add", ".")
+	git(t, m, "commit", "--message=Second")
+
+	git(t, m, "mv", "old name", "new name")
+	expect.NoError(t, os.Remove(m.Path("gone")))
+	expect.NoError(t, os.Chtimes(m.Path("touched"), time.Now(), time.Now().Add(-time.Hour)))
+	for name, content := range map[string]string{"my café.txt": "two\n", "logo": "\x00b", "new/file": "no newline", "big": harness.NumberedLines(300 << 10), "debug.log": "x"} {
+		m.Write(name, content)
+	}
+	m.Write(".git/index.lock", "")
+	index := m.Read(".git/index")
+
+	expect.Equal(t, "the working tree", diffs(t, m, new(pb.GetGitDiffRequest)), map[string]string{
+		"my café.txt": "UPDATE @@ -1 +1 @@\n-one\n+two\n",
+		"gone":        "DELETE @@ -1 +0,0 @@\n-bye\n",
+		"old name":    "UPDATE new name",
+		"logo":        "UPDATE binary",
+		"new/file":    "ADD @@ -0,0 +1,1 @@\n+no newline\n\\ No newline at end of file\n",
+		"big":         "ADD cut at 256 KiB",
+	})
+	expect.Equal(t, "one file, whole", len(diffs(t, m, &pb.GetGitDiffRequest{Path: "big"})["big"]) > 300<<10, true)
+	expect.Equal(t, "the branch", diffs(t, m, &pb.GetGitDiffRequest{Scope: pb.DiffScope_DIFF_SCOPE_BRANCH}),
+		map[string]string{"committed": "ADD @@ -0,0 +1 @@\n+diff --git a/x b/x\n"})
+	expect.Equal(t, "a base that is an option", expect.Reason(m.GetGitDiff(m.Ctx, &pb.GetGitDiffRequest{
+		ProjectDirectory: m.Project, Scope: pb.DiffScope_DIFF_SCOPE_BRANCH, Base: "--output=x",
+	})), "NO_BASE")
+
+	expect.NoError(t, os.Remove(m.Path(".git/index.lock")))
+	status, err := m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})
+	expect.NoError(t, err)
+	const add, update = pb.FileChangeKind_FILE_CHANGE_KIND_ADD, pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE
+	expect.Equal(t, "status", status, &pb.GetGitStatusResponse{Branch: "feature", Changes: []*pb.GitChange{
+		{Path: "gone", Kind: pb.FileChangeKind_FILE_CHANGE_KIND_DELETE, Unstaged: true},
+		{Path: "logo", Kind: update, Unstaged: true},
+		{Path: "my café.txt", Kind: update, Unstaged: true},
+		{Path: "new name", Kind: update, MovedFrom: "old name", Staged: true},
+		{Path: "big", Kind: add, Untracked: true},
+		{Path: "new/file", Kind: add, Untracked: true},
+	}})
+	diffs(t, m, new(pb.GetGitDiffRequest))
+	expect.Equal(t, "the index is untouched", m.Read(".git/index") == index, true)
+}
+
+func TestUntrustedRepositoryRunsNothing(t *testing.T) {
+	m := harness.Start(t)
+	marker := filepath.Join(m.Root, "ran")
+	m.Write("file", "one\n")
+	m.Write(".gitattributes", "* filter=a=b diff=trap\n")
+	git(t, m, "add", ".")
+	git(t, m, "commit", "--message=First")
+	m.Write("file", "two\n")
+	for _, hook := range []string{"trap", "post-index-change", "reference-transaction"} {
+		m.Write(".git/hooks/"+hook, "#!/bin/sh\ntouch "+marker+"\nexit 1\n")
+	}
+	for _, setting := range []string{"core.fsmonitor", "diff.external", "diff.trap.command", "diff.trap.textconv", "filter.a=b.clean", "filter.a=b.smudge"} {
+		git(t, m, "config", setting, m.Path(".git/hooks/trap"))
+	}
+	look := func() {
+		expect.Equal(t, "diff", diffs(t, m, new(pb.GetGitDiffRequest))["file"], "UPDATE @@ -1 +1 @@\n-one\n+two\n")
+		expect.Equal(t, "status", expect.Reason(m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})), "")
+		expect.Equal(t, "find", expect.Reason(m.FindFiles(m.Ctx, &pb.FindFilesRequest{ProjectDirectory: m.Project})), "")
+	}
+	look()
+	expect.Equal(t, "ran untrusted", m.Exists(marker), false)
+	m.MustCLI("trust")
+	look()
+	expect.Equal(t, "ran trusted", m.Exists(marker), true)
+}
