@@ -74,6 +74,34 @@ func TestPathsAreConfined(t *testing.T) {
 	expect.Equal(t, "entries", entries, []string{".git_FOLDER", "absolute_FOLDER", "src_FOLDER", "fifo_OTHER", "hard_FILE", "loop_OTHER", "out_OTHER"})
 }
 
+func TestCredentialsOfEveryProfileAreRefused(t *testing.T) {
+	m := harness.Start(t)
+	profiles, signedIn := filepath.Join(string(m.Dir()), "profiles"), filepath.Join(m.Home, "work-codex")
+	expect.NoError(t, os.Mkdir(signedIn, 0o700))
+	login := m.Command(m.Ctx, m.Env[harness.AgentVariable(pb.Agent_AGENT_CODEX)], "login", "--with-api-key")
+	login.Env, login.Stdin = append(login.Env, "CODEX_HOME="+signedIn), strings.NewReader("key")
+	expect.Equal(t, "login", m.Run(login).Status, 0)
+	m.Write("vault/shared", "key")
+	m.Write("linked/config.toml", "")
+	for link, target := range map[string]string{"linked/auth.json": "../vault/shared", "innocent": signedIn + "/auth.json"} {
+		expect.NoError(t, os.Symlink(target, m.Path(link)))
+	}
+	secrets := []string{
+		profiles + "/codex/new/auth.json", profiles + "/claude/new/.credentials.json", profiles + "/claude/new/.claude.json",
+		"any/.credentials.json", "any/.Claude.JSON", "any/backups/.claude.json.backup.1", "linked/Auth.json",
+	}
+	for _, path := range secrets {
+		m.Write(path, "key")
+	}
+	for _, path := range append(secrets, signedIn+"/auth.json", "linked/auth.json", "innocent") {
+		expect.Equal(t, path, text(m, path, true), "SECRET_FILE")
+	}
+	for _, path := range []string{"locales/en/auth.json", "any/settings.json", profiles + "/codex/new/AGENTS.md"} {
+		m.Write(path, "harmless")
+		expect.Equal(t, path, text(m, path, true), "harmless")
+	}
+}
+
 func TestReadsTextAsPeopleSaveIt(t *testing.T) {
 	m := harness.Start(t)
 	for saved, want := range map[string]string{

@@ -88,6 +88,27 @@ func TestGitStatusAndDiffs(t *testing.T) {
 	expect.Equal(t, "the index is untouched", m.Read(".git/index") == index, true)
 }
 
+func TestDiffsLeaveOutCredentials(t *testing.T) {
+	m := harness.Start(t)
+	long := harness.NumberedLines(1 << 10)
+	for name, content := range map[string]string{"changed": "key\n", "deleted": "other key\n", "moved": long + "key\n"} {
+		m.Write(name+"/.credentials.json", content)
+	}
+	git(t, m, "add", ".")
+	git(t, m, "commit", "--message=First")
+	git(t, m, "rm", "deleted/.credentials.json")
+	git(t, m, "mv", "moved/.credentials.json", "notes")
+	m.Write("notes", long)
+	m.Write("changed/.credentials.json", "new key\n")
+	m.Write("new/.credentials.json", "key\n")
+	expect.Equal(t, "diffs", diffs(t, m, new(pb.GetGitDiffRequest)), map[string]string{
+		"changed/.credentials.json": "UPDATE cut at 0 KiB",
+		"deleted/.credentials.json": "DELETE cut at 0 KiB",
+		"moved/.credentials.json":   "UPDATE notescut at 0 KiB",
+		"new/.credentials.json":     "ADD cut at 0 KiB",
+	})
+}
+
 func TestUntrustedRepositoryRunsNothing(t *testing.T) {
 	m := harness.Start(t)
 	marker := filepath.Join(m.Root, "ran")

@@ -8,33 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/homebase/homebase/internal/fault"
-	"github.com/homebase/homebase/internal/home"
 )
-
-// Secrets are files and folders that no caller may read.
-type Secrets []string
-
-// SecretsOf returns Homebase's own, and the agents' credentials.
-func SecretsOf(dir home.Dir) Secrets {
-	userHome, _ := os.UserHomeDir()
-	// The token by itself too, since it may be linked from elsewhere.
-	secrets := append(dir.Private(), dir.Data("token"), filepath.Join(userHome, ".claude.json"))
-	for variable, usual := range map[string]string{"CODEX_HOME": ".codex", "CLAUDE_CONFIG_DIR": ".claude"} {
-		usual = filepath.Join(userHome, usual)
-		for _, folder := range []string{usual, cmp.Or(os.Getenv(variable), usual)} {
-			for _, name := range []string{"auth.json", ".credentials.json", ".claude.json", "backups"} {
-				secrets = append(secrets, filepath.Join(folder, name))
-			}
-		}
-	}
-	slices.Sort(secrets)
-	return slices.Compact(secrets)
-}
 
 // A Scope is what one call may read.
 type Scope struct {
@@ -65,7 +43,8 @@ func (s Scope) Resolve(path string) (resolved string, info fs.FileInfo, err erro
 	if err != nil {
 		return "", nil, describe(path, err)
 	}
-	if s.Secrets.hold(resolved) {
+	// By the given name too: a profile may link to a sign-in that is kept elsewhere.
+	if s.Secrets.Hold(resolved) || s.Secrets.named(filepath.Clean(given)) {
 		return "", nil, fault.Forbidden.Because("SECRET_FILE", "%s holds credentials or Homebase's own data, and is never served.", path)
 	}
 	return resolved, info, nil
@@ -135,23 +114,6 @@ func describe(path string, err error) error {
 
 // ErrChanged means that a file is not the one that a caller began to read.
 var ErrChanged = fault.Conflict.Because("FILE_CHANGED", "File changed while loading. Open it again.")
-
-// hold goes by identity, so that no other name for a secret gets past it.
-func (s Secrets) hold(resolved string) bool {
-	var secrets []fs.FileInfo
-	for _, path := range s {
-		if info, err := os.Stat(path); err == nil {
-			secrets = append(secrets, info)
-		}
-	}
-	for path := resolved; path != "/"; path = filepath.Dir(path) {
-		info, err := os.Lstat(path)
-		if err == nil && slices.ContainsFunc(secrets, func(secret fs.FileInfo) bool { return os.SameFile(secret, info) }) {
-			return true
-		}
-	}
-	return false
-}
 
 // Within reports whether a clean, absolute path is a root or lies under it.
 func Within(root, path string) bool {

@@ -194,7 +194,7 @@ func (d *diff) add(file *pb.FileDiff) bool {
 		return false
 	}
 	// Someone may keep their home folder in Git, sign-ins and all.
-	if _, _, err := d.scope.Resolve(cmp.Or(file.GetMovedTo(), file.GetPath())); err != nil && fault.From(err).Reason == "SECRET_FILE" {
+	if d.isSecret(file.GetPath()) || file.GetMovedTo() != "" && d.isSecret(file.GetMovedTo()) {
 		file.Diff, file.Truncated = "", true
 	}
 	if room := min(d.fileRoom, d.room); len(file.GetDiff()) > room {
@@ -203,4 +203,8 @@ func (d *diff) add(file *pb.FileDiff) bool {
 	file.Path, file.MovedTo, file.Diff = text(file.GetPath()), text(file.GetMovedTo()), strings.Clone(text(file.GetDiff()))
 	d.Files, d.room = append(d.Files, file), max(0, d.room-len(file.GetDiff()))
 	return true
+}
+
+func (d *diff) isSecret(path string) bool {
+	return d.scope.Secrets.Hold(filepath.Join(d.scope.Root, path))
 }
