@@ -10,6 +10,7 @@ import (
 
 	"buf.build/go/protovalidate"
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/health"
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/reflection"
@@ -28,8 +29,8 @@ const lastCallsTimeout = 200 * time.Millisecond
 func NewServer() *grpc.Server {
 	server := grpc.NewServer(
 		grpc.MaxRecvMsgSize(maxMessageBytes),
-		grpc.StatsHandler(lender{}),
-		grpc.UnaryInterceptor(serveUnary),
+		grpc.ForceServerCodecV2(lendingCodec{encoding.GetCodecV2("proto")}),
+		grpc.ChainUnaryInterceptor(lend, serveUnary),
 		grpc.StreamInterceptor(serveStream),
 	)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
