@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	blockBytes     = 4 << 20
-	downloadRounds = 3
-	findRounds     = 15
+	blockBytes      = 4 << 20
+	downloadRounds  = 3
+	findRounds      = 15
+	firstFindRounds = 5
 )
 
 // A project is a world's, as a client sees it.
@@ -142,15 +143,13 @@ func (p project) measureFinds(ctx context.Context) ([]figure, error) {
 		}
 		return err
 	}
-	grep := func() error {
-		_, err := p.Command(ctx, "sh", "-c", "git ls-files | grep "+query).Output()
-		return err
+	shell := func(command string) func() error {
+		return func() error {
+			_, err := p.Command(ctx, "sh", "-c", command+" "+query).Output()
+			return err
+		}
 	}
-	start := time.Now()
-	if err := find(); err != nil {
-		return nil, err
-	}
-	cold := figure{name: "the first find, which lists them", unit: "ms", value: time.Since(start).Seconds() * 1000, baselineName: "git ls-files | grep", target: "none"}
+	grep := shell("git ls-files | grep")
 	warm := figure{name: "find among 100,000 files", unit: "ms", baselineName: "git ls-files | grep", target: "1×"}
 	changed := figure{name: "the same after a file is added", unit: "ms", baselineName: "git ls-files | grep", target: "1×"}
 	var warmErr, changedErr error
@@ -160,6 +159,34 @@ func (p project) measureFinds(ctx context.Context) ([]figure, error) {
 		added++
 		return errors.Join(rig.WriteFile(filepath.Join(p.Project, "services/area7/component560", fmt.Sprint("new", added)), ""), find())
 	}, grep)
-	cold.baseline = warm.baseline
-	return []figure{warm, changed, cold}, errors.Join(warmErr, changedErr)
+	cold, coldErr := p.measureFirstFind(ctx, find)
+	_, walk, walkErr := compare(firstFindRounds, grep, shell("git ls-files --cached --others --exclude-standard | grep"))
+	return []figure{
+		warm, changed,
+		{"the first find, which lists them", "ms", cold, warm.baseline, warm.baselineName, "none"},
+		{"the same", "ms", cold, walk, "the same with untracked files, which find also gives", "none"},
+	}, errors.Join(warmErr, changedErr, coldErr, walkErr)
+}
+
+// measureFirstFind restarts the mesh for each sample, so that it has no listing.
+func (p project) measureFirstFind(ctx context.Context, find func() error) (float64, error) {
+	var samples []float64
+	for range firstFindRounds {
+		if err := p.Homebase(ctx, "down").Run(); err != nil {
+			return 0, err
+		}
+		if _, err := p.Up(ctx); err != nil {
+			return 0, err
+		}
+		// This connects again, which is no part of a search.
+		if _, err := p.ListFolder(ctx, &pb.ListFolderRequest{ProjectDirectory: p.Project}); err != nil {
+			return 0, err
+		}
+		start := time.Now()
+		if err := find(); err != nil {
+			return 0, err
+		}
+		samples = append(samples, time.Since(start).Seconds()*1000)
+	}
+	return median(samples), nil
 }

@@ -10,9 +10,12 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
+
+	"golang.org/x/sync/errgroup"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
@@ -158,6 +161,26 @@ func TestDownloadsNeverJoinTwoVersions(t *testing.T) {
 	expect.Equal(t, "past 4 GiB", []any{last["byteCount"], last["nextOffset"], last["dataBase64"]}, []any{float64(5<<30 + 1), nil, "AA=="})
 }
 
+func TestConcurrentDownloadsKeepTheirBytes(t *testing.T) {
+	m := harness.Start(t)
+	var downloads errgroup.Group
+	for i := range 6 {
+		name := fmt.Sprint(i)
+		content := bytes.Repeat([]byte(name), 4<<20-i<<19)
+		m.Write(name, string(content))
+		downloads.Go(func() error {
+			for range 8 {
+				block, err := m.ReadBinary(m.Ctx, &pb.ReadBinaryRequest{ProjectDirectory: m.Project, Path: name})
+				if err != nil || !bytes.Equal(block.GetData(), content) {
+					return errors.Join(fmt.Errorf("file %s did not come as it is", name), err)
+				}
+			}
+			return nil
+		})
+	}
+	expect.NoError(t, downloads.Wait())
+}
+
 func TestFindsFilesByName(t *testing.T) {
 	m := harness.Start(t)
 	plain := filepath.Join(m.Root, "plain")
@@ -185,6 +208,29 @@ func TestFindsFilesByName(t *testing.T) {
 		expect.Equal(t, "removed", find("user.go"), []string{"test/super_user.go"})
 		write(".gitignore", "*.go\n*.log\n")
 		expect.Equal(t, "rules changed", find("user."), []string{"node_modules/user.js", "src/UserList.tsx", "docs/users/list.md"})
+		write("src/new/deep/made.txt", "")
+		write("src/new/deep/made.log", "")
+		expect.Equal(t, "a new folder", find("made"), []string{"src/new/deep/made.txt"})
+		write("src/.gitignore", "deep/\n")
+		expect.Equal(t, "rules for a folder below", find("made"), nil)
+		expect.NoError(t, os.Remove(filepath.Join(root, "src/.gitignore")))
+		expect.NoError(t, os.Rename(filepath.Join(root, "src/new"), filepath.Join(root, "docs/moved")))
+		expect.Equal(t, "a folder moved", find("made"), []string{"docs/moved/deep/made.txt"})
+	}
+}
+
+func TestFindsTrackedFilesInSpiteOfRules(t *testing.T) {
+	m := harness.Start(t)
+	for _, name := range []string{"build/kept.js", "build/gone.js", "build/made.js", "build/sub/made.js", "build-tools/own.js", "nested/other.js", "nested/.git/HEAD"} {
+		m.Write(name, "")
+	}
+	m.Write(".gitignore", "build/\n")
+	git(t, m, "add", "--force", "build/kept.js", "build/gone.js")
+	for _, want := range [][]string{{"build/gone.js", "build/kept.js", "build-tools/own.js"}, {"build/kept.js", "build-tools/own.js"}} {
+		found, err := m.FindFiles(m.Ctx, &pb.FindFilesRequest{ProjectDirectory: m.Project, Query: ".js"})
+		expect.NoError(t, err)
+		expect.Equal(t, "paths", slices.Sorted(slices.Values(found.GetPaths())), slices.Sorted(slices.Values(want)))
+		expect.NoError(t, os.RemoveAll(m.Path("build/gone.js")))
 	}
 }
 

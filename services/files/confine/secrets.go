@@ -67,7 +67,7 @@ func under(path string, targets ...string) bool {
 			infos = append(infos, info)
 		}
 	}
-	for ; path != "/"; path = filepath.Dir(path) {
+	for ; path != filepath.Dir(path); path = filepath.Dir(path) {
 		info, err := os.Stat(path)
 		if err == nil && slices.ContainsFunc(infos, func(target fs.FileInfo) bool { return os.SameFile(target, info) }) {
 			return true

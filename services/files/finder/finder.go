@@ -9,56 +9,24 @@ import (
 	"github.com/homebase/homebase/services/files/git"
 )
 
-// keepFor is how long a listing is held after the last search.
+// keepFor frees an index, and bounds how long it misses what leaves no trace in
+// the worktree, such as a rule in .git/info/exclude.
 const keepFor = 5 * time.Minute
 
 // A Finder remembers recent listings. The zero value is ready for use.
 type Finder struct {
-	mu      sync.Mutex
-	indexes map[string]*held
-}
-
-type held struct {
-	index  *index
-	expiry *time.Timer
+	indexes sync.Map // *index, by worktree
 }
 
 // Find returns the best paths for a query.
 func (f *Finder) Find(ctx context.Context, repository git.Repository, query string, limit int) ([]string, error) {
-	x, err := f.recall(repository.Folder).refreshed(ctx, repository)
-	if err == nil && x == nil {
-		x, err = list(ctx, repository)
+	held, known := f.indexes.LoadOrStore(repository.Folder, new(index))
+	if !known {
+		time.AfterFunc(keepFor, func() { f.indexes.Delete(repository.Folder) })
 	}
+	files, err := held.(*index).files(ctx, repository)
 	if err != nil {
 		return nil, err
 	}
-	f.remember(repository.Folder, x)
-	return best(x.entries(), query, limit), nil
-}
-
-func (f *Finder) recall(worktree string) *index {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if h := f.indexes[worktree]; h != nil {
-		return h.index
-	}
-	return nil
-}
-
-func (f *Finder) remember(worktree string, x *index) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if h := f.indexes[worktree]; h != nil {
-		h.index = x
-		h.expiry.Reset(keepFor)
-		return
-	}
-	if f.indexes == nil {
-		f.indexes = map[string]*held{}
-	}
-	f.indexes[worktree] = &held{x, time.AfterFunc(keepFor, func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		delete(f.indexes, worktree)
-	})}
+	return best(files, query, limit), nil
 }

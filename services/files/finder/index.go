@@ -2,172 +2,82 @@ package finder
 
 import (
 	"context"
-	"iter"
-	"os"
-	"path"
-	"path/filepath"
+	"runtime"
 	"slices"
-	"strings"
-	"time"
-	"unicode/utf8"
+	"sync"
+	"sync/atomic"
 
 	"github.com/homebase/homebase/services/files/git"
 )
 
-const (
-	ignoreFile = ".gitignore"
-	// clockTick is how close two changes can be and get the same timestamp.
-	clockTick = 20 * time.Millisecond
-)
-
-// An index lists the files that Git does not ignore. It never changes. Checking it
-// costs a stat for each folder, since adding, removing or renaming a file changes
-// its folder's time.
+// An index lists the files that Git does not ignore. It walks the worktree itself
+// and asks Git only about what is untracked, which spares Git a walk of its own.
 type index struct {
-	folders []*folder
-	// forced are tracked in spite of lying in an ignored folder.
-	forced []entry
+	// mu also lets the searches of successive keystrokes share one listing.
+	mu      sync.Mutex
+	tracked []string // sorted
+	root    *folder
 }
 
-// A folder is what was in one when it was read.
-type folder struct {
-	path            string // relative to the worktree
-	modified, rules time.Time
-	// racy is set if it changed so shortly before that a later change may not show.
-	racy              bool
-	files, subfolders []string // paths, sorted, ignored ones too
-	entries           []entry
+// files returns the entries of each folder as they are now. A call that is
+// cancelled leaves the next what it has read.
+func (x *index) files(ctx context.Context, repository git.Repository) (files [][]entry, err error) {
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if x.root == nil {
+		if x.tracked, err = repository.Paths(ctx, "ls-files", "-z", "--cached"); err != nil {
+			return nil, err
+		}
+		x.root = new(folder)
+	}
+	// Level by level, so that no ignored folder is entered.
+	for level := []*folder{x.root}; len(level) > 0; {
+		if err := x.refresh(ctx, repository, level); err != nil {
+			return nil, err
+		}
+		var next []*folder
+		for _, f := range level {
+			files, next = append(files, f.entries), append(next, f.subfolders...)
+		}
+		level = next
+	}
+	return files, nil
 }
 
-func (x *index) entries() iter.Seq[[]entry] {
-	return func(yield func([]entry) bool) {
-		for _, f := range x.folders {
-			if !yield(f.entries) {
-				return
+// refresh reads those folders again that have changed, and runs Git at most once.
+func (x *index) refresh(ctx context.Context, repository git.Repository, folders []*folder) error {
+	readings := make([]*reading, len(folders))
+	onAllCores(len(folders), func(i int) {
+		if ctx.Err() == nil {
+			readings[i] = folders[i].readIfChanged(repository.Folder, x.tracked)
+		}
+	})
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	readings = slices.DeleteFunc(readings, func(r *reading) bool { return r == nil })
+	var untracked []string
+	for _, r := range readings {
+		untracked = append(untracked, r.untracked...)
+	}
+	ignored, err := repository.Ignored(ctx, untracked)
+	if err == nil {
+		onAllCores(len(readings), func(i int) { readings[i].apply(ignored) })
+	}
+	return err
+}
+
+func onAllCores(count int, work func(i int)) {
+	var (
+		workers sync.WaitGroup
+		taken   atomic.Int64
+	)
+	for range min(count, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			for n := int(taken.Add(1)); n <= count; n = int(taken.Add(1)) {
+				work(n - 1)
 			}
-		}
-		yield(x.forced)
+		})
 	}
-}
-
-// modifiedAt is zero for what is not there.
-func modifiedAt(elements ...string) time.Time {
-	info, err := os.Lstat(filepath.Join(elements...))
-	if err != nil {
-		return time.Time{}
-	}
-	return info.ModTime()
-}
-
-func readFolder(root, name string) *folder {
-	f := &folder{path: name, modified: modifiedAt(root, name)}
-	children, _ := os.ReadDir(filepath.Join(root, name)) // What cannot be read cannot be found.
-	for _, child := range children {
-		switch childPath := path.Join(name, child.Name()); {
-		case child.Name() == ".git" || !utf8.ValidString(childPath):
-		case child.IsDir():
-			f.subfolders = append(f.subfolders, childPath)
-		default:
-			f.files = append(f.files, childPath)
-			if child.Name() == ignoreFile {
-				f.rules = modifiedAt(root, childPath)
-			}
-		}
-	}
-	f.racy = time.Since(f.modified).Abs() < clockTick
-	return f
-}
-
-func list(ctx context.Context, repository git.Repository) (*index, error) {
-	ignored, err := ignoredFolders(ctx, repository)
-	if err != nil {
-		return nil, err
-	}
-	x := &index{folders: []*folder{readFolder(repository.Folder, ".")}}
-	for i := 0; i < len(x.folders) && ctx.Err() == nil; i++ {
-		for _, name := range x.folders[i].subfolders {
-			// A repository inside this one is not this one's to list.
-			if !contains(ignored, name) && modifiedAt(repository.Folder, name, ".git").IsZero() {
-				x.folders = append(x.folders, readFolder(repository.Folder, name))
-			}
-		}
-	}
-	// After the folders, so that a change in between shows in their times.
-	wanted, err := repository.Paths(ctx, "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--deduplicate")
-	if err != nil {
-		return nil, err
-	}
-
-	byPath := make(map[string]*folder, len(x.folders))
-	for _, f := range x.folders {
-		byPath[f.path] = f
-	}
-	for _, file := range wanted {
-		if f := byPath[path.Dir(file)]; f == nil {
-			if info, err := os.Lstat(filepath.Join(repository.Folder, file)); err == nil && !info.IsDir() && utf8.ValidString(file) {
-				x.forced = append(x.forced, newEntry(file))
-			}
-		} else if i, there := slices.BinarySearch(f.files, file); there { // Git also lists what has been deleted.
-			f.entries = append(f.entries, newEntry(f.files[i]))
-		}
-	}
-	return x, nil
-}
-
-func ignoredFolders(ctx context.Context, repository git.Repository) ([]string, error) {
-	// These include folders that merely hold nothing but ignored files so far.
-	listed, err := repository.Paths(ctx, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-	if err != nil {
-		return nil, err
-	}
-	var candidates []string
-	for _, name := range listed {
-		if name, isFolder := strings.CutSuffix(name, "/"); isFolder {
-			candidates = append(candidates, name)
-		}
-	}
-	return repository.Ignored(ctx, candidates)
-}
-
-// refreshed returns an index that is up to date, or nil if more has changed than
-// which files some folders hold.
-func (x *index) refreshed(ctx context.Context, repository git.Repository) (*index, error) {
-	if x == nil {
-		return nil, nil
-	}
-	root, reread := repository.Folder, map[int]*folder{}
-	var added []string
-	for i, old := range x.folders {
-		if !old.racy && modifiedAt(root, old.path).Equal(old.modified) && (old.rules.IsZero() || modifiedAt(root, old.path, ignoreFile).Equal(old.rules)) {
-			continue
-		}
-		now := readFolder(root, old.path)
-		if !now.rules.Equal(old.rules) || !slices.Equal(now.subfolders, old.subfolders) {
-			return nil, nil
-		}
-		reread[i] = now
-		added = append(added, slices.DeleteFunc(slices.Clone(now.files), func(file string) bool { return contains(old.files, file) })...)
-	}
-	ignored, err := repository.Ignored(ctx, added)
-	if err != nil {
-		return nil, err
-	}
-
-	next := &index{slices.Clone(x.folders), x.forced}
-	for i, now := range reread {
-		old := x.folders[i]
-		now.entries = slices.DeleteFunc(slices.Clone(old.entries), func(e entry) bool { return !contains(now.files, e.path) })
-		for _, file := range now.files {
-			if !contains(old.files, file) && !contains(ignored, file) {
-				now.entries = append(now.entries, newEntry(file))
-			}
-		}
-		next.folders[i] = now
-	}
-	return next, nil
-}
-
-func contains(sorted []string, name string) bool {
-	_, found := slices.BinarySearch(sorted, name)
-	return found
+	workers.Wait()
 }

@@ -2,7 +2,6 @@ package finder
 
 import (
 	"cmp"
-	"iter"
 	"slices"
 	"strings"
 )
@@ -39,7 +38,7 @@ func lettersOf(text string) (letters uint64) {
 	return letters
 }
 
-func best(groups iter.Seq[[]entry], query string, limit int) []string {
+func best(groups [][]entry, query string, limit int) []string {
 	type match struct {
 		path  string
 		score int
@@ -47,7 +46,7 @@ func best(groups iter.Seq[[]entry], query string, limit int) []string {
 	query = strings.ToLower(strings.Join(strings.Fields(query), ""))
 	letters := lettersOf(query)
 	var top []match
-	for entries := range groups {
+	for _, entries := range groups {
 		for i := range entries {
 			e := &entries[i]
 			if e.letters&letters != letters {

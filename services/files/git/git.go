@@ -48,9 +48,8 @@ func (r Repository) WithoutFilters(ctx context.Context) (Repository, error) {
 // Output runs Git and returns what it prints.
 func (r Repository) Output(ctx context.Context, args ...string) (output string, err error) {
 	err = r.Stream(ctx, nil, args, func(stdout io.Reader) error {
-		var all strings.Builder
-		_, err := io.Copy(&all, stdout)
-		output = all.String()
+		all, err := io.ReadAll(stdout)
+		output = string(all)
 		return err
 	})
 	return output, err
@@ -105,6 +104,7 @@ func (r Repository) environment() []string {
 	})
 	// The repository's own core.worktree could name any folder.
 	variables = append(variables, "GIT_WORK_TREE="+r.Folder, "GIT_TERMINAL_PROMPT=0")
+	variables = append(variables, "GIT_FLUSH=0") // Or check-ignore makes a write for each path.
 	if r.GitDir != "" {
 		variables = append(variables, "GIT_DIR="+r.GitDir)
 	}
