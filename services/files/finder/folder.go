@@ -65,7 +65,8 @@ func (f *folder) readIfChanged(worktree string, tracked []string) *reading {
 		if isRepository(child) || !utf8.ValidString(child.Name()) {
 			continue
 		}
-		path, isTracked := f.prefix+child.Name(), false
+		path := f.prefix + child.Name()
+		var isTracked bool
 		if child.IsDir() {
 			r.subfolders, isTracked = append(r.subfolders, path), len(withPrefix(tracked, path+"/")) > 0
 		} else {
