@@ -47,6 +47,9 @@ var (
 	})
 )
 
+// CommonMark ends a line at a lone CR too, and goldmark does not.
+var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
 // A document is one file being rendered.
 type document struct {
 	project, folder string
@@ -58,7 +61,7 @@ type document struct {
 // project, and may be empty.
 func Markdown(source, project, file string) (*pb.RenderMarkdownResponse, error) {
 	var unsafe bytes.Buffer
-	if err := converter().Convert([]byte(source), &unsafe); err != nil {
+	if err := converter().Convert([]byte(lineEndings.Replace(source)), &unsafe); err != nil {
 		return nil, err
 	}
 	body := &html.Node{Type: html.ElementNode, DataAtom: atom.Body, Data: "body"}

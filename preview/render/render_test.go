@@ -13,6 +13,7 @@ func TestMarkdown(t *testing.T) {
 		"~~a~~ www.example.com":                    `<del>a</del> <a href="http://www.example.com" rel="nofollow noreferrer">`,
 		"|a|\n|-:|\n|b|":                           `<td align="right">b</td>`,
 		"- [x] done":                               `<input checked="" type="checkbox" disabled=""/> done`,
+		"# a\rb\r\nc":                              "a</h1>\n<p>b\nc</p>",
 		"3. third":                                 `<ol start="3">`,
 		"```c++\n<b>\n```":                         `<code class="language-c++">&lt;b&gt;`,
 		"<details><summary>More</summary>":         `<details><summary>More</summary>`,
