@@ -28,10 +28,11 @@ type Process struct {
 	family    family
 	awaitRoom func()
 
-	input  *input
-	output *os.File
-	stderr tail
-	calls  calls
+	input   *input
+	output  *os.File
+	stderr  tail
+	calls   calls
+	backlog backlog
 
 	dismissed atomic.Bool
 	exited    chan struct{} // closed once its family is dealt with too
@@ -81,12 +82,10 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 	return func(yield func([]byte) bool) {
 		defer p.output.Close()
 		lines := bufio.NewReaderSize(outputReader{p}, 64<<10)
-		for {
-			p.awaitRoom()
+		for more := true; more; {
+			p.backlog.during(p.awaitRoom)
 			line, err := lines.ReadBytes('\n')
-			if err != nil || !yield(line) {
-				break
-			}
+			p.backlog.during(func() { more = err == nil && yield(line) })
 		}
 		select {
 		case <-p.exited:

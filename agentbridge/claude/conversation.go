@@ -160,7 +160,7 @@ func (c *conversation) await(ctx context.Context, t *turn) error {
 		return t.err
 	case <-ctx.Done():
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agent.StopTimeout)
+	ctx, cancel := c.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
 	defer cancel()
 	if err := c.stop(ctx, t); err != nil {
 		c.process.Kill()

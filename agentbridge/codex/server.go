@@ -134,9 +134,9 @@ func (s *server) checkAccount(ctx context.Context) error {
 
 // killIfHung keeps a hung server from being handed the next run as well.
 func (s *server) killIfHung(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agent.StopTimeout)
+	ctx, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
 	defer cancel()
-	if err := s.call(ctx, "thread/loaded/list", object{}, nil); errors.Is(err, context.DeadlineExceeded) {
+	if err := s.call(ctx, "thread/loaded/list", object{}, nil); errors.Is(err, context.Canceled) {
 		s.kill()
 	}
 }

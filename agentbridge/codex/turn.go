@@ -56,7 +56,7 @@ func (s *server) await(ctx context.Context, t *turn) error {
 		return t.err
 	case <-ctx.Done():
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), agent.StopTimeout)
+	ctx, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
 	defer cancel()
 	if err := s.stop(ctx, t); err != nil {
 		s.kill()
