@@ -10,7 +10,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/claude"
 	"github.com/homebase/homebase/agentbridge/codex"
@@ -34,7 +33,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer launcher.Close()
-	adapters := map[pb.Agent]agent.Adapter{
+	adapters := adapters{
 		pb.Agent_AGENT_CODEX:  codex.New(launcher, dir),
 		pb.Agent_AGENT_CLAUDE: claude.New(launcher, dir),
 	}
@@ -43,8 +42,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	runs := newRunner(events, pb.NewArtifactServiceClient(mesh))
 
 	server := rpc.NewServer()
-	pb.RegisterBridgeServiceServer(server, &bridge{uuid.NewString(), adapters, events, runs})
-	pb.RegisterAgentServiceServer(server, inspector{adapters})
+	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs})
 
 	// The server outlives the agents, to tell outbox how their runs ended.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
@@ -12,10 +13,13 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
+const inspectTimeout = 30 * time.Second
+
 // bridge implements BridgeService.
 type bridge struct {
+	pb.UnimplementedBridgeServiceServer
 	epoch    string
-	adapters map[pb.Agent]agent.Adapter
+	adapters adapters
 	events   *journal.Journal
 	runs     *runner
 }
@@ -48,18 +52,29 @@ func (b *bridge) Attach(stream pb.BridgeService_AttachServer) error {
 }
 
 func (b *bridge) ListCapabilities(context.Context, *pb.ListCapabilitiesRequest) (*pb.ListCapabilitiesResponse, error) {
-	return &pb.ListCapabilitiesResponse{Agents: declared(b.adapters)}, nil
+	listed := new(pb.ListCapabilitiesResponse)
+	for _, kind := range slices.Sorted(maps.Keys(b.adapters)) {
+		listed.Agents = append(listed.Agents, &pb.AgentStatus{Agent: kind, Capabilities: b.adapters[kind].Capabilities()})
+	}
+	return listed, nil
 }
 
-func declared(adapters map[pb.Agent]agent.Adapter) (agents []*pb.AgentStatus) {
-	for _, kind := range slices.Sorted(maps.Keys(adapters)) {
-		agents = append(agents, &pb.AgentStatus{Agent: kind, Capabilities: adapters[kind].Capabilities()})
+func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentRequest) (*pb.InspectAgentResponse, error) {
+	adapter, err := b.adapters.of(request.GetSeat())
+	if err != nil {
+		return nil, err
 	}
-	return agents
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	status := &pb.AgentStatus{Agent: request.GetSeat().GetAgent(), Capabilities: adapter.Capabilities()}
+	if err := adapter.Inspect(ctx, request.GetSeat(), status); err != nil {
+		status.Problem = fault.From(err).Message
+	}
+	return &pb.InspectAgentResponse{Status: status}, nil
 }
 
 func (b *bridge) StartRun(ctx context.Context, request *pb.StartRunRequest) (*pb.StartRunResponse, error) {
-	adapter, err := b.adapter(request.GetTurn())
+	adapter, err := b.adapters.of(request.GetTurn().GetSeat())
 	if err != nil {
 		return nil, err
 	}
@@ -96,16 +111,18 @@ func (b *bridge) Answer(_ context.Context, request *pb.AnswerRequest) (*pb.Answe
 }
 
 func (b *bridge) FindMessage(ctx context.Context, request *pb.FindMessageRequest) (*pb.FindMessageResponse, error) {
-	adapter, err := b.adapter(request.GetTurn())
+	adapter, err := b.adapters.of(request.GetTurn().GetSeat())
 	if err != nil {
 		return nil, err
 	}
 	return &pb.FindMessageResponse{Delivery: findMessage(ctx, adapter, request.GetTurn())}, nil
 }
 
-func (b *bridge) adapter(turn *pb.Turn) (agent.Adapter, error) {
-	if adapter, ok := b.adapters[turn.GetAgent()]; ok {
+type adapters map[pb.Agent]agent.Adapter
+
+func (a adapters) of(seat *pb.Seat) (agent.Adapter, error) {
+	if adapter, ok := a[seat.GetAgent()]; ok {
 		return adapter, nil
 	}
-	return nil, fault.Invalid.New("There is no agent %s.", turn.GetAgent())
+	return nil, fault.Invalid.New("There is no agent %s.", seat.GetAgent())
 }

@@ -8,7 +8,6 @@ import (
 
 // Clients has the methods of every service that has public ones.
 type Clients struct {
-	pb.AgentServiceClient
 	pb.ArtifactServiceClient
 	pb.AttachmentServiceClient
 	pb.FileServiceClient
@@ -16,16 +15,17 @@ type Clients struct {
 	pb.OutboxServiceClient
 	pb.OutputServiceClient
 	pb.PreviewServiceClient
+	pb.ProfileServiceClient
 	pb.ProjectServiceClient
 	pb.RunServiceClient
 	pb.SessionServiceClient
+	pb.TerminalServiceClient
 	pb.TimelineServiceClient
 }
 
 // NewClients returns clients that share one connection.
 func NewClients(conn grpc.ClientConnInterface) Clients {
 	return Clients{
-		pb.NewAgentServiceClient(conn),
 		pb.NewArtifactServiceClient(conn),
 		pb.NewAttachmentServiceClient(conn),
 		pb.NewFileServiceClient(conn),
@@ -33,9 +33,11 @@ func NewClients(conn grpc.ClientConnInterface) Clients {
 		pb.NewOutboxServiceClient(conn),
 		pb.NewOutputServiceClient(conn),
 		pb.NewPreviewServiceClient(conn),
+		pb.NewProfileServiceClient(conn),
 		pb.NewProjectServiceClient(conn),
 		pb.NewRunServiceClient(conn),
 		pb.NewSessionServiceClient(conn),
+		pb.NewTerminalServiceClient(conn),
 		pb.NewTimelineServiceClient(conn),
 	}
 }

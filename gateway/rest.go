@@ -40,7 +40,6 @@ func newREST(ctx context.Context, conn grpc.ClientConnInterface) (http.Handler, 
 	)
 	clients := api.NewClients(conn)
 	err := errors.Join(
-		pb.RegisterAgentServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterArtifactServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterAttachmentServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterFileServiceHandlerClient(ctx, mux, clients),
@@ -48,9 +47,11 @@ func newREST(ctx context.Context, conn grpc.ClientConnInterface) (http.Handler, 
 		pb.RegisterOutboxServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterOutputServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterPreviewServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterProfileServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterProjectServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterRunServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterSessionServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterTerminalServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterTimelineServiceHandlerClient(ctx, mux, clients),
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

@@ -26,7 +26,7 @@ type Adapter interface {
 
 	// Inspect fills in as much of the status as it can learn without a prompt. Its
 	// error says why the agent cannot be used.
-	Inspect(ctx context.Context, status *pb.AgentStatus) error
+	Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) error
 
 	// Run delivers a turn's message and returns when the turn has ended. It calls
 	// run.Bind before it sends the message. When the context ends, it stops the

@@ -11,8 +11,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"sync"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -53,16 +55,16 @@ func NewLauncher(records string, awaitRoom func()) (*Launcher, error) {
 	return l, nil
 }
 
-// Start runs a program in a folder, with variables added to our environment.
-func (l *Launcher) Start(program Program, folder string, variables []string, args ...string) (*Process, error) {
-	path, err := program.Locate()
+// Start runs a program in a seat, with variables added to our environment.
+func (l *Launcher) Start(program Program, seat *pb.Seat, variables []string, args ...string) (*Process, error) {
+	launch, err := program.Launch(seat, args...)
 	if err != nil {
 		return nil, err
 	}
 	f := family{Mark: rand.Text(), BootID: BootID()}
-	command := exec.Command(path, args...) //nolint:noctx // Process ends it, with its commands.
-	command.Dir = folder
-	command.Env = append(append(command.Environ(), pathFor(path), MarkVariable+"="+f.Mark), variables...)
+	command := exec.Command(launch.GetWords()[0], launch.GetWords()[1:]...) //nolint:noctx // Process ends it, with its commands.
+	command.Dir = launch.GetDirectory()
+	command.Env = slices.Concat(command.Environ(), launch.GetVariables(), variables, []string{MarkVariable + "=" + f.Mark})
 	command.SysProcAttr = processAttributes()
 
 	l.mu.Lock()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -25,6 +26,29 @@ type Program struct {
 	Variable string
 	// Install is a command that installs it.
 	Install string
+	// ProfileVariable names its config folder.
+	ProfileVariable string
+}
+
+// Launch says how to run the program in a seat. Without a worktree, it runs in the
+// user's home folder.
+func (p Program) Launch(seat *pb.Seat, args ...string) (*pb.Launch, error) {
+	path, err := p.Locate()
+	if err != nil {
+		return nil, err
+	}
+	launch := &pb.Launch{
+		Words:     slices.Concat(seat.GetWorkspace().GetWrapper(), []string{path}, args),
+		Directory: seat.GetWorkspace().GetDirectory(),
+		Variables: []string{pathFor(path)},
+	}
+	if profile := seat.GetProfileDirectory(); profile != "" {
+		launch.Variables = append(launch.Variables, p.ProfileVariable+"="+profile)
+	}
+	if launch.GetDirectory() == "" {
+		launch.Directory, err = os.UserHomeDir()
+	}
+	return launch, err
 }
 
 // Locate finds the program anew each time, so that installing it needs no

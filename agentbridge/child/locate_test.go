@@ -24,7 +24,7 @@ func TestStartsALauncherThatIsNotOnPath(t *testing.T) {
 	expect.NoError(t, rig.WriteFile(filepath.Join(nvm, "sample-runtime"), "#!/bin/sh\necho started; echo goodbye >&2; exit 3\n"))
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
-	process, err := launcher.Start(program, userHome, nil)
+	process, err := launcher.Start(program, nil, nil)
 	expect.NoError(t, err)
 
 	var output []byte

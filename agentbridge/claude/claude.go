@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"os"
 	"path/filepath"
 	"sync"
 
@@ -22,6 +21,7 @@ const title = "Claude Code"
 
 var program = child.Program{
 	Title: title, Name: "claude", Variable: "HOMEBASE_CLAUDE_BIN", Install: "npm install -g @anthropic-ai/claude-code",
+	ProfileVariable: "CLAUDE_CONFIG_DIR",
 }
 
 var errSignedOut = agent.SignedOut(title, "claude auth login")
@@ -46,15 +46,11 @@ func (*Adapter) Capabilities() []pb.Capability {
 }
 
 // Inspect implements agent.Adapter.
-func (a *Adapter) Inspect(ctx context.Context, status *pb.AgentStatus) (err error) {
+func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}
-	userHome, err := os.UserHomeDir()
-	if err != nil {
-		return err
-	}
-	process, err := a.launcher.Start(program, userHome, nil, inspectArguments()...)
+	process, err := a.launcher.Start(program, seat, nil, inspectArguments()...)
 	if err != nil {
 		return err
 	}
@@ -126,14 +122,14 @@ func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
 func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	spec := t.spec
 	threadID := cmp.Or(spec.GetAgentThreadId(), uuid.NewString())
-	transcript, err := findTranscript(spec.GetProfile(), threadID)
+	transcript, err := findTranscript(spec.GetSeat(), threadID)
 	if err != nil {
 		return nil, err
 	}
 	if transcript == "" && spec.GetHasHistory() {
 		threadID = uuid.NewString() // Claude deletes transcripts after a while.
 	}
-	process, err := a.launcher.Start(program, spec.GetWorkspace().GetDirectory(), variables(spec),
+	process, err := a.launcher.Start(program, spec.GetSeat(), []string{eagerFlush},
 		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
 		return nil, err
@@ -142,7 +138,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	c := newConversation(process, t)
 	c.threadID = threadID
 	a.conversations.Store(spec.GetSessionId(), c)
-	c.folder, err = watchTasks(spec.GetWorkspace().GetDirectory(), threadID, func() {
+	c.folder, err = watchTasks(spec.GetSeat().GetWorkspace().GetDirectory(), threadID, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.attachOnly()

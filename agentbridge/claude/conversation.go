@@ -107,7 +107,7 @@ func (c *conversation) initialize(ctx context.Context) (hello greeting, err erro
 func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.spec.GetWorkspace().GetTrusted() && !t.spec.GetWorkspace().GetTrusted() {
+	if c.spec.GetSeat().GetWorkspace().GetTrusted() && !t.spec.GetSeat().GetWorkspace().GetTrusted() {
 		c.dismissed = true
 		go c.process.Kill() // It has loaded what the user no longer trusts.
 	}

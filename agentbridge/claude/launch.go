@@ -16,6 +16,9 @@ import (
 
 type object = map[string]any
 
+// Without eagerFlush, a command can run before its prompt is in the transcript.
+const eagerFlush = "CLAUDE_CODE_EAGER_FLUSH=1"
+
 func protocolArguments() []string {
 	return []string{
 		"--print", "--input-format=stream-json", "--output-format=stream-json", "--verbose",
@@ -43,18 +46,9 @@ func runArguments(spec *pb.Turn, threadID string, resume bool, attachments strin
 	option("--permission-mode", permissionMode(spec.GetPermissionMode()))
 	option("--model", spec.GetModel())
 	option("--effort", spec.GetReasoningEffort())
-	option("--setting-sources", settingSources(spec.GetWorkspace()))
+	option("--setting-sources", settingSources(spec.GetSeat().GetWorkspace()))
 	option("--settings", sessionSettings(spec, attachments))
 	return args
-}
-
-func variables(spec *pb.Turn) []string {
-	// Without this, a command can run before its prompt is in the transcript.
-	variables := []string{"CLAUDE_CODE_EAGER_FLUSH=1"}
-	if spec.GetProfile() != "" {
-		variables = append(variables, "CLAUDE_CONFIG_DIR="+spec.GetProfile())
-	}
-	return variables
 }
 
 // permissionMode returns "" to leave the choice to Claude's settings.
@@ -92,7 +86,7 @@ func settingSources(workspace *pb.Workspace) string {
 func sessionSettings(spec *pb.Turn, attachments string) string {
 	readAttachments := rule{"Read", "/" + attachments + "/**"}
 	settings := object{"permissions": object{"allow": append([]string{readAttachments.String()}, spec.GetAllowedRules()...)}}
-	if !spec.GetWorkspace().GetTrusted() {
+	if !spec.GetSeat().GetWorkspace().GetTrusted() {
 		// Claude reloads settings that appear while it runs, as after a checkout.
 		refuse := []object{{"type": "command", "command": "exit 2"}}
 		settings["hooks"] = object{"ConfigChange": []object{{"matcher": "project_settings|local_settings|skills", "hooks": refuse}}}

@@ -18,7 +18,7 @@ import (
 
 // HasMessage implements agent.Adapter.
 func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
-	path, err := findTranscript(spec.GetProfile(), spec.GetAgentThreadId())
+	path, err := findTranscript(spec.GetSeat(), spec.GetAgentThreadId())
 	if err != nil || path == "" {
 		return false, err
 	}
@@ -57,9 +57,8 @@ func mentions(raw []byte, id string) bool {
 
 // findTranscript returns "" if there is none. It looks under every project,
 // because Claude's names for them are lossy.
-func findTranscript(profile, threadID string) (string, error) {
-	userHome, _ := os.UserHomeDir()
-	root := filepath.Join(cmp.Or(profile, os.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(userHome, ".claude")), "projects")
+func findTranscript(seat *pb.Seat, threadID string) (string, error) {
+	root := filepath.Join(configFolder(seat), "projects")
 	projects, err := os.ReadDir(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -71,4 +70,9 @@ func findTranscript(profile, threadID string) (string, error) {
 		}
 	}
 	return "", err
+}
+
+func configFolder(seat *pb.Seat) string {
+	userHome, _ := os.UserHomeDir()
+	return cmp.Or(seat.GetProfileDirectory(), os.Getenv(program.ProfileVariable), filepath.Join(userHome, ".claude"))
 }

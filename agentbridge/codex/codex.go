@@ -19,7 +19,9 @@ const (
 	idleTimeout = 5 * time.Minute
 )
 
-var program = child.Program{Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Install: "npm install -g @openai/codex"}
+var program = child.Program{
+	Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Install: "npm install -g @openai/codex", ProfileVariable: "CODEX_HOME",
+}
 
 var errSignedOut = agent.SignedOut(title, "codex login")
 
@@ -33,7 +35,7 @@ var _ agent.Adapter = (*Adapter)(nil)
 
 // New returns an adapter that starts its processes with launcher.
 func New(launcher *child.Launcher, dir home.Dir) *Adapter {
-	start := func(profile string) (*server, error) { return startServer(launcher, profile, dir.Data("")) }
+	start := func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, dir.Data("")) }
 	return &Adapter{newPool(start, idleTimeout), dir.Private()}
 }
 
@@ -43,11 +45,11 @@ func (*Adapter) Capabilities() []pb.Capability {
 }
 
 // Inspect implements agent.Adapter.
-func (a *Adapter) Inspect(ctx context.Context, status *pb.AgentStatus) (err error) {
+func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}
-	return a.servers.use(ctx, "", func(s *server) error {
+	return a.servers.use(ctx, seat, func(s *server) error {
 		if err := s.awaitReady(ctx); err != nil {
 			return err
 		}
@@ -77,7 +79,7 @@ func (a *Adapter) Inspect(ctx context.Context, status *pb.AgentStatus) (err erro
 
 // Run implements agent.Adapter.
 func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
-	return a.servers.use(ctx, spec.GetProfile(), func(s *server) error {
+	return a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
 		plan, err := a.runTurn(ctx, s, spec, run)
 		if err != nil || plan == "" {
 			return err
@@ -93,7 +95,7 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 		if err := s.checkAccount(ctx); err != nil {
 			return err
 		}
-		config, err := s.readConfig(ctx, spec.GetWorkspace())
+		config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
 		if err != nil {
 			return err
 		}
@@ -136,8 +138,8 @@ func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
 
 // HasMessage implements agent.Adapter.
 func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, err error) {
-	err = a.servers.use(ctx, spec.GetProfile(), func(s *server) error {
-		config, err := s.readConfig(ctx, spec.GetWorkspace())
+	err = a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
+		config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
 		if err != nil {
 			return err
 		}

@@ -3,18 +3,22 @@ package codex
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"sync"
 	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 // maxServers may be exceeded only while all are busy.
 const maxServers = 3
 
-// A pool keeps one app-server for each profile in use.
+// A pool keeps one app-server for each profile in use, and one for each
+// worktree whose project names a wrapper.
 type pool struct {
-	start       func(profile string) (*server, error)
+	start       func(*pb.Seat) (*server, error)
 	idleTimeout time.Duration
 
 	mu      sync.Mutex
@@ -23,22 +27,22 @@ type pool struct {
 
 type member struct {
 	*server
-	profile  string
+	key      string
 	users    int
 	lastUsed time.Time
 	expiry   *time.Timer
 }
 
-func newPool(start func(profile string) (*server, error), idleTimeout time.Duration) *pool {
+func newPool(start func(*pb.Seat) (*server, error), idleTimeout time.Duration) *pool {
 	return &pool{start: start, idleTimeout: idleTimeout, members: map[string]*member{}}
 }
 
-// use runs work with a profile's server, which stays alive meanwhile.
-func (p *pool) use(ctx context.Context, profile string, work func(*server) error) error {
+// use runs work with a seat's server, which stays alive meanwhile.
+func (p *pool) use(ctx context.Context, seat *pb.Seat, work func(*server) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	m, err := p.acquire(profile)
+	m, err := p.acquire(seat)
 	if err != nil {
 		return err
 	}
@@ -57,20 +61,27 @@ func (p *pool) use(ctx context.Context, profile string, work func(*server) error
 	return err
 }
 
-func (p *pool) acquire(profile string) (*member, error) {
+func (p *pool) acquire(seat *pb.Seat) (*member, error) {
+	if len(seat.GetWorkspace().GetWrapper()) == 0 {
+		// A server that all share must not start in a project, whose settings would
+		// then apply to every thread.
+		seat = &pb.Seat{ProfileDirectory: seat.GetProfileDirectory()}
+	}
+	key := fmt.Sprintf("%q %q %q", seat.GetProfileDirectory(), seat.GetWorkspace().GetDirectory(), seat.GetWorkspace().GetWrapper())
+
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	maps.DeleteFunc(p.members, func(_ string, m *member) bool { return m.process.Exited() })
-	m := p.members[profile]
+	m := p.members[key]
 	if m == nil {
 		p.shrinkTo(maxServers - 1)
-		s, err := p.start(profile)
+		s, err := p.start(seat)
 		if err != nil {
 			return nil, err
 		}
-		m = &member{server: s, profile: profile}
+		m = &member{server: s, key: key}
 		m.expiry = time.AfterFunc(p.idleTimeout, func() { p.expire(m) })
-		p.members[profile] = m
+		p.members[key] = m
 	}
 	m.users++
 	return m, nil
@@ -112,7 +123,7 @@ func (p *pool) shrinkTo(size int) {
 func (p *pool) retire(m *member) {
 	m.expiry.Stop()
 	m.close()
-	if p.members[m.profile] == m {
-		delete(p.members, m.profile)
+	if p.members[m.key] == m {
+		delete(p.members, m.key)
 	}
 }

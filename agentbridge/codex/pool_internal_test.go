@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/child"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
 )
@@ -37,11 +38,11 @@ func realPool(t *testing.T, idle time.Duration) (p *pool, profiles []string) {
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
 	t.Cleanup(launcher.Close)
-	return newPool(func(profile string) (*server, error) { return startServer(launcher, profile, world.Root) }, idle), profiles
+	return newPool(func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, world.Root) }, idle), profiles
 }
 
 func serverOf(t *testing.T, p *pool, profile string) (used *server) {
-	expect.NoError(t, p.use(t.Context(), profile, func(s *server) error {
+	expect.NoError(t, p.use(t.Context(), &pb.Seat{ProfileDirectory: profile}, func(s *server) error {
 		used = s
 		return s.checkAccount(t.Context())
 	}))
@@ -75,7 +76,7 @@ func TestPoolGrowsOnlyWhileAllAreBusy(t *testing.T) {
 	started, finish := make(chan *server), make(chan struct{})
 	for _, profile := range profiles {
 		working.Go(func() {
-			_ = p.use(t.Context(), profile, func(s *server) error {
+			_ = p.use(t.Context(), &pb.Seat{ProfileDirectory: profile}, func(s *server) error {
 				started <- s
 				<-finish
 				return nil

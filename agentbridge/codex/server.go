@@ -4,12 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 const exitTimeout = 2 * time.Second
@@ -32,17 +32,8 @@ type server struct {
 	resetsAt  int64                // of the usage limit that has been reached
 }
 
-func startServer(launcher *child.Launcher, profile, spoolFolder string) (*server, error) {
-	// Not a project's folder, whose settings would then apply to every thread.
-	userHome, err := os.UserHomeDir()
-	if err != nil {
-		return nil, err
-	}
-	var variables []string
-	if profile != "" {
-		variables = []string{"CODEX_HOME=" + profile}
-	}
-	process, err := launcher.Start(program, userHome, variables, "app-server", "--listen", "stdio://")
+func startServer(launcher *child.Launcher, seat *pb.Seat, spoolFolder string) (*server, error) {
+	process, err := launcher.Start(program, seat, nil, "app-server", "--listen", "stdio://")
 	if err != nil {
 		return nil, err
 	}

@@ -56,7 +56,7 @@ func loadsProject(workspace *pb.Workspace) bool {
 func threadSettings(spec *pb.Turn, own config, private []string, mark string) object {
 	// Told nothing, Codex would trust the project and save that in the user's
 	// configuration.
-	workspace, trust := spec.GetWorkspace(), object{"trust_level": "untrusted"}
+	workspace, trust := spec.GetSeat().GetWorkspace(), object{"trust_level": "untrusted"}
 	if loadsProject(workspace) {
 		trust["trust_level"] = "trusted"
 	}

@@ -52,6 +52,11 @@ func (s service) SearchArtifact(ctx context.Context, request *pb.SearchArtifactR
 	return &pb.SearchArtifactResponse{Page: page}, err
 }
 
+func (s service) ListArtifacts(ctx context.Context, request *pb.ListArtifactsRequest) (*pb.ListArtifactsResponse, error) {
+	artifacts, err := s.store.Latest(ctx, request)
+	return &pb.ListArtifactsResponse{Artifacts: artifacts}, err
+}
+
 func (s service) DeleteArtifacts(ctx context.Context, request *pb.DeleteArtifactsRequest) (*pb.DeleteArtifactsResponse, error) {
 	return new(pb.DeleteArtifactsResponse), s.store.DeleteSession(ctx, request.GetSessionId())
 }

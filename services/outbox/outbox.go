@@ -38,9 +38,9 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	working.Go(func() { (&janitor.Janitor{Store: db, Bridge: bridge, Artifacts: artifacts}).Run(ctx) })
 
 	server := rpc.NewServer()
-	pb.RegisterSessionServiceServer(server, sessions{db, bridge, projects})
+	pb.RegisterSessionServiceServer(server, sessions{store: db, bridge: bridge, projects: projects})
 	pb.RegisterOutboxServiceServer(server, queue{db, pb.NewAttachmentServiceClient(mesh)})
-	pb.RegisterTimelineServiceServer(server, timeline{db})
+	pb.RegisterTimelineServiceServer(server, timeline{store: db})
 	pb.RegisterRunServiceServer(server, runs{db, bridge})
 	pb.RegisterOutputServiceServer(server, outputs{db, artifacts})
 	return rpc.Serve(ctx, server, listener)

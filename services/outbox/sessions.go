@@ -10,6 +10,7 @@ import (
 
 // sessions implements SessionService.
 type sessions struct {
+	pb.UnimplementedSessionServiceServer
 	store    *store.Store
 	bridge   pb.BridgeServiceClient
 	projects pb.ProjectServiceClient

@@ -8,7 +8,10 @@ import (
 )
 
 // timeline implements TimelineService.
-type timeline struct{ store *store.Store }
+type timeline struct {
+	pb.UnimplementedTimelineServiceServer
+	store *store.Store
+}
 
 func (t timeline) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.ListRowsResponse, error) {
 	return t.store.ListRows(ctx, request)

@@ -7,7 +7,6 @@
 package homebasev1
 
 import (
-	_ "google.golang.org/genproto/googleapis/api/annotations"
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
 	reflect "reflect"
@@ -238,86 +237,7 @@ func (SpeedMode) EnumDescriptor() ([]byte, []int) {
 	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{3}
 }
 
-type ListAgentsRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListAgentsRequest) Reset() {
-	*x = ListAgentsRequest{}
-	mi := &file_homebase_v1_agent_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListAgentsRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListAgentsRequest) ProtoMessage() {}
-
-func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_agent_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListAgentsRequest.ProtoReflect.Descriptor instead.
-func (*ListAgentsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{0}
-}
-
-type ListAgentsResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Agents        []*AgentStatus         `protobuf:"bytes,1,rep,name=agents,proto3" json:"agents,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListAgentsResponse) Reset() {
-	*x = ListAgentsResponse{}
-	mi := &file_homebase_v1_agent_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListAgentsResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListAgentsResponse) ProtoMessage() {}
-
-func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_agent_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListAgentsResponse.ProtoReflect.Descriptor instead.
-func (*ListAgentsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *ListAgentsResponse) GetAgents() []*AgentStatus {
-	if x != nil {
-		return x.Agents
-	}
-	return nil
-}
-
+// An AgentStatus is what an agent says of itself under one profile.
 type AgentStatus struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
@@ -325,16 +245,21 @@ type AgentStatus struct {
 	Program string `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"`
 	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
 	// Why the agent cannot be used and what mends that; empty if it is ready.
-	Problem       string       `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
-	Models        []*Model     `protobuf:"bytes,5,rep,name=models,proto3" json:"models,omitempty"`
-	Capabilities  []Capability `protobuf:"varint,6,rep,packed,name=capabilities,proto3,enum=homebase.v1.Capability" json:"capabilities,omitempty"`
+	Problem      string       `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
+	Models       []*Model     `protobuf:"bytes,5,rep,name=models,proto3" json:"models,omitempty"`
+	Capabilities []Capability `protobuf:"varint,6,rep,packed,name=capabilities,proto3,enum=homebase.v1.Capability" json:"capabilities,omitempty"`
+	// Empty for the default profile.
+	Profile  string `protobuf:"bytes,7,opt,name=profile,proto3" json:"profile,omitempty"`
+	SignedIn bool   `protobuf:"varint,8,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
+	// The agent's own sign-in; unset if its program was not found.
+	SignIn        *Launch `protobuf:"bytes,9,opt,name=sign_in,json=signIn,proto3" json:"sign_in,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AgentStatus) Reset() {
 	*x = AgentStatus{}
-	mi := &file_homebase_v1_agent_proto_msgTypes[2]
+	mi := &file_homebase_v1_agent_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -346,7 +271,7 @@ func (x *AgentStatus) String() string {
 func (*AgentStatus) ProtoMessage() {}
 
 func (x *AgentStatus) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_agent_proto_msgTypes[2]
+	mi := &file_homebase_v1_agent_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -359,7 +284,7 @@ func (x *AgentStatus) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AgentStatus.ProtoReflect.Descriptor instead.
 func (*AgentStatus) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{2}
+	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *AgentStatus) GetAgent() Agent {
@@ -402,6 +327,170 @@ func (x *AgentStatus) GetCapabilities() []Capability {
 		return x.Capabilities
 	}
 	return nil
+}
+
+func (x *AgentStatus) GetProfile() string {
+	if x != nil {
+		return x.Profile
+	}
+	return ""
+}
+
+func (x *AgentStatus) GetSignedIn() bool {
+	if x != nil {
+		return x.SignedIn
+	}
+	return false
+}
+
+func (x *AgentStatus) GetSignIn() *Launch {
+	if x != nil {
+		return x.SignIn
+	}
+	return nil
+}
+
+// A Launch is a program for the user to run in a terminal on this computer.
+type Launch struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The program, then its arguments.
+	Words []string `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	// Additions to the environment, each as NAME=value.
+	Variables []string `protobuf:"bytes,2,rep,name=variables,proto3" json:"variables,omitempty"`
+	// Empty if any folder will do.
+	Directory     string `protobuf:"bytes,3,opt,name=directory,proto3" json:"directory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Launch) Reset() {
+	*x = Launch{}
+	mi := &file_homebase_v1_agent_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Launch) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Launch) ProtoMessage() {}
+
+func (x *Launch) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_agent_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Launch.ProtoReflect.Descriptor instead.
+func (*Launch) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Launch) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *Launch) GetVariables() []string {
+	if x != nil {
+		return x.Variables
+	}
+	return nil
+}
+
+func (x *Launch) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+// A SlashCommand is run by a message whose text is "/", its name, and any
+// arguments.
+type SlashCommand struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Name         string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Description  string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	ArgumentHint string                 `protobuf:"bytes,3,opt,name=argument_hint,json=argumentHint,proto3" json:"argument_hint,omitempty"`
+	Aliases      []string               `protobuf:"bytes,4,rep,name=aliases,proto3" json:"aliases,omitempty"`
+	// Only the agent's own terminal interface can run it.
+	TerminalOnly  bool `protobuf:"varint,5,opt,name=terminal_only,json=terminalOnly,proto3" json:"terminal_only,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SlashCommand) Reset() {
+	*x = SlashCommand{}
+	mi := &file_homebase_v1_agent_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SlashCommand) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SlashCommand) ProtoMessage() {}
+
+func (x *SlashCommand) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_agent_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SlashCommand.ProtoReflect.Descriptor instead.
+func (*SlashCommand) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SlashCommand) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *SlashCommand) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *SlashCommand) GetArgumentHint() string {
+	if x != nil {
+		return x.ArgumentHint
+	}
+	return ""
+}
+
+func (x *SlashCommand) GetAliases() []string {
+	if x != nil {
+		return x.Aliases
+	}
+	return nil
+}
+
+func (x *SlashCommand) GetTerminalOnly() bool {
+	if x != nil {
+		return x.TerminalOnly
+	}
+	return false
 }
 
 type Model struct {
@@ -470,17 +559,27 @@ var File_homebase_v1_agent_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\"\x13\n" +
-	"\x11ListAgentsRequest\"F\n" +
-	"\x12ListAgentsResponse\x120\n" +
-	"\x06agents\x18\x01 \x03(\v2\x18.homebase.v1.AgentStatusR\x06agents\"\xee\x01\n" +
+	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\xd3\x02\n" +
 	"\vAgentStatus\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x18\n" +
 	"\aversion\x18\x03 \x01(\tR\aversion\x12\x18\n" +
 	"\aproblem\x18\x04 \x01(\tR\aproblem\x12*\n" +
 	"\x06models\x18\x05 \x03(\v2\x12.homebase.v1.ModelR\x06models\x12;\n" +
-	"\fcapabilities\x18\x06 \x03(\x0e2\x17.homebase.v1.CapabilityR\fcapabilities\"g\n" +
+	"\fcapabilities\x18\x06 \x03(\x0e2\x17.homebase.v1.CapabilityR\fcapabilities\x12\x18\n" +
+	"\aprofile\x18\a \x01(\tR\aprofile\x12\x1b\n" +
+	"\tsigned_in\x18\b \x01(\bR\bsignedIn\x12,\n" +
+	"\asign_in\x18\t \x01(\v2\x13.homebase.v1.LaunchR\x06signIn\"Z\n" +
+	"\x06Launch\x12\x14\n" +
+	"\x05words\x18\x01 \x03(\tR\x05words\x12\x1c\n" +
+	"\tvariables\x18\x02 \x03(\tR\tvariables\x12\x1c\n" +
+	"\tdirectory\x18\x03 \x01(\tR\tdirectory\"\xa8\x01\n" +
+	"\fSlashCommand\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12 \n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12#\n" +
+	"\rargument_hint\x18\x03 \x01(\tR\fargumentHint\x12\x18\n" +
+	"\aaliases\x18\x04 \x03(\tR\aaliases\x12#\n" +
+	"\rterminal_only\x18\x05 \x01(\bR\fterminalOnly\"g\n" +
 	"\x05Model\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12!\n" +
 	"\fdisplay_name\x18\x02 \x01(\tR\vdisplayName\x12+\n" +
@@ -505,13 +604,7 @@ const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\x1dPERMISSION_MODE_AGENT_DEFAULT\x10\x05*<\n" +
 	"\tSpeedMode\x12\x1a\n" +
 	"\x16SPEED_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
-	"\x0fSPEED_MODE_FAST\x10\x012\x99\x01\n" +
-	"\fAgentService\x12x\n" +
-	"\n" +
-	"ListAgents\x12\x1e.homebase.v1.ListAgentsRequest\x1a\x1f.homebase.v1.ListAgentsResponse\")\x82\x80\x19\x10\n" +
-	"\n" +
-	"agent.list\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\f\x12\n" +
-	"/v1/agents\x90\x02\x01\x1a\x0f\x82\x80\x19\vagentbridgeB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\x0fSPEED_MODE_FAST\x10\x01B>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_agent_proto_rawDescOnce sync.Once
@@ -528,24 +621,22 @@ func file_homebase_v1_agent_proto_rawDescGZIP() []byte {
 var file_homebase_v1_agent_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
 var file_homebase_v1_agent_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_homebase_v1_agent_proto_goTypes = []any{
-	(Agent)(0),                 // 0: homebase.v1.Agent
-	(Capability)(0),            // 1: homebase.v1.Capability
-	(PermissionMode)(0),        // 2: homebase.v1.PermissionMode
-	(SpeedMode)(0),             // 3: homebase.v1.SpeedMode
-	(*ListAgentsRequest)(nil),  // 4: homebase.v1.ListAgentsRequest
-	(*ListAgentsResponse)(nil), // 5: homebase.v1.ListAgentsResponse
-	(*AgentStatus)(nil),        // 6: homebase.v1.AgentStatus
-	(*Model)(nil),              // 7: homebase.v1.Model
+	(Agent)(0),           // 0: homebase.v1.Agent
+	(Capability)(0),      // 1: homebase.v1.Capability
+	(PermissionMode)(0),  // 2: homebase.v1.PermissionMode
+	(SpeedMode)(0),       // 3: homebase.v1.SpeedMode
+	(*AgentStatus)(nil),  // 4: homebase.v1.AgentStatus
+	(*Launch)(nil),       // 5: homebase.v1.Launch
+	(*SlashCommand)(nil), // 6: homebase.v1.SlashCommand
+	(*Model)(nil),        // 7: homebase.v1.Model
 }
 var file_homebase_v1_agent_proto_depIdxs = []int32{
-	6, // 0: homebase.v1.ListAgentsResponse.agents:type_name -> homebase.v1.AgentStatus
-	0, // 1: homebase.v1.AgentStatus.agent:type_name -> homebase.v1.Agent
-	7, // 2: homebase.v1.AgentStatus.models:type_name -> homebase.v1.Model
-	1, // 3: homebase.v1.AgentStatus.capabilities:type_name -> homebase.v1.Capability
-	4, // 4: homebase.v1.AgentService.ListAgents:input_type -> homebase.v1.ListAgentsRequest
-	5, // 5: homebase.v1.AgentService.ListAgents:output_type -> homebase.v1.ListAgentsResponse
-	5, // [5:6] is the sub-list for method output_type
-	4, // [4:5] is the sub-list for method input_type
+	0, // 0: homebase.v1.AgentStatus.agent:type_name -> homebase.v1.Agent
+	7, // 1: homebase.v1.AgentStatus.models:type_name -> homebase.v1.Model
+	1, // 2: homebase.v1.AgentStatus.capabilities:type_name -> homebase.v1.Capability
+	5, // 3: homebase.v1.AgentStatus.sign_in:type_name -> homebase.v1.Launch
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
 	4, // [4:4] is the sub-list for extension type_name
 	4, // [4:4] is the sub-list for extension extendee
 	0, // [0:4] is the sub-list for field type_name
@@ -556,7 +647,6 @@ func file_homebase_v1_agent_proto_init() {
 	if File_homebase_v1_agent_proto != nil {
 		return
 	}
-	file_homebase_v1_options_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
@@ -565,7 +655,7 @@ func file_homebase_v1_agent_proto_init() {
 			NumEnums:      4,
 			NumMessages:   4,
 			NumExtensions: 0,
-			NumServices:   1,
+			NumServices:   0,
 		},
 		GoTypes:           file_homebase_v1_agent_proto_goTypes,
 		DependencyIndexes: file_homebase_v1_agent_proto_depIdxs,

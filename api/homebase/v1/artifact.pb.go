@@ -25,10 +25,12 @@ const (
 )
 
 type OutputKey struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	RunId         string                 `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
-	CommandId     string                 `protobuf:"bytes,3,opt,name=command_id,json=commandId,proto3" json:"command_id,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	RunId     string                 `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	CommandId string                 `protobuf:"bytes,3,opt,name=command_id,json=commandId,proto3" json:"command_id,omitempty"`
+	// What a person would call it, such as its command line. Not part of the key.
+	Title         string `protobuf:"bytes,4,opt,name=title,proto3" json:"title,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -80,6 +82,13 @@ func (x *OutputKey) GetRunId() string {
 func (x *OutputKey) GetCommandId() string {
 	if x != nil {
 		return x.CommandId
+	}
+	return ""
+}
+
+func (x *OutputKey) GetTitle() string {
+	if x != nil {
+		return x.Title
 	}
 	return ""
 }
@@ -638,6 +647,163 @@ func (x *SearchArtifactResponse) GetPage() *SearchOutputResponse {
 	return nil
 }
 
+type ListArtifactsRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// Only outputs whose command id starts with this.
+	IdPrefix      string `protobuf:"bytes,2,opt,name=id_prefix,json=idPrefix,proto3" json:"id_prefix,omitempty"`
+	Limit         int32  `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListArtifactsRequest) Reset() {
+	*x = ListArtifactsRequest{}
+	mi := &file_homebase_v1_artifact_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListArtifactsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListArtifactsRequest) ProtoMessage() {}
+
+func (x *ListArtifactsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_artifact_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListArtifactsRequest.ProtoReflect.Descriptor instead.
+func (*ListArtifactsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *ListArtifactsRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *ListArtifactsRequest) GetIdPrefix() string {
+	if x != nil {
+		return x.IdPrefix
+	}
+	return ""
+}
+
+func (x *ListArtifactsRequest) GetLimit() int32 {
+	if x != nil {
+		return x.Limit
+	}
+	return 0
+}
+
+type ListArtifactsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Artifacts     []*TitledArtifact      `protobuf:"bytes,1,rep,name=artifacts,proto3" json:"artifacts,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListArtifactsResponse) Reset() {
+	*x = ListArtifactsResponse{}
+	mi := &file_homebase_v1_artifact_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListArtifactsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListArtifactsResponse) ProtoMessage() {}
+
+func (x *ListArtifactsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_artifact_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListArtifactsResponse.ProtoReflect.Descriptor instead.
+func (*ListArtifactsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *ListArtifactsResponse) GetArtifacts() []*TitledArtifact {
+	if x != nil {
+		return x.Artifacts
+	}
+	return nil
+}
+
+type TitledArtifact struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Title         string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
+	Artifact      *Artifact              `protobuf:"bytes,2,opt,name=artifact,proto3" json:"artifact,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TitledArtifact) Reset() {
+	*x = TitledArtifact{}
+	mi := &file_homebase_v1_artifact_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TitledArtifact) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TitledArtifact) ProtoMessage() {}
+
+func (x *TitledArtifact) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_artifact_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TitledArtifact.ProtoReflect.Descriptor instead.
+func (*TitledArtifact) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *TitledArtifact) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *TitledArtifact) GetArtifact() *Artifact {
+	if x != nil {
+		return x.Artifact
+	}
+	return nil
+}
+
 type DeleteArtifactsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
@@ -647,7 +813,7 @@ type DeleteArtifactsRequest struct {
 
 func (x *DeleteArtifactsRequest) Reset() {
 	*x = DeleteArtifactsRequest{}
-	mi := &file_homebase_v1_artifact_proto_msgTypes[12]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +825,7 @@ func (x *DeleteArtifactsRequest) String() string {
 func (*DeleteArtifactsRequest) ProtoMessage() {}
 
 func (x *DeleteArtifactsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_artifact_proto_msgTypes[12]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +838,7 @@ func (x *DeleteArtifactsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteArtifactsRequest.ProtoReflect.Descriptor instead.
 func (*DeleteArtifactsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *DeleteArtifactsRequest) GetSessionId() string {
@@ -690,7 +856,7 @@ type DeleteArtifactsResponse struct {
 
 func (x *DeleteArtifactsResponse) Reset() {
 	*x = DeleteArtifactsResponse{}
-	mi := &file_homebase_v1_artifact_proto_msgTypes[13]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -702,7 +868,7 @@ func (x *DeleteArtifactsResponse) String() string {
 func (*DeleteArtifactsResponse) ProtoMessage() {}
 
 func (x *DeleteArtifactsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_artifact_proto_msgTypes[13]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -715,7 +881,7 @@ func (x *DeleteArtifactsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteArtifactsResponse.ProtoReflect.Descriptor instead.
 func (*DeleteArtifactsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{16}
 }
 
 type GetStorageRequest struct {
@@ -726,7 +892,7 @@ type GetStorageRequest struct {
 
 func (x *GetStorageRequest) Reset() {
 	*x = GetStorageRequest{}
-	mi := &file_homebase_v1_artifact_proto_msgTypes[14]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -738,7 +904,7 @@ func (x *GetStorageRequest) String() string {
 func (*GetStorageRequest) ProtoMessage() {}
 
 func (x *GetStorageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_artifact_proto_msgTypes[14]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -751,7 +917,7 @@ func (x *GetStorageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStorageRequest.ProtoReflect.Descriptor instead.
 func (*GetStorageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{17}
 }
 
 type GetStorageResponse struct {
@@ -770,7 +936,7 @@ type GetStorageResponse struct {
 
 func (x *GetStorageResponse) Reset() {
 	*x = GetStorageResponse{}
-	mi := &file_homebase_v1_artifact_proto_msgTypes[15]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +948,7 @@ func (x *GetStorageResponse) String() string {
 func (*GetStorageResponse) ProtoMessage() {}
 
 func (x *GetStorageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_artifact_proto_msgTypes[15]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +961,7 @@ func (x *GetStorageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetStorageResponse.ProtoReflect.Descriptor instead.
 func (*GetStorageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetStorageResponse) GetOutputCount() int64 {
@@ -842,7 +1008,7 @@ type PruneStorageRequest struct {
 
 func (x *PruneStorageRequest) Reset() {
 	*x = PruneStorageRequest{}
-	mi := &file_homebase_v1_artifact_proto_msgTypes[16]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -854,7 +1020,7 @@ func (x *PruneStorageRequest) String() string {
 func (*PruneStorageRequest) ProtoMessage() {}
 
 func (x *PruneStorageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_artifact_proto_msgTypes[16]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -867,7 +1033,7 @@ func (x *PruneStorageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PruneStorageRequest.ProtoReflect.Descriptor instead.
 func (*PruneStorageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *PruneStorageRequest) GetBefore() *timestamppb.Timestamp {
@@ -885,7 +1051,7 @@ type PruneStorageResponse struct {
 
 func (x *PruneStorageResponse) Reset() {
 	*x = PruneStorageResponse{}
-	mi := &file_homebase_v1_artifact_proto_msgTypes[17]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +1063,7 @@ func (x *PruneStorageResponse) String() string {
 func (*PruneStorageResponse) ProtoMessage() {}
 
 func (x *PruneStorageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_artifact_proto_msgTypes[17]
+	mi := &file_homebase_v1_artifact_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,20 +1076,21 @@ func (x *PruneStorageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use PruneStorageResponse.ProtoReflect.Descriptor instead.
 func (*PruneStorageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_artifact_proto_rawDescGZIP(), []int{20}
 }
 
 var File_homebase_v1_artifact_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_artifact_proto_rawDesc = "" +
 	"\n" +
-	"\x1ahomebase/v1/artifact.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/output.proto\"`\n" +
+	"\x1ahomebase/v1/artifact.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/output.proto\"v\n" +
 	"\tOutputKey\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
-	"command_id\x18\x03 \x01(\tR\tcommandId\"Y\n" +
+	"command_id\x18\x03 \x01(\tR\tcommandId\x12\x14\n" +
+	"\x05title\x18\x04 \x01(\tR\x05title\"Y\n" +
 	"\fStoredOutput\x121\n" +
 	"\bartifact\x18\x01 \x01(\v2\x15.homebase.v1.ArtifactR\bartifact\x12\x16\n" +
 	"\x06notice\x18\x02 \x01(\tR\x06notice\"\x8b\x01\n" +
@@ -956,7 +1123,17 @@ const file_homebase_v1_artifact_proto_rawDesc = "" +
 	"\x15SearchArtifactRequest\x128\n" +
 	"\x06search\x18\x01 \x01(\v2 .homebase.v1.SearchOutputRequestR\x06search\"O\n" +
 	"\x16SearchArtifactResponse\x125\n" +
-	"\x04page\x18\x01 \x01(\v2!.homebase.v1.SearchOutputResponseR\x04page\"7\n" +
+	"\x04page\x18\x01 \x01(\v2!.homebase.v1.SearchOutputResponseR\x04page\"h\n" +
+	"\x14ListArtifactsRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x1b\n" +
+	"\tid_prefix\x18\x02 \x01(\tR\bidPrefix\x12\x14\n" +
+	"\x05limit\x18\x03 \x01(\x05R\x05limit\"R\n" +
+	"\x15ListArtifactsResponse\x129\n" +
+	"\tartifacts\x18\x01 \x03(\v2\x1b.homebase.v1.TitledArtifactR\tartifacts\"Y\n" +
+	"\x0eTitledArtifact\x12\x14\n" +
+	"\x05title\x18\x01 \x01(\tR\x05title\x121\n" +
+	"\bartifact\x18\x02 \x01(\v2\x15.homebase.v1.ArtifactR\bartifact\"7\n" +
 	"\x16DeleteArtifactsRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\"\x19\n" +
@@ -972,13 +1149,14 @@ const file_homebase_v1_artifact_proto_rawDesc = "" +
 	"\x0emin_free_bytes\x18\x05 \x01(\x03R\fminFreeBytes\"Q\n" +
 	"\x13PruneStorageRequest\x12:\n" +
 	"\x06before\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampB\x06\xbaH\x03\xc8\x01\x01R\x06before\"\x16\n" +
-	"\x14PruneStorageResponse2\xde\x06\n" +
+	"\x14PruneStorageResponse2\xbb\a\n" +
 	"\x0fArtifactService\x12X\n" +
 	"\fAppendOutput\x12 .homebase.v1.AppendOutputRequest\x1a!.homebase.v1.AppendOutputResponse\"\x03\x90\x02\x02\x12^\n" +
 	"\x0eCompleteOutput\x12\".homebase.v1.CompleteOutputRequest\x1a#.homebase.v1.CompleteOutputResponse\"\x03\x90\x02\x02\x12[\n" +
 	"\rAbandonOutput\x12!.homebase.v1.AbandonOutputRequest\x1a\".homebase.v1.AbandonOutputResponse\"\x03\x90\x02\x02\x12X\n" +
 	"\fReadArtifact\x12 .homebase.v1.ReadArtifactRequest\x1a!.homebase.v1.ReadArtifactResponse\"\x03\x90\x02\x01\x12^\n" +
-	"\x0eSearchArtifact\x12\".homebase.v1.SearchArtifactRequest\x1a#.homebase.v1.SearchArtifactResponse\"\x03\x90\x02\x01\x12a\n" +
+	"\x0eSearchArtifact\x12\".homebase.v1.SearchArtifactRequest\x1a#.homebase.v1.SearchArtifactResponse\"\x03\x90\x02\x01\x12[\n" +
+	"\rListArtifacts\x12!.homebase.v1.ListArtifactsRequest\x1a\".homebase.v1.ListArtifactsResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x0fDeleteArtifacts\x12#.homebase.v1.DeleteArtifactsRequest\x1a$.homebase.v1.DeleteArtifactsResponse\"\x03\x90\x02\x02\x12z\n" +
 	"\n" +
 	"GetStorage\x12\x1e.homebase.v1.GetStorageRequest\x1a\x1f.homebase.v1.GetStorageResponse\"+\x82\x80\x19\x11\n" +
@@ -998,7 +1176,7 @@ func file_homebase_v1_artifact_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_artifact_proto_rawDescData
 }
 
-var file_homebase_v1_artifact_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_homebase_v1_artifact_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_homebase_v1_artifact_proto_goTypes = []any{
 	(*OutputKey)(nil),               // 0: homebase.v1.OutputKey
 	(*StoredOutput)(nil),            // 1: homebase.v1.StoredOutput
@@ -1012,53 +1190,60 @@ var file_homebase_v1_artifact_proto_goTypes = []any{
 	(*ReadArtifactResponse)(nil),    // 9: homebase.v1.ReadArtifactResponse
 	(*SearchArtifactRequest)(nil),   // 10: homebase.v1.SearchArtifactRequest
 	(*SearchArtifactResponse)(nil),  // 11: homebase.v1.SearchArtifactResponse
-	(*DeleteArtifactsRequest)(nil),  // 12: homebase.v1.DeleteArtifactsRequest
-	(*DeleteArtifactsResponse)(nil), // 13: homebase.v1.DeleteArtifactsResponse
-	(*GetStorageRequest)(nil),       // 14: homebase.v1.GetStorageRequest
-	(*GetStorageResponse)(nil),      // 15: homebase.v1.GetStorageResponse
-	(*PruneStorageRequest)(nil),     // 16: homebase.v1.PruneStorageRequest
-	(*PruneStorageResponse)(nil),    // 17: homebase.v1.PruneStorageResponse
-	(*Artifact)(nil),                // 18: homebase.v1.Artifact
-	(*ReadOutputRequest)(nil),       // 19: homebase.v1.ReadOutputRequest
-	(*ReadOutputResponse)(nil),      // 20: homebase.v1.ReadOutputResponse
-	(*SearchOutputRequest)(nil),     // 21: homebase.v1.SearchOutputRequest
-	(*SearchOutputResponse)(nil),    // 22: homebase.v1.SearchOutputResponse
-	(*timestamppb.Timestamp)(nil),   // 23: google.protobuf.Timestamp
+	(*ListArtifactsRequest)(nil),    // 12: homebase.v1.ListArtifactsRequest
+	(*ListArtifactsResponse)(nil),   // 13: homebase.v1.ListArtifactsResponse
+	(*TitledArtifact)(nil),          // 14: homebase.v1.TitledArtifact
+	(*DeleteArtifactsRequest)(nil),  // 15: homebase.v1.DeleteArtifactsRequest
+	(*DeleteArtifactsResponse)(nil), // 16: homebase.v1.DeleteArtifactsResponse
+	(*GetStorageRequest)(nil),       // 17: homebase.v1.GetStorageRequest
+	(*GetStorageResponse)(nil),      // 18: homebase.v1.GetStorageResponse
+	(*PruneStorageRequest)(nil),     // 19: homebase.v1.PruneStorageRequest
+	(*PruneStorageResponse)(nil),    // 20: homebase.v1.PruneStorageResponse
+	(*Artifact)(nil),                // 21: homebase.v1.Artifact
+	(*ReadOutputRequest)(nil),       // 22: homebase.v1.ReadOutputRequest
+	(*ReadOutputResponse)(nil),      // 23: homebase.v1.ReadOutputResponse
+	(*SearchOutputRequest)(nil),     // 24: homebase.v1.SearchOutputRequest
+	(*SearchOutputResponse)(nil),    // 25: homebase.v1.SearchOutputResponse
+	(*timestamppb.Timestamp)(nil),   // 26: google.protobuf.Timestamp
 }
 var file_homebase_v1_artifact_proto_depIdxs = []int32{
-	18, // 0: homebase.v1.StoredOutput.artifact:type_name -> homebase.v1.Artifact
+	21, // 0: homebase.v1.StoredOutput.artifact:type_name -> homebase.v1.Artifact
 	0,  // 1: homebase.v1.AppendOutputRequest.key:type_name -> homebase.v1.OutputKey
 	1,  // 2: homebase.v1.AppendOutputResponse.output:type_name -> homebase.v1.StoredOutput
 	0,  // 3: homebase.v1.CompleteOutputRequest.key:type_name -> homebase.v1.OutputKey
 	1,  // 4: homebase.v1.CompleteOutputResponse.output:type_name -> homebase.v1.StoredOutput
 	0,  // 5: homebase.v1.AbandonOutputRequest.key:type_name -> homebase.v1.OutputKey
 	1,  // 6: homebase.v1.AbandonOutputResponse.output:type_name -> homebase.v1.StoredOutput
-	19, // 7: homebase.v1.ReadArtifactRequest.read:type_name -> homebase.v1.ReadOutputRequest
-	20, // 8: homebase.v1.ReadArtifactResponse.range:type_name -> homebase.v1.ReadOutputResponse
-	21, // 9: homebase.v1.SearchArtifactRequest.search:type_name -> homebase.v1.SearchOutputRequest
-	22, // 10: homebase.v1.SearchArtifactResponse.page:type_name -> homebase.v1.SearchOutputResponse
-	23, // 11: homebase.v1.PruneStorageRequest.before:type_name -> google.protobuf.Timestamp
-	2,  // 12: homebase.v1.ArtifactService.AppendOutput:input_type -> homebase.v1.AppendOutputRequest
-	4,  // 13: homebase.v1.ArtifactService.CompleteOutput:input_type -> homebase.v1.CompleteOutputRequest
-	6,  // 14: homebase.v1.ArtifactService.AbandonOutput:input_type -> homebase.v1.AbandonOutputRequest
-	8,  // 15: homebase.v1.ArtifactService.ReadArtifact:input_type -> homebase.v1.ReadArtifactRequest
-	10, // 16: homebase.v1.ArtifactService.SearchArtifact:input_type -> homebase.v1.SearchArtifactRequest
-	12, // 17: homebase.v1.ArtifactService.DeleteArtifacts:input_type -> homebase.v1.DeleteArtifactsRequest
-	14, // 18: homebase.v1.ArtifactService.GetStorage:input_type -> homebase.v1.GetStorageRequest
-	16, // 19: homebase.v1.ArtifactService.PruneStorage:input_type -> homebase.v1.PruneStorageRequest
-	3,  // 20: homebase.v1.ArtifactService.AppendOutput:output_type -> homebase.v1.AppendOutputResponse
-	5,  // 21: homebase.v1.ArtifactService.CompleteOutput:output_type -> homebase.v1.CompleteOutputResponse
-	7,  // 22: homebase.v1.ArtifactService.AbandonOutput:output_type -> homebase.v1.AbandonOutputResponse
-	9,  // 23: homebase.v1.ArtifactService.ReadArtifact:output_type -> homebase.v1.ReadArtifactResponse
-	11, // 24: homebase.v1.ArtifactService.SearchArtifact:output_type -> homebase.v1.SearchArtifactResponse
-	13, // 25: homebase.v1.ArtifactService.DeleteArtifacts:output_type -> homebase.v1.DeleteArtifactsResponse
-	15, // 26: homebase.v1.ArtifactService.GetStorage:output_type -> homebase.v1.GetStorageResponse
-	17, // 27: homebase.v1.ArtifactService.PruneStorage:output_type -> homebase.v1.PruneStorageResponse
-	20, // [20:28] is the sub-list for method output_type
-	12, // [12:20] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	22, // 7: homebase.v1.ReadArtifactRequest.read:type_name -> homebase.v1.ReadOutputRequest
+	23, // 8: homebase.v1.ReadArtifactResponse.range:type_name -> homebase.v1.ReadOutputResponse
+	24, // 9: homebase.v1.SearchArtifactRequest.search:type_name -> homebase.v1.SearchOutputRequest
+	25, // 10: homebase.v1.SearchArtifactResponse.page:type_name -> homebase.v1.SearchOutputResponse
+	14, // 11: homebase.v1.ListArtifactsResponse.artifacts:type_name -> homebase.v1.TitledArtifact
+	21, // 12: homebase.v1.TitledArtifact.artifact:type_name -> homebase.v1.Artifact
+	26, // 13: homebase.v1.PruneStorageRequest.before:type_name -> google.protobuf.Timestamp
+	2,  // 14: homebase.v1.ArtifactService.AppendOutput:input_type -> homebase.v1.AppendOutputRequest
+	4,  // 15: homebase.v1.ArtifactService.CompleteOutput:input_type -> homebase.v1.CompleteOutputRequest
+	6,  // 16: homebase.v1.ArtifactService.AbandonOutput:input_type -> homebase.v1.AbandonOutputRequest
+	8,  // 17: homebase.v1.ArtifactService.ReadArtifact:input_type -> homebase.v1.ReadArtifactRequest
+	10, // 18: homebase.v1.ArtifactService.SearchArtifact:input_type -> homebase.v1.SearchArtifactRequest
+	12, // 19: homebase.v1.ArtifactService.ListArtifacts:input_type -> homebase.v1.ListArtifactsRequest
+	15, // 20: homebase.v1.ArtifactService.DeleteArtifacts:input_type -> homebase.v1.DeleteArtifactsRequest
+	17, // 21: homebase.v1.ArtifactService.GetStorage:input_type -> homebase.v1.GetStorageRequest
+	19, // 22: homebase.v1.ArtifactService.PruneStorage:input_type -> homebase.v1.PruneStorageRequest
+	3,  // 23: homebase.v1.ArtifactService.AppendOutput:output_type -> homebase.v1.AppendOutputResponse
+	5,  // 24: homebase.v1.ArtifactService.CompleteOutput:output_type -> homebase.v1.CompleteOutputResponse
+	7,  // 25: homebase.v1.ArtifactService.AbandonOutput:output_type -> homebase.v1.AbandonOutputResponse
+	9,  // 26: homebase.v1.ArtifactService.ReadArtifact:output_type -> homebase.v1.ReadArtifactResponse
+	11, // 27: homebase.v1.ArtifactService.SearchArtifact:output_type -> homebase.v1.SearchArtifactResponse
+	13, // 28: homebase.v1.ArtifactService.ListArtifacts:output_type -> homebase.v1.ListArtifactsResponse
+	16, // 29: homebase.v1.ArtifactService.DeleteArtifacts:output_type -> homebase.v1.DeleteArtifactsResponse
+	18, // 30: homebase.v1.ArtifactService.GetStorage:output_type -> homebase.v1.GetStorageResponse
+	20, // 31: homebase.v1.ArtifactService.PruneStorage:output_type -> homebase.v1.PruneStorageResponse
+	23, // [23:32] is the sub-list for method output_type
+	14, // [14:23] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_artifact_proto_init() }
@@ -1075,7 +1260,7 @@ func file_homebase_v1_artifact_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_artifact_proto_rawDesc), len(file_homebase_v1_artifact_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

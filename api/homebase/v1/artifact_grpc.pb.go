@@ -24,6 +24,7 @@ const (
 	ArtifactService_AbandonOutput_FullMethodName   = "/homebase.v1.ArtifactService/AbandonOutput"
 	ArtifactService_ReadArtifact_FullMethodName    = "/homebase.v1.ArtifactService/ReadArtifact"
 	ArtifactService_SearchArtifact_FullMethodName  = "/homebase.v1.ArtifactService/SearchArtifact"
+	ArtifactService_ListArtifacts_FullMethodName   = "/homebase.v1.ArtifactService/ListArtifacts"
 	ArtifactService_DeleteArtifacts_FullMethodName = "/homebase.v1.ArtifactService/DeleteArtifacts"
 	ArtifactService_GetStorage_FullMethodName      = "/homebase.v1.ArtifactService/GetStorage"
 	ArtifactService_PruneStorage_FullMethodName    = "/homebase.v1.ArtifactService/PruneStorage"
@@ -60,6 +61,9 @@ type ArtifactServiceClient interface {
 	// SearchArtifact serves OutputService.SearchOutput, with its errors. It changes
 	// nothing.
 	SearchArtifact(ctx context.Context, in *SearchArtifactRequest, opts ...grpc.CallOption) (*SearchArtifactResponse, error)
+	// ListArtifacts returns a session's latest outputs, the newest first. It changes
+	// nothing and gives no errors of its own.
+	ListArtifacts(ctx context.Context, in *ListArtifactsRequest, opts ...grpc.CallOption) (*ListArtifactsResponse, error)
 	// DeleteArtifacts removes a session's outputs and attachments: rows, then
 	// files, and refuses later writes for the session. Repeating is safe, and it
 	// gives no errors of its own.
@@ -131,6 +135,16 @@ func (c *artifactServiceClient) SearchArtifact(ctx context.Context, in *SearchAr
 	return out, nil
 }
 
+func (c *artifactServiceClient) ListArtifacts(ctx context.Context, in *ListArtifactsRequest, opts ...grpc.CallOption) (*ListArtifactsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListArtifactsResponse)
+	err := c.cc.Invoke(ctx, ArtifactService_ListArtifacts_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *artifactServiceClient) DeleteArtifacts(ctx context.Context, in *DeleteArtifactsRequest, opts ...grpc.CallOption) (*DeleteArtifactsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(DeleteArtifactsResponse)
@@ -192,6 +206,9 @@ type ArtifactServiceServer interface {
 	// SearchArtifact serves OutputService.SearchOutput, with its errors. It changes
 	// nothing.
 	SearchArtifact(context.Context, *SearchArtifactRequest) (*SearchArtifactResponse, error)
+	// ListArtifacts returns a session's latest outputs, the newest first. It changes
+	// nothing and gives no errors of its own.
+	ListArtifacts(context.Context, *ListArtifactsRequest) (*ListArtifactsResponse, error)
 	// DeleteArtifacts removes a session's outputs and attachments: rows, then
 	// files, and refuses later writes for the session. Repeating is safe, and it
 	// gives no errors of its own.
@@ -226,6 +243,9 @@ func (UnimplementedArtifactServiceServer) ReadArtifact(context.Context, *ReadArt
 }
 func (UnimplementedArtifactServiceServer) SearchArtifact(context.Context, *SearchArtifactRequest) (*SearchArtifactResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SearchArtifact not implemented")
+}
+func (UnimplementedArtifactServiceServer) ListArtifacts(context.Context, *ListArtifactsRequest) (*ListArtifactsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListArtifacts not implemented")
 }
 func (UnimplementedArtifactServiceServer) DeleteArtifacts(context.Context, *DeleteArtifactsRequest) (*DeleteArtifactsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteArtifacts not implemented")
@@ -346,6 +366,24 @@ func _ArtifactService_SearchArtifact_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ArtifactService_ListArtifacts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListArtifactsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ArtifactServiceServer).ListArtifacts(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ArtifactService_ListArtifacts_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ArtifactServiceServer).ListArtifacts(ctx, req.(*ListArtifactsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ArtifactService_DeleteArtifacts_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(DeleteArtifactsRequest)
 	if err := dec(in); err != nil {
@@ -426,6 +464,10 @@ var ArtifactService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SearchArtifact",
 			Handler:    _ArtifactService_SearchArtifact_Handler,
+		},
+		{
+			MethodName: "ListArtifacts",
+			Handler:    _ArtifactService_ListArtifacts_Handler,
 		},
 		{
 			MethodName: "DeleteArtifacts",

@@ -73,6 +73,68 @@ func (Delivery) EnumDescriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{0}
 }
 
+// A Seat is an agent, signed in as someone, in a place.
+type Seat struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Agent Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
+	// The agent's config folder; empty for its default.
+	ProfileDirectory string     `protobuf:"bytes,2,opt,name=profile_directory,json=profileDirectory,proto3" json:"profile_directory,omitempty"`
+	Workspace        *Workspace `protobuf:"bytes,3,opt,name=workspace,proto3" json:"workspace,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *Seat) Reset() {
+	*x = Seat{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[0]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Seat) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Seat) ProtoMessage() {}
+
+func (x *Seat) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[0]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
+func (*Seat) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{0}
+}
+
+func (x *Seat) GetAgent() Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return Agent_AGENT_UNSPECIFIED
+}
+
+func (x *Seat) GetProfileDirectory() string {
+	if x != nil {
+		return x.ProfileDirectory
+	}
+	return ""
+}
+
+func (x *Seat) GetWorkspace() *Workspace {
+	if x != nil {
+		return x.Workspace
+	}
+	return nil
+}
+
 // A Turn is all that an agent needs to work on one message.
 type Turn struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -81,19 +143,20 @@ type Turn struct {
 	// Given to the agent as its client id, so that its history can be searched.
 	MessageId string `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
 	Text      string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
-	Agent     Agent  `protobuf:"varint,5,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
-	// The agent's config folder; empty for its default.
-	Profile string `protobuf:"bytes,6,opt,name=profile,proto3" json:"profile,omitempty"`
+	Seat      *Seat  `protobuf:"bytes,5,opt,name=seat,proto3" json:"seat,omitempty"`
+	// The message joins its run rather than begins it.
+	Steer bool `protobuf:"varint,6,opt,name=steer,proto3" json:"steer,omitempty"`
 	// Empty to start a conversation.
 	AgentThreadId string `protobuf:"bytes,7,opt,name=agent_thread_id,json=agentThreadId,proto3" json:"agent_thread_id,omitempty"`
 	// An earlier message has reached the agent.
-	HasHistory      bool           `protobuf:"varint,8,opt,name=has_history,json=hasHistory,proto3" json:"has_history,omitempty"`
-	Workspace       *Workspace     `protobuf:"bytes,9,opt,name=workspace,proto3" json:"workspace,omitempty"`
-	PermissionMode  PermissionMode `protobuf:"varint,10,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode" json:"permission_mode,omitempty"`
-	Model           string         `protobuf:"bytes,11,opt,name=model,proto3" json:"model,omitempty"`
-	ReasoningEffort string         `protobuf:"bytes,12,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
-	SpeedMode       SpeedMode      `protobuf:"varint,13,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
-	AllowedRules    []string       `protobuf:"bytes,14,rep,name=allowed_rules,json=allowedRules,proto3" json:"allowed_rules,omitempty"`
+	HasHistory bool `protobuf:"varint,8,opt,name=has_history,json=hasHistory,proto3" json:"has_history,omitempty"`
+	// A message that is to leave the history first, with all that followed it.
+	ReplaceMessageId string         `protobuf:"bytes,9,opt,name=replace_message_id,json=replaceMessageId,proto3" json:"replace_message_id,omitempty"`
+	PermissionMode   PermissionMode `protobuf:"varint,10,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode" json:"permission_mode,omitempty"`
+	Model            string         `protobuf:"bytes,11,opt,name=model,proto3" json:"model,omitempty"`
+	ReasoningEffort  string         `protobuf:"bytes,12,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
+	SpeedMode        SpeedMode      `protobuf:"varint,13,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
+	AllowedRules     []string       `protobuf:"bytes,14,rep,name=allowed_rules,json=allowedRules,proto3" json:"allowed_rules,omitempty"`
 	// The id of the call that submitted the message, for the logs.
 	RequestId     string        `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	Attachments   []*Attachment `protobuf:"bytes,16,rep,name=attachments,proto3" json:"attachments,omitempty"`
@@ -103,7 +166,7 @@ type Turn struct {
 
 func (x *Turn) Reset() {
 	*x = Turn{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[0]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -115,7 +178,7 @@ func (x *Turn) String() string {
 func (*Turn) ProtoMessage() {}
 
 func (x *Turn) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[0]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -128,7 +191,7 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Turn.ProtoReflect.Descriptor instead.
 func (*Turn) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{0}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Turn) GetSessionId() string {
@@ -159,18 +222,18 @@ func (x *Turn) GetText() string {
 	return ""
 }
 
-func (x *Turn) GetAgent() Agent {
+func (x *Turn) GetSeat() *Seat {
 	if x != nil {
-		return x.Agent
+		return x.Seat
 	}
-	return Agent_AGENT_UNSPECIFIED
+	return nil
 }
 
-func (x *Turn) GetProfile() string {
+func (x *Turn) GetSteer() bool {
 	if x != nil {
-		return x.Profile
+		return x.Steer
 	}
-	return ""
+	return false
 }
 
 func (x *Turn) GetAgentThreadId() string {
@@ -187,11 +250,11 @@ func (x *Turn) GetHasHistory() bool {
 	return false
 }
 
-func (x *Turn) GetWorkspace() *Workspace {
+func (x *Turn) GetReplaceMessageId() string {
 	if x != nil {
-		return x.Workspace
+		return x.ReplaceMessageId
 	}
-	return nil
+	return ""
 }
 
 func (x *Turn) GetPermissionMode() PermissionMode {
@@ -262,6 +325,10 @@ type Event struct {
 	//	*Event_Remove
 	//	*Event_RunEnded
 	//	*Event_OutputStored
+	//	*Event_SteerSettled
+	//	*Event_RevertedTo
+	//	*Event_Cleared
+	//	*Event_LimitRead
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -269,7 +336,7 @@ type Event struct {
 
 func (x *Event) Reset() {
 	*x = Event{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[1]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -281,7 +348,7 @@ func (x *Event) String() string {
 func (*Event) ProtoMessage() {}
 
 func (x *Event) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[1]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -294,7 +361,7 @@ func (x *Event) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Event.ProtoReflect.Descriptor instead.
 func (*Event) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{1}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Event) GetNumber() int64 {
@@ -404,6 +471,42 @@ func (x *Event) GetOutputStored() *OutputStored {
 	return nil
 }
 
+func (x *Event) GetSteerSettled() *SteerSettled {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_SteerSettled); ok {
+			return x.SteerSettled
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetRevertedTo() string {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_RevertedTo); ok {
+			return x.RevertedTo
+		}
+	}
+	return ""
+}
+
+func (x *Event) GetCleared() *Cleared {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_Cleared); ok {
+			return x.Cleared
+		}
+	}
+	return nil
+}
+
+func (x *Event) GetLimitRead() *LimitReading {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_LimitRead); ok {
+			return x.LimitRead
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -444,6 +547,25 @@ type Event_OutputStored struct {
 	OutputStored *OutputStored `protobuf:"bytes,17,opt,name=output_stored,json=outputStored,proto3,oneof"`
 }
 
+type Event_SteerSettled struct {
+	SteerSettled *SteerSettled `protobuf:"bytes,18,opt,name=steer_settled,json=steerSettled,proto3,oneof"`
+}
+
+type Event_RevertedTo struct {
+	// This message has left the agent's history, with all that followed it.
+	RevertedTo string `protobuf:"bytes,19,opt,name=reverted_to,json=revertedTo,proto3,oneof"`
+}
+
+type Event_Cleared struct {
+	// The run's message was /clear, and the next begins a new conversation.
+	Cleared *Cleared `protobuf:"bytes,20,opt,name=cleared,proto3,oneof"`
+}
+
+type Event_LimitRead struct {
+	// Without its agent, profile and time.
+	LimitRead *LimitReading `protobuf:"bytes,21,opt,name=limit_read,json=limitRead,proto3,oneof"`
+}
+
 func (*Event_ThreadBound) isEvent_Kind() {}
 
 func (*Event_MessageDelivered) isEvent_Kind() {}
@@ -460,6 +582,102 @@ func (*Event_RunEnded) isEvent_Kind() {}
 
 func (*Event_OutputStored) isEvent_Kind() {}
 
+func (*Event_SteerSettled) isEvent_Kind() {}
+
+func (*Event_RevertedTo) isEvent_Kind() {}
+
+func (*Event_Cleared) isEvent_Kind() {}
+
+func (*Event_LimitRead) isEvent_Kind() {}
+
+type SteerSettled struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Delivery      Delivery               `protobuf:"varint,2,opt,name=delivery,proto3,enum=homebase.v1.Delivery" json:"delivery,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteerSettled) Reset() {
+	*x = SteerSettled{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteerSettled) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteerSettled) ProtoMessage() {}
+
+func (x *SteerSettled) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteerSettled.ProtoReflect.Descriptor instead.
+func (*SteerSettled) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *SteerSettled) GetMessageId() string {
+	if x != nil {
+		return x.MessageId
+	}
+	return ""
+}
+
+func (x *SteerSettled) GetDelivery() Delivery {
+	if x != nil {
+		return x.Delivery
+	}
+	return Delivery_DELIVERY_UNSPECIFIED
+}
+
+type Cleared struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Cleared) Reset() {
+	*x = Cleared{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Cleared) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Cleared) ProtoMessage() {}
+
+func (x *Cleared) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Cleared.ProtoReflect.Descriptor instead.
+func (*Cleared) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{4}
+}
+
 type MessageDelivered struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -468,7 +686,7 @@ type MessageDelivered struct {
 
 func (x *MessageDelivered) Reset() {
 	*x = MessageDelivered{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[2]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -480,7 +698,7 @@ func (x *MessageDelivered) String() string {
 func (*MessageDelivered) ProtoMessage() {}
 
 func (x *MessageDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[2]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -493,7 +711,7 @@ func (x *MessageDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessageDelivered.ProtoReflect.Descriptor instead.
 func (*MessageDelivered) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{2}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
 }
 
 type RunStarted struct {
@@ -504,7 +722,7 @@ type RunStarted struct {
 
 func (x *RunStarted) Reset() {
 	*x = RunStarted{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[3]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -516,7 +734,7 @@ func (x *RunStarted) String() string {
 func (*RunStarted) ProtoMessage() {}
 
 func (x *RunStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[3]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -529,7 +747,7 @@ func (x *RunStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStarted.ProtoReflect.Descriptor instead.
 func (*RunStarted) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{3}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
 }
 
 // OutputStored tells a row about bytes that are on disk.
@@ -543,7 +761,7 @@ type OutputStored struct {
 
 func (x *OutputStored) Reset() {
 	*x = OutputStored{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -555,7 +773,7 @@ func (x *OutputStored) String() string {
 func (*OutputStored) ProtoMessage() {}
 
 func (x *OutputStored) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[4]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -568,7 +786,7 @@ func (x *OutputStored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputStored.ProtoReflect.Descriptor instead.
 func (*OutputStored) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *OutputStored) GetRowId() string {
@@ -596,7 +814,7 @@ type RunEnded struct {
 
 func (x *RunEnded) Reset() {
 	*x = RunEnded{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -608,7 +826,7 @@ func (x *RunEnded) String() string {
 func (*RunEnded) ProtoMessage() {}
 
 func (x *RunEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -621,7 +839,7 @@ func (x *RunEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunEnded.ProtoReflect.Descriptor instead.
 func (*RunEnded) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *RunEnded) GetEnd() *RunEnd {
@@ -650,7 +868,7 @@ type AttachRequest struct {
 
 func (x *AttachRequest) Reset() {
 	*x = AttachRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -662,7 +880,7 @@ func (x *AttachRequest) String() string {
 func (*AttachRequest) ProtoMessage() {}
 
 func (x *AttachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -675,7 +893,7 @@ func (x *AttachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
 func (*AttachRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *AttachRequest) GetEpoch() string {
@@ -704,7 +922,7 @@ type AttachResponse struct {
 
 func (x *AttachResponse) Reset() {
 	*x = AttachResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -716,7 +934,7 @@ func (x *AttachResponse) String() string {
 func (*AttachResponse) ProtoMessage() {}
 
 func (x *AttachResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -729,7 +947,7 @@ func (x *AttachResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachResponse.ProtoReflect.Descriptor instead.
 func (*AttachResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *AttachResponse) GetEpoch() string {
@@ -761,7 +979,7 @@ type ListCapabilitiesRequest struct {
 
 func (x *ListCapabilitiesRequest) Reset() {
 	*x = ListCapabilitiesRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -773,7 +991,7 @@ func (x *ListCapabilitiesRequest) String() string {
 func (*ListCapabilitiesRequest) ProtoMessage() {}
 
 func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -786,7 +1004,7 @@ func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesRequest.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
 }
 
 type ListCapabilitiesResponse struct {
@@ -799,7 +1017,7 @@ type ListCapabilitiesResponse struct {
 
 func (x *ListCapabilitiesResponse) Reset() {
 	*x = ListCapabilitiesResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -811,7 +1029,7 @@ func (x *ListCapabilitiesResponse) String() string {
 func (*ListCapabilitiesResponse) ProtoMessage() {}
 
 func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -824,7 +1042,7 @@ func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesResponse.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListCapabilitiesResponse) GetAgents() []*AgentStatus {
@@ -844,7 +1062,7 @@ type StartRunRequest struct {
 
 func (x *StartRunRequest) Reset() {
 	*x = StartRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -856,7 +1074,7 @@ func (x *StartRunRequest) String() string {
 func (*StartRunRequest) ProtoMessage() {}
 
 func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -869,7 +1087,7 @@ func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunRequest.ProtoReflect.Descriptor instead.
 func (*StartRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StartRunRequest) GetEpoch() string {
@@ -894,7 +1112,7 @@ type StartRunResponse struct {
 
 func (x *StartRunResponse) Reset() {
 	*x = StartRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -906,7 +1124,7 @@ func (x *StartRunResponse) String() string {
 func (*StartRunResponse) ProtoMessage() {}
 
 func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -919,7 +1137,95 @@ func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunResponse.ProtoReflect.Descriptor instead.
 func (*StartRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
+}
+
+type SteerRunRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Epoch         string                 `protobuf:"bytes,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Turn          *Turn                  `protobuf:"bytes,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteerRunRequest) Reset() {
+	*x = SteerRunRequest{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteerRunRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteerRunRequest) ProtoMessage() {}
+
+func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteerRunRequest.ProtoReflect.Descriptor instead.
+func (*SteerRunRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SteerRunRequest) GetEpoch() string {
+	if x != nil {
+		return x.Epoch
+	}
+	return ""
+}
+
+func (x *SteerRunRequest) GetTurn() *Turn {
+	if x != nil {
+		return x.Turn
+	}
+	return nil
+}
+
+type SteerRunResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SteerRunResponse) Reset() {
+	*x = SteerRunResponse{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SteerRunResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SteerRunResponse) ProtoMessage() {}
+
+func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SteerRunResponse.ProtoReflect.Descriptor instead.
+func (*SteerRunResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
 }
 
 type StopRunRequest struct {
@@ -933,7 +1239,7 @@ type StopRunRequest struct {
 
 func (x *StopRunRequest) Reset() {
 	*x = StopRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -945,7 +1251,7 @@ func (x *StopRunRequest) String() string {
 func (*StopRunRequest) ProtoMessage() {}
 
 func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -958,7 +1264,7 @@ func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunRequest.ProtoReflect.Descriptor instead.
 func (*StopRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StopRunRequest) GetEpoch() string {
@@ -990,7 +1296,7 @@ type StopRunResponse struct {
 
 func (x *StopRunResponse) Reset() {
 	*x = StopRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1002,7 +1308,7 @@ func (x *StopRunResponse) String() string {
 func (*StopRunResponse) ProtoMessage() {}
 
 func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1015,7 +1321,7 @@ func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunResponse.ProtoReflect.Descriptor instead.
 func (*StopRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
 }
 
 type EndSessionRequest struct {
@@ -1028,7 +1334,7 @@ type EndSessionRequest struct {
 
 func (x *EndSessionRequest) Reset() {
 	*x = EndSessionRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1040,7 +1346,7 @@ func (x *EndSessionRequest) String() string {
 func (*EndSessionRequest) ProtoMessage() {}
 
 func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1053,7 +1359,7 @@ func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
 func (*EndSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *EndSessionRequest) GetSessionId() string {
@@ -1078,7 +1384,7 @@ type EndSessionResponse struct {
 
 func (x *EndSessionResponse) Reset() {
 	*x = EndSessionResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1090,7 +1396,7 @@ func (x *EndSessionResponse) String() string {
 func (*EndSessionResponse) ProtoMessage() {}
 
 func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1103,7 +1409,7 @@ func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
 func (*EndSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
 }
 
 type AnswerRequest struct {
@@ -1117,7 +1423,7 @@ type AnswerRequest struct {
 
 func (x *AnswerRequest) Reset() {
 	*x = AnswerRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1435,7 @@ func (x *AnswerRequest) String() string {
 func (*AnswerRequest) ProtoMessage() {}
 
 func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1448,7 @@ func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *AnswerRequest) GetRequestId() string {
@@ -1174,7 +1480,7 @@ type AnswerResponse struct {
 
 func (x *AnswerResponse) Reset() {
 	*x = AnswerResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1186,7 +1492,7 @@ func (x *AnswerResponse) String() string {
 func (*AnswerResponse) ProtoMessage() {}
 
 func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1199,7 +1505,7 @@ func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerResponse.ProtoReflect.Descriptor instead.
 func (*AnswerResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
 }
 
 type FindMessageRequest struct {
@@ -1211,7 +1517,7 @@ type FindMessageRequest struct {
 
 func (x *FindMessageRequest) Reset() {
 	*x = FindMessageRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1223,7 +1529,7 @@ func (x *FindMessageRequest) String() string {
 func (*FindMessageRequest) ProtoMessage() {}
 
 func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1236,7 +1542,7 @@ func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageRequest.ProtoReflect.Descriptor instead.
 func (*FindMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *FindMessageRequest) GetTurn() *Turn {
@@ -1255,7 +1561,7 @@ type FindMessageResponse struct {
 
 func (x *FindMessageResponse) Reset() {
 	*x = FindMessageResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1267,7 +1573,7 @@ func (x *FindMessageResponse) String() string {
 func (*FindMessageResponse) ProtoMessage() {}
 
 func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1280,7 +1586,7 @@ func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageResponse.ProtoReflect.Descriptor instead.
 func (*FindMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *FindMessageResponse) GetDelivery() Delivery {
@@ -1290,24 +1596,309 @@ func (x *FindMessageResponse) GetDelivery() Delivery {
 	return Delivery_DELIVERY_UNSPECIFIED
 }
 
+type InspectAgentRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Without a workspace.
+	Seat          *Seat `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectAgentRequest) Reset() {
+	*x = InspectAgentRequest{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectAgentRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectAgentRequest) ProtoMessage() {}
+
+func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectAgentRequest.ProtoReflect.Descriptor instead.
+func (*InspectAgentRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *InspectAgentRequest) GetSeat() *Seat {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+type InspectAgentResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Status        *AgentStatus           `protobuf:"bytes,1,opt,name=status,proto3" json:"status,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectAgentResponse) Reset() {
+	*x = InspectAgentResponse{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectAgentResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectAgentResponse) ProtoMessage() {}
+
+func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectAgentResponse.ProtoReflect.Descriptor instead.
+func (*InspectAgentResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *InspectAgentResponse) GetStatus() *AgentStatus {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+type InspectCommandsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seat          *Seat                  `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectCommandsRequest) Reset() {
+	*x = InspectCommandsRequest{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectCommandsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectCommandsRequest) ProtoMessage() {}
+
+func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectCommandsRequest.ProtoReflect.Descriptor instead.
+func (*InspectCommandsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *InspectCommandsRequest) GetSeat() *Seat {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+type InspectCommandsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Commands      []*SlashCommand        `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectCommandsResponse) Reset() {
+	*x = InspectCommandsResponse{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectCommandsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectCommandsResponse) ProtoMessage() {}
+
+func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectCommandsResponse.ProtoReflect.Descriptor instead.
+func (*InspectCommandsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *InspectCommandsResponse) GetCommands() []*SlashCommand {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
+type ReleaseConversationRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	Seat          *Seat                  `protobuf:"bytes,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	AgentThreadId string                 `protobuf:"bytes,3,opt,name=agent_thread_id,json=agentThreadId,proto3" json:"agent_thread_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseConversationRequest) Reset() {
+	*x = ReleaseConversationRequest{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseConversationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseConversationRequest) ProtoMessage() {}
+
+func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseConversationRequest.ProtoReflect.Descriptor instead.
+func (*ReleaseConversationRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *ReleaseConversationRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *ReleaseConversationRequest) GetSeat() *Seat {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+func (x *ReleaseConversationRequest) GetAgentThreadId() string {
+	if x != nil {
+		return x.AgentThreadId
+	}
+	return ""
+}
+
+type ReleaseConversationResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Launch        *Launch                `protobuf:"bytes,1,opt,name=launch,proto3" json:"launch,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReleaseConversationResponse) Reset() {
+	*x = ReleaseConversationResponse{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReleaseConversationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReleaseConversationResponse) ProtoMessage() {}
+
+func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReleaseConversationResponse.ProtoReflect.Descriptor instead.
+func (*ReleaseConversationResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *ReleaseConversationResponse) GetLaunch() *Launch {
+	if x != nil {
+		return x.Launch
+	}
+	return nil
+}
+
 var File_homebase_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xef\x04\n" +
+	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/profile.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\x93\x01\n" +
+	"\x04Seat\x12(\n" +
+	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12+\n" +
+	"\x11profile_directory\x18\x02 \x01(\tR\x10profileDirectory\x124\n" +
+	"\tworkspace\x18\x03 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\xe0\x04\n" +
 	"\x04Turn\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x03 \x01(\tR\tmessageId\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\x12(\n" +
-	"\x05agent\x18\x05 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x18\n" +
-	"\aprofile\x18\x06 \x01(\tR\aprofile\x12&\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\x12%\n" +
+	"\x04seat\x18\x05 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x14\n" +
+	"\x05steer\x18\x06 \x01(\bR\x05steer\x12&\n" +
 	"\x0fagent_thread_id\x18\a \x01(\tR\ragentThreadId\x12\x1f\n" +
 	"\vhas_history\x18\b \x01(\bR\n" +
-	"hasHistory\x124\n" +
-	"\tworkspace\x18\t \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\x12D\n" +
+	"hasHistory\x12,\n" +
+	"\x12replace_message_id\x18\t \x01(\tR\x10replaceMessageId\x12D\n" +
 	"\x0fpermission_mode\x18\n" +
 	" \x01(\x0e2\x1b.homebase.v1.PermissionModeR\x0epermissionMode\x12\x14\n" +
 	"\x05model\x18\v \x01(\tR\x05model\x12)\n" +
@@ -1317,7 +1908,7 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\rallowed_rules\x18\x0e \x03(\tR\fallowedRules\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestId\x129\n" +
-	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\xb2\x04\n" +
+	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\x85\x06\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x1d\n" +
 	"\n" +
@@ -1333,8 +1924,19 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x06append\x18\x0e \x01(\v2\x16.homebase.v1.RowAppendH\x00R\x06append\x121\n" +
 	"\x06remove\x18\x0f \x01(\v2\x17.homebase.v1.RowRemovalH\x00R\x06remove\x124\n" +
 	"\trun_ended\x18\x10 \x01(\v2\x15.homebase.v1.RunEndedH\x00R\brunEnded\x12@\n" +
-	"\routput_stored\x18\x11 \x01(\v2\x19.homebase.v1.OutputStoredH\x00R\foutputStoredB\x06\n" +
-	"\x04kind\"\x12\n" +
+	"\routput_stored\x18\x11 \x01(\v2\x19.homebase.v1.OutputStoredH\x00R\foutputStored\x12@\n" +
+	"\rsteer_settled\x18\x12 \x01(\v2\x19.homebase.v1.SteerSettledH\x00R\fsteerSettled\x12!\n" +
+	"\vreverted_to\x18\x13 \x01(\tH\x00R\n" +
+	"revertedTo\x120\n" +
+	"\acleared\x18\x14 \x01(\v2\x14.homebase.v1.ClearedH\x00R\acleared\x12:\n" +
+	"\n" +
+	"limit_read\x18\x15 \x01(\v2\x19.homebase.v1.LimitReadingH\x00R\tlimitReadB\x06\n" +
+	"\x04kind\"`\n" +
+	"\fSteerSettled\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x01 \x01(\tR\tmessageId\x121\n" +
+	"\bdelivery\x18\x02 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"\t\n" +
+	"\aCleared\"\x12\n" +
 	"\x10MessageDelivered\"\f\n" +
 	"\n" +
 	"RunStarted\"X\n" +
@@ -1357,7 +1959,11 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x0fStartRunRequest\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12%\n" +
 	"\x04turn\x18\x02 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"\x12\n" +
-	"\x10StartRunResponse\"\\\n" +
+	"\x10StartRunResponse\"N\n" +
+	"\x0fSteerRunRequest\x12\x14\n" +
+	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12%\n" +
+	"\x04turn\x18\x02 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"\x12\n" +
+	"\x10SteerRunResponse\"\\\n" +
 	"\x0eStopRunRequest\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12\x1d\n" +
 	"\n" +
@@ -1381,21 +1987,40 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x12FindMessageRequest\x12%\n" +
 	"\x04turn\x18\x01 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"H\n" +
 	"\x13FindMessageResponse\x121\n" +
-	"\bdelivery\x18\x01 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery*e\n" +
+	"\bdelivery\x18\x01 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"<\n" +
+	"\x13InspectAgentRequest\x12%\n" +
+	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\"H\n" +
+	"\x14InspectAgentResponse\x120\n" +
+	"\x06status\x18\x01 \x01(\v2\x18.homebase.v1.AgentStatusR\x06status\"?\n" +
+	"\x16InspectCommandsRequest\x12%\n" +
+	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\"P\n" +
+	"\x17InspectCommandsResponse\x125\n" +
+	"\bcommands\x18\x01 \x03(\v2\x19.homebase.v1.SlashCommandR\bcommands\"\x8a\x01\n" +
+	"\x1aReleaseConversationRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12%\n" +
+	"\x04seat\x18\x02 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12&\n" +
+	"\x0fagent_thread_id\x18\x03 \x01(\tR\ragentThreadId\"J\n" +
+	"\x1bReleaseConversationResponse\x12+\n" +
+	"\x06launch\x18\x01 \x01(\v2\x13.homebase.v1.LaunchR\x06launch*e\n" +
 	"\bDelivery\x12\x18\n" +
 	"\x14DELIVERY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eDELIVERY_FOUND\x10\x01\x12\x13\n" +
 	"\x0fDELIVERY_ABSENT\x10\x02\x12\x16\n" +
-	"\x12DELIVERY_UNCERTAIN\x10\x032\xd9\x04\n" +
+	"\x12DELIVERY_UNCERTAIN\x10\x032\xd3\a\n" +
 	"\rBridgeService\x12E\n" +
 	"\x06Attach\x12\x1a.homebase.v1.AttachRequest\x1a\x1b.homebase.v1.AttachResponse(\x010\x01\x12d\n" +
 	"\x10ListCapabilities\x12$.homebase.v1.ListCapabilitiesRequest\x1a%.homebase.v1.ListCapabilitiesResponse\"\x03\x90\x02\x01\x12L\n" +
-	"\bStartRun\x12\x1c.homebase.v1.StartRunRequest\x1a\x1d.homebase.v1.StartRunResponse\"\x03\x90\x02\x02\x12I\n" +
+	"\bStartRun\x12\x1c.homebase.v1.StartRunRequest\x1a\x1d.homebase.v1.StartRunResponse\"\x03\x90\x02\x02\x12L\n" +
+	"\bSteerRun\x12\x1c.homebase.v1.SteerRunRequest\x1a\x1d.homebase.v1.SteerRunResponse\"\x03\x90\x02\x02\x12I\n" +
 	"\aStopRun\x12\x1b.homebase.v1.StopRunRequest\x1a\x1c.homebase.v1.StopRunResponse\"\x03\x90\x02\x02\x12R\n" +
 	"\n" +
 	"EndSession\x12\x1e.homebase.v1.EndSessionRequest\x1a\x1f.homebase.v1.EndSessionResponse\"\x03\x90\x02\x02\x12F\n" +
 	"\x06Answer\x12\x1a.homebase.v1.AnswerRequest\x1a\x1b.homebase.v1.AnswerResponse\"\x03\x90\x02\x02\x12U\n" +
-	"\vFindMessage\x12\x1f.homebase.v1.FindMessageRequest\x1a .homebase.v1.FindMessageResponse\"\x03\x90\x02\x01\x1a\x0f\x82\x80\x19\vagentbridgeB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\vFindMessage\x12\x1f.homebase.v1.FindMessageRequest\x1a .homebase.v1.FindMessageResponse\"\x03\x90\x02\x01\x12X\n" +
+	"\fInspectAgent\x12 .homebase.v1.InspectAgentRequest\x1a!.homebase.v1.InspectAgentResponse\"\x03\x90\x02\x01\x12a\n" +
+	"\x0fInspectCommands\x12#.homebase.v1.InspectCommandsRequest\x1a$.homebase.v1.InspectCommandsResponse\"\x03\x90\x02\x01\x12m\n" +
+	"\x13ReleaseConversation\x12'.homebase.v1.ReleaseConversationRequest\x1a(.homebase.v1.ReleaseConversationResponse\"\x03\x90\x02\x02\x1a\x0f\x82\x80\x19\vagentbridgeB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_bridge_proto_rawDescOnce sync.Once
@@ -1410,85 +2035,119 @@ func file_homebase_v1_bridge_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
 var file_homebase_v1_bridge_proto_goTypes = []any{
-	(Delivery)(0),                    // 0: homebase.v1.Delivery
-	(*Turn)(nil),                     // 1: homebase.v1.Turn
-	(*Event)(nil),                    // 2: homebase.v1.Event
-	(*MessageDelivered)(nil),         // 3: homebase.v1.MessageDelivered
-	(*RunStarted)(nil),               // 4: homebase.v1.RunStarted
-	(*OutputStored)(nil),             // 5: homebase.v1.OutputStored
-	(*RunEnded)(nil),                 // 6: homebase.v1.RunEnded
-	(*AttachRequest)(nil),            // 7: homebase.v1.AttachRequest
-	(*AttachResponse)(nil),           // 8: homebase.v1.AttachResponse
-	(*ListCapabilitiesRequest)(nil),  // 9: homebase.v1.ListCapabilitiesRequest
-	(*ListCapabilitiesResponse)(nil), // 10: homebase.v1.ListCapabilitiesResponse
-	(*StartRunRequest)(nil),          // 11: homebase.v1.StartRunRequest
-	(*StartRunResponse)(nil),         // 12: homebase.v1.StartRunResponse
-	(*StopRunRequest)(nil),           // 13: homebase.v1.StopRunRequest
-	(*StopRunResponse)(nil),          // 14: homebase.v1.StopRunResponse
-	(*EndSessionRequest)(nil),        // 15: homebase.v1.EndSessionRequest
-	(*EndSessionResponse)(nil),       // 16: homebase.v1.EndSessionResponse
-	(*AnswerRequest)(nil),            // 17: homebase.v1.AnswerRequest
-	(*AnswerResponse)(nil),           // 18: homebase.v1.AnswerResponse
-	(*FindMessageRequest)(nil),       // 19: homebase.v1.FindMessageRequest
-	(*FindMessageResponse)(nil),      // 20: homebase.v1.FindMessageResponse
-	nil,                              // 21: homebase.v1.AnswerRequest.AnswersEntry
-	(Agent)(0),                       // 22: homebase.v1.Agent
-	(*Workspace)(nil),                // 23: homebase.v1.Workspace
-	(PermissionMode)(0),              // 24: homebase.v1.PermissionMode
-	(SpeedMode)(0),                   // 25: homebase.v1.SpeedMode
-	(*Attachment)(nil),               // 26: homebase.v1.Attachment
-	(*Row)(nil),                      // 27: homebase.v1.Row
-	(*RowAppend)(nil),                // 28: homebase.v1.RowAppend
-	(*RowRemoval)(nil),               // 29: homebase.v1.RowRemoval
-	(*StoredOutput)(nil),             // 30: homebase.v1.StoredOutput
-	(*RunEnd)(nil),                   // 31: homebase.v1.RunEnd
-	(*AgentStatus)(nil),              // 32: homebase.v1.AgentStatus
-	(Decision)(0),                    // 33: homebase.v1.Decision
+	(Delivery)(0),                       // 0: homebase.v1.Delivery
+	(*Seat)(nil),                        // 1: homebase.v1.Seat
+	(*Turn)(nil),                        // 2: homebase.v1.Turn
+	(*Event)(nil),                       // 3: homebase.v1.Event
+	(*SteerSettled)(nil),                // 4: homebase.v1.SteerSettled
+	(*Cleared)(nil),                     // 5: homebase.v1.Cleared
+	(*MessageDelivered)(nil),            // 6: homebase.v1.MessageDelivered
+	(*RunStarted)(nil),                  // 7: homebase.v1.RunStarted
+	(*OutputStored)(nil),                // 8: homebase.v1.OutputStored
+	(*RunEnded)(nil),                    // 9: homebase.v1.RunEnded
+	(*AttachRequest)(nil),               // 10: homebase.v1.AttachRequest
+	(*AttachResponse)(nil),              // 11: homebase.v1.AttachResponse
+	(*ListCapabilitiesRequest)(nil),     // 12: homebase.v1.ListCapabilitiesRequest
+	(*ListCapabilitiesResponse)(nil),    // 13: homebase.v1.ListCapabilitiesResponse
+	(*StartRunRequest)(nil),             // 14: homebase.v1.StartRunRequest
+	(*StartRunResponse)(nil),            // 15: homebase.v1.StartRunResponse
+	(*SteerRunRequest)(nil),             // 16: homebase.v1.SteerRunRequest
+	(*SteerRunResponse)(nil),            // 17: homebase.v1.SteerRunResponse
+	(*StopRunRequest)(nil),              // 18: homebase.v1.StopRunRequest
+	(*StopRunResponse)(nil),             // 19: homebase.v1.StopRunResponse
+	(*EndSessionRequest)(nil),           // 20: homebase.v1.EndSessionRequest
+	(*EndSessionResponse)(nil),          // 21: homebase.v1.EndSessionResponse
+	(*AnswerRequest)(nil),               // 22: homebase.v1.AnswerRequest
+	(*AnswerResponse)(nil),              // 23: homebase.v1.AnswerResponse
+	(*FindMessageRequest)(nil),          // 24: homebase.v1.FindMessageRequest
+	(*FindMessageResponse)(nil),         // 25: homebase.v1.FindMessageResponse
+	(*InspectAgentRequest)(nil),         // 26: homebase.v1.InspectAgentRequest
+	(*InspectAgentResponse)(nil),        // 27: homebase.v1.InspectAgentResponse
+	(*InspectCommandsRequest)(nil),      // 28: homebase.v1.InspectCommandsRequest
+	(*InspectCommandsResponse)(nil),     // 29: homebase.v1.InspectCommandsResponse
+	(*ReleaseConversationRequest)(nil),  // 30: homebase.v1.ReleaseConversationRequest
+	(*ReleaseConversationResponse)(nil), // 31: homebase.v1.ReleaseConversationResponse
+	nil,                                 // 32: homebase.v1.AnswerRequest.AnswersEntry
+	(Agent)(0),                          // 33: homebase.v1.Agent
+	(*Workspace)(nil),                   // 34: homebase.v1.Workspace
+	(PermissionMode)(0),                 // 35: homebase.v1.PermissionMode
+	(SpeedMode)(0),                      // 36: homebase.v1.SpeedMode
+	(*Attachment)(nil),                  // 37: homebase.v1.Attachment
+	(*Row)(nil),                         // 38: homebase.v1.Row
+	(*RowAppend)(nil),                   // 39: homebase.v1.RowAppend
+	(*RowRemoval)(nil),                  // 40: homebase.v1.RowRemoval
+	(*LimitReading)(nil),                // 41: homebase.v1.LimitReading
+	(*StoredOutput)(nil),                // 42: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                      // 43: homebase.v1.RunEnd
+	(*AgentStatus)(nil),                 // 44: homebase.v1.AgentStatus
+	(Decision)(0),                       // 45: homebase.v1.Decision
+	(*SlashCommand)(nil),                // 46: homebase.v1.SlashCommand
+	(*Launch)(nil),                      // 47: homebase.v1.Launch
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
-	22, // 0: homebase.v1.Turn.agent:type_name -> homebase.v1.Agent
-	23, // 1: homebase.v1.Turn.workspace:type_name -> homebase.v1.Workspace
-	24, // 2: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
-	25, // 3: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
-	26, // 4: homebase.v1.Turn.attachments:type_name -> homebase.v1.Attachment
-	3,  // 5: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
-	4,  // 6: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
-	27, // 7: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
-	28, // 8: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
-	29, // 9: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
-	6,  // 10: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
-	5,  // 11: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
-	30, // 12: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
-	31, // 13: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
-	0,  // 14: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
-	2,  // 15: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	32, // 16: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	1,  // 17: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
-	33, // 18: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	21, // 19: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	1,  // 20: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
-	0,  // 21: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	7,  // 22: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	9,  // 23: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	11, // 24: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	13, // 25: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	15, // 26: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
-	17, // 27: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	19, // 28: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	8,  // 29: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	10, // 30: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	12, // 31: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	14, // 32: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	16, // 33: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
-	18, // 34: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	20, // 35: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	29, // [29:36] is the sub-list for method output_type
-	22, // [22:29] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	33, // 0: homebase.v1.Seat.agent:type_name -> homebase.v1.Agent
+	34, // 1: homebase.v1.Seat.workspace:type_name -> homebase.v1.Workspace
+	1,  // 2: homebase.v1.Turn.seat:type_name -> homebase.v1.Seat
+	35, // 3: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
+	36, // 4: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
+	37, // 5: homebase.v1.Turn.attachments:type_name -> homebase.v1.Attachment
+	6,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
+	7,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
+	38, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
+	39, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
+	40, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
+	9,  // 11: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
+	8,  // 12: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
+	4,  // 13: homebase.v1.Event.steer_settled:type_name -> homebase.v1.SteerSettled
+	5,  // 14: homebase.v1.Event.cleared:type_name -> homebase.v1.Cleared
+	41, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
+	0,  // 16: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
+	42, // 17: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	43, // 18: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	0,  // 19: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
+	3,  // 20: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
+	44, // 21: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
+	2,  // 22: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
+	2,  // 23: homebase.v1.SteerRunRequest.turn:type_name -> homebase.v1.Turn
+	45, // 24: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	32, // 25: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	2,  // 26: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
+	0,  // 27: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	1,  // 28: homebase.v1.InspectAgentRequest.seat:type_name -> homebase.v1.Seat
+	44, // 29: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
+	1,  // 30: homebase.v1.InspectCommandsRequest.seat:type_name -> homebase.v1.Seat
+	46, // 31: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
+	1,  // 32: homebase.v1.ReleaseConversationRequest.seat:type_name -> homebase.v1.Seat
+	47, // 33: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
+	10, // 34: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	12, // 35: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
+	14, // 36: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	16, // 37: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
+	18, // 38: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	20, // 39: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	22, // 40: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	24, // 41: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	26, // 42: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
+	28, // 43: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
+	30, // 44: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
+	11, // 45: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	13, // 46: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
+	15, // 47: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	17, // 48: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
+	19, // 49: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	21, // 50: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	23, // 51: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	25, // 52: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	27, // 53: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
+	29, // 54: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
+	31, // 55: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
+	45, // [45:56] is the sub-list for method output_type
+	34, // [34:45] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -1500,10 +2159,11 @@ func file_homebase_v1_bridge_proto_init() {
 	file_homebase_v1_artifact_proto_init()
 	file_homebase_v1_attachment_proto_init()
 	file_homebase_v1_options_proto_init()
+	file_homebase_v1_profile_proto_init()
 	file_homebase_v1_project_proto_init()
 	file_homebase_v1_row_proto_init()
 	file_homebase_v1_timeline_proto_init()
-	file_homebase_v1_bridge_proto_msgTypes[1].OneofWrappers = []any{
+	file_homebase_v1_bridge_proto_msgTypes[2].OneofWrappers = []any{
 		(*Event_ThreadBound)(nil),
 		(*Event_MessageDelivered)(nil),
 		(*Event_RunStarted)(nil),
@@ -1512,6 +2172,10 @@ func file_homebase_v1_bridge_proto_init() {
 		(*Event_Remove)(nil),
 		(*Event_RunEnded)(nil),
 		(*Event_OutputStored)(nil),
+		(*Event_SteerSettled)(nil),
+		(*Event_RevertedTo)(nil),
+		(*Event_Cleared)(nil),
+		(*Event_LimitRead)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -1519,7 +2183,7 @@ func file_homebase_v1_bridge_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_bridge_proto_rawDesc), len(file_homebase_v1_bridge_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   21,
+			NumMessages:   32,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

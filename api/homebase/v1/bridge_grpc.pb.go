@@ -19,13 +19,17 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	BridgeService_Attach_FullMethodName           = "/homebase.v1.BridgeService/Attach"
-	BridgeService_ListCapabilities_FullMethodName = "/homebase.v1.BridgeService/ListCapabilities"
-	BridgeService_StartRun_FullMethodName         = "/homebase.v1.BridgeService/StartRun"
-	BridgeService_StopRun_FullMethodName          = "/homebase.v1.BridgeService/StopRun"
-	BridgeService_EndSession_FullMethodName       = "/homebase.v1.BridgeService/EndSession"
-	BridgeService_Answer_FullMethodName           = "/homebase.v1.BridgeService/Answer"
-	BridgeService_FindMessage_FullMethodName      = "/homebase.v1.BridgeService/FindMessage"
+	BridgeService_Attach_FullMethodName              = "/homebase.v1.BridgeService/Attach"
+	BridgeService_ListCapabilities_FullMethodName    = "/homebase.v1.BridgeService/ListCapabilities"
+	BridgeService_StartRun_FullMethodName            = "/homebase.v1.BridgeService/StartRun"
+	BridgeService_SteerRun_FullMethodName            = "/homebase.v1.BridgeService/SteerRun"
+	BridgeService_StopRun_FullMethodName             = "/homebase.v1.BridgeService/StopRun"
+	BridgeService_EndSession_FullMethodName          = "/homebase.v1.BridgeService/EndSession"
+	BridgeService_Answer_FullMethodName              = "/homebase.v1.BridgeService/Answer"
+	BridgeService_FindMessage_FullMethodName         = "/homebase.v1.BridgeService/FindMessage"
+	BridgeService_InspectAgent_FullMethodName        = "/homebase.v1.BridgeService/InspectAgent"
+	BridgeService_InspectCommands_FullMethodName     = "/homebase.v1.BridgeService/InspectCommands"
+	BridgeService_ReleaseConversation_FullMethodName = "/homebase.v1.BridgeService/ReleaseConversation"
 )
 
 // BridgeServiceClient is the client API for BridgeService service.
@@ -51,6 +55,12 @@ type BridgeServiceClient interface {
 	//
 	// Errors: EPOCH_ENDED.
 	StartRun(ctx context.Context, in *StartRunRequest, opts ...grpc.CallOption) (*StartRunResponse, error)
+	// SteerRun offers a message to a run in progress and returns. What becomes of it
+	// comes as steer_settled. A message is offered to a run once, so repeating is
+	// safe.
+	//
+	// Errors: EPOCH_ENDED.
+	SteerRun(ctx context.Context, in *SteerRunRequest, opts ...grpc.CallOption) (*SteerRunResponse, error)
 	// StopRun returns when the run has ended. A run that has not been started yet
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
@@ -66,6 +76,17 @@ type BridgeServiceClient interface {
 	// changes nothing. A history that cannot be read is DELIVERY_UNCERTAIN, not an
 	// error.
 	FindMessage(ctx context.Context, in *FindMessageRequest, opts ...grpc.CallOption) (*FindMessageResponse, error)
+	// InspectAgent serves ProfileService.ListAgents for one profile. It changes
+	// nothing and gives no errors of its own.
+	InspectAgent(ctx context.Context, in *InspectAgentRequest, opts ...grpc.CallOption) (*InspectAgentResponse, error)
+	// InspectCommands serves ProfileService.ListSlashCommands, with its errors. It
+	// changes nothing.
+	InspectCommands(ctx context.Context, in *InspectCommandsRequest, opts ...grpc.CallOption) (*InspectCommandsResponse, error)
+	// ReleaseConversation returns once no agent of ours can write to an idle
+	// session's conversation. Repeating is safe.
+	//
+	// Errors: NO_CONVERSATION, SESSION_BUSY, AGENT_MISSING.
+	ReleaseConversation(ctx context.Context, in *ReleaseConversationRequest, opts ...grpc.CallOption) (*ReleaseConversationResponse, error)
 }
 
 type bridgeServiceClient struct {
@@ -103,6 +124,16 @@ func (c *bridgeServiceClient) StartRun(ctx context.Context, in *StartRunRequest,
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StartRunResponse)
 	err := c.cc.Invoke(ctx, BridgeService_StartRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *bridgeServiceClient) SteerRun(ctx context.Context, in *SteerRunRequest, opts ...grpc.CallOption) (*SteerRunResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SteerRunResponse)
+	err := c.cc.Invoke(ctx, BridgeService_SteerRun_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -149,6 +180,36 @@ func (c *bridgeServiceClient) FindMessage(ctx context.Context, in *FindMessageRe
 	return out, nil
 }
 
+func (c *bridgeServiceClient) InspectAgent(ctx context.Context, in *InspectAgentRequest, opts ...grpc.CallOption) (*InspectAgentResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InspectAgentResponse)
+	err := c.cc.Invoke(ctx, BridgeService_InspectAgent_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *bridgeServiceClient) InspectCommands(ctx context.Context, in *InspectCommandsRequest, opts ...grpc.CallOption) (*InspectCommandsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InspectCommandsResponse)
+	err := c.cc.Invoke(ctx, BridgeService_InspectCommands_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *bridgeServiceClient) ReleaseConversation(ctx context.Context, in *ReleaseConversationRequest, opts ...grpc.CallOption) (*ReleaseConversationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReleaseConversationResponse)
+	err := c.cc.Invoke(ctx, BridgeService_ReleaseConversation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // BridgeServiceServer is the server API for BridgeService service.
 // All implementations should embed UnimplementedBridgeServiceServer
 // for forward compatibility.
@@ -172,6 +233,12 @@ type BridgeServiceServer interface {
 	//
 	// Errors: EPOCH_ENDED.
 	StartRun(context.Context, *StartRunRequest) (*StartRunResponse, error)
+	// SteerRun offers a message to a run in progress and returns. What becomes of it
+	// comes as steer_settled. A message is offered to a run once, so repeating is
+	// safe.
+	//
+	// Errors: EPOCH_ENDED.
+	SteerRun(context.Context, *SteerRunRequest) (*SteerRunResponse, error)
 	// StopRun returns when the run has ended. A run that has not been started yet
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
@@ -187,6 +254,17 @@ type BridgeServiceServer interface {
 	// changes nothing. A history that cannot be read is DELIVERY_UNCERTAIN, not an
 	// error.
 	FindMessage(context.Context, *FindMessageRequest) (*FindMessageResponse, error)
+	// InspectAgent serves ProfileService.ListAgents for one profile. It changes
+	// nothing and gives no errors of its own.
+	InspectAgent(context.Context, *InspectAgentRequest) (*InspectAgentResponse, error)
+	// InspectCommands serves ProfileService.ListSlashCommands, with its errors. It
+	// changes nothing.
+	InspectCommands(context.Context, *InspectCommandsRequest) (*InspectCommandsResponse, error)
+	// ReleaseConversation returns once no agent of ours can write to an idle
+	// session's conversation. Repeating is safe.
+	//
+	// Errors: NO_CONVERSATION, SESSION_BUSY, AGENT_MISSING.
+	ReleaseConversation(context.Context, *ReleaseConversationRequest) (*ReleaseConversationResponse, error)
 }
 
 // UnimplementedBridgeServiceServer should be embedded to have
@@ -205,6 +283,9 @@ func (UnimplementedBridgeServiceServer) ListCapabilities(context.Context, *ListC
 func (UnimplementedBridgeServiceServer) StartRun(context.Context, *StartRunRequest) (*StartRunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StartRun not implemented")
 }
+func (UnimplementedBridgeServiceServer) SteerRun(context.Context, *SteerRunRequest) (*SteerRunResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SteerRun not implemented")
+}
 func (UnimplementedBridgeServiceServer) StopRun(context.Context, *StopRunRequest) (*StopRunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StopRun not implemented")
 }
@@ -216,6 +297,15 @@ func (UnimplementedBridgeServiceServer) Answer(context.Context, *AnswerRequest) 
 }
 func (UnimplementedBridgeServiceServer) FindMessage(context.Context, *FindMessageRequest) (*FindMessageResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method FindMessage not implemented")
+}
+func (UnimplementedBridgeServiceServer) InspectAgent(context.Context, *InspectAgentRequest) (*InspectAgentResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InspectAgent not implemented")
+}
+func (UnimplementedBridgeServiceServer) InspectCommands(context.Context, *InspectCommandsRequest) (*InspectCommandsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InspectCommands not implemented")
+}
+func (UnimplementedBridgeServiceServer) ReleaseConversation(context.Context, *ReleaseConversationRequest) (*ReleaseConversationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReleaseConversation not implemented")
 }
 func (UnimplementedBridgeServiceServer) testEmbeddedByValue() {}
 
@@ -276,6 +366,24 @@ func _BridgeService_StartRun_Handler(srv interface{}, ctx context.Context, dec f
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(BridgeServiceServer).StartRun(ctx, req.(*StartRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BridgeService_SteerRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SteerRunRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BridgeServiceServer).SteerRun(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BridgeService_SteerRun_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BridgeServiceServer).SteerRun(ctx, req.(*SteerRunRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -352,6 +460,60 @@ func _BridgeService_FindMessage_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _BridgeService_InspectAgent_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InspectAgentRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BridgeServiceServer).InspectAgent(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BridgeService_InspectAgent_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BridgeServiceServer).InspectAgent(ctx, req.(*InspectAgentRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BridgeService_InspectCommands_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InspectCommandsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BridgeServiceServer).InspectCommands(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BridgeService_InspectCommands_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BridgeServiceServer).InspectCommands(ctx, req.(*InspectCommandsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BridgeService_ReleaseConversation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReleaseConversationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BridgeServiceServer).ReleaseConversation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BridgeService_ReleaseConversation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BridgeServiceServer).ReleaseConversation(ctx, req.(*ReleaseConversationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // BridgeService_ServiceDesc is the grpc.ServiceDesc for BridgeService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -368,6 +530,10 @@ var BridgeService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _BridgeService_StartRun_Handler,
 		},
 		{
+			MethodName: "SteerRun",
+			Handler:    _BridgeService_SteerRun_Handler,
+		},
+		{
 			MethodName: "StopRun",
 			Handler:    _BridgeService_StopRun_Handler,
 		},
@@ -382,6 +548,18 @@ var BridgeService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "FindMessage",
 			Handler:    _BridgeService_FindMessage_Handler,
+		},
+		{
+			MethodName: "InspectAgent",
+			Handler:    _BridgeService_InspectAgent_Handler,
+		},
+		{
+			MethodName: "InspectCommands",
+			Handler:    _BridgeService_InspectCommands_Handler,
+		},
+		{
+			MethodName: "ReleaseConversation",
+			Handler:    _BridgeService_ReleaseConversation_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

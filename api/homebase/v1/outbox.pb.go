@@ -96,7 +96,8 @@ const (
 	SendMode_SEND_MODE_UNSPECIFIED SendMode = 0
 	// Start a run after those before it.
 	SendMode_SEND_MODE_QUEUE SendMode = 1
-	// Join the run in progress. Needs CAPABILITY_STEER.
+	// Join the run in progress, ahead of the queue. With no run to join, or if the
+	// agent drops it, the message is queued like any other. Needs CAPABILITY_STEER.
 	SendMode_SEND_MODE_STEER SendMode = 2
 )
 
@@ -149,12 +150,14 @@ type Message struct {
 	// Why it failed or is uncertain, for a person.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The latest run that was given the message.
-	RunId         string                 `protobuf:"bytes,5,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
-	SpeedMode     SpeedMode              `protobuf:"varint,6,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	Attachments   []*Attachment          `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	RunId            string                 `protobuf:"bytes,5,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	SpeedMode        SpeedMode              `protobuf:"varint,6,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
+	CreatedAt        *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	Attachments      []*Attachment          `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	SendMode         SendMode               `protobuf:"varint,9,opt,name=send_mode,json=sendMode,proto3,enum=homebase.v1.SendMode" json:"send_mode,omitempty"`
+	ReplaceMessageId string                 `protobuf:"bytes,10,opt,name=replace_message_id,json=replaceMessageId,proto3" json:"replace_message_id,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
 }
 
 func (x *Message) Reset() {
@@ -243,17 +246,33 @@ func (x *Message) GetAttachments() []*Attachment {
 	return nil
 }
 
+func (x *Message) GetSendMode() SendMode {
+	if x != nil {
+		return x.SendMode
+	}
+	return SendMode_SEND_MODE_UNSPECIFIED
+}
+
+func (x *Message) GetReplaceMessageId() string {
+	if x != nil {
+		return x.ReplaceMessageId
+	}
+	return ""
+}
+
 type SubmitRequest struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
 	// A UUID that the caller makes once for this message.
 	OperationId string `protobuf:"bytes,2,opt,name=operation_id,json=operationId,proto3" json:"operation_id,omitempty"`
-	// At most 1 MiB.
+	// At most 1 MiB. If it starts with one of the agent's slash commands, it runs
+	// that.
 	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
 	// Uploaded for this session. Needs CAPABILITY_ATTACHMENTS.
 	AttachmentIds []string `protobuf:"bytes,4,rep,name=attachment_ids,json=attachmentIds,proto3" json:"attachment_ids,omitempty"`
 	SendMode      SendMode `protobuf:"varint,5,opt,name=send_mode,json=sendMode,proto3,enum=homebase.v1.SendMode" json:"send_mode,omitempty"`
-	// A sent message to replace. Needs CAPABILITY_REPLACE_MESSAGE.
+	// A sent message that leaves the conversation, with all that followed it, when
+	// this one is sent. Files are not restored. Needs CAPABILITY_REPLACE_MESSAGE.
 	ReplaceMessageId string `protobuf:"bytes,6,opt,name=replace_message_id,json=replaceMessageId,proto3" json:"replace_message_id,omitempty"`
 	// Needs CAPABILITY_SPEED_MODE.
 	SpeedMode     SpeedMode `protobuf:"varint,7,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
@@ -820,8 +839,10 @@ type ResumeQueueRequest struct {
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
 	// Send uncertain messages too, although the agent may then get them twice.
 	ResendUncertain bool `protobuf:"varint,2,opt,name=resend_uncertain,json=resendUncertain,proto3" json:"resend_uncertain,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Keep the queue held until the usage limit that ended the last run resets.
+	AtReset       bool `protobuf:"varint,3,opt,name=at_reset,json=atReset,proto3" json:"at_reset,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ResumeQueueRequest) Reset() {
@@ -868,6 +889,13 @@ func (x *ResumeQueueRequest) GetResendUncertain() bool {
 	return false
 }
 
+func (x *ResumeQueueRequest) GetAtReset() bool {
+	if x != nil {
+		return x.AtReset
+	}
+	return false
+}
+
 type ResumeQueueResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -908,7 +936,7 @@ var File_homebase_v1_outbox_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/outbox.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\"\xba\x02\n" +
+	"\x18homebase/v1/outbox.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\"\x9c\x03\n" +
 	"\aMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12/\n" +
@@ -919,7 +947,10 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"speed_mode\x18\x06 \x01(\x0e2\x16.homebase.v1.SpeedModeR\tspeedMode\x129\n" +
 	"\n" +
 	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x129\n" +
-	"\vattachments\x18\b \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\xed\x02\n" +
+	"\vattachments\x18\b \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x122\n" +
+	"\tsend_mode\x18\t \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x12,\n" +
+	"\x12replace_message_id\x18\n" +
+	" \x01(\tR\x10replaceMessageId\"\xed\x02\n" +
 	"\rSubmitRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12+\n" +
@@ -966,11 +997,12 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\n" +
 	"message_id\x18\x02 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\tmessageId\"\x17\n" +
-	"\x15CancelMessageResponse\"q\n" +
+	"\x15CancelMessageResponse\"\x8c\x01\n" +
 	"\x12ResumeQueueRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12)\n" +
-	"\x10resend_uncertain\x18\x02 \x01(\bR\x0fresendUncertain\"\x15\n" +
+	"\x10resend_uncertain\x18\x02 \x01(\bR\x0fresendUncertain\x12\x19\n" +
+	"\bat_reset\x18\x03 \x01(\bR\aatReset\"\x15\n" +
 	"\x13ResumeQueueResponse*\xd7\x01\n" +
 	"\fMessageState\x12\x1d\n" +
 	"\x19MESSAGE_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
@@ -1039,29 +1071,30 @@ var file_homebase_v1_outbox_proto_depIdxs = []int32{
 	16, // 1: homebase.v1.Message.speed_mode:type_name -> homebase.v1.SpeedMode
 	17, // 2: homebase.v1.Message.created_at:type_name -> google.protobuf.Timestamp
 	18, // 3: homebase.v1.Message.attachments:type_name -> homebase.v1.Attachment
-	1,  // 4: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
-	16, // 5: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
-	5,  // 6: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
-	2,  // 7: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
-	2,  // 8: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
-	2,  // 9: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
-	3,  // 10: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
-	6,  // 11: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
-	8,  // 12: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
-	10, // 13: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
-	12, // 14: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
-	14, // 15: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
-	4,  // 16: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
-	7,  // 17: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
-	9,  // 18: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
-	11, // 19: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
-	13, // 20: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
-	15, // 21: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
-	16, // [16:22] is the sub-list for method output_type
-	10, // [10:16] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	1,  // 4: homebase.v1.Message.send_mode:type_name -> homebase.v1.SendMode
+	1,  // 5: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
+	16, // 6: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
+	5,  // 7: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
+	2,  // 8: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
+	2,  // 9: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
+	2,  // 10: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
+	3,  // 11: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
+	6,  // 12: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
+	8,  // 13: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
+	10, // 14: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
+	12, // 15: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
+	14, // 16: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
+	4,  // 17: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
+	7,  // 18: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
+	9,  // 19: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
+	11, // 20: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
+	13, // 21: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
+	15, // 22: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
+	17, // [17:23] is the sub-list for method output_type
+	11, // [11:17] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_outbox_proto_init() }

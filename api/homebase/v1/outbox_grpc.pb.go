@@ -40,7 +40,7 @@ type OutboxServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
 	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
-	// ATTACHMENT_INCOMPLETE.
+	// ATTACHMENT_INCOMPLETE, MESSAGE_NOT_REPLACEABLE.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// ListMessages returns the messages that have not reached the agent, in the
 	// order in which they will be sent. It changes nothing.
@@ -66,7 +66,7 @@ type OutboxServiceClient interface {
 	// ResumeQueue releases a held queue and queues its failed messages again, in
 	// their order. Atomic; safe to repeat under an idempotency key.
 	//
-	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN.
+	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN, NO_RESET_TIME.
 	ResumeQueue(ctx context.Context, in *ResumeQueueRequest, opts ...grpc.CallOption) (*ResumeQueueResponse, error)
 }
 
@@ -160,7 +160,7 @@ type OutboxServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
 	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
-	// ATTACHMENT_INCOMPLETE.
+	// ATTACHMENT_INCOMPLETE, MESSAGE_NOT_REPLACEABLE.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// ListMessages returns the messages that have not reached the agent, in the
 	// order in which they will be sent. It changes nothing.
@@ -186,7 +186,7 @@ type OutboxServiceServer interface {
 	// ResumeQueue releases a held queue and queues its failed messages again, in
 	// their order. Atomic; safe to repeat under an idempotency key.
 	//
-	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN.
+	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN, NO_RESET_TIME.
 	ResumeQueue(context.Context, *ResumeQueueRequest) (*ResumeQueueResponse, error)
 }
 

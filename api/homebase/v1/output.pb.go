@@ -77,6 +77,7 @@ type CommandOutput struct {
 	// Types that are valid to be assigned to Source:
 	//
 	//	*CommandOutput_Artifact
+	//	*CommandOutput_ProtocolOutput
 	Source        isCommandOutput_Source `protobuf_oneof:"source"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -128,6 +129,15 @@ func (x *CommandOutput) GetArtifact() *Artifact {
 	return nil
 }
 
+func (x *CommandOutput) GetProtocolOutput() *ProtocolOutput {
+	if x != nil {
+		if x, ok := x.Source.(*CommandOutput_ProtocolOutput); ok {
+			return x.ProtocolOutput
+		}
+	}
+	return nil
+}
+
 type isCommandOutput_Source interface {
 	isCommandOutput_Source()
 }
@@ -136,7 +146,102 @@ type CommandOutput_Artifact struct {
 	Artifact *Artifact `protobuf:"bytes,1,opt,name=artifact,proto3,oneof"`
 }
 
+type CommandOutput_ProtocolOutput struct {
+	ProtocolOutput *ProtocolOutput `protobuf:"bytes,2,opt,name=protocol_output,json=protocolOutput,proto3,oneof"`
+}
+
 func (*CommandOutput_Artifact) isCommandOutput_Source() {}
+
+func (*CommandOutput_ProtocolOutput) isCommandOutput_Source() {}
+
+// A ProtocolOutput is an output in an agent's own history, from which its row was
+// imported. It lasts as long as the agent keeps it.
+type ProtocolOutput struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The agent's id for the conversation or the subagent.
+	ThreadId string `protobuf:"bytes,1,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	TurnId   string `protobuf:"bytes,2,opt,name=turn_id,json=turnId,proto3" json:"turn_id,omitempty"`
+	ItemId   string `protobuf:"bytes,3,opt,name=item_id,json=itemId,proto3" json:"item_id,omitempty"`
+	// Counts from 1.
+	UpdatedAtOrdinal int64 `protobuf:"varint,4,opt,name=updated_at_ordinal,json=updatedAtOrdinal,proto3" json:"updated_at_ordinal,omitempty"`
+	ByteLength       int64 `protobuf:"varint,5,opt,name=byte_length,json=byteLength,proto3" json:"byte_length,omitempty"`
+	// The agent kept all that the command printed.
+	CapturedComplete bool `protobuf:"varint,6,opt,name=captured_complete,json=capturedComplete,proto3" json:"captured_complete,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ProtocolOutput) Reset() {
+	*x = ProtocolOutput{}
+	mi := &file_homebase_v1_output_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProtocolOutput) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProtocolOutput) ProtoMessage() {}
+
+func (x *ProtocolOutput) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_output_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProtocolOutput.ProtoReflect.Descriptor instead.
+func (*ProtocolOutput) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ProtocolOutput) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *ProtocolOutput) GetTurnId() string {
+	if x != nil {
+		return x.TurnId
+	}
+	return ""
+}
+
+func (x *ProtocolOutput) GetItemId() string {
+	if x != nil {
+		return x.ItemId
+	}
+	return ""
+}
+
+func (x *ProtocolOutput) GetUpdatedAtOrdinal() int64 {
+	if x != nil {
+		return x.UpdatedAtOrdinal
+	}
+	return 0
+}
+
+func (x *ProtocolOutput) GetByteLength() int64 {
+	if x != nil {
+		return x.ByteLength
+	}
+	return 0
+}
+
+func (x *ProtocolOutput) GetCapturedComplete() bool {
+	if x != nil {
+		return x.CapturedComplete
+	}
+	return false
+}
 
 // An Artifact is an output that Homebase stores. Within a generation it only
 // grows.
@@ -163,7 +268,7 @@ type Artifact struct {
 
 func (x *Artifact) Reset() {
 	*x = Artifact{}
-	mi := &file_homebase_v1_output_proto_msgTypes[1]
+	mi := &file_homebase_v1_output_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -175,7 +280,7 @@ func (x *Artifact) String() string {
 func (*Artifact) ProtoMessage() {}
 
 func (x *Artifact) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_output_proto_msgTypes[1]
+	mi := &file_homebase_v1_output_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -188,7 +293,7 @@ func (x *Artifact) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Artifact.ProtoReflect.Descriptor instead.
 func (*Artifact) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_output_proto_rawDescGZIP(), []int{1}
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Artifact) GetRunId() string {
@@ -262,7 +367,7 @@ type ReadOutputRequest struct {
 
 func (x *ReadOutputRequest) Reset() {
 	*x = ReadOutputRequest{}
-	mi := &file_homebase_v1_output_proto_msgTypes[2]
+	mi := &file_homebase_v1_output_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -274,7 +379,7 @@ func (x *ReadOutputRequest) String() string {
 func (*ReadOutputRequest) ProtoMessage() {}
 
 func (x *ReadOutputRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_output_proto_msgTypes[2]
+	mi := &file_homebase_v1_output_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -287,7 +392,7 @@ func (x *ReadOutputRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadOutputRequest.ProtoReflect.Descriptor instead.
 func (*ReadOutputRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_output_proto_rawDescGZIP(), []int{2}
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *ReadOutputRequest) GetAppSessionId() string {
@@ -340,7 +445,7 @@ type ReadOutputResponse struct {
 
 func (x *ReadOutputResponse) Reset() {
 	*x = ReadOutputResponse{}
-	mi := &file_homebase_v1_output_proto_msgTypes[3]
+	mi := &file_homebase_v1_output_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -352,7 +457,7 @@ func (x *ReadOutputResponse) String() string {
 func (*ReadOutputResponse) ProtoMessage() {}
 
 func (x *ReadOutputResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_output_proto_msgTypes[3]
+	mi := &file_homebase_v1_output_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -365,7 +470,7 @@ func (x *ReadOutputResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadOutputResponse.ProtoReflect.Descriptor instead.
 func (*ReadOutputResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_output_proto_rawDescGZIP(), []int{3}
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ReadOutputResponse) GetOffset() int64 {
@@ -423,7 +528,7 @@ type SearchOutputRequest struct {
 
 func (x *SearchOutputRequest) Reset() {
 	*x = SearchOutputRequest{}
-	mi := &file_homebase_v1_output_proto_msgTypes[4]
+	mi := &file_homebase_v1_output_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -435,7 +540,7 @@ func (x *SearchOutputRequest) String() string {
 func (*SearchOutputRequest) ProtoMessage() {}
 
 func (x *SearchOutputRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_output_proto_msgTypes[4]
+	mi := &file_homebase_v1_output_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -448,7 +553,7 @@ func (x *SearchOutputRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchOutputRequest.ProtoReflect.Descriptor instead.
 func (*SearchOutputRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_output_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *SearchOutputRequest) GetAppSessionId() string {
@@ -521,7 +626,7 @@ type SearchOutputResponse struct {
 
 func (x *SearchOutputResponse) Reset() {
 	*x = SearchOutputResponse{}
-	mi := &file_homebase_v1_output_proto_msgTypes[5]
+	mi := &file_homebase_v1_output_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -533,7 +638,7 @@ func (x *SearchOutputResponse) String() string {
 func (*SearchOutputResponse) ProtoMessage() {}
 
 func (x *SearchOutputResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_output_proto_msgTypes[5]
+	mi := &file_homebase_v1_output_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -546,7 +651,7 @@ func (x *SearchOutputResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchOutputResponse.ProtoReflect.Descriptor instead.
 func (*SearchOutputResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_output_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *SearchOutputResponse) GetMatches() []*Match {
@@ -587,7 +692,7 @@ type Match struct {
 
 func (x *Match) Reset() {
 	*x = Match{}
-	mi := &file_homebase_v1_output_proto_msgTypes[6]
+	mi := &file_homebase_v1_output_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -599,7 +704,7 @@ func (x *Match) String() string {
 func (*Match) ProtoMessage() {}
 
 func (x *Match) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_output_proto_msgTypes[6]
+	mi := &file_homebase_v1_output_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -612,7 +717,7 @@ func (x *Match) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Match.ProtoReflect.Descriptor instead.
 func (*Match) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_output_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Match) GetOffset() int64 {
@@ -647,10 +752,19 @@ var File_homebase_v1_output_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_output_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/output.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\"U\n" +
+	"\x18homebase/v1/output.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\"\x9d\x01\n" +
 	"\rCommandOutput\x123\n" +
-	"\bartifact\x18\x01 \x01(\v2\x15.homebase.v1.ArtifactH\x00R\bartifactB\x0f\n" +
-	"\x06source\x12\x05\xbaH\x02\b\x01\"\xaf\x02\n" +
+	"\bartifact\x18\x01 \x01(\v2\x15.homebase.v1.ArtifactH\x00R\bartifact\x12F\n" +
+	"\x0fprotocol_output\x18\x02 \x01(\v2\x1b.homebase.v1.ProtocolOutputH\x00R\x0eprotocolOutputB\x0f\n" +
+	"\x06source\x12\x05\xbaH\x02\b\x01\"\x8e\x02\n" +
+	"\x0eProtocolOutput\x12:\n" +
+	"\tthread_id\x18\x01 \x01(\tB\x1d\xbaH\x1ar\x182\x16^[A-Za-z0-9_-]{1,128}$R\bthreadId\x12!\n" +
+	"\aturn_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x06turnId\x12!\n" +
+	"\aitem_id\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x06itemId\x12,\n" +
+	"\x12updated_at_ordinal\x18\x04 \x01(\x03R\x10updatedAtOrdinal\x12\x1f\n" +
+	"\vbyte_length\x18\x05 \x01(\x03R\n" +
+	"byteLength\x12+\n" +
+	"\x11captured_complete\x18\x06 \x01(\bR\x10capturedComplete\"\xaf\x02\n" +
 	"\bArtifact\x12\x15\n" +
 	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
@@ -729,33 +843,35 @@ func file_homebase_v1_output_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_output_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_output_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_homebase_v1_output_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_homebase_v1_output_proto_goTypes = []any{
 	(OutputPart)(0),              // 0: homebase.v1.OutputPart
 	(*CommandOutput)(nil),        // 1: homebase.v1.CommandOutput
-	(*Artifact)(nil),             // 2: homebase.v1.Artifact
-	(*ReadOutputRequest)(nil),    // 3: homebase.v1.ReadOutputRequest
-	(*ReadOutputResponse)(nil),   // 4: homebase.v1.ReadOutputResponse
-	(*SearchOutputRequest)(nil),  // 5: homebase.v1.SearchOutputRequest
-	(*SearchOutputResponse)(nil), // 6: homebase.v1.SearchOutputResponse
-	(*Match)(nil),                // 7: homebase.v1.Match
+	(*ProtocolOutput)(nil),       // 2: homebase.v1.ProtocolOutput
+	(*Artifact)(nil),             // 3: homebase.v1.Artifact
+	(*ReadOutputRequest)(nil),    // 4: homebase.v1.ReadOutputRequest
+	(*ReadOutputResponse)(nil),   // 5: homebase.v1.ReadOutputResponse
+	(*SearchOutputRequest)(nil),  // 6: homebase.v1.SearchOutputRequest
+	(*SearchOutputResponse)(nil), // 7: homebase.v1.SearchOutputResponse
+	(*Match)(nil),                // 8: homebase.v1.Match
 }
 var file_homebase_v1_output_proto_depIdxs = []int32{
-	2, // 0: homebase.v1.CommandOutput.artifact:type_name -> homebase.v1.Artifact
-	1, // 1: homebase.v1.ReadOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
-	0, // 2: homebase.v1.ReadOutputRequest.part:type_name -> homebase.v1.OutputPart
-	1, // 3: homebase.v1.SearchOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
-	0, // 4: homebase.v1.SearchOutputRequest.part:type_name -> homebase.v1.OutputPart
-	7, // 5: homebase.v1.SearchOutputResponse.matches:type_name -> homebase.v1.Match
-	3, // 6: homebase.v1.OutputService.ReadOutput:input_type -> homebase.v1.ReadOutputRequest
-	5, // 7: homebase.v1.OutputService.SearchOutput:input_type -> homebase.v1.SearchOutputRequest
-	4, // 8: homebase.v1.OutputService.ReadOutput:output_type -> homebase.v1.ReadOutputResponse
-	6, // 9: homebase.v1.OutputService.SearchOutput:output_type -> homebase.v1.SearchOutputResponse
-	8, // [8:10] is the sub-list for method output_type
-	6, // [6:8] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	3, // 0: homebase.v1.CommandOutput.artifact:type_name -> homebase.v1.Artifact
+	2, // 1: homebase.v1.CommandOutput.protocol_output:type_name -> homebase.v1.ProtocolOutput
+	1, // 2: homebase.v1.ReadOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
+	0, // 3: homebase.v1.ReadOutputRequest.part:type_name -> homebase.v1.OutputPart
+	1, // 4: homebase.v1.SearchOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
+	0, // 5: homebase.v1.SearchOutputRequest.part:type_name -> homebase.v1.OutputPart
+	8, // 6: homebase.v1.SearchOutputResponse.matches:type_name -> homebase.v1.Match
+	4, // 7: homebase.v1.OutputService.ReadOutput:input_type -> homebase.v1.ReadOutputRequest
+	6, // 8: homebase.v1.OutputService.SearchOutput:input_type -> homebase.v1.SearchOutputRequest
+	5, // 9: homebase.v1.OutputService.ReadOutput:output_type -> homebase.v1.ReadOutputResponse
+	7, // 10: homebase.v1.OutputService.SearchOutput:output_type -> homebase.v1.SearchOutputResponse
+	9, // [9:11] is the sub-list for method output_type
+	7, // [7:9] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_output_proto_init() }
@@ -766,16 +882,17 @@ func file_homebase_v1_output_proto_init() {
 	file_homebase_v1_options_proto_init()
 	file_homebase_v1_output_proto_msgTypes[0].OneofWrappers = []any{
 		(*CommandOutput_Artifact)(nil),
+		(*CommandOutput_ProtocolOutput)(nil),
 	}
-	file_homebase_v1_output_proto_msgTypes[1].OneofWrappers = []any{}
-	file_homebase_v1_output_proto_msgTypes[3].OneofWrappers = []any{}
+	file_homebase_v1_output_proto_msgTypes[2].OneofWrappers = []any{}
+	file_homebase_v1_output_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_output_proto_rawDesc), len(file_homebase_v1_output_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   7,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -589,8 +589,11 @@ type Workspace struct {
 	Trusted       bool   `protobuf:"varint,4,opt,name=trusted,proto3" json:"trusted,omitempty"`
 	// The agent settings that are present but must not load.
 	BlockedSettings []string `protobuf:"bytes,5,rep,name=blocked_settings,json=blockedSettings,proto3" json:"blocked_settings,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The words to put before an agent's program. Empty unless trusted.
+	Wrapper       []string         `protobuf:"bytes,6,rep,name=wrapper,proto3" json:"wrapper,omitempty"`
+	Defaults      *SessionDefaults `protobuf:"bytes,7,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Workspace) Reset() {
@@ -658,11 +661,253 @@ func (x *Workspace) GetBlockedSettings() []string {
 	return nil
 }
 
+func (x *Workspace) GetWrapper() []string {
+	if x != nil {
+		return x.Wrapper
+	}
+	return nil
+}
+
+func (x *Workspace) GetDefaults() *SessionDefaults {
+	if x != nil {
+		return x.Defaults
+	}
+	return nil
+}
+
+// SessionDefaults fill in what a new session's creator leaves unset. The profile,
+// model and effort apply only to sessions of the agent.
+type SessionDefaults struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	Agent           Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
+	Profile         string                 `protobuf:"bytes,2,opt,name=profile,proto3" json:"profile,omitempty"`
+	Model           string                 `protobuf:"bytes,3,opt,name=model,proto3" json:"model,omitempty"`
+	ReasoningEffort string                 `protobuf:"bytes,4,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
+	PermissionMode  PermissionMode         `protobuf:"varint,5,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode" json:"permission_mode,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *SessionDefaults) Reset() {
+	*x = SessionDefaults{}
+	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SessionDefaults) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SessionDefaults) ProtoMessage() {}
+
+func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SessionDefaults.ProtoReflect.Descriptor instead.
+func (*SessionDefaults) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *SessionDefaults) GetAgent() Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return Agent_AGENT_UNSPECIFIED
+}
+
+func (x *SessionDefaults) GetProfile() string {
+	if x != nil {
+		return x.Profile
+	}
+	return ""
+}
+
+func (x *SessionDefaults) GetModel() string {
+	if x != nil {
+		return x.Model
+	}
+	return ""
+}
+
+func (x *SessionDefaults) GetReasoningEffort() string {
+	if x != nil {
+		return x.ReasoningEffort
+	}
+	return ""
+}
+
+func (x *SessionDefaults) GetPermissionMode() PermissionMode {
+	if x != nil {
+		return x.PermissionMode
+	}
+	return PermissionMode_PERMISSION_MODE_UNSPECIFIED
+}
+
+type FindRemovedWorktreesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Each as ResolveWorktree once gave it: only project_id and directory are read.
+	Worktrees     []*Workspace `protobuf:"bytes,1,rep,name=worktrees,proto3" json:"worktrees,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindRemovedWorktreesRequest) Reset() {
+	*x = FindRemovedWorktreesRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindRemovedWorktreesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindRemovedWorktreesRequest) ProtoMessage() {}
+
+func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindRemovedWorktreesRequest.ProtoReflect.Descriptor instead.
+func (*FindRemovedWorktreesRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *FindRemovedWorktreesRequest) GetWorktrees() []*Workspace {
+	if x != nil {
+		return x.Worktrees
+	}
+	return nil
+}
+
+type FindRemovedWorktreesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Removed       []*RemovedWorktree     `protobuf:"bytes,1,rep,name=removed,proto3" json:"removed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindRemovedWorktreesResponse) Reset() {
+	*x = FindRemovedWorktreesResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindRemovedWorktreesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindRemovedWorktreesResponse) ProtoMessage() {}
+
+func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindRemovedWorktreesResponse.ProtoReflect.Descriptor instead.
+func (*FindRemovedWorktreesResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *FindRemovedWorktreesResponse) GetRemoved() []*RemovedWorktree {
+	if x != nil {
+		return x.Removed
+	}
+	return nil
+}
+
+type RemovedWorktree struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	ProjectId string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	Directory string                 `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"`
+	// The main worktree, or for a bare repository the first that is left.
+	Successor     string `protobuf:"bytes,3,opt,name=successor,proto3" json:"successor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemovedWorktree) Reset() {
+	*x = RemovedWorktree{}
+	mi := &file_homebase_v1_project_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemovedWorktree) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemovedWorktree) ProtoMessage() {}
+
+func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemovedWorktree.ProtoReflect.Descriptor instead.
+func (*RemovedWorktree) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *RemovedWorktree) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+func (x *RemovedWorktree) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+func (x *RemovedWorktree) GetSuccessor() string {
+	if x != nil {
+		return x.Successor
+	}
+	return ""
+}
+
 var File_homebase_v1_project_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_project_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/project.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\"\x96\x01\n" +
+	"\x19homebase/v1/project.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\x96\x01\n" +
 	"\aProject\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x123\n" +
@@ -691,18 +936,35 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x16ResolveWorktreeRequest\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\tR\tdirectory\"O\n" +
 	"\x17ResolveWorktreeResponse\x124\n" +
-	"\tworkspace\x18\x01 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\xb4\x01\n" +
+	"\tworkspace\x18\x01 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\x88\x02\n" +
 	"\tWorkspace\x12\x1d\n" +
 	"\n" +
 	"project_id\x18\x01 \x01(\tR\tprojectId\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12%\n" +
 	"\x0emain_directory\x18\x03 \x01(\tR\rmainDirectory\x12\x18\n" +
 	"\atrusted\x18\x04 \x01(\bR\atrusted\x12)\n" +
-	"\x10blocked_settings\x18\x05 \x03(\tR\x0fblockedSettings*D\n" +
+	"\x10blocked_settings\x18\x05 \x03(\tR\x0fblockedSettings\x12\x18\n" +
+	"\awrapper\x18\x06 \x03(\tR\awrapper\x128\n" +
+	"\bdefaults\x18\a \x01(\v2\x1c.homebase.v1.SessionDefaultsR\bdefaults\"\x99\x02\n" +
+	"\x0fSessionDefaults\x122\n" +
+	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05agent\x12!\n" +
+	"\aprofile\x18\x02 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12\x1e\n" +
+	"\x05model\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x05model\x12?\n" +
+	"\x10reasoning_effort\x18\x04 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$R\x0freasoningEffort\x12N\n" +
+	"\x0fpermission_mode\x18\x05 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0epermissionMode\"S\n" +
+	"\x1bFindRemovedWorktreesRequest\x124\n" +
+	"\tworktrees\x18\x01 \x03(\v2\x16.homebase.v1.WorkspaceR\tworktrees\"V\n" +
+	"\x1cFindRemovedWorktreesResponse\x126\n" +
+	"\aremoved\x18\x01 \x03(\v2\x1c.homebase.v1.RemovedWorktreeR\aremoved\"l\n" +
+	"\x0fRemovedWorktree\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x01 \x01(\tR\tprojectId\x12\x1c\n" +
+	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12\x1c\n" +
+	"\tsuccessor\x18\x03 \x01(\tR\tsuccessor*D\n" +
 	"\x05Trust\x12\x15\n" +
 	"\x11TRUST_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rTRUST_GRANTED\x10\x01\x12\x11\n" +
-	"\rTRUST_REFUSED\x10\x022\x99\x04\n" +
+	"\rTRUST_REFUSED\x10\x022\x8b\x05\n" +
 	"\x0eProjectService\x12{\n" +
 	"\n" +
 	"AddProject\x12\x1e.homebase.v1.AddProjectRequest\x1a\x1f.homebase.v1.AddProjectResponse\",\x82\x80\x19\x11\n" +
@@ -711,7 +973,8 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\fproject.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/projects\x90\x02\x01\x12\x96\x01\n" +
 	"\fTrustProject\x12 .homebase.v1.TrustProjectRequest\x1a!.homebase.v1.TrustProjectResponse\"A\x82\x80\x19\x13\n" +
 	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12a\n" +
-	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x12p\n" +
+	"\x14FindRemovedWorktrees\x12(.homebase.v1.FindRemovedWorktreesRequest\x1a).homebase.v1.FindRemovedWorktreesResponse\"\x03\x90\x02\x01\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_project_proto_rawDescOnce sync.Once
@@ -726,20 +989,26 @@ func file_homebase_v1_project_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_project_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
+var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_homebase_v1_project_proto_goTypes = []any{
-	(Trust)(0),                      // 0: homebase.v1.Trust
-	(*Project)(nil),                 // 1: homebase.v1.Project
-	(*Worktree)(nil),                // 2: homebase.v1.Worktree
-	(*AddProjectRequest)(nil),       // 3: homebase.v1.AddProjectRequest
-	(*AddProjectResponse)(nil),      // 4: homebase.v1.AddProjectResponse
-	(*ListProjectsRequest)(nil),     // 5: homebase.v1.ListProjectsRequest
-	(*ListProjectsResponse)(nil),    // 6: homebase.v1.ListProjectsResponse
-	(*TrustProjectRequest)(nil),     // 7: homebase.v1.TrustProjectRequest
-	(*TrustProjectResponse)(nil),    // 8: homebase.v1.TrustProjectResponse
-	(*ResolveWorktreeRequest)(nil),  // 9: homebase.v1.ResolveWorktreeRequest
-	(*ResolveWorktreeResponse)(nil), // 10: homebase.v1.ResolveWorktreeResponse
-	(*Workspace)(nil),               // 11: homebase.v1.Workspace
+	(Trust)(0),                           // 0: homebase.v1.Trust
+	(*Project)(nil),                      // 1: homebase.v1.Project
+	(*Worktree)(nil),                     // 2: homebase.v1.Worktree
+	(*AddProjectRequest)(nil),            // 3: homebase.v1.AddProjectRequest
+	(*AddProjectResponse)(nil),           // 4: homebase.v1.AddProjectResponse
+	(*ListProjectsRequest)(nil),          // 5: homebase.v1.ListProjectsRequest
+	(*ListProjectsResponse)(nil),         // 6: homebase.v1.ListProjectsResponse
+	(*TrustProjectRequest)(nil),          // 7: homebase.v1.TrustProjectRequest
+	(*TrustProjectResponse)(nil),         // 8: homebase.v1.TrustProjectResponse
+	(*ResolveWorktreeRequest)(nil),       // 9: homebase.v1.ResolveWorktreeRequest
+	(*ResolveWorktreeResponse)(nil),      // 10: homebase.v1.ResolveWorktreeResponse
+	(*Workspace)(nil),                    // 11: homebase.v1.Workspace
+	(*SessionDefaults)(nil),              // 12: homebase.v1.SessionDefaults
+	(*FindRemovedWorktreesRequest)(nil),  // 13: homebase.v1.FindRemovedWorktreesRequest
+	(*FindRemovedWorktreesResponse)(nil), // 14: homebase.v1.FindRemovedWorktreesResponse
+	(*RemovedWorktree)(nil),              // 15: homebase.v1.RemovedWorktree
+	(Agent)(0),                           // 16: homebase.v1.Agent
+	(PermissionMode)(0),                  // 17: homebase.v1.PermissionMode
 }
 var file_homebase_v1_project_proto_depIdxs = []int32{
 	2,  // 0: homebase.v1.Project.worktrees:type_name -> homebase.v1.Worktree
@@ -749,19 +1018,26 @@ var file_homebase_v1_project_proto_depIdxs = []int32{
 	1,  // 4: homebase.v1.ListProjectsResponse.projects:type_name -> homebase.v1.Project
 	1,  // 5: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
 	11, // 6: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
-	3,  // 7: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
-	5,  // 8: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
-	7,  // 9: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
-	9,  // 10: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
-	4,  // 11: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
-	6,  // 12: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
-	8,  // 13: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
-	10, // 14: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
-	11, // [11:15] is the sub-list for method output_type
-	7,  // [7:11] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	12, // 7: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
+	16, // 8: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
+	17, // 9: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
+	11, // 10: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
+	15, // 11: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
+	3,  // 12: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
+	5,  // 13: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
+	7,  // 14: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
+	9,  // 15: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
+	13, // 16: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
+	4,  // 17: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
+	6,  // 18: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
+	8,  // 19: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
+	10, // 20: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
+	14, // 21: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
+	17, // [17:22] is the sub-list for method output_type
+	12, // [12:17] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_project_proto_init() }
@@ -769,6 +1045,7 @@ func file_homebase_v1_project_proto_init() {
 	if File_homebase_v1_project_proto != nil {
 		return
 	}
+	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_options_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -776,7 +1053,7 @@ func file_homebase_v1_project_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_project_proto_rawDesc), len(file_homebase_v1_project_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   11,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,11 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ProjectService_AddProject_FullMethodName      = "/homebase.v1.ProjectService/AddProject"
-	ProjectService_ListProjects_FullMethodName    = "/homebase.v1.ProjectService/ListProjects"
-	ProjectService_TrustProject_FullMethodName    = "/homebase.v1.ProjectService/TrustProject"
-	ProjectService_ResolveWorktree_FullMethodName = "/homebase.v1.ProjectService/ResolveWorktree"
+	ProjectService_AddProject_FullMethodName           = "/homebase.v1.ProjectService/AddProject"
+	ProjectService_ListProjects_FullMethodName         = "/homebase.v1.ProjectService/ListProjects"
+	ProjectService_TrustProject_FullMethodName         = "/homebase.v1.ProjectService/TrustProject"
+	ProjectService_ResolveWorktree_FullMethodName      = "/homebase.v1.ProjectService/ResolveWorktree"
+	ProjectService_FindRemovedWorktrees_FullMethodName = "/homebase.v1.ProjectService/FindRemovedWorktrees"
 )
 
 // ProjectServiceClient is the client API for ProjectService service.
@@ -51,6 +52,10 @@ type ProjectServiceClient interface {
 	//
 	// Errors: NOT_A_WORKTREE, GIT_FAILED.
 	ResolveWorktree(ctx context.Context, in *ResolveWorktreeRequest, opts ...grpc.CallOption) (*ResolveWorktreeResponse, error)
+	// FindRemovedWorktrees returns those of some linked worktrees that are surely
+	// gone. One that is merely out of reach is left out, as is any in a project
+	// where Git fails. It changes nothing and gives no errors of its own.
+	FindRemovedWorktrees(ctx context.Context, in *FindRemovedWorktreesRequest, opts ...grpc.CallOption) (*FindRemovedWorktreesResponse, error)
 }
 
 type projectServiceClient struct {
@@ -101,6 +106,16 @@ func (c *projectServiceClient) ResolveWorktree(ctx context.Context, in *ResolveW
 	return out, nil
 }
 
+func (c *projectServiceClient) FindRemovedWorktrees(ctx context.Context, in *FindRemovedWorktreesRequest, opts ...grpc.CallOption) (*FindRemovedWorktreesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FindRemovedWorktreesResponse)
+	err := c.cc.Invoke(ctx, ProjectService_FindRemovedWorktrees_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // ProjectServiceServer is the server API for ProjectService service.
 // All implementations should embed UnimplementedProjectServiceServer
 // for forward compatibility.
@@ -127,6 +142,10 @@ type ProjectServiceServer interface {
 	//
 	// Errors: NOT_A_WORKTREE, GIT_FAILED.
 	ResolveWorktree(context.Context, *ResolveWorktreeRequest) (*ResolveWorktreeResponse, error)
+	// FindRemovedWorktrees returns those of some linked worktrees that are surely
+	// gone. One that is merely out of reach is left out, as is any in a project
+	// where Git fails. It changes nothing and gives no errors of its own.
+	FindRemovedWorktrees(context.Context, *FindRemovedWorktreesRequest) (*FindRemovedWorktreesResponse, error)
 }
 
 // UnimplementedProjectServiceServer should be embedded to have
@@ -147,6 +166,9 @@ func (UnimplementedProjectServiceServer) TrustProject(context.Context, *TrustPro
 }
 func (UnimplementedProjectServiceServer) ResolveWorktree(context.Context, *ResolveWorktreeRequest) (*ResolveWorktreeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveWorktree not implemented")
+}
+func (UnimplementedProjectServiceServer) FindRemovedWorktrees(context.Context, *FindRemovedWorktreesRequest) (*FindRemovedWorktreesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindRemovedWorktrees not implemented")
 }
 func (UnimplementedProjectServiceServer) testEmbeddedByValue() {}
 
@@ -240,6 +262,24 @@ func _ProjectService_ResolveWorktree_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ProjectService_FindRemovedWorktrees_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindRemovedWorktreesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).FindRemovedWorktrees(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_FindRemovedWorktrees_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).FindRemovedWorktrees(ctx, req.(*FindRemovedWorktreesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // ProjectService_ServiceDesc is the grpc.ServiceDesc for ProjectService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -262,6 +302,10 @@ var ProjectService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ResolveWorktree",
 			Handler:    _ProjectService_ResolveWorktree_Handler,
+		},
+		{
+			MethodName: "FindRemovedWorktrees",
+			Handler:    _ProjectService_FindRemovedWorktrees_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

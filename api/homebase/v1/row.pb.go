@@ -269,6 +269,9 @@ type Row struct {
 	//	*Row_Notice
 	//	*Row_RunEnd
 	//	*Row_UnknownEvent
+	//	*Row_Subagent
+	//	*Row_Document
+	//	*Row_Notification
 	Body          isRow_Body `protobuf_oneof:"body"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -443,6 +446,33 @@ func (x *Row) GetUnknownEvent() *UnknownEvent {
 	return nil
 }
 
+func (x *Row) GetSubagent() *Subagent {
+	if x != nil {
+		if x, ok := x.Body.(*Row_Subagent); ok {
+			return x.Subagent
+		}
+	}
+	return nil
+}
+
+func (x *Row) GetDocument() *Document {
+	if x != nil {
+		if x, ok := x.Body.(*Row_Document); ok {
+			return x.Document
+		}
+	}
+	return nil
+}
+
+func (x *Row) GetNotification() *Notification {
+	if x != nil {
+		if x, ok := x.Body.(*Row_Notification); ok {
+			return x.Notification
+		}
+	}
+	return nil
+}
+
 type isRow_Body interface {
 	isRow_Body()
 }
@@ -487,6 +517,18 @@ type Row_UnknownEvent struct {
 	UnknownEvent *UnknownEvent `protobuf:"bytes,19,opt,name=unknown_event,json=unknownEvent,proto3,oneof"`
 }
 
+type Row_Subagent struct {
+	Subagent *Subagent `protobuf:"bytes,20,opt,name=subagent,proto3,oneof"`
+}
+
+type Row_Document struct {
+	Document *Document `protobuf:"bytes,21,opt,name=document,proto3,oneof"`
+}
+
+type Row_Notification struct {
+	Notification *Notification `protobuf:"bytes,22,opt,name=notification,proto3,oneof"`
+}
+
 func (*Row_UserMessage) isRow_Body() {}
 
 func (*Row_AgentMessage) isRow_Body() {}
@@ -507,12 +549,20 @@ func (*Row_RunEnd) isRow_Body() {}
 
 func (*Row_UnknownEvent) isRow_Body() {}
 
+func (*Row_Subagent) isRow_Body() {}
+
+func (*Row_Document) isRow_Body() {}
+
+func (*Row_Notification) isRow_Body() {}
+
 // A UserMessage is a message that has reached the agent.
 type UserMessage struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	MessageId     string                 `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	Attachments   []*Attachment          `protobuf:"bytes,3,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Text        string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	MessageId   string                 `protobuf:"bytes,2,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Attachments []*Attachment          `protobuf:"bytes,3,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	// It joined a run in progress.
+	Steered       bool `protobuf:"varint,4,opt,name=steered,proto3" json:"steered,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -566,6 +616,13 @@ func (x *UserMessage) GetAttachments() []*Attachment {
 		return x.Attachments
 	}
 	return nil
+}
+
+func (x *UserMessage) GetSteered() bool {
+	if x != nil {
+		return x.Steered
+	}
+	return false
 }
 
 type AgentMessage struct {
@@ -975,6 +1032,178 @@ func (x *ToolCall) GetOutputNotice() string {
 	return ""
 }
 
+// A Subagent is work that the agent has given to another. Its row is unfinished
+// for as long as that work goes on.
+type Subagent struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its own timeline, which is read through the same session.
+	ThreadId string `protobuf:"bytes,1,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	Title    string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	// The first 8 KiB of its task, if the agent says.
+	Prompt string `protobuf:"bytes,3,opt,name=prompt,proto3" json:"prompt,omitempty"`
+	// The first 8 KiB of its last words.
+	Result        string `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Subagent) Reset() {
+	*x = Subagent{}
+	mi := &file_homebase_v1_row_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Subagent) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Subagent) ProtoMessage() {}
+
+func (x *Subagent) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_row_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Subagent.ProtoReflect.Descriptor instead.
+func (*Subagent) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *Subagent) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *Subagent) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+func (x *Subagent) GetPrompt() string {
+	if x != nil {
+		return x.Prompt
+	}
+	return ""
+}
+
+func (x *Subagent) GetResult() string {
+	if x != nil {
+		return x.Result
+	}
+	return ""
+}
+
+// A Document is a file that the agent wants the user to see.
+type Document struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Relative to the worktree.
+	Path          string `protobuf:"bytes,1,opt,name=path,proto3" json:"path,omitempty"`
+	Title         string `protobuf:"bytes,2,opt,name=title,proto3" json:"title,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Document) Reset() {
+	*x = Document{}
+	mi := &file_homebase_v1_row_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Document) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Document) ProtoMessage() {}
+
+func (x *Document) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_row_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Document.ProtoReflect.Descriptor instead.
+func (*Document) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Document) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
+func (x *Document) GetTitle() string {
+	if x != nil {
+		return x.Title
+	}
+	return ""
+}
+
+// A Notification is something that the agent wants the user to know now.
+type Notification struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Notification) Reset() {
+	*x = Notification{}
+	mi := &file_homebase_v1_row_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Notification) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Notification) ProtoMessage() {}
+
+func (x *Notification) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_row_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Notification.ProtoReflect.Descriptor instead.
+func (*Notification) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Notification) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
 // A Request is something that the agent needs from the user.
 type Request struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -989,6 +1218,9 @@ type Request struct {
 	Decision Decision `protobuf:"varint,4,opt,name=decision,proto3,enum=homebase.v1.Decision" json:"decision,omitempty"`
 	// By question id. Answers to secret questions are left out.
 	Answers map[string]string `protobuf:"bytes,5,rep,name=answers,proto3" json:"answers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The subagent that asks, if one does. The row is in the session's own timeline
+	// all the same.
+	ThreadId string `protobuf:"bytes,6,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	// Types that are valid to be assigned to Subject:
 	//
 	//	*Request_Command
@@ -1003,7 +1235,7 @@ type Request struct {
 
 func (x *Request) Reset() {
 	*x = Request{}
-	mi := &file_homebase_v1_row_proto_msgTypes[8]
+	mi := &file_homebase_v1_row_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1015,7 +1247,7 @@ func (x *Request) String() string {
 func (*Request) ProtoMessage() {}
 
 func (x *Request) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[8]
+	mi := &file_homebase_v1_row_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1028,7 +1260,7 @@ func (x *Request) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Request.ProtoReflect.Descriptor instead.
 func (*Request) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Request) GetId() string {
@@ -1064,6 +1296,13 @@ func (x *Request) GetAnswers() map[string]string {
 		return x.Answers
 	}
 	return nil
+}
+
+func (x *Request) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
 }
 
 func (x *Request) GetSubject() isRequest_Subject {
@@ -1161,7 +1400,7 @@ type Questionnaire struct {
 
 func (x *Questionnaire) Reset() {
 	*x = Questionnaire{}
-	mi := &file_homebase_v1_row_proto_msgTypes[9]
+	mi := &file_homebase_v1_row_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1173,7 +1412,7 @@ func (x *Questionnaire) String() string {
 func (*Questionnaire) ProtoMessage() {}
 
 func (x *Questionnaire) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[9]
+	mi := &file_homebase_v1_row_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1186,7 +1425,7 @@ func (x *Questionnaire) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Questionnaire.ProtoReflect.Descriptor instead.
 func (*Questionnaire) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *Questionnaire) GetQuestions() []*Question {
@@ -1211,7 +1450,7 @@ type Question struct {
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_homebase_v1_row_proto_msgTypes[10]
+	mi := &file_homebase_v1_row_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1223,7 +1462,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[10]
+	mi := &file_homebase_v1_row_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1236,7 +1475,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Question) GetId() string {
@@ -1284,7 +1523,7 @@ type Choice struct {
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_homebase_v1_row_proto_msgTypes[11]
+	mi := &file_homebase_v1_row_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1296,7 +1535,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[11]
+	mi := &file_homebase_v1_row_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1309,7 +1548,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Choice) GetLabel() string {
@@ -1336,7 +1575,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_homebase_v1_row_proto_msgTypes[12]
+	mi := &file_homebase_v1_row_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1348,7 +1587,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[12]
+	mi := &file_homebase_v1_row_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1361,7 +1600,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Plan) GetText() string {
@@ -1382,7 +1621,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_homebase_v1_row_proto_msgTypes[13]
+	mi := &file_homebase_v1_row_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1394,7 +1633,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[13]
+	mi := &file_homebase_v1_row_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1407,7 +1646,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Notice) GetText() string {
@@ -1426,15 +1665,17 @@ type RunEnd struct {
 	// The same for a person.
 	Message string `protobuf:"bytes,3,opt,name=message,proto3" json:"message,omitempty"`
 	// When a usage limit lifts, if the agent says.
-	ResetsAt      *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
-	Usage         *TokenUsage            `protobuf:"bytes,5,opt,name=usage,proto3" json:"usage,omitempty"`
+	ResetsAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
+	Usage    *TokenUsage            `protobuf:"bytes,5,opt,name=usage,proto3" json:"usage,omitempty"`
+	// Unset if the agent did not say.
+	Context       *ContextUse `protobuf:"bytes,6,opt,name=context,proto3" json:"context,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *RunEnd) Reset() {
 	*x = RunEnd{}
-	mi := &file_homebase_v1_row_proto_msgTypes[14]
+	mi := &file_homebase_v1_row_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1446,7 +1687,7 @@ func (x *RunEnd) String() string {
 func (*RunEnd) ProtoMessage() {}
 
 func (x *RunEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[14]
+	mi := &file_homebase_v1_row_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1459,7 +1700,7 @@ func (x *RunEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunEnd.ProtoReflect.Descriptor instead.
 func (*RunEnd) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *RunEnd) GetOutcome() RunOutcome {
@@ -1497,6 +1738,67 @@ func (x *RunEnd) GetUsage() *TokenUsage {
 	return nil
 }
 
+func (x *RunEnd) GetContext() *ContextUse {
+	if x != nil {
+		return x.Context
+	}
+	return nil
+}
+
+// ContextUse is how full the model's context is.
+type ContextUse struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	TokenCount int64                  `protobuf:"varint,1,opt,name=token_count,json=tokenCount,proto3" json:"token_count,omitempty"`
+	// Zero if the agent does not say.
+	WindowTokenCount int64 `protobuf:"varint,2,opt,name=window_token_count,json=windowTokenCount,proto3" json:"window_token_count,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ContextUse) Reset() {
+	*x = ContextUse{}
+	mi := &file_homebase_v1_row_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContextUse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContextUse) ProtoMessage() {}
+
+func (x *ContextUse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_row_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContextUse.ProtoReflect.Descriptor instead.
+func (*ContextUse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ContextUse) GetTokenCount() int64 {
+	if x != nil {
+		return x.TokenCount
+	}
+	return 0
+}
+
+func (x *ContextUse) GetWindowTokenCount() int64 {
+	if x != nil {
+		return x.WindowTokenCount
+	}
+	return 0
+}
+
 type TokenUsage struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Includes the cached ones.
@@ -1509,7 +1811,7 @@ type TokenUsage struct {
 
 func (x *TokenUsage) Reset() {
 	*x = TokenUsage{}
-	mi := &file_homebase_v1_row_proto_msgTypes[15]
+	mi := &file_homebase_v1_row_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1521,7 +1823,7 @@ func (x *TokenUsage) String() string {
 func (*TokenUsage) ProtoMessage() {}
 
 func (x *TokenUsage) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[15]
+	mi := &file_homebase_v1_row_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1534,7 +1836,7 @@ func (x *TokenUsage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TokenUsage.ProtoReflect.Descriptor instead.
 func (*TokenUsage) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *TokenUsage) GetInputTokenCount() int64 {
@@ -1571,7 +1873,7 @@ type UnknownEvent struct {
 
 func (x *UnknownEvent) Reset() {
 	*x = UnknownEvent{}
-	mi := &file_homebase_v1_row_proto_msgTypes[16]
+	mi := &file_homebase_v1_row_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1583,7 +1885,7 @@ func (x *UnknownEvent) String() string {
 func (*UnknownEvent) ProtoMessage() {}
 
 func (x *UnknownEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[16]
+	mi := &file_homebase_v1_row_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1596,7 +1898,7 @@ func (x *UnknownEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnknownEvent.ProtoReflect.Descriptor instead.
 func (*UnknownEvent) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *UnknownEvent) GetName() string {
@@ -1617,7 +1919,7 @@ var File_homebase_v1_row_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_row_proto_rawDesc = "" +
 	"\n" +
-	"\x15homebase/v1/row.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x18homebase/v1/output.proto\"\xfa\x05\n" +
+	"\x15homebase/v1/row.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x18homebase/v1/output.proto\"\xa5\a\n" +
 	"\x03Row\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1a\n" +
 	"\bposition\x18\x02 \x01(\x03R\bposition\x12\x10\n" +
@@ -1637,13 +1939,17 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\arequest\x18\x10 \x01(\v2\x14.homebase.v1.RequestH\x00R\arequest\x12-\n" +
 	"\x06notice\x18\x11 \x01(\v2\x13.homebase.v1.NoticeH\x00R\x06notice\x12.\n" +
 	"\arun_end\x18\x12 \x01(\v2\x13.homebase.v1.RunEndH\x00R\x06runEnd\x12@\n" +
-	"\runknown_event\x18\x13 \x01(\v2\x19.homebase.v1.UnknownEventH\x00R\funknownEventB\x06\n" +
-	"\x04body\"{\n" +
+	"\runknown_event\x18\x13 \x01(\v2\x19.homebase.v1.UnknownEventH\x00R\funknownEvent\x123\n" +
+	"\bsubagent\x18\x14 \x01(\v2\x15.homebase.v1.SubagentH\x00R\bsubagent\x123\n" +
+	"\bdocument\x18\x15 \x01(\v2\x15.homebase.v1.DocumentH\x00R\bdocument\x12?\n" +
+	"\fnotification\x18\x16 \x01(\v2\x19.homebase.v1.NotificationH\x00R\fnotificationB\x06\n" +
+	"\x04body\"\x95\x01\n" +
 	"\vUserMessage\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x02 \x01(\tR\tmessageId\x129\n" +
-	"\vattachments\x18\x03 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\"\n" +
+	"\vattachments\x18\x03 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x12\x18\n" +
+	"\asteered\x18\x04 \x01(\bR\asteered\"\"\n" +
 	"\fAgentMessage\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1f\n" +
 	"\tReasoning\x12\x12\n" +
@@ -1674,13 +1980,24 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\x06result\x18\x03 \x01(\tR\x06result\x12\x1c\n" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12A\n" +
 	"\x0ecommand_output\x18\x05 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
-	"\routput_notice\x18\x06 \x01(\tR\foutputNotice\"\x9c\x04\n" +
+	"\routput_notice\x18\x06 \x01(\tR\foutputNotice\"m\n" +
+	"\bSubagent\x12\x1b\n" +
+	"\tthread_id\x18\x01 \x01(\tR\bthreadId\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\x12\x16\n" +
+	"\x06prompt\x18\x03 \x01(\tR\x06prompt\x12\x16\n" +
+	"\x06result\x18\x04 \x01(\tR\x06result\"4\n" +
+	"\bDocument\x12\x12\n" +
+	"\x04path\x18\x01 \x01(\tR\x04path\x12\x14\n" +
+	"\x05title\x18\x02 \x01(\tR\x05title\"\"\n" +
+	"\fNotification\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\xb9\x04\n" +
 	"\aRequest\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12!\n" +
 	"\falways_rules\x18\x03 \x03(\tR\valwaysRules\x121\n" +
 	"\bdecision\x18\x04 \x01(\x0e2\x15.homebase.v1.DecisionR\bdecision\x12;\n" +
-	"\aanswers\x18\x05 \x03(\v2!.homebase.v1.Request.AnswersEntryR\aanswers\x120\n" +
+	"\aanswers\x18\x05 \x03(\v2!.homebase.v1.Request.AnswersEntryR\aanswers\x12\x1b\n" +
+	"\tthread_id\x18\x06 \x01(\tR\bthreadId\x120\n" +
 	"\acommand\x18\n" +
 	" \x01(\v2\x14.homebase.v1.CommandH\x00R\acommand\x12:\n" +
 	"\vfile_change\x18\v \x01(\v2\x17.homebase.v1.FileChangeH\x00R\n" +
@@ -1706,13 +2023,19 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\x04Plan\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1c\n" +
 	"\x06Notice\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"\xd5\x01\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\x88\x02\n" +
 	"\x06RunEnd\x121\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x17.homebase.v1.RunOutcomeR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x127\n" +
 	"\tresets_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bresetsAt\x12-\n" +
-	"\x05usage\x18\x05 \x01(\v2\x17.homebase.v1.TokenUsageR\x05usage\"\x94\x01\n" +
+	"\x05usage\x18\x05 \x01(\v2\x17.homebase.v1.TokenUsageR\x05usage\x121\n" +
+	"\acontext\x18\x06 \x01(\v2\x17.homebase.v1.ContextUseR\acontext\"[\n" +
+	"\n" +
+	"ContextUse\x12\x1f\n" +
+	"\vtoken_count\x18\x01 \x01(\x03R\n" +
+	"tokenCount\x12,\n" +
+	"\x12window_token_count\x18\x02 \x01(\x03R\x10windowTokenCount\"\x94\x01\n" +
 	"\n" +
 	"TokenUsage\x12*\n" +
 	"\x11input_token_count\x18\x01 \x01(\x03R\x0finputTokenCount\x12,\n" +
@@ -1760,7 +2083,7 @@ func file_homebase_v1_row_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_row_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_homebase_v1_row_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_homebase_v1_row_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_homebase_v1_row_proto_goTypes = []any{
 	(RowState)(0),                 // 0: homebase.v1.RowState
 	(FileChangeKind)(0),           // 1: homebase.v1.FileChangeKind
@@ -1774,56 +2097,64 @@ var file_homebase_v1_row_proto_goTypes = []any{
 	(*FileChange)(nil),            // 9: homebase.v1.FileChange
 	(*FileDiff)(nil),              // 10: homebase.v1.FileDiff
 	(*ToolCall)(nil),              // 11: homebase.v1.ToolCall
-	(*Request)(nil),               // 12: homebase.v1.Request
-	(*Questionnaire)(nil),         // 13: homebase.v1.Questionnaire
-	(*Question)(nil),              // 14: homebase.v1.Question
-	(*Choice)(nil),                // 15: homebase.v1.Choice
-	(*Plan)(nil),                  // 16: homebase.v1.Plan
-	(*Notice)(nil),                // 17: homebase.v1.Notice
-	(*RunEnd)(nil),                // 18: homebase.v1.RunEnd
-	(*TokenUsage)(nil),            // 19: homebase.v1.TokenUsage
-	(*UnknownEvent)(nil),          // 20: homebase.v1.UnknownEvent
-	nil,                           // 21: homebase.v1.Request.AnswersEntry
-	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
-	(*Attachment)(nil),            // 23: homebase.v1.Attachment
-	(*CommandOutput)(nil),         // 24: homebase.v1.CommandOutput
+	(*Subagent)(nil),              // 12: homebase.v1.Subagent
+	(*Document)(nil),              // 13: homebase.v1.Document
+	(*Notification)(nil),          // 14: homebase.v1.Notification
+	(*Request)(nil),               // 15: homebase.v1.Request
+	(*Questionnaire)(nil),         // 16: homebase.v1.Questionnaire
+	(*Question)(nil),              // 17: homebase.v1.Question
+	(*Choice)(nil),                // 18: homebase.v1.Choice
+	(*Plan)(nil),                  // 19: homebase.v1.Plan
+	(*Notice)(nil),                // 20: homebase.v1.Notice
+	(*RunEnd)(nil),                // 21: homebase.v1.RunEnd
+	(*ContextUse)(nil),            // 22: homebase.v1.ContextUse
+	(*TokenUsage)(nil),            // 23: homebase.v1.TokenUsage
+	(*UnknownEvent)(nil),          // 24: homebase.v1.UnknownEvent
+	nil,                           // 25: homebase.v1.Request.AnswersEntry
+	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
+	(*Attachment)(nil),            // 27: homebase.v1.Attachment
+	(*CommandOutput)(nil),         // 28: homebase.v1.CommandOutput
 }
 var file_homebase_v1_row_proto_depIdxs = []int32{
 	0,  // 0: homebase.v1.Row.state:type_name -> homebase.v1.RowState
-	22, // 1: homebase.v1.Row.created_at:type_name -> google.protobuf.Timestamp
+	26, // 1: homebase.v1.Row.created_at:type_name -> google.protobuf.Timestamp
 	5,  // 2: homebase.v1.Row.user_message:type_name -> homebase.v1.UserMessage
 	6,  // 3: homebase.v1.Row.agent_message:type_name -> homebase.v1.AgentMessage
 	7,  // 4: homebase.v1.Row.reasoning:type_name -> homebase.v1.Reasoning
 	8,  // 5: homebase.v1.Row.command:type_name -> homebase.v1.Command
 	9,  // 6: homebase.v1.Row.file_change:type_name -> homebase.v1.FileChange
 	11, // 7: homebase.v1.Row.tool_call:type_name -> homebase.v1.ToolCall
-	12, // 8: homebase.v1.Row.request:type_name -> homebase.v1.Request
-	17, // 9: homebase.v1.Row.notice:type_name -> homebase.v1.Notice
-	18, // 10: homebase.v1.Row.run_end:type_name -> homebase.v1.RunEnd
-	20, // 11: homebase.v1.Row.unknown_event:type_name -> homebase.v1.UnknownEvent
-	23, // 12: homebase.v1.UserMessage.attachments:type_name -> homebase.v1.Attachment
-	24, // 13: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
-	10, // 14: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
-	24, // 15: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
-	1,  // 16: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
-	24, // 17: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
-	2,  // 18: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
-	21, // 19: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
-	8,  // 20: homebase.v1.Request.command:type_name -> homebase.v1.Command
-	9,  // 21: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
-	11, // 22: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
-	13, // 23: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
-	16, // 24: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
-	14, // 25: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
-	15, // 26: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
-	3,  // 27: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
-	22, // 28: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
-	19, // 29: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
-	30, // [30:30] is the sub-list for method output_type
-	30, // [30:30] is the sub-list for method input_type
-	30, // [30:30] is the sub-list for extension type_name
-	30, // [30:30] is the sub-list for extension extendee
-	0,  // [0:30] is the sub-list for field type_name
+	15, // 8: homebase.v1.Row.request:type_name -> homebase.v1.Request
+	20, // 9: homebase.v1.Row.notice:type_name -> homebase.v1.Notice
+	21, // 10: homebase.v1.Row.run_end:type_name -> homebase.v1.RunEnd
+	24, // 11: homebase.v1.Row.unknown_event:type_name -> homebase.v1.UnknownEvent
+	12, // 12: homebase.v1.Row.subagent:type_name -> homebase.v1.Subagent
+	13, // 13: homebase.v1.Row.document:type_name -> homebase.v1.Document
+	14, // 14: homebase.v1.Row.notification:type_name -> homebase.v1.Notification
+	27, // 15: homebase.v1.UserMessage.attachments:type_name -> homebase.v1.Attachment
+	28, // 16: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
+	10, // 17: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
+	28, // 18: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
+	1,  // 19: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
+	28, // 20: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
+	2,  // 21: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
+	25, // 22: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
+	8,  // 23: homebase.v1.Request.command:type_name -> homebase.v1.Command
+	9,  // 24: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
+	11, // 25: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
+	16, // 26: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
+	19, // 27: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
+	17, // 28: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
+	18, // 29: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
+	3,  // 30: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
+	26, // 31: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
+	23, // 32: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
+	22, // 33: homebase.v1.RunEnd.context:type_name -> homebase.v1.ContextUse
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_row_proto_init() }
@@ -1844,9 +2175,12 @@ func file_homebase_v1_row_proto_init() {
 		(*Row_Notice)(nil),
 		(*Row_RunEnd)(nil),
 		(*Row_UnknownEvent)(nil),
+		(*Row_Subagent)(nil),
+		(*Row_Document)(nil),
+		(*Row_Notification)(nil),
 	}
 	file_homebase_v1_row_proto_msgTypes[4].OneofWrappers = []any{}
-	file_homebase_v1_row_proto_msgTypes[8].OneofWrappers = []any{
+	file_homebase_v1_row_proto_msgTypes[11].OneofWrappers = []any{
 		(*Request_Command)(nil),
 		(*Request_FileChange)(nil),
 		(*Request_ToolCall)(nil),
@@ -1859,7 +2193,7 @@ func file_homebase_v1_row_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_row_proto_rawDesc), len(file_homebase_v1_row_proto_rawDesc)),
 			NumEnums:      4,
-			NumMessages:   18,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -114,8 +114,24 @@ type Session struct {
 	ActiveAt *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=active_at,json=activeAt,proto3" json:"active_at,omitempty"`
 	// The runs that have commands or subagents going in the background.
 	BackgroundRunIds []string `protobuf:"bytes,20,rep,name=background_run_ids,json=backgroundRunIds,proto3" json:"background_run_ids,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Empty for the agent's default.
+	Profile string `protobuf:"bytes,21,opt,name=profile,proto3" json:"profile,omitempty"`
+	// Left out of lists. A new message undoes it.
+	Archived bool `protobuf:"varint,22,opt,name=archived,proto3" json:"archived,omitempty"`
+	// The sum over its runs.
+	Usage *TokenUsage `protobuf:"bytes,23,opt,name=usage,proto3" json:"usage,omitempty"`
+	// As of the latest run that reported it.
+	Context *ContextUse `protobuf:"bytes,24,opt,name=context,proto3" json:"context,omitempty"`
+	// When the held queue releases itself, if the user chose a time.
+	ResumesAt *timestamppb.Timestamp `protobuf:"bytes,25,opt,name=resumes_at,json=resumesAt,proto3" json:"resumes_at,omitempty"`
+	// The conversation has been handed to the agent's terminal interface.
+	HandedOver bool `protobuf:"varint,26,opt,name=handed_over,json=handedOver,proto3" json:"handed_over,omitempty"`
+	// The latest Notification since the user's last message.
+	Notification string `protobuf:"bytes,27,opt,name=notification,proto3" json:"notification,omitempty"`
+	// How many messages have not reached the agent.
+	QueuedCount   int32 `protobuf:"varint,28,opt,name=queued_count,json=queuedCount,proto3" json:"queued_count,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Session) Reset() {
@@ -288,6 +304,62 @@ func (x *Session) GetBackgroundRunIds() []string {
 	return nil
 }
 
+func (x *Session) GetProfile() string {
+	if x != nil {
+		return x.Profile
+	}
+	return ""
+}
+
+func (x *Session) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
+}
+
+func (x *Session) GetUsage() *TokenUsage {
+	if x != nil {
+		return x.Usage
+	}
+	return nil
+}
+
+func (x *Session) GetContext() *ContextUse {
+	if x != nil {
+		return x.Context
+	}
+	return nil
+}
+
+func (x *Session) GetResumesAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResumesAt
+	}
+	return nil
+}
+
+func (x *Session) GetHandedOver() bool {
+	if x != nil {
+		return x.HandedOver
+	}
+	return false
+}
+
+func (x *Session) GetNotification() string {
+	if x != nil {
+		return x.Notification
+	}
+	return ""
+}
+
+func (x *Session) GetQueuedCount() int32 {
+	if x != nil {
+		return x.QueuedCount
+	}
+	return 0
+}
+
 // A Run is one turn of the agent.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -362,14 +434,16 @@ func (x *Run) GetRetrying() string {
 type CreateSessionRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// A worktree of an added project.
-	ProjectDirectory string         `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
-	Agent            Agent          `protobuf:"varint,2,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
-	PermissionMode   PermissionMode `protobuf:"varint,3,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode" json:"permission_mode,omitempty"`
-	Model            string         `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
-	Title            string         `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
-	ReasoningEffort  string         `protobuf:"bytes,6,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	ProjectDirectory string `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
+	// Required unless the project has a default.
+	Agent           Agent          `protobuf:"varint,2,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
+	PermissionMode  PermissionMode `protobuf:"varint,3,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode" json:"permission_mode,omitempty"`
+	Model           string         `protobuf:"bytes,4,opt,name=model,proto3" json:"model,omitempty"`
+	Title           string         `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
+	ReasoningEffort string         `protobuf:"bytes,6,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
+	Profile         string         `protobuf:"bytes,7,opt,name=profile,proto3" json:"profile,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
 }
 
 func (x *CreateSessionRequest) Reset() {
@@ -440,6 +514,13 @@ func (x *CreateSessionRequest) GetTitle() string {
 func (x *CreateSessionRequest) GetReasoningEffort() string {
 	if x != nil {
 		return x.ReasoningEffort
+	}
+	return ""
+}
+
+func (x *CreateSessionRequest) GetProfile() string {
+	if x != nil {
+		return x.Profile
 	}
 	return ""
 }
@@ -578,11 +659,13 @@ func (x *GetSessionResponse) GetSession() *Session {
 
 type ListSessionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Only sessions whose id starts with this.
+	// Only sessions whose id starts with this, archived or not.
 	IdPrefix string `protobuf:"bytes,1,opt,name=id_prefix,json=idPrefix,proto3" json:"id_prefix,omitempty"`
 	// 100 by default; more than 500 is taken as 500.
-	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// The archived sessions instead of the others.
+	Archived      bool `protobuf:"varint,4,opt,name=archived,proto3" json:"archived,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -636,6 +719,13 @@ func (x *ListSessionsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListSessionsRequest) GetArchived() bool {
+	if x != nil {
+		return x.Archived
+	}
+	return false
 }
 
 type ListSessionsResponse struct {
@@ -698,6 +788,7 @@ type UpdateSessionRequest struct {
 	Model           *string                `protobuf:"bytes,3,opt,name=model,proto3,oneof" json:"model,omitempty"`
 	Title           *string                `protobuf:"bytes,4,opt,name=title,proto3,oneof" json:"title,omitempty"`
 	ReasoningEffort *string                `protobuf:"bytes,5,opt,name=reasoning_effort,json=reasoningEffort,proto3,oneof" json:"reasoning_effort,omitempty"`
+	Archived        *bool                  `protobuf:"varint,6,opt,name=archived,proto3,oneof" json:"archived,omitempty"`
 	unknownFields   protoimpl.UnknownFields
 	sizeCache       protoimpl.SizeCache
 }
@@ -765,6 +856,13 @@ func (x *UpdateSessionRequest) GetReasoningEffort() string {
 		return *x.ReasoningEffort
 	}
 	return ""
+}
+
+func (x *UpdateSessionRequest) GetArchived() bool {
+	if x != nil && x.Archived != nil {
+		return *x.Archived
+	}
+	return false
 }
 
 type UpdateSessionResponse struct {
@@ -891,11 +989,553 @@ func (*DeleteSessionResponse) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_session_proto_rawDescGZIP(), []int{11}
 }
 
+type WatchSessionsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchSessionsRequest) Reset() {
+	*x = WatchSessionsRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchSessionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchSessionsRequest) ProtoMessage() {}
+
+func (x *WatchSessionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchSessionsRequest.ProtoReflect.Descriptor instead.
+func (*WatchSessionsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{12}
+}
+
+type WatchSessionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Types that are valid to be assigned to Change:
+	//
+	//	*WatchSessionsResponse_Upsert
+	//	*WatchSessionsResponse_Deleted
+	//	*WatchSessionsResponse_CaughtUp
+	Change        isWatchSessionsResponse_Change `protobuf_oneof:"change"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchSessionsResponse) Reset() {
+	*x = WatchSessionsResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchSessionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchSessionsResponse) ProtoMessage() {}
+
+func (x *WatchSessionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchSessionsResponse.ProtoReflect.Descriptor instead.
+func (*WatchSessionsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *WatchSessionsResponse) GetChange() isWatchSessionsResponse_Change {
+	if x != nil {
+		return x.Change
+	}
+	return nil
+}
+
+func (x *WatchSessionsResponse) GetUpsert() *Session {
+	if x != nil {
+		if x, ok := x.Change.(*WatchSessionsResponse_Upsert); ok {
+			return x.Upsert
+		}
+	}
+	return nil
+}
+
+func (x *WatchSessionsResponse) GetDeleted() string {
+	if x != nil {
+		if x, ok := x.Change.(*WatchSessionsResponse_Deleted); ok {
+			return x.Deleted
+		}
+	}
+	return ""
+}
+
+func (x *WatchSessionsResponse) GetCaughtUp() bool {
+	if x != nil {
+		if x, ok := x.Change.(*WatchSessionsResponse_CaughtUp); ok {
+			return x.CaughtUp
+		}
+	}
+	return false
+}
+
+type isWatchSessionsResponse_Change interface {
+	isWatchSessionsResponse_Change()
+}
+
+type WatchSessionsResponse_Upsert struct {
+	// Adds the session, or replaces the one with its id.
+	Upsert *Session `protobuf:"bytes,1,opt,name=upsert,proto3,oneof"`
+}
+
+type WatchSessionsResponse_Deleted struct {
+	// The id of a session that has been deleted.
+	Deleted string `protobuf:"bytes,2,opt,name=deleted,proto3,oneof"`
+}
+
+type WatchSessionsResponse_CaughtUp struct {
+	// Sent once: all that existed at the start has been sent.
+	CaughtUp bool `protobuf:"varint,3,opt,name=caught_up,json=caughtUp,proto3,oneof"`
+}
+
+func (*WatchSessionsResponse_Upsert) isWatchSessionsResponse_Change() {}
+
+func (*WatchSessionsResponse_Deleted) isWatchSessionsResponse_Change() {}
+
+func (*WatchSessionsResponse_CaughtUp) isWatchSessionsResponse_Change() {}
+
+type SearchSessionsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Words, whatever their case and accents. The last may be unfinished, and
+	// double quotes enclose a phrase.
+	Query string `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"`
+	// 100 by default; more than 500 is taken as 500.
+	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchSessionsRequest) Reset() {
+	*x = SearchSessionsRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchSessionsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchSessionsRequest) ProtoMessage() {}
+
+func (x *SearchSessionsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchSessionsRequest.ProtoReflect.Descriptor instead.
+func (*SearchSessionsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *SearchSessionsRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *SearchSessionsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *SearchSessionsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type SearchSessionsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Hits  []*SearchHit           `protobuf:"bytes,1,rep,name=hits,proto3" json:"hits,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchSessionsResponse) Reset() {
+	*x = SearchSessionsResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchSessionsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchSessionsResponse) ProtoMessage() {}
+
+func (x *SearchSessionsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchSessionsResponse.ProtoReflect.Descriptor instead.
+func (*SearchSessionsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *SearchSessionsResponse) GetHits() []*SearchHit {
+	if x != nil {
+		return x.Hits
+	}
+	return nil
+}
+
+func (x *SearchSessionsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type SearchHit struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	SessionTitle string                 `protobuf:"bytes,2,opt,name=session_title,json=sessionTitle,proto3" json:"session_title,omitempty"`
+	// Empty for the session's own timeline.
+	ThreadId string `protobuf:"bytes,3,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	RowId    string `protobuf:"bytes,4,opt,name=row_id,json=rowId,proto3" json:"row_id,omitempty"`
+	Position int64  `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
+	// Plain text around the match.
+	Excerpt       string                 `protobuf:"bytes,6,opt,name=excerpt,proto3" json:"excerpt,omitempty"`
+	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchHit) Reset() {
+	*x = SearchHit{}
+	mi := &file_homebase_v1_session_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchHit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchHit) ProtoMessage() {}
+
+func (x *SearchHit) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchHit.ProtoReflect.Descriptor instead.
+func (*SearchHit) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *SearchHit) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+func (x *SearchHit) GetSessionTitle() string {
+	if x != nil {
+		return x.SessionTitle
+	}
+	return ""
+}
+
+func (x *SearchHit) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *SearchHit) GetRowId() string {
+	if x != nil {
+		return x.RowId
+	}
+	return ""
+}
+
+func (x *SearchHit) GetPosition() int64 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *SearchHit) GetExcerpt() string {
+	if x != nil {
+		return x.Excerpt
+	}
+	return ""
+}
+
+func (x *SearchHit) GetCreatedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedAt
+	}
+	return nil
+}
+
+type ExportSessionRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	// Empty for the session's own timeline.
+	ThreadId      string `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportSessionRequest) Reset() {
+	*x = ExportSessionRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportSessionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportSessionRequest) ProtoMessage() {}
+
+func (x *ExportSessionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportSessionRequest.ProtoReflect.Descriptor instead.
+func (*ExportSessionRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ExportSessionRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+func (x *ExportSessionRequest) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *ExportSessionRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type ExportSessionResponse struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Markdown string                 `protobuf:"bytes,1,opt,name=markdown,proto3" json:"markdown,omitempty"`
+	// Empty on the last page.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportSessionResponse) Reset() {
+	*x = ExportSessionResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportSessionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportSessionResponse) ProtoMessage() {}
+
+func (x *ExportSessionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportSessionResponse.ProtoReflect.Descriptor instead.
+func (*ExportSessionResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *ExportSessionResponse) GetMarkdown() string {
+	if x != nil {
+		return x.Markdown
+	}
+	return ""
+}
+
+func (x *ExportSessionResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+type ScanWorktreesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Any worktree of the project that is still there.
+	ProjectDirectory string `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
+	unknownFields    protoimpl.UnknownFields
+	sizeCache        protoimpl.SizeCache
+}
+
+func (x *ScanWorktreesRequest) Reset() {
+	*x = ScanWorktreesRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScanWorktreesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScanWorktreesRequest) ProtoMessage() {}
+
+func (x *ScanWorktreesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScanWorktreesRequest.ProtoReflect.Descriptor instead.
+func (*ScanWorktreesRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *ScanWorktreesRequest) GetProjectDirectory() string {
+	if x != nil {
+		return x.ProjectDirectory
+	}
+	return ""
+}
+
+type ScanWorktreesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ScanWorktreesResponse) Reset() {
+	*x = ScanWorktreesResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ScanWorktreesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ScanWorktreesResponse) ProtoMessage() {}
+
+func (x *ScanWorktreesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ScanWorktreesResponse.ProtoReflect.Descriptor instead.
+func (*ScanWorktreesResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{20}
+}
+
 var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xf2\x06\n" +
+	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xad\t\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -923,58 +1563,109 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
 	"created_at\x18\x12 \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x127\n" +
 	"\tactive_at\x18\x13 \x01(\v2\x1a.google.protobuf.TimestampR\bactiveAt\x12,\n" +
-	"\x12background_run_ids\x18\x14 \x03(\tR\x10backgroundRunIds\"\x8b\x01\n" +
+	"\x12background_run_ids\x18\x14 \x03(\tR\x10backgroundRunIds\x12\x18\n" +
+	"\aprofile\x18\x15 \x01(\tR\aprofile\x12\x1a\n" +
+	"\barchived\x18\x16 \x01(\bR\barchived\x12-\n" +
+	"\x05usage\x18\x17 \x01(\v2\x17.homebase.v1.TokenUsageR\x05usage\x121\n" +
+	"\acontext\x18\x18 \x01(\v2\x17.homebase.v1.ContextUseR\acontext\x129\n" +
+	"\n" +
+	"resumes_at\x18\x19 \x01(\v2\x1a.google.protobuf.TimestampR\tresumesAt\x12\x1f\n" +
+	"\vhanded_over\x18\x1a \x01(\bR\n" +
+	"handedOver\x12\"\n" +
+	"\fnotification\x18\x1b \x01(\tR\fnotification\x12!\n" +
+	"\fqueued_count\x18\x1c \x01(\x05R\vqueuedCount\"\x8b\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x02 \x01(\tR\tmessageId\x129\n" +
 	"\n" +
 	"started_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x1a\n" +
-	"\bretrying\x18\x04 \x01(\tR\bretrying\"\xd8\x02\n" +
+	"\bretrying\x18\x04 \x01(\tR\bretrying\"\xf8\x02\n" +
 	"\x14CreateSessionRequest\x128\n" +
-	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x125\n" +
-	"\x05agent\x18\x02 \x01(\x0e2\x12.homebase.v1.AgentB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x05agent\x12N\n" +
+	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x122\n" +
+	"\x05agent\x18\x02 \x01(\x0e2\x12.homebase.v1.AgentB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05agent\x12N\n" +
 	"\x0fpermission_mode\x18\x03 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0epermissionMode\x12\x1e\n" +
 	"\x05model\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x05model\x12\x1e\n" +
 	"\x05title\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x05title\x12?\n" +
-	"\x10reasoning_effort\x18\x06 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$R\x0freasoningEffort\"G\n" +
+	"\x10reasoning_effort\x18\x06 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$R\x0freasoningEffort\x12!\n" +
+	"\aprofile\x18\a \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\"G\n" +
 	"\x15CreateSessionResponse\x12.\n" +
 	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"E\n" +
 	"\x11GetSessionRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\"D\n" +
 	"\x12GetSessionResponse\x12.\n" +
-	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"\x8b\x01\n" +
+	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"\xa7\x01\n" +
 	"\x13ListSessionsRequest\x12%\n" +
 	"\tid_prefix\x18\x01 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\bidPrefix\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"p\n" +
+	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\x12\x1a\n" +
+	"\barchived\x18\x04 \x01(\bR\barchived\"p\n" +
 	"\x14ListSessionsResponse\x120\n" +
 	"\bsessions\x18\x01 \x03(\v2\x14.homebase.v1.SessionR\bsessions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xea\x02\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x98\x03\n" +
 	"\x14UpdateSessionRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12S\n" +
 	"\x0fpermission_mode\x18\x02 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01H\x00R\x0epermissionMode\x88\x01\x01\x12#\n" +
 	"\x05model\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02H\x01R\x05model\x88\x01\x01\x12#\n" +
 	"\x05title\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x02R\x05title\x88\x01\x01\x12D\n" +
-	"\x10reasoning_effort\x18\x05 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$H\x03R\x0freasoningEffort\x88\x01\x01B\x12\n" +
+	"\x10reasoning_effort\x18\x05 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$H\x03R\x0freasoningEffort\x88\x01\x01\x12\x1f\n" +
+	"\barchived\x18\x06 \x01(\bH\x04R\barchived\x88\x01\x01B\x12\n" +
 	"\x10_permission_modeB\b\n" +
 	"\x06_modelB\b\n" +
 	"\x06_titleB\x13\n" +
-	"\x11_reasoning_effort\"G\n" +
+	"\x11_reasoning_effortB\v\n" +
+	"\t_archived\"G\n" +
 	"\x15UpdateSessionResponse\x12.\n" +
 	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"H\n" +
 	"\x14DeleteSessionRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\"\x17\n" +
-	"\x15DeleteSessionResponse*{\n" +
+	"\x15DeleteSessionResponse\"\x16\n" +
+	"\x14WatchSessionsRequest\"\x8c\x01\n" +
+	"\x15WatchSessionsResponse\x12.\n" +
+	"\x06upsert\x18\x01 \x01(\v2\x14.homebase.v1.SessionH\x00R\x06upsert\x12\x1a\n" +
+	"\adeleted\x18\x02 \x01(\tH\x00R\adeleted\x12\x1d\n" +
+	"\tcaught_up\x18\x03 \x01(\bH\x00R\bcaughtUpB\b\n" +
+	"\x06change\"\x88\x01\n" +
+	"\x15SearchSessionsRequest\x12 \n" +
+	"\x05query\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01(\x80\bR\x05query\x12$\n" +
+	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"l\n" +
+	"\x16SearchSessionsResponse\x12*\n" +
+	"\x04hits\x18\x01 \x03(\v2\x16.homebase.v1.SearchHitR\x04hits\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xfb\x01\n" +
+	"\tSearchHit\x12$\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tR\fappSessionId\x12#\n" +
+	"\rsession_title\x18\x02 \x01(\tR\fsessionTitle\x12\x1b\n" +
+	"\tthread_id\x18\x03 \x01(\tR\bthreadId\x12\x15\n" +
+	"\x06row_id\x18\x04 \x01(\tR\x05rowId\x12\x1a\n" +
+	"\bposition\x18\x05 \x01(\x03R\bposition\x12\x18\n" +
+	"\aexcerpt\x18\x06 \x01(\tR\aexcerpt\x129\n" +
+	"\n" +
+	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\x98\x01\n" +
+	"\x14ExportSessionRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12%\n" +
+	"\tthread_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\bthreadId\x12'\n" +
+	"\n" +
+	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"[\n" +
+	"\x15ExportSessionResponse\x12\x1a\n" +
+	"\bmarkdown\x18\x01 \x01(\tR\bmarkdown\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"P\n" +
+	"\x14ScanWorktreesRequest\x128\n" +
+	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\"\x17\n" +
+	"\x15ScanWorktreesResponse*{\n" +
 	"\fSessionState\x12\x1d\n" +
 	"\x19SESSION_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12SESSION_STATE_IDLE\x10\x01\x12\x19\n" +
 	"\x15SESSION_STATE_RUNNING\x10\x02\x12\x19\n" +
-	"\x15SESSION_STATE_WAITING\x10\x032\xed\x05\n" +
+	"\x15SESSION_STATE_WAITING\x10\x032\xd6\n" +
+	"\n" +
 	"\x0eSessionService\x12\x87\x01\n" +
 	"\rCreateSession\x12!.homebase.v1.CreateSessionRequest\x1a\".homebase.v1.CreateSessionResponse\"/\x82\x80\x19\x14\n" +
 	"\x0esession.create\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/sessions\x12\x8c\x01\n" +
@@ -986,7 +1677,15 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\rUpdateSession\x12!.homebase.v1.UpdateSessionRequest\x1a\".homebase.v1.UpdateSessionResponse\"@\x82\x80\x19\x14\n" +
 	"\x0esession.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\":\x01*2\x1d/v1/sessions/{app_session_id}\x12\x95\x01\n" +
 	"\rDeleteSession\x12!.homebase.v1.DeleteSessionRequest\x1a\".homebase.v1.DeleteSessionResponse\"=\x82\x80\x19\x14\n" +
-	"\x0esession.delete\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f*\x1d/v1/sessions/{app_session_id}\x1a\n" +
+	"\x0esession.delete\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f*\x1d/v1/sessions/{app_session_id}\x12\x8e\x01\n" +
+	"\rWatchSessions\x12!.homebase.v1.WatchSessionsRequest\x1a\".homebase.v1.WatchSessionsResponse\"4\x82\x80\x19\x13\n" +
+	"\rsession.watch\x10\x03\x18\x02\x82\xd3\xe4\x93\x02\x14\x12\x12/v1/sessions:watch\x90\x02\x010\x01\x12\x91\x01\n" +
+	"\x0eSearchSessions\x12\".homebase.v1.SearchSessionsRequest\x1a#.homebase.v1.SearchSessionsResponse\"6\x82\x80\x19\x14\n" +
+	"\x0esession.search\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x15\x12\x13/v1/sessions:search\x90\x02\x01\x12\x9f\x01\n" +
+	"\rExportSession\x12!.homebase.v1.ExportSessionRequest\x1a\".homebase.v1.ExportSessionResponse\"G\x82\x80\x19\x14\n" +
+	"\x0esession.export\x10\x02\x18\x02\x82\xd3\xe4\x93\x02&\x12$/v1/sessions/{app_session_id}:export\x90\x02\x01\x12\x9f\x01\n" +
+	"\rScanWorktrees\x12!.homebase.v1.ScanWorktreesRequest\x1a\".homebase.v1.ScanWorktreesResponse\"G\x82\x80\x19\x1b\n" +
+	"\x15session.scanWorktrees\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/sessions:scanWorktrees\x90\x02\x02\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -1002,61 +1701,86 @@ func file_homebase_v1_session_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_session_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
 var file_homebase_v1_session_proto_goTypes = []any{
-	(SessionState)(0),             // 0: homebase.v1.SessionState
-	(*Session)(nil),               // 1: homebase.v1.Session
-	(*Run)(nil),                   // 2: homebase.v1.Run
-	(*CreateSessionRequest)(nil),  // 3: homebase.v1.CreateSessionRequest
-	(*CreateSessionResponse)(nil), // 4: homebase.v1.CreateSessionResponse
-	(*GetSessionRequest)(nil),     // 5: homebase.v1.GetSessionRequest
-	(*GetSessionResponse)(nil),    // 6: homebase.v1.GetSessionResponse
-	(*ListSessionsRequest)(nil),   // 7: homebase.v1.ListSessionsRequest
-	(*ListSessionsResponse)(nil),  // 8: homebase.v1.ListSessionsResponse
-	(*UpdateSessionRequest)(nil),  // 9: homebase.v1.UpdateSessionRequest
-	(*UpdateSessionResponse)(nil), // 10: homebase.v1.UpdateSessionResponse
-	(*DeleteSessionRequest)(nil),  // 11: homebase.v1.DeleteSessionRequest
-	(*DeleteSessionResponse)(nil), // 12: homebase.v1.DeleteSessionResponse
-	(Agent)(0),                    // 13: homebase.v1.Agent
-	(*Request)(nil),               // 14: homebase.v1.Request
-	(PermissionMode)(0),           // 15: homebase.v1.PermissionMode
-	(Capability)(0),               // 16: homebase.v1.Capability
-	(*RunEnd)(nil),                // 17: homebase.v1.RunEnd
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(SessionState)(0),              // 0: homebase.v1.SessionState
+	(*Session)(nil),                // 1: homebase.v1.Session
+	(*Run)(nil),                    // 2: homebase.v1.Run
+	(*CreateSessionRequest)(nil),   // 3: homebase.v1.CreateSessionRequest
+	(*CreateSessionResponse)(nil),  // 4: homebase.v1.CreateSessionResponse
+	(*GetSessionRequest)(nil),      // 5: homebase.v1.GetSessionRequest
+	(*GetSessionResponse)(nil),     // 6: homebase.v1.GetSessionResponse
+	(*ListSessionsRequest)(nil),    // 7: homebase.v1.ListSessionsRequest
+	(*ListSessionsResponse)(nil),   // 8: homebase.v1.ListSessionsResponse
+	(*UpdateSessionRequest)(nil),   // 9: homebase.v1.UpdateSessionRequest
+	(*UpdateSessionResponse)(nil),  // 10: homebase.v1.UpdateSessionResponse
+	(*DeleteSessionRequest)(nil),   // 11: homebase.v1.DeleteSessionRequest
+	(*DeleteSessionResponse)(nil),  // 12: homebase.v1.DeleteSessionResponse
+	(*WatchSessionsRequest)(nil),   // 13: homebase.v1.WatchSessionsRequest
+	(*WatchSessionsResponse)(nil),  // 14: homebase.v1.WatchSessionsResponse
+	(*SearchSessionsRequest)(nil),  // 15: homebase.v1.SearchSessionsRequest
+	(*SearchSessionsResponse)(nil), // 16: homebase.v1.SearchSessionsResponse
+	(*SearchHit)(nil),              // 17: homebase.v1.SearchHit
+	(*ExportSessionRequest)(nil),   // 18: homebase.v1.ExportSessionRequest
+	(*ExportSessionResponse)(nil),  // 19: homebase.v1.ExportSessionResponse
+	(*ScanWorktreesRequest)(nil),   // 20: homebase.v1.ScanWorktreesRequest
+	(*ScanWorktreesResponse)(nil),  // 21: homebase.v1.ScanWorktreesResponse
+	(Agent)(0),                     // 22: homebase.v1.Agent
+	(*Request)(nil),                // 23: homebase.v1.Request
+	(PermissionMode)(0),            // 24: homebase.v1.PermissionMode
+	(Capability)(0),                // 25: homebase.v1.Capability
+	(*RunEnd)(nil),                 // 26: homebase.v1.RunEnd
+	(*timestamppb.Timestamp)(nil),  // 27: google.protobuf.Timestamp
+	(*TokenUsage)(nil),             // 28: homebase.v1.TokenUsage
+	(*ContextUse)(nil),             // 29: homebase.v1.ContextUse
 }
 var file_homebase_v1_session_proto_depIdxs = []int32{
-	13, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
+	22, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
 	0,  // 1: homebase.v1.Session.state:type_name -> homebase.v1.SessionState
 	2,  // 2: homebase.v1.Session.active_run:type_name -> homebase.v1.Run
-	14, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
-	15, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
-	16, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
-	17, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
-	18, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
-	18, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
-	18, // 9: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
-	13, // 10: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
-	15, // 11: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	1,  // 12: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 13: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 14: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
-	15, // 15: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	1,  // 16: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
-	3,  // 17: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
-	5,  // 18: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
-	7,  // 19: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
-	9,  // 20: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
-	11, // 21: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
-	4,  // 22: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
-	6,  // 23: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
-	8,  // 24: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
-	10, // 25: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
-	12, // 26: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
-	22, // [22:27] is the sub-list for method output_type
-	17, // [17:22] is the sub-list for method input_type
-	17, // [17:17] is the sub-list for extension type_name
-	17, // [17:17] is the sub-list for extension extendee
-	0,  // [0:17] is the sub-list for field type_name
+	23, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
+	24, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
+	25, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
+	26, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
+	27, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
+	27, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
+	28, // 9: homebase.v1.Session.usage:type_name -> homebase.v1.TokenUsage
+	29, // 10: homebase.v1.Session.context:type_name -> homebase.v1.ContextUse
+	27, // 11: homebase.v1.Session.resumes_at:type_name -> google.protobuf.Timestamp
+	27, // 12: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
+	22, // 13: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
+	24, // 14: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	1,  // 15: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 16: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 17: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
+	24, // 18: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	1,  // 19: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 20: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
+	17, // 21: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
+	27, // 22: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
+	3,  // 23: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
+	5,  // 24: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
+	7,  // 25: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
+	9,  // 26: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
+	11, // 27: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
+	13, // 28: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
+	15, // 29: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
+	18, // 30: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
+	20, // 31: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
+	4,  // 32: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
+	6,  // 33: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
+	8,  // 34: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
+	10, // 35: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
+	12, // 36: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
+	14, // 37: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
+	16, // 38: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
+	19, // 39: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
+	21, // 40: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
+	32, // [32:41] is the sub-list for method output_type
+	23, // [23:32] is the sub-list for method input_type
+	23, // [23:23] is the sub-list for extension type_name
+	23, // [23:23] is the sub-list for extension extendee
+	0,  // [0:23] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_session_proto_init() }
@@ -1068,13 +1792,18 @@ func file_homebase_v1_session_proto_init() {
 	file_homebase_v1_options_proto_init()
 	file_homebase_v1_row_proto_init()
 	file_homebase_v1_session_proto_msgTypes[8].OneofWrappers = []any{}
+	file_homebase_v1_session_proto_msgTypes[13].OneofWrappers = []any{
+		(*WatchSessionsResponse_Upsert)(nil),
+		(*WatchSessionsResponse_Deleted)(nil),
+		(*WatchSessionsResponse_CaughtUp)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_session_proto_rawDesc), len(file_homebase_v1_session_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   12,
+			NumMessages:   21,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,11 +19,15 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	SessionService_CreateSession_FullMethodName = "/homebase.v1.SessionService/CreateSession"
-	SessionService_GetSession_FullMethodName    = "/homebase.v1.SessionService/GetSession"
-	SessionService_ListSessions_FullMethodName  = "/homebase.v1.SessionService/ListSessions"
-	SessionService_UpdateSession_FullMethodName = "/homebase.v1.SessionService/UpdateSession"
-	SessionService_DeleteSession_FullMethodName = "/homebase.v1.SessionService/DeleteSession"
+	SessionService_CreateSession_FullMethodName  = "/homebase.v1.SessionService/CreateSession"
+	SessionService_GetSession_FullMethodName     = "/homebase.v1.SessionService/GetSession"
+	SessionService_ListSessions_FullMethodName   = "/homebase.v1.SessionService/ListSessions"
+	SessionService_UpdateSession_FullMethodName  = "/homebase.v1.SessionService/UpdateSession"
+	SessionService_DeleteSession_FullMethodName  = "/homebase.v1.SessionService/DeleteSession"
+	SessionService_WatchSessions_FullMethodName  = "/homebase.v1.SessionService/WatchSessions"
+	SessionService_SearchSessions_FullMethodName = "/homebase.v1.SessionService/SearchSessions"
+	SessionService_ExportSession_FullMethodName  = "/homebase.v1.SessionService/ExportSession"
+	SessionService_ScanWorktrees_FullMethodName  = "/homebase.v1.SessionService/ScanWorktrees"
 )
 
 // SessionServiceClient is the client API for SessionService service.
@@ -32,22 +36,24 @@ const (
 //
 // SessionService keeps conversations, each with one agent in one worktree.
 type SessionServiceClient interface {
-	// CreateSession makes an empty session and starts no agent. Atomic; safe to
-	// repeat under an idempotency key.
+	// CreateSession makes an empty session and starts no agent. The project's
+	// defaults fill in what is unset. Atomic; safe to repeat under an idempotency
+	// key.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	// Errors: NOT_A_WORKTREE, GIT_FAILED, PROFILE_NOT_FOUND.
 	CreateSession(ctx context.Context, in *CreateSessionRequest, opts ...grpc.CallOption) (*CreateSessionResponse, error)
 	// GetSession returns a consistent view of a session and changes nothing.
 	//
 	// Errors: SESSION_NOT_FOUND.
 	GetSession(ctx context.Context, in *GetSessionRequest, opts ...grpc.CallOption) (*GetSessionResponse, error)
-	// ListSessions returns sessions, the most recently active first. It changes
-	// nothing.
+	// ListSessions returns sessions, the most recently active first, after a scan
+	// as by ScanWorktrees. Otherwise it changes nothing.
 	//
 	// Errors: INVALID_PAGE_TOKEN.
 	ListSessions(ctx context.Context, in *ListSessionsRequest, opts ...grpc.CallOption) (*ListSessionsResponse, error)
 	// UpdateSession changes the fields that are set, from the next run on. The
-	// agent cannot be changed. Atomic; safe to repeat under an idempotency key.
+	// agent and the profile cannot be changed.
+	// Atomic; safe to repeat under an idempotency key.
 	//
 	// Errors: SESSION_NOT_FOUND.
 	UpdateSession(ctx context.Context, in *UpdateSessionRequest, opts ...grpc.CallOption) (*UpdateSessionResponse, error)
@@ -57,6 +63,26 @@ type SessionServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND.
 	DeleteSession(ctx context.Context, in *DeleteSessionRequest, opts ...grpc.CallOption) (*DeleteSessionResponse, error)
+	// WatchSessions sends every session that is not archived, and then each change to
+	// any session. It changes nothing and never ends by itself. A watcher that falls
+	// behind gets each session's newest state. It gives no errors of its own.
+	WatchSessions(ctx context.Context, in *WatchSessionsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchSessionsResponse], error)
+	// SearchSessions finds the messages of users and agents that hold all of some
+	// words, in every session, the newest first. It changes nothing.
+	//
+	// Errors: INVALID_PAGE_TOKEN.
+	SearchSessions(ctx context.Context, in *SearchSessionsRequest, opts ...grpc.CallOption) (*SearchSessionsResponse, error)
+	// ExportSession returns a timeline as Markdown, in pages to be joined. It changes
+	// nothing.
+	//
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_PAGE_TOKEN.
+	ExportSession(ctx context.Context, in *ExportSessionRequest, opts ...grpc.CallOption) (*ExportSessionResponse, error)
+	// ScanWorktrees moves a project's idle sessions out of linked worktrees that are
+	// gone and into the main one, says so in their timelines and holds their queues.
+	// Each move is atomic, and no run starts during one. Repeating is safe.
+	//
+	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	ScanWorktrees(ctx context.Context, in *ScanWorktreesRequest, opts ...grpc.CallOption) (*ScanWorktreesResponse, error)
 }
 
 type sessionServiceClient struct {
@@ -117,28 +143,79 @@ func (c *sessionServiceClient) DeleteSession(ctx context.Context, in *DeleteSess
 	return out, nil
 }
 
+func (c *sessionServiceClient) WatchSessions(ctx context.Context, in *WatchSessionsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchSessionsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &SessionService_ServiceDesc.Streams[0], SessionService_WatchSessions_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchSessionsRequest, WatchSessionsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SessionService_WatchSessionsClient = grpc.ServerStreamingClient[WatchSessionsResponse]
+
+func (c *sessionServiceClient) SearchSessions(ctx context.Context, in *SearchSessionsRequest, opts ...grpc.CallOption) (*SearchSessionsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SearchSessionsResponse)
+	err := c.cc.Invoke(ctx, SessionService_SearchSessions_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) ExportSession(ctx context.Context, in *ExportSessionRequest, opts ...grpc.CallOption) (*ExportSessionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExportSessionResponse)
+	err := c.cc.Invoke(ctx, SessionService_ExportSession_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) ScanWorktrees(ctx context.Context, in *ScanWorktreesRequest, opts ...grpc.CallOption) (*ScanWorktreesResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ScanWorktreesResponse)
+	err := c.cc.Invoke(ctx, SessionService_ScanWorktrees_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SessionServiceServer is the server API for SessionService service.
 // All implementations should embed UnimplementedSessionServiceServer
 // for forward compatibility.
 //
 // SessionService keeps conversations, each with one agent in one worktree.
 type SessionServiceServer interface {
-	// CreateSession makes an empty session and starts no agent. Atomic; safe to
-	// repeat under an idempotency key.
+	// CreateSession makes an empty session and starts no agent. The project's
+	// defaults fill in what is unset. Atomic; safe to repeat under an idempotency
+	// key.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	// Errors: NOT_A_WORKTREE, GIT_FAILED, PROFILE_NOT_FOUND.
 	CreateSession(context.Context, *CreateSessionRequest) (*CreateSessionResponse, error)
 	// GetSession returns a consistent view of a session and changes nothing.
 	//
 	// Errors: SESSION_NOT_FOUND.
 	GetSession(context.Context, *GetSessionRequest) (*GetSessionResponse, error)
-	// ListSessions returns sessions, the most recently active first. It changes
-	// nothing.
+	// ListSessions returns sessions, the most recently active first, after a scan
+	// as by ScanWorktrees. Otherwise it changes nothing.
 	//
 	// Errors: INVALID_PAGE_TOKEN.
 	ListSessions(context.Context, *ListSessionsRequest) (*ListSessionsResponse, error)
 	// UpdateSession changes the fields that are set, from the next run on. The
-	// agent cannot be changed. Atomic; safe to repeat under an idempotency key.
+	// agent and the profile cannot be changed.
+	// Atomic; safe to repeat under an idempotency key.
 	//
 	// Errors: SESSION_NOT_FOUND.
 	UpdateSession(context.Context, *UpdateSessionRequest) (*UpdateSessionResponse, error)
@@ -148,6 +225,26 @@ type SessionServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND.
 	DeleteSession(context.Context, *DeleteSessionRequest) (*DeleteSessionResponse, error)
+	// WatchSessions sends every session that is not archived, and then each change to
+	// any session. It changes nothing and never ends by itself. A watcher that falls
+	// behind gets each session's newest state. It gives no errors of its own.
+	WatchSessions(*WatchSessionsRequest, grpc.ServerStreamingServer[WatchSessionsResponse]) error
+	// SearchSessions finds the messages of users and agents that hold all of some
+	// words, in every session, the newest first. It changes nothing.
+	//
+	// Errors: INVALID_PAGE_TOKEN.
+	SearchSessions(context.Context, *SearchSessionsRequest) (*SearchSessionsResponse, error)
+	// ExportSession returns a timeline as Markdown, in pages to be joined. It changes
+	// nothing.
+	//
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_PAGE_TOKEN.
+	ExportSession(context.Context, *ExportSessionRequest) (*ExportSessionResponse, error)
+	// ScanWorktrees moves a project's idle sessions out of linked worktrees that are
+	// gone and into the main one, says so in their timelines and holds their queues.
+	// Each move is atomic, and no run starts during one. Repeating is safe.
+	//
+	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	ScanWorktrees(context.Context, *ScanWorktreesRequest) (*ScanWorktreesResponse, error)
 }
 
 // UnimplementedSessionServiceServer should be embedded to have
@@ -171,6 +268,18 @@ func (UnimplementedSessionServiceServer) UpdateSession(context.Context, *UpdateS
 }
 func (UnimplementedSessionServiceServer) DeleteSession(context.Context, *DeleteSessionRequest) (*DeleteSessionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method DeleteSession not implemented")
+}
+func (UnimplementedSessionServiceServer) WatchSessions(*WatchSessionsRequest, grpc.ServerStreamingServer[WatchSessionsResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchSessions not implemented")
+}
+func (UnimplementedSessionServiceServer) SearchSessions(context.Context, *SearchSessionsRequest) (*SearchSessionsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SearchSessions not implemented")
+}
+func (UnimplementedSessionServiceServer) ExportSession(context.Context, *ExportSessionRequest) (*ExportSessionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExportSession not implemented")
+}
+func (UnimplementedSessionServiceServer) ScanWorktrees(context.Context, *ScanWorktreesRequest) (*ScanWorktreesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ScanWorktrees not implemented")
 }
 func (UnimplementedSessionServiceServer) testEmbeddedByValue() {}
 
@@ -282,6 +391,71 @@ func _SessionService_DeleteSession_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SessionService_WatchSessions_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchSessionsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(SessionServiceServer).WatchSessions(m, &grpc.GenericServerStream[WatchSessionsRequest, WatchSessionsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type SessionService_WatchSessionsServer = grpc.ServerStreamingServer[WatchSessionsResponse]
+
+func _SessionService_SearchSessions_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SearchSessionsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).SearchSessions(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_SearchSessions_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).SearchSessions(ctx, req.(*SearchSessionsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_ExportSession_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExportSessionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).ExportSession(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_ExportSession_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).ExportSession(ctx, req.(*ExportSessionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_ScanWorktrees_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ScanWorktreesRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).ScanWorktrees(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_ScanWorktrees_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).ScanWorktrees(ctx, req.(*ScanWorktreesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SessionService_ServiceDesc is the grpc.ServiceDesc for SessionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -309,7 +483,25 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "DeleteSession",
 			Handler:    _SessionService_DeleteSession_Handler,
 		},
+		{
+			MethodName: "SearchSessions",
+			Handler:    _SessionService_SearchSessions_Handler,
+		},
+		{
+			MethodName: "ExportSession",
+			Handler:    _SessionService_ExportSession_Handler,
+		},
+		{
+			MethodName: "ScanWorktrees",
+			Handler:    _SessionService_ScanWorktrees_Handler,
+		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "WatchSessions",
+			Handler:       _SessionService_WatchSessions_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "homebase/v1/session.proto",
 }

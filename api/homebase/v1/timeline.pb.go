@@ -422,6 +422,94 @@ func (x *RowRemoval) GetRowId() string {
 	return ""
 }
 
+type ListThreadsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId  string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListThreadsRequest) Reset() {
+	*x = ListThreadsRequest{}
+	mi := &file_homebase_v1_timeline_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListThreadsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListThreadsRequest) ProtoMessage() {}
+
+func (x *ListThreadsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_timeline_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListThreadsRequest.ProtoReflect.Descriptor instead.
+func (*ListThreadsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *ListThreadsRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+type ListThreadsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Rows          []*Row                 `protobuf:"bytes,1,rep,name=rows,proto3" json:"rows,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListThreadsResponse) Reset() {
+	*x = ListThreadsResponse{}
+	mi := &file_homebase_v1_timeline_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListThreadsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListThreadsResponse) ProtoMessage() {}
+
+func (x *ListThreadsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_timeline_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListThreadsResponse.ProtoReflect.Descriptor instead.
+func (*ListThreadsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ListThreadsResponse) GetRows() []*Row {
+	if x != nil {
+		return x.Rows
+	}
+	return nil
+}
+
 var File_homebase_v1_timeline_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_timeline_proto_rawDesc = "" +
@@ -454,12 +542,19 @@ const file_homebase_v1_timeline_proto_rawDesc = "" +
 	"\x04text\x18\x02 \x01(\tR\x04text\"#\n" +
 	"\n" +
 	"RowRemoval\x12\x15\n" +
-	"\x06row_id\x18\x01 \x01(\tR\x05rowId2\xc9\x02\n" +
+	"\x06row_id\x18\x01 \x01(\tR\x05rowId\"F\n" +
+	"\x12ListThreadsRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\";\n" +
+	"\x13ListThreadsResponse\x12$\n" +
+	"\x04rows\x18\x01 \x03(\v2\x10.homebase.v1.RowR\x04rows2\xec\x03\n" +
 	"\x0fTimelineService\x12\x8d\x01\n" +
 	"\bListRows\x12\x1c.homebase.v1.ListRowsRequest\x1a\x1d.homebase.v1.ListRowsResponse\"D\x82\x80\x19\x13\n" +
 	"\rtimeline.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02$\x12\"/v1/sessions/{app_session_id}/rows\x90\x02\x01\x12\x99\x01\n" +
 	"\tWatchRows\x12\x1d.homebase.v1.WatchRowsRequest\x1a\x1e.homebase.v1.WatchRowsResponse\"K\x82\x80\x19\x14\n" +
-	"\x0etimeline.watch\x10\x03\x18\x02\x82\xd3\xe4\x93\x02*\x12(/v1/sessions/{app_session_id}/rows:watch\x90\x02\x010\x01\x1a\n" +
+	"\x0etimeline.watch\x10\x03\x18\x02\x82\xd3\xe4\x93\x02*\x12(/v1/sessions/{app_session_id}/rows:watch\x90\x02\x010\x01\x12\xa0\x01\n" +
+	"\vListThreads\x12\x1f.homebase.v1.ListThreadsRequest\x1a .homebase.v1.ListThreadsResponse\"N\x82\x80\x19\x1a\n" +
+	"\x14timeline.listThreads\x10\x01\x18\x02\x82\xd3\xe4\x93\x02'\x12%/v1/sessions/{app_session_id}/threads\x90\x02\x01\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -474,30 +569,35 @@ func file_homebase_v1_timeline_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_timeline_proto_rawDescData
 }
 
-var file_homebase_v1_timeline_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_homebase_v1_timeline_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_homebase_v1_timeline_proto_goTypes = []any{
-	(*ListRowsRequest)(nil),   // 0: homebase.v1.ListRowsRequest
-	(*ListRowsResponse)(nil),  // 1: homebase.v1.ListRowsResponse
-	(*WatchRowsRequest)(nil),  // 2: homebase.v1.WatchRowsRequest
-	(*WatchRowsResponse)(nil), // 3: homebase.v1.WatchRowsResponse
-	(*RowAppend)(nil),         // 4: homebase.v1.RowAppend
-	(*RowRemoval)(nil),        // 5: homebase.v1.RowRemoval
-	(*Row)(nil),               // 6: homebase.v1.Row
+	(*ListRowsRequest)(nil),     // 0: homebase.v1.ListRowsRequest
+	(*ListRowsResponse)(nil),    // 1: homebase.v1.ListRowsResponse
+	(*WatchRowsRequest)(nil),    // 2: homebase.v1.WatchRowsRequest
+	(*WatchRowsResponse)(nil),   // 3: homebase.v1.WatchRowsResponse
+	(*RowAppend)(nil),           // 4: homebase.v1.RowAppend
+	(*RowRemoval)(nil),          // 5: homebase.v1.RowRemoval
+	(*ListThreadsRequest)(nil),  // 6: homebase.v1.ListThreadsRequest
+	(*ListThreadsResponse)(nil), // 7: homebase.v1.ListThreadsResponse
+	(*Row)(nil),                 // 8: homebase.v1.Row
 }
 var file_homebase_v1_timeline_proto_depIdxs = []int32{
-	6, // 0: homebase.v1.ListRowsResponse.rows:type_name -> homebase.v1.Row
-	6, // 1: homebase.v1.WatchRowsResponse.upsert:type_name -> homebase.v1.Row
+	8, // 0: homebase.v1.ListRowsResponse.rows:type_name -> homebase.v1.Row
+	8, // 1: homebase.v1.WatchRowsResponse.upsert:type_name -> homebase.v1.Row
 	4, // 2: homebase.v1.WatchRowsResponse.append:type_name -> homebase.v1.RowAppend
 	5, // 3: homebase.v1.WatchRowsResponse.remove:type_name -> homebase.v1.RowRemoval
-	0, // 4: homebase.v1.TimelineService.ListRows:input_type -> homebase.v1.ListRowsRequest
-	2, // 5: homebase.v1.TimelineService.WatchRows:input_type -> homebase.v1.WatchRowsRequest
-	1, // 6: homebase.v1.TimelineService.ListRows:output_type -> homebase.v1.ListRowsResponse
-	3, // 7: homebase.v1.TimelineService.WatchRows:output_type -> homebase.v1.WatchRowsResponse
-	6, // [6:8] is the sub-list for method output_type
-	4, // [4:6] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	8, // 4: homebase.v1.ListThreadsResponse.rows:type_name -> homebase.v1.Row
+	0, // 5: homebase.v1.TimelineService.ListRows:input_type -> homebase.v1.ListRowsRequest
+	2, // 6: homebase.v1.TimelineService.WatchRows:input_type -> homebase.v1.WatchRowsRequest
+	6, // 7: homebase.v1.TimelineService.ListThreads:input_type -> homebase.v1.ListThreadsRequest
+	1, // 8: homebase.v1.TimelineService.ListRows:output_type -> homebase.v1.ListRowsResponse
+	3, // 9: homebase.v1.TimelineService.WatchRows:output_type -> homebase.v1.WatchRowsResponse
+	7, // 10: homebase.v1.TimelineService.ListThreads:output_type -> homebase.v1.ListThreadsResponse
+	8, // [8:11] is the sub-list for method output_type
+	5, // [5:8] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_timeline_proto_init() }
@@ -518,7 +618,7 @@ func file_homebase_v1_timeline_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_timeline_proto_rawDesc), len(file_homebase_v1_timeline_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

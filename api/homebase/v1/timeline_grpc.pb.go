@@ -19,8 +19,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	TimelineService_ListRows_FullMethodName  = "/homebase.v1.TimelineService/ListRows"
-	TimelineService_WatchRows_FullMethodName = "/homebase.v1.TimelineService/WatchRows"
+	TimelineService_ListRows_FullMethodName    = "/homebase.v1.TimelineService/ListRows"
+	TimelineService_WatchRows_FullMethodName   = "/homebase.v1.TimelineService/WatchRows"
+	TimelineService_ListThreads_FullMethodName = "/homebase.v1.TimelineService/ListThreads"
 )
 
 // TimelineServiceClient is the client API for TimelineService service.
@@ -32,15 +33,20 @@ type TimelineServiceClient interface {
 	// ListRows returns the newest page of a timeline, oldest row first, as one
 	// consistent snapshot. It changes nothing.
 	//
-	// Errors: SESSION_NOT_FOUND, INVALID_PAGE_TOKEN.
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_PAGE_TOKEN.
 	ListRows(ctx context.Context, in *ListRowsRequest, opts ...grpc.CallOption) (*ListRowsResponse, error)
 	// WatchRows sends every change after a sequence number, in order, and then
 	// each new one. It changes nothing and never ends by itself. After any break,
 	// call it again with the last seq received. A watcher that falls behind skips
 	// states that have been replaced, and never holds up a run.
 	//
-	// Errors: SESSION_NOT_FOUND, SEQ_AHEAD.
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, SEQ_AHEAD.
 	WatchRows(ctx context.Context, in *WatchRowsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchRowsResponse], error)
+	// ListThreads returns the rows of a session's subagents, and of theirs, oldest
+	// first. It changes nothing.
+	//
+	// Errors: SESSION_NOT_FOUND.
+	ListThreads(ctx context.Context, in *ListThreadsRequest, opts ...grpc.CallOption) (*ListThreadsResponse, error)
 }
 
 type timelineServiceClient struct {
@@ -80,6 +86,16 @@ func (c *timelineServiceClient) WatchRows(ctx context.Context, in *WatchRowsRequ
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type TimelineService_WatchRowsClient = grpc.ServerStreamingClient[WatchRowsResponse]
 
+func (c *timelineServiceClient) ListThreads(ctx context.Context, in *ListThreadsRequest, opts ...grpc.CallOption) (*ListThreadsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListThreadsResponse)
+	err := c.cc.Invoke(ctx, TimelineService_ListThreads_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // TimelineServiceServer is the server API for TimelineService service.
 // All implementations should embed UnimplementedTimelineServiceServer
 // for forward compatibility.
@@ -89,15 +105,20 @@ type TimelineServiceServer interface {
 	// ListRows returns the newest page of a timeline, oldest row first, as one
 	// consistent snapshot. It changes nothing.
 	//
-	// Errors: SESSION_NOT_FOUND, INVALID_PAGE_TOKEN.
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_PAGE_TOKEN.
 	ListRows(context.Context, *ListRowsRequest) (*ListRowsResponse, error)
 	// WatchRows sends every change after a sequence number, in order, and then
 	// each new one. It changes nothing and never ends by itself. After any break,
 	// call it again with the last seq received. A watcher that falls behind skips
 	// states that have been replaced, and never holds up a run.
 	//
-	// Errors: SESSION_NOT_FOUND, SEQ_AHEAD.
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, SEQ_AHEAD.
 	WatchRows(*WatchRowsRequest, grpc.ServerStreamingServer[WatchRowsResponse]) error
+	// ListThreads returns the rows of a session's subagents, and of theirs, oldest
+	// first. It changes nothing.
+	//
+	// Errors: SESSION_NOT_FOUND.
+	ListThreads(context.Context, *ListThreadsRequest) (*ListThreadsResponse, error)
 }
 
 // UnimplementedTimelineServiceServer should be embedded to have
@@ -112,6 +133,9 @@ func (UnimplementedTimelineServiceServer) ListRows(context.Context, *ListRowsReq
 }
 func (UnimplementedTimelineServiceServer) WatchRows(*WatchRowsRequest, grpc.ServerStreamingServer[WatchRowsResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchRows not implemented")
+}
+func (UnimplementedTimelineServiceServer) ListThreads(context.Context, *ListThreadsRequest) (*ListThreadsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListThreads not implemented")
 }
 func (UnimplementedTimelineServiceServer) testEmbeddedByValue() {}
 
@@ -162,6 +186,24 @@ func _TimelineService_WatchRows_Handler(srv interface{}, stream grpc.ServerStrea
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type TimelineService_WatchRowsServer = grpc.ServerStreamingServer[WatchRowsResponse]
 
+func _TimelineService_ListThreads_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListThreadsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TimelineServiceServer).ListThreads(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TimelineService_ListThreads_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TimelineServiceServer).ListThreads(ctx, req.(*ListThreadsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // TimelineService_ServiceDesc is the grpc.ServiceDesc for TimelineService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -172,6 +214,10 @@ var TimelineService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListRows",
 			Handler:    _TimelineService_ListRows_Handler,
+		},
+		{
+			MethodName: "ListThreads",
+			Handler:    _TimelineService_ListThreads_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

@@ -15,6 +15,7 @@ var errNotFound = fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is 
 // An entry is an output's row in the catalogue.
 type entry struct {
 	key              *pb.OutputKey
+	title            string
 	file             string // empty until the first bytes, or the end
 	length           int64
 	generation       int64
@@ -47,13 +48,13 @@ func (e *entry) stored() *pb.StoredOutput {
 
 // load returns an entry with no file if the output has not begun.
 func (s *Store) load(ctx context.Context, key *pb.OutputKey) (*entry, error) {
-	e, pending, owner := &entry{key: key}, new(pendingAppend), key.GetSessionId()
+	e, pending, owner := &entry{key: key, title: key.GetTitle()}, new(pendingAppend), key.GetSessionId()
 	err := s.db.QueryRow(ctx, `
-		SELECT session_id, file, o.byte_length, o.generation, source_incomplete, source_byte_length, ends_length, is_aggregate,
+		SELECT session_id, title, file, o.byte_length, o.generation, source_incomplete, source_byte_length, ends_length, is_aggregate,
 		       notice, completed_at, pruned, coalesce(byte_offset, 0), coalesce(p.byte_length, 0), coalesce(p.generation, 0), sha256
 		FROM outputs o LEFT JOIN pending_appends p USING (file) WHERE run_id = ? AND command_id = ?`,
 		key.GetRunId(), key.GetCommandId()).
-		Scan(&owner, &e.file, &e.length, &e.generation, &e.sourceIncomplete, &e.sourceLength, &e.endsLength, &e.isAggregate,
+		Scan(&owner, &e.title, &e.file, &e.length, &e.generation, &e.sourceIncomplete, &e.sourceLength, &e.endsLength, &e.isAggregate,
 			&e.notice, &e.completedAt, &e.pruned, &pending.offset, &pending.length, &pending.generation, &pending.digest)
 	switch {
 	case err != nil && !errors.Is(err, sql.ErrNoRows):
@@ -81,9 +82,9 @@ func (s *Store) save(ctx context.Context, e *entry) error {
 			return err
 		}
 		// Replacing the row also deletes its pending append.
-		err = tx.Exec(`REPLACE INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		err = tx.Exec(`REPLACE INTO outputs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 			key.GetRunId(), key.GetCommandId(), key.GetSessionId(), e.file, e.length, e.generation,
-			e.sourceIncomplete, e.sourceLength, e.endsLength, e.isAggregate, e.notice, e.completedAt, e.pruned)
+			e.sourceIncomplete, e.sourceLength, e.endsLength, e.isAggregate, e.notice, e.completedAt, e.pruned, e.title)
 		if p := e.pending; err == nil && p != nil {
 			err = tx.Exec(`INSERT INTO pending_appends VALUES (?, ?, ?, ?, ?)`, e.file, p.offset, p.length, p.generation, p.digest)
 		}
@@ -108,4 +109,19 @@ func (s *Store) keys(ctx context.Context, condition string, args ...any) (keys [
 		return err
 	})
 	return keys, err
+}
+
+// Latest returns a session's outputs, those that changed last first.
+func (s *Store) Latest(ctx context.Context, request *pb.ListArtifactsRequest) (artifacts []*pb.TitledArtifact, err error) {
+	// Each save gives a row the highest rowid.
+	keys, err := s.keys(ctx, `session_id = ?1 AND substr(command_id, 1, length(?2)) = ?2 AND NOT pruned ORDER BY rowid DESC LIMIT ?3`,
+		request.GetSessionId(), request.GetIdPrefix(), request.GetLimit())
+	for _, key := range keys {
+		e, err := s.load(ctx, key)
+		if err != nil {
+			return nil, err
+		}
+		artifacts = append(artifacts, &pb.TitledArtifact{Title: e.title, Artifact: e.stored().GetArtifact()})
+	}
+	return artifacts, err
 }

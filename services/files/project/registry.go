@@ -21,6 +21,7 @@ var schema embed.FS
 
 // A Registry implements ProjectService. The proto documents its methods.
 type Registry struct {
+	pb.UnimplementedProjectServiceServer
 	db     *sqlite.DB
 	recent recentWorktrees
 }

@@ -52,12 +52,12 @@ func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace
 	err = s.writeIfReady(ctx, head, func(c *change) error {
 		t := &pb.Turn{
 			SessionId: head.SessionID, MessageId: head.MessageID, RequestId: head.RequestID,
-			RunId: uuid.NewString(), Workspace: workspace,
+			RunId: uuid.NewString(), Seat: &pb.Seat{Workspace: workspace},
 		}
 		err := c.QueryRow(`
 			SELECT agent, agent_thread_id, has_history, permission_mode, model, reasoning_effort, allowed_rules
 			FROM sessions WHERE id = ?`, head.SessionID).
-			Scan(&t.Agent, &t.AgentThreadId, &t.HasHistory, &t.PermissionMode, &t.Model, &t.ReasoningEffort, sqlite.List(&t.AllowedRules))
+			Scan(&t.Seat.Agent, &t.AgentThreadId, &t.HasHistory, &t.PermissionMode, &t.Model, &t.ReasoningEffort, sqlite.List(&t.AllowedRules))
 		if err != nil {
 			return err
 		}

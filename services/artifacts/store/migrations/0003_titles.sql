@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE outputs ADD COLUMN title TEXT NOT NULL DEFAULT '';
