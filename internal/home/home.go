@@ -41,6 +41,9 @@ func (d Dir) Data(name string) string { return filepath.Join(string(d), "data", 
 // Attachments returns the folder of attachments. Unlike Data, agents may read it.
 func (d Dir) Attachments() string { return filepath.Join(string(d), "attachments") }
 
+// Profiles returns where new config folders are made for the agents.
+func (d Dir) Profiles() string { return filepath.Join(string(d), "profiles") }
+
 // Log returns the path of the log that all processes share.
 func (d Dir) Log() string { return filepath.Join(string(d), "logs", "homebase.log") }
 

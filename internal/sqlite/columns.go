@@ -59,9 +59,12 @@ func List[T any](list *[]T) Column {
 	}, func(stored string) error { return json.Unmarshal([]byte(stored), list) })
 }
 
-// Time stores a moment as an INTEGER of Unix microseconds.
+// Time stores a moment as an INTEGER of Unix microseconds, and nil as NULL.
 func Time(moment **timestamppb.Timestamp) Column {
 	return column(func() (driver.Value, error) {
+		if *moment == nil {
+			return nil, nil
+		}
 		return (*moment).AsTime().UnixMicro(), nil
 	}, func(stored int64) error {
 		*moment = timestamppb.New(time.UnixMicro(stored))

@@ -12,12 +12,19 @@ import (
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/services/outbox/drain"
+	"github.com/homebase/homebase/services/outbox/history"
 	"github.com/homebase/homebase/services/outbox/janitor"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/worktrees"
 )
 
-// storeLag is how long a caller waits to see what another service does for it.
-const storeLag = 2 * time.Second
+const (
+	// storeLag is how long a caller waits to see what another service does for it.
+	storeLag = 2 * time.Second
+
+	startScanTimeout = time.Minute
+	listScanTimeout  = time.Second
+)
 
 // Serve runs the service until the context ends.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
@@ -28,21 +35,26 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	defer db.Close()
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
-	bridge, projects, artifacts := pb.NewBridgeServiceClient(mesh), pb.NewProjectServiceClient(mesh), pb.NewArtifactServiceClient(mesh)
+	bridge, artifacts := pb.NewBridgeServiceClient(mesh), pb.NewArtifactServiceClient(mesh)
+	trees := worktrees.Worktrees{Store: db, Projects: pb.NewProjectServiceClient(mesh)}
+	importer := &history.Importer{Store: db, History: pb.NewHistoryServiceClient(mesh)}
 
 	var working sync.WaitGroup
 	defer working.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	working.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Projects: projects}).Run(ctx) })
+	working.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Worktrees: trees, Importer: importer}).Run(ctx) })
+	working.Go(func() { trees.TryScan(ctx, startScanTimeout) })
 	working.Go(func() { (&janitor.Janitor{Store: db, Bridge: bridge, Artifacts: artifacts}).Run(ctx) })
 
 	server := rpc.NewServer()
-	pb.RegisterSessionServiceServer(server, sessions{store: db, bridge: bridge, projects: projects})
+	pb.RegisterSessionServiceServer(server, sessions{db, bridge, trees})
+	pb.RegisterTerminalServiceServer(server, terminal{sessions{db, bridge, trees}, importer})
+	pb.RegisterProfileServiceServer(server, profiles{db, bridge, trees, dir.Profiles()})
 	pb.RegisterOutboxServiceServer(server, queue{db, pb.NewAttachmentServiceClient(mesh)})
-	pb.RegisterTimelineServiceServer(server, timeline{store: db})
+	pb.RegisterTimelineServiceServer(server, timeline{db})
 	pb.RegisterRunServiceServer(server, runs{db, bridge})
-	pb.RegisterOutputServiceServer(server, outputs{db, artifacts})
+	pb.RegisterOutputServiceServer(server, outputs{db, artifacts, importer.History})
 	return rpc.Serve(ctx, server, listener)
 }
 

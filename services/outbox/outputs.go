@@ -11,19 +11,30 @@ import (
 type outputs struct {
 	store     *store.Store
 	artifacts pb.ArtifactServiceClient
+	history   pb.HistoryServiceClient
 }
 
 func (o outputs) ReadOutput(ctx context.Context, request *pb.ReadOutputRequest) (*pb.ReadOutputResponse, error) {
-	if err := o.store.CheckOwner(ctx, request.GetAppSessionId(), request.GetCommandOutput()); err != nil {
+	source, err := o.store.LocateOutput(ctx, request.GetAppSessionId(), request.GetCommandOutput())
+	if err != nil {
 		return nil, err
+	}
+	if source != nil {
+		read, err := o.history.ReadSavedOutput(ctx, &pb.ReadSavedOutputRequest{Seat: source.Seat, ThreadId: source.Conversation, Read: request})
+		return read.GetRange(), err
 	}
 	read, err := o.artifacts.ReadArtifact(ctx, &pb.ReadArtifactRequest{Read: request})
 	return read.GetRange(), err
 }
 
 func (o outputs) SearchOutput(ctx context.Context, request *pb.SearchOutputRequest) (*pb.SearchOutputResponse, error) {
-	if err := o.store.CheckOwner(ctx, request.GetAppSessionId(), request.GetCommandOutput()); err != nil {
+	source, err := o.store.LocateOutput(ctx, request.GetAppSessionId(), request.GetCommandOutput())
+	if err != nil {
 		return nil, err
+	}
+	if source != nil {
+		searched, err := o.history.SearchSavedOutput(ctx, &pb.SearchSavedOutputRequest{Seat: source.Seat, ThreadId: source.Conversation, Search: request})
+		return searched.GetPage(), err
 	}
 	searched, err := o.artifacts.SearchArtifact(ctx, &pb.SearchArtifactRequest{Search: request})
 	return searched.GetPage(), err

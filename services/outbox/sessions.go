@@ -5,33 +5,33 @@ import (
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/outbox/export"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/worktrees"
 )
 
 // sessions implements SessionService.
 type sessions struct {
-	pb.UnimplementedSessionServiceServer
-	store    *store.Store
-	bridge   pb.BridgeServiceClient
-	projects pb.ProjectServiceClient
+	store     *store.Store
+	bridge    pb.BridgeServiceClient
+	worktrees worktrees.Worktrees
 }
 
 func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
-	resolved, err := s.projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: request.GetProjectDirectory()})
+	setting, err := s.setting(ctx, request.GetProjectDirectory())
 	if err != nil {
 		return nil, err
+	}
+	return s.store.CreateSession(ctx, request, setting)
+}
+
+func (s sessions) setting(ctx context.Context, directory string) (store.Setting, error) {
+	workspace, err := s.worktrees.Resolve(ctx, directory)
+	if err != nil {
+		return store.Setting{}, err
 	}
 	declared, err := s.bridge.ListCapabilities(ctx, new(pb.ListCapabilitiesRequest))
-	if err != nil {
-		return nil, err
-	}
-	var capabilities []pb.Capability
-	for _, agent := range declared.GetAgents() {
-		if agent.GetAgent() == request.GetAgent() {
-			capabilities = agent.GetCapabilities()
-		}
-	}
-	return s.store.CreateSession(ctx, request, resolved.GetWorkspace(), capabilities)
+	return store.Setting{Workspace: workspace, Agents: declared.GetAgents()}, err
 }
 
 func (s sessions) GetSession(ctx context.Context, request *pb.GetSessionRequest) (*pb.GetSessionResponse, error) {
@@ -40,7 +40,29 @@ func (s sessions) GetSession(ctx context.Context, request *pb.GetSessionRequest)
 }
 
 func (s sessions) ListSessions(ctx context.Context, request *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
+	s.worktrees.TryScan(ctx, listScanTimeout)
 	return s.store.ListSessions(ctx, request)
+}
+
+func (s sessions) WatchSessions(_ *pb.WatchSessionsRequest, stream pb.SessionService_WatchSessionsServer) error {
+	s.worktrees.TryScan(stream.Context(), listScanTimeout)
+	return s.store.WatchSessions(stream.Context(), stream.Send)
+}
+
+func (s sessions) ScanWorktrees(ctx context.Context, request *pb.ScanWorktreesRequest) (*pb.ScanWorktreesResponse, error) {
+	workspace, err := s.worktrees.Resolve(ctx, request.GetProjectDirectory())
+	if err != nil {
+		return nil, err
+	}
+	return new(pb.ScanWorktreesResponse), s.worktrees.Scan(ctx, workspace.GetProjectId())
+}
+
+func (s sessions) SearchSessions(ctx context.Context, request *pb.SearchSessionsRequest) (*pb.SearchSessionsResponse, error) {
+	return s.store.Search(ctx, request)
+}
+
+func (s sessions) ExportSession(ctx context.Context, request *pb.ExportSessionRequest) (*pb.ExportSessionResponse, error) {
+	return export.Page(ctx, s.store, request)
 }
 
 func (s sessions) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {

@@ -8,13 +8,15 @@ import (
 )
 
 // timeline implements TimelineService.
-type timeline struct {
-	pb.UnimplementedTimelineServiceServer
-	store *store.Store
-}
+type timeline struct{ store *store.Store }
 
 func (t timeline) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.ListRowsResponse, error) {
 	return t.store.ListRows(ctx, request)
+}
+
+func (t timeline) ListThreads(ctx context.Context, request *pb.ListThreadsRequest) (*pb.ListThreadsResponse, error) {
+	rows, err := t.store.Threads(ctx, request.GetAppSessionId())
+	return &pb.ListThreadsResponse{Rows: rows}, err
 }
 
 // WatchRows reads from the store rather than from a buffer of its own, so a

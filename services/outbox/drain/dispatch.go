@@ -3,7 +3,9 @@ package drain
 import (
 	"cmp"
 	"context"
+	"log/slog"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -11,6 +13,13 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/services/outbox/store"
+)
+
+const (
+	// maxSleep bounds how late a queue resumes, since timers stand still while the
+	// computer sleeps.
+	maxSleep    = time.Minute
+	scanTimeout = 10 * time.Second
 )
 
 // dispatch sends each message off as it becomes ready. Each has a goroutine in
@@ -31,6 +40,12 @@ func (d *Drain) dispatch(ctx context.Context, group *errgroup.Group, epoch strin
 	finished := make(chan struct{}, 1)
 	for {
 		changed := d.Store.QueuesChanged()
+		var due <-chan time.Time
+		if next, err := d.Store.ResumeDue(ctx); err != nil {
+			return err
+		} else if !next.IsZero() {
+			due = time.After(min(time.Until(next), maxSleep))
+		}
 		heads, err := d.Store.Ready(ctx)
 		if err != nil {
 			return err
@@ -54,6 +69,7 @@ func (d *Drain) dispatch(ctx context.Context, group *errgroup.Group, epoch strin
 		select {
 		case <-changed:
 		case <-finished:
+		case <-due:
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -62,13 +78,23 @@ func (d *Drain) dispatch(ctx context.Context, group *errgroup.Group, epoch strin
 
 func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 	// Trust and the project's settings may have changed since the last run.
-	resolved, err := d.Projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: head.Directory})
+	workspace, err := d.Worktrees.Resolve(ctx, head.Directory)
 	if fault.Is(err, fault.Unavailable) || ctx.Err() != nil {
 		return cmp.Or(err, ctx.Err())
 	} else if err != nil {
+		// If the scan moves the session, its queue is held and there is nothing to refuse.
+		d.Worktrees.TryScan(ctx, scanTimeout)
 		return d.Store.Refuse(ctx, head, fault.From(err).Message)
 	}
-	turn, err := d.Store.Dispatch(ctx, head, resolved.GetWorkspace())
+	if head.NeedsSync {
+		if err := d.Importer.Sync(ctx, head.SessionID, workspace); fault.Is(err, fault.Unavailable) {
+			return err
+		} else if err != nil {
+			// The run will say so if the agent cannot go on either.
+			slog.WarnContext(ctx, "could not read what a terminal added", "session", head.SessionID, "reason", fault.From(err).Reason)
+		}
+	}
+	turn, err := d.Store.Dispatch(ctx, head, workspace)
 	if err != nil || turn == nil {
 		return err
 	}
@@ -76,6 +102,10 @@ func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 }
 
 func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error {
+	if turn.GetSteer() {
+		_, err := d.Bridge.SteerRun(ctx, &pb.SteerRunRequest{Epoch: epoch, Turn: turn})
+		return err
+	}
 	_, err := d.Bridge.StartRun(ctx, &pb.StartRunRequest{Epoch: epoch, Turn: turn})
 	return err
 }

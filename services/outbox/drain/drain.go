@@ -11,7 +11,9 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/outbox/history"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/worktrees"
 )
 
 const (
@@ -21,9 +23,10 @@ const (
 
 // A Drain connects a store to the services that it needs to start runs.
 type Drain struct {
-	Store    *store.Store
-	Bridge   pb.BridgeServiceClient
-	Projects pb.ProjectServiceClient
+	Store     *store.Store
+	Bridge    pb.BridgeServiceClient
+	Worktrees worktrees.Worktrees
+	Importer  *history.Importer
 }
 
 // Run works until the context ends. Every failure has the same cure, which is to
@@ -96,7 +99,7 @@ func (d *Drain) beginEpoch(ctx context.Context, id, bootID string) error {
 		if err != nil {
 			return err
 		}
-		epoch.Deliveries[turn.GetRunId()] = found.GetDelivery()
+		epoch.Deliveries[turn.GetMessageId()] = found.GetDelivery()
 	}
 	return d.Store.BeginEpoch(ctx, epoch)
 }

@@ -28,8 +28,6 @@ func (s *Store) DeletedSessions(ctx context.Context) ([]string, error) {
 
 // ConfirmDeleted records that nothing of a session is left anywhere.
 func (s *Store) ConfirmDeleted(ctx context.Context, id string) error {
-	return s.write(ctx, func(c *change) error {
-		c.touched[id] = true
-		return c.Exec(`DELETE FROM deleted_sessions WHERE id = ?`, id)
-	})
+	defer s.sessions.Notify(id) // Only its deleter waits for this.
+	return s.write(ctx, func(c *change) error { return c.Exec(`DELETE FROM deleted_sessions WHERE id = ?`, id) })
 }

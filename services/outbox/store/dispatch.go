@@ -2,28 +2,39 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
+	"fmt"
 
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// selectReady finds the head of each queue that is neither held nor behind a run.
-const selectReady = `
-	SELECT m.session_id, s.directory, m.id, m.request_id, min(m.position)
-	FROM messages m CROSS JOIN sessions s ON s.id = m.session_id
-	WHERE m.undelivered AND s.hold_reason = ''
-	  AND NOT EXISTS (SELECT 1 FROM runs r WHERE r.session_id = s.id AND r.ended_at IS NULL)
-	GROUP BY m.session_id `
+// selectReady finds the message that may leave each queue that is not held. With no
+// run, that is the first, once none is on its way. During a run it is the first
+// steer, once the run's own message has arrived.
+var selectReady = fmt.Sprintf(`
+	SELECT m.session_id, s.directory, s.needs_sync, m.id, m.request_id, coalesce(r.id, ''), min(m.position)
+	FROM messages m INDEXED BY messages_undelivered CROSS JOIN sessions s ON s.id = m.session_id
+	LEFT JOIN runs r ON r.id = (SELECT id FROM runs WHERE session_id = s.id AND ended_at IS NULL ORDER BY started_at LIMIT 1)
+	WHERE m.undelivered AND m.turn IS NULL AND s.hold_reason = '' AND (r.id IS NULL OR m.send_mode = %[1]d)
+	  AND NOT EXISTS (
+		SELECT 1 FROM messages other WHERE other.session_id = s.id AND other.undelivered AND other.turn IS NOT NULL
+		AND (r.id IS NULL OR other.send_mode != %[1]d))
+	GROUP BY m.session_id `, pb.SendMode_SEND_MODE_STEER)
 
-// A Head is the first message of a queue, free to leave.
-type Head struct{ SessionID, Directory, MessageID, RequestID string }
+// A Head is a message that is free to leave.
+type Head struct {
+	SessionID, Directory, MessageID, RequestID string
+	// Joins is the run that it steers, if any.
+	Joins string
+	// NeedsSync is set if a terminal may have added to the conversation.
+	NeedsSync bool
+}
 
 func scanHead(row sqlite.Scanner) (h Head, err error) {
-	err = row.Scan(&h.SessionID, &h.Directory, &h.MessageID, &h.RequestID, new(int64))
+	err = row.Scan(&h.SessionID, &h.Directory, &h.NeedsSync, &h.MessageID, &h.RequestID, &h.Joins, new(int64))
 	return h, err
 }
 
@@ -32,68 +43,81 @@ func (s *Store) Ready(ctx context.Context) ([]Head, error) {
 	return read(ctx, s, func(tx *sqlite.Tx) ([]Head, error) { return sqlite.All(tx, scanHead, selectReady) })
 }
 
-// writeIfReady runs body unless the message has changed places since Ready.
+// writeIfReady runs body unless anything about the head has changed since Ready.
+// So no run starts in a worktree that a scan has moved its session out of.
 func (s *Store) writeIfReady(ctx context.Context, head Head, body func(*change) error) error {
 	return s.write(ctx, func(c *change) error {
-		now, err := scanHead(c.QueryRow(selectReady+`HAVING m.session_id = ?`, head.SessionID))
-		switch {
-		case errors.Is(err, sql.ErrNoRows), err == nil && now != head:
-			return nil
-		case err != nil:
+		now, err := sqlite.All(c.Tx, scanHead, selectReady+`HAVING m.session_id = ?`, head.SessionID)
+		if err != nil || len(now) == 0 || now[0] != head {
 			return err
 		}
 		return body(c)
 	})
 }
 
-// Dispatch records that a message is leaving and opens its run. It returns the
-// turn to hand over, or nil if the message is no longer ready.
+// Dispatch records that a message is leaving, and opens its run unless it joins one.
+// It returns the turn to hand over, or nil if there is none after all.
 func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace) (turn *pb.Turn, err error) {
 	err = s.writeIfReady(ctx, head, func(c *change) error {
-		t := &pb.Turn{
-			SessionId: head.SessionID, MessageId: head.MessageID, RequestId: head.RequestID,
-			RunId: uuid.NewString(), Seat: &pb.Seat{Workspace: workspace},
-		}
-		err := c.QueryRow(`
-			SELECT agent, agent_thread_id, has_history, permission_mode, model, reasoning_effort, allowed_rules
-			FROM sessions WHERE id = ?`, head.SessionID).
-			Scan(&t.Seat.Agent, &t.AgentThreadId, &t.HasHistory, &t.PermissionMode, &t.Model, &t.ReasoningEffort, sqlite.List(&t.AllowedRules))
-		if err != nil {
+		t, err := c.turnFor(head, workspace)
+		if fault.Is(err, fault.Rejected) {
+			return c.refuse(head, fault.From(err).Message)
+		} else if err != nil {
 			return err
 		}
-		var attached *pb.AttachmentList
-		err = c.QueryRow(`UPDATE messages SET state = ?, run_id = ?, attempts = attempts + 1 WHERE id = ? RETURNING text, speed_mode, attachments`,
-			dispatching, t.GetRunId(), head.MessageID).Scan(&t.Text, &t.SpeedMode, sqlite.Proto(&attached))
-		if err != nil {
+		turn, c.touched[head.SessionID] = t, true
+		mode := pb.SendMode_SEND_MODE_QUEUE
+		if t.GetSteer() {
+			mode = pb.SendMode_SEND_MODE_STEER
+		}
+		err = c.Exec(`UPDATE messages SET state = ?, send_mode = ?, run_id = ?, turn = ?, attempts = attempts + 1 WHERE id = ?`,
+			dispatching, mode, t.GetRunId(), sqlite.Proto(&t), head.MessageID)
+		if err != nil || t.GetSteer() {
 			return err
 		}
-		turn, t.Attachments = t, attached.GetAttachments()
-		return c.openRun(head.SessionID, t.GetRunId(), t)
+		if err := c.updateSession(head.SessionID, `needs_sync = 0`); err != nil {
+			return err
+		}
+		return c.openRun(run{head.SessionID, t.GetRunId()}, head.MessageID)
 	})
 	return turn, err
 }
 
-// Refuse keeps a ready message from leaving, and holds its queue.
-func (s *Store) Refuse(ctx context.Context, head Head, reason string) error {
-	return s.writeIfReady(ctx, head, func(c *change) error {
-		if err := c.setMessage(head.SessionID, head.MessageID, failed, reason); err != nil {
-			return err
-		}
-		return c.holdQueue(head.SessionID, reason)
-	})
+func (c *change) turnFor(head Head, workspace *pb.Workspace) (*pb.Turn, error) {
+	message, err := storedMessage(c.Tx, head.SessionID, head.MessageID)
+	if err != nil {
+		return nil, err
+	}
+	t := &pb.Turn{
+		SessionId: head.SessionID, MessageId: head.MessageID, RequestId: head.RequestID, RunId: head.Joins, Steer: head.Joins != "",
+		Text: message.GetText(), Attachments: message.GetAttachments(), SpeedMode: message.GetSpeedMode(),
+		ReplaceMessageId: message.GetReplaceMessageId(), Seat: &pb.Seat{Workspace: workspace},
+	}
+	if !t.GetSteer() {
+		t.RunId = uuid.NewString()
+	}
+	// An earlier message may have replaced it too, or cleared the conversation.
+	if err := checkReplaceable(c.Tx, head.SessionID, t.GetReplaceMessageId()); err != nil {
+		return nil, err
+	}
+	return t, c.QueryRow(`
+		SELECT s.agent, coalesce(p.directory, ''), agent_thread_id, has_history, permission_mode, model, reasoning_effort, allowed_rules
+		FROM sessions s LEFT JOIN profiles p ON (p.agent, p.name) = (s.agent, s.profile) WHERE id = ?`, head.SessionID).
+		Scan(&t.Seat.Agent, &t.Seat.ProfileDirectory, &t.AgentThreadId, &t.HasHistory, &t.PermissionMode, &t.Model,
+			&t.ReasoningEffort, sqlite.List(&t.AllowedRules))
 }
 
-// InFlight returns the turns whose messages are not known to have arrived.
-func (s *Store) InFlight(ctx context.Context) ([]*pb.Turn, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.Turn, error) {
-		return sqlite.All(tx, func(row sqlite.Scanner) (turn *pb.Turn, err error) {
-			var threadID string
-			if err := row.Scan(sqlite.Proto(&turn), &threadID); err != nil {
-				return nil, err
-			}
-			turn.AgentThreadId = threadID // It may have been bound since.
-			return turn, nil
-		}, `SELECT r.turn, s.agent_thread_id FROM runs r JOIN sessions s ON s.id = r.session_id
-		    WHERE r.ended_at IS NULL AND r.turn IS NOT NULL`)
-	})
+// Refuse keeps a ready message from leaving.
+func (s *Store) Refuse(ctx context.Context, head Head, reason string) error {
+	return s.writeIfReady(ctx, head, func(c *change) error { return c.refuse(head, reason) })
+}
+
+func (c *change) refuse(head Head, reason string) error {
+	if head.Joins != "" {
+		return c.requeue(head.SessionID, head.MessageID)
+	}
+	if err := c.setMessage(head.SessionID, head.MessageID, failed, reason); err != nil {
+		return err
+	}
+	return c.holdQueue(head.SessionID, reason)
 }

@@ -15,7 +15,7 @@ type Epoch struct {
 	ID, BootID string
 	// Agents holds each agent's capabilities.
 	Agents []*pb.AgentStatus
-	// Deliveries holds, by run, what the agents' histories say of the messages
+	// Deliveries holds, by message, what the agents' histories say of the messages
 	// that were in flight.
 	Deliveries map[string]pb.Delivery
 }
@@ -34,6 +34,14 @@ func (s *Store) BeginEpoch(ctx context.Context, epoch Epoch) error {
 		if err := c.Exec(`UPDATE open_outputs SET abandoned = 1`); err != nil {
 			return err
 		}
+		cause, rebooted := "Homebase's link to the agent restarted, which ended this run.", previous.BootID != epoch.BootID
+		if rebooted {
+			cause = "The computer restarted, which ended this run."
+		}
+		resent, err := c.settleLostMessages(epoch.Deliveries, cause, rebooted)
+		if err != nil {
+			return err
+		}
 		lost, err := sqlite.All(c.Tx, func(row sqlite.Scanner) (r run, err error) {
 			err = row.Scan(&r.sessionID, &r.id)
 			return r, err
@@ -42,7 +50,7 @@ func (s *Store) BeginEpoch(ctx context.Context, epoch Epoch) error {
 			return err
 		}
 		for _, r := range lost {
-			if err := c.endLostRun(r, epoch.Deliveries[r.id], previous.BootID != epoch.BootID); err != nil {
+			if err := c.endLostRun(r, cause, resent[r.id]); err != nil {
 				return err
 			}
 		}
@@ -63,41 +71,47 @@ func (c *change) interruptAllRows() error {
 		return err
 	}
 	for _, sessionID := range sessions {
-		if err := c.interruptRows(sessionID, func(*pb.Row) bool { return true }); err != nil {
+		if err := c.interruptRows(sessionID, func(storedRow) bool { return true }); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (c *change) endLostRun(r run, delivery pb.Delivery, rebooted bool) error {
-	end := &pb.RunEnd{
-		Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: "AGENT_LOST",
-		Message: "Homebase's link to the agent restarted, which ended this run.",
+// settleLostMessages returns the runs whose own messages it has queued again.
+func (c *change) settleLostMessages(deliveries map[string]pb.Delivery, cause string, rebooted bool) (resent map[string]bool, err error) {
+	turns, err := inFlight(c.Tx, `1`)
+	if err != nil {
+		return nil, err
 	}
-	if rebooted {
-		end.Message = "The computer restarted, which ended this run."
-		// Agents do not flush their histories, so absence proves nothing now.
-		if delivery == pb.Delivery_DELIVERY_ABSENT {
-			delivery = pb.Delivery_DELIVERY_UNCERTAIN
+	resent = map[string]bool{}
+	for _, turn := range turns {
+		delivery := deliveries[turn.GetMessageId()]
+		if rebooted && delivery == pb.Delivery_DELIVERY_ABSENT {
+			delivery = pb.Delivery_DELIVERY_UNCERTAIN // Agents do not flush their histories.
 		}
-	}
-	if delivery == pb.Delivery_DELIVERY_ABSENT {
-		var messageID string
-		var attempts int
-		err := c.QueryRow(`SELECT m.id, m.attempts FROM runs r JOIN messages m ON m.id = r.message_id WHERE r.id = ?`, r.id).
-			Scan(&messageID, &attempts)
+		attempts, err := sqlite.Value[int](c.QueryRow(`SELECT attempts FROM messages WHERE id = ?`, turn.GetMessageId()))
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if attempts < maxAttempts {
-			// No work was done, so nothing behind the message needs holding.
-			end.Message += " Its message had not reached the agent and is sent again."
-			if err := c.setMessage(r.sessionID, messageID, queued, ""); err != nil {
-				return err
-			}
-			return c.closeRun(r, end)
+		if delivery == pb.Delivery_DELIVERY_ABSENT && attempts < maxAttempts && !turn.GetSteer() {
+			resent[turn.GetRunId()], err = true, c.requeue(turn.GetSessionId(), turn.GetMessageId())
+		} else {
+			err = c.settle(turn, delivery, cause)
+		}
+		if err != nil {
+			return nil, err
 		}
 	}
-	return c.endRun(r, &pb.RunEnded{End: end, Delivery: delivery})
+	return resent, nil
+}
+
+func (c *change) endLostRun(r run, cause string, resent bool) error {
+	end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: "AGENT_LOST", Message: cause}
+	if !resent {
+		return c.endRun(r, &pb.RunEnded{End: end})
+	}
+	// No work was done, so nothing behind the message needs holding.
+	end.Message += " Its message had not reached the agent and is sent again."
+	return c.closeRun(r, end)
 }

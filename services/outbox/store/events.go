@@ -52,13 +52,21 @@ func (c *change) apply(event *pb.Event) error {
 	}
 	switch kind := event.GetKind().(type) {
 	case *pb.Event_ThreadBound:
-		return c.Exec(`UPDATE sessions SET agent_thread_id = ? WHERE id = ?`, kind.ThreadBound, r.sessionID)
+		return c.bind(r.sessionID, kind.ThreadBound)
 	case *pb.Event_MessageDelivered:
-		return c.deliver(r)
+		return c.settleOpening(r, pb.Delivery_DELIVERY_FOUND, "")
+	case *pb.Event_SteerSettled:
+		return c.settleSteer(r, kind.SteerSettled)
+	case *pb.Event_RevertedTo:
+		return c.revert(r, kind.RevertedTo)
+	case *pb.Event_Cleared:
+		return c.clear(r)
+	case *pb.Event_LimitRead:
+		return c.recordLimit(r.sessionID, kind.LimitRead)
 	case *pb.Event_RunStarted:
-		return c.openRun(r.sessionID, r.id, nil)
+		return c.openRun(r, "")
 	case *pb.Event_Upsert:
-		if err := c.rememberDecision(r.sessionID, kind.Upsert.GetRequest()); err != nil {
+		if err := c.remember(r.sessionID, kind.Upsert); err != nil {
 			return err
 		}
 		return c.upsertStep(t, kind.Upsert)

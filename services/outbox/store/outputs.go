@@ -14,11 +14,36 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// CheckOwner fails unless an output's run belongs to the session.
-func (s *Store) CheckOwner(ctx context.Context, sessionID string, output *pb.CommandOutput) error {
+// A Source is where an imported output is kept.
+type Source struct {
+	Seat         *pb.Seat
+	Conversation string
+}
+
+// LocateOutput fails unless an output belongs to the session. For an artifact it
+// returns nil.
+func (s *Store) LocateOutput(ctx context.Context, sessionID string, output *pb.CommandOutput) (*Source, error) {
+	if pointer := output.GetProtocolOutput(); pointer != nil {
+		return s.locateSaved(ctx, sessionID, pointer)
+	}
 	var owner *string
 	err := s.db.QueryRow(ctx, `SELECT (SELECT session_id FROM runs WHERE id = ?) FROM sessions WHERE id = ?`,
 		output.GetArtifact().GetRunId(), sessionID).Scan(&owner)
+	return nil, checkOwner(sessionID, owner, err)
+}
+
+func (s *Store) locateSaved(ctx context.Context, sessionID string, pointer *pb.ProtocolOutput) (*Source, error) {
+	var owner *string
+	source := &Source{Seat: new(pb.Seat)}
+	err := s.db.QueryRow(ctx, `
+		SELECT t.session_id, coalesce(t.conversation, ''), s.agent, coalesce(p.directory, '')
+		FROM sessions s LEFT JOIN profiles p ON (p.agent, p.name) = (s.agent, s.profile) LEFT JOIN agent_threads t ON t.id = ?
+		WHERE s.id = ? ORDER BY t.session_id != s.id`, pointer.GetThreadId(), sessionID).
+		Scan(&owner, &source.Conversation, &source.Seat.Agent, &source.Seat.ProfileDirectory)
+	return source, checkOwner(sessionID, owner, err)
+}
+
+func checkOwner(sessionID string, owner *string, err error) error {
 	switch {
 	case err != nil:
 		return orNoSession(err, sessionID)

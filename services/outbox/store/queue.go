@@ -17,7 +17,7 @@ const (
 	delivered   = pb.MessageState_MESSAGE_STATE_DELIVERED
 	cancelled   = pb.MessageState_MESSAGE_STATE_CANCELLED
 
-	selectMessages = `SELECT id, text, state, reason, run_id, speed_mode, created_at, attachments FROM messages `
+	selectMessages = `SELECT id, text, state, reason, run_id, send_mode, speed_mode, replaces, created_at, attachments FROM messages `
 )
 
 // Undelivered returns a session's queue, in order.
@@ -71,30 +71,6 @@ func (s *Store) CancelMessage(ctx context.Context, sessionID, messageID string) 
 	})
 }
 
-// ResumeQueue releases a held queue.
-func (s *Store) ResumeQueue(ctx context.Context, request *pb.ResumeQueueRequest) (*pb.ResumeQueueResponse, error) {
-	return writeOnce(ctx, s, request, func(c *change) (*pb.ResumeQueueResponse, error) {
-		sessionID := request.GetAppSessionId()
-		messages, err := undelivered(c.Tx, sessionID)
-		if err != nil {
-			return nil, err
-		}
-		for _, message := range messages {
-			if message.GetState() == uncertain && !request.GetResendUncertain() {
-				return nil, fault.Rejected.Because("DELIVERY_UNCERTAIN",
-					"Message %s may already have reached the agent. Cancel it, or resume and ask to resend it.", message.GetId())
-			}
-		}
-		err = c.Exec(`UPDATE messages SET state = ?, reason = '', attempts = 0 WHERE session_id = ? AND undelivered AND state != ?`,
-			queued, sessionID, dispatching)
-		if err != nil {
-			return nil, err
-		}
-		c.touched[sessionID], c.wakesDrain = true, true
-		return new(pb.ResumeQueueResponse), c.Exec(`UPDATE sessions SET hold_reason = '' WHERE id = ?`, sessionID)
-	})
-}
-
 func requireWaiting(message *pb.Message) error {
 	if !slices.Contains([]pb.MessageState{queued, failed, uncertain}, message.GetState()) {
 		return fault.Conflict.Because("MESSAGE_NOT_WAITING", "Message %s has already been sent or cancelled.", message.GetId())
@@ -104,20 +80,11 @@ func requireWaiting(message *pb.Message) error {
 
 func (c *change) setMessage(sessionID, messageID string, state pb.MessageState, reason string) error {
 	c.touched[sessionID] = true
-	return c.Exec(`UPDATE messages SET state = ?, reason = ? WHERE id = ?`, state, reason, messageID)
+	return c.Exec(`UPDATE messages SET state = ?, reason = ?, turn = NULL WHERE id = ?`, state, reason, messageID)
 }
 
-// holdQueue holds whatever waits, since it may assume work that did not finish.
-func (c *change) holdQueue(sessionID, reason string) error {
-	if waiting, err := hasUndelivered(c.Tx, sessionID); err != nil || !waiting {
-		return err
-	}
-	c.touched[sessionID] = true
-	return c.Exec(`UPDATE sessions SET hold_reason = ? WHERE id = ?`, reason, sessionID)
-}
-
-func hasUndelivered(tx *sqlite.Tx, sessionID string) (bool, error) {
-	return sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM messages WHERE session_id = ? AND undelivered)`, sessionID))
+func countUndelivered(tx *sqlite.Tx, sessionID string) (int32, error) {
+	return sqlite.Value[int32](tx.QueryRow(`SELECT count(*) FROM messages WHERE session_id = ? AND undelivered`, sessionID))
 }
 
 func undelivered(tx *sqlite.Tx, sessionID string) ([]*pb.Message, error) {
@@ -135,7 +102,8 @@ func storedMessage(tx *sqlite.Tx, sessionID, id string) (*pb.Message, error) {
 func scanMessage(row sqlite.Scanner) (*pb.Message, error) {
 	m := new(pb.Message)
 	var attached *pb.AttachmentList
-	err := row.Scan(&m.Id, &m.Text, &m.State, &m.Reason, &m.RunId, &m.SpeedMode, sqlite.Time(&m.CreatedAt), sqlite.Proto(&attached))
+	err := row.Scan(&m.Id, &m.Text, &m.State, &m.Reason, &m.RunId, &m.SendMode, &m.SpeedMode, &m.ReplaceMessageId,
+		sqlite.Time(&m.CreatedAt), sqlite.Proto(&attached))
 	m.Attachments = attached.GetAttachments()
 	return m, err
 }

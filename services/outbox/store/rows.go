@@ -1,6 +1,12 @@
 package store
 
 import (
+	"cmp"
+	"slices"
+
+	"github.com/google/uuid"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -60,7 +66,19 @@ func (c *change) nextSeq(sessionID string) (int64, error) {
 }
 
 // upsert stores a row whole. Its first seq is its position for good.
-func (c *change) upsert(t timeline, row *pb.Row) error { return c.replace(t, row.GetId(), row) }
+func (c *change) upsert(t timeline, row *pb.Row) error {
+	if err := c.replace(t, row.GetId(), row); err != nil || row.GetSubagent() == nil {
+		return err
+	}
+	return c.trackThread(t.sessionID, row)
+}
+
+// remark adds a notice to a session's own timeline.
+func (c *change) remark(r run, text string) error {
+	return c.upsert(timeline{sessionID: r.sessionID}, &pb.Row{
+		Id: uuid.NewString(), RunId: r.id, State: pb.RowState_ROW_STATE_COMPLETED, Body: &pb.Row_Notice{Notice: &pb.Notice{Text: text}},
+	})
+}
 
 // remove leaves a tombstone, for watchers that have seen the row.
 func (c *change) remove(t timeline, id string) error { return c.replace(t, id, nil) }
@@ -73,10 +91,15 @@ func (c *change) replace(t timeline, id string, row *pb.Row) error {
 	if err := c.Exec(`DELETE FROM timeline_appends WHERE row_id = ?`, id); err != nil {
 		return err
 	}
-	return c.Exec(`
-		INSERT INTO timeline_rows VALUES (?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7)
-		ON CONFLICT (id) DO UPDATE SET seq = ?4, unfinished = ?5, body = ?7`,
-		id, t.sessionID, t.threadID, seq, api.Unfinished(row), sqlite.Now(), sqlite.Proto(&row))
+	createdAt := cmp.Or(row.GetCreatedAt(), timestamppb.Now())
+	number, err := sqlite.Value[int64](c.QueryRow(`
+		INSERT INTO timeline_rows VALUES (NULL, ?1, ?2, ?3, ?4, ?4, ?5, ?6, ?7)
+		ON CONFLICT (id) DO UPDATE SET seq = ?4, unfinished = ?5, body = ?7 RETURNING number`,
+		id, t.sessionID, t.threadID, seq, api.Unfinished(row), sqlite.Time(&createdAt), sqlite.Proto(&row)))
+	if err != nil {
+		return err
+	}
+	return c.index(number, row)
 }
 
 // appendText leaves the row itself alone, so that a reply costs writes in
@@ -93,13 +116,14 @@ func (c *change) appendText(t timeline, more *pb.RowAppend) error {
 
 // interruptRows ends the session's unfinished rows that match, and keeps what
 // they had streamed.
-func (c *change) interruptRows(sessionID string, match func(*pb.Row) bool) error {
+func (c *change) interruptRows(sessionID string, match func(storedRow) bool) error {
 	rows, err := unfinishedRows(c.Tx, sessionID)
 	if err != nil {
 		return err
 	}
-	for _, row := range rows {
-		if !match(row.Row) {
+	// A subagent's rows first, since ending it ends them too.
+	for _, row := range slices.Backward(rows) {
+		if !match(row) {
 			continue
 		}
 		if err := foldAppends(c.Tx, row.Row); err != nil {

@@ -41,47 +41,23 @@ func (s *Store) PendingRequest(ctx context.Context, sessionID, requestID string)
 	})
 }
 
-// openRun takes no turn for a run that the agent began.
-func (c *change) openRun(sessionID, runID string, turn *pb.Turn) error {
-	c.touched[sessionID] = true
-	return c.Exec(`INSERT INTO runs (id, session_id, message_id, started_at, turn) VALUES (?, ?, ?, ?, ?)`,
-		runID, sessionID, turn.GetMessageId(), sqlite.Now(), sqlite.Proto(&turn))
-}
-
-// turnInFlight returns nil once the run's message is delivered.
-func (c *change) turnInFlight(r run) (turn *pb.Turn, err error) {
-	err = c.QueryRow(`SELECT turn FROM runs WHERE id = ?`, r.id).Scan(sqlite.Proto(&turn))
-	return turn, err
-}
-
-// deliver moves a run's message from the queue to the timeline, so that it is
-// always in exactly one of them.
-func (c *change) deliver(r run) error {
-	turn, err := c.turnInFlight(r)
-	if err != nil || turn == nil {
-		return err
-	}
-	if err := c.setMessage(r.sessionID, turn.GetMessageId(), delivered, ""); err != nil {
-		return err
-	}
-	if err := c.Exec(`UPDATE runs SET turn = NULL WHERE id = ?`, r.id); err != nil {
-		return err
-	}
-	if err := c.Exec(`UPDATE sessions SET has_history = 1 WHERE id = ?`, r.sessionID); err != nil {
-		return err
-	}
-	return c.upsert(timeline{sessionID: r.sessionID}, &pb.Row{
-		Id: turn.GetMessageId(), RunId: r.id, State: pb.RowState_ROW_STATE_COMPLETED,
-		Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: turn.GetText(), MessageId: turn.GetMessageId(), Attachments: turn.GetAttachments()}},
-	})
+// openRun takes no message for a run that the agent began.
+func (c *change) openRun(r run, messageID string) error {
+	c.touched[r.sessionID], c.wakesDrain = true, true
+	return c.Exec(`INSERT INTO runs (id, session_id, message_id, started_at) VALUES (?, ?, ?, ?)`, r.id, r.sessionID, messageID, sqlite.Now())
 }
 
 // endRun settles a run's message, closes the run, and holds the queue unless the
 // run succeeded.
 func (c *change) endRun(r run, ended *pb.RunEnded) error {
 	end := ended.GetEnd()
-	if err := c.settleMessage(r, ended.GetDelivery(), end.GetMessage()); err != nil {
+	if err := c.settleOpening(r, ended.GetDelivery(), end.GetMessage()); err != nil {
 		return err
+	}
+	if end.GetReason() == api.InUseElsewhere {
+		if err := c.updateSession(r.sessionID, `needs_sync = 1`); err != nil {
+			return err
+		}
 	}
 	if err := c.closeRun(r, end); err != nil || end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED {
 		return err
@@ -89,34 +65,23 @@ func (c *change) endRun(r run, ended *pb.RunEnded) error {
 	return c.holdQueue(r.sessionID, end.GetMessage())
 }
 
-func (c *change) settleMessage(r run, delivery pb.Delivery, cause string) error {
-	turn, err := c.turnInFlight(r)
-	switch {
-	case err != nil || turn == nil:
-		return err
-	case delivery == pb.Delivery_DELIVERY_FOUND:
-		return c.deliver(r)
-	case delivery == pb.Delivery_DELIVERY_ABSENT:
-		return c.setMessage(r.sessionID, turn.GetMessageId(), failed, cause)
-	default:
-		return c.setMessage(r.sessionID, turn.GetMessageId(), uncertain, cause+" The agent may or may not have received this message.")
-	}
-}
-
 func (c *change) closeRun(r run, end *pb.RunEnd) error {
 	// Requests are left to agentbridge, since a subagent's may outlive the run.
-	err := c.interruptRows(r.sessionID, func(row *pb.Row) bool {
-		return row.GetRunId() == r.id && row.GetState() == pb.RowState_ROW_STATE_OPEN && row.GetRequest() == nil
+	err := c.interruptRows(r.sessionID, func(row storedRow) bool {
+		return row.GetRunId() == r.id && row.threadID == "" && row.GetState() == pb.RowState_ROW_STATE_OPEN && row.GetRequest() == nil
 	})
 	if err != nil {
 		return err
 	}
 	now := sqlite.Now()
 	c.wakesDrain = true
-	if err := c.Exec(`UPDATE runs SET ended_at = ?, turn = NULL WHERE id = ?`, now, r.id); err != nil {
+	if err := c.Exec(`UPDATE runs SET ended_at = ? WHERE id = ?`, now, r.id); err != nil {
 		return err
 	}
-	if err := c.Exec(`UPDATE sessions SET last_run_end = ?, active_at = ? WHERE id = ?`, sqlite.Proto(&end), now, r.sessionID); err != nil {
+	if err := c.updateSession(r.sessionID, `last_run_end = ?, active_at = ?`, sqlite.Proto(&end), now); err != nil {
+		return err
+	}
+	if err := c.addUsage(r.sessionID, end); err != nil {
 		return err
 	}
 	return c.upsert(timeline{sessionID: r.sessionID}, &pb.Row{
@@ -124,8 +89,13 @@ func (c *change) closeRun(r run, end *pb.RunEnd) error {
 	})
 }
 
-// rememberDecision keeps what an answer means for later runs.
-func (c *change) rememberDecision(sessionID string, request *pb.Request) error {
+// remember keeps what a row means for its session: a notification, or what an
+// answer allows in later runs.
+func (c *change) remember(sessionID string, row *pb.Row) error {
+	if notification := row.GetNotification(); notification != nil {
+		return c.updateSession(sessionID, `notification = ?`, notification.GetText())
+	}
+	request := row.GetRequest()
 	decision := request.GetDecision()
 	if decision != pb.Decision_DECISION_ALLOW && decision != pb.Decision_DECISION_ALLOW_ALWAYS {
 		return nil
@@ -142,6 +112,5 @@ func (c *change) rememberDecision(sessionID string, request *pb.Request) error {
 			session.AllowedRules = append(session.AllowedRules, rule)
 		}
 	}
-	return c.Exec(`UPDATE sessions SET permission_mode = ?, allowed_rules = ? WHERE id = ?`,
-		session.GetPermissionMode(), sqlite.List(&session.AllowedRules), sessionID)
+	return c.updateSession(sessionID, `permission_mode = ?, allowed_rules = ?`, session.GetPermissionMode(), sqlite.List(&session.AllowedRules))
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -17,26 +18,60 @@ const (
 	maxSessionsInPage = 500
 
 	selectSessions = `
-		SELECT id, project_id, directory, agent, capabilities, title, permission_mode, model, reasoning_effort,
-		       allowed_rules, agent_thread_id, hold_reason, last_run_end, created_at, active_at
+		SELECT id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort,
+		       allowed_rules, agent_thread_id, handed_over, hold_reason, resumes_at, archived, notification,
+		       last_run_end, usage, context, created_at, active_at
 		FROM sessions `
 )
 
+// A Setting is what other services know of a new session: where it is to work, and
+// what each agent can do.
+type Setting struct {
+	Workspace *pb.Workspace
+	Agents    []*pb.AgentStatus
+}
+
 // CreateSession adds an empty session.
-func (s *Store) CreateSession(ctx context.Context, request *pb.CreateSessionRequest, workspace *pb.Workspace, capabilities []pb.Capability) (*pb.CreateSessionResponse, error) {
+func (s *Store) CreateSession(ctx context.Context, request *pb.CreateSessionRequest, setting Setting) (*pb.CreateSessionResponse, error) {
 	return writeOnce(ctx, s, request, func(c *change) (*pb.CreateSessionResponse, error) {
-		id, now := uuid.NewString(), sqlite.Now()
-		err := c.Exec(`
-			INSERT INTO sessions (id, project_id, directory, agent, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
-			VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-			id, workspace.GetProjectId(), workspace.GetDirectory(), request.GetAgent(), sqlite.List(&capabilities), request.GetTitle(),
-			orAsk(request.GetPermissionMode()), request.GetModel(), request.GetReasoningEffort(), now, now)
+		id, err := c.addSession(request, setting)
 		if err != nil {
 			return nil, err
 		}
 		session, err := liveSession(c.Tx, id)
 		return &pb.CreateSessionResponse{Session: session}, err
 	})
+}
+
+func (c *change) addSession(request *pb.CreateSessionRequest, setting Setting) (id string, err error) {
+	defaults := setting.Workspace.GetDefaults()
+	agent := cmp.Or(request.GetAgent(), defaults.GetAgent())
+	if agent == pb.Agent_AGENT_UNSPECIFIED {
+		return "", fault.Invalid.New("Name an agent, or give the project a default one.")
+	}
+	mode := orAsk(cmp.Or(request.GetPermissionMode(), defaults.GetPermissionMode()))
+	if agent != defaults.GetAgent() {
+		defaults = nil
+	}
+	profile, err := storedProfile(c.Tx, agent, cmp.Or(request.GetProfile(), defaults.GetProfile()))
+	if err != nil {
+		return "", err
+	}
+	var capabilities []pb.Capability
+	for _, declared := range setting.Agents {
+		if declared.GetAgent() == agent {
+			capabilities = declared.GetCapabilities()
+		}
+	}
+
+	id, now := uuid.NewString(), sqlite.Now()
+	c.touched[id] = true
+	return id, c.Exec(`
+		INSERT INTO sessions (id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		id, setting.Workspace.GetProjectId(), setting.Workspace.GetDirectory(), agent, profile.GetName(), sqlite.List(&capabilities),
+		request.GetTitle(), mode, cmp.Or(request.GetModel(), defaults.GetModel()),
+		cmp.Or(request.GetReasoningEffort(), defaults.GetReasoningEffort()), now, now)
 }
 
 // UpdateSession changes the settings that the request sets.
@@ -47,13 +82,10 @@ func (s *Store) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequ
 		if request.PermissionMode != nil {
 			mode = orAsk(request.GetPermissionMode()).Enum()
 		}
-		c.touched[id] = true
-		err := c.Exec(`
-			UPDATE sessions SET
-				permission_mode = coalesce(?, permission_mode), model = coalesce(?, model),
-				reasoning_effort = coalesce(?, reasoning_effort), title = coalesce(?, title)
-			WHERE id = ?`,
-			mode, request.Model, request.ReasoningEffort, request.Title, id)
+		err := c.updateSession(id, `
+			permission_mode = coalesce(?, permission_mode), model = coalesce(?, model),
+			reasoning_effort = coalesce(?, reasoning_effort), title = coalesce(?, title), archived = coalesce(?, archived)`,
+			mode, request.Model, request.ReasoningEffort, request.Title, request.Archived)
 		if err != nil {
 			return nil, err
 		}
@@ -80,9 +112,9 @@ func (s *Store) ListSessions(ctx context.Context, request *pb.ListSessionsReques
 	size := paging.Size(request.GetPageSize(), maxSessionsInPage)
 	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListSessionsResponse, error) {
 		sessions, err := sqlite.All(tx, scanSession, selectSessions+`
-			WHERE (active_at, id) < (?1, ?2) AND substr(id, 1, length(?3)) = ?3
+			WHERE (active_at, id) < (?1, ?2) AND substr(id, 1, length(?3)) = ?3 AND (?3 != '' OR archived = ?5)
 			ORDER BY active_at DESC, id DESC LIMIT ?4`,
-			beforeTime, beforeID, request.GetIdPrefix(), size+1)
+			beforeTime, beforeID, request.GetIdPrefix(), size+1, request.GetArchived())
 		if err != nil {
 			return nil, err
 		}
@@ -102,9 +134,10 @@ func (s *Store) ListSessions(ctx context.Context, request *pb.ListSessionsReques
 
 func scanSession(row sqlite.Scanner) (*pb.Session, error) {
 	s := new(pb.Session)
-	err := row.Scan(&s.Id, &s.ProjectId, &s.ProjectDirectory, &s.Agent, sqlite.List(&s.Capabilities), &s.Title,
-		&s.PermissionMode, &s.Model, &s.ReasoningEffort, sqlite.List(&s.AllowedRules), &s.AgentThreadId, &s.HoldReason,
-		sqlite.Proto(&s.LastRunEnd), sqlite.Time(&s.CreatedAt), sqlite.Time(&s.ActiveAt))
+	err := row.Scan(&s.Id, &s.ProjectId, &s.ProjectDirectory, &s.Agent, &s.Profile, sqlite.List(&s.Capabilities), &s.Title,
+		&s.PermissionMode, &s.Model, &s.ReasoningEffort, sqlite.List(&s.AllowedRules), &s.AgentThreadId, &s.HandedOver,
+		&s.HoldReason, sqlite.Time(&s.ResumesAt), &s.Archived, &s.Notification, sqlite.Proto(&s.LastRunEnd),
+		sqlite.Proto(&s.Usage), sqlite.Proto(&s.Context), sqlite.Time(&s.CreatedAt), sqlite.Time(&s.ActiveAt))
 	s.QueueHeld = s.GetHoldReason() != ""
 	return s, err
 }
@@ -150,21 +183,26 @@ func fillActivity(tx *sqlite.Tx, session *pb.Session) error {
 		if request := row.GetRequest(); request != nil {
 			session.PendingRequests = append(session.PendingRequests, request)
 		}
-		if notice := row.GetNotice(); notice != nil && row.GetRunId() == session.GetActiveRun().GetId() {
+		if notice := row.GetNotice(); notice != nil && row.threadID == "" && row.GetRunId() == session.GetActiveRun().GetId() {
 			session.ActiveRun.Retrying = notice.GetText()
 		}
 	}
 
-	waiting, err := hasUndelivered(tx, session.GetId())
+	session.QueuedCount, err = countUndelivered(tx, session.GetId())
 	switch {
 	case len(session.GetPendingRequests()) > 0:
 		session.State = pb.SessionState_SESSION_STATE_WAITING
-	case len(runs) > 0, waiting && !session.GetQueueHeld():
+	case len(runs) > 0, session.GetQueuedCount() > 0 && !session.GetQueueHeld():
 		session.State = pb.SessionState_SESSION_STATE_RUNNING
 	default:
 		session.State = pb.SessionState_SESSION_STATE_IDLE
 	}
 	return err
+}
+
+// working reports whether a session's agent has a run or background work.
+func working(session *pb.Session) bool {
+	return session.GetActiveRun() != nil || len(session.GetBackgroundRunIds()) > 0
 }
 
 func scanRun(row sqlite.Scanner) (*pb.Run, error) {

@@ -23,6 +23,7 @@ var schema embed.FS
 type Store struct {
 	db             *sqlite.DB
 	sessions       broadcast.Hub[string]
+	everySession   broadcast.Feed[string]
 	queues, chores broadcast.Hub[struct{}]
 }
 
@@ -79,6 +80,7 @@ func (s *Store) write(ctx context.Context, body func(*change) error) error {
 	}
 	for sessionID := range c.touched {
 		s.sessions.Notify(sessionID)
+		s.everySession.Notify(sessionID)
 	}
 	if c.wakesDrain {
 		s.queues.Notify(struct{}{})
@@ -87,6 +89,12 @@ func (s *Store) write(ctx context.Context, body func(*change) error) error {
 		s.chores.Notify(struct{}{})
 	}
 	return nil
+}
+
+// updateSession sets columns. Its arguments are those of the assignments.
+func (c *change) updateSession(id, assignments string, args ...any) error {
+	c.touched[id] = true
+	return c.Exec(`UPDATE sessions SET `+assignments+` WHERE id = ?`, append(args, id)...)
 }
 
 // writeOnce is write for a request that may carry an idempotency key.

@@ -36,14 +36,16 @@ func newFixture(t *testing.T) *fixture {
 }
 
 func (f *fixture) create() string {
-	created, err := f.CreateSession(f.t.Context(), &pb.CreateSessionRequest{Agent: pb.Agent_AGENT_CODEX}, nil, nil)
+	created, err := f.CreateSession(f.t.Context(), &pb.CreateSessionRequest{Agent: pb.Agent_AGENT_CODEX}, store.Setting{Agents: []*pb.AgentStatus{{
+		Agent: pb.Agent_AGENT_CODEX, Capabilities: []pb.Capability{pb.Capability_CAPABILITY_STEER},
+	}}})
 	expect.NoError(f.t, err)
 	return created.GetSession().GetId()
 }
 
 func (f *fixture) restart(bootID string, turn *pb.Turn, delivery pb.Delivery) {
 	f.number = 0
-	expect.NoError(f.t, f.BeginEpoch(f.t.Context(), store.Epoch{ID: uuid.NewString(), BootID: bootID, Deliveries: map[string]pb.Delivery{turn.GetRunId(): delivery}}))
+	expect.NoError(f.t, f.BeginEpoch(f.t.Context(), store.Epoch{ID: uuid.NewString(), BootID: bootID, Deliveries: map[string]pb.Delivery{turn.GetMessageId(): delivery}}))
 }
 
 func (f *fixture) submit(text string) string {

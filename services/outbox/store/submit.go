@@ -58,14 +58,17 @@ func (c *change) enqueue(request *pb.SubmitRequest, digest []byte, attached *pb.
 	if err := Admit(request, session.GetCapabilities()); err != nil {
 		return "", err
 	}
+	if err := checkReplaceable(c.Tx, session.GetId(), request.GetReplaceMessageId()); err != nil {
+		return "", err
+	}
 
 	messageID, now := uuid.NewString(), sqlite.Now()
-	c.touched[session.GetId()], c.wakesDrain = true, true
+	c.wakesDrain = true
 	err = c.Exec(`
-		INSERT INTO messages (id, session_id, operation_id, digest, request_id, speed_mode, state, created_at, text, attachments)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		INSERT INTO messages (id, session_id, operation_id, digest, request_id, send_mode, speed_mode, replaces, state, created_at, text, attachments)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
 		messageID, session.GetId(), request.GetOperationId(), digest, logging.RequestID(c.Context()),
-		request.GetSpeedMode(), queued, now, request.GetText(), sqlite.Proto(&attached))
+		request.GetSendMode(), request.GetSpeedMode(), request.GetReplaceMessageId(), queued, now, request.GetText(), sqlite.Proto(&attached))
 	if err != nil {
 		return "", err
 	}
@@ -73,7 +76,7 @@ func (c *change) enqueue(request *pb.SubmitRequest, digest []byte, attached *pb.
 	if title == "" {
 		title = attached.GetAttachments()[0].GetName()
 	}
-	return messageID, c.Exec(`UPDATE sessions SET title = ?, active_at = ? WHERE id = ?`, title, now, session.GetId())
+	return messageID, c.updateSession(session.GetId(), `title = ?, active_at = ?, archived = 0, notification = ''`, title, now)
 }
 
 // Admit applies the three rules that hold for every caller.
@@ -100,6 +103,9 @@ func Admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
 		if need.asked && !slices.Contains(capabilities, need.capability) {
 			return fault.Rejected.Because("CAPABILITY_MISSING", "This session's agent cannot %s.", need.action)
 		}
+	}
+	if mode == pb.SendMode_SEND_MODE_STEER && request.GetReplaceMessageId() != "" {
+		return fault.Rejected.Because("INVALID_SEND_MODE", "A message that replaces another begins a run, so it cannot steer one.")
 	}
 	return nil
 }

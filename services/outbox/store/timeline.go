@@ -28,36 +28,56 @@ func (s *Store) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.
 	}
 	size := paging.Size(request.GetPageSize(), maxRowsInPage)
 	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListRowsResponse, error) {
-		seq, err := sessionSeq(tx, request.GetAppSessionId())
+		seq, err := timelineSeq(tx, timeline{request.GetAppSessionId(), request.GetThreadId()})
 		if err != nil {
 			return nil, err
 		}
-		page, bytes := &pb.ListRowsResponse{Seq: seq}, 0
-		for row, err := range sqlite.Each(tx, scanRow, selectRows+`
-			WHERE session_id = ? AND thread_id = ? AND position < ? AND body IS NOT NULL ORDER BY position DESC`,
-			request.GetAppSessionId(), request.GetThreadId(), before) {
-			if err != nil {
-				return nil, err
-			}
-			if len(page.GetRows()) == size || bytes >= maxPageBytes {
-				page.NextPageToken = paging.Token(row.GetPosition() + 1)
-				break
-			}
-			if err := foldAppends(tx, row.Row); err != nil {
-				return nil, err
-			}
-			page.Rows, bytes = append(page.Rows, row.Row), bytes+proto.Size(row.Row)
+		rows, more, err := pageOfRows(tx, size, `thread_id = ? AND position < ? ORDER BY position DESC`,
+			request.GetAppSessionId(), request.GetThreadId(), before)
+		if err != nil {
+			return nil, err
 		}
-		slices.Reverse(page.GetRows())
+		slices.Reverse(rows)
+		page := &pb.ListRowsResponse{Rows: rows, Seq: seq}
+		if more {
+			page.NextPageToken = paging.Token(rows[0].GetPosition())
+		}
 		return page, nil
 	})
+}
+
+// RowsAfter returns the page of a timeline that follows a position.
+func (s *Store) RowsAfter(ctx context.Context, sessionID, threadID string, position int64) (rows []*pb.Row, more bool, err error) {
+	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
+		if _, err := timelineSeq(tx, timeline{sessionID, threadID}); err != nil {
+			return err
+		}
+		rows, more, err = pageOfRows(tx, math.MaxInt, `thread_id = ? AND position > ? ORDER BY position`, sessionID, threadID, position)
+		return err
+	})
+	return rows, more, err
+}
+
+// pageOfRows takes a session's id as its first argument.
+func pageOfRows(tx *sqlite.Tx, size int, condition string, args ...any) (rows []*pb.Row, more bool, err error) {
+	bytes := 0
+	for row, err := range sqlite.Each(tx, scanRow, selectRows+`WHERE session_id = ? AND body IS NOT NULL AND `+condition, args...) {
+		if err != nil || len(rows) == size || bytes >= maxPageBytes {
+			return rows, true, err
+		}
+		if err := foldAppends(tx, row.Row); err != nil {
+			return nil, false, err
+		}
+		rows, bytes = append(rows, row.Row), bytes+proto.Size(row.Row)
+	}
+	return rows, false, nil
 }
 
 // Changes returns the next batch of a timeline's log, or none if there is
 // nothing new. Any prefix of the log is a place from which to resume.
 func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSeq int64) ([]*pb.WatchRowsResponse, error) {
 	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.WatchRowsResponse, error) {
-		if seq, err := sessionSeq(tx, sessionID); err != nil {
+		if seq, err := timelineSeq(tx, timeline{sessionID, threadID}); err != nil {
 			return nil, err
 		} else if afterSeq > seq {
 			return nil, fault.Conflict.Because("SEQ_AHEAD", "The timeline has only reached seq %d. List it again.", seq)

@@ -1,0 +1,44 @@
+package store
+
+import (
+	"context"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// HandOver holds an idle session's queue while a terminal has its conversation.
+func (s *Store) HandOver(ctx context.Context, sessionID string) error {
+	return s.write(ctx, func(c *change) error {
+		session, err := liveSession(c.Tx, sessionID)
+		if err != nil {
+			return err
+		}
+		if working(session) {
+			return fault.Conflict.Because("SESSION_BUSY", "The agent is still at work in this session. Wait for it, or stop it.")
+		}
+		if begun, err := sqlite.Value[bool](c.QueryRow(`SELECT has_history FROM sessions WHERE id = ?`, sessionID)); err != nil {
+			return err
+		} else if !begun {
+			return fault.Rejected.Because("NO_CONVERSATION", "The agent has no conversation for this session yet. Send a message first.")
+		}
+		if err := c.hold(sessionID, "The conversation is in use elsewhere: it has been handed to a terminal."); err != nil {
+			return err
+		}
+		return c.updateSession(sessionID, `handed_over = 1, needs_sync = 1`)
+	})
+}
+
+// TakeBack ends a hand-over, if there is one.
+func (s *Store) TakeBack(ctx context.Context, sessionID string) error {
+	return s.write(ctx, func(c *change) error {
+		session, err := storedSession(c.Tx, sessionID)
+		if err != nil || !session.GetHandedOver() {
+			return err
+		}
+		if err := c.updateSession(sessionID, released); err != nil {
+			return err
+		}
+		return c.holdQueue(sessionID, "The conversation was in a terminal while these messages waited.")
+	})
+}

@@ -1,2 +1,0 @@
--- +goose Up
-ALTER TABLE messages ADD COLUMN attachments BLOB; -- AttachmentList

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// DefaultProfile is how a request names the profile whose name is empty.
+const DefaultProfile = "default"
+
+var agents = []pb.Agent{pb.Agent_AGENT_CODEX, pb.Agent_AGENT_CLAUDE}
+
+// AddProfile records a profile, unless it is there already.
+func (s *Store) AddProfile(ctx context.Context, profile *pb.Profile) error {
+	return s.write(ctx, func(c *change) error {
+		known, err := storedProfiles(c.Tx)
+		if err != nil {
+			return err
+		}
+		for _, other := range known {
+			sameName, sameFolder := other.GetName() == ownName(profile.GetName()), other.GetDirectory() == profile.GetDirectory()
+			switch {
+			case other.GetAgent() != profile.GetAgent():
+			case sameName && sameFolder:
+				return nil
+			case sameName:
+				return fault.Conflict.Because("PROFILE_EXISTS", "There is a profile %s already.", profile.GetName())
+			case sameFolder:
+				return fault.Conflict.Because("PROFILE_EXISTS", "%s is the folder of the profile %s.", other.GetDirectory(), other.GetName())
+			}
+		}
+		return c.Exec(`INSERT INTO profiles VALUES (?, ?, ?)`, profile.GetAgent(), profile.GetName(), profile.GetDirectory())
+	})
+}
+
+// RemoveProfile forgets a profile that no session has, with its limit readings.
+func (s *Store) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequest) (*pb.RemoveProfileResponse, error) {
+	return writeOnce(ctx, s, request, func(c *change) (*pb.RemoveProfileResponse, error) {
+		agent, name := request.GetAgent(), request.GetName()
+		if name == DefaultProfile {
+			return nil, fault.Conflict.Because("PROFILE_IN_USE", "An agent's default profile cannot be removed.")
+		}
+		if _, err := storedProfile(c.Tx, agent, name); err != nil {
+			return nil, err
+		}
+		users, err := sqlite.Value[int](c.QueryRow(`SELECT count(*) FROM sessions WHERE agent = ? AND profile = ?`, agent, name))
+		if err != nil {
+			return nil, err
+		}
+		if users > 0 {
+			return nil, fault.Conflict.Because("PROFILE_IN_USE", "The profile %s still has sessions (%d). Delete them first.", name, users)
+		}
+		if err := c.Exec(`DELETE FROM limit_readings WHERE agent = ? AND profile = ?`, agent, name); err != nil {
+			return nil, err
+		}
+		return new(pb.RemoveProfileResponse), c.Exec(`DELETE FROM profiles WHERE agent = ? AND name = ?`, agent, name)
+	})
+}
+
+// Profiles returns each agent's default profile, then those added.
+func (s *Store) Profiles(ctx context.Context) ([]*pb.Profile, error) {
+	return read(ctx, s, storedProfiles)
+}
+
+// Profile finds a profile by the name that a request gives it.
+func (s *Store) Profile(ctx context.Context, agent pb.Agent, name string) (*pb.Profile, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) (*pb.Profile, error) { return storedProfile(tx, agent, name) })
+}
+
+// Seat places a profile's agent in a workspace, which may be nil.
+func Seat(profile *pb.Profile, workspace *pb.Workspace) *pb.Seat {
+	return &pb.Seat{Agent: profile.GetAgent(), ProfileDirectory: profile.GetDirectory(), Workspace: workspace}
+}
+
+func ownName(name string) string {
+	if name == DefaultProfile {
+		return ""
+	}
+	return name
+}
+
+func storedProfiles(tx *sqlite.Tx) (profiles []*pb.Profile, err error) {
+	for _, agent := range agents {
+		profiles = append(profiles, &pb.Profile{Agent: agent})
+	}
+	added, err := sqlite.All(tx, func(row sqlite.Scanner) (*pb.Profile, error) {
+		p := new(pb.Profile)
+		return p, row.Scan(&p.Agent, &p.Name, &p.Directory)
+	}, `SELECT agent, name, directory FROM profiles ORDER BY agent, name`)
+	return slices.Concat(profiles, added), err
+}
+
+func storedProfile(tx *sqlite.Tx, agent pb.Agent, name string) (*pb.Profile, error) {
+	profile := &pb.Profile{Agent: agent, Name: ownName(name)}
+	if profile.GetName() == "" {
+		return profile, nil
+	}
+	err := tx.QueryRow(`SELECT directory FROM profiles WHERE agent = ? AND name = ?`, agent, name).Scan(&profile.Directory)
+	return profile, orNotFound(err, "PROFILE_NOT_FOUND", "profile", name+" for that agent")
+}
