@@ -5,12 +5,10 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/services/artifacts/search"
+	"github.com/homebase/homebase/internal/byterange"
+	"github.com/homebase/homebase/internal/search"
 	"github.com/homebase/homebase/services/artifacts/store"
 )
-
-// searchTimeout ends a page of a search.
-const searchTimeout = 2 * time.Second
 
 // service implements ArtifactService and AttachmentService.
 type service struct{ store *store.Store }
@@ -37,7 +35,7 @@ func (s service) ReadArtifact(ctx context.Context, request *pb.ReadArtifactReque
 		return nil, err
 	}
 	defer content.Close()
-	byteRange, err := content.Range(read.GetOffset(), read.GetLength())
+	byteRange, err := byterange.Read(content.SectionReader, content.Complete, read)
 	return &pb.ReadArtifactResponse{Range: byteRange}, err
 }
 
@@ -48,7 +46,7 @@ func (s service) SearchArtifact(ctx context.Context, request *pb.SearchArtifactR
 		return nil, err
 	}
 	defer content.Close()
-	page, err := search.Page(content.SectionReader, query, time.Now().Add(searchTimeout))
+	page, err := search.Page(content.SectionReader, query, time.Now().Add(search.PageTimeout))
 	return &pb.SearchArtifactResponse{Page: page}, err
 }
 

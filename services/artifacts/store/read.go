@@ -14,7 +14,8 @@ import (
 type Content struct {
 	*io.SectionReader
 	io.Closer
-	complete bool
+	// Complete is set if the output will not grow.
+	Complete bool
 }
 
 // OpenContent opens the generation that an artifact names.
@@ -49,20 +50,4 @@ func (s *Store) OpenContent(ctx context.Context, sessionID string, artifact *pb.
 		return nil, err
 	}
 	return &Content{io.NewSectionReader(file, 0, *length), file, e.complete()}, nil
-}
-
-// Range reads at most length bytes.
-func (c *Content) Range(offset, length int64) (*pb.ReadOutputResponse, error) {
-	if offset > c.Size() {
-		return nil, outOfRange(offset, c.Size())
-	}
-	data := make([]byte, min(length, c.Size()-offset))
-	if n, err := c.ReadAt(data, offset); n < len(data) {
-		return nil, err
-	}
-	response := &pb.ReadOutputResponse{Offset: offset, Data: data, AvailableBytes: c.Size(), Complete: c.complete}
-	if next := offset + int64(len(data)); next < c.Size() || !c.complete {
-		response.NextOffset = &next
-	}
-	return response, nil
 }

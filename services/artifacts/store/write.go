@@ -8,15 +8,12 @@ import (
 	"log/slog"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
 var errGenerationGone = fault.Conflict.Because("GENERATION_GONE", "This output has been replaced. Get its row again.")
-
-func outOfRange(offset, length int64) error {
-	return fault.Invalid.Because("OFFSET_OUT_OF_RANGE", "The offset %d is past the output's %d bytes.", offset, length)
-}
 
 // update runs change on an entry under its lock, unless the output is complete.
 func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(context.Context, *entry) error) (*pb.StoredOutput, error) {
@@ -67,7 +64,7 @@ func (s *Store) Append(ctx context.Context, request *pb.AppendOutputRequest) (*p
 		case e.notice != "":
 			return nil // Going on after a gap would hide it.
 		case repeated < 0:
-			return outOfRange(request.GetOffset(), e.length)
+			return byterange.OutOfRange(request.GetOffset(), e.length)
 		}
 		data, notice, err := s.fit(e.length, request.GetData()[min(repeated, int64(len(request.GetData()))):])
 		if err != nil {

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/services/artifacts/search"
+	"github.com/homebase/homebase/internal/search"
 	"github.com/homebase/homebase/test/expect"
 )
 

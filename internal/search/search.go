@@ -12,6 +12,9 @@ import (
 	"github.com/homebase/homebase/internal/paging"
 )
 
+// PageTimeout is how long a service lets a page take.
+const PageTimeout = 2 * time.Second
+
 const (
 	blockBytes = 256 << 10
 	// overlapBytes is how far the pieces of a line longer than a block overlap. A
