@@ -33,8 +33,9 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer launcher.Close()
+	codexAdapter := codex.New(launcher, dir)
 	adapters := adapters{
-		pb.Agent_AGENT_CODEX:  codex.New(launcher, dir),
+		pb.Agent_AGENT_CODEX:  codexAdapter,
 		pb.Agent_AGENT_CLAUDE: claude.New(launcher, dir),
 	}
 	mesh := rpc.NewMesh(dir)
@@ -43,6 +44,10 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 
 	server := rpc.NewServer()
 	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs})
+	pb.RegisterHistoryServiceServer(server, history{
+		pb.Agent_AGENT_CODEX:  codexAdapter,
+		pb.Agent_AGENT_CLAUDE: claude.NewHistory(),
+	})
 
 	// The server outlives the agents, to tell outbox how their runs ended.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))

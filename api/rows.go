@@ -27,6 +27,31 @@ func SetOutput(row *pb.Row, output *pb.StoredOutput) {
 	}
 }
 
+// Source returns where a row's output can be read, or nil.
+func Source(row *pb.Row) *pb.CommandOutput {
+	if pointer, _ := outputFields(row); pointer != nil {
+		return *pointer
+	}
+	return nil
+}
+
+// Readable is Output for a client, to which an output in an agent's history is an
+// artifact that is complete. Requests must name it by its Source.
+func Readable(row *pb.Row) *pb.StoredOutput {
+	output := Output(row)
+	if saved := Source(row).GetProtocolOutput(); saved != nil {
+		output.Artifact = &pb.Artifact{ByteLength: saved.GetByteLength(), Complete: true, SourceIncomplete: !saved.GetCapturedComplete()}
+	}
+	return output
+}
+
+// SetSavedOutput points a row to its output in an agent's history.
+func SetSavedOutput(row *pb.Row, saved *pb.ProtocolOutput) {
+	if pointer, _ := outputFields(row); pointer != nil {
+		*pointer = &pb.CommandOutput{Source: &pb.CommandOutput_ProtocolOutput{ProtocolOutput: saved}}
+	}
+}
+
 // Pointer returns an artifact as rows and requests name it.
 func Pointer(artifact *pb.Artifact) *pb.CommandOutput {
 	if artifact == nil {

@@ -31,7 +31,7 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
 	for lines := bufio.NewReader(transcript); ; {
 		entry, err := lines.ReadBytes('\n')
 		switch {
-		case mentions(entry, spec.GetMessageId()):
+		case mentions(entry, spec):
 			return true, nil
 		case errors.Is(err, io.EOF):
 			return false, nil
@@ -43,16 +43,22 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
 
 // mentions looks in each place where Claude records that it took a message.
 // A line torn by a crash records nothing, for Claude too.
-func mentions(raw []byte, id string) bool {
+func mentions(raw []byte, spec *pb.Turn) bool {
 	var entry struct {
-		UUID, CommandUUID, PromptUUID string
-		MergedSendUUIDs               []string
-		Attachment                    struct {
+		Type, UUID, CommandUUID, PromptUUID string
+		MergedSendUUIDs                     []string
+		Attachment                          struct {
 			SourceUUID string `json:"source_uuid"`
 		}
 	}
-	return bytes.Contains(raw, []byte(id)) && agent.Decode(raw, &entry) &&
-		slices.Contains(append(entry.MergedSendUUIDs, entry.UUID, entry.CommandUUID, entry.PromptUUID, entry.Attachment.SourceUUID), id)
+	id := spec.GetMessageId()
+	if !bytes.Contains(raw, []byte(id)) || !agent.Decode(raw, &entry) {
+		return false
+	}
+	if spec.GetSteer() && entry.Type == "queue-operation" {
+		return false // A steer that an interrupt cancelled leaves only this.
+	}
+	return slices.Contains(append(entry.MergedSendUUIDs, entry.UUID, entry.CommandUUID, entry.PromptUUID, entry.Attachment.SourceUUID), id)
 }
 
 // findTranscript returns "" if there is none. It looks under every project,

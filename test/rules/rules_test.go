@@ -53,7 +53,7 @@ func forbidden(importer, imported string) string {
 		}
 	}
 	switch {
-	case under(imported, "agentbridge/codex", "agentbridge/claude") && importer != "agentbridge":
+	case under(imported, "agentbridge/codex", "agentbridge/claude") && importer != "agentbridge" && !under(imported, importer):
 		return "only agentbridge itself chooses an adapter"
 	case under(imported, "cli") && !under(importer, "cli"):
 		return "nothing builds on the command line"

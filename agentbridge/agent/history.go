@@ -1,0 +1,68 @@
+package agent
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// A History reads what one kind of agent has saved. It writes nothing, and never
+// keeps another program from writing. Its methods may be called concurrently.
+type History interface {
+	// ListConversations returns those that began in the seat's worktree.
+	ListConversations(ctx context.Context, seat *pb.Seat) ([]*pb.Conversation, error)
+
+	// ReadConversation calls Begin, and then Put for each step that Homebase has not
+	// seen live.
+	ReadConversation(ctx context.Context, seat *pb.Seat, threadID string, into *Reading) error
+
+	// OpenOutput opens an output of a conversation or of one of its subagents.
+	OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*SavedOutput, error)
+}
+
+// A SavedOutput is as much of an output as its agent kept.
+type SavedOutput struct {
+	*io.SectionReader
+	io.Closer
+}
+
+// SavedText returns an output that is in memory.
+func SavedText(text string) *SavedOutput {
+	return &SavedOutput{io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), io.NopCloser(nil)}
+}
+
+// Whole returns all of a tool's result or of a patch, or "" if its row would hold
+// it. It cuts the row down to a preview.
+func Whole(row *pb.Row) string { return clip(row) }
+
+// NewConversation describes a conversation. Its title is the first line of a text.
+func NewConversation(kind pb.Agent, threadID, text string, updatedAt time.Time) *pb.Conversation {
+	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return &pb.Conversation{Agent: kind, ThreadId: threadID, Title: Text(fmt.Appendf(nil, "%.80s", firstLine)), UpdatedAt: timestamppb.New(updatedAt)}
+}
+
+// NoConversation is the error of a conversation that the agent does not have.
+func NoConversation(title, threadID string) error {
+	return fault.NotFound.Because("CONVERSATION_NOT_FOUND", "%s has no saved conversation %s.", title, threadID)
+}
+
+// Unreadable is the error of a history that could not be read. An error that
+// already says more, such as a missing agent's, stays as it is.
+func Unreadable(title string, err error) error {
+	if !fault.Is(err, fault.Internal) && !fault.Is(err, fault.RunFailed) {
+		return err
+	}
+	return fault.Rejected.Because("HISTORY_UNREADABLE", "The history that %s saved cannot be read: %s", title, fault.From(err).Message)
+}
+
+// OutputGone is the error of an output that the agent no longer has.
+func OutputGone(name string) error {
+	return fault.NotFound.Because("OUTPUT_NOT_FOUND", "This command output is not in the saved %s conversation.", name)
+}

@@ -1,0 +1,138 @@
+package claude
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/claude/transcript"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+var errOutputGone = agent.OutputGone("Claude")
+
+// A History implements agent.History from Claude's transcripts. It starts no
+// process.
+type History struct{ transcripts *transcript.Cache }
+
+var _ agent.History = History{}
+
+// NewHistory returns a history that has indexed nothing yet.
+func NewHistory() History { return History{transcript.NewCache()} }
+
+// A savedThread is the open transcript of a conversation or of a subagent.
+type savedThread struct {
+	*transcript.File
+	id string
+	// folder is the conversation's, also for a subagent.
+	folder string
+}
+
+// ListConversations implements agent.History.
+func (History) ListConversations(ctx context.Context, seat *pb.Seat) (conversations []*pb.Conversation, err error) {
+	directory := seat.GetWorkspace().GetDirectory()
+	project := filepath.Join(configFolder(seat), "projects", projectFolder(directory))
+	files, err := os.ReadDir(project)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, agent.Unreadable(title, err)
+	}
+	for _, file := range files {
+		threadID, ok := strings.CutSuffix(file.Name(), ".jsonl")
+		if !ok || !isID(threadID) || ctx.Err() != nil {
+			continue
+		}
+		summary, err := transcript.Summarize(filepath.Join(project, file.Name()))
+		if err != nil {
+			slog.WarnContext(ctx, "cannot read one of Claude's transcripts", "error", err)
+			continue
+		}
+		// Several directories can share a folder, since its name is lossy.
+		began, _ := filepath.EvalSymlinks(summary.Directory)
+		if began == directory && summary.Title != "" && !summary.Sidechain {
+			conversations = append(conversations, agent.NewConversation(pb.Agent_AGENT_CLAUDE, threadID, summary.Title, summary.UpdatedAt))
+		}
+	}
+	return conversations, ctx.Err()
+}
+
+// ReadConversation implements agent.History.
+func (h History) ReadConversation(ctx context.Context, seat *pb.Seat, threadID string, into *agent.Reading) error {
+	err := h.read(ctx, seat, threadID, into)
+	if errors.Is(err, fs.ErrNotExist) {
+		return agent.NoConversation(title, threadID)
+	}
+	return agent.Unreadable(title, err)
+}
+
+func (h History) read(ctx context.Context, seat *pb.Seat, threadID string, into *agent.Reading) error {
+	path, err := locate(seat, threadID)
+	if err != nil {
+		return err
+	}
+	summary, err := transcript.Summarize(path)
+	if err != nil {
+		return err
+	}
+	file, err := h.transcripts.Open(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	into.Begin(agent.NewConversation(pb.Agent_AGENT_CLAUDE, threadID, summary.Title, summary.UpdatedAt))
+	thread := savedThread{file, threadID, transcript.Folder(path)}
+	return (&replay{savedThread: thread, history: h, into: into, subagents: findSubagents(thread.folder)}).all(ctx)
+}
+
+// OpenOutput implements agent.History.
+func (h History) OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	output, err := h.openOutput(ctx, seat, threadID, pointer)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errOutputGone
+	}
+	return output, agent.Unreadable(title, err)
+}
+
+func (h History) openOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	path, err := locate(seat, threadID)
+	if err != nil {
+		return nil, err
+	}
+	thread := savedThread{id: threadID, folder: transcript.Folder(path)}
+	if pointer.GetThreadId() == threadID {
+		thread.File, err = h.transcripts.Open(ctx, path)
+	} else {
+		thread, err = h.openSubagent(ctx, thread.folder, pointer.GetThreadId())
+	}
+	if err != nil {
+		return nil, err
+	}
+	output, err := thread.openOutput(pointer)
+	if err != nil {
+		return nil, errors.Join(err, thread.Close())
+	}
+	return &agent.SavedOutput{SectionReader: output.SectionReader, Closer: closers{output, thread}}, nil
+}
+
+// locate is findTranscript for one that must exist.
+func locate(seat *pb.Seat, threadID string) (string, error) {
+	if !isID(threadID) {
+		return "", fs.ErrNotExist
+	}
+	path, err := findTranscript(seat, threadID)
+	if err == nil && path == "" {
+		return "", fs.ErrNotExist
+	}
+	return path, err
+}
+
+// isID reports whether the API can name a thread so, which also makes it safe in a
+// path.
+func isID(id string) bool {
+	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-"
+	return id != "" && len(id) <= 128 && strings.Trim(id, allowed) == ""
+}

@@ -1,0 +1,81 @@
+// Package transcript reads the files in which Claude Code saves conversations. It
+// keeps an index of offsets for each, so a read costs only the lines that it needs.
+package transcript
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
+)
+
+const (
+	maxIndexes = 256
+	// maxEntries bounds all indexes together, at about 250 bytes an entry. The latest
+	// is kept however large it is.
+	maxEntries = 250_000
+)
+
+// A Cache holds the indexes of the transcripts that were opened last.
+type Cache struct {
+	mu      sync.Mutex
+	indexes *simplelru.LRU[string, *cached]
+}
+
+type cached struct {
+	index
+	weight int // The cache's lock guards it.
+}
+
+// NewCache returns an empty cache.
+func NewCache() *Cache {
+	indexes, _ := simplelru.NewLRU[string, *cached](maxIndexes, nil) // Only a size below 1 fails.
+	return &Cache{indexes: indexes}
+}
+
+// Open returns a transcript as it is now.
+func (c *Cache) Open(ctx context.Context, path string) (*File, error) {
+	file, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	x := c.indexOf(path)
+	x.mu.Lock()
+	defer x.mu.Unlock()
+	if err := x.update(ctx, file); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	c.weigh(x)
+	return &File{file: file, entries: x.entries, byUUID: x.byUUID, mu: &x.mu}, nil
+}
+
+func (c *Cache) indexOf(path string) *cached {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	x, ok := c.indexes.Get(path)
+	if !ok {
+		x = new(cached)
+		c.indexes.Add(path, x)
+	}
+	return x
+}
+
+func (c *Cache) weigh(x *cached) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	x.weight = len(x.entries)
+	total := 0
+	for _, other := range c.indexes.Values() {
+		total += other.weight
+	}
+	for total > maxEntries && c.indexes.Len() > 1 {
+		_, oldest, _ := c.indexes.RemoveOldest()
+		total -= oldest.weight
+	}
+}
+
+// open does not wait for a writer, should the path be a pipe.
+func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }

@@ -1,0 +1,166 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+)
+
+const (
+	// None stands for a line that the transcript does not have.
+	None = -1
+	// seamBytes is how much of what was indexed is compared before indexing on.
+	seamBytes = 512
+)
+
+// An entry locates a line of the conversation. It points only backwards and never
+// changes, so readers can share the entries while more are added.
+type entry struct {
+	uuid           string
+	kind           Kind
+	offset, length int64
+	parent         int
+	// response is shared by the lines of one response of the model.
+	response string
+	answers  []answer
+}
+
+// An answer is a call's result, or the news that its background work has ended.
+type answer struct {
+	callID          string
+	use             int
+	failed, isFinal bool
+	// pieces is set for a long text.
+	pieces []piece
+}
+
+// An index knows where the lines of one transcript are.
+type index struct {
+	mu      sync.Mutex
+	file    fs.FileInfo // as it was when last indexed
+	end     int64
+	seam    []byte
+	entries []entry
+	byUUID  map[string]int
+	// uses has the latest line to make each call, since a model may repeat ids.
+	uses      map[string]int
+	sidechain bool
+}
+
+// update indexes what has been added to the file, or all of it if it was replaced.
+// It needs x.mu held, as do the methods below.
+func (x *index) update(ctx context.Context, file *os.File) error {
+	now, err := file.Stat()
+	if err != nil {
+		return err
+	}
+	same := x.file != nil && os.SameFile(x.file, now)
+	if same && now.Size() == x.file.Size() && now.ModTime().Equal(x.file.ModTime()) {
+		return nil
+	}
+	if grown := same && now.Size() > x.file.Size() && bytes.Equal(x.seam, x.readSeam(file)); !grown {
+		x.end, x.entries, x.byUUID, x.uses = 0, nil, map[string]int{}, map[string]int{}
+	}
+
+	x.file = nil // Until it is all indexed.
+	start := x.end
+	err = eachLine(io.NewSectionReader(file, start, now.Size()-start), func(raw []byte) bool {
+		var line *Line
+		if !isBookkeeping(raw) {
+			line = parse(raw)
+		}
+		if line != nil {
+			x.add(line, int64(len(raw)))
+		}
+		// A last line that does not parse may still be being written.
+		if line != nil || raw[len(raw)-1] == '\n' {
+			x.end += int64(len(raw))
+		}
+		return ctx.Err() == nil
+	})
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		x.file, x.seam = now, x.readSeam(file)
+	}
+	return err
+}
+
+func (x *index) readSeam(file *os.File) []byte {
+	seam := make([]byte, min(seamBytes, x.end))
+	n, _ := file.ReadAt(seam, x.end-int64(len(seam))) // A short seam matches no whole one.
+	return seam[:n]
+}
+
+// add takes the line that starts at x.end.
+func (x *index) add(line *Line, length int64) {
+	if len(x.entries) == 0 {
+		x.sidechain = line.IsSidechain
+	}
+	// Older versions wrote subagents' lines among their parent's.
+	if _, repeated := x.byUUID[line.UUID]; repeated || line.UUID == "" || line.IsSidechain != x.sidechain {
+		return
+	}
+	at := len(x.entries)
+	e := entry{uuid: line.UUID, kind: line.kind(), offset: x.end, length: length, parent: x.parentOf(line), response: line.Message.ID}
+	answers := func(a answer) {
+		if use, ok := x.uses[a.callID]; ok {
+			a.use = use
+			e.answers = append(e.answers, a)
+		}
+	}
+	for _, block := range line.Message.Content {
+		switch block.Type {
+		case "tool_use":
+			x.uses[block.ID] = at
+		case "tool_result":
+			answers(answer{callID: block.ToolUseID, failed: block.IsError, pieces: split(block.Content, x.end)})
+		}
+	}
+	for callID := range line.Notifications() {
+		answers(answer{callID: callID, isFinal: true})
+	}
+	switch e.kind {
+	case ShellCommand:
+		x.uses[ShellCall] = at
+	case ShellOutput:
+		answers(answer{callID: ShellCall})
+	}
+	x.entries, x.byUUID[line.UUID] = append(x.entries, e), at
+}
+
+func (x *index) parentOf(line *Line) int {
+	id := cmp.Or(line.ParentUUID, line.LogicalParentUUID)
+	if parent, ok := x.byUUID[id]; ok {
+		return parent
+	}
+	if id == "" && line.kind() != Compaction {
+		return None
+	}
+	return len(x.entries) - 1 // Its parent was torn.
+}
+
+// eachLine passes on lines of any length with their endings, until use returns
+// false. A line is valid only during the call.
+func eachLine(from io.Reader, use func(raw []byte) bool) error {
+	var long []byte
+	for lines := bufio.NewReaderSize(from, 256<<10); ; {
+		raw, err := lines.ReadSlice('\n')
+		if full := errors.Is(err, bufio.ErrBufferFull); full || len(long) > 0 {
+			if long = append(long, raw...); full {
+				continue
+			}
+			raw, long = long, long[:0]
+		}
+		if len(raw) > 0 && !use(raw) || errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+	}
+}

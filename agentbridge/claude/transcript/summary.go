@@ -1,0 +1,83 @@
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// tailBytes is how far back a title is looked for. Claude repeats it as the file
+// grows.
+const tailBytes = 256 << 10
+
+// A Summary is what a list shows of a transcript.
+type Summary struct {
+	// Title is empty if the user typed nothing.
+	Title string
+	// Directory is where the conversation began.
+	Directory string
+	Sidechain bool
+	UpdatedAt time.Time
+}
+
+// Folder returns the folder that has a transcript's side files and subagents.
+func Folder(path string) string { return strings.TrimSuffix(path, ".jsonl") }
+
+// Summarize reads only the start and the end of a transcript.
+func Summarize(path string) (summary Summary, err error) {
+	file, err := open(path)
+	if err != nil {
+		return summary, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	if err != nil {
+		return summary, err
+	}
+	summary.UpdatedAt = info.ModTime()
+
+	var named, prompt, command string
+	err = eachLine(io.NewSectionReader(file, 0, info.Size()), func(raw []byte) bool {
+		line := parse(raw)
+		if line == nil {
+			return true
+		}
+		named, summary.Directory = cmp.Or(line.CustomTitle, named), cmp.Or(summary.Directory, line.Cwd)
+		kind := line.kind()
+		switch kind {
+		case Prompt:
+			prompt, summary.Sidechain = line.Typed(), line.IsSidechain
+		case SlashCommand, ShellCommand:
+			// One that starts the work says more than a /model before it.
+			command = line.Typed()
+		}
+		return kind != Prompt && (kind != Response || command == "")
+	})
+	if err != nil {
+		return summary, err
+	}
+	named = cmp.Or(titleBeside(path), named)
+	err = eachLine(io.NewSectionReader(file, max(0, info.Size()-tailBytes), tailBytes), func(raw []byte) bool {
+		if bytes.Contains(raw, []byte(`"customTitle"`)) {
+			named = cmp.Or(customTitle(raw), named)
+		}
+		return true
+	})
+	if typed := cmp.Or(prompt, command); typed != "" {
+		summary.Title = cmp.Or(named, typed)
+	}
+	return summary, err
+}
+
+func titleBeside(path string) string {
+	raw, _ := os.ReadFile(filepath.Join(Folder(path), "custom-title.json")) // Most have none.
+	return customTitle(raw)
+}
+
+func customTitle(raw []byte) string {
+	return cmp.Or(parse(raw), new(Line)).CustomTitle
+}

@@ -1,0 +1,206 @@
+package codex
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// persistenceMarker stands for the middle of an output above 64 KiB.
+const persistenceMarker = "\n... command output truncated for persistence ...\n"
+
+// A replay turns a saved conversation into rows.
+type replay struct {
+	server *server
+	into   *agent.Reading
+	// seen holds turns, since a subagent's history may begin with its parent's.
+	seen map[string]bool
+}
+
+// A place is where a turn's rows go.
+type place struct {
+	threadID string
+	// timeline is empty for the conversation's own. A subagent's rows are in the
+	// run that started it.
+	timeline, run string
+}
+
+func (r *replay) conversation(ctx context.Context, threadID string) error {
+	own := false
+	for turn, err := range r.server.savedTurns(ctx, threadID) {
+		if err != nil {
+			return err
+		}
+		r.seen[turn.ID] = true
+		// A turn with no message is the sequel of the one before.
+		if i := slices.IndexFunc(turn.Items, savedItem.isMessage); i >= 0 {
+			own = r.into.Own(turn.Items[i].ClientID)
+		}
+		if own {
+			continue
+		}
+		if err := r.turn(ctx, place{threadID: threadID, run: turn.ID}, turn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (r *replay) turn(ctx context.Context, at place, turn savedTurn) error {
+	prompted := false
+	for _, it := range turn.Items {
+		step := agent.SavedStep{
+			Thread: at.timeline, Turn: at.run, Key: itemID{turn: turn.ID, item: it.ID}.key(),
+			At: time.UnixMilli(cmp.Or(it.startedAtMs, turn.StartedAt*1000)), State: it.savedState(),
+			Source: &pb.ProtocolOutput{ThreadId: at.threadID, TurnId: turn.ID, ItemId: it.ID, UpdatedAtOrdinal: 1},
+		}
+		var err error
+		if threadID := it.startedThread(); threadID != "" {
+			err = r.subagent(ctx, step, it, threadID)
+		} else if step.Row = it.savedRow(prompted, step.Source); step.Row != nil {
+			err = r.into.Put(step)
+		}
+		if err != nil {
+			return err
+		}
+		prompted = prompted || it.isMessage()
+	}
+
+	end := agent.SavedStep{Turn: at.run, Key: turn.ID, At: time.Unix(cmp.Or(turn.CompletedAt, turn.StartedAt), 0), State: agent.Completed}
+	switch {
+	case at.timeline != "":
+		return nil // The subagent's row says how it ended.
+	case turn.Status == "failed":
+		end.Row = agent.FailedRow(turn.Error.Message)
+	case turn.Status == "interrupted" && turn.CompletedAt != 0:
+		// With no end time, it may be running in another process.
+		end.Row = agent.InterruptedRow()
+	default:
+		return nil
+	}
+	return r.into.Put(end)
+}
+
+// subagent puts the row that names a thread, and then the thread's rows.
+func (r *replay) subagent(ctx context.Context, step agent.SavedStep, start savedItem, threadID string) error {
+	thread, err := r.server.readThread(ctx, threadID)
+	if err != nil && !gone(err) {
+		return err
+	}
+	_, name := path.Split(start.AgentPath)
+	subagent := &pb.Subagent{ThreadId: threadID, Title: cmp.Or(name, thread.AgentNickname, "Subagent"), Prompt: start.Prompt}
+
+	var turns []savedTurn
+	for turn, err := range r.server.savedTurns(ctx, threadID) {
+		if err != nil && !gone(err) {
+			return err
+		}
+		if err != nil || r.seen[turn.ID] {
+			continue
+		}
+		r.seen[turn.ID], turns = true, append(turns, turn)
+		step.State = savedItem{item: item{Status: turn.Status}}.savedState()
+		for _, it := range turn.Items {
+			if it.Type == "agentMessage" {
+				subagent.Result = it.messageText()
+			}
+		}
+	}
+
+	step.Row = agent.SavedSubagentRow(subagent)
+	if err := r.into.Put(step); err != nil {
+		return err
+	}
+	for _, turn := range turns {
+		if err := r.turn(ctx, place{threadID, threadID, step.Turn}, turn); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (it savedItem) isMessage() bool { return it.Type == "userMessage" }
+
+func (it savedItem) savedState() pb.RowState {
+	if it.Status == "inProgress" {
+		return agent.Interrupted // Nothing would ever end its row.
+	}
+	return it.endState()
+}
+
+// startedThread returns the subagent that an item starts, if any.
+func (it savedItem) startedThread() string {
+	switch {
+	case it.Type == "collabAgentToolCall" && it.Tool == "spawnAgent" && len(it.ReceiverThreadIDs) > 0:
+		return it.ReceiverThreadIDs[0]
+	case it.Type == "subAgentActivity" && it.Kind == "started":
+		return it.AgentThreadID
+	default:
+		return ""
+	}
+}
+
+// savedRow returns nil for an item with nothing to show.
+func (it savedItem) savedRow(prompted bool, source *pb.ProtocolOutput) *pb.Row {
+	ifAny := func(text string, row func(string) *pb.Row) *pb.Row {
+		if text == "" {
+			return nil
+		}
+		return row(text)
+	}
+	switch it.Type {
+	case "userMessage":
+		return agent.SavedMessageRow(it.typedText(), prompted)
+	case "agentMessage", "plan":
+		return ifAny(it.messageText(), agent.MessageRow)
+	case "reasoning":
+		return ifAny(cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(it.Content, paragraphBreak)), agent.ReasoningRow)
+	case "contextCompaction":
+		return agent.CompactedRow()
+	case "hookPrompt", "functionCallOutput":
+		return nil
+	}
+	row := it.row(it.raw)
+	if printed, ok := it.printed(); ok {
+		source.ByteLength = int64(len(printed))
+		source.CapturedComplete = it.ExitCode != nil && !strings.Contains(printed, persistenceMarker) && !omission().MatchString(printed)
+		api.SetSavedOutput(row, source)
+	}
+	return row
+}
+
+// printed returns what Codex kept of a command's output, if the command ran.
+func (it savedItem) printed() (text string, ok bool) {
+	switch {
+	case it.Type != "commandExecution", it.Status == "declined":
+		return "", false
+	case it.AggregatedOutput == nil:
+		return "", it.ExitCode != nil
+	default:
+		return *it.AggregatedOutput, true
+	}
+}
+
+func (it savedItem) typedText() string {
+	var message struct {
+		Content []struct{ Type, Text string }
+	}
+	agent.Decode(it.raw, &message)
+	var parts []string
+	for _, part := range message.Content {
+		switch part.Type {
+		case "text":
+			parts = append(parts, part.Text)
+		case "image", "localImage":
+			parts = append(parts, "[image]")
+		}
+	}
+	return strings.Join(parts, "\n")
+}

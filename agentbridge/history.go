@@ -1,0 +1,86 @@
+package agentbridge
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/byterange"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/search"
+)
+
+// history implements HistoryService.
+type history map[pb.Agent]agent.History
+
+func (h history) of(seat *pb.Seat) (agent.History, error) {
+	if saved, ok := h[seat.GetAgent()]; ok {
+		return saved, nil
+	}
+	return nil, fault.Invalid.New("There is no agent %s.", seat.GetAgent())
+}
+
+func (h history) ListConversations(ctx context.Context, request *pb.ListConversationsRequest) (*pb.ListConversationsResponse, error) {
+	saved, err := h.of(request.GetSeat())
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	conversations, err := saved.ListConversations(ctx, request.GetSeat())
+	slices.SortStableFunc(conversations, func(a, b *pb.Conversation) int {
+		return b.GetUpdatedAt().AsTime().Compare(a.GetUpdatedAt().AsTime())
+	})
+	return &pb.ListConversationsResponse{Conversations: conversations}, err
+}
+
+func (h history) ReadConversation(request *pb.ReadConversationRequest, stream pb.HistoryService_ReadConversationServer) error {
+	saved, err := h.of(request.GetSeat())
+	if err != nil {
+		return err
+	}
+	reading := agent.NewReading(request, stream.Send)
+	if err := saved.ReadConversation(stream.Context(), request.GetSeat(), request.GetThreadId(), reading); err != nil {
+		return err
+	}
+	return reading.Flush()
+}
+
+func (h history) ReadSavedOutput(ctx context.Context, request *pb.ReadSavedOutputRequest) (*pb.ReadSavedOutputResponse, error) {
+	content, err := h.open(ctx, request.GetSeat(), request.GetThreadId(), request.GetRead())
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	byteRange, err := byterange.Read(content.SectionReader, true, request.GetRead())
+	return &pb.ReadSavedOutputResponse{Range: byteRange}, err
+}
+
+func (h history) SearchSavedOutput(ctx context.Context, request *pb.SearchSavedOutputRequest) (*pb.SearchSavedOutputResponse, error) {
+	content, err := h.open(ctx, request.GetSeat(), request.GetThreadId(), request.GetSearch())
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	page, err := search.Page(content.SectionReader, request.GetSearch(), time.Now().Add(search.PageTimeout))
+	return &pb.SearchSavedOutputResponse{Page: page}, err
+}
+
+// An outputRequest is a read or a search.
+type outputRequest interface {
+	GetCommandOutput() *pb.CommandOutput
+	GetPart() pb.OutputPart
+}
+
+func (h history) open(ctx context.Context, seat *pb.Seat, threadID string, request outputRequest) (*agent.SavedOutput, error) {
+	saved, err := h.of(seat)
+	if err != nil {
+		return nil, err
+	}
+	if request.GetPart() != pb.OutputPart_OUTPUT_PART_UNSPECIFIED {
+		return nil, fault.NotFound.Because("NO_SUCH_PART", "An imported output has no separate ends. It is all that the agent kept.")
+	}
+	return saved.OpenOutput(ctx, seat, threadID, request.GetCommandOutput().GetProtocolOutput())
+}
