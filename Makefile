@@ -1,6 +1,7 @@
 # Every tool is pinned here and installed under .tools.
 CODEX         := @openai/codex@0.177.4
 CLAUDE        := @anthropic-ai/claude-code@2.1.358
+AGENT_SDK     := @anthropic-ai/claude-agent-sdk@0.3.358
 BUF_PACKAGE   := @bufbuild/buf@1.75.0
 VITE          := vite@8.3.4
 GRPCURL       := github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3
@@ -13,6 +14,7 @@ NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock
 # A stamp is named for its versions, so changing one installs again.
 stamp = .tools/stamps/$(subst /,_,$(1))
 AGENTS_STAMP  := $(call stamp,$(CODEX)$(CLAUDE))
+SDK_STAMP     := $(call stamp,$(AGENT_SDK))
 BUF_STAMP     := $(call stamp,$(BUF_PACKAGE))
 VITE_STAMP    := $(call stamp,$(VITE))
 GRPCURL_STAMP := $(call stamp,$(GRPCURL))
@@ -33,7 +35,7 @@ demo: build $(AGENTS_STAMP)
 test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
 	go test -race -count=1 -timeout 30m -parallel 3 ./...
 
-bench: build $(AGENTS_STAMP)
+bench: build $(AGENTS_STAMP) $(SDK_STAMP)
 	@go run ./test/bench
 
 lint: $(BUF_STAMP) $(LINT_STAMP)
@@ -55,6 +57,11 @@ tools: $(AGENTS_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
 
 $(AGENTS_STAMP):
 	mkdir -p .tools/agents && $(NPM) --prefix .tools/agents $(CODEX) $(CLAUDE)
+	$(done)
+
+# Only a baseline uses it, and only to read a transcript, which needs no copy of Claude Code.
+$(SDK_STAMP):
+	mkdir -p .tools/agentsdk && $(NPM) --omit=optional --omit=peer --prefix .tools/agentsdk $(AGENT_SDK)
 	$(done)
 
 $(BUF_STAMP):

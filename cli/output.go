@@ -85,7 +85,7 @@ func (o *outputReader) steps(ctx context.Context, enough func([]*pb.Row) bool) (
 		if request.GetPageToken() == "" {
 			o.seq = page.GetSeq()
 		}
-		older := slices.DeleteFunc(page.GetRows(), func(row *pb.Row) bool { return !isCommand(row) && api.Output(row).GetArtifact() == nil })
+		older := slices.DeleteFunc(page.GetRows(), func(row *pb.Row) bool { return !isCommand(row) && api.Readable(row).GetArtifact() == nil })
 		rows, request.PageToken = append(older, rows...), page.GetNextPageToken()
 	}
 	return rows, nil
@@ -103,7 +103,7 @@ func (o *outputReader) list(ctx context.Context) error {
 	return o.show(&pb.ListRowsResponse{Rows: rows, Seq: o.seq}, func() {
 		table := [][]string{{"ID", "STATE", "OUTPUT", "COMMAND"}}
 		for _, row := range rows {
-			artifact := api.Output(row).GetArtifact()
+			artifact := api.Readable(row).GetArtifact()
 			size := view.Size(artifact.GetByteLength())
 			if artifact.GetSourceIncomplete() {
 				size += ", incomplete"
@@ -184,7 +184,7 @@ func (o *outputReader) await(ctx context.Context, match func(*pb.Row) bool) (*pb
 // changed, for as long as more can be expected.
 func (o *outputReader) eachState(ctx context.Context, follow bool, read func(*pb.Artifact) error) error {
 	for {
-		artifact, replaced := api.Output(o.row).GetArtifact(), false
+		artifact, replaced := api.Readable(o.row).GetArtifact(), false
 		if artifact != nil {
 			err := read(artifact)
 			if replaced = err != nil && fault.From(err).Reason == "GENERATION_GONE"; err != nil && !replaced {
@@ -219,7 +219,7 @@ func (o *outputReader) refresh(ctx context.Context, sure bool) (changed bool, er
 
 // caveat says on standard error what standard output lacks.
 func (o *outputReader) caveat() {
-	output := api.Output(o.row)
+	output := api.Readable(o.row)
 	artifact := output.GetArtifact()
 	say := func(format string, args ...any) { o.progress().Line(view.Yellow, format, args...) }
 	switch {

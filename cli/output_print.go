@@ -36,7 +36,7 @@ func (o *outputReader) print(ctx context.Context, follow bool) error {
 				return err
 			}
 		}
-		return p.copyRest(ctx, artifact)
+		return p.copyRest(ctx)
 	})
 	if err = errors.Join(err, screen.Close()); err == nil {
 		o.caveat()
@@ -45,10 +45,10 @@ func (o *outputReader) print(ctx context.Context, follow bool) error {
 }
 
 // ranges passes on an output from an offset to its present end, or to a limit.
-func (o *outputReader) ranges(ctx context.Context, artifact *pb.Artifact, offset, limit int64, use func(*pb.ReadOutputResponse) error) error {
+func (o *outputReader) ranges(ctx context.Context, offset, limit int64, use func(*pb.ReadOutputResponse) error) error {
 	for {
 		read, err := o.client.ReadOutput(ctx, &pb.ReadOutputRequest{
-			AppSessionId: o.sessionID, CommandOutput: api.Pointer(artifact), Offset: offset, Length: rangeBytes, Part: o.part,
+			AppSessionId: o.sessionID, CommandOutput: api.Source(o.row), Offset: offset, Length: rangeBytes, Part: o.part,
 		})
 		if err == nil {
 			err = use(read)
@@ -59,8 +59,8 @@ func (o *outputReader) ranges(ctx context.Context, artifact *pb.Artifact, offset
 	}
 }
 
-func (p *printer) copyRest(ctx context.Context, artifact *pb.Artifact) error {
-	return p.ranges(ctx, artifact, p.offset, math.MaxInt64, func(read *pb.ReadOutputResponse) error {
+func (p *printer) copyRest(ctx context.Context) error {
+	return p.ranges(ctx, p.offset, math.MaxInt64, func(read *pb.ReadOutputResponse) error {
 		if p.offset += int64(len(read.GetData())); p.offset <= rememberedBytes {
 			p.printed = append(p.printed, read.GetData()...)
 		}
@@ -78,7 +78,7 @@ func (p *printer) copyRest(ctx context.Context, artifact *pb.Artifact) error {
 func (p *printer) changeGeneration(ctx context.Context, artifact *pb.Artifact) error {
 	var start []byte
 	if p.offset > 0 && p.offset <= rememberedBytes {
-		err := p.ranges(ctx, artifact, 0, rememberedBytes, func(read *pb.ReadOutputResponse) error {
+		err := p.ranges(ctx, 0, rememberedBytes, func(read *pb.ReadOutputResponse) error {
 			start = append(start, read.GetData()...)
 			return nil
 		})
@@ -117,7 +117,7 @@ func (o *outputReader) grep(ctx context.Context, flags *outputFlags) error {
 			}
 			request.PageToken, lastLine = "", 0
 		}
-		for request.CommandOutput = api.Pointer(artifact); ; {
+		for request.CommandOutput = api.Source(o.row); ; {
 			page, err := o.client.SearchOutput(ctx, request)
 			if err != nil {
 				return err

@@ -227,7 +227,7 @@ func (t *Transcript) step(e *entry, row *pb.Row, seen bool) {
 		t.outcome(e, row)
 	}
 	e.state = row.GetState()
-	if output := api.Output(row); !e.outputShown && (output.GetArtifact().GetComplete() || output.GetArtifact() == nil && output.GetNotice() != "") {
+	if output := api.Readable(row); !e.outputShown && (output.GetArtifact().GetComplete() || output.GetArtifact() == nil && output.GetNotice() != "") {
 		e.outputShown, t.hasOutput = true, t.hasOutput || output.GetArtifact().GetByteLength() > 0
 		t.output(e, output)
 	}

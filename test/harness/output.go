@@ -56,7 +56,7 @@ func (s *Session) read(row *pb.Row, part pb.OutputPart) string {
 	var content strings.Builder
 	for {
 		read, err := s.m.ReadOutput(s.m.Ctx, &pb.ReadOutputRequest{
-			AppSessionId: s.ID, CommandOutput: api.Pointer(Artifact(row)), Offset: int64(content.Len()), Length: 256 << 10, Part: part,
+			AppSessionId: s.ID, CommandOutput: api.Source(row), Offset: int64(content.Len()), Length: 256 << 10, Part: part,
 		})
 		expect.NoError(s.m.t, err)
 		if content.Write(read.GetData()); int64(content.Len()) == read.GetAvailableBytes() {

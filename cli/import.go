@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) importCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "import [ID]",
+		Short: "List this folder's conversations from the agents' own terminals, or make one a session",
+		Long: `List the conversations that began in this folder in Codex or Claude Code itself.
+With an ID, or the start of one, make that conversation a session with its whole history,
+and print the session's id. Importing it again adds only what is new.`,
+		Example: `  homebase import
+  homebase import 8b802f6a`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: a.starting(func(ctx context.Context, c *client, args []string) error {
+			added, err := c.addProject(ctx, "")
+			if err != nil {
+				return err
+			}
+			directory := added.GetWorktree().GetDirectory()
+			listed, err := c.ListImportable(ctx, &pb.ListImportableRequest{ProjectDirectory: directory})
+			if err != nil {
+				return err
+			}
+			if len(args) == 0 {
+				return a.show(listed, func() { a.printImportable(directory, listed) })
+			}
+			return a.importConversation(ctx, c, directory, listed, args[0])
+		}),
+	}
+}
+
+func (a *app) printImportable(directory string, listed *pb.ListImportableResponse) {
+	a.printProblems(listed)
+	if len(listed.GetConversations()) == 0 {
+		a.err.Line(view.Plain, "There is nothing to import from %s.", view.OneLine(directory))
+		return
+	}
+	rows := [][]string{{"ID", "AGENT", "PROFILE", "ACTIVE", "TITLE"}}
+	for _, c := range listed.GetConversations() {
+		// In full, because Codex's ids start with the time.
+		rows = append(rows, []string{
+			c.GetThreadId(), view.Name(c.GetAgent()), c.GetProfile(), c.GetUpdatedAt().AsTime().Local().Format("Jan _2 15:04"), c.GetTitle(),
+		})
+	}
+	a.out.Table(rows)
+}
+
+func (a *app) printProblems(listed *pb.ListImportableResponse) {
+	for _, problem := range listed.GetProblems() {
+		a.progress().Line(view.Yellow, "%s", view.Prose(problem))
+	}
+}
+
+// An importable is a conversation that byPrefix can find.
+type importable struct{ *pb.Conversation }
+
+func (i importable) GetId() string { return i.GetThreadId() } //nolint:revive // As protobuf spells it.
+
+func (a *app) importConversation(ctx context.Context, c *client, directory string, listed *pb.ListImportableResponse, prefix string) error {
+	var candidates []importable
+	for _, conversation := range listed.GetConversations() {
+		candidates = append(candidates, importable{conversation})
+	}
+	chosen, err := byPrefix(candidates, "conversation", prefix)
+	if fault.Is(err, fault.NotFound) {
+		a.printProblems(listed)
+		return withAdvice(err, a.hint("import")+" lists those of this folder.")
+	} else if err != nil {
+		return err
+	}
+	imported, err := c.ImportSession(ctx, &pb.ImportSessionRequest{
+		ProjectDirectory: directory, Agent: chosen.GetAgent(), ThreadId: chosen.GetThreadId(), Profile: chosen.GetProfile(),
+	})
+	if err != nil {
+		return err
+	}
+	return a.show(imported, func() {
+		id := imported.GetSession().GetId()
+		a.out.Line(view.Plain, "%s", id)
+		a.progress().Line(view.Dim, "Imported. %s shows it, and %s continues it.", a.hint("watch %s", view.ShortID(id)), a.hint(`run --session %s "..."`, view.ShortID(id)))
+	})
+}
