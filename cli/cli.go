@@ -85,7 +85,9 @@ func (a *app) commands() *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
-		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.trustCommand())
+		a.approveCommand(), a.stopCommand(), a.queueCommand())
+	group("Moving between Homebase and a terminal:", a.terminalCommands()...)
+	group("Setting up projects:", a.projectCommands()...)
 	group("Seeing what they made:", a.openCommand(), a.getCommand(), a.readCommand())
 	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())

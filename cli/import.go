@@ -10,6 +10,8 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
+func (a *app) terminalCommands() []*cobra.Command { return []*cobra.Command{a.importCommand()} }
+
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import [ID]",

@@ -10,6 +10,8 @@ import (
 	"github.com/homebase/homebase/cli/view"
 )
 
+func (a *app) projectCommands() []*cobra.Command { return []*cobra.Command{a.trustCommand()} }
+
 func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
 	command := &cobra.Command{
