@@ -16,8 +16,13 @@ import (
 	"github.com/homebase/homebase/services/outbox/worktrees"
 )
 
-// maxInspections bounds the agents that are started at once, at 100 MiB each.
-const maxInspections = 4
+const (
+	// maxInspections bounds the agents that are started at once, at 100 MiB each.
+	maxInspections = 4
+	// configFolderMark is a folder that the agents make when they first run. The files
+	// service refuses the credentials beside it, so it must be there from the start.
+	configFolderMark = "sessions"
+)
 
 // profiles implements ProfileService.
 type profiles struct {
@@ -33,15 +38,19 @@ func (p profiles) AddProfile(ctx context.Context, request *pb.AddProfileRequest)
 		return nil, err
 	}
 	profile := &pb.Profile{Agent: request.GetAgent(), Name: request.GetName(), Directory: directory}
-	return &pb.AddProfileResponse{Profile: profile}, p.store.AddProfile(ctx, profile)
+	return &pb.AddProfileResponse{Profile: profile}, p.store.AddProfile(ctx, profile, func() error {
+		if err := os.MkdirAll(filepath.Join(directory, configFolderMark), 0o700); err != nil {
+			return fault.Rejected.Because("DIRECTORY_NOT_WRITABLE", "An agent must be able to write to its config folder: %v.", err)
+		}
+		return nil
+	})
 }
 
 // configFolder keeps a given path as it is spelled, because on macOS Claude names
 // its keychain entry after that.
 func (p profiles) configFolder(request *pb.AddProfileRequest) (string, error) {
 	if request.GetDirectory() == "" {
-		folder := filepath.Join(p.folder, strings.ToLower(strings.TrimPrefix(request.GetAgent().String(), "AGENT_")), request.GetName())
-		return folder, os.MkdirAll(folder, 0o700)
+		return filepath.Join(p.folder, strings.ToLower(strings.TrimPrefix(request.GetAgent().String(), "AGENT_")), request.GetName()), nil
 	}
 	if info, err := os.Stat(request.GetDirectory()); err != nil || !info.IsDir() {
 		return "", fault.NotFound.Because("DIRECTORY_NOT_FOUND", "There is no folder %s.", request.GetDirectory())

@@ -28,13 +28,16 @@ func Page(ctx context.Context, db *store.Store, request *pb.ExportSessionRequest
 	}
 
 	var d document
+	agent := word(session.GetAgent(), "AGENT_")
 	if after == 0 {
 		d.block("# " + inline(cmp.Or(session.GetTitle(), "Untitled session")))
-		d.block(fmt.Sprintf("%s in %s, %s", word(session.GetAgent(), "AGENT_"), inline(session.GetProjectDirectory()),
+		d.block(fmt.Sprintf("%s in %s, %s", agent, inline(session.GetProjectDirectory()),
 			session.GetCreatedAt().AsTime().Local().Format("2006-01-02 15:04")))
 	}
 	for _, row := range rows {
-		d.row(row)
+		if d.row(row); row.GetUserMessage() != nil {
+			d.block("## " + agent)
+		}
 	}
 	page := &pb.ExportSessionResponse{Markdown: d.String()}
 	if more {

@@ -2,6 +2,10 @@ package export
 
 import (
 	"strings"
+
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
+	source "github.com/yuin/goldmark/text"
 )
 
 // A document is Markdown whose blocks cannot run into each other, whatever their
@@ -10,19 +14,30 @@ type document struct{ strings.Builder }
 
 func (d *document) block(markdown string) { d.WriteString(markdown + "\n\n") }
 
-// prose is an agent's own Markdown. A quote ends a fence that was left open.
+// prose is an agent's own Markdown. A quote ends a block that it left open.
 func (d *document) prose(markdown string) {
-	switch {
-	case strings.Count("\n"+markdown, "\n```")%2 == 1:
+	switch markdown = strings.TrimSpace(unixLines(markdown)); {
+	case markdown == "":
+	case leftOpen(markdown):
 		d.quote(markdown)
-	case markdown != "":
-		d.block(strings.TrimSpace(markdown))
+	default:
+		d.block(markdown)
 	}
+}
+
+// leftOpen reports whether a fence or raw HTML would swallow what comes next.
+func leftOpen(markdown string) bool {
+	blocks := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...))
+	return blocks.Parse(source.NewReader([]byte(markdown+"\n\n---"))).LastChild().Kind() != ast.KindThematicBreak
+}
+
+func unixLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 }
 
 func (d *document) quote(text string) {
 	if text = strings.TrimSpace(text); text != "" {
-		d.block("> " + strings.NewReplacer("\r\n", "\n> ", "\r", "\n> ", "\n", "\n> ").Replace(text))
+		d.block("> " + strings.ReplaceAll(unixLines(text), "\n", "\n> "))
 	}
 }
 

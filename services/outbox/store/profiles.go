@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"os"
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -14,27 +15,40 @@ const DefaultProfile = "default"
 
 var agents = []pb.Agent{pb.Agent_AGENT_CODEX, pb.Agent_AGENT_CLAUDE}
 
-// AddProfile records a profile, unless it is there already.
-func (s *Store) AddProfile(ctx context.Context, profile *pb.Profile) error {
+// AddProfile records a profile, unless it is there already. Its folder is prepared
+// only once nothing speaks against it.
+func (s *Store) AddProfile(ctx context.Context, profile *pb.Profile, prepare func() error) error {
 	return s.write(ctx, func(c *change) error {
 		known, err := storedProfiles(c.Tx)
 		if err != nil {
 			return err
 		}
 		for _, other := range known {
-			sameName, sameFolder := other.GetName() == ownName(profile.GetName()), other.GetDirectory() == profile.GetDirectory()
+			sameName, sameFolder := other.GetName() == ownName(profile.GetName()), oneFolder(other.GetDirectory(), profile.GetDirectory())
 			switch {
 			case other.GetAgent() != profile.GetAgent():
 			case sameName && sameFolder:
-				return nil
+				profile.Directory = other.GetDirectory()
+				return prepare()
 			case sameName:
 				return fault.Conflict.Because("PROFILE_EXISTS", "There is a profile %s already.", profile.GetName())
 			case sameFolder:
 				return fault.Conflict.Because("PROFILE_EXISTS", "%s is the folder of the profile %s.", other.GetDirectory(), other.GetName())
 			}
 		}
+		if err := prepare(); err != nil {
+			return err
+		}
 		return c.Exec(`INSERT INTO profiles VALUES (?, ?, ?)`, profile.GetAgent(), profile.GetName(), profile.GetDirectory())
 	})
+}
+
+// oneFolder sees through links, since two profiles in one folder could both write
+// to a conversation.
+func oneFolder(path, other string) bool {
+	info, err := os.Stat(path)
+	otherInfo, otherErr := os.Stat(other)
+	return path == other || err == nil && otherErr == nil && os.SameFile(info, otherInfo)
 }
 
 // RemoveProfile forgets a profile that no session has, with its limit readings.
@@ -52,7 +66,7 @@ func (s *Store) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequ
 			return nil, err
 		}
 		if users > 0 {
-			return nil, fault.Conflict.Because("PROFILE_IN_USE", "The profile %s still has sessions (%d). Delete them first.", name, users)
+			return nil, fault.Conflict.Because("PROFILE_IN_USE", "The profile %s still has sessions (%d, counting archived ones). Delete them first.", name, users)
 		}
 		if err := c.Exec(`DELETE FROM limit_readings WHERE agent = ? AND profile = ?`, agent, name); err != nil {
 			return nil, err

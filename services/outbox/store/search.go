@@ -9,6 +9,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -21,6 +22,10 @@ func (s *Store) Search(ctx context.Context, request *pb.SearchSessionsRequest) (
 	if err := paging.Parse(request.GetPageToken(), &number); err != nil {
 		return nil, err
 	}
+	match := matchExpression(request.GetQuery())
+	if match == "" {
+		return nil, fault.Invalid.New("Search finds words, and the query has no letter or digit.")
+	}
 	size := paging.Size(request.GetPageSize(), maxHitsInPage)
 	return read(ctx, s, func(tx *sqlite.Tx) (*pb.SearchSessionsResponse, error) {
 		hits, err := sqlite.All(tx, func(row sqlite.Scanner) (*pb.SearchHit, error) {
@@ -30,7 +35,7 @@ func (s *Store) Search(ctx context.Context, request *pb.SearchSessionsRequest) (
 		}, `SELECT docid, s.id, s.title, r.thread_id, r.id, r.position, r.created_at, substr(snippet(spoken, '', '', '…', 0, 24), 1, 1000)
 		    FROM spoken CROSS JOIN timeline_rows r ON r.number = docid CROSS JOIN sessions s ON s.id = r.session_id
 		    WHERE spoken MATCH ? AND docid <= ? ORDER BY docid DESC LIMIT ?`,
-			matchExpression(request.GetQuery()), number, size+1)
+			match, number, size+1)
 		if len(hits) > size {
 			return &pb.SearchSessionsResponse{Hits: hits[:size], NextPageToken: paging.Token(number)}, err
 		}
