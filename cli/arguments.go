@@ -30,7 +30,7 @@ func (a *app) readText(ctx context.Context, args []string) (string, error) {
 	}
 	at := slices.Index(args, "-")
 	if at < 0 {
-		return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD"), nil
+		return joinWords(args), nil
 	}
 	if view.IsTerminal(os.Stdin) {
 		a.err.Line(view.Dim, "Type the text, then Ctrl-D on a line of its own.")
@@ -42,6 +42,8 @@ func (a *app) readText(ctx context.Context, args []string) (string, error) {
 	parts := []string{strings.Join(args[:at], " "), strings.TrimRight(input, "\r\n"), strings.Join(args[at+1:], " ")}
 	return strings.ToValidUTF8(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\uFFFD"), nil
 }
+
+func joinWords(args []string) string { return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD") }
 
 func readInput(ctx context.Context) (string, error) {
 	var input []byte
@@ -95,22 +97,31 @@ func (f enumFlag[E]) String() string { return view.Name(*f.value) }
 
 func (enumFlag[E]) Type() string { return "name" }
 
-// completeSession completes a first argument, or a flag, that names a session.
-func (a *app) completeSession(command *cobra.Command, args []string, prefix string) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
+// suggest asks the mesh for completions. No mesh, no suggestions.
+func (a *app) suggest(command *cobra.Command, find func(context.Context, *client) ([]cobra.Completion, error)) (found []cobra.Completion, _ cobra.ShellCompDirective) {
 	var err error
-	if a.dir, err = home.Locate(); err != nil || len(args) > 0 {
+	if a.dir, err = home.Locate(); err == nil {
+		_ = a.withClient(command.Context(), func(c *client) error {
+			found, err = find(command.Context(), c)
+			return err
+		})
+	}
+	return found, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
+
+// completeSession completes a first argument, or a flag, that names a session.
+func (a *app) completeSession(command *cobra.Command, args []string, prefix string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
 		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
-	ctx := command.Context()
-	_ = a.withClient(ctx, func(c *client) error { // No mesh, no suggestions.
+	return a.suggest(command, func(ctx context.Context, c *client) (ids []cobra.Completion, err error) {
 		page, err := c.ListSessions(ctx, &pb.ListSessionsRequest{IdPrefix: prefix})
 		for _, session := range page.GetSessions() {
 			id := session.GetId()
 			ids = append(ids, cobra.CompletionWithDesc(id[:max(len(prefix), len(view.ShortID(id)))], view.OneLine(session.GetTitle())))
 		}
-		return err
+		return ids, err
 	})
-	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 }
 
 // onSession completes a command whose first argument names a session.

@@ -45,7 +45,7 @@ func Main(services []supervisor.Service) int {
 	a := &app{services: services, out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr), self: invocation()}
 	root, understood := a.commands(), false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
-		if err := command.ValidateFlagGroups(); err != nil {
+		if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
 			return err
 		}
 		understood = true
@@ -85,9 +85,11 @@ func (a *app) commands() *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
-		a.approveCommand(), a.stopCommand(), a.queueCommand())
+		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.subagentsCommand(), a.slashCommandsCommand())
+	group("Finding and keeping sessions:", a.searchCommand(), a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand())
 	group("Moving between Homebase and a terminal:", a.terminalCommands()...)
 	group("Setting up projects:", a.projectCommands()...)
+	group("Accounts:", a.loginCommand(), a.profileCommand(), a.usageCommand())
 	group("Seeing what they made:", a.openCommand(), a.getCommand(), a.readCommand())
 	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())

@@ -15,7 +15,11 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-const pollInterval = 20 * time.Millisecond
+const (
+	pollInterval = 20 * time.Millisecond
+	// largePage is for a command that reads every page. Services clamp it.
+	largePage = 1000
+)
 
 // A client is every service, on one connection.
 type client struct {
@@ -51,11 +55,26 @@ func byPrefix[T interface{ GetId() string }](candidates []T, what, prefix string
 	}
 }
 
-// changes yields a timeline's changes after a seq, through restarts of outbox.
+// pages yields a method's pages. An error is the last item.
+func pages[P interface{ GetNextPageToken() string }](fetch func(token string) (P, error)) iter.Seq2[P, error] {
+	return func(yield func(P, error) bool) {
+		page, err := fetch("")
+		for yield(page, err) && err == nil && page.GetNextPageToken() != "" {
+			page, err = fetch(page.GetNextPageToken())
+		}
+	}
+}
+
+// changes is threadChanges for a session's own timeline.
 func (c *client) changes(ctx context.Context, sessionID string, seq int64) iter.Seq2[*pb.WatchRowsResponse, error] {
+	return c.threadChanges(ctx, sessionID, "", seq)
+}
+
+// threadChanges yields a timeline's changes after a seq, through restarts of outbox.
+func (c *client) threadChanges(ctx context.Context, sessionID, threadID string, seq int64) iter.Seq2[*pb.WatchRowsResponse, error] {
 	return func(yield func(*pb.WatchRowsResponse, error) bool) {
 		for change, err := range resuming(ctx, func() (pb.TimelineService_WatchRowsClient, error) {
-			return c.WatchRows(ctx, &pb.WatchRowsRequest{AppSessionId: sessionID, AfterSeq: seq})
+			return c.WatchRows(ctx, &pb.WatchRowsRequest{AppSessionId: sessionID, ThreadId: threadID, AfterSeq: seq})
 		}) {
 			if seq = change.GetSeq(); !yield(change, err) {
 				return

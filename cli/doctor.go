@@ -16,7 +16,7 @@ import (
 func (a *app) doctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "doctor", Short: "Check the mesh and the agents, and say what mends each problem", Args: cobra.NoArgs,
-		Long: "Check the mesh and the agents, and say what mends each problem.\n" +
+		Long: "Check the mesh, and each agent under each profile, and say what mends each problem.\n" +
 			"It exits 0 if every service is healthy and at least one agent is ready.",
 		RunE: a.connected(func(ctx context.Context, c *client, _ []string) error {
 			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
@@ -51,9 +51,12 @@ func (a *app) doctorCommand() *cobra.Command {
 func (a *app) printDiagnosis(status *pb.GetStatusResponse, agents []*pb.AgentStatus) {
 	a.out.Line(view.Green, "✓ %d services are healthy at %s, with their data in %s", len(status.GetServices()), status.GetUrl(), a.dir)
 	for _, agent := range agents {
-		name := view.Name(agent.GetAgent())
+		name := view.Account(agent.GetAgent(), agent.GetProfile())
 		if agent.GetProblem() != "" {
 			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
+			if agent.GetSignIn() != nil && !agent.GetSignedIn() {
+				a.out.Line(view.Plain, "  Sign in with %s.", a.hint("login %s", accountFlags(agent.GetAgent(), agent.GetProfile())))
+			}
 			continue
 		}
 		a.out.Line(view.Green, "✓ %s %s is ready at %s", name, view.OneLine(agent.GetVersion()), agent.GetProgram())

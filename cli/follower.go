@@ -11,6 +11,7 @@ import (
 type follower struct {
 	client    *client
 	sessionID string
+	threadID  string
 	// work limits it to the work on one message, whose end ends it. Without, it
 	// follows for ever.
 	work *work
@@ -34,7 +35,7 @@ func (f *follower) follow(ctx context.Context, seq int64) error {
 	defer cancel()
 	changes := make(chan received)
 	go func() {
-		for change, err := range f.client.changes(ctx, f.sessionID, seq) {
+		for change, err := range f.client.threadChanges(ctx, f.sessionID, f.threadID, seq) {
 			select {
 			case changes <- received{change, err}:
 			case <-ctx.Done():

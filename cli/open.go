@@ -7,12 +7,14 @@ import (
 	"html"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
 	"github.com/google/uuid"
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -65,6 +67,20 @@ func (a *app) openCommand() *cobra.Command {
 		return a.offerOrigins(ctx, c, id)
 	})
 	return command
+}
+
+// opener returns what gives the command that shows a file of a session's worktree.
+func (a *app) opener(session *pb.Session) func(path string) string {
+	return func(path string) string {
+		verb := "get"
+		if extension := strings.ToLower(filepath.Ext(path)); extension == ".html" || extension == ".htm" {
+			verb = "open"
+		}
+		if strings.HasPrefix(path, "-") {
+			path = "./" + path
+		}
+		return a.hint("%s --session %s %s", verb, view.ShortID(session.GetId()), shellquote.Join(path))
+	}
 }
 
 // launchBrowser goes through a private file, because the URL is a secret and any

@@ -9,7 +9,6 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli/view"
-	"github.com/homebase/homebase/internal/fault"
 )
 
 func (a *app) pruneCommand() *cobra.Command {
@@ -29,12 +28,10 @@ func (a *app) pruneCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if keyboard := a.keyboard(); keyboard != nil && !yes {
+		if !yes {
 			question := "Outputs take " + view.Size(before.GetUsedBytes()) + ". Delete for good those from before " + cutoff.Format("Jan _2 15:04") + "?"
-			if sure, err := keyboard.Confirm(ctx, question); err != nil {
+			if err := a.confirmDeletion(ctx, question); err != nil {
 				return err
-			} else if !sure {
-				return fault.Canceled.New("Nothing was deleted.")
 			}
 		}
 		if _, err := c.PruneStorage(ctx, &pb.PruneStorageRequest{Before: timestamppb.New(cutoff)}); err != nil {

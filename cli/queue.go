@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -81,16 +82,47 @@ func (a *app) cancelMessage(ctx context.Context, c *client, session *pb.Session,
 }
 
 func (a *app) resumeCommand() *cobra.Command {
-	var resend bool
+	request := new(pb.ResumeQueueRequest)
 	command := &cobra.Command{Use: "resume SESSION", Short: "Release a held queue", Args: cobra.ExactArgs(1)}
-	command.Flags().BoolVar(&resend, "resend-uncertain", false, "also send messages that may already have reached the agent")
+	command.Flags().BoolVar(&request.ResendUncertain, "resend-uncertain", false, "also send messages that may already have reached the agent")
+	command.Flags().BoolVar(&request.AtReset, "at-reset", false, "hold it until the usage limit that ended the last run resets")
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, _ []string) error {
-		resumed, err := c.ResumeQueue(ctx, &pb.ResumeQueueRequest{AppSessionId: session.GetId(), ResendUncertain: resend})
-		if fault.Is(err, fault.Rejected) {
+		request.AppSessionId = session.GetId()
+		resumed, err := c.ResumeQueue(ctx, request)
+		if err != nil && fault.From(err).Reason == "DELIVERY_UNCERTAIN" {
 			return withAdvice(err, "The flag for that is --resend-uncertain.")
 		} else if err != nil {
 			return err
 		}
-		return a.show(resumed, func() { a.out.Line(view.Plain, "Resumed.") })
+		return a.show(resumed, func() {
+			if !request.GetAtReset() || !view.AtLimit(session) {
+				a.out.Line(view.Plain, "Resumed.")
+				return
+			}
+			a.out.Line(view.Plain, "%s The queue resumes then, if Homebase is running.", view.Reset(session.GetLastRunEnd()))
+			if session.GetQueuedCount() == 0 {
+				a.err.Line(view.Yellow, "It is empty. Queue what is to happen then with %s.", a.hint(`send %s "Go on."`, view.ShortID(session.GetId())))
+			}
+		})
 	})
+}
+
+func (a *app) warnIfHeld(session *pb.Session) {
+	if session.GetQueueHeld() {
+		a.err.Line(view.Yellow, "%s", view.Prose(a.heldAdvice(session)))
+	}
+}
+
+func (a *app) heldAdvice(session *pb.Session) string {
+	id, reason, reset := view.ShortID(session.GetId()), session.GetHoldReason(), view.Reset(session.GetLastRunEnd())
+	now := a.hint("queue resume %s", id)
+	switch {
+	case session.GetResumesAt() != nil:
+		return fmt.Sprintf("%s The queue is held until then; %s sends its messages now.", reset, now)
+	case view.AtLimit(session):
+		return fmt.Sprintf("%s\n%s\nThe queue is held, with its messages kept. %s sends them then, and %s now.",
+			reason, reset, a.hint("queue resume --at-reset %s", id), now)
+	default:
+		return fmt.Sprintf("%s\nThe queue is held, with its messages kept. %s sends them.", reason, now)
+	}
 }

@@ -27,9 +27,9 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	// A terminal gets it all as it comes. A pipe gets the answer, which is known
 	// only at the end, and the rest goes to standard error.
 	live := t.out.IsTerminal() && !t.json
-	transcript := view.NewRunTranscript(t.progress(), false)
+	transcript := view.NewRunTranscript(t.progress(), t.opener(t.session), false)
 	if live {
-		transcript = view.NewRunTranscript(t.out, true)
+		transcript = view.NewRunTranscript(t.out, t.opener(t.session), true)
 	}
 	runID, err := t.awaitDelivery(ctx)
 	w := newWork(runID)
@@ -83,13 +83,13 @@ func (t *turn) awaitDelivery(ctx context.Context) (runID string, err error) {
 		case message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED:
 			return message.GetRunId(), nil
 		case progress.GetHoldReason() != "" && message.GetState() != pb.MessageState_MESSAGE_STATE_CANCELLED:
-			return "", t.held(ctx, progress.GetHoldReason())
+			return "", t.held(ctx)
 		}
 	}
 	return "", fault.Canceled.New("The message was cancelled before it was sent.")
 }
 
-func (t *turn) held(ctx context.Context, reason string) error {
+func (t *turn) held(ctx context.Context) error {
 	session, err := t.client.session(ctx, t.session.GetId())
 	if err != nil {
 		return err
@@ -98,7 +98,7 @@ func (t *turn) held(ctx context.Context, reason string) error {
 	if session.GetLastRunEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT {
 		kind = fault.UsageLimit
 	}
-	return kind.Because("QUEUE_HELD", "%s", t.heldAdvice(session.GetId(), reason))
+	return kind.Because("QUEUE_HELD", "%s", t.heldAdvice(session))
 }
 
 func stopCause(ctx context.Context) error {
@@ -157,11 +157,19 @@ func (t *turn) verdict(end *pb.RunEnd, denied bool) error {
 		}
 		return nil
 	case pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT:
-		kind = fault.UsageLimit
+		return fault.UsageLimit.Because(end.GetReason(), "%s%s", view.Ending(end), t.limitAdvice(end))
 	case pb.RunOutcome_RUN_OUTCOME_INTERRUPTED:
 		kind = fault.Canceled
 	}
 	return kind.Because(end.GetReason(), "%s", view.Ending(end))
+}
+
+func (t *turn) limitAdvice(end *pb.RunEnd) string {
+	if end.GetResetsAt() == nil {
+		return ""
+	}
+	id := view.ShortID(t.session.GetId())
+	return "\nTo go on at that time: " + t.hint("queue resume --at-reset %s", id) + ", then " + t.hint(`send %s "Go on."`, id) + "."
 }
 
 func (t *turn) denialAdvice() string {

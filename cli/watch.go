@@ -13,6 +13,7 @@ func (a *app) watchCommand() *cobra.Command {
 	var (
 		follow bool
 		count  int32
+		thread string
 	)
 	command := &cobra.Command{
 		Use:   "watch SESSION",
@@ -23,15 +24,23 @@ func (a *app) watchCommand() *cobra.Command {
 	}
 	command.Flags().BoolVar(&follow, "follow", true, "keep printing what happens")
 	command.Flags().Int32VarP(&count, "rows", "n", 100, "how many past rows to print")
+	a.addThreadFlag(command, &thread)
 
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, _ []string) error {
-		page, err := c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), PageSize: count})
+		threadID, err := c.threadID(ctx, session, thread)
 		if err != nil {
 			return err
 		}
-		transcript := view.NewTranscript(a.out)
+		if threadID != "" && follow {
+			a.progress().Line(view.Dim, "A subagent's requests appear in %s.", a.hint("watch %s", view.ShortID(session.GetId())))
+		}
+		page, err := c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), ThreadId: threadID, PageSize: count})
+		if err != nil {
+			return err
+		}
+		transcript := view.NewTranscript(a.out, a.opener(session))
 		defer transcript.Close()
-		f := &follower{client: c, sessionID: session.GetId(), show: func(change *pb.WatchRowsResponse) error {
+		f := &follower{client: c, sessionID: session.GetId(), threadID: threadID, show: func(change *pb.WatchRowsResponse) error {
 			return a.show(change, func() { transcript.Apply(change) })
 		}}
 		if keyboard := a.keyboard(); keyboard != nil && follow && a.out.IsTerminal() {
@@ -41,6 +50,10 @@ func (a *app) watchCommand() *cobra.Command {
 			if err := f.receive(&pb.WatchRowsResponse{Seq: row.GetSeq(), Change: &pb.WatchRowsResponse_Upsert{Upsert: row}}); err != nil {
 				return err
 			}
+		}
+		if session.GetQueueHeld() && threadID == "" && !a.json {
+			transcript.Close()
+			a.warnIfHeld(session)
 		}
 		if !follow {
 			return nil

@@ -13,6 +13,9 @@ import (
 
 // Request prints all that the user is asked to allow or answer.
 func (s *Screen) Request(request *pb.Request) {
+	if request.GetThreadId() != "" {
+		s.Line(Yellow, "Subagent %s asks:", OneLine(ShortID(request.GetThreadId())))
+	}
 	switch subject := request.GetSubject().(type) {
 	case *pb.Request_Command:
 		s.Line(Yellow, "? Run this command%s", prefixed(" in ", OneLine(subject.Command.GetDirectory())))
@@ -72,13 +75,15 @@ func Summary(request *pb.Request) string {
 	}
 }
 
-// Title names a command, an edit or a tool in one line.
+// Title names a command, an edit, a subagent or a tool in one line.
 func Title(row *pb.Row) string {
 	switch body := row.GetBody().(type) {
 	case *pb.Row_Command:
 		return Excerpt(body.Command.GetCommandLine())
 	case *pb.Row_FileChange:
 		return changeTitle(body.FileChange)
+	case *pb.Row_Subagent:
+		return "subagent " + OneLine(ShortID(body.Subagent.GetThreadId())) + prefixed(": ", Excerpt(body.Subagent.GetTitle()))
 	default:
 		return OneLine(row.GetToolCall().GetName())
 	}
@@ -138,15 +143,12 @@ func Ending(end *pb.RunEnd) string {
 	if end.GetResetsAt() == nil {
 		return end.GetMessage()
 	}
-	return fmt.Sprintf("%s\nThe limit resets on %s.", end.GetMessage(), end.GetResetsAt().AsTime().Local().Format(time.RFC1123))
+	return end.GetMessage() + "\n" + Reset(end)
 }
 
-// Usage is a sentence and a space, or empty if the agent reported no tokens.
-func Usage(usage *pb.TokenUsage) string {
-	if usage.GetInputTokenCount()+usage.GetOutputTokenCount() == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%d tokens in, %d out. ", usage.GetInputTokenCount(), usage.GetOutputTokenCount())
+// Reset says when the limit that ended a run lifts.
+func Reset(end *pb.RunEnd) string {
+	return "The limit resets on " + end.GetResetsAt().AsTime().Local().Format(time.RFC1123) + "."
 }
 
 func prefixed(prefix, text string) string {

@@ -8,6 +8,9 @@ import (
 	"unicode"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 const (
@@ -72,6 +75,17 @@ func List(words []string) string { return OneLine(strings.Join(words, ", ")) }
 
 // ShortID is as much of an id as people need.
 func ShortID(id string) string { return id[:min(len(id), shortIDLength)] }
+
+// Moment is a time for a table, and empty if there is none.
+func Moment(moment *timestamppb.Timestamp) string {
+	if moment == nil {
+		return ""
+	}
+	return moment.AsTime().Local().Format("Jan _2 15:04")
+}
+
+// Account names an agent, with its profile unless that is the default.
+func Account(agent pb.Agent, profile string) string { return Name(agent) + prefixed("/", profile) }
 
 // An Enum is an enum of the protos.
 type Enum interface {

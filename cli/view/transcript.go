@@ -12,6 +12,8 @@ import (
 // A Transcript prints a timeline's changes as lines that are never taken back.
 type Transcript struct {
 	screen *Screen
+	// opener gives the command that shows a document.
+	opener func(path string) string
 	// oneRun leaves out the prompt and the ending, which its caller knows.
 	oneRun bool
 	// withholds keeps the agent's messages off the screen until they prove not to
@@ -40,13 +42,13 @@ type entry struct {
 }
 
 // NewTranscript returns a transcript of a whole session.
-func NewTranscript(screen *Screen) *Transcript {
-	return &Transcript{screen: screen, rows: map[string]*entry{}}
+func NewTranscript(screen *Screen, opener func(path string) string) *Transcript {
+	return &Transcript{screen: screen, opener: opener, rows: map[string]*entry{}}
 }
 
 // NewRunTranscript returns a transcript of one run, with or without its answer.
-func NewRunTranscript(screen *Screen, showAnswer bool) *Transcript {
-	return &Transcript{screen: screen, rows: map[string]*entry{}, oneRun: true, withholds: !showAnswer}
+func NewRunTranscript(screen *Screen, opener func(path string) string, showAnswer bool) *Transcript {
+	return &Transcript{screen: screen, opener: opener, rows: map[string]*entry{}, oneRun: true, withholds: !showAnswer}
 }
 
 // Answer returns the agent's last words.
@@ -80,7 +82,8 @@ func (t *Transcript) Apply(change *pb.WatchRowsResponse) {
 		if e := t.rows[change.Remove.GetRowId()]; e != nil {
 			delete(t.rows, e.id)
 			t.answer = slices.DeleteFunc(t.answer, func(other *entry) bool { return other == e })
-			if !e.quiet {
+			// A step that had ended goes only with a replaced message, of which a notice tells.
+			if !e.quiet && e.state < pb.RowState_ROW_STATE_COMPLETED {
 				t.screen.Line(Dim, "(The agent withdrew that.)")
 			}
 		}
@@ -108,9 +111,14 @@ func (t *Transcript) upsert(row *pb.Row) {
 		e.style = Dim
 		t.setText(e, body.Reasoning.GetText())
 	case *pb.Row_UserMessage:
-		if !t.oneRun {
-			t.line(e, Bold, "> "+strings.ReplaceAll(Prose(WithAttachments(body.UserMessage.GetText(), body.UserMessage.GetAttachments())), "\n", "\n> "))
-		}
+		t.userMessage(e, body.UserMessage)
+	case *pb.Row_Document:
+		t.interject()
+		t.line(e, Cyan, "• document "+OneLine(body.Document.GetPath())+prefixed(": ", OneLine(body.Document.GetTitle())))
+		t.line(e, Dim, "  See it with "+OneLine(t.opener(body.Document.GetPath()))+".")
+	case *pb.Row_Notification:
+		t.interject()
+		t.line(e, Yellow, "! The agent notifies you: "+Prose(body.Notification.GetText()))
 	case *pb.Row_RunEnd:
 		t.runEnd(e, body.RunEnd)
 	case *pb.Row_Notice:
@@ -132,6 +140,23 @@ func (t *Transcript) upsert(row *pb.Row) {
 func (t *Transcript) line(e *entry, style Style, text string) {
 	t.printNotes()
 	t.screen.Line(style, "%s", text)
+	t.latest = e.id
+}
+
+// userMessage shows the id too, by which a message is replaced.
+func (t *Transcript) userMessage(e *entry, message *pb.UserMessage) {
+	if t.oneRun && !message.GetSteered() {
+		return
+	}
+	t.printNotes()
+	t.screen.endLine()
+	t.screen.write(Bold, "> "+strings.ReplaceAll(Prose(WithAttachments(message.GetText(), message.GetAttachments())), "\n", "\n> "))
+	if message.GetSteered() {
+		t.screen.write(Dim, "  (steered)")
+	} else if id := message.GetMessageId(); id != "" {
+		t.screen.write(Dim, "  ("+ShortID(id)+")")
+	}
+	t.screen.endLine()
 	t.latest = e.id
 }
 
@@ -209,7 +234,7 @@ func (t *Transcript) request(e *entry, request *pb.Request, seen, finished bool)
 	}
 }
 
-// step prints a command, an edit or a tool when it begins and when it ends.
+// step prints a command, an edit, a subagent or a tool when it begins and when it ends.
 func (t *Transcript) step(e *entry, row *pb.Row, seen bool) {
 	e.title = Title(row)
 	heading := "• " + e.title
@@ -269,7 +294,9 @@ func (t *Transcript) outcome(e *entry, row *pb.Row) {
 		if !e.quiet {
 			t.screen.diffs(row.GetFileChange())
 		}
-		if row.GetCommand() == nil {
+		if subagent := row.GetSubagent(); subagent != nil {
+			result = "finished" + prefixed(": ", Excerpt(subagent.GetResult()))
+		} else if row.GetCommand() == nil {
 			return
 		}
 	}
