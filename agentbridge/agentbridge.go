@@ -14,6 +14,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/claude"
 	"github.com/homebase/homebase/agentbridge/codex"
 	"github.com/homebase/homebase/agentbridge/journal"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
@@ -33,14 +34,15 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer launcher.Close()
-	codexAdapter := codex.New(launcher, dir)
-	adapters := adapters{
-		pb.Agent_AGENT_CODEX:  codexAdapter,
-		pb.Agent_AGENT_CLAUDE: claude.New(launcher, dir),
-	}
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
-	runs := newRunner(events, pb.NewArtifactServiceClient(mesh))
+	catalogue := tools.New(mesh)
+	codexAdapter := codex.New(launcher, catalogue, dir)
+	adapters := adapters{
+		pb.Agent_AGENT_CODEX:  codexAdapter,
+		pb.Agent_AGENT_CLAUDE: claude.New(launcher, catalogue, dir),
+	}
+	runs := newRunner(events, pb.NewArtifactServiceClient(mesh), adapters)
 
 	server := rpc.NewServer()
 	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -17,7 +18,6 @@ const inspectTimeout = 30 * time.Second
 
 // bridge implements BridgeService.
 type bridge struct {
-	pb.UnimplementedBridgeServiceServer
 	epoch    string
 	adapters adapters
 	events   *journal.Journal
@@ -73,16 +73,52 @@ func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentReque
 	return &pb.InspectAgentResponse{Status: status}, nil
 }
 
-func (b *bridge) StartRun(ctx context.Context, request *pb.StartRunRequest) (*pb.StartRunResponse, error) {
-	adapter, err := b.adapters.of(request.GetTurn().GetSeat())
+func (b *bridge) InspectCommands(ctx context.Context, request *pb.InspectCommandsRequest) (*pb.InspectCommandsResponse, error) {
+	adapter, err := b.adapters.of(request.GetSeat())
 	if err != nil {
 		return nil, err
 	}
-	if request.GetEpoch() != b.epoch {
-		return nil, fault.Conflict.Because("EPOCH_ENDED", "The agentbridge that this run was meant for has stopped.")
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	commands, err := adapter.Commands(ctx, request.GetSeat())
+	commands = append(commands, agent.Clear())
+	slices.SortFunc(commands, func(a, b *pb.SlashCommand) int { return strings.Compare(a.GetName(), b.GetName()) })
+	return &pb.InspectCommandsResponse{Commands: commands}, err
+}
+
+func (b *bridge) ReleaseConversation(ctx context.Context, request *pb.ReleaseConversationRequest) (*pb.ReleaseConversationResponse, error) {
+	adapter, err := b.adapters.of(request.GetSeat())
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	launch, err := adapter.Release(ctx, request.GetSessionId(), request.GetSeat(), request.GetAgentThreadId())
+	return &pb.ReleaseConversationResponse{Launch: launch}, err
+}
+
+func (b *bridge) StartRun(ctx context.Context, request *pb.StartRunRequest) (*pb.StartRunResponse, error) {
+	adapter, err := b.adapterFor(request.GetEpoch(), request.GetTurn())
+	if err != nil {
+		return nil, err
 	}
 	b.runs.start(ctx, adapter, request.GetTurn())
 	return new(pb.StartRunResponse), nil
+}
+
+func (b *bridge) SteerRun(_ context.Context, request *pb.SteerRunRequest) (*pb.SteerRunResponse, error) {
+	if _, err := b.adapterFor(request.GetEpoch(), request.GetTurn()); err != nil {
+		return nil, err
+	}
+	b.runs.steer(request.GetTurn())
+	return new(pb.SteerRunResponse), nil
+}
+
+func (b *bridge) adapterFor(epoch string, turn *pb.Turn) (agent.Adapter, error) {
+	if epoch != b.epoch {
+		return nil, fault.Conflict.Because("EPOCH_ENDED", "The agentbridge that this run was meant for has stopped.")
+	}
+	return b.adapters.of(turn.GetSeat())
 }
 
 func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.StopRunResponse, error) {

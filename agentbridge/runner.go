@@ -3,22 +3,21 @@ package agentbridge
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"sync"
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/awake"
 	"github.com/homebase/homebase/agentbridge/journal"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 const (
-	findTimeout = 20 * time.Second
 	// outputTimeout is how long a run's end waits for its output to be stored, and
 	// stoppedOutputTimeout how long once the run is stopped.
 	outputTimeout        = 10 * time.Second
@@ -35,23 +34,29 @@ var (
 type runner struct {
 	*journal.Journal
 	artifacts pb.ArtifactServiceClient
-	expected  sync.Map // func(*pb.AnswerRequest), by request id
+	adapters  adapters
+	expected  sync.Map // expectation, by request id
 	running   sync.WaitGroup
+	awake     awake.Guard
 
 	mu      sync.Mutex
 	runs    map[string]*activeRun // nil once ended, so that a repeat starts nothing
-	deleted map[string]bool       // sessions
+	offered map[offer]bool
+	deleted map[string]bool // sessions
 	closed  bool
 }
 
+// An offer is a steer that has been offered to a run.
+type offer struct{ runID, messageID string }
+
 type activeRun struct {
-	sessionID string
-	stop      context.CancelCauseFunc
-	ended     chan struct{}
+	*agent.Run
+	stop  context.CancelCauseFunc
+	ended chan struct{}
 }
 
-func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient) *runner {
-	return &runner{Journal: events, artifacts: artifacts, runs: map[string]*activeRun{}, deleted: map[string]bool{}}
+func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adapters adapters) *runner {
+	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, offered: map[offer]bool{}, deleted: map[string]bool{}}
 }
 
 // Artifacts implements agent.Host.
@@ -67,7 +72,7 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn
 	}
 	run := agent.NewRun(r, turn.GetSessionId(), turn.GetRunId())
 	r.launch(ctx, run, func(ctx context.Context) *pb.RunEnded {
-		ended := &pb.RunEnded{End: runEnd(ctx, adapter.Run(ctx, turn, run)), Delivery: pb.Delivery_DELIVERY_FOUND}
+		ended := &pb.RunEnded{End: runEnd(ctx, deliver(ctx, adapter, turn, run)), Delivery: pb.Delivery_DELIVERY_FOUND}
 		if progress := run.Progress(); !progress.Delivered {
 			sent := proto.CloneOf(turn)
 			sent.AgentThreadId = progress.ThreadID
@@ -78,6 +83,39 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn
 		}
 		return ended
 	})
+}
+
+func deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Turn, run *agent.Run) error {
+	if !agent.Clears(turn) {
+		return adapter.Run(ctx, turn, run)
+	}
+	adapter.EndSession(ctx, turn.GetSessionId())
+	run.Cleared()
+	return nil
+}
+
+// steer offers a message to a run once. A slash command needs a turn of its own.
+func (r *runner) steer(turn *pb.Turn) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	key := offer{turn.GetRunId(), turn.GetMessageId()}
+	if r.offered[key] {
+		return
+	}
+	r.offered[key] = true
+	_, _, isCommand := api.SlashCommand(turn.GetText())
+	if active := r.runs[turn.GetRunId()]; active != nil && !isCommand {
+		active.Offer(turn)
+		return
+	}
+	agent.NewRun(r, turn.GetSessionId(), turn.GetRunId()).Decline(turn)
+}
+
+// settleSteers asks the agent's history about those that it has not confirmed.
+func (r *runner) settleSteers(ctx context.Context, run *agent.Run) {
+	for _, steer := range run.CloseSteers() {
+		run.Settle(steer.GetMessageId(), findMessage(context.WithoutCancel(ctx), r.adapters[steer.GetSeat().GetAgent()], steer))
+	}
 }
 
 // Supervise implements agent.Host.
@@ -95,14 +133,17 @@ func (r *runner) Supervise(run *agent.Run, work func(context.Context) error) {
 // launch needs r.mu held.
 func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.Context) *pb.RunEnded) {
 	ctx, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	active := &activeRun{run.SessionID(), stop, make(chan struct{})}
+	active := &activeRun{run, stop, make(chan struct{})}
 	r.runs[run.ID()] = active
 	r.running.Go(func() {
 		defer stop(nil)
+		defer r.awake.Hold()()
 		slog.InfoContext(ctx, "run started", "run", run.ID())
 		ended := work(ctx)
+		r.settleSteers(ctx, run)
 		awaitOutputs(ctx, run)
-		ended.End.Usage = run.Progress().Usage
+		progress := run.Progress()
+		ended.End.Usage, ended.End.Context = progress.Usage, progress.Context
 		run.Emit(&pb.Event{Kind: &pb.Event_RunEnded{RunEnded: ended}})
 		slog.InfoContext(ctx, "run ended", "run", run.ID(), "outcome", ended.GetEnd().GetOutcome().String(), "reason", ended.GetEnd().GetReason())
 
@@ -126,7 +167,7 @@ func (r *runner) endSession(ctx context.Context, sessionID string) (err error) {
 	r.mu.Lock()
 	r.deleted[sessionID] = true
 	for id, active := range r.runs {
-		if active != nil && active.sessionID == sessionID {
+		if active != nil && active.SessionID() == sessionID {
 			open = append(open, id)
 		}
 	}
@@ -178,55 +219,4 @@ func (r *runner) close(killAgents func()) {
 	r.mu.Unlock()
 	killAgents()
 	r.running.Wait()
-}
-
-// Expect implements agent.Host.
-func (r *runner) Expect(requestID string, answered func(*pb.AnswerRequest)) (cancel func() bool) {
-	r.expected.Store(requestID, answered)
-	return func() bool {
-		_, open := r.expected.LoadAndDelete(requestID)
-		return open
-	}
-}
-
-func (r *runner) answer(answer *pb.AnswerRequest) {
-	if answered, open := r.expected.LoadAndDelete(answer.GetRequestId()); open {
-		answered.(func(*pb.AnswerRequest))(answer)
-	}
-}
-
-func runEnd(ctx context.Context, err error) *pb.RunEnd {
-	outcome := pb.RunOutcome_RUN_OUTCOME_FAILED
-	if cause := context.Cause(ctx); cause != nil {
-		outcome, err = pb.RunOutcome_RUN_OUTCOME_INTERRUPTED, cause
-	}
-	if err == nil {
-		return &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_SUCCEEDED}
-	}
-	if limit, ok := errors.AsType[*agent.UsageLimitError](err); ok {
-		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT, Reason: "USAGE_LIMIT", Message: limit.Message}
-		if limit.ResetsAt > 0 {
-			end.ResetsAt = timestamppb.New(time.Unix(limit.ResetsAt, 0))
-		}
-		return end
-	}
-	failure := fault.From(err)
-	return &pb.RunEnd{Outcome: outcome, Reason: failure.Reason, Message: agent.Text(fmt.Appendf(nil, "%.4000s", failure.Message))}
-}
-
-func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) pb.Delivery {
-	if turn.GetAgentThreadId() == "" {
-		return pb.Delivery_DELIVERY_ABSENT // No message is sent before its thread is bound.
-	}
-	ctx, cancel := context.WithTimeout(ctx, findTimeout)
-	defer cancel()
-	switch found, err := adapter.HasMessage(ctx, turn); {
-	case err != nil:
-		slog.WarnContext(ctx, "could not read an agent's history", "run", turn.GetRunId(), "reason", fault.From(err).Reason)
-		return pb.Delivery_DELIVERY_UNCERTAIN
-	case found:
-		return pb.Delivery_DELIVERY_FOUND
-	default:
-		return pb.Delivery_DELIVERY_ABSENT
-	}
 }

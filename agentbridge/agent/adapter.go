@@ -28,9 +28,13 @@ type Adapter interface {
 	// error says why the agent cannot be used.
 	Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) error
 
+	// Commands lists the slash commands and skills in a seat, without Clear.
+	Commands(ctx context.Context, seat *pb.Seat) ([]*pb.SlashCommand, error)
+
 	// Run delivers a turn's message and returns when the turn has ended. It calls
-	// run.Bind before it sends the message. When the context ends, it stops the
-	// turn with its commands, within StopTimeout or by force.
+	// run.Bind before it sends the message, and passes on run.Steers. When the
+	// context ends, it stops the turn with its commands, within StopTimeout or by
+	// force.
 	Run(ctx context.Context, turn *pb.Turn, run *Run) error
 
 	// HasMessage reports whether the turn's message is in the agent's own history.
@@ -38,30 +42,10 @@ type Adapter interface {
 
 	// EndSession ends the background work of a session that has no run.
 	EndSession(ctx context.Context, sessionID string)
-}
 
-// A UsageLimitError ends a run that the user's plan has no room for.
-type UsageLimitError struct {
-	Message string
-	// ResetsAt is in Unix seconds, and zero if the agent does not say.
-	ResetsAt int64
-}
-
-func (e *UsageLimitError) Error() string { return e.Message }
-
-// SignedOut is the error of an agent that needs the given command run first.
-func SignedOut(title, signIn string) error {
-	return fault.RunFailed.Because("AGENT_SIGNED_OUT", "%s is not signed in, or its sign-in was refused. Run `%s`.", title, signIn)
-}
-
-// ModelError is the error of a turn that the model's provider failed.
-func ModelError(message string) error {
-	return fault.RunFailed.Because("MODEL_ERROR", "The model failed: %s", message)
-}
-
-// Refused is the error of a request that the agent itself turned down.
-func Refused(title, message string) error {
-	return fault.RunFailed.Because("AGENT_REFUSED", "%s refused: %s", title, message)
+	// Release returns once no process of ours can write to an idle conversation, and
+	// says how to open it in the agent's own interface.
+	Release(ctx context.Context, sessionID string, seat *pb.Seat, threadID string) (*pb.Launch, error)
 }
 
 // Prepare runs the steps before a message is sent, and gives up on an agent that

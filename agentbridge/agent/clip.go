@@ -37,6 +37,12 @@ func clip(row *pb.Row) (whole string) {
 		clipText(&body.Reasoning.Text, maxTextBytes)
 	case *pb.Row_Command:
 		clipText(&body.Command.CommandLine, maxTextBytes)
+	case *pb.Row_UserMessage:
+		clipText(&body.UserMessage.Text, maxTextBytes)
+	case *pb.Row_Subagent:
+		clipText(&body.Subagent.Title, titleBytes)
+		clipText(&body.Subagent.Prompt, previewBytes)
+		clipText(&body.Subagent.Result, previewBytes)
 	case *pb.Row_Notice:
 		clipText(&body.Notice.Text, previewBytes)
 	case *pb.Row_Request:

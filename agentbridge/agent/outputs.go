@@ -9,6 +9,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
+const titleBytes = 200
+
 // An Output records what one row's command prints.
 type Output struct {
 	*output.Recorder
@@ -16,9 +18,10 @@ type Output struct {
 }
 
 // Output starts recording for a row that has been put. Finish must follow.
-func (r *Run) Output(key string) *Output {
+func (r *Run) Output(key, title string) *Output {
 	rowID := r.rowID(key)
-	recorder := output.Start(r.host.Artifacts(), &pb.OutputKey{SessionId: r.sessionID, RunId: r.id, CommandId: rowID}, func(stored *pb.StoredOutput) {
+	clipText(&title, titleBytes)
+	recorder := output.Start(r.host.Artifacts(), &pb.OutputKey{SessionId: r.sessionID, RunId: r.id, CommandId: rowID, Title: title}, func(stored *pb.StoredOutput) {
 		r.Emit(&pb.Event{Kind: &pb.Event_OutputStored{OutputStored: &pb.OutputStored{RowId: rowID, Output: stored}}})
 	})
 	return &Output{recorder, r}
@@ -46,8 +49,8 @@ func (r *Run) AwaitOutputs(ctx context.Context) {
 }
 
 // storeDetail keeps the whole of what a row shows only the start of.
-func (r *Run) storeDetail(key, detail string) {
-	o := r.Output(key)
+func (r *Run) storeDetail(key, title, detail string) {
+	o := r.Output(key, title)
 	o.Follow(io.NopCloser(strings.NewReader(detail)))
 	o.Finish(func(progress output.Progress) output.Ending {
 		return output.Ending{Incomplete: progress.Stored < int64(len(detail)), TrueLength: int64(len(detail))}

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"sync"
 
@@ -28,12 +29,17 @@ type Host interface {
 type Run struct {
 	host          Host
 	sessionID, id string
+	threadID      string // empty unless it reports for a subagent
+	root          *Run
 	finishing     sync.Map // *Output
+	steers        chan *pb.Turn
 
-	mu       sync.Mutex
-	progress Progress
-	retry    *pb.Row
-	unknown  map[string]bool
+	mu           sync.Mutex
+	progress     Progress
+	retry        *pb.Row
+	unknown      map[string]bool
+	unsettled    []*pb.Turn // steers
+	steersClosed bool
 }
 
 // Progress is what agentbridge needs to know to end a run.
@@ -42,11 +48,14 @@ type Progress struct {
 	ThreadID  string
 	Delivered bool
 	Usage     *pb.TokenUsage
+	Context   *pb.ContextUse
 }
 
 // NewRun returns the reporter for a run.
 func NewRun(host Host, sessionID, id string) *Run {
-	return &Run{host: host, sessionID: sessionID, id: id, unknown: map[string]bool{}}
+	r := &Run{host: host, sessionID: sessionID, id: id, steers: make(chan *pb.Turn, maxWaitingSteers), unknown: map[string]bool{}}
+	r.root = r
+	return r
 }
 
 // ID returns the run's id.
@@ -64,7 +73,7 @@ func (r *Run) Progress() Progress {
 
 // Emit adds an event of this run to the stream.
 func (r *Run) Emit(event *pb.Event) int64 {
-	event.SessionId, event.RunId = r.sessionID, r.id
+	event.SessionId, event.RunId, event.ThreadId = r.sessionID, r.id, r.threadID
 	return r.host.Append(event)
 }
 
@@ -100,11 +109,17 @@ func (r *Run) Delivered() {
 	}
 }
 
-// SetUsage reports the tokens that the run has used so far.
-func (r *Run) SetUsage(usage *pb.TokenUsage) {
+// Cleared reports that the message was Clear, and has been carried out.
+func (r *Run) Cleared() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.progress.Usage = usage
+	r.progress.Delivered = true
+	r.Emit(&pb.Event{Kind: &pb.Event_Cleared{Cleared: new(pb.Cleared)}})
+}
+
+// Reverted reports that a message has left the history, with all that followed it.
+func (r *Run) Reverted(messageID string) {
+	r.Emit(&pb.Event{Kind: &pb.Event_RevertedTo{RevertedTo: messageID}})
 }
 
 // Follow opens a run for a turn that the agent began by itself in the same
@@ -128,7 +143,7 @@ func (r *Run) put(key string, state pb.RowState, row *pb.Row) {
 	whole := clip(row)
 	r.Emit(&pb.Event{Kind: &pb.Event_Upsert{Upsert: row}})
 	if whole != "" && state != Open && state != Background {
-		r.storeDetail(key, whole)
+		r.storeDetail(key, cmp.Or(row.GetToolCall().GetName(), "an edit"), whole)
 	}
 }
 
@@ -179,59 +194,6 @@ func (r *Run) Unknown(name string, event []byte) {
 	}
 }
 
-// Ask puts a request to the user, and passes the answer to reply on another
-// goroutine. withdraw lets the request expire if it is still open.
-func (r *Run) Ask(request *pb.Request, reply func(Answer)) (withdraw func()) {
-	if !showable(request) {
-		r.Notice("The agent asked for something too large to show, so it was denied.")
-		go reply(Answer{Decision: pb.Decision_DECISION_DENY})
-		return func() {}
-	}
-	key := uuid.NewString()
-	request.Id = r.rowID(key)
-	row := &pb.Row{Body: &pb.Row_Request{Request: request}}
-
-	// No answer can come before the row is out, because only the row has the id.
-	cancel := r.host.Expect(request.GetId(), func(given *pb.AnswerRequest) {
-		answer, state := Answer{given.GetDecision(), given.GetAnswers()}, Completed
-		if !answer.Allowed() {
-			state = Denied
-		}
-		r.put(key, state, &pb.Row{Body: &pb.Row_Request{Request: answer.recordedIn(request)}})
-		reply(answer)
-	})
-	r.Put(key, Open, row)
-	return func() {
-		if cancel() {
-			r.put(key, Interrupted, row)
-		}
-	}
-}
-
 func (r *Run) rowID(key string) string {
-	return uuid.NewSHA1(uuid.Nil, []byte(r.id+"/"+key)).String()
-}
-
-// An Answer is the user's reply to a request.
-type Answer struct {
-	Decision pb.Decision
-	// ByQuestion holds the answers to a questionnaire, by question id.
-	ByQuestion map[string]string
-}
-
-// Allowed reports whether the user said yes.
-func (a Answer) Allowed() bool { return a.Decision == pb.Decision_DECISION_ALLOW || a.Always() }
-
-// Always reports whether the request's rules now hold for the session.
-func (a Answer) Always() bool { return a.Decision == pb.Decision_DECISION_ALLOW_ALWAYS }
-
-func (a Answer) recordedIn(request *pb.Request) *pb.Request {
-	request = proto.CloneOf(request)
-	request.Decision, request.Answers = a.Decision, map[string]string{}
-	for _, question := range request.GetQuestionnaire().GetQuestions() {
-		if a.Allowed() && !question.GetSecret() {
-			request.Answers[question.GetId()] = a.ByQuestion[question.GetId()]
-		}
-	}
-	return request
+	return uuid.NewSHA1(uuid.Nil, []byte(r.id+"/"+r.threadID+key)).String()
 }

@@ -35,6 +35,12 @@ func identify(pid int) identity {
 	return identity{pid, p.Started}
 }
 
+// StartOf returns when a process started, in the system's own unit.
+func StartOf(pid int) (started int64, alive bool) {
+	p, alive := lookUp(pid)
+	return p.Started, alive
+}
+
 func (id identity) alive() bool {
 	p, ok := lookUp(id.PID)
 	return ok && p.identity == id

@@ -63,7 +63,7 @@ func essence(text string) string {
 
 func (c *call) record() *agent.Output {
 	if c.output == nil {
-		c.output = c.run.Output(c.key)
+		c.output = c.run.Output(c.key, c.row.GetCommand().GetCommandLine())
 	}
 	return c.output
 }
@@ -88,7 +88,7 @@ func (c *conversation) attachNamed(call *call, taskID string) {
 // competitors returns the open calls that may make a file or be waiting for one.
 func (c *conversation) competitors() (calls []*call) {
 	for _, call := range c.calls {
-		if tool := call.row.GetToolCall(); call.row.GetCommand() != nil && !call.named || tool != nil && (call.background || tool.GetName() == subagentTool) {
+		if isCommand := call.row.GetCommand() != nil; isCommand && !call.named || !isCommand && (call.background || call.thread != nil) {
 			calls = append(calls, call)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -29,6 +30,7 @@ var errSignedOut = agent.SignedOut(title, "claude auth login")
 // An Adapter implements agent.Adapter.
 type Adapter struct {
 	launcher      *child.Launcher
+	tools         *tools.Catalogue
 	attachments   string
 	conversations sync.Map // *conversation, by session
 }
@@ -36,34 +38,13 @@ type Adapter struct {
 var _ agent.Adapter = (*Adapter)(nil)
 
 // New returns an adapter that starts its processes with launcher.
-func New(launcher *child.Launcher, dir home.Dir) *Adapter {
-	return &Adapter{launcher: launcher, attachments: dir.Attachments()}
+func New(launcher *child.Launcher, catalogue *tools.Catalogue, dir home.Dir) *Adapter {
+	return &Adapter{launcher: launcher, tools: catalogue, attachments: dir.Attachments()}
 }
 
 // Capabilities implements agent.Adapter.
 func (*Adapter) Capabilities() []pb.Capability {
-	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS}
-}
-
-// Inspect implements agent.Adapter.
-func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
-	if status.Program, err = program.Locate(); err != nil {
-		return err
-	}
-	process, err := a.launcher.Start(program, seat, nil, inspectArguments()...)
-	if err != nil {
-		return err
-	}
-	defer process.Kill()
-	c := newConversation(process, nil)
-	go c.read()
-
-	hello, err := c.initialize(ctx)
-	status.Version = hello.Version
-	for _, model := range hello.Models {
-		status.Models = append(status.Models, &pb.Model{Id: model.Value, DisplayName: model.DisplayName, ReasoningEfforts: model.Efforts})
-	}
-	return err
+	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_STEER}
 }
 
 // Run implements agent.Adapter.
@@ -89,14 +70,16 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error 
 		}
 		return err
 	}
-	c.process.Send(message)
+	c.send(t, message)
 	return c.await(ctx, t)
 }
 
 // EndSession implements agent.Adapter.
-func (a *Adapter) EndSession(_ context.Context, sessionID string) {
-	if c, ok := a.conversations.Load(sessionID); ok {
-		c.(*conversation).process.Kill()
+func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
+	if found, ok := a.conversations.Load(sessionID); ok {
+		c := found.(*conversation)
+		c.process.Kill()
+		_ = c.awaitClosed(ctx) // Its next turn waits too.
 	}
 }
 
@@ -111,12 +94,7 @@ func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
 	if previous, ok := c.reserve(t); ok {
 		return c, c.reconfigure(ctx, previous, t.spec)
 	}
-	select {
-	case <-c.closed:
-		return nil, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
+	return nil, c.awaitClosed(ctx)
 }
 
 func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
@@ -129,6 +107,9 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	if transcript == "" && spec.GetHasHistory() {
 		threadID = uuid.NewString() // Claude deletes transcripts after a while.
 	}
+	if openElsewhere(spec.GetSeat(), threadID) {
+		return nil, agent.InUse(title)
+	}
 	process, err := a.launcher.Start(program, spec.GetSeat(), []string{eagerFlush},
 		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
@@ -136,7 +117,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	}
 
 	c := newConversation(process, t)
-	c.threadID = threadID
+	c.threadID, c.tools = threadID, a.tools
 	a.conversations.Store(spec.GetSessionId(), c)
 	c.folder, err = watchTasks(spec.GetSeat().GetWorkspace().GetDirectory(), threadID, func() {
 		c.mu.Lock()
@@ -150,6 +131,6 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		c.read()
 		a.conversations.CompareAndDelete(spec.GetSessionId(), c)
 	}()
-	_, err = c.initialize(ctx)
+	_, err = c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}})
 	return c, err
 }

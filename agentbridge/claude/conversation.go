@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -24,6 +26,7 @@ const (
 type conversation struct {
 	process  *child.Process
 	threadID string
+	tools    *tools.Catalogue
 	folder   *taskFolder
 	closed   chan struct{} // once the process is gone and its rows are settled
 
@@ -34,8 +37,10 @@ type conversation struct {
 	spec                  *pb.Turn // the settings in force
 	ownMode               string   // what Claude's settings say, if we have seen it
 	calls                 map[string]*call
+	subagents             map[string]*call  // by task, also when they have ended
 	requests              map[string]func() // withdraws, by Claude's request id
-	tasks                 int
+	tasks                 []string          // the ids of those in the background
+	dropped               map[string]bool   // messages
 	hadTasks              bool
 	dismissed             bool
 	retirement            *time.Timer
@@ -44,7 +49,7 @@ type conversation struct {
 func newConversation(process *child.Process, first *turn) *conversation {
 	c := &conversation{
 		process: process, folder: new(taskFolder), closed: make(chan struct{}), next: first,
-		calls: map[string]*call{}, requests: map[string]func(){},
+		calls: map[string]*call{}, subagents: map[string]*call{}, dropped: map[string]bool{}, requests: map[string]func(){},
 	}
 	if first != nil {
 		c.spec = first.spec
@@ -78,6 +83,15 @@ func (c *conversation) read() {
 	}
 }
 
+func (c *conversation) awaitClosed(ctx context.Context) error {
+	select {
+	case <-c.closed:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
 func (c *conversation) control(ctx context.Context, subtype string, fields object) (json.RawMessage, error) {
 	return c.process.Call(ctx, func(id string) any {
 		request := object{"subtype": subtype}
@@ -86,8 +100,8 @@ func (c *conversation) control(ctx context.Context, subtype string, fields objec
 	})
 }
 
-func (c *conversation) initialize(ctx context.Context) (hello greeting, err error) {
-	reply, err := c.control(ctx, "initialize", nil)
+func (c *conversation) initialize(ctx context.Context, options object) (hello greeting, err error) {
+	reply, err := c.control(ctx, "initialize", options)
 	if err != nil {
 		return hello, err
 	}
@@ -107,11 +121,14 @@ func (c *conversation) initialize(ctx context.Context) (hello greeting, err erro
 func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.spec.GetSeat().GetWorkspace().GetTrusted() && !t.spec.GetSeat().GetWorkspace().GetTrusted() {
+	before, now := c.spec.GetSeat().GetWorkspace(), t.spec.GetSeat().GetWorkspace()
+	distrusted, moved := before.GetTrusted() && !now.GetTrusted(), before.GetDirectory() != now.GetDirectory()
+	// It would ignore a message that it has dropped, without a word.
+	if distrusted || moved || c.dropped[t.spec.GetMessageId()] {
 		c.dismissed = true
-		go c.process.Kill() // It has loaded what the user no longer trusts.
+		go c.process.Kill()
 	}
-	if c.dismissed {
+	if c.dismissed || c.process.Exited() {
 		return nil, false
 	}
 	previous, c.spec, c.next = c.spec, t.spec, t
@@ -142,6 +159,14 @@ func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.Turn)
 	return err
 }
 
+func (c *conversation) send(t *turn, message object) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	t.sent = true
+	message["priority"] = "later" // A turn of its own, rather than folded into one that Claude began.
+	c.process.Send(message)
+}
+
 // abandon gives up a turn that was never sent.
 func (c *conversation) abandon(t *turn) {
 	c.mu.Lock()
@@ -155,10 +180,17 @@ func (c *conversation) abandon(t *turn) {
 
 // await returns when a turn has ended, and stops it when the context does.
 func (c *conversation) await(ctx context.Context, t *turn) error {
-	select {
-	case <-t.ended:
-		return t.err
-	case <-ctx.Done():
+	c.mu.Lock()
+	steers := t.run.Steers() // A turn that Claude began gets its run under the lock.
+	c.mu.Unlock()
+	for ctx.Err() == nil {
+		select {
+		case message := <-steers:
+			c.steer(t, message)
+		case <-t.ended:
+			return t.err
+		case <-ctx.Done():
+		}
 	}
 	ctx, cancel := c.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
 	defer cancel()
@@ -186,11 +218,11 @@ func (c *conversation) stop(ctx context.Context, t *turn) error {
 	c.mu.Lock()
 	var own []string
 	for _, call := range c.calls {
-		if call.run == t.run && call.taskID != "" {
+		if call.run.Root() == t.run && call.taskID != "" {
 			own = append(own, call.taskID)
 		}
 	}
-	onlyOwn := len(own) > 0 && len(own) >= c.tasks
+	onlyOwn := len(own) > 0 && !slices.ContainsFunc(c.tasks, func(id string) bool { return !slices.Contains(own, id) })
 	c.mu.Unlock()
 	if onlyOwn {
 		return context.Canceled // Ending the process also keeps Claude from reacting to their end.
@@ -214,13 +246,15 @@ func (c *conversation) end(t *turn, err error) {
 	default:
 		return
 	}
-	t.err = err
+	if t.err = err; t.sent && !t.run.Progress().Delivered {
+		c.dropped[t.spec.GetMessageId()] = true
+	}
 	close(t.ended)
 	c.folder.dropEnded()
 	c.retireIfIdle()
 }
 
-func (c *conversation) idle() bool { return c.current == nil && c.next == nil && c.tasks == 0 }
+func (c *conversation) idle() bool { return c.current == nil && c.next == nil && len(c.tasks) == 0 }
 
 // retireIfIdle ends the process with its work.
 func (c *conversation) retireIfIdle() {

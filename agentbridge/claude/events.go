@@ -49,22 +49,24 @@ func (c *conversation) handle(raw []byte) {
 		}
 	case "assistant":
 		if t := c.speaking(l); t != nil {
+			t.countContext(l)
 			c.assistant(t, l)
+		} else {
+			c.subagentSays(l)
 		}
 	case "user":
 		c.toolResults(l)
 	case "result":
 		// A resumed process may give a result before any turn.
 		if t := c.current; t != nil {
-			if l.Turns > 0 {
-				t.run.Delivered()
+			if l.Turns > 0 || l.LocalCommand != nil {
+				t.delivered()
 			}
-			c.end(t, t.outcome(l))
+			t.countTokens(l)
+			c.answered(t, t.outcome(l))
 		}
 	case "rate_limit_event":
-		if t := c.current; t != nil && l.RateLimit.Status == "rejected" {
-			t.resetsAt = l.RateLimit.ResetsAt
-		}
+		c.noteLimits(l.RateLimit)
 	case "system":
 		c.system(l, raw)
 	default:
@@ -80,11 +82,15 @@ func (c *conversation) begin() {
 }
 
 func (c *conversation) lifecycle(l *line) {
+	if t := c.current; t != nil && t.waitingSteers[l.CommandUUID] != "" {
+		c.steerChanged(t, l)
+		return
+	}
 	t := c.next
 	if t == nil || t.spec.GetMessageId() != l.CommandUUID {
 		t = c.current
 	}
-	if t == nil || t.spec.GetMessageId() != l.CommandUUID {
+	if t == nil || t.spec.GetMessageId() != l.CommandUUID || t.prolonged {
 		return
 	}
 	switch l.State {
@@ -116,16 +122,16 @@ func (c *conversation) speaking(l *line) *turn {
 		return nil
 	}
 	if c.ensureTurn(); c.current != nil {
-		// Claude flushes the prompt before it asks the model.
-		c.current.run.Delivered()
+		c.current.delivered()
 	}
 	return c.current
 }
 
-func (c *conversation) assistant(t *turn, l *line) {
-	if l.Error != "" {
-		t.apiError = l.Error // The result repeats its text.
-		return
+// assistant returns the message's last text.
+func (c *conversation) assistant(t *turn, l *line) (said string) {
+	if t.terminalOnly = l.LocalCommandOutcome.Kind == "unavailable_headless"; t.terminalOnly || l.Error != "" {
+		t.apiError = l.Error // The run's end says why.
+		return ""
 	}
 	for i, raw := range l.Message.Content {
 		var b block
@@ -134,6 +140,7 @@ func (c *conversation) assistant(t *turn, l *line) {
 		switch b.Type {
 		case "text":
 			t.finishText(key, b.Text, agent.MessageRow, l.Aborted)
+			said = b.Text
 		case "thinking":
 			t.finishText(key, b.Thinking, agent.ReasoningRow, l.Aborted)
 		case "tool_use":
@@ -143,13 +150,14 @@ func (c *conversation) assistant(t *turn, l *line) {
 			t.run.Unknown(b.Type, raw)
 		}
 	}
+	return said
 }
 
 func (c *conversation) system(l *line, raw []byte) {
 	switch l.Subtype {
 	case "api_retry":
 		if t := c.current; t != nil {
-			t.run.Delivered()
+			t.delivered()
 			t.retry(l)
 		}
 	case "init":
@@ -158,16 +166,20 @@ func (c *conversation) system(l *line, raw []byte) {
 			c.ensureTurn()
 		}
 	case "background_tasks_changed":
-		c.tasks = 0
+		c.tasks = nil
 		for _, task := range l.Tasks {
 			if !task.Ambient {
-				c.tasks, c.hadTasks = c.tasks+1, true
+				c.tasks, c.hadTasks = append(c.tasks, task.ID), true
 			}
 		}
 		c.retireIfIdle()
 	case "task_started", "task_notification":
 		c.taskChanged(l)
 	case "compact_boundary":
+		if t := c.current; t != nil {
+			t.delivered()
+			t.run.SetContext(l.Compaction.TokensAfter, 0)
+		}
 		c.notice("The conversation was compacted.")
 	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
 		c.notice(l.Content)

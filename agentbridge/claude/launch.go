@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -26,13 +27,8 @@ func protocolArguments() []string {
 	}
 }
 
-// inspectArguments keep a look at the account from running hooks or MCP servers.
-func inspectArguments() []string {
-	return append(protocolArguments(), "--setting-sources=user", "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
-}
-
 func runArguments(spec *pb.Turn, threadID string, resume bool, attachments string) []string {
-	args := protocolArguments()
+	args := append(protocolArguments(), "--forward-subagent-text")
 	option := func(name, value string) {
 		if value != "" {
 			args = append(args, name+"="+value)
@@ -85,7 +81,8 @@ func settingSources(workspace *pb.Workspace) string {
 
 func sessionSettings(spec *pb.Turn, attachments string) string {
 	readAttachments := rule{"Read", "/" + attachments + "/**"}
-	settings := object{"permissions": object{"allow": append([]string{readAttachments.String()}, spec.GetAllowedRules()...)}}
+	// Homebase's tools do their own asking.
+	settings := object{"permissions": object{"allow": append([]string{readAttachments.String(), "mcp__" + toolServer}, spec.GetAllowedRules()...)}}
 	if !spec.GetSeat().GetWorkspace().GetTrusted() {
 		// Claude reloads settings that appear while it runs, as after a checkout.
 		refuse := []object{{"type": "command", "command": "exit 2"}}
@@ -95,10 +92,9 @@ func sessionSettings(spec *pb.Turn, attachments string) string {
 	return string(encoded)
 }
 
-// interpreted matches what Claude would act on rather than pass on as text: a
-// slash command, or a mention of a file outside the project, which it would read
-// without asking.
-var interpreted = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\A\s*/|\B@("[^"\n]*\.\.|"?[/~]|\S*\.\.)`) })
+// outsideMention matches a mention of a file outside the project, which Claude would
+// read without asking.
+var outsideMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B@("[^"\n]*\.\.|"?[/~]|\S*\.\.)`) })
 
 func userMessage(spec *pb.Turn) (object, error) {
 	text, images := agent.Prompt(spec)
@@ -111,13 +107,12 @@ func userMessage(spec *pb.Turn) (object, error) {
 		content = append(content, object{"type": "image", "source": object{"type": "base64", "media_type": image.GetMimeType(), "data": data}})
 	}
 	message := object{
-		"type": "user", "uuid": spec.GetMessageId(), "parent_tool_use_id": nil,
+		"type": "user", "uuid": clientID(spec), "parent_tool_use_id": nil,
 		"message": object{"role": "user", "content": append(content, object{"type": "text", "text": text})},
-		// A turn of its own, rather than folded into one that Claude began.
-		"priority": "later",
 	}
-	// Not always, because it also drops the reminders that Claude adds to a turn.
-	if interpreted().MatchString(text) {
+	// This has Claude take the text as it is. Not always, because it also drops the
+	// reminders that Claude adds to a turn.
+	if command, _, _ := api.SlashCommand(text); agent.NamesClear(command) || outsideMention().MatchString(text) {
 		message["client_composed"] = true
 	}
 	return message, nil

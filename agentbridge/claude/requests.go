@@ -11,10 +11,12 @@ import (
 // serve answers a request of Claude's, which waits until we do. It needs c.mu
 // held.
 func (c *conversation) serve(l *line, raw []byte) {
-	run := c.nearestRun()
+	run := c.runOf(l.Request.ToolUseID)
 	switch {
 	case l.Request.Subtype == "can_use_tool" && run != nil:
 		c.askPermission(run, l.RequestID, l.Request)
+	case l.Request.Subtype == "mcp_message":
+		c.serveMCP(l.RequestID, l.Request.Message)
 	case l.Request.Subtype == "elicitation":
 		c.notice(agent.FormDeclined)
 		c.respond(l.RequestID, object{"action": "decline"})

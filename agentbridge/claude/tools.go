@@ -20,8 +20,6 @@ const (
 	planTool     = "ExitPlanMode"
 )
 
-const subagentTool = "Agent"
-
 // exitCodePattern matches the start of a failed command's result, and the end of
 // a background command's summary.
 var exitCodePattern = sync.OnceValue(func() *regexp.Regexp {
@@ -34,6 +32,8 @@ type call struct {
 	key    string
 	row    *pb.Row
 	denied bool
+	thread *agent.Run // set if it is a subagent
+	cancel func()     // set if Homebase serves it
 	capture
 
 	// A background task's end may come before or after the call's result.
@@ -50,6 +50,10 @@ func (c *conversation) openCall(run *agent.Run, use block) {
 		return
 	}
 	c.calls[use.ID] = &call{run: run, key: use.ID, row: describeTool(use.Name, use.Input)}
+	var task struct{ Description, Prompt string }
+	if use.Name == subagentTool && agent.Decode(use.Input, &task) {
+		c.calls[use.ID].delegate(task.Description, task.Prompt)
+	}
 	c.calls[use.ID].put(agent.Open)
 	if competitors := c.competitors(); len(competitors) > 1 {
 		for _, call := range competitors {
@@ -78,7 +82,7 @@ func describeTool(name string, rawInput json.RawMessage) *pb.Row {
 			file.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_ADD
 		}
 	default:
-		return agent.ToolRow(&pb.ToolCall{Name: name, Input: agent.Text(rawInput)})
+		return agent.ToolRow(&pb.ToolCall{Name: strings.TrimPrefix(name, toolPrefix), Input: agent.Text(rawInput)})
 	}
 	return agent.FileChangeRow(&pb.FileChange{Files: []*pb.FileDiff{file}})
 }
@@ -88,7 +92,11 @@ func (c *conversation) toolResults(l *line) {
 		var result block
 		agent.Decode(raw, &result)
 		if call := c.calls[result.ToolUseID]; call != nil && result.Type == "tool_result" {
-			c.closeCall(call, result, l.ToolUseResult)
+			outcome := l.ToolUseResult
+			if text := ""; l.ParentToolUseID != "" && json.Unmarshal(result.Content, &text) == nil {
+				outcome = c.outcomeInText(text)
+			}
+			c.closeCall(call, result, outcome)
 		}
 	}
 }
@@ -98,6 +106,9 @@ func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) 
 	command := call.row.GetCommand()
 	if tool := call.row.GetToolCall(); tool != nil {
 		tool.Result = agent.ResultText(result.Content)
+	}
+	if subagent := call.row.GetSubagent(); subagent != nil && result.IsError {
+		subagent.Result = agent.ResultText(result.Content)
 	}
 	if !result.IsError && (call.background || outcome.BackgroundTaskID != "") {
 		call.returned = true
@@ -136,6 +147,12 @@ func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) 
 
 func (c *conversation) endCall(call *call, state pb.RowState, printed commandResult) {
 	delete(c.calls, call.key)
+	if call.cancel != nil {
+		call.cancel()
+	}
+	if call.thread != nil {
+		c.endSteps(call.thread)
+	}
 	call.put(state)
 	if call.row.GetCommand() != nil {
 		c.finishOutput(call, printed)
@@ -143,10 +160,13 @@ func (c *conversation) endCall(call *call, state pb.RowState, printed commandRes
 }
 
 func (c *conversation) taskChanged(l *line) {
-	call := c.calls[l.ToolUseID]
+	if l.Subtype == "task_started" && l.TaskType == "local_agent" {
+		c.subagentStarted(l)
+	}
+	call := cmp.Or(c.subagents[l.TaskID], c.calls[l.ToolUseID])
 	switch {
 	case call == nil:
-		// A subagent's, which must not be taken for another command's.
+		// Nobody's that we know of, which must not be taken for another command's.
 		if file := c.folder.byID(l.TaskID); file != nil {
 			_ = file.Close()
 		}
@@ -162,7 +182,7 @@ func (c *conversation) taskChanged(l *line) {
 }
 
 func (c *conversation) closeTask(call *call) {
-	if !call.returned || call.taskEnd == nil {
+	if !call.returned || call.taskEnd == nil || c.calls[call.key] == nil {
 		return
 	}
 	if command := call.row.GetCommand(); command != nil {
@@ -170,6 +190,9 @@ func (c *conversation) closeTask(call *call) {
 	}
 	if tool := call.row.GetToolCall(); tool != nil {
 		tool.Result = call.taskEnd.Summary
+	}
+	if subagent := call.row.GetSubagent(); subagent != nil {
+		subagent.Result = cmp.Or(subagent.GetResult(), call.taskEnd.Summary)
 	}
 	states := map[string]pb.RowState{"failed": agent.Failed, "stopped": agent.Interrupted}
 	c.endCall(call, cmp.Or(states[call.taskEnd.Status], agent.Completed), commandResult{})

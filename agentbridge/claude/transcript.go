@@ -42,23 +42,21 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
 }
 
 // mentions looks in each place where Claude records that it took a message.
+// Queueing one does not count, since an interrupt or a crash may still drop it.
 // A line torn by a crash records nothing, for Claude too.
 func mentions(raw []byte, spec *pb.Turn) bool {
 	var entry struct {
-		Type, UUID, CommandUUID, PromptUUID string
-		MergedSendUUIDs                     []string
-		Attachment                          struct {
+		UUID, SubmitUUID, PromptUUID string
+		MergedSendUUIDs              []string
+		Attachment                   struct {
 			SourceUUID string `json:"source_uuid"`
 		}
 	}
-	id := spec.GetMessageId()
+	id := clientID(spec)
 	if !bytes.Contains(raw, []byte(id)) || !agent.Decode(raw, &entry) {
 		return false
 	}
-	if spec.GetSteer() && entry.Type == "queue-operation" {
-		return false // A steer that an interrupt cancelled leaves only this.
-	}
-	return slices.Contains(append(entry.MergedSendUUIDs, entry.UUID, entry.CommandUUID, entry.PromptUUID, entry.Attachment.SourceUUID), id)
+	return slices.Contains(append(entry.MergedSendUUIDs, entry.UUID, entry.SubmitUUID, entry.PromptUUID, entry.Attachment.SourceUUID), id)
 }
 
 // findTranscript returns "" if there is none. It looks under every project,

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -14,17 +15,26 @@ type turn struct {
 	spec *pb.Turn // nil if Claude began it
 	run  *agent.Run
 
-	ended    chan struct{}
-	err      error
-	stopping bool
+	ended          chan struct{}
+	err            error
+	sent, stopping bool
 
-	draft    string // the key of the row that is streaming
-	apiError string
-	resetsAt int64
+	// Steers wait in Claude's queue, and are then started on.
+	waitingSteers map[string]string // message ids, by client id
+	startedSteers []string
+	// answered is set between a result and the steer that follows it, and prolonged
+	// from then on.
+	answered, prolonged bool
+
+	model        string
+	terminalOnly bool
+	draft        string // the key of the row that is streaming
+	apiError     string
+	resetsAt     int64
 }
 
 func newTurn(spec *pb.Turn, run *agent.Run) *turn {
-	return &turn{spec: spec, run: run, ended: make(chan struct{})}
+	return &turn{spec: spec, run: run, ended: make(chan struct{}), waitingSteers: map[string]string{}}
 }
 
 func (t *turn) stream(l *line) {
@@ -77,13 +87,11 @@ func (t *turn) retry(l *line) {
 
 // outcome reads a result. Its subtype says "success" even after an API error.
 func (t *turn) outcome(l *line) error {
-	t.run.SetUsage(&pb.TokenUsage{
-		InputTokenCount:  l.Usage.Input + l.Usage.CacheWritten + l.Usage.CacheRead,
-		CachedTokenCount: l.Usage.CacheRead,
-		OutputTokenCount: l.Usage.Output,
-	})
 	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), l.Subtype)
 	switch {
+	case t.terminalOnly:
+		command, _, _ := api.SlashCommand(t.spec.GetText())
+		return agent.TerminalOnly(title, command)
 	case !l.IsError && t.spec != nil && !t.run.Progress().Delivered:
 		return agent.Refused(title, "it ended the turn without asking the model. One of its hooks may have blocked the message.")
 	case !l.IsError:

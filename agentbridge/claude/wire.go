@@ -8,6 +8,7 @@ type line struct {
 	UUID          string
 	// Set on what a subagent says.
 	ParentToolUseID  string   `json:"parent_tool_use_id"`
+	AgentID          string   `json:"agent_id"`
 	UserMessageUUIDs []string `json:"user_message_uuids"`
 
 	// control_request, control_cancel_request and control_response
@@ -31,40 +32,65 @@ type line struct {
 	AbandonedBlocks *struct{} `json:"abandoned_blocks"`
 
 	// assistant and user
-	Message       struct{ Content []json.RawMessage }
-	Error         string
-	Aborted       bool
-	ToolUseResult toolOutcome `json:"tool_use_result"`
+	Message struct {
+		Content []json.RawMessage
+		Model   string
+		Usage   usage
+	}
+	LocalCommandOutcome struct{ Kind string } `json:"local_command_outcome"`
+	Error               string
+	Aborted             bool
+	ToolUseResult       toolOutcome `json:"tool_use_result"`
 
 	// result
-	IsError bool `json:"is_error"`
-	Result  string
-	Turns   int `json:"num_turns"`
-	Errors  []string
-	Usage   struct {
-		Input        int64 `json:"input_tokens"`
-		CacheWritten int64 `json:"cache_creation_input_tokens"`
-		CacheRead    int64 `json:"cache_read_input_tokens"`
-		Output       int64 `json:"output_tokens"`
-	}
+	IsError      bool `json:"is_error"`
+	Result       string
+	Turns        int `json:"num_turns"`
+	Errors       []string
+	Usage        usage
+	ModelUsage   map[string]struct{ ContextWindow int64 }
+	LocalCommand json.RawMessage `json:"local_command"`
 
 	// rate_limit_event
-	RateLimit struct {
-		Status   string
-		ResetsAt int64
-	} `json:"rate_limit_info"`
+	RateLimit rateLimit `json:"rate_limit_info"`
 
 	// system
-	Attempt        int
-	MaxRetries     int    `json:"max_retries"`
-	ErrorStatus    int    `json:"error_status"`
-	TaskID         string `json:"task_id"`
-	ToolUseID      string `json:"tool_use_id"`
-	IsBackgrounded bool   `json:"is_backgrounded"`
-	Status         string
-	Summary        string
-	Content        string
-	Tasks          []struct{ Ambient bool }
+	Attempt             int
+	MaxRetries          int    `json:"max_retries"`
+	ErrorStatus         int    `json:"error_status"`
+	TaskID              string `json:"task_id"`
+	ToolUseID           string `json:"tool_use_id"`
+	TaskType            string `json:"task_type"`
+	Description, Prompt string
+	IsBackgrounded      bool `json:"is_backgrounded"`
+	Status              string
+	Summary             string
+	Content             string
+	Tasks               []struct {
+		ID      string `json:"task_id"`
+		Ambient bool
+	}
+	Compaction struct {
+		TokensAfter int64 `json:"post_tokens"`
+	} `json:"compact_metadata"`
+}
+
+type usage struct {
+	Input        int64 `json:"input_tokens"`
+	CacheWritten int64 `json:"cache_creation_input_tokens"`
+	CacheRead    int64 `json:"cache_read_input_tokens"`
+	Output       int64 `json:"output_tokens"`
+}
+
+type rateLimit struct {
+	Status, RateLimitType string
+	ResetsAt              int64
+	UnifiedWindows        map[string]limitWindow
+}
+
+type limitWindow struct {
+	Utilization float64 // from 0 to 1
+	ResetsAt    int64
 }
 
 // A block is one part of a message's content.
@@ -101,6 +127,7 @@ type controlRequest struct {
 	ToolName    string `json:"tool_name"`
 	ToolUseID   string `json:"tool_use_id"`
 	Input       json.RawMessage
+	Message     mcpMessage
 	Reason      string `json:"decision_reason"`
 	ReasonType  string `json:"decision_reason_type"`
 	NoAlways    bool   `json:"suppress_always_allow_rule"`
@@ -120,7 +147,11 @@ type greeting struct {
 	Version        string `json:"claude_code_version"`
 	PermissionMode string `json:"current_permission_mode"`
 	Account        struct{ TokenSource, APIKeySource, APIProvider string }
-	Models         []struct {
+	Commands       []struct {
+		Name, Description, ArgumentHint string
+		Aliases                         []string
+	}
+	Models []struct {
 		Value, DisplayName string
 		Efforts            []string `json:"supportedEffortLevels"`
 	}

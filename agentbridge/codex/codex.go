@@ -4,12 +4,13 @@ package codex
 
 import (
 	"context"
-	"errors"
+	"maps"
 	"strings"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -34,19 +35,25 @@ type Adapter struct {
 var _ agent.Adapter = (*Adapter)(nil)
 
 // New returns an adapter that starts its processes with launcher.
-func New(launcher *child.Launcher, dir home.Dir) *Adapter {
-	start := func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, dir.Data("")) }
+func New(launcher *child.Launcher, catalogue *tools.Catalogue, dir home.Dir) *Adapter {
+	start := func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, catalogue, dir.Data("")) }
 	return &Adapter{newPool(start, idleTimeout), dir.Private()}
 }
 
 // Capabilities implements agent.Adapter.
 func (*Adapter) Capabilities() []pb.Capability {
-	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_SPEED_MODE}
+	return []pb.Capability{
+		pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_STEER,
+		pb.Capability_CAPABILITY_REPLACE_MESSAGE, pb.Capability_CAPABILITY_SPEED_MODE,
+	}
 }
 
 // Inspect implements agent.Adapter.
 func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
 	if status.Program, err = program.Locate(); err != nil {
+		return err
+	}
+	if status.SignIn, err = program.Launch(seat, "login"); err != nil {
 		return err
 	}
 	return a.servers.use(ctx, seat, func(s *server) error {
@@ -59,6 +66,7 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 		if err := s.checkAccount(ctx); err != nil {
 			return err
 		}
+		status.SignedIn = true
 		var models struct {
 			Data []struct {
 				Model, DisplayName        string
@@ -90,22 +98,8 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error 
 
 func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *agent.Run) (plan string, err error) {
 	t := newTurn(spec, run)
-	var params object
-	err = agent.Prepare(ctx, title, func(ctx context.Context) error {
-		if err := s.checkAccount(ctx); err != nil {
-			return err
-		}
-		config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
-		if err != nil {
-			return err
-		}
-		if err := s.open(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
-			return err
-		}
-		params = turnParams(spec, config, t.thread)
-		return run.Bind(ctx, spec, t.thread.id)
-	})
-	if err != nil {
+	err = agent.Prepare(ctx, title, func(ctx context.Context) error { return a.prepare(ctx, s, t) })
+	if err != nil || t.opening.method == "" {
 		s.finish(t, err)
 		s.killIfHung(ctx)
 		return "", err
@@ -113,7 +107,7 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 
 	go func() {
 		// Not under ctx: a stop must learn whether there is a turn to stop.
-		if err := s.call(context.WithoutCancel(ctx), "turn/start", params, nil); err != nil {
+		if err := s.call(context.WithoutCancel(ctx), t.opening.method, t.opening.params, nil); err != nil {
 			s.finish(t, err)
 		}
 	}()
@@ -123,59 +117,39 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 	return t.plan, nil
 }
 
+// prepare gives a turn its opening, and its thread if it needs one.
+func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) (err error) {
+	spec := t.spec
+	if err := s.checkAccount(ctx); err != nil {
+		return err
+	}
+	if t.opening, err = s.interpret(ctx, spec, t.run); err != nil || t.opening.method == "" {
+		return err
+	}
+	config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
+	if err != nil {
+		return err
+	}
+	if err := a.takeOver(ctx, s, spec.GetAgentThreadId()); err != nil {
+		return err
+	}
+	if err := s.open(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
+		return err
+	}
+	if err := s.revert(ctx, t); err != nil {
+		return err
+	}
+	if t.opening.params["threadId"] = t.thread.id; t.opening.method == "turn/start" {
+		maps.Copy(t.opening.params, turnSettings(spec, config, t.thread))
+	}
+	return t.run.Bind(ctx, spec, t.thread.id)
+}
+
 // EndSession implements agent.Adapter.
 func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
 	ctx, cancel := context.WithTimeout(ctx, agent.StopTimeout)
 	defer cancel()
 	for _, s := range a.servers.all() {
-		s.stopSubagents(ctx, func(parent *turn) bool { return parent.run.SessionID() == sessionID })
-		for _, threadID := range s.forget(sessionID) {
-			s.killThreadCommands(ctx, threadID)
-			_ = s.call(ctx, "thread/unsubscribe", object{"threadId": threadID}, nil) // It ends with the server anyway.
-		}
-	}
-}
-
-// HasMessage implements agent.Adapter.
-func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, err error) {
-	err = a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
-		config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
-		if err != nil {
-			return err
-		}
-		// Only a resumed thread lists all its items.
-		t := newTurn(spec, nil)
-		defer s.finish(t, nil)
-		if err := s.resume(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
-			return err
-		}
-		found, err = s.listsMessage(ctx, spec)
-		return err
-	})
-	// A thread that is unreadable and had no message before died with its first.
-	if errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !spec.GetHasHistory() {
-		return false, nil
-	}
-	return found, err
-}
-
-func (s *server) listsMessage(ctx context.Context, spec *pb.Turn) (bool, error) {
-	params := object{"threadId": spec.GetAgentThreadId(), "sortDirection": "desc"}
-	for {
-		var page struct {
-			Data       []struct{ Item item }
-			NextCursor any
-		}
-		if err := s.call(ctx, "thread/items/list", params, &page); err != nil {
-			return false, err
-		}
-		for _, entry := range page.Data {
-			if entry.Item.ClientID == spec.GetMessageId() {
-				return true, nil
-			}
-		}
-		if params["cursor"] = page.NextCursor; page.NextCursor == nil {
-			return false, nil
-		}
+		s.endThreads(ctx, func(th *thread) bool { return th.spec.GetSessionId() == sessionID })
 	}
 }

@@ -44,9 +44,13 @@ func (t *turn) openCommand(id itemID, row *pb.Row) *command {
 
 func (c *command) put(state pb.RowState) { c.turn.run.Put(c.id.key(), state, c.row) }
 
+func (c *command) record() *agent.Output {
+	return c.turn.run.Output(c.id.key(), c.row.GetCommand().GetCommandLine())
+}
+
 func (c *command) addOutput(delta, spoolFolder string) {
 	if c.output == nil {
-		c.output, c.spool, c.digest = c.turn.run.Output(c.id.key()), output.NewSpool(spoolFolder), sha256.New()
+		c.output, c.spool, c.digest = c.record(), output.NewSpool(spoolFolder), sha256.New()
 		c.output.Follow(c.spool)
 	}
 	c.spool.Add(delta)
@@ -75,7 +79,7 @@ func (c *command) close(state pb.RowState, end item) {
 	case end.Status == "declined", !exited && end.AggregatedOutput == nil:
 		return // It may never have run.
 	default:
-		c.output = c.turn.run.Output(c.id.key())
+		c.output = c.record()
 	}
 	var aggregate []byte
 	if end.AggregatedOutput != nil {

@@ -16,7 +16,7 @@ var quiet = []string{
 	"autoApprovalReview/", "hook/", "item/autoApprovalReview/", "item/commandExecution/outputDelta",
 	"item/commandExecution/terminalInteraction", "item/fileChange/outputDelta", "item/fileChange/patchUpdated",
 	"item/mcpToolCall/progress", "item/plan/delta", "mcpServer/", "model/", "modelProvider/", "rawResponse/",
-	"rawResponseItem/", "thread/archived", "thread/attachment/", "thread/closed", "thread/compacted", "thread/deleted",
+	"rawResponseItem/", "thread/archived", "thread/attachment/", "thread/compacted", "thread/deleted",
 	"thread/environment/", "thread/goal/", "thread/name/", "thread/prediction/", "thread/project/", "thread/queue/",
 	"thread/readState/", "thread/realtime/", "thread/reverted", "thread/sample/", "thread/section/", "thread/settings/",
 	"thread/started", "thread/status/", "thread/unarchived", "turn/diff/", "turn/moderationMetadata",
@@ -54,6 +54,8 @@ func (s *server) handle(raw []byte) {
 	}
 	if th := s.threads[l.Params.ThreadID]; th != nil {
 		s.notifyThread(th, l, raw)
+	} else {
+		s.keepEarly(l, raw)
 	}
 }
 
@@ -65,12 +67,11 @@ func (s *server) notifyServer(l *line) (done bool) {
 	p := &l.Params
 	switch l.Method {
 	case "account/rateLimits/updated":
-		s.resetsAt = 0
-		for _, w := range []window{p.RateLimits.Primary, p.RateLimits.Secondary} {
-			if w.UsedPercent >= 100 {
-				s.resetsAt = max(s.resetsAt, w.ResetsAt)
-			}
-		}
+		s.noteLimits(p.RateLimits)
+		return true
+	case "thread/closed":
+		delete(s.early, p.ThreadID)
+		s.unloaded.Notify(p.ThreadID)
 		return true
 	case "serverRequest/resolved":
 		s.withdraw(func(id string, _ asking) bool { return id == string(p.RequestID) })
@@ -81,15 +82,7 @@ func (s *server) notifyServer(l *line) (done bool) {
 		}
 	case "item/completed":
 		delete(s.edits, itemID{p.ThreadID, p.TurnID, p.Item.ID})
-	case "turn/started":
-		if s.threads[p.ThreadID] == nil {
-			sub := s.subagent(p.ThreadID)
-			sub.turnID, sub.finished = p.Turn.ID, false
-		}
 	case "turn/completed":
-		if sub := s.subagents[p.ThreadID]; sub != nil {
-			sub.finish(item{Status: p.Turn.Status}.endState())
-		}
 		s.withdraw(func(_ string, request asking) bool { return request.threadID == p.ThreadID })
 		for id := range s.edits {
 			if id.thread == p.ThreadID {
@@ -103,7 +96,7 @@ func (s *server) notifyServer(l *line) (done bool) {
 func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	p := &l.Params
 	if l.Method == "turn/started" {
-		s.begin(th, p.Turn.ID)
+		s.begin(th, p)
 		return
 	}
 	// A command may print and end long after its turn.
@@ -125,7 +118,9 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	key := itemID{th.id, t.id, p.ItemID}.key()
 	switch l.Method {
 	case "item/started", "item/completed":
-		if completed := l.Method == "item/completed"; !completed || !s.adopt(t, p.Item, raw) {
+		// A spawn has a row of its own only if it fails.
+		completed := l.Method == "item/completed"
+		if adopted := s.adopt(t, p.Item); !p.Item.spawns() || completed && !adopted && p.Item.endState() != agent.Completed {
 			t.item(p.Item, completed, raw)
 		}
 	case "item/agentMessage/delta":
@@ -133,13 +128,13 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
 		t.stream(key, p.Delta, agent.ReasoningRow)
 	case "item/reasoning/summaryPartAdded":
-		if t.streaming[key] {
-			t.run.Append(key, paragraphBreak)
+		if t.drafts[key] != nil {
+			t.stream(key, paragraphBreak, agent.ReasoningRow)
 		}
 	case "turn/plan/updated":
 		t.run.Put(t.id+"/steps", agent.Completed, toolRow("update_plan", p.Plan))
 	case "thread/tokenUsage/updated":
-		t.countTokens(p.TokenUsage.Total, p.TokenUsage.Last)
+		t.countTokens(p.TokenUsage)
 	case "warning", "guardianWarning":
 		t.run.Notice(p.Message)
 	case "error":
@@ -159,16 +154,28 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	}
 }
 
-func (s *server) begin(th *thread, turnID string) {
-	if th.turn == nil && th.latest != nil {
+func (s *server) begin(th *thread, p *params) {
+	switch {
+	case th.turn != nil:
+	case th.subagent != nil:
+		th.assign()
+	case th.latest != nil:
 		t := newTurn(nil, nil)
 		t.thread, th.turn = th, t
 		t.run = th.latest.run.Follow(func(ctx context.Context) error { return s.await(ctx, t) })
 	}
-	if t := th.turn; t != nil && t.run != nil && t.id == "" {
-		t.id, th.latest = turnID, t
-		close(t.started)
+	t := th.turn
+	if t == nil || t.run == nil || t.id != "" {
+		return
 	}
+	t.id, t.announcedID, th.latest = p.Turn.ID, p.Turn.ID, t
+	if t.opening.method == "review/start" {
+		t.id = cmp.Or(p.Turn.RootTurnID, t.id) // This announces the reviewer's inner turn.
+	}
+	if t.opening.method != "turn/start" {
+		t.run.Delivered() // It has no message of ours to confirm.
+	}
+	close(t.started)
 }
 
 func (s *server) complete(t *turn, p *params, raw []byte) {
@@ -176,6 +183,10 @@ func (s *server) complete(t *turn, p *params, raw []byte) {
 		if c.turn == t && !t.stopping {
 			c.put(agent.Background)
 		}
+	}
+	t.outcome = item{Status: p.Turn.Status}.endState()
+	if sub := t.thread.subagent; sub != nil && p.Turn.Error != nil {
+		sub.row.GetSubagent().Result = p.Turn.Error.Message
 	}
 	switch {
 	case p.Turn.Error != nil:

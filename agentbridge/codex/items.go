@@ -15,41 +15,72 @@ import (
 
 const paragraphBreak = "\n\n"
 
+// A draft is a text row that is open.
+type draft struct {
+	text strings.Builder
+	row  func(string) *pb.Row
+}
+
 // stream makes a row at the first text, since reasoning often has none.
 func (t *turn) stream(key, text string, row func(string) *pb.Row) {
 	switch {
-	case t.streaming[key]:
+	case t.drafts[key] != nil:
 		t.run.Append(key, text)
 	case text != "":
-		t.streaming[key] = true
+		t.drafts[key] = &draft{row: row}
 		t.run.Put(key, agent.Open, row(text))
+	default:
+		return
 	}
+	t.drafts[key].text.WriteString(text)
 }
 
 // dropDrafts removes text that Codex is about to ask the model for again.
 func (t *turn) dropDrafts() {
-	for key := range t.streaming {
+	for key := range t.drafts {
 		t.run.Remove(key)
 	}
-	clear(t.streaming)
+	clear(t.drafts)
+}
+
+// heard deals with a message that Codex has recorded. Only then is it sure to
+// survive a crash.
+func (t *turn) heard(key string, message item, raw []byte) {
+	// Codex abandons the text that a steer cuts into, without a word.
+	for key, cut := range t.drafts {
+		t.run.Put(key, agent.Interrupted, cut.row(cut.text.String()))
+	}
+	clear(t.drafts)
+	switch {
+	case t.thread.subagent != nil:
+		var sent struct{ Params struct{ Item savedItem } }
+		agent.Decode(raw, &sent)
+		t.run.Put(key, agent.Completed, agent.TaskRow(sent.Params.Item.typedText()))
+	case message.ClientID == t.spec.GetMessageId():
+		t.run.Delivered()
+	default:
+		t.run.Joined(message.ClientID)
+	}
 }
 
 func (t *turn) item(it item, completed bool, raw []byte) {
 	id := itemID{t.thread.id, t.id, it.ID}
 	finishText := func(text string, row func(string) *pb.Row) {
-		if completed && (text != "" || t.streaming[id.key()]) {
+		if completed && (text != "" || t.drafts[id.key()] != nil) {
 			t.run.Put(id.key(), agent.Completed, row(text))
-			delete(t.streaming, id.key())
+			delete(t.drafts, id.key())
 		}
 	}
 	switch it.Type {
 	case "userMessage":
-		// Only now is it sure to survive a crash.
-		if completed && it.ClientID == t.spec.GetMessageId() {
-			t.run.Delivered()
+		if completed {
+			t.heard(id.key(), it, raw)
 		}
 	case "agentMessage":
 		finishText(it.messageText(), agent.MessageRow)
+		if sub := t.thread.subagent; sub != nil && completed {
+			sub.row.GetSubagent().Result = it.messageText()
+		}
 	case "reasoning":
 		finishText(cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(it.Content, paragraphBreak)), agent.ReasoningRow)
 	case "plan":
@@ -58,7 +89,7 @@ func (t *turn) item(it item, completed bool, raw []byte) {
 		if completed {
 			t.run.Notice("The conversation was compacted.")
 		}
-	case "hookPrompt", "functionCallOutput":
+	case "hookPrompt", "functionCallOutput", "enteredReviewMode", "exitedReviewMode":
 	default:
 		t.step(id, it, completed, raw)
 	}
@@ -121,6 +152,9 @@ func (it item) row(raw []byte) *pb.Row {
 	case "mcpToolCall", "dynamicToolCall":
 		row := toolRow(strings.TrimPrefix(it.Server+"/"+it.Tool, "/"), it.Arguments)
 		row.GetToolCall().Result = cmp.Or(it.Error.Message, agent.ResultText(it.Result.Content))
+		for _, part := range it.ContentItems {
+			row.GetToolCall().Result += part.Text
+		}
 		return row
 	case "collabAgentToolCall":
 		return toolRow(it.Tool, object{"prompt": it.Prompt})

@@ -28,8 +28,8 @@ func (a *Adapter) offerPlan(ctx context.Context, s *server, spec *pb.Turn, run *
 
 	work := proto.CloneOf(spec)
 	work.AgentThreadId, work.HasHistory = run.Progress().ThreadID, true
-	work.MessageId, work.Text = "", "The plan is approved. Carry it out."
-	work.Attachments = nil
+	work.MessageId, work.Text = spec.GetMessageId()+"/approved", "The plan is approved. Carry it out."
+	work.Attachments, work.ReplaceMessageId = nil, ""
 	work.PermissionMode = pb.PermissionMode_PERMISSION_MODE_ASK
 	_, err := a.runTurn(ctx, s, work, run)
 	return err

@@ -38,7 +38,7 @@ func realPool(t *testing.T, idle time.Duration) (p *pool, profiles []string) {
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
 	t.Cleanup(launcher.Close)
-	return newPool(func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, world.Root) }, idle), profiles
+	return newPool(func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, nil, world.Root) }, idle), profiles
 }
 
 func serverOf(t *testing.T, p *pool, profile string) (used *server) {

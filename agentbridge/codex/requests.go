@@ -32,7 +32,7 @@ func (s *server) serve(l *line, raw []byte) {
 		s.serveFor(th, l, raw)
 		return
 	}
-	// A subagent's request goes to the session that it works for.
+	// A thread that no parent has named still works for some session.
 	id := string(l.ID)
 	s.requests[id] = asking{l.Params.ThreadID, func() {}}
 	go func() {
@@ -73,17 +73,21 @@ func (s *server) serveFor(th *thread, l *line, raw []byte) {
 		refuse()
 		return
 	}
-	p, run := &l.Params, th.latest.run
+	p, run, root := &l.Params, th.latest.run, th.root()
+	mode := root.spec.GetPermissionMode()
 	var q question
 	switch l.Method {
 	case "item/commandExecution/requestApproval":
-		q = commandApproval(p, th.mode)
+		q = commandApproval(p, mode)
 	case "item/fileChange/requestApproval":
 		q = editApproval(p, s.edits[itemID{p.ThreadID, p.TurnID, p.ItemID}])
 	case "item/permissions/requestApproval":
 		q = permissionsApproval(p)
 	case "item/tool/requestUserInput":
 		q = questionnaire(p)
+	case "item/tool/call":
+		s.callTool(th, l)
+		return
 	case "mcpServer/elicitation/request":
 		if p.Mode != "form" || len(p.RequestedSchema.Properties) > 0 {
 			run.Notice(agent.FormDeclined)
@@ -97,12 +101,12 @@ func (s *server) serveFor(th *thread, l *line, raw []byte) {
 		return
 	}
 
-	if th.mode == pb.PermissionMode_PERMISSION_MODE_PLAN {
+	if mode == pb.PermissionMode_PERMISSION_MODE_PLAN {
 		q.request.AlwaysRules = nil // A plan changes nothing unasked.
 	}
 	// Codex's own acceptForSession lasts only as long as its process.
 	rules := q.request.GetAlwaysRules()
-	if len(rules) > 0 && !slices.ContainsFunc(rules, func(rule string) bool { return !slices.Contains(th.rules, rule) }) {
+	if len(rules) > 0 && !slices.ContainsFunc(rules, func(rule string) bool { return !slices.Contains(root.rules, rule) }) {
 		s.respond(l.ID, q.reply(agent.Answer{Decision: pb.Decision_DECISION_ALLOW}))
 		return
 	}
@@ -111,7 +115,7 @@ func (s *server) serveFor(th *thread, l *line, raw []byte) {
 		defer s.mu.Unlock()
 		delete(s.requests, string(l.ID))
 		if answer.Always() {
-			th.rules = slices.Concat(th.rules, rules)
+			root.rules = slices.Concat(root.rules, rules)
 		}
 		s.respond(l.ID, q.reply(answer))
 	})}

@@ -9,7 +9,9 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/broadcast"
 )
 
 const exitTimeout = 2 * time.Second
@@ -17,29 +19,31 @@ const exitTimeout = 2 * time.Second
 // A server is one `codex app-server` process.
 type server struct {
 	process     *child.Process
+	tools       *tools.Catalogue
 	spoolFolder string
-	closed      chan struct{} // once the process is gone and its rows are settled
+	unloaded    broadcast.Hub[string] // by thread
+	closed      chan struct{}         // once the process is gone and its rows are settled
 
 	ready     chan struct{} // closed once the two below are set
 	readyErr  error
 	userAgent string
 
-	mu        sync.Mutex
-	threads   map[string]*thread
-	subagents map[string]*subagent // by thread
-	edits     map[itemID]item      // in progress; an approval names only the item
-	requests  map[string]asking    // by Codex's request id
-	resetsAt  int64                // of the usage limit that has been reached
+	mu       sync.Mutex
+	threads  map[string]*thread
+	early    map[string][][]byte // by thread; see keepEarly
+	edits    map[itemID]item     // in progress; an approval names only the item
+	requests map[string]asking   // by Codex's request id
+	resetsAt int64               // of the usage limit that has been reached
 }
 
-func startServer(launcher *child.Launcher, seat *pb.Seat, spoolFolder string) (*server, error) {
+func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catalogue, spoolFolder string) (*server, error) {
 	process, err := launcher.Start(program, seat, nil, "app-server", "--listen", "stdio://")
 	if err != nil {
 		return nil, err
 	}
 	s := &server{
-		process: process, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
-		threads: map[string]*thread{}, subagents: map[string]*subagent{}, edits: map[itemID]item{}, requests: map[string]asking{},
+		process: process, tools: catalogue, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
+		threads: map[string]*thread{}, early: map[string][][]byte{}, edits: map[itemID]item{}, requests: map[string]asking{},
 	}
 	go s.read()
 	go s.initialize()
@@ -75,9 +79,6 @@ func (s *server) read() {
 		if th.turn != nil {
 			th.turn.end(s.process.ExitError())
 		}
-	}
-	for _, sub := range s.subagents {
-		sub.finish(agent.Interrupted)
 	}
 }
 
@@ -141,7 +142,7 @@ func (s *server) busy() bool {
 			return true
 		}
 	}
-	return s.subagentsWork()
+	return false
 }
 
 func (s *server) kill() {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -64,6 +63,9 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 		"projects": object{workspace.GetDirectory(): trust, workspace.GetMainDirectory(): trust},
 		// The user's policy may keep commands from inheriting it.
 		"shell_environment_policy.set." + child.MarkVariable: mark,
+		// Codex keeps its lock on a thread until it unloads it. With no delay at all, a
+		// resume with new settings would meet a thread that is closing.
+		"thread_unload_delay_secs": 1,
 	}
 	settings := object{"cwd": workspace.GetDirectory(), "config": overrides, "approvalsReviewer": "user"}
 
@@ -142,7 +144,7 @@ func holdsAny(roots, folders []string) bool {
 	})
 }
 
-func turnParams(spec *pb.Turn, own config, th *thread) object {
+func turnSettings(spec *pb.Turn, own config, th *thread) object {
 	mode, effort := "default", own.Effort
 	if spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_PLAN {
 		mode = "plan"
@@ -150,20 +152,11 @@ func turnParams(spec *pb.Turn, own config, th *thread) object {
 	if spec.GetReasoningEffort() != "" {
 		effort = spec.GetReasoningEffort()
 	}
-	text, images := agent.Prompt(spec)
-	input := []object{{"type": "text", "text": text}}
-	for _, image := range images {
-		input = append(input, object{"type": "localImage", "path": image.GetPath()})
-	}
 	params := object{
-		"threadId": th.id,
-		"input":    input,
+		"clientUserMessageId": spec.GetMessageId(),
 		"collaborationMode": object{"mode": mode, "settings": object{
 			"model": cmp.Or(spec.GetModel(), own.Model, th.model), "reasoning_effort": effort,
 		}},
-	}
-	if spec.GetMessageId() != "" {
-		params["clientUserMessageId"] = spec.GetMessageId()
 	}
 	if spec.GetSpeedMode() == pb.SpeedMode_SPEED_MODE_FAST {
 		params["serviceTierForTurn"] = "priority"

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -18,6 +19,7 @@ const maxThreads = 8
 var (
 	errNoHistory  = errors.New("the thread has no history")
 	errUnreadable = errors.New("the thread's history is unreadable")
+	errDropped    = errors.New("the conversation was closed")
 )
 
 // A thread is a conversation that a server has loaded. The server's lock guards
@@ -28,10 +30,12 @@ type thread struct {
 	settings object
 
 	turn     *turn
-	latest   *turn // the last that Codex began
+	latest   *turn    // the last that Codex began
+	spec     *pb.Turn // the settings in force; nil for a subagent
 	rules    []string
-	mode     pb.PermissionMode
 	commands map[itemID]*command // still running
+	subagent *subagent           // nil for a session's own thread
+	children []*thread
 }
 
 // An itemID is unique, unlike the id that the model gives an item.
@@ -39,7 +43,9 @@ type itemID struct{ thread, turn, item string }
 
 func (id itemID) key() string { return id.turn + "/" + id.item }
 
-func (th *thread) busy() bool { return th.turn != nil || len(th.commands) > 0 }
+func (th *thread) busy() bool {
+	return th.turn != nil || len(th.commands) > 0 || slices.ContainsFunc(th.children, (*thread).busy)
+}
 
 // open gives a turn its thread: the session's if Codex still has it, or else a
 // new one.
@@ -51,8 +57,10 @@ func (s *server) open(ctx context.Context, t *turn, settings object) error {
 		}
 		s.release(t)
 	}
+	params := maps.Clone(settings)
+	params["dynamicTools"] = dynamicTools()
 	var started openedThread
-	if err := s.call(ctx, "thread/start", settings, &started); err != nil {
+	if err := s.call(ctx, "thread/start", params, &started); err != nil {
 		return err
 	}
 	if err := s.claim(ctx, t, started.Thread.ID); err != nil {
@@ -86,8 +94,17 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 	params := maps.Clone(settings)
 	params["threadId"], params["excludeTurns"] = th.id, true
 	var resumed openedThread
-	switch err := s.call(ctx, "thread/resume", params, &resumed); {
+	closed := s.unloaded.Next(th.id)
+	err := s.call(ctx, "thread/resume", params, &resumed)
+	if err != nil && strings.Contains(err.Error(), "is closing") {
+		if err = s.awaitUnloaded(ctx, closed); err == nil {
+			err = s.call(ctx, "thread/resume", params, &resumed)
+		}
+	}
+	switch {
 	case err == nil:
+	case strings.Contains(err.Error(), "already has an active writer"):
+		return agent.InUse(title)
 	case strings.Contains(err.Error(), "no rollout found"):
 		return errNoHistory
 	case strings.Contains(err.Error(), "failed to read thread"):
@@ -142,7 +159,7 @@ func (s *server) tryClaim(t *turn, threadID string) (other *turn) {
 	if th.turn != nil {
 		return th.turn
 	}
-	th.turn, th.rules, th.mode, t.thread = t, t.spec.GetAllowedRules(), t.spec.GetPermissionMode(), th
+	th.turn, th.rules, th.spec, t.thread = t, t.spec.GetAllowedRules(), t.spec, th
 	return nil
 }
 
@@ -154,28 +171,47 @@ func (s *server) release(t *turn) {
 	t.thread = nil
 }
 
-// forget drops a session's threads and returns their ids.
-func (s *server) forget(sessionID string) (threadIDs []string) {
+// endThreads ends the background work of the sessions' threads that match and have
+// no turn, and drops them.
+func (s *server) endThreads(ctx context.Context, match func(*thread) bool) {
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	for id, th := range s.threads {
-		if th.latest != nil && th.latest.run.SessionID() == sessionID && th.turn == nil {
-			th.abandonCommands()
-			delete(s.threads, id)
-			threadIDs = append(threadIDs, id)
-		}
+	threads := slices.DeleteFunc(s.sessionThreads(), func(th *thread) bool { return th.turn != nil || !match(th) })
+	s.mu.Unlock()
+	for _, th := range threads {
+		_ = s.stopSubagents(ctx, th, nil) // Dropping them ends their rows all the same.
+		s.killThreadCommands(ctx, th)
+		s.mu.Lock()
+		s.drop(th)
+		s.mu.Unlock()
 	}
-	return threadIDs
 }
 
-// unloadIdleThreads needs s.mu held. A subagent may need any thread as its way
-// to the user.
+// The methods below need s.mu held.
+
+func (s *server) sessionThreads() []*thread {
+	return slices.DeleteFunc(slices.Collect(maps.Values(s.threads)), func(th *thread) bool { return th.subagent != nil })
+}
+
 func (s *server) unloadIdleThreads() {
-	for id, th := range s.threads {
-		if len(s.threads) >= maxThreads && !th.busy() && !s.subagentsWork() {
-			delete(s.threads, id)
-			// Sent in order, so it cannot overtake a later resume. Nobody awaits its id.
-			s.process.Send(object{"id": "unload", "method": "thread/unsubscribe", "params": object{"threadId": id}})
+	threads := s.sessionThreads()
+	excess := len(threads) + 1 - maxThreads
+	for _, th := range threads {
+		if excess > 0 && !th.busy() {
+			s.drop(th)
+			excess--
 		}
 	}
+}
+
+// drop forgets a thread and its subagents. Codex unloads them a moment later.
+func (s *server) drop(th *thread) {
+	for _, child := range th.children {
+		s.drop(child)
+	}
+	if th.abandonCommands(); th.turn != nil {
+		th.turn.end(errDropped)
+	}
+	delete(s.threads, th.id)
+	// Sent in order, so it cannot overtake a later resume. Nobody awaits its id.
+	s.process.Send(object{"id": "unload", "method": "thread/unsubscribe", "params": object{"threadId": th.id}})
 }

@@ -16,29 +16,34 @@ const aggregateTimeout = time.Second
 
 // A turn is one turn of a thread. The server's lock guards it until it has ended.
 type turn struct {
-	spec   *pb.Turn // nil if Codex began it
-	run    *agent.Run
-	thread *thread
+	spec    *pb.Turn // nil if Codex began it
+	run     *agent.Run
+	thread  *thread
+	opening opening
 
-	id       string
-	started  chan struct{} // closed once id is set
-	ended    chan struct{}
-	err      error
-	stopping bool
+	id, announcedID string        // of its items, and of its start; they differ for a review
+	started         chan struct{} // closed once id is set
+	ended           chan struct{}
+	err             error
+	stopping        bool
+	outcome         pb.RowState // for a subagent's row
 
-	plan      string
-	streaming map[string]bool // the keys of the text rows that are open
-	tokens    tokens          // the thread's total at the last report
+	plan   string
+	drafts map[string]*draft // by key
+	tokens tokens            // the thread's total at the last report
 }
 
 func newTurn(spec *pb.Turn, run *agent.Run) *turn {
-	return &turn{spec: spec, run: run, started: make(chan struct{}), ended: make(chan struct{}), streaming: map[string]bool{}}
+	return &turn{spec: spec, run: run, started: make(chan struct{}), ended: make(chan struct{}), outcome: agent.Interrupted, drafts: map[string]*draft{}}
 }
 
 // end needs the server's lock held. Only its first call counts.
 func (t *turn) end(err error) {
 	if t.thread != nil && t.thread.turn == t {
 		t.thread.turn, t.err = nil, err
+		if sub := t.thread.subagent; sub != nil {
+			sub.put(t.outcome)
+		}
 		close(t.ended)
 	}
 }
@@ -51,10 +56,17 @@ func (s *server) finish(t *turn, err error) {
 
 // await returns when a turn has ended, and stops it when the context does.
 func (s *server) await(ctx context.Context, t *turn) error {
-	select {
-	case <-t.ended:
-		return t.err
-	case <-ctx.Done():
+	var steers <-chan *pb.Turn
+	for started := t.started; ctx.Err() == nil; {
+		select {
+		case <-started:
+			started, steers = nil, t.run.Steers()
+		case message := <-steers:
+			s.steer(ctx, t, message)
+		case <-t.ended:
+			return t.err
+		case <-ctx.Done():
+		}
 	}
 	ctx, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
 	defer cancel()
@@ -72,14 +84,13 @@ func (s *server) stop(ctx context.Context, t *turn) error {
 	select {
 	case <-t.started:
 		// If this fails because the turn has just ended, so much the better.
-		_ = s.call(ctx, "turn/interrupt", object{"threadId": t.thread.id, "turnId": t.id}, nil)
+		_ = s.call(ctx, "turn/interrupt", object{"threadId": t.thread.id, "turnId": t.announcedID}, nil)
 	case <-t.ended:
 	case <-ctx.Done():
 	}
 	select {
 	case <-t.ended:
-		s.stopSubagents(ctx, func(parent *turn) bool { return parent == t })
-		return s.killCommands(ctx, t)
+		return cmp.Or(s.stopSubagents(ctx, t.thread, t), s.killCommands(ctx, t))
 	case <-ctx.Done():
 		return ctx.Err()
 	}
@@ -127,19 +138,6 @@ func (s *server) commandOf(t *turn, terminal terminal) *command {
 	}
 	row := agent.CommandRow(&pb.Command{CommandLine: terminal.Command, Directory: terminal.Cwd})
 	return t.openCommand(itemID{t.thread.id, t.id, terminal.ItemID}, row)
-}
-
-func (t *turn) countTokens(total, last tokens) {
-	if total == t.tokens {
-		return // Codex repeats a report when only the limits have changed.
-	}
-	t.tokens = total
-	used := t.run.Progress().Usage
-	t.run.SetUsage(&pb.TokenUsage{
-		InputTokenCount:  used.GetInputTokenCount() + last.InputTokens,
-		CachedTokenCount: used.GetCachedTokenCount() + last.CachedInputTokens,
-		OutputTokenCount: used.GetOutputTokenCount() + last.OutputTokens,
-	})
 }
 
 // failure classifies a turn's error, whose info is a word or an object.

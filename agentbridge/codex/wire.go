@@ -23,8 +23,8 @@ type params struct {
 	ThreadID, TurnID, ItemID string
 
 	Turn struct {
-		ID, Status string
-		Error      *turnError
+		ID, RootTurnID, Status string
+		Error                  *turnError
 	}
 	Item      item
 	Delta     string
@@ -33,8 +33,8 @@ type params struct {
 	Message   string
 	Plan      json.RawMessage
 
-	TokenUsage struct{ Total, Last tokens }
-	RateLimits struct{ Primary, Secondary window }
+	TokenUsage tokenUsage
+	RateLimits rateLimits
 
 	// Requests
 	RequestID              json.RawMessage
@@ -44,6 +44,8 @@ type params struct {
 	AdditionalPermissions  any
 	Permissions            json.RawMessage
 	ServerName, Mode       string
+	Tool                   string
+	Arguments              json.RawMessage
 	RequestedSchema        struct{ Properties object }
 	Meta                   struct {
 		ToolParams json.RawMessage `json:"tool_params"`
@@ -83,6 +85,7 @@ type item struct {
 	Server, Tool string
 	Arguments    json.RawMessage
 	Result       struct{ Content json.RawMessage }
+	ContentItems []struct{ Text string }
 	Error        struct{ Message string }
 
 	Query, Path string
@@ -97,11 +100,22 @@ type turnError struct {
 	CodexErrorInfo             json.RawMessage
 }
 
-type tokens struct{ InputTokens, CachedInputTokens, OutputTokens int64 }
+type tokenUsage struct {
+	Total, Last        tokens
+	ModelContextWindow int64
+}
+
+type tokens struct{ InputTokens, CachedInputTokens, OutputTokens, TotalTokens int64 }
+
+type rateLimits struct {
+	LimitID            string
+	Primary, Secondary *window
+}
 
 type window struct {
-	UsedPercent float64
-	ResetsAt    int64
+	WindowDurationMins int32
+	UsedPercent        float64
+	ResetsAt           int64
 }
 
 // A terminal is a command that is still running.

@@ -107,7 +107,7 @@ func (t *transcript) call(name string, input object, result string, outcome obje
 func (t *transcript) write(line object) {
 	line["uuid"], line["parentUuid"], line["isSidechain"] = uuid.NewString(), t.parent, false
 	line["sessionId"], line["cwd"], line["timestamp"] = t.id, t.directory, time.Now().UTC()
-	encoded, _ := json.Marshal(line)           // Strings and maps always encode.
+	encoded, _ := json.Marshal(line)          // Strings and maps always encode.
 	_, _ = t.out.Write(append(encoded, '\n')) // Flush repeats any error.
 	t.parent, t.size = line["uuid"], t.size+len(encoded)+1
 }

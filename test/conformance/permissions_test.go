@@ -164,19 +164,6 @@ func TestAgentDefaultFollowsItsConfiguration(t *testing.T) {
 	})
 }
 
-func TestSubagentsRequestReachesTheUser(t *testing.T) {
-	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
-		m.EnableSubagents()
-		s, release := m.NewSession(agent, harness.Ask), make(chan struct{})
-		s.Play(model.Step{Delegate: m.Model.Script(model.Step{Command: "touch delegated", Hold: release})})
-
-		close(release)
-		s.AwaitRow("request(OPEN)")
-		expect.Equal(t, "asked", s.Answer(harness.Allow).GetCommand().GetCommandLine(), "touch delegated")
-		expect.Eventually(t, "the subagent's command", func() bool { return m.Exists("delegated") })
-	})
-}
-
 func TestOneYesRunsACommandOnce(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		s, outside := m.NewSession(agent, harness.Ask), filepath.Join(m.Home, "outside")

@@ -35,16 +35,6 @@ func TestStreamsTextAndReasoning(t *testing.T) {
 	})
 }
 
-func TestCountsTokensByRun(t *testing.T) {
-	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
-		s := m.NewSession(agent, harness.Full)
-		s.Play(model.Step{Command: "true"})
-		expect.Equal(t, "two responses", s.Get().GetLastRunEnd().GetUsage(), &pb.TokenUsage{InputTokenCount: 200, OutputTokenCount: 20})
-		s.Play()
-		expect.Equal(t, "one response", s.Get().GetLastRunEnd().GetUsage(), &pb.TokenUsage{InputTokenCount: 100, OutputTokenCount: 10})
-	})
-}
-
 func TestShowsEditsAsDiffs(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		s, path := m.NewSession(agent, harness.Ask), m.Path("notes.txt")

@@ -146,6 +146,12 @@ func (m *Mesh) Crash(name string) {
 	})
 }
 
+// Calls returns how often the services have answered a method.
+func (m *Mesh) Calls(method string) int {
+	m.t.Helper()
+	return strings.Count(m.Read(m.Dir().Log()), `"method":"`+method+`"`)
+}
+
 // AgentVariable returns the variable that names an agent's program.
 func AgentVariable(agent pb.Agent) string {
 	return "HOMEBASE_" + strings.TrimPrefix(agent.String(), "AGENT_") + "_BIN"

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -29,6 +30,8 @@ const (
 type Session struct {
 	m  *Mesh
 	ID string
+	// ThreadID chooses a subagent's timeline.
+	ThreadID string
 }
 
 // NewSession starts the mesh if need be, and creates a session.
@@ -43,7 +46,20 @@ func (m *Mesh) NewSession(agent pb.Agent, mode pb.PermissionMode) *Session {
 }
 
 // Session returns a session that exists.
-func (m *Mesh) Session(id string) *Session { return &Session{m, id} }
+func (m *Mesh) Session(id string) *Session { return &Session{m: m, ID: id} }
+
+// AwaitSubagent returns the session with the timeline of its latest subagent.
+func (s *Session) AwaitSubagent() *Session {
+	s.m.t.Helper()
+	thread := &Session{m: s.m, ID: s.ID}
+	expect.Eventually(s.m.t, "a subagent", func() bool {
+		for _, row := range s.Rows() {
+			thread.ThreadID = cmp.Or(row.GetSubagent().GetThreadId(), thread.ThreadID)
+		}
+		return thread.ThreadID != ""
+	})
+	return thread
+}
 
 // Get returns the session as it is now.
 func (s *Session) Get() *pb.Session {
@@ -74,6 +90,15 @@ func (s *Session) Send(steps ...model.Step) (prompt string) {
 	s.m.t.Helper()
 	prompt = s.m.Model.Script(steps...)
 	s.Submit(prompt)
+	return prompt
+}
+
+// Steer is Send for a prompt that joins the run in progress.
+func (s *Session) Steer(steps ...model.Step) (prompt string) {
+	s.m.t.Helper()
+	prompt = s.m.Model.Script(steps...)
+	_, err := s.m.Submit(s.m.Ctx, &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: prompt, SendMode: pb.SendMode_SEND_MODE_STEER})
+	expect.NoError(s.m.t, err)
 	return prompt
 }
 
@@ -163,7 +188,7 @@ func (s *Session) Queue() (queue []string) {
 // Rows returns the timeline.
 func (s *Session) Rows() []*pb.Row {
 	s.m.t.Helper()
-	page, err := s.m.ListRows(s.m.Ctx, &pb.ListRowsRequest{AppSessionId: s.ID, PageSize: 1000})
+	page, err := s.m.ListRows(s.m.Ctx, &pb.ListRowsRequest{AppSessionId: s.ID, ThreadId: s.ThreadID, PageSize: 1000})
 	expect.NoError(s.m.t, err)
 	return page.GetRows()
 }
@@ -200,6 +225,9 @@ func (s *Session) AwaitRow(line string) {
 func describe(row *pb.Row) (kind, detail string) {
 	switch body := row.GetBody().(type) {
 	case *pb.Row_UserMessage:
+		if body.UserMessage.GetSteered() {
+			return "steer", body.UserMessage.GetText()
+		}
 		return "user", body.UserMessage.GetText()
 	case *pb.Row_AgentMessage:
 		return "agent", body.AgentMessage.GetText()
@@ -218,6 +246,12 @@ func describe(row *pb.Row) (kind, detail string) {
 		return "request", ""
 	case *pb.Row_Notice:
 		return "notice", body.Notice.GetText()
+	case *pb.Row_Subagent:
+		return "subagent", body.Subagent.GetResult()
+	case *pb.Row_Document:
+		return "document", body.Document.GetPath()
+	case *pb.Row_Notification:
+		return "notification", body.Notification.GetText()
 	case *pb.Row_RunEnd:
 		return "end", body.RunEnd.GetReason()
 	default:

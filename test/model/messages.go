@@ -60,6 +60,12 @@ func (messagesAPI) fail(w http.ResponseWriter, step Step) {
 	fmt.Fprint(w, encode(object{"type": "error", "error": failure}))
 }
 
+func (messagesAPI) reportLimit(header http.Header, usedPercent int, resetsAt string) {
+	header.Set("Anthropic-Ratelimit-Unified-Status", "allowed")
+	header.Set("Anthropic-Ratelimit-Unified-5h-Utilization", fmt.Sprint(float64(usedPercent)/100))
+	header.Set("Anthropic-Ratelimit-Unified-5h-Reset", resetsAt)
+}
+
 func (api messagesAPI) respond(out *stream, step Step) {
 	var request struct{ Model string }
 	_ = json.Unmarshal([]byte(out.body), &request)
@@ -121,6 +127,8 @@ func (messagesAPI) toolCall(step Step, request string) (name string, input objec
 		return "Read", object{"file_path": step.Read, "limit": 1}
 	case step.MCPTool != "":
 		return "mcp__" + strings.Replace(step.MCPTool, "/", "__", 1), object{}
+	case step.Tool != "":
+		return "mcp__homebase__" + step.Tool, step.input()
 	case step.Delegate != "":
 		return "Agent", object{"description": "Help out", "prompt": step.Delegate}
 	default:

@@ -15,6 +15,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -97,6 +98,7 @@ type dialect interface {
 	// expand splits the steps that take this agent more than one response.
 	expand(script []Step) []Step
 	fail(w http.ResponseWriter, step Step)
+	reportLimit(header http.Header, usedPercent int, resetsAt string)
 	respond(out *stream, step Step)
 }
 
@@ -121,6 +123,9 @@ func (s *Server) handler(api dialect) http.HandlerFunc {
 			w.Header().Set("Content-Type", "application/json")
 			api.fail(w, step)
 			return
+		}
+		if step.UsedPercent > 0 {
+			api.reportLimit(w.Header(), step.UsedPercent, strconv.FormatInt(WindowResetsAt().Unix(), 10))
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		api.respond(out, step)

@@ -53,6 +53,12 @@ func (responsesAPI) fail(w http.ResponseWriter, step Step) {
 	fmt.Fprint(w, encode(object{"error": failure}))
 }
 
+func (responsesAPI) reportLimit(header http.Header, usedPercent int, resetsAt string) {
+	header.Set("X-Codex-Primary-Used-Percent", strconv.Itoa(usedPercent))
+	header.Set("X-Codex-Primary-Window-Minutes", "300")
+	header.Set("X-Codex-Primary-Reset-At", resetsAt)
+}
+
 func (api responsesAPI) respond(out *stream, step Step) {
 	if step.Reasoning != "" {
 		item := object{"type": "reasoning", "id": newID("rs"), "summary": []object{}}
@@ -119,6 +125,8 @@ func (responsesAPI) toolCall(step Step) object {
 	case step.MCPTool != "":
 		server, tool, _ := strings.Cut(step.MCPTool, "/")
 		return function("mcp__"+server, tool, object{})
+	case step.Tool != "":
+		return function("", step.Tool, step.input())
 	case step.Delegate != "":
 		return function("multi_agent_v1", "spawn_agent", object{"message": step.Delegate})
 	}

@@ -20,6 +20,8 @@ type Step struct {
 	Plan     string
 	// MCPTool is "server/tool", called with no arguments.
 	MCPTool string
+	// Tool is one of Homebase's own, called with Input.
+	Tool string
 	// Delegate gives a subagent this prompt.
 	Delegate string
 	// Status fails the request.
@@ -30,6 +32,9 @@ type Step struct {
 	// Reasoning and Preface come before the response itself.
 	Reasoning, Preface string
 	Choices            []string
+	Input              map[string]any
+	// UsedPercent is reported as the use of the plan's five-hour window.
+	UsedPercent int
 	// Background returns from a command while it runs.
 	Background bool
 	// Escalate asks to run a command outside Codex's sandbox.
@@ -61,3 +66,15 @@ func (s Step) calls() (calls []Step) {
 	}
 	return calls
 }
+
+func (s Step) input() object {
+	if s.Input == nil {
+		return object{}
+	}
+	return s.Input
+}
+
+// WindowResetsAt is the reset time that goes with UsedPercent.
+func WindowResetsAt() time.Time { return started.Add(4 * time.Hour).Truncate(time.Second) }
+
+var started = time.Now()

@@ -60,12 +60,14 @@ func NewWorld(ctx context.Context, binary string, director model.Director) (*Wor
 		return nil, err
 	}
 
+	noBus := "unix:path=" + filepath.Join(root, "no-bus")
 	w := &World{Root: root, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"), Binary: binary, Model: model.Start(director)}
 	w.Env = map[string]string{
 		"HOME": w.Home, "TMPDIR": filepath.Join(root, "tmp"), "LANG": "C.UTF-8", "SHELL": "/bin/bash",
 		"PATH":        strings.Join([]string{filepath.Dir(binary), "/usr/bin", "/bin", filepath.Dir(git)}, ":"),
 		home.Variable: filepath.Join(root, "data"), "HOMEBASE_CODEX_BIN": codex, "HOMEBASE_CLAUDE_BIN": claude,
-		"HOMEBASE_MIN_FREE": "0", // So that nothing depends on this computer's disk.
+		"HOMEBASE_MIN_FREE":       "0", // So that nothing depends on this computer's disk.
+		"DBUS_SYSTEM_BUS_ADDRESS": noBus, "DBUS_SESSION_BUS_ADDRESS": noBus,
 
 		"ANTHROPIC_BASE_URL": w.Model.URL, "CLAUDE_CODE_OAUTH_TOKEN": "scripted",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1",

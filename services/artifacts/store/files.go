@@ -51,7 +51,7 @@ func syncFolder(path string) error {
 // nextGeneration gives an entry a new file. It takes effect when the entry is
 // saved; until then the file is unlisted.
 func (s *Store) nextGeneration(e *entry, content []byte) error {
-	next := entry{key: e.key, file: newFileName(), length: int64(len(content)), generation: e.generation + 1}
+	next := entry{key: e.key, title: e.title, file: newFileName(), length: int64(len(content)), generation: e.generation + 1}
 	if err := s.publish(next.file, outputExtension, content); err != nil {
 		return err
 	}

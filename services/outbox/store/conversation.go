@@ -4,6 +4,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -48,6 +49,7 @@ func checkReplaceable(tx *sqlite.Tx, sessionID, messageID string) error {
 	err := tx.QueryRow(`
 		SELECT r.body, r.position > s.bound_seq FROM messages m JOIN timeline_rows r USING (id) JOIN sessions s ON s.id = m.session_id
 		WHERE m.id = ? AND s.id = ? AND r.body IS NOT NULL`, messageID, sessionID).Scan(sqlite.Proto(&row), &current)
+	_, _, isCommand := api.SlashCommand(row.GetUserMessage().GetText())
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		return refuse("it is not one that Homebase has sent in this session, or it has been replaced")
@@ -55,6 +57,8 @@ func checkReplaceable(tx *sqlite.Tx, sessionID, messageID string) error {
 		return err
 	case !current:
 		return refuse("the agent has started afresh since")
+	case isCommand:
+		return refuse("it is a slash command")
 	case row.GetUserMessage().GetSteered():
 		return refuse("it joined a run, so replace the message that began that run")
 	default:

@@ -1,0 +1,67 @@
+package claude
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/child"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// Release implements agent.Adapter.
+func (a *Adapter) Release(ctx context.Context, sessionID string, seat *pb.Seat, threadID string) (*pb.Launch, error) {
+	if found, ok := a.conversations.Load(sessionID); ok {
+		if err := found.(*conversation).leave(ctx); err != nil {
+			return nil, err
+		}
+	}
+	switch transcript, err := findTranscript(seat, threadID); {
+	case err != nil:
+		return nil, err
+	case transcript == "":
+		return nil, agent.HistoryDeleted(title)
+	case openElsewhere(seat, threadID):
+		return nil, agent.InUse(title)
+	}
+	return program.Launch(seat, "--resume="+threadID)
+}
+
+// leave waits for the exit of a process that has no work.
+func (c *conversation) leave(ctx context.Context) error {
+	c.mu.Lock()
+	idle := c.idle()
+	c.mu.Unlock()
+	if !idle {
+		return agent.ErrBusy
+	}
+	return c.awaitClosed(ctx)
+}
+
+// openElsewhere reports whether a running Claude has a conversation open. Claude
+// takes no lock, but each of its processes keeps a note of its session.
+func openElsewhere(seat *pb.Seat, threadID string) bool {
+	folder := filepath.Join(configFolder(seat), "sessions")
+	entries, _ := os.ReadDir(folder) // With no notes, there is no knowing.
+	for _, entry := range entries {
+		var note struct {
+			PID                  int
+			SessionID, ProcStart string
+		}
+		if !entry.Type().IsRegular() || filepath.Ext(entry.Name()) != ".json" {
+			continue
+		}
+		raw, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
+		if !agent.Decode(raw, &note) || note.SessionID != threadID {
+			continue
+		}
+		// A crash leaves the note behind. Only on Linux is its start time a number.
+		noted, err := strconv.ParseInt(note.ProcStart, 10, 64)
+		if started, alive := child.StartOf(note.PID); alive && (err != nil || noted == started) {
+			return true
+		}
+	}
+	return false
+}

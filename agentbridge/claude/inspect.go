@@ -1,0 +1,52 @@
+package claude
+
+import (
+	"context"
+	"strings"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// Inspect implements agent.Adapter.
+func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
+	if status.Program, err = program.Locate(); err != nil {
+		return err
+	}
+	if status.SignIn, err = program.Launch(seat, "auth", "login"); err != nil {
+		return err
+	}
+	hello, err := a.greet(ctx, seat, "user")
+	status.Version, status.SignedIn = hello.Version, err == nil
+	for _, model := range hello.Models {
+		status.Models = append(status.Models, &pb.Model{Id: model.Value, DisplayName: model.DisplayName, ReasoningEfforts: model.Efforts})
+	}
+	return err
+}
+
+// Commands implements agent.Adapter. Claude does not name those that need its terminal.
+func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) (commands []*pb.SlashCommand, err error) {
+	hello, err := a.greet(ctx, seat, settingSources(seat.GetWorkspace()))
+	for _, c := range hello.Commands {
+		if !agent.NamesClear(c.Name) && !strings.HasPrefix(c.Name, "_") {
+			commands = append(commands, &pb.SlashCommand{Name: c.Name, Description: c.Description, ArgumentHint: c.ArgumentHint, Aliases: c.Aliases})
+		}
+	}
+	return commands, err
+}
+
+// greet starts Claude only to hear its greeting, without hooks or MCP servers.
+func (a *Adapter) greet(ctx context.Context, seat *pb.Seat, sources string) (greeting, error) {
+	args := append(protocolArguments(), "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
+	if sources != "" {
+		args = append(args, "--setting-sources="+sources)
+	}
+	process, err := a.launcher.Start(program, seat, nil, args...)
+	if err != nil {
+		return greeting{}, err
+	}
+	defer process.Kill()
+	c := newConversation(process, nil)
+	go c.read()
+	return c.initialize(ctx, nil)
+}

@@ -1,0 +1,67 @@
+package claude
+
+import (
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// clientID returns the id that Claude knows a message by. A process ignores an id that
+// it has seen, and a steer that it drops is sent again as a message.
+func clientID(spec *pb.Turn) string {
+	if spec.GetSteer() {
+		return agent.SteerID(spec.GetMessageId())
+	}
+	return spec.GetMessageId()
+}
+
+// steer offers a message to a turn. Claude folds it in after the tool call in
+// progress. If none comes, it answers the message next, which is then part of the
+// same run.
+func (c *conversation) steer(t *turn, spec *pb.Turn) {
+	message, err := userMessage(spec)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err != nil || c.current != t {
+		t.run.Dropped(spec.GetMessageId())
+		return
+	}
+	t.waitingSteers[clientID(spec)] = spec.GetMessageId()
+	c.process.Send(message)
+}
+
+// The methods below need c.mu held.
+
+func (c *conversation) steerChanged(t *turn, l *line) {
+	if l.State == "queued" {
+		return
+	}
+	if l.State == "started" {
+		t.startedSteers, t.answered = append(t.startedSteers, t.waitingSteers[l.CommandUUID]), false
+	}
+	delete(t.waitingSteers, l.CommandUUID)
+	if t.answered && len(t.waitingSteers) == 0 {
+		c.end(t, t.err)
+	}
+}
+
+// answered ends a turn at its result, unless Claude has a steer still to answer.
+func (c *conversation) answered(t *turn, err error) {
+	if len(t.waitingSteers) == 0 || t.stopping {
+		c.end(t, err)
+		return
+	}
+	if t.answered, t.prolonged, t.err = true, true, err; err != nil {
+		t.run.Notice(fault.From(err).Message)
+	}
+}
+
+// delivered is called once Claude has asked the model, before which it flushes
+// every message that it has started on.
+func (t *turn) delivered() {
+	t.run.Delivered()
+	for _, messageID := range t.startedSteers {
+		t.run.Joined(messageID)
+	}
+	t.startedSteers = nil
+}

@@ -1,0 +1,78 @@
+package codex
+
+import (
+	"context"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// Release implements agent.Adapter.
+func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID string) (*pb.Launch, error) {
+	for _, s := range a.servers.all() {
+		if err := s.unload(ctx, threadID); err != nil {
+			return nil, err
+		}
+	}
+	switch err := a.servers.use(ctx, seat, func(s *server) error {
+		return s.call(ctx, "thread/read", object{"threadId": threadID}, nil)
+	}); {
+	case gone(err):
+		return nil, agent.HistoryDeleted(title)
+	case err != nil:
+		return nil, err
+	}
+	return program.Launch(seat, "resume", "--cd", seat.GetWorkspace().GetDirectory(), threadID)
+}
+
+// takeOver has every other server let go of a thread. One has it if the project's
+// wrapper has changed.
+func (a *Adapter) takeOver(ctx context.Context, s *server, threadID string) error {
+	for _, other := range a.servers.all() {
+		if other != s && other.has(threadID) {
+			other.endThreads(ctx, func(th *thread) bool { return th.id == threadID })
+			if err := other.unload(ctx, threadID); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *server) has(threadID string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.threads[threadID] != nil
+}
+
+// unload returns once the server has given up its lock on an idle thread.
+func (s *server) unload(ctx context.Context, threadID string) error {
+	closed := s.unloaded.Next(threadID)
+	s.mu.Lock()
+	th := s.threads[threadID]
+	busy := th != nil && th.busy()
+	if th != nil && !busy {
+		s.drop(th)
+	}
+	s.mu.Unlock()
+	if busy {
+		return agent.ErrBusy
+	}
+
+	var reply struct{ Status string }
+	if err := s.call(ctx, "thread/unsubscribe", object{"threadId": threadID}, &reply); s.process.Exited() || reply.Status == "notLoaded" {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return s.awaitUnloaded(ctx, closed)
+}
+
+func (s *server) awaitUnloaded(ctx context.Context, closed <-chan struct{}) error {
+	select {
+	case <-closed:
+	case <-s.closed:
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}

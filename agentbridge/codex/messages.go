@@ -1,0 +1,84 @@
+package codex
+
+import (
+	"context"
+	"errors"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// HasMessage implements agent.Adapter.
+func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, err error) {
+	err = a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
+		config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
+		if err != nil {
+			return err
+		}
+		// Only a resumed thread lists all its items. A steer's own settings may be newer
+		// than its run's, and reloading for them would end the thread's commands.
+		if !spec.GetSteer() || !s.has(spec.GetAgentThreadId()) {
+			t := newTurn(spec, nil)
+			defer s.finish(t, nil)
+			if err := s.resume(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
+				return err
+			}
+		}
+		turnID, err := s.turnOf(ctx, spec.GetAgentThreadId(), spec.GetMessageId())
+		found = turnID != ""
+		return err
+	})
+	// A thread that is unreadable and had no message before died with its first.
+	if errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !spec.GetHasHistory() {
+		return false, nil
+	}
+	return found, err
+}
+
+// turnOf returns the turn that holds a message of ours, or "".
+func (s *server) turnOf(ctx context.Context, threadID, messageID string) (string, error) {
+	type entry struct {
+		TurnID string
+		Item   item
+	}
+	for listed, err := range pages[entry](ctx, s, "thread/items/list", object{"threadId": threadID, "sortDirection": "desc"}) {
+		if err != nil || listed.Item.ClientID == messageID {
+			return listed.TurnID, err
+		}
+	}
+	return "", nil
+}
+
+// revert takes the message that a turn replaces out of the history. If it is not
+// there, that was done before a crash, or the history is gone.
+func (s *server) revert(ctx context.Context, t *turn) error {
+	replaced := t.spec.GetReplaceMessageId()
+	if replaced == "" {
+		return nil
+	}
+	if t.thread.id == t.spec.GetAgentThreadId() {
+		turnID, err := s.turnOf(ctx, t.thread.id, replaced)
+		if err == nil && turnID != "" {
+			// Not under ctx: a stop must not leave it open whether this happened.
+			patient, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
+			defer cancel()
+			err = s.call(patient, "thread/revert", object{"threadId": t.thread.id, "beforeTurnId": turnID}, nil)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	t.run.Reverted(replaced)
+	return nil
+}
+
+// steer offers a message to a turn that has started. Codex takes it once the tool
+// call in progress has returned, and until then an interrupt drops it.
+func (s *server) steer(ctx context.Context, t *turn, message *pb.Turn) {
+	err := s.call(ctx, "turn/steer", object{
+		"threadId": t.thread.id, "expectedTurnId": t.id, "clientUserMessageId": message.GetMessageId(), "input": input(agent.Prompt(message)),
+	}, nil)
+	if err != nil && ctx.Err() == nil && !s.process.Exited() {
+		t.run.Dropped(message.GetMessageId())
+	}
+}

@@ -1,0 +1,53 @@
+package agentbridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const findTimeout = 20 * time.Second
+
+func runEnd(ctx context.Context, err error) *pb.RunEnd {
+	outcome := pb.RunOutcome_RUN_OUTCOME_FAILED
+	if cause := context.Cause(ctx); cause != nil {
+		outcome, err = pb.RunOutcome_RUN_OUTCOME_INTERRUPTED, cause
+	}
+	if err == nil {
+		return &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_SUCCEEDED}
+	}
+	if limit, ok := errors.AsType[*agent.UsageLimitError](err); ok {
+		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT, Reason: "USAGE_LIMIT", Message: limit.Message}
+		if limit.ResetsAt > 0 {
+			end.ResetsAt = timestamppb.New(time.Unix(limit.ResetsAt, 0))
+		}
+		return end
+	}
+	failure := fault.From(err)
+	return &pb.RunEnd{Outcome: outcome, Reason: failure.Reason, Message: agent.Text(fmt.Appendf(nil, "%.4000s", failure.Message))}
+}
+
+func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) pb.Delivery {
+	if turn.GetAgentThreadId() == "" {
+		return pb.Delivery_DELIVERY_ABSENT // No message is sent before its thread is bound.
+	}
+	ctx, cancel := context.WithTimeout(ctx, findTimeout)
+	defer cancel()
+	switch found, err := adapter.HasMessage(ctx, turn); {
+	case err != nil:
+		slog.WarnContext(ctx, "could not read an agent's history", "run", turn.GetRunId(), "reason", fault.From(err).Reason)
+		return pb.Delivery_DELIVERY_UNCERTAIN
+	case found:
+		return pb.Delivery_DELIVERY_FOUND
+	default:
+		return pb.Delivery_DELIVERY_ABSENT
+	}
+}

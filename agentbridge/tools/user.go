@@ -1,0 +1,43 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/google/uuid"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+type documentInput struct{ Path, Title string }
+
+func (c *Catalogue) showDocument(ctx context.Context, use Use, input documentInput) (string, error) {
+	worktree, path := use.Turn.GetSeat().GetWorkspace().GetDirectory(), filepath.Clean(input.Path)
+	if inside, err := filepath.Rel(worktree, path); err == nil && filepath.IsLocal(inside) {
+		path = inside
+	}
+	// The files service confines the path, as it will again for the user.
+	if _, err := c.files.ReadBinary(ctx, &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path}); err != nil {
+		return "", err
+	}
+	show(use, &pb.Row{Body: &pb.Row_Document{Document: &pb.Document{Path: path, Title: fmt.Sprintf("%.200s", input.Title)}}})
+	return "The user can now open " + path + ".", nil
+}
+
+type notificationInput struct{ Text string }
+
+func (*Catalogue) notifyUser(_ context.Context, use Use, input notificationInput) (string, error) {
+	text := strings.TrimSpace(input.Text)
+	if text == "" {
+		return "", fault.Invalid.New("A notification needs a text.")
+	}
+	show(use, &pb.Row{Body: &pb.Row_Notification{Notification: &pb.Notification{Text: fmt.Sprintf("%.1000s", text)}}})
+	return "The user has been notified.", nil
+}
+
+// show uses the session's own timeline, where the user looks, for subagents too.
+func show(use Use, row *pb.Row) { use.Run.Root().Put(uuid.NewString(), agent.Completed, row) }

@@ -1,0 +1,88 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// A grant is a yes that holds for a run or for a session.
+type grant struct{ holder, subject string }
+
+type pageInput struct {
+	URL    string
+	Offset int
+}
+
+func (c *Catalogue) readWebPage(ctx context.Context, use Use, input pageInput) (string, error) {
+	target, err := url.Parse(input.URL)
+	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
+		return "", fault.Invalid.New("%q is not an http or https URL.", input.URL)
+	}
+	// Spelled as Claude does, since it is given the session's rules.
+	rule := "WebFetch(domain:" + strings.ToLower(target.Hostname()) + ")"
+	if err := c.approve(ctx, use, input.URL, "It wants to connect to "+target.Host+".", rule); err != nil {
+		return "", err
+	}
+	request := &pb.ReadWebPageRequest{Url: input.URL}
+	page, err := c.previews.ReadWebPage(ctx, request)
+	if err != nil && fault.From(err).Reason == "PRIVATE_ADDRESS" {
+		// A name does not show where it leads, so the first yes does not cover this.
+		if err := c.approve(ctx, use, input.URL, target.Host+" leads to this computer or to a private network.", ""); err != nil {
+			return "", err
+		}
+		request.AllowPrivateAddress = true
+		page, err = c.previews.ReadWebPage(ctx, request)
+	}
+	return excerpt(page.GetMarkdown(), input.Offset), err
+}
+
+// approve asks once in a run, so that a long page can be read in parts. With a rule,
+// the user can also say yes for the session.
+func (c *Catalogue) approve(ctx context.Context, use Use, address, reason, rule string) error {
+	once, always := grant{use.Run.ID(), address + " " + reason}, grant{use.Run.SessionID(), rule}
+	if use.Turn.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL ||
+		slices.Contains(use.Turn.GetAllowedRules(), rule) || c.has(once) || c.has(always) {
+		return nil
+	}
+	request := agent.Approval(agent.ToolRow(&pb.ToolCall{Name: use.Name, Input: agent.Text(use.Input)}), reason)
+	// A star in a rule would stand for other hosts too.
+	if rule != "" && !strings.Contains(rule, "*") {
+		request.AlwaysRules = []string{rule}
+	}
+	answer, err := use.Run.AwaitAnswer(ctx, request)
+	if err != nil {
+		return err
+	} else if !answer.Allowed() {
+		return fault.Denied.New("The user said no.")
+	}
+	c.granted.Store(once, nil)
+	if answer.Always() && len(request.GetAlwaysRules()) > 0 {
+		c.granted.Store(always, nil)
+	}
+	return nil
+}
+
+func (c *Catalogue) has(g grant) bool {
+	_, ok := c.granted.Load(g)
+	return ok
+}
+
+func excerpt(text string, offset int) string {
+	start := min(max(0, offset), len(text))
+	end := start + maxResultBytes
+	if end >= len(text) {
+		return strings.ToValidUTF8(text[start:], "")
+	}
+	for !utf8.RuneStart(text[end]) {
+		end--
+	}
+	return fmt.Sprintf("%s\n\n[The page goes on at offset %d of %d.]", strings.ToValidUTF8(text[start:end], ""), end, len(text))
+}
