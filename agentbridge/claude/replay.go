@@ -44,7 +44,7 @@ func (r *replay) all(ctx context.Context) error {
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		if line.CompactMetadata.Trigger == "manual" && i+1 < len(lines) && r.Kind(lines[i+1]) == transcript.SlashCommand {
+		if line.Get("compactMetadata").Object().Get("trigger").String() == "manual" && i+1 < len(lines) && r.Kind(lines[i+1]) == transcript.SlashCommand {
 			r.compaction = line
 		} else if err := r.line(ctx, at, line); err != nil {
 			return err
@@ -54,7 +54,7 @@ func (r *replay) all(ctx context.Context) error {
 }
 
 func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error {
-	switch r.Kind(at) {
+	switch line.Kind {
 	case transcript.Prompt, transcript.SlashCommand, transcript.ShellCommand:
 		return r.typed(ctx, at, line)
 	case transcript.Steer:
@@ -82,11 +82,11 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 
 func (r *replay) typed(ctx context.Context, at int, line *transcript.Line) error {
 	r.begin(line)
-	r.own = r.timeline == "" && r.into.Own(append(line.MergedSendUUIDs, line.UUID)...)
+	r.own = r.timeline == "" && r.into.Own(line.ClientIDs()...)
 	switch err := r.put(line, "", agent.Completed, agent.SavedMessageRow(line.Typed(), false)); {
 	case err != nil:
 		return err
-	case r.Kind(at) == transcript.ShellCommand:
+	case line.Kind == transcript.ShellCommand:
 		return r.putCall(ctx, line, r.call(at, transcript.ShellCall))
 	case r.compaction != nil:
 		line, r.compaction, r.muted = r.compaction, nil, true
@@ -113,13 +113,13 @@ func (r *replay) end(line *transcript.Line, row *pb.Row) error {
 
 func (r *replay) response(ctx context.Context, at int, line *transcript.Line) (err error) {
 	state := agent.Completed
-	if line.IsAbortedMidStream {
+	if line.Get("isAbortedMidStream").Bool() {
 		state = agent.Interrupted
 	}
-	for i, block := range line.Message.Content {
-		switch text, thinking := block.Text.String(), block.Thinking.String(); {
+	for i, block := range line.Blocks {
+		switch text, thinking := block.Get("text").String(), block.Get("thinking").String(); {
 		case block.Type == "tool_use":
-			err = r.putCall(ctx, line, r.call(at, block.ID))
+			err = r.putCall(ctx, line, r.call(at, block.CallID))
 		case text != "":
 			err = r.put(line, fmt.Sprint(i), state, agent.MessageRow(text))
 		case thinking != "":

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"cmp"
+	"encoding/json"
 	"html"
 	"strings"
 
@@ -13,25 +14,22 @@ import (
 // A savedCall is a use of a tool, with all that a transcript says became of it.
 type savedCall struct {
 	transcript.Call
-	thread       savedThread
-	use, result  transcript.Block
-	denied       bool
-	interrupted  bool
-	shellCommand string // if the user ran it
+	thread                      savedThread
+	tool                        string
+	input, content              transcript.Value
+	failed, denied, interrupted bool
+	shellCommand                string // if the user ran it
 	// outcome is empty in a subagent's transcript.
-	outcome struct {
-		toolOutcome
-		AgentID     string
-		Interrupted bool
-	}
+	outcome transcript.Object
 	// text is the result as the model got it, and report the news of the end of
 	// background work.
 	text, report string
 }
 
 func (t savedThread) readCall(use *transcript.Line, lines transcript.Call) (*savedCall, error) {
-	call := &savedCall{Call: lines, thread: t, use: use.Block(lines.ID)}
-	if t.Kind(lines.Use) == transcript.ShellCommand {
+	block := use.Block(lines.ID)
+	call := &savedCall{Call: lines, thread: t, tool: block.Get("name").String(), input: block.Get("input")}
+	if use.Kind == transcript.ShellCommand {
 		call.shellCommand = transcript.Tag(use.Text(), "bash-input")
 	}
 	if lines.Result != transcript.None {
@@ -60,20 +58,20 @@ func (c *savedCall) readResult(line *transcript.Line) {
 		c.text = html.UnescapeString(stdout + stderr)
 		return
 	}
-	c.result = line.Block(c.ID)
-	if c.text = c.result.Content.String(); !c.result.Content.IsString() {
-		c.text = agent.ResultText(c.result.Content.Raw)
+	result := line.Block(c.ID)
+	c.content, c.failed, c.outcome = result.Get("content"), result.Get("is_error").Bool(), line.Get("toolUseResult").Object()
+	if c.text = c.content.String(); !c.content.IsString() {
+		c.text = agent.ResultText(json.RawMessage(c.content))
 	}
-	line.ToolUseResult.Decode(&c.outcome)
-	c.interrupted = c.outcome.Interrupted || line.ToolCallEnded != ""
-	c.denied = line.ToolDenialKind != "" && !c.interrupted
+	c.interrupted = c.outcome.Get("interrupted").Bool() || line.Get("toolCallEnded").IsString()
+	c.denied = line.Get("toolDenialKind").IsString() && !c.interrupted
 }
 
-func (c *savedCall) isCommand() bool { return c.use.Name == "Bash" || c.shellCommand != "" }
+func (c *savedCall) isCommand() bool { return c.tool == "Bash" || c.shellCommand != "" }
 
 // inBackground reports whether the result says only that the work has begun.
 func (c *savedCall) inBackground() bool {
-	return c.report != "" || c.outcome.BackgroundTaskID != "" ||
+	return c.report != "" || c.outcome.Get("backgroundTaskId").IsString() ||
 		c.isCommand() && strings.HasPrefix(c.text, "Command ") && strings.Contains(c.text, ". Output is being written to: ") ||
 		!c.isCommand() && strings.HasPrefix(c.text, "Async agent launched")
 }
@@ -85,7 +83,7 @@ func (c *savedCall) state() pb.RowState {
 		return agent.Denied
 	case c.interrupted, c.Result == transcript.None:
 		return agent.Interrupted
-	case c.result.IsError:
+	case c.failed:
 		return agent.Failed
 	case c.inBackground():
 		states := map[string]pb.RowState{"completed": agent.Completed, "failed": agent.Failed}
@@ -99,7 +97,7 @@ func (c *savedCall) row() *pb.Row {
 	if c.shellCommand != "" {
 		return agent.CommandRow(&pb.Command{CommandLine: c.shellCommand})
 	}
-	row := describeTool(c.use.Name, c.use.Input.Raw)
+	row := describeTool(c.tool, json.RawMessage(c.input))
 	if command := row.GetCommand(); command != nil {
 		command.ExitCode = c.exitCode()
 	}
@@ -112,15 +110,17 @@ func (c *savedCall) row() *pb.Row {
 		if strings.HasPrefix(c.text, "File created") {
 			file.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_ADD
 		}
-		c.outcome.describe(file)
+		var outcome toolOutcome
+		agent.Decode(c.outcome.Get("structuredPatch"), &outcome.StructuredPatch)
+		outcome.describe(file)
 	}
 	return row
 }
 
 // resultText spares a plain text, as nearly all are, a second decoding.
 func (c *savedCall) resultText() string {
-	if c.result.Content.IsString() && strings.HasPrefix(strings.TrimSpace(c.text), "{") {
-		return agent.ResultText(c.result.Content.Raw)
+	if c.content.IsString() && strings.HasPrefix(strings.TrimSpace(c.text), "{") {
+		return agent.ResultText(json.RawMessage(c.content))
 	}
 	return c.text
 }
@@ -129,10 +129,10 @@ func (c *savedCall) exitCode() *int32 {
 	switch {
 	case c.inBackground():
 		return exitCode(transcript.Tag(c.report, "summary"))
-	case c.result.IsError && strings.HasPrefix(c.text, exitHeading):
+	case c.failed && strings.HasPrefix(c.text, exitHeading):
 		heading, _, _ := strings.Cut(c.text, "\n")
 		return exitCode(heading)
-	case c.state() == agent.Completed && c.outcome.ReturnCodeInterpretation == "":
+	case c.state() == agent.Completed && !c.outcome.Get("returnCodeInterpretation").IsString():
 		return new(int32(0))
 	default:
 		return nil

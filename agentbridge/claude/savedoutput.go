@@ -64,7 +64,7 @@ func (t savedThread) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput,
 	if err != nil {
 		return nil, err
 	}
-	if text, failed := t.LongResult(lines); text != nil && use.Block(lines.ID).Name == "Bash" {
+	if text, failed := t.LongResult(lines); text != nil && use.Block(lines.ID).Get("name").String() == "Bash" {
 		return &agent.SavedOutput{SectionReader: printedPart(text, failed), Closer: closers{}}, nil
 	}
 	call, err := t.readCall(use, lines)
@@ -89,25 +89,25 @@ func (t savedThread) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput,
 func (c *savedCall) openKept() (output *agent.SavedOutput, complete bool) {
 	if name := c.sideFile(); name != "" {
 		if output, err := openSideFile(c.thread.folder, name); err == nil {
-			size := output.Size()
-			return output, !c.interrupted && (size == c.outcome.PersistedOutputSize || c.outcome.PersistedOutputSize == 0 && size < persistedLimit)
+			size, printed := output.Size(), c.outcome.Get("persistedOutputSize").Int()
+			return output, !c.interrupted && (size == printed || printed == 0 && size < persistedLimit)
 		}
-		return agent.SavedText(cmp.Or(c.outcome.Stdout, c.text)), false
+		return agent.SavedText(cmp.Or(c.outcome.Get("stdout").String(), c.text)), false
 	}
-	if c.Result == transcript.None || c.inBackground() || c.result.IsError && !strings.HasPrefix(c.text, exitHeading) {
+	if c.Result == transcript.None || c.inBackground() || c.failed && !strings.HasPrefix(c.text, exitHeading) {
 		return nil, false
 	}
 	output = agent.SavedText(c.text)
-	output.SectionReader = printedPart(output.SectionReader, c.result.IsError)
+	output.SectionReader = printedPart(output.SectionReader, c.failed)
 	cut := strings.Contains(c.text, " truncated]") && cutMarker().MatchString(c.text)
 	// Claude turns an output that is an image into blocks.
-	plain := c.shellCommand != "" || c.result.Content.IsString()
+	plain := c.shellCommand != "" || c.content.IsString()
 	return output, plain && !cut && !c.interrupted
 }
 
 // sideFile returns the name of the file that has a long result, or "".
 func (c *savedCall) sideFile() string {
-	path := c.outcome.PersistedOutputPath
+	path := c.outcome.Get("persistedOutputPath").String()
 	if path == "" && strings.HasPrefix(c.text, previewTag) {
 		_, rest, _ := strings.Cut(c.text, " saved to: ")
 		path, _, _ = strings.Cut(rest, "\n")

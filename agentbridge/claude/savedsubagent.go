@@ -40,8 +40,8 @@ func findSubagents(folder string) *savedSubagents {
 // claim returns the subagent that a call starts, or "" if there is none or an
 // earlier call started it.
 func (s *savedSubagents) claim(call *savedCall) string {
-	id := cmp.Or(call.outcome.AgentID, s.byCall[call.ID])
-	if call.use.Name != subagentTool && call.use.Name != "Task" || !isID(id) || s.claimed[id] {
+	id := cmp.Or(call.outcome.Get("agentId").String(), s.byCall[call.ID])
+	if call.tool != subagentTool && call.tool != "Task" || !isID(id) || s.claimed[id] {
 		return ""
 	}
 	s.claimed[id] = true
@@ -59,7 +59,7 @@ func (h History) openSubagent(ctx context.Context, folder, id string) (savedThre
 // putSubagent puts the row that names a thread, and then the thread's rows.
 func (r *replay) putSubagent(ctx context.Context, step agent.SavedStep, call *savedCall, threadID string) error {
 	var task struct{ Description, Prompt string }
-	call.use.Input.Decode(&task)
+	agent.Decode(call.input, &task)
 	subagent := &pb.Subagent{ThreadId: threadID, Title: task.Description, Prompt: task.Prompt}
 
 	thread, err := r.history.openSubagent(ctx, r.folder, threadID)

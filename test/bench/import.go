@@ -20,6 +20,8 @@ const (
 	importRounds = 7
 	// readsPerRound spreads the quick reads between the slow baselines.
 	readsPerRound = 100
+	pagingRounds  = 1000
+	pageRows      = 100
 	sdkBaseline   = "a fresh Node process calling getSessionMessages"
 )
 
@@ -45,7 +47,8 @@ type imported struct {
 	outputs   []*pb.CommandOutput
 }
 
-// measureImport imports transcripts of 50 and 500 MiB, and reads from them.
+// measureImport imports transcripts of 50 and 500 MiB, reads from them, and
+// pages through a long session.
 func measureImport(ctx context.Context) (figures []figure, err error) {
 	node, nodeErr := exec.LookPath("node")
 	sdk, sdkErr := rig.Tool("agentsdk/node_modules/@anthropic-ai/claude-agent-sdk/sdk.mjs")
@@ -72,7 +75,31 @@ func measureImport(ctx context.Context) (figures []figure, err error) {
 		return nil, err
 	}
 	reads, err := b.measureReads(ctx)
-	return append(reads, importing), err
+	if err != nil {
+		return nil, err
+	}
+	paging, err := b.measurePaging(ctx)
+	return append(reads, importing, paging), err
+}
+
+func (b *importBench) measurePaging(ctx context.Context) (paging figure, err error) {
+	_, long, longErr := b.prepare(ctx, chat(100_000))
+	_, short, shortErr := b.prepare(ctx, chat(pageRows))
+	if err := errors.Join(longErr, shortErr); err != nil {
+		return paging, err
+	}
+	newestPage := func(session imported) func() error {
+		return func() error {
+			page, err := b.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.sessionID, PageSize: pageRows})
+			if err == nil && len(page.GetRows()) != pageRows {
+				return fmt.Errorf("listed %d rows", len(page.GetRows()))
+			}
+			return err
+		}
+	}
+	paging = figure{name: "newest page of 100,000 rows", unit: "ms", baselineName: "the same of 100 rows", target: "1.5×"}
+	paging.value, paging.baseline, err = compare(pagingRounds, newestPage(long), newestPage(short))
+	return paging, err
 }
 
 // measureImporting gives each round a transcript of its own, so that no index is
@@ -80,7 +107,7 @@ func measureImport(ctx context.Context) (figures []figure, err error) {
 func (b *importBench) measureImporting(ctx context.Context) (importing figure, err error) {
 	transcripts := make([]*transcript, importRounds+1)
 	for i := range transcripts {
-		if transcripts[i], err = writeTranscript(b.world, 50<<20); err != nil {
+		if transcripts[i], err = writeTranscript(b.world, work(50<<20)); err != nil {
 			return importing, err
 		}
 		defer os.Remove(transcripts[i].path)
@@ -94,11 +121,11 @@ func (b *importBench) measureImporting(ctx context.Context) (importing figure, e
 }
 
 func (b *importBench) measureReads(ctx context.Context) ([]figure, error) {
-	small, smallSession, err := b.prepare(ctx, 50<<20)
+	small, smallSession, err := b.prepare(ctx, work(50<<20))
 	if err != nil {
 		return nil, err
 	}
-	_, largeSession, err := b.prepare(ctx, 500<<20)
+	_, largeSession, err := b.prepare(ctx, work(500<<20))
 	if err != nil {
 		return nil, err
 	}
@@ -122,9 +149,9 @@ func (b *importBench) measureReads(ctx context.Context) ([]figure, error) {
 }
 
 // prepare imports a new transcript, and checks that none of it is missing.
-func (b *importBench) prepare(ctx context.Context, size int) (*transcript, imported, error) {
+func (b *importBench) prepare(ctx context.Context, converse func(*transcript)) (*transcript, imported, error) {
 	var session imported
-	written, err := writeTranscript(b.world, size)
+	written, err := writeTranscript(b.world, converse)
 	if err == nil {
 		session.sessionID, err = b.importSession(ctx, written)
 	}

@@ -41,7 +41,7 @@ func main() {
 			log.Fatal(err)
 		}
 		for _, f := range figures {
-			fmt.Fprintf(table, "%s\t%.4g %s\t%.4g %[3]s\t%.2[5]f\t%s\t%s\n", f.name, f.value, f.unit, f.baseline, f.value/f.baseline, f.target, f.baselineName)
+			fmt.Fprintf(table, "%s\t%.4g %s\t%.4g %[3]s\t%.3[5]g\t%s\t%s\n", f.name, f.value, f.unit, f.baseline, f.value/f.baseline, f.target, f.baselineName)
 		}
 	}
 	_ = table.Flush()

@@ -39,10 +39,8 @@ type transcript struct {
 	parent    any
 }
 
-// writeTranscript writes turns until the file has the given size. Each reads a
-// file, edits it and runs commands. Almost all of it is conversation, unlike a real
-// transcript, of which an import can skip most.
-func writeTranscript(world *rig.World, size int) (*transcript, error) {
+// writeTranscript saves what converse says where Claude would.
+func writeTranscript(world *rig.World, converse func(*transcript)) (*transcript, error) {
 	t := &transcript{id: uuid.NewString(), directory: world.Project}
 	project := regexp.MustCompile(`[^A-Za-z0-9]`).ReplaceAllString(world.Project, "-")
 	t.path = filepath.Join(world.Home, ".claude", "projects", project, t.id+".jsonl")
@@ -54,7 +52,26 @@ func writeTranscript(world *rig.World, size int) (*transcript, error) {
 		return nil, err
 	}
 	t.out = bufio.NewWriter(file)
+	converse(t)
+	// Synced, so that no import waits for these bytes to reach the disk.
+	return t, errors.Join(t.out.Flush(), file.Sync(), file.Close())
+}
 
+// chat is so many short messages.
+func chat(messages int) func(*transcript) {
+	return func(t *transcript) {
+		for t.rows < messages {
+			t.say("user", fmt.Sprintf("Does test %06d pass?", t.rows))
+			t.say("assistant", []object{{"type": "text", "text": numbered("Test %d passes now, and so do the others. ", 400)}})
+		}
+	}
+}
+
+// work is turns up to a size. Each reads a file, edits it and runs commands. Almost
+// all of it is conversation, unlike a real transcript, of which an import can skip most.
+func work(size int) func(*transcript) { return func(t *transcript) { t.work(size) } }
+
+func (t *transcript) work(size int) {
 	source, short, long := numbered("\tresult = append(result, \"item %d\") // One of many.\n", 6<<10), testLog(3<<10), testLog(longBytes)
 	for turn, longs := 0, 0; t.size < size; turn++ {
 		path := filepath.Join(t.directory, fmt.Sprintf("file%d.go", turn))
@@ -71,8 +88,6 @@ func writeTranscript(world *rig.World, size int) (*transcript, error) {
 		}
 		t.say("assistant", []object{{"type": "text", "text": numbered("Test %d passes now, and so do the others. ", 400)}})
 	}
-	// Synced, so that no import waits for these bytes to reach the disk.
-	return t, errors.Join(t.out.Flush(), file.Sync(), file.Close())
 }
 
 func testLog(size int) string {

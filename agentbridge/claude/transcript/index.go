@@ -71,12 +71,9 @@ func (x *index) update(ctx context.Context, file *os.File) error {
 	x.file = nil // Until it is all indexed.
 	start := x.end
 	err = eachLine(io.NewSectionReader(file, start, now.Size()-start), func(raw []byte) bool {
-		var line *Line
-		if !isBookkeeping(raw) {
-			line = parse(raw)
-		}
-		if line != nil {
-			x.add(line, int64(len(raw)))
+		line := parse(raw)
+		if line != nil && line.UUID != "" {
+			x.add(line, raw)
 		}
 		// A last line that does not parse may still be being written.
 		if line != nil || raw[len(raw)-1] == '\n' {
@@ -97,28 +94,31 @@ func (x *index) readSeam(file *os.File) []byte {
 }
 
 // add takes the line that starts at x.end.
-func (x *index) add(line *Line, length int64) {
+func (x *index) add(line *Line, raw []byte) {
+	sidechain := line.Get("isSidechain").Bool()
 	if len(x.entries) == 0 {
-		x.sidechain = line.IsSidechain
+		x.sidechain = sidechain
 	}
 	// Older versions wrote subagents' lines among their parent's.
-	if _, repeated := x.byUUID[line.UUID]; repeated || line.UUID == "" || line.IsSidechain != x.sidechain {
+	if _, repeated := x.byUUID[line.UUID]; repeated || sidechain != x.sidechain {
 		return
 	}
 	at := len(x.entries)
-	e := entry{uuid: line.UUID, kind: line.kind(), offset: x.end, length: length, parent: x.parentOf(line), response: line.Message.ID}
+	e := entry{uuid: line.UUID, kind: line.Kind, offset: x.end, length: int64(len(raw)), parent: x.parentOf(line), response: line.message.Get("id").String()}
 	answers := func(a answer) {
 		if use, ok := x.uses[a.callID]; ok {
 			a.use = use
 			e.answers = append(e.answers, a)
 		}
 	}
-	for _, block := range line.Message.Content {
+	for _, block := range line.Blocks {
 		switch block.Type {
 		case "tool_use":
-			x.uses[block.ID] = at
+			x.uses[block.CallID] = at
 		case "tool_result":
-			answers(answer{callID: block.ToolUseID, failed: block.IsError, pieces: split(block.Content, x.end)})
+			// Two slices of one array differ in capacity by the distance between their starts.
+			content := block.Get("content")
+			answers(answer{callID: block.CallID, failed: block.Get("is_error").Bool(), pieces: split(content, x.end+int64(cap(raw)-cap(content)))})
 		}
 	}
 	for callID := range line.Notifications() {
@@ -134,11 +134,11 @@ func (x *index) add(line *Line, length int64) {
 }
 
 func (x *index) parentOf(line *Line) int {
-	id := cmp.Or(line.ParentUUID, line.LogicalParentUUID)
+	id := cmp.Or(line.Get("parentUuid").String(), line.Get("logicalParentUuid").String())
 	if parent, ok := x.byUUID[id]; ok {
 		return parent
 	}
-	if id == "" && line.kind() != Compaction {
+	if id == "" && line.Kind != Compaction {
 		return None
 	}
 	return len(x.entries) - 1 // Its parent was torn.

@@ -43,24 +43,24 @@ const ShellCall = "shell"
 const notificationTag = "<task-notification>"
 
 func (l *Line) kind() Kind {
-	switch l.Type {
+	switch l.Get("type").String() {
 	case "assistant":
-		if l.IsAPIErrorMessage {
+		if l.Get("isApiErrorMessage").Bool() {
 			return Failure
 		}
-		if l.Message.Model != "<synthetic>" {
+		if l.message.Get("model").String() != "<synthetic>" {
 			return Response
 		}
 	case "attachment":
-		queued := l.Attachment
-		if queued.Type == "queued_command" && queued.Origin.human() && !queued.IsMeta && (queued.CommandMode == "" || queued.CommandMode == "prompt") {
+		mode := l.attachment.Get("commandMode").String()
+		if l.queued() && byHuman(l.attachment) && !l.attachment.Get("isMeta").Bool() && (mode == "" || mode == "prompt") {
 			return Steer
 		}
 	case "system":
-		if l.Subtype == "compact_boundary" {
+		switch l.Get("subtype").String() {
+		case "compact_boundary":
 			return Compaction
-		}
-		if l.Subtype == "local_command" {
+		case "local_command":
 			return markupKind(l.Text(), Silent)
 		}
 	case "user":
@@ -70,20 +70,28 @@ func (l *Line) kind() Kind {
 }
 
 func (l *Line) userKind() Kind {
-	switch {
-	case l.IsCompactSummary, slices.ContainsFunc(l.Message.Content, func(b Block) bool { return b.Type == "tool_result" }):
+	switch text, source := l.Text(), l.Get("promptSource").String(); {
+	case l.Get("isCompactSummary").Bool(), slices.ContainsFunc(l.Blocks, func(b Block) bool { return b.Type == "tool_result" }):
 		return Silent
-	case !l.Origin.human(), l.PromptSource == "system":
+	case !byHuman(l.Object), source == "system":
 		return Wake
-	case l.IsMeta, l.Text() == "":
+	case l.Get("isMeta").Bool(), text == "":
 		return Silent
-	case l.NoCommandRan:
+	case l.Get("noCommandRan").Bool():
 		return Setting
-	case l.PromptSource != "" && !strings.Contains(l.Text(), "<command-name>"):
+	case source != "" && !strings.Contains(text, "<command-name>"):
 		return Prompt // Whatever it looks like.
 	default:
-		return markupKind(l.Text(), Prompt)
+		return markupKind(text, Prompt)
 	}
+}
+
+// queued reports whether a line holds a message that arrived during a turn.
+func (l *Line) queued() bool { return l.attachment.Get("type").String() == "queued_command" }
+
+func byHuman(message Object) bool {
+	kind := message.Get("origin").Object().Get("kind").String()
+	return kind == "" || kind == "human"
 }
 
 func markupKind(text string, otherwise Kind) Kind {
@@ -110,7 +118,7 @@ func markupKind(text string, otherwise Kind) Kind {
 
 // Typed returns what the user typed to make this line.
 func (l *Line) Typed() string {
-	switch text := l.Text(); l.kind() {
+	switch text := l.Text(); l.Kind {
 	case SlashCommand:
 		return strings.TrimSpace(Tag(text, "command-name") + " " + Tag(text, "command-args"))
 	case ShellCommand:
@@ -123,8 +131,7 @@ func (l *Line) Typed() string {
 // Notifications returns what a line reports of background work that has ended, by
 // the id of the call that began it.
 func (l *Line) Notifications() map[string]string {
-	kind := l.kind()
-	if kind != Wake && (kind == Steer || l.Attachment.Type != "queued_command") {
+	if l.Kind != Wake && (l.Kind == Steer || !l.queued()) {
 		return nil
 	}
 	reports := map[string]string{}

@@ -1,163 +1,81 @@
 package transcript
 
 import (
-	"bytes"
 	"strings"
 	"time"
-
-	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 )
 
-// A Line is one line of a transcript, with the fields that we read.
+// A Line is one line of a transcript.
 type Line struct {
-	Type              string `json:"type"`
-	Subtype           string `json:"subtype"`
-	UUID              string `json:"uuid"`
-	ParentUUID        string `json:"parentUuid"`
-	LogicalParentUUID string `json:"logicalParentUuid"`
-	IsSidechain       bool   `json:"isSidechain"`
-	Timestamp         string `json:"timestamp"`
-	Cwd               string `json:"cwd"`
+	Object
+	UUID string
+	Kind Kind
+	// Blocks are the parts of what it says.
+	Blocks []Block
 
-	// user and assistant
-	Message struct {
-		ID      string  `json:"id"`
-		Model   string  `json:"model"`
-		Content content `json:"content"`
-	} `json:"message"`
-
-	// user
-	IsMeta           bool     `json:"isMeta"`
-	IsCompactSummary bool     `json:"isCompactSummary"`
-	NoCommandRan     bool     `json:"noCommandRan"`
-	PromptSource     string   `json:"promptSource"`
-	Origin           origin   `json:"origin"`
-	MergedSendUUIDs  []string `json:"mergedSendUuids"`
-	ToolUseResult    Value    `json:"toolUseResult"`
-	ToolDenialKind   string   `json:"toolDenialKind"`
-	ToolCallEnded    string   `json:"toolCallEnded"`
-
-	// assistant
-	IsAPIErrorMessage  bool `json:"isApiErrorMessage"`
-	IsAbortedMidStream bool `json:"isAbortedMidStream"`
-
-	// attachment
-	Attachment struct {
-		Type        string  `json:"type"`
-		Prompt      content `json:"prompt"`
-		CommandMode string  `json:"commandMode"`
-		IsMeta      bool    `json:"isMeta"`
-		Origin      origin  `json:"origin"`
-	} `json:"attachment"`
-
-	// system
-	Content         content `json:"content"`
-	CompactMetadata struct {
-		Trigger string `json:"trigger"`
-	} `json:"compactMetadata"`
-
-	// custom-title
-	CustomTitle string `json:"customTitle"`
+	message, attachment Object
 }
-
-type origin struct {
-	Kind string `json:"kind"`
-}
-
-func (o origin) human() bool { return o.Kind == "" || o.Kind == "human" }
 
 // A Block is one part of a message.
 type Block struct {
-	Type     string `json:"type"`
-	Text     Value  `json:"text"`
-	Thinking Value  `json:"thinking"`
-
-	// tool_use
-	ID    string `json:"id"`
-	Name  string `json:"name"`
-	Input Value  `json:"input"`
-
-	// tool_result
-	ToolUseID string `json:"tool_use_id"`
-	IsError   bool   `json:"is_error"`
-	Content   Value  `json:"content"`
+	Object
+	Type string
+	// CallID is set if it makes or answers a call.
+	CallID string
 }
 
-// content is written as a string or as a list of blocks.
-type content []Block
-
-func (c *content) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() == '[' {
-		return json.UnmarshalDecode(decoder, (*[]Block)(c))
-	}
-	*c = content{{Type: "text"}}
-	return (*c)[0].Text.UnmarshalJSONFrom(decoder)
-}
-
-// A Value is JSON that is decoded only when it is needed.
-type Value struct {
-	Raw []byte
-	// offset counts from the start of its line.
-	offset int64
-}
-
-// UnmarshalJSONFrom implements json.UnmarshalerFrom.
-func (v *Value) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	raw, err := decoder.ReadValue()
-	v.Raw, v.offset = bytes.Clone(raw), decoder.InputOffset()-int64(len(raw))
-	return err
-}
-
-// IsString reports whether the value is a JSON string.
-func (v Value) IsString() bool { return len(v.Raw) > 0 && v.Raw[0] == '"' }
-
-// String returns "" unless the value is a JSON string.
-func (v Value) String() string {
-	if !v.IsString() {
-		return ""
-	}
-	return string(unquote(nil, v.Raw))
-}
-
-// Decode reads the value until it meets something that does not fit into.
-func (v Value) Decode(into any) {
-	_ = json.Unmarshal(v.Raw, into, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true), json.MatchCaseInsensitiveNames(true))
-}
-
-// unquote takes a string that has been parsed once, so its only possible error is
-// invalid UTF-8, which it replaces.
-func unquote(into, quoted []byte) []byte {
-	text, _ := jsontext.AppendUnquote(into, quoted)
-	return text
-}
-
-// parse returns nil for a line that a crash has torn.
-func parse(raw []byte) *Line {
-	line := new(Line)
-	if json.Unmarshal(raw, line, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)) != nil {
+// parse returns nil for a line that a crash has torn. The line shares raw's memory,
+// but its strings do not.
+func parse(raw Value) *Line {
+	l := &Line{Object: raw.Object()}
+	if l.Object == nil {
 		return nil
 	}
-	return line
+	// The others are Claude's bookkeeping, and most of a transcript.
+	if l.UUID = l.Get("uuid").String(); l.UUID == "" {
+		return l
+	}
+	l.message, l.attachment = l.Get("message").Object(), l.Get("attachment").Object()
+	content := l.message.Get("content")
+	switch l.Get("type").String() {
+	case "attachment":
+		content = l.attachment.Get("prompt")
+	case "system":
+		content = l.Get("content")
+	}
+	if content.IsString() {
+		l.Blocks = []Block{{Object: Object{{Value("text"), content}}, Type: "text"}}
+	}
+	for element := range content.Elements() {
+		block := element.Object()
+		l.Blocks = append(l.Blocks, Block{block, block.Get("type").String(), block.Get("id").String() + block.Get("tool_use_id").String()})
+	}
+	l.Kind = l.kind()
+	return l
 }
-
-// isBookkeeping spots Claude's copies of its requests, which are most of a
-// transcript, without parsing them.
-func isBookkeeping(raw []byte) bool { return bytes.HasPrefix(raw, []byte(`{"type":"api-`)) }
 
 // Time returns when the line was written, or else the start of the Unix epoch.
 func (l *Line) Time() time.Time {
-	at, err := time.Parse(time.RFC3339Nano, l.Timestamp)
+	at, err := time.Parse(time.RFC3339Nano, l.Get("timestamp").String())
 	if err != nil {
 		return time.Unix(0, 0)
 	}
 	return at
 }
 
+// ClientIDs returns the ids with which the messages in a line were sent.
+func (l *Line) ClientIDs() []string {
+	ids := []string{l.UUID}
+	for id := range l.Get("mergedSendUuids").Elements() {
+		ids = append(ids, id.String())
+	}
+	return ids
+}
+
 // Block returns the block that makes or answers a call, or an empty one.
 func (l *Line) Block(callID string) Block {
-	for _, block := range l.Message.Content {
-		if block.Type == "tool_use" && block.ID == callID || block.Type == "tool_result" && block.ToolUseID == callID {
+	for _, block := range l.Blocks {
+		if block.CallID == callID {
 			return block
 		}
 	}
@@ -166,16 +84,9 @@ func (l *Line) Block(callID string) Block {
 
 // Text returns what a line says, without what Claude added for the model.
 func (l *Line) Text() string {
-	blocks := l.Message.Content
-	switch l.Type {
-	case "attachment":
-		blocks = l.Attachment.Prompt
-	case "system":
-		blocks = l.Content
-	}
 	var parts []string
-	for _, block := range blocks {
-		text := block.Text.String()
+	for _, block := range l.Blocks {
+		text := block.Get("text").String()
 		switch {
 		case block.Type == "image", block.Type == "document":
 			parts = append(parts, "["+block.Type+"]")

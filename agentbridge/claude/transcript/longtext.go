@@ -18,20 +18,19 @@ const (
 type piece struct{ offset, decoded int64 }
 
 // split returns nil unless a value is a long string.
-func split(value Value, lineOffset int64) (pieces []piece) {
-	if !value.IsString() || len(value.Raw) < longBytes {
+func split(value Value, offset int64) (pieces []piece) {
+	if !value.IsString() || len(value) < longBytes {
 		return nil
 	}
-	body := value.Raw[1 : len(value.Raw)-1]
-	next := piece{offset: lineOffset + value.offset + 1}
-	var quoted, text []byte
+	body := value[1 : len(value)-1]
+	next := piece{offset: offset + 1}
+	var text []byte
 	for len(body) > 0 {
 		cut := min(pieceBytes, len(body))
 		for cut < len(body) && !betweenCharacters(body, cut) {
 			cut++
 		}
-		quoted = append(append(append(quoted[:0], '"'), body[:cut]...), '"')
-		text, body, pieces = unquote(text[:0], quoted), body[cut:], append(pieces, next)
+		text, body, pieces = unescape(text, body[:cut]), body[cut:], append(pieces, next)
 		next = piece{next.offset + int64(cut), next.decoded + int64(len(text))}
 	}
 	return append(pieces, next)
@@ -40,12 +39,11 @@ func split(value Value, lineOffset int64) (pieces []piece) {
 // betweenCharacters reports whether a place is certainly inside no escape,
 // surrogate pair or UTF-8 sequence.
 func betweenCharacters(body []byte, at int) bool {
-	const longestEscape = len(`\u0000`)
 	if body[at] == '\\' {
 		maybeSurrogate := bytes.HasPrefix(body[at:], []byte(`\ud`)) || bytes.HasPrefix(body[at:], []byte(`\uD`))
 		return body[at-1] != '\\' && !maybeSurrogate
 	}
-	return utf8.RuneStart(body[at]) && bytes.IndexByte(body[at-longestEscape+1:at], '\\') < 0
+	return utf8.RuneStart(body[at]) && bytes.IndexByte(body[at-unitBytes+1:at], '\\') < 0
 }
 
 // A longText reads a JSON string in a file, and decodes only the pieces asked for.
@@ -58,12 +56,11 @@ type longText struct {
 func (t longText) ReadAt(into []byte, offset int64) (int, error) {
 	from := t.pieces[sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].decoded > offset })-1]
 	to := t.pieces[sort.Search(len(t.pieces), func(i int) bool { return t.pieces[i].decoded >= offset+int64(len(into)) })]
-	quoted := make([]byte, to.offset-from.offset+2)
-	quoted[0], quoted[len(quoted)-1] = '"', '"'
-	if _, err := t.file.ReadAt(quoted[1:len(quoted)-1], from.offset); err != nil {
+	escaped := make([]byte, to.offset-from.offset)
+	if _, err := t.file.ReadAt(escaped, from.offset); err != nil {
 		return 0, err
 	}
-	text := unquote(make([]byte, 0, to.decoded-from.decoded), quoted)
+	text := unescape(nil, escaped)
 	if int64(len(text)) != to.decoded-from.decoded {
 		return 0, ErrChanged
 	}

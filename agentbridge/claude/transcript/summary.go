@@ -1,7 +1,6 @@
 package transcript
 
 import (
-	"bytes"
 	"cmp"
 	"io"
 	"os"
@@ -46,25 +45,22 @@ func Summarize(path string) (summary Summary, err error) {
 		if line == nil {
 			return true
 		}
-		named, summary.Directory = cmp.Or(line.CustomTitle, named), cmp.Or(summary.Directory, line.Cwd)
-		kind := line.kind()
-		switch kind {
+		named, summary.Directory = cmp.Or(line.Get("customTitle").String(), named), cmp.Or(summary.Directory, line.Get("cwd").String())
+		switch line.Kind {
 		case Prompt:
-			prompt, summary.Sidechain = line.Typed(), line.IsSidechain
+			prompt, summary.Sidechain = line.Typed(), line.Get("isSidechain").Bool()
 		case SlashCommand, ShellCommand:
 			// One that starts the work says more than a /model before it.
 			command = line.Typed()
 		}
-		return kind != Prompt && (kind != Response || command == "")
+		return line.Kind != Prompt && (line.Kind != Response || command == "")
 	})
 	if err != nil {
 		return summary, err
 	}
 	named = cmp.Or(titleBeside(path), named)
 	err = eachLine(io.NewSectionReader(file, max(0, info.Size()-tailBytes), tailBytes), func(raw []byte) bool {
-		if bytes.Contains(raw, []byte(`"customTitle"`)) {
-			named = cmp.Or(customTitle(raw), named)
-		}
+		named = cmp.Or(customTitle(raw), named)
 		return true
 	})
 	if typed := cmp.Or(prompt, command); typed != "" {
@@ -78,6 +74,4 @@ func titleBeside(path string) string {
 	return customTitle(raw)
 }
 
-func customTitle(raw []byte) string {
-	return cmp.Or(parse(raw), new(Line)).CustomTitle
-}
+func customTitle(raw Value) string { return raw.Object().Get("customTitle").String() }
