@@ -16,7 +16,7 @@ import (
 )
 
 // batchBytes bounds a response, unless one row is larger.
-const batchBytes = 256 << 10
+const batchBytes = 1 << 20
 
 // A Reading turns the steps of a saved conversation into rows, and sends them in
 // batches.
@@ -47,16 +47,16 @@ func NewReading(request *pb.ReadConversationRequest, send func(*pb.ReadConversat
 	seat := request.GetSeat()
 	return &Reading{
 		space:  uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s %q %s", seat.GetAgent(), seat.GetProfileDirectory(), request.GetThreadId())),
-		ownIDs: request.GetOwnMessageIds(), send: send, batch: new(pb.ReadConversationResponse),
+		ownIDs: slices.Sorted(slices.Values(request.GetOwnMessageIds())), send: send, batch: new(pb.ReadConversationResponse),
 	}
 }
 
-// Own reports whether Homebase sent a message with any of these client ids. The
-// later messages of a run have ids that start with that of its first.
-func (r *Reading) Own(clientIDs ...string) bool {
-	return slices.ContainsFunc(clientIDs, func(id string) bool {
-		return slices.ContainsFunc(r.ownIDs, func(own string) bool { return own != "" && strings.HasPrefix(id, own) })
-	})
+// Own reports whether Homebase sent a message with this client id. The later messages
+// of a run add a slash and a word to the id of its first.
+func (r *Reading) Own(clientID string) bool {
+	messageID, _, _ := strings.Cut(clientID, "/")
+	_, found := slices.BinarySearch(r.ownIDs, messageID)
+	return found
 }
 
 // Begin names the conversation.

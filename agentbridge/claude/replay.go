@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -82,7 +83,7 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 
 func (r *replay) typed(ctx context.Context, at int, line *transcript.Line) error {
 	r.begin(line)
-	r.own = r.timeline == "" && r.into.Own(line.ClientIDs()...)
+	r.own = r.timeline == "" && slices.ContainsFunc(line.ClientIDs(), r.into.Own)
 	switch err := r.put(line, "", agent.Completed, agent.SavedMessageRow(line.Typed(), false)); {
 	case err != nil:
 		return err

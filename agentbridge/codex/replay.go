@@ -33,17 +33,12 @@ type place struct {
 }
 
 func (r *replay) conversation(ctx context.Context, threadID string) error {
-	own := false
 	for turn, err := range r.server.savedTurns(ctx, threadID) {
 		if err != nil {
 			return err
 		}
 		r.seen[turn.ID] = true
-		// A turn with no message is the sequel of the one before.
-		if i := slices.IndexFunc(turn.Items, savedItem.isMessage); i >= 0 {
-			own = r.into.Own(turn.Items[i].ClientID)
-		}
-		if own {
+		if slices.ContainsFunc(turn.Items, func(it savedItem) bool { return r.into.Own(it.ClientID) }) {
 			continue
 		}
 		if err := r.turn(ctx, place{threadID: threadID, run: turn.ID}, turn); err != nil {

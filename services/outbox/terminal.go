@@ -43,14 +43,15 @@ func (t terminal) ImportSession(ctx context.Context, request *pb.ImportSessionRe
 // HandOver holds the queue before the agent lets go, so that no run starts between.
 func (t terminal) HandOver(ctx context.Context, request *pb.HandOverRequest) (*pb.HandOverResponse, error) {
 	id := request.GetAppSessionId()
-	if err := t.store.HandOver(ctx, id); err != nil {
+	again, err := t.store.HandOver(ctx, id)
+	if err != nil {
 		return nil, err
 	}
 	launch, err := t.release(ctx, id)
-	if err != nil {
-		return nil, errors.Join(err, t.store.TakeBack(context.WithoutCancel(ctx), id))
+	if err != nil && !again {
+		err = errors.Join(err, t.store.TakeBack(context.WithoutCancel(ctx), id))
 	}
-	return &pb.HandOverResponse{Launch: launch}, nil
+	return &pb.HandOverResponse{Launch: launch}, err
 }
 
 func (t terminal) release(ctx context.Context, sessionID string) (*pb.Launch, error) {
@@ -84,7 +85,7 @@ func (t terminal) TakeBack(ctx context.Context, request *pb.TakeBackRequest) (*p
 	if err == nil {
 		err = t.importer.Sync(ctx, id, workspace)
 	}
-	if err := errors.Join(err, t.store.TakeBack(ctx, id)); err != nil {
+	if err := errors.Join(err, t.store.TakeBack(context.WithoutCancel(ctx), id)); err != nil {
 		return nil, err
 	}
 	session, err = t.store.Session(ctx, id)

@@ -5,50 +5,47 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
+// firstRowTimeout is the longest that an agent takes to record the start of a turn. It
+// bounds a run that a crash left open, while the user may have gone on in a terminal.
+const firstRowTimeout = 2 * time.Minute
+
 // An Importer copies conversations from agentbridge to a store.
 type Importer struct {
 	Store   *store.Store
 	History pb.HistoryServiceClient
 
-	// A run waits for its session's lock before it starts, so a reading never meets
-	// a message that it was not told is our own.
-	locks sync.Map // *sync.Mutex, by session
+	// A run waits for its conversation's lock before it starts, so a reading never
+	// meets a message that it was not told is our own.
+	locks sync.Map // *sync.Mutex, by conversation
 }
 
 // Import returns the session of a conversation, up to date.
 func (i *Importer) Import(ctx context.Context, profile *pb.Profile, conversation string, setting store.Setting) (sessionID string, err error) {
-	seat := store.Seat(profile, setting.Workspace)
+	defer i.lock(conversation)()
+	request := &pb.ReadConversationRequest{Seat: store.Seat(profile, setting.Workspace), ThreadId: conversation}
 	if sessionID, err = i.Store.SessionOf(ctx, profile, conversation); err != nil {
 		return "", err
 	} else if sessionID != "" {
-		return sessionID, i.sync(ctx, sessionID, seat, conversation)
+		return sessionID, i.sync(ctx, sessionID, request)
 	}
-
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	stream, err := i.History.ReadConversation(ctx, &pb.ReadConversationRequest{Seat: seat, ThreadId: conversation})
-	if err != nil {
-		return "", err
-	}
-	first, err := stream.Recv()
-	if err != nil {
-		return "", err
-	}
-	if sessionID, err = i.Store.Adopt(ctx, profile, conversation, first.GetConversation().GetTitle(), setting); err != nil {
-		return "", err
-	}
-	defer i.lock(sessionID)()
-	if err := i.Store.AddSaved(ctx, sessionID, conversation, first.GetRows()); err != nil {
-		return "", err
-	}
-	return sessionID, i.copy(ctx, stream, sessionID, conversation)
+	err = i.read(ctx, request, func(batch *pb.ReadConversationResponse) (err error) {
+		if sessionID == "" {
+			if sessionID, err = i.Store.Adopt(ctx, profile, conversation, batch.GetConversation().GetTitle(), setting); err != nil {
+				return err
+			}
+		}
+		return i.Store.AddSaved(ctx, sessionID, conversation, batch.GetRows())
+	})
+	return sessionID, err
 }
 
 // Sync adds what a session's conversation has gained elsewhere. One that the agent
@@ -62,43 +59,59 @@ func (i *Importer) Sync(ctx context.Context, sessionID string, workspace *pb.Wor
 	if err != nil {
 		return err
 	}
-	return i.sync(ctx, sessionID, store.Seat(profile, workspace), session.GetAgentThreadId())
+	defer i.lock(session.GetAgentThreadId())()
+	return i.sync(ctx, sessionID, &pb.ReadConversationRequest{Seat: store.Seat(profile, workspace), ThreadId: session.GetAgentThreadId()})
 }
 
-func (i *Importer) sync(ctx context.Context, sessionID string, seat *pb.Seat, conversation string) error {
-	defer i.lock(sessionID)()
-	own, idle, err := i.Store.BeginSync(ctx, sessionID)
-	if err != nil || !idle {
+func (i *Importer) sync(ctx context.Context, sessionID string, request *pb.ReadConversationRequest) error {
+	own, err := i.Store.BeginSync(ctx, sessionID)
+	if err != nil || own == nil {
 		return err
 	}
+	request.OwnMessageIds = own.MessageIDs
+	isOwn := startedDuring(own.Unsigned)
+	err = i.read(ctx, request, func(batch *pb.ReadConversationResponse) error {
+		return i.Store.AddSaved(ctx, sessionID, request.GetThreadId(), slices.DeleteFunc(batch.GetRows(), isOwn))
+	})
+	if err != nil && fault.From(err).Reason == "CONVERSATION_NOT_FOUND" {
+		return nil
+	}
+	return err
+}
+
+// startedDuring returns a test for the rows of turns that began during some runs. It
+// must be given a conversation's rows in order.
+func startedDuring(runs []store.Period) func(*pb.SavedRow) bool {
+	verdicts := map[string]bool{}
+	return func(saved *pb.SavedRow) bool {
+		turn, at := saved.GetRow().GetRunId(), saved.GetRow().GetCreatedAt().AsTime()
+		if _, known := verdicts[turn]; !known {
+			verdicts[turn] = slices.ContainsFunc(runs, func(run store.Period) bool {
+				delay := at.Sub(run.From.AsTime().Truncate(time.Millisecond))
+				return delay >= 0 && delay < firstRowTimeout && at.Before(run.To.AsTime())
+			})
+		}
+		return verdicts[turn]
+	}
+}
+
+func (i *Importer) read(ctx context.Context, request *pb.ReadConversationRequest, use func(*pb.ReadConversationResponse) error) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	stream, err := i.History.ReadConversation(ctx, &pb.ReadConversationRequest{Seat: seat, ThreadId: conversation, OwnMessageIds: own})
-	if err != nil {
-		return err
-	}
-	if err := i.copy(ctx, stream, sessionID, conversation); err != nil && fault.From(err).Reason != "CONVERSATION_NOT_FOUND" {
-		return err
-	}
-	return nil
-}
-
-func (i *Importer) copy(ctx context.Context, stream pb.HistoryService_ReadConversationClient, sessionID, conversation string) error {
-	for {
-		batch, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
+	stream, err := i.History.ReadConversation(ctx, request)
+	for err == nil {
+		var batch *pb.ReadConversationResponse
+		if batch, err = stream.Recv(); errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
-			return err
-		}
-		if err := i.Store.AddSaved(ctx, sessionID, conversation, batch.GetRows()); err != nil {
-			return err
+		} else if err == nil {
+			err = use(batch)
 		}
 	}
+	return err
 }
 
-func (i *Importer) lock(sessionID string) (unlock func()) {
-	lock, _ := i.locks.LoadOrStore(sessionID, new(sync.Mutex))
+func (i *Importer) lock(conversation string) (unlock func()) {
+	lock, _ := i.locks.LoadOrStore(conversation, new(sync.Mutex))
 	lock.(*sync.Mutex).Lock()
 	return lock.(*sync.Mutex).Unlock
 }

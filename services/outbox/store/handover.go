@@ -7,14 +7,15 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// HandOver holds an idle session's queue while a terminal has its conversation.
-func (s *Store) HandOver(ctx context.Context, sessionID string) error {
-	return s.write(ctx, func(c *change) error {
+// HandOver holds an idle session's queue while a terminal has its conversation. It
+// reports whether one had it already.
+func (s *Store) HandOver(ctx context.Context, sessionID string) (again bool, err error) {
+	err = s.write(ctx, func(c *change) error {
 		session, err := liveSession(c.Tx, sessionID)
 		if err != nil {
 			return err
 		}
-		if working(session) {
+		if again = session.GetHandedOver(); working(session) {
 			return fault.Conflict.Because("SESSION_BUSY", "The agent is still at work in this session. Wait for it, or stop it.")
 		}
 		if begun, err := sqlite.Value[bool](c.QueryRow(`SELECT has_history FROM sessions WHERE id = ?`, sessionID)); err != nil {
@@ -27,6 +28,7 @@ func (s *Store) HandOver(ctx context.Context, sessionID string) error {
 		}
 		return c.updateSession(sessionID, `handed_over = 1, needs_sync = 1`)
 	})
+	return again, err
 }
 
 // TakeBack ends a hand-over, if there is one.
