@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -221,4 +222,125 @@ func TestStreamedTextCostsItsLength(t *testing.T) {
 		t.Errorf("a watcher was sent %d bytes for a text of %d", sent, length)
 	}
 	expect.Equal(t, "text", f.rows(1)[0].GetAgentMessage().GetText(), strings.Repeat(delta, deltas))
+}
+
+func (f *fixture) say(text string) (rowID string) {
+	row := &pb.Row{Id: uuid.NewString(), State: pb.RowState_ROW_STATE_COMPLETED, Body: &pb.Row_AgentMessage{AgentMessage: &pb.AgentMessage{Text: text}}}
+	f.apply(&pb.Event{Kind: &pb.Event_Upsert{Upsert: row}})
+	return row.GetId()
+}
+
+// search reads pages of two hits.
+func (f *fixture) search(query string) (excerpts []string) {
+	for request := (&pb.SearchSessionsRequest{Query: query, PageSize: 2}); ; {
+		page, err := f.Search(f.t.Context(), request)
+		if err != nil {
+			return []string{expect.Reason(nil, err)}
+		}
+		for _, hit := range page.GetHits() {
+			excerpts = append(excerpts, hit.GetExcerpt())
+		}
+		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+			return excerpts
+		}
+	}
+}
+
+func TestSearchTakesEveryQueryAsWords(t *testing.T) {
+	const (
+		cats, dogs = "Cats OR dogs, but NOT near birds.", "Dogs chase cats."
+		code       = "Don't call os.Exit(1) in text:main_test.go"
+		accents    = "Crème brûlée für Ødegård, Việt, ПРИВЕТ"
+		japanese   = "東京に行きます"
+	)
+	f := newFixture(t)
+	for _, text := range []string{cats, dogs, code, accents, japanese} {
+		f.say(text)
+	}
+	f.apply(&pb.Event{Kind: &pb.Event_Remove{Remove: &pb.RowRemoval{RowId: f.say("Withdrawn cats.")}}})
+
+	for query, want := range map[string][]string{
+		"cats DOGS": {dogs, cats}, "chase ca": {dogs}, "ca chase": nil, "c": {accents, code, dogs, cats},
+		`"chase cats"`: {dogs}, `"cats chase"`: nil, `"chase ca"`: nil, `"chase ca`: {dogs}, `"" chase "`: {dogs},
+		"cats OR dogs": {cats}, "cats NOT birds": {cats}, "cats NEAR/2 dogs": nil, "cats -chase": {dogs}, "(^cats* AND": nil,
+		"don't": {code}, "os.Exit(1)": {code}, "text:main": {code}, "text:cats": nil, "main_test.go": {code},
+		"creme BRULEE": {accents}, "cre\u0300me": {accents}, "viet привет": {accents}, "ødegard": {accents},
+		"東京": {japanese}, "行きます": nil,
+		"'; DROP TABLE spoken; --": nil, "chase\x00cats": {dogs}, "\u0301": nil, strings.Repeat("a ", 512): nil,
+		`*`: {"INVALID_PARAMETERS"}, `"`: {"INVALID_PARAMETERS"}, " ?! - ": {"INVALID_PARAMETERS"},
+	} {
+		expect.Equal(t, fmt.Sprintf("%.40q", query), f.search(query), want)
+	}
+
+	// The next session's rows get the numbers that the index knew these by.
+	_, err := f.DeleteSession(t.Context(), &pb.DeleteSessionRequest{AppSessionId: f.session})
+	expect.NoError(t, err)
+	f.session = f.create()
+	f.apply(&pb.Event{Kind: &pb.Event_Upsert{Upsert: &pb.Row{Id: "notice", Body: &pb.Row_Notice{Notice: new(pb.Notice)}}}})
+	expect.Equal(t, "after a deletion", f.search("cats"), nil)
+}
+
+func TestSlowWatcherOfSessionsGetsTheNewestState(t *testing.T) {
+	f := newFixture(t)
+	rename := func(id, title string, archived bool) {
+		_, err := f.UpdateSession(t.Context(), &pb.UpdateSessionRequest{AppSessionId: id, Title: &title, Archived: &archived})
+		expect.NoError(t, err)
+	}
+	hidden := f.create()
+	rename(hidden, "hidden", true)
+	rename(f.session, "first", false)
+
+	// The watcher stalls in each change until the test asks for the next.
+	ctx, cancel := context.WithCancel(t.Context())
+	changes, proceed, ended := make(chan *pb.WatchSessionsResponse), make(chan struct{}), make(chan error)
+	go func() {
+		<-proceed
+		ended <- f.WatchSessions(ctx, func(change *pb.WatchSessionsResponse) error {
+			changes <- change
+			<-proceed
+			return nil
+		})
+	}()
+	next := func() *pb.WatchSessionsResponse {
+		proceed <- struct{}{}
+		return <-changes
+	}
+	expect.Equal(t, "the start", []any{next().GetUpsert().GetTitle(), next().GetCaughtUp()}, []any{"first", true})
+
+	for i := range 50 {
+		rename(f.session, fmt.Sprint("title ", i), false)
+	}
+	expect.Equal(t, "after many changes", next().GetUpsert().GetTitle(), "title 49")
+
+	f.say("A row alone is no change to its session.")
+	rename(hidden, "doomed", false)
+	_, err := f.DeleteSession(t.Context(), &pb.DeleteSessionRequest{AppSessionId: hidden})
+	expect.NoError(t, err)
+	expect.Equal(t, "after a change and a deletion", next().GetDeleted(), hidden)
+
+	rename(f.session, "last", true)
+	expect.Equal(t, "after archiving", next().GetUpsert().GetArchived(), true)
+	cancel()
+	close(proceed)
+	expect.Equal(t, "its end", expect.Reason(nil, <-ended), "CANCELLED")
+}
+
+func TestLimitReadingsAreKeptWhenTheyChange(t *testing.T) {
+	f := newFixture(t)
+	for _, r := range []*pb.LimitReading{
+		{Window: "day", UsedPercent: 1}, {Window: "week", UsedPercent: 1}, {Window: "day", UsedPercent: 1},
+		{Window: "day", UsedPercent: 2}, {Window: "day", UsedPercent: 1},
+	} {
+		f.apply(&pb.Event{Kind: &pb.Event_LimitRead{LimitRead: r}})
+	}
+	for latest, want := range map[bool][]string{false: {"day 1", "week 1", "day 2", "day 1"}, true: {"week 1", "day 1"}} {
+		var got []string
+		for request := (&pb.ListLimitReadingsRequest{Latest: latest, PageSize: 1}); len(got) == 0 || request.GetPageToken() != ""; {
+			page, err := f.ListLimitReadings(t.Context(), request)
+			expect.NoError(t, err)
+			reading := page.GetReadings()[0]
+			got, request.PageToken = append(got, fmt.Sprint(reading.GetWindow(), " ", reading.GetUsedPercent())), page.GetNextPageToken()
+		}
+		expect.Equal(t, fmt.Sprint("with latest ", latest), got, want)
+	}
 }
