@@ -49,7 +49,7 @@ func (w *work) note(row *pb.Row) {
 	case w == nil:
 	case row.GetRequest().GetDecision() == pb.Decision_DECISION_DENY:
 		w.denied = true
-	case (row.GetSubagent() != nil || row.GetToolCall() != nil) && row.GetState() == pb.RowState_ROW_STATE_BACKGROUND:
+	case row.GetSubagent() != nil && row.GetState() == pb.RowState_ROW_STATE_BACKGROUND:
 		w.unfinished[row.GetId()] = true
 	case row.GetRunEnd() != nil:
 		delete(w.unfinished, row.GetRunId())

@@ -38,6 +38,10 @@ func opening(m *harness.Mesh, id string) string {
 	return fmt.Sprintf(`{"previewId": %q, "projectDirectory": %q, "path": "page.html"}`, id, m.Project)
 }
 
+func commitNothing(m *harness.Mesh) {
+	m.Run(m.Command(m.Ctx, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "--message=First"))
+}
+
 var repeatCases = map[string]repeatCase{
 	"project.add": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"directory": %q, "trusted": true}`, m.Project), func() { m.MustCLI("trust", "--revoke") }
@@ -54,6 +58,43 @@ var repeatCases = map[string]repeatCase{
 	},
 	"session.delete": func(m *harness.Mesh, s *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"appSessionId": %q}`, m.NewSession(codex, harness.Ask).ID), func() { s.Play() }
+	},
+	"session.import": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		former := m.NewSession(codex, harness.Ask)
+		former.Play()
+		conversation := former.Get().GetAgentThreadId()
+		m.MustCLI("delete", former.ID)
+		return fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX", "threadId": %q}`, m.Project, conversation), func() {}
+	},
+	"session.handOver": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Play()
+		return fmt.Sprintf(`{"appSessionId": %q}`, s.ID), func() { s.Send() }
+	},
+	"session.takeBack": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Play()
+		params := fmt.Sprintf(`{"appSessionId": %q}`, s.ID)
+		m.MustCLI("call", "session.handOver", params)
+		s.Send()
+		return params, func() {}
+	},
+	"session.scanWorktrees": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		commitNothing(m)
+		m.Run(m.Command(m.Ctx, "git", "worktree", "add", "../linked"))
+		created, _ := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Path("../linked"), Agent: codex})
+		s.ID = created.GetSession().GetId() // If anything above has failed, so does its first use.
+		m.Run(m.Command(m.Ctx, "git", "worktree", "remove", "../linked"))
+		return fmt.Sprintf(`{"projectDirectory": %q}`, m.Project), func() {
+			s.Resume()
+			s.Play()
+		}
+	},
+	"profile.add": func(*harness.Mesh, *harness.Session) (string, func()) {
+		return `{"agent": "AGENT_CODEX", "name": "work"}`, func() {}
+	},
+	"profile.remove": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		add := func() { m.MustCLI("profile", "add", "--agent=codex", "work") }
+		add()
+		return `{"agent": "AGENT_CODEX", "name": "work"}`, add
 	},
 	"attachment.begin": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
 		return announcement(s, uuid.NewString()), func() {}
@@ -141,7 +182,7 @@ func TestEveryMutationIsSafeToRepeat(t *testing.T) {
 				return body
 			}
 			state := func() []any {
-				return []any{g.call("project.list", "{}"), g.call("session.list", "{}"), g.call("storage.get", "{}")["usedBytes"], s.Queue(), s.Outline()}
+				return []any{g.call("project.list", "{}"), g.call("profile.list", "{}"), g.call("session.list", "{}"), g.call("storage.get", "{}")["usedBytes"], s.Queue(), s.Outline()}
 			}
 
 			first := call()
