@@ -49,6 +49,13 @@ var repeatCases = map[string]repeatCase{
 	"project.trust": func(m *harness.Mesh, s *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"projectId": %q, "trusted": true}`, s.Get().GetProjectId()), func() { m.MustCLI("trust", "--revoke") }
 	},
+	"project.update": func(m *harness.Mesh, s *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"projectId": %q, "setupCommand": "first"}`, s.Get().GetProjectId()), func() { m.MustCLI("project", "set", "--setup=second") }
+	},
+	"worktree.create": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		commitNothing(m)
+		return fmt.Sprintf(`{"projectDirectory": %q, "branch": "task"}`, m.Project), func() { m.MustCLI("worktree", "log", "task") }
+	},
 	"session.create": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project), func() {}
 	},
