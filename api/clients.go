@@ -21,6 +21,7 @@ type Clients struct {
 	pb.SessionServiceClient
 	pb.TerminalServiceClient
 	pb.TimelineServiceClient
+	pb.WorktreeServiceClient
 }
 
 // NewClients returns clients that share one connection.
@@ -39,5 +40,6 @@ func NewClients(conn grpc.ClientConnInterface) Clients {
 		pb.NewSessionServiceClient(conn),
 		pb.NewTerminalServiceClient(conn),
 		pb.NewTimelineServiceClient(conn),
+		pb.NewWorktreeServiceClient(conn),
 	}
 }

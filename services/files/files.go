@@ -1,27 +1,36 @@
-// Package files is the service that knows the user's projects, and reads their
-// worktrees.
+// Package files is the service that knows the user's projects, and creates and
+// reads their worktrees.
 package files
 
 import (
 	"context"
+	"embed"
 	"net"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/services/files/git"
 	"github.com/homebase/homebase/services/files/media"
 	"github.com/homebase/homebase/services/files/project"
+	"github.com/homebase/homebase/services/files/setup"
+	"github.com/homebase/homebase/services/files/worktree"
 )
+
+//go:embed migrations
+var schema embed.FS
 
 // Serve runs the service until the context ends.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
-	projects, err := project.Open(ctx, dir.Data("files.db"))
+	db, err := sqlite.Open(ctx, dir.Data("files.db"), schema)
 	if err != nil {
 		return err
 	}
-	defer projects.Close()
+	defer db.Close()
+	projects, setups := project.NewRegistry(db), setup.NewRunner(db)
+	defer setups.Close()
 	renditions, err := media.NewCache(dir.Data("renditions"), media.CacheBytes)
 	if err != nil {
 		return err
@@ -33,6 +42,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 
 	server := rpc.NewServer()
 	pb.RegisterProjectServiceServer(server, projects)
+	pb.RegisterWorktreeServiceServer(server, &worktree.Service{DB: db, Projects: projects, Setups: setups})
 	pb.RegisterFileServiceServer(server, files)
 	return rpc.Serve(ctx, server, listener)
 }

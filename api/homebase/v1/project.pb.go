@@ -78,11 +78,13 @@ func (Trust) EnumDescriptor() ([]byte, []int) {
 type Project struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	// The main worktree, with symbolic links resolved.
+	// The main worktree or the bare repository, with symbolic links resolved.
 	Directory string `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"`
 	// The main worktree comes first. A plain folder is its own only worktree.
-	Worktrees     []*Worktree `protobuf:"bytes,3,rep,name=worktrees,proto3" json:"worktrees,omitempty"`
-	Trust         Trust       `protobuf:"varint,4,opt,name=trust,proto3,enum=homebase.v1.Trust" json:"trust,omitempty"`
+	Worktrees []*Worktree `protobuf:"bytes,3,rep,name=worktrees,proto3" json:"worktrees,omitempty"`
+	Trust     Trust       `protobuf:"varint,4,opt,name=trust,proto3,enum=homebase.v1.Trust" json:"trust,omitempty"`
+	// Unset until the first UpdateProject.
+	Settings      *ProjectSettings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -145,6 +147,77 @@ func (x *Project) GetTrust() Trust {
 	return Trust_TRUST_UNSPECIFIED
 }
 
+func (x *Project) GetSettings() *ProjectSettings {
+	if x != nil {
+		return x.Settings
+	}
+	return nil
+}
+
+// ProjectSettings are the user's choices for a project. They are not kept in its
+// folder, so nothing that is checked out can change them.
+type ProjectSettings struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Defaults *SessionDefaults       `protobuf:"bytes,1,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	// A line for the user's shell, run in each new worktree if the project is trusted.
+	SetupCommand string `protobuf:"bytes,2,opt,name=setup_command,json=setupCommand,proto3" json:"setup_command,omitempty"`
+	// The words to put before an agent's program if the project is trusted.
+	Wrapper       []string `protobuf:"bytes,3,rep,name=wrapper,proto3" json:"wrapper,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ProjectSettings) Reset() {
+	*x = ProjectSettings{}
+	mi := &file_homebase_v1_project_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ProjectSettings) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ProjectSettings) ProtoMessage() {}
+
+func (x *ProjectSettings) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ProjectSettings.ProtoReflect.Descriptor instead.
+func (*ProjectSettings) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *ProjectSettings) GetDefaults() *SessionDefaults {
+	if x != nil {
+		return x.Defaults
+	}
+	return nil
+}
+
+func (x *ProjectSettings) GetSetupCommand() string {
+	if x != nil {
+		return x.SetupCommand
+	}
+	return ""
+}
+
+func (x *ProjectSettings) GetWrapper() []string {
+	if x != nil {
+		return x.Wrapper
+	}
+	return nil
+}
+
 type Worktree struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	Directory string                 `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
@@ -159,7 +232,7 @@ type Worktree struct {
 
 func (x *Worktree) Reset() {
 	*x = Worktree{}
-	mi := &file_homebase_v1_project_proto_msgTypes[1]
+	mi := &file_homebase_v1_project_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -171,7 +244,7 @@ func (x *Worktree) String() string {
 func (*Worktree) ProtoMessage() {}
 
 func (x *Worktree) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[1]
+	mi := &file_homebase_v1_project_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -184,7 +257,7 @@ func (x *Worktree) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Worktree.ProtoReflect.Descriptor instead.
 func (*Worktree) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{1}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Worktree) GetDirectory() string {
@@ -219,7 +292,7 @@ type AddProjectRequest struct {
 
 func (x *AddProjectRequest) Reset() {
 	*x = AddProjectRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[2]
+	mi := &file_homebase_v1_project_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -231,7 +304,7 @@ func (x *AddProjectRequest) String() string {
 func (*AddProjectRequest) ProtoMessage() {}
 
 func (x *AddProjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[2]
+	mi := &file_homebase_v1_project_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -244,7 +317,7 @@ func (x *AddProjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddProjectRequest.ProtoReflect.Descriptor instead.
 func (*AddProjectRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{2}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *AddProjectRequest) GetDirectory() string {
@@ -264,7 +337,7 @@ func (x *AddProjectRequest) GetTrusted() bool {
 type AddProjectResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Project *Project               `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
-	// The worktree that contains the requested directory.
+	// The worktree that contains the requested directory. Unset in a bare repository.
 	Worktree      *Worktree `protobuf:"bytes,2,opt,name=worktree,proto3" json:"worktree,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -272,7 +345,7 @@ type AddProjectResponse struct {
 
 func (x *AddProjectResponse) Reset() {
 	*x = AddProjectResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[3]
+	mi := &file_homebase_v1_project_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -284,7 +357,7 @@ func (x *AddProjectResponse) String() string {
 func (*AddProjectResponse) ProtoMessage() {}
 
 func (x *AddProjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[3]
+	mi := &file_homebase_v1_project_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -297,7 +370,7 @@ func (x *AddProjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AddProjectResponse.ProtoReflect.Descriptor instead.
 func (*AddProjectResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{3}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *AddProjectResponse) GetProject() *Project {
@@ -322,7 +395,7 @@ type ListProjectsRequest struct {
 
 func (x *ListProjectsRequest) Reset() {
 	*x = ListProjectsRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[4]
+	mi := &file_homebase_v1_project_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -334,7 +407,7 @@ func (x *ListProjectsRequest) String() string {
 func (*ListProjectsRequest) ProtoMessage() {}
 
 func (x *ListProjectsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[4]
+	mi := &file_homebase_v1_project_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -347,7 +420,7 @@ func (x *ListProjectsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListProjectsRequest.ProtoReflect.Descriptor instead.
 func (*ListProjectsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{5}
 }
 
 type ListProjectsResponse struct {
@@ -359,7 +432,7 @@ type ListProjectsResponse struct {
 
 func (x *ListProjectsResponse) Reset() {
 	*x = ListProjectsResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[5]
+	mi := &file_homebase_v1_project_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -371,7 +444,7 @@ func (x *ListProjectsResponse) String() string {
 func (*ListProjectsResponse) ProtoMessage() {}
 
 func (x *ListProjectsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[5]
+	mi := &file_homebase_v1_project_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -384,7 +457,7 @@ func (x *ListProjectsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListProjectsResponse.ProtoReflect.Descriptor instead.
 func (*ListProjectsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *ListProjectsResponse) GetProjects() []*Project {
@@ -404,7 +477,7 @@ type TrustProjectRequest struct {
 
 func (x *TrustProjectRequest) Reset() {
 	*x = TrustProjectRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[6]
+	mi := &file_homebase_v1_project_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -416,7 +489,7 @@ func (x *TrustProjectRequest) String() string {
 func (*TrustProjectRequest) ProtoMessage() {}
 
 func (x *TrustProjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[6]
+	mi := &file_homebase_v1_project_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -429,7 +502,7 @@ func (x *TrustProjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrustProjectRequest.ProtoReflect.Descriptor instead.
 func (*TrustProjectRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *TrustProjectRequest) GetProjectId() string {
@@ -455,7 +528,7 @@ type TrustProjectResponse struct {
 
 func (x *TrustProjectResponse) Reset() {
 	*x = TrustProjectResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[7]
+	mi := &file_homebase_v1_project_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -467,7 +540,7 @@ func (x *TrustProjectResponse) String() string {
 func (*TrustProjectResponse) ProtoMessage() {}
 
 func (x *TrustProjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[7]
+	mi := &file_homebase_v1_project_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -480,10 +553,200 @@ func (x *TrustProjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrustProjectResponse.ProtoReflect.Descriptor instead.
 func (*TrustProjectResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *TrustProjectResponse) GetProject() *Project {
+	if x != nil {
+		return x.Project
+	}
+	return nil
+}
+
+// A field that is unset stays as it is, and an empty one is cleared.
+type UpdateProjectRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	ProjectId       string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	Agent           *Agent                 `protobuf:"varint,2,opt,name=agent,proto3,enum=homebase.v1.Agent,oneof" json:"agent,omitempty"`
+	Profile         *string                `protobuf:"bytes,3,opt,name=profile,proto3,oneof" json:"profile,omitempty"`
+	Model           *string                `protobuf:"bytes,4,opt,name=model,proto3,oneof" json:"model,omitempty"`
+	ReasoningEffort *string                `protobuf:"bytes,5,opt,name=reasoning_effort,json=reasoningEffort,proto3,oneof" json:"reasoning_effort,omitempty"`
+	PermissionMode  *PermissionMode        `protobuf:"varint,6,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode,oneof" json:"permission_mode,omitempty"`
+	SetupCommand    *string                `protobuf:"bytes,7,opt,name=setup_command,json=setupCommand,proto3,oneof" json:"setup_command,omitempty"`
+	Wrapper         *Wrapper               `protobuf:"bytes,8,opt,name=wrapper,proto3" json:"wrapper,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *UpdateProjectRequest) Reset() {
+	*x = UpdateProjectRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateProjectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateProjectRequest) ProtoMessage() {}
+
+func (x *UpdateProjectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateProjectRequest.ProtoReflect.Descriptor instead.
+func (*UpdateProjectRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *UpdateProjectRequest) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+func (x *UpdateProjectRequest) GetAgent() Agent {
+	if x != nil && x.Agent != nil {
+		return *x.Agent
+	}
+	return Agent_AGENT_UNSPECIFIED
+}
+
+func (x *UpdateProjectRequest) GetProfile() string {
+	if x != nil && x.Profile != nil {
+		return *x.Profile
+	}
+	return ""
+}
+
+func (x *UpdateProjectRequest) GetModel() string {
+	if x != nil && x.Model != nil {
+		return *x.Model
+	}
+	return ""
+}
+
+func (x *UpdateProjectRequest) GetReasoningEffort() string {
+	if x != nil && x.ReasoningEffort != nil {
+		return *x.ReasoningEffort
+	}
+	return ""
+}
+
+func (x *UpdateProjectRequest) GetPermissionMode() PermissionMode {
+	if x != nil && x.PermissionMode != nil {
+		return *x.PermissionMode
+	}
+	return PermissionMode_PERMISSION_MODE_UNSPECIFIED
+}
+
+func (x *UpdateProjectRequest) GetSetupCommand() string {
+	if x != nil && x.SetupCommand != nil {
+		return *x.SetupCommand
+	}
+	return ""
+}
+
+func (x *UpdateProjectRequest) GetWrapper() *Wrapper {
+	if x != nil {
+		return x.Wrapper
+	}
+	return nil
+}
+
+// A Wrapper is a program and its arguments. No shell reads them.
+type Wrapper struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Words         []string               `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Wrapper) Reset() {
+	*x = Wrapper{}
+	mi := &file_homebase_v1_project_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Wrapper) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Wrapper) ProtoMessage() {}
+
+func (x *Wrapper) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Wrapper.ProtoReflect.Descriptor instead.
+func (*Wrapper) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *Wrapper) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+type UpdateProjectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       *Project               `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateProjectResponse) Reset() {
+	*x = UpdateProjectResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateProjectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateProjectResponse) ProtoMessage() {}
+
+func (x *UpdateProjectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateProjectResponse.ProtoReflect.Descriptor instead.
+func (*UpdateProjectResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *UpdateProjectResponse) GetProject() *Project {
 	if x != nil {
 		return x.Project
 	}
@@ -499,7 +762,7 @@ type ResolveWorktreeRequest struct {
 
 func (x *ResolveWorktreeRequest) Reset() {
 	*x = ResolveWorktreeRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[8]
+	mi := &file_homebase_v1_project_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -511,7 +774,7 @@ func (x *ResolveWorktreeRequest) String() string {
 func (*ResolveWorktreeRequest) ProtoMessage() {}
 
 func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[8]
+	mi := &file_homebase_v1_project_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -524,7 +787,7 @@ func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ResolveWorktreeRequest) GetDirectory() string {
@@ -543,7 +806,7 @@ type ResolveWorktreeResponse struct {
 
 func (x *ResolveWorktreeResponse) Reset() {
 	*x = ResolveWorktreeResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	mi := &file_homebase_v1_project_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -555,7 +818,7 @@ func (x *ResolveWorktreeResponse) String() string {
 func (*ResolveWorktreeResponse) ProtoMessage() {}
 
 func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	mi := &file_homebase_v1_project_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -568,7 +831,7 @@ func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ResolveWorktreeResponse) GetWorkspace() *Workspace {
@@ -598,7 +861,7 @@ type Workspace struct {
 
 func (x *Workspace) Reset() {
 	*x = Workspace{}
-	mi := &file_homebase_v1_project_proto_msgTypes[10]
+	mi := &file_homebase_v1_project_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -610,7 +873,7 @@ func (x *Workspace) String() string {
 func (*Workspace) ProtoMessage() {}
 
 func (x *Workspace) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[10]
+	mi := &file_homebase_v1_project_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -623,7 +886,7 @@ func (x *Workspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
 func (*Workspace) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Workspace) GetProjectId() string {
@@ -690,7 +953,7 @@ type SessionDefaults struct {
 
 func (x *SessionDefaults) Reset() {
 	*x = SessionDefaults{}
-	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -702,7 +965,7 @@ func (x *SessionDefaults) String() string {
 func (*SessionDefaults) ProtoMessage() {}
 
 func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -715,7 +978,7 @@ func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDefaults.ProtoReflect.Descriptor instead.
 func (*SessionDefaults) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SessionDefaults) GetAgent() Agent {
@@ -763,7 +1026,7 @@ type FindRemovedWorktreesRequest struct {
 
 func (x *FindRemovedWorktreesRequest) Reset() {
 	*x = FindRemovedWorktreesRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[12]
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -775,7 +1038,7 @@ func (x *FindRemovedWorktreesRequest) String() string {
 func (*FindRemovedWorktreesRequest) ProtoMessage() {}
 
 func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[12]
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -788,7 +1051,7 @@ func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindRemovedWorktreesRequest.ProtoReflect.Descriptor instead.
 func (*FindRemovedWorktreesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *FindRemovedWorktreesRequest) GetWorktrees() []*Workspace {
@@ -807,7 +1070,7 @@ type FindRemovedWorktreesResponse struct {
 
 func (x *FindRemovedWorktreesResponse) Reset() {
 	*x = FindRemovedWorktreesResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[13]
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -819,7 +1082,7 @@ func (x *FindRemovedWorktreesResponse) String() string {
 func (*FindRemovedWorktreesResponse) ProtoMessage() {}
 
 func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[13]
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -832,7 +1095,7 @@ func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindRemovedWorktreesResponse.ProtoReflect.Descriptor instead.
 func (*FindRemovedWorktreesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *FindRemovedWorktreesResponse) GetRemoved() []*RemovedWorktree {
@@ -854,7 +1117,7 @@ type RemovedWorktree struct {
 
 func (x *RemovedWorktree) Reset() {
 	*x = RemovedWorktree{}
-	mi := &file_homebase_v1_project_proto_msgTypes[14]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -866,7 +1129,7 @@ func (x *RemovedWorktree) String() string {
 func (*RemovedWorktree) ProtoMessage() {}
 
 func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[14]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -879,7 +1142,7 @@ func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemovedWorktree.ProtoReflect.Descriptor instead.
 func (*RemovedWorktree) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RemovedWorktree) GetProjectId() string {
@@ -907,12 +1170,17 @@ var File_homebase_v1_project_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_project_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/project.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\x96\x01\n" +
+	"\x19homebase/v1/project.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\xd0\x01\n" +
 	"\aProject\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x123\n" +
 	"\tworktrees\x18\x03 \x03(\v2\x15.homebase.v1.WorktreeR\tworktrees\x12(\n" +
-	"\x05trust\x18\x04 \x01(\x0e2\x12.homebase.v1.TrustR\x05trust\"g\n" +
+	"\x05trust\x18\x04 \x01(\x0e2\x12.homebase.v1.TrustR\x05trust\x128\n" +
+	"\bsettings\x18\x05 \x01(\v2\x1c.homebase.v1.ProjectSettingsR\bsettings\"\x8a\x01\n" +
+	"\x0fProjectSettings\x128\n" +
+	"\bdefaults\x18\x01 \x01(\v2\x1c.homebase.v1.SessionDefaultsR\bdefaults\x12#\n" +
+	"\rsetup_command\x18\x02 \x01(\tR\fsetupCommand\x12\x18\n" +
+	"\awrapper\x18\x03 \x03(\tR\awrapper\"g\n" +
 	"\bWorktree\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\tR\tdirectory\x12\x16\n" +
 	"\x06branch\x18\x02 \x01(\tR\x06branch\x12%\n" +
@@ -932,6 +1200,29 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\tprojectId\x12\x18\n" +
 	"\atrusted\x18\x02 \x01(\bR\atrusted\"F\n" +
 	"\x14TrustProjectResponse\x12.\n" +
+	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"\xa6\x04\n" +
+	"\x14UpdateProjectRequest\x12)\n" +
+	"\n" +
+	"project_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\tprojectId\x127\n" +
+	"\x05agent\x18\x02 \x01(\x0e2\x12.homebase.v1.AgentB\b\xbaH\x05\x82\x01\x02\x10\x01H\x00R\x05agent\x88\x01\x01\x12&\n" +
+	"\aprofile\x18\x03 \x01(\tB\a\xbaH\x04r\x02(@H\x01R\aprofile\x88\x01\x01\x12#\n" +
+	"\x05model\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02H\x02R\x05model\x88\x01\x01\x12D\n" +
+	"\x10reasoning_effort\x18\x05 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$H\x03R\x0freasoningEffort\x88\x01\x01\x12S\n" +
+	"\x0fpermission_mode\x18\x06 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01H\x04R\x0epermissionMode\x88\x01\x01\x127\n" +
+	"\rsetup_command\x18\a \x01(\tB\r\xbaH\n" +
+	"r\b(\x80\x80\x01\xba\x01\x01\x00H\x05R\fsetupCommand\x88\x01\x01\x12.\n" +
+	"\awrapper\x18\b \x01(\v2\x14.homebase.v1.WrapperR\awrapperB\b\n" +
+	"\x06_agentB\n" +
+	"\n" +
+	"\b_profileB\b\n" +
+	"\x06_modelB\x13\n" +
+	"\x11_reasoning_effortB\x12\n" +
+	"\x10_permission_modeB\x10\n" +
+	"\x0e_setup_command\"6\n" +
+	"\aWrapper\x12+\n" +
+	"\x05words\x18\x01 \x03(\tB\x15\xbaH\x12\x92\x01\x0f\x10@\"\vr\t\x10\x01(\x80 \xba\x01\x01\x00R\x05words\"G\n" +
+	"\x15UpdateProjectResponse\x12.\n" +
 	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"6\n" +
 	"\x16ResolveWorktreeRequest\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\tR\tdirectory\"O\n" +
@@ -964,7 +1255,7 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x05Trust\x12\x15\n" +
 	"\x11TRUST_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rTRUST_GRANTED\x10\x01\x12\x11\n" +
-	"\rTRUST_REFUSED\x10\x022\x8b\x05\n" +
+	"\rTRUST_REFUSED\x10\x022\xa2\x06\n" +
 	"\x0eProjectService\x12{\n" +
 	"\n" +
 	"AddProject\x12\x1e.homebase.v1.AddProjectRequest\x1a\x1f.homebase.v1.AddProjectResponse\",\x82\x80\x19\x11\n" +
@@ -972,7 +1263,9 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\fListProjects\x12 .homebase.v1.ListProjectsRequest\x1a!.homebase.v1.ListProjectsResponse\"-\x82\x80\x19\x12\n" +
 	"\fproject.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/projects\x90\x02\x01\x12\x96\x01\n" +
 	"\fTrustProject\x12 .homebase.v1.TrustProjectRequest\x1a!.homebase.v1.TrustProjectResponse\"A\x82\x80\x19\x13\n" +
-	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12a\n" +
+	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12\x94\x01\n" +
+	"\rUpdateProject\x12!.homebase.v1.UpdateProjectRequest\x1a\".homebase.v1.UpdateProjectResponse\"<\x82\x80\x19\x14\n" +
+	"\x0eproject.update\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12a\n" +
 	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x12p\n" +
 	"\x14FindRemovedWorktrees\x12(.homebase.v1.FindRemovedWorktreesRequest\x1a).homebase.v1.FindRemovedWorktreesResponse\"\x03\x90\x02\x01\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
@@ -989,55 +1282,67 @@ func file_homebase_v1_project_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_project_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_homebase_v1_project_proto_goTypes = []any{
 	(Trust)(0),                           // 0: homebase.v1.Trust
 	(*Project)(nil),                      // 1: homebase.v1.Project
-	(*Worktree)(nil),                     // 2: homebase.v1.Worktree
-	(*AddProjectRequest)(nil),            // 3: homebase.v1.AddProjectRequest
-	(*AddProjectResponse)(nil),           // 4: homebase.v1.AddProjectResponse
-	(*ListProjectsRequest)(nil),          // 5: homebase.v1.ListProjectsRequest
-	(*ListProjectsResponse)(nil),         // 6: homebase.v1.ListProjectsResponse
-	(*TrustProjectRequest)(nil),          // 7: homebase.v1.TrustProjectRequest
-	(*TrustProjectResponse)(nil),         // 8: homebase.v1.TrustProjectResponse
-	(*ResolveWorktreeRequest)(nil),       // 9: homebase.v1.ResolveWorktreeRequest
-	(*ResolveWorktreeResponse)(nil),      // 10: homebase.v1.ResolveWorktreeResponse
-	(*Workspace)(nil),                    // 11: homebase.v1.Workspace
-	(*SessionDefaults)(nil),              // 12: homebase.v1.SessionDefaults
-	(*FindRemovedWorktreesRequest)(nil),  // 13: homebase.v1.FindRemovedWorktreesRequest
-	(*FindRemovedWorktreesResponse)(nil), // 14: homebase.v1.FindRemovedWorktreesResponse
-	(*RemovedWorktree)(nil),              // 15: homebase.v1.RemovedWorktree
-	(Agent)(0),                           // 16: homebase.v1.Agent
-	(PermissionMode)(0),                  // 17: homebase.v1.PermissionMode
+	(*ProjectSettings)(nil),              // 2: homebase.v1.ProjectSettings
+	(*Worktree)(nil),                     // 3: homebase.v1.Worktree
+	(*AddProjectRequest)(nil),            // 4: homebase.v1.AddProjectRequest
+	(*AddProjectResponse)(nil),           // 5: homebase.v1.AddProjectResponse
+	(*ListProjectsRequest)(nil),          // 6: homebase.v1.ListProjectsRequest
+	(*ListProjectsResponse)(nil),         // 7: homebase.v1.ListProjectsResponse
+	(*TrustProjectRequest)(nil),          // 8: homebase.v1.TrustProjectRequest
+	(*TrustProjectResponse)(nil),         // 9: homebase.v1.TrustProjectResponse
+	(*UpdateProjectRequest)(nil),         // 10: homebase.v1.UpdateProjectRequest
+	(*Wrapper)(nil),                      // 11: homebase.v1.Wrapper
+	(*UpdateProjectResponse)(nil),        // 12: homebase.v1.UpdateProjectResponse
+	(*ResolveWorktreeRequest)(nil),       // 13: homebase.v1.ResolveWorktreeRequest
+	(*ResolveWorktreeResponse)(nil),      // 14: homebase.v1.ResolveWorktreeResponse
+	(*Workspace)(nil),                    // 15: homebase.v1.Workspace
+	(*SessionDefaults)(nil),              // 16: homebase.v1.SessionDefaults
+	(*FindRemovedWorktreesRequest)(nil),  // 17: homebase.v1.FindRemovedWorktreesRequest
+	(*FindRemovedWorktreesResponse)(nil), // 18: homebase.v1.FindRemovedWorktreesResponse
+	(*RemovedWorktree)(nil),              // 19: homebase.v1.RemovedWorktree
+	(Agent)(0),                           // 20: homebase.v1.Agent
+	(PermissionMode)(0),                  // 21: homebase.v1.PermissionMode
 }
 var file_homebase_v1_project_proto_depIdxs = []int32{
-	2,  // 0: homebase.v1.Project.worktrees:type_name -> homebase.v1.Worktree
+	3,  // 0: homebase.v1.Project.worktrees:type_name -> homebase.v1.Worktree
 	0,  // 1: homebase.v1.Project.trust:type_name -> homebase.v1.Trust
-	1,  // 2: homebase.v1.AddProjectResponse.project:type_name -> homebase.v1.Project
-	2,  // 3: homebase.v1.AddProjectResponse.worktree:type_name -> homebase.v1.Worktree
-	1,  // 4: homebase.v1.ListProjectsResponse.projects:type_name -> homebase.v1.Project
-	1,  // 5: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
-	11, // 6: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
-	12, // 7: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
-	16, // 8: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
-	17, // 9: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
-	11, // 10: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
-	15, // 11: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
-	3,  // 12: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
-	5,  // 13: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
-	7,  // 14: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
-	9,  // 15: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
-	13, // 16: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
-	4,  // 17: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
-	6,  // 18: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
-	8,  // 19: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
-	10, // 20: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
-	14, // 21: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
-	17, // [17:22] is the sub-list for method output_type
-	12, // [12:17] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	2,  // 2: homebase.v1.Project.settings:type_name -> homebase.v1.ProjectSettings
+	16, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
+	1,  // 4: homebase.v1.AddProjectResponse.project:type_name -> homebase.v1.Project
+	3,  // 5: homebase.v1.AddProjectResponse.worktree:type_name -> homebase.v1.Worktree
+	1,  // 6: homebase.v1.ListProjectsResponse.projects:type_name -> homebase.v1.Project
+	1,  // 7: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
+	20, // 8: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
+	21, // 9: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	11, // 10: homebase.v1.UpdateProjectRequest.wrapper:type_name -> homebase.v1.Wrapper
+	1,  // 11: homebase.v1.UpdateProjectResponse.project:type_name -> homebase.v1.Project
+	15, // 12: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
+	16, // 13: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
+	20, // 14: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
+	21, // 15: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
+	15, // 16: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
+	19, // 17: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
+	4,  // 18: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
+	6,  // 19: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
+	8,  // 20: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
+	10, // 21: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
+	13, // 22: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
+	17, // 23: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
+	5,  // 24: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
+	7,  // 25: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
+	9,  // 26: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
+	12, // 27: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
+	14, // 28: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
+	18, // 29: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
+	24, // [24:30] is the sub-list for method output_type
+	18, // [18:24] is the sub-list for method input_type
+	18, // [18:18] is the sub-list for extension type_name
+	18, // [18:18] is the sub-list for extension extendee
+	0,  // [0:18] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_project_proto_init() }
@@ -1047,13 +1352,14 @@ func file_homebase_v1_project_proto_init() {
 	}
 	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_options_proto_init()
+	file_homebase_v1_project_proto_msgTypes[9].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_project_proto_rawDesc), len(file_homebase_v1_project_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   15,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

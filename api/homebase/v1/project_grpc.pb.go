@@ -22,6 +22,7 @@ const (
 	ProjectService_AddProject_FullMethodName           = "/homebase.v1.ProjectService/AddProject"
 	ProjectService_ListProjects_FullMethodName         = "/homebase.v1.ProjectService/ListProjects"
 	ProjectService_TrustProject_FullMethodName         = "/homebase.v1.ProjectService/TrustProject"
+	ProjectService_UpdateProject_FullMethodName        = "/homebase.v1.ProjectService/UpdateProject"
 	ProjectService_ResolveWorktree_FullMethodName      = "/homebase.v1.ProjectService/ResolveWorktree"
 	ProjectService_FindRemovedWorktrees_FullMethodName = "/homebase.v1.ProjectService/FindRemovedWorktrees"
 )
@@ -42,11 +43,18 @@ type ProjectServiceClient interface {
 	// cannot be read has no worktrees. It changes nothing and gives no errors of
 	// its own.
 	ListProjects(ctx context.Context, in *ListProjectsRequest, opts ...grpc.CallOption) (*ListProjectsResponse, error)
-	// TrustProject records whether the project's own agent settings may load,
-	// from the next run on. Atomic; safe to repeat under an idempotency key.
+	// TrustProject records whether the project's own agent settings may load and its
+	// wrapper and set-up command may run, from the next run on. Atomic; safe to repeat
+	// under an idempotency key.
 	//
 	// Errors: PROJECT_NOT_FOUND.
 	TrustProject(ctx context.Context, in *TrustProjectRequest, opts ...grpc.CallOption) (*TrustProjectResponse, error)
+	// UpdateProject changes the settings that the request sets. A new default agent
+	// drops the old one's profile, model and effort. Atomic; safe to repeat under an
+	// idempotency key.
+	//
+	// Errors: PROJECT_NOT_FOUND, NO_DEFAULT_AGENT.
+	UpdateProject(ctx context.Context, in *UpdateProjectRequest, opts ...grpc.CallOption) (*UpdateProjectResponse, error)
 	// ResolveWorktree checks that a folder is a worktree of an added project and
 	// says what an agent must not load there. It changes nothing.
 	//
@@ -96,6 +104,16 @@ func (c *projectServiceClient) TrustProject(ctx context.Context, in *TrustProjec
 	return out, nil
 }
 
+func (c *projectServiceClient) UpdateProject(ctx context.Context, in *UpdateProjectRequest, opts ...grpc.CallOption) (*UpdateProjectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateProjectResponse)
+	err := c.cc.Invoke(ctx, ProjectService_UpdateProject_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *projectServiceClient) ResolveWorktree(ctx context.Context, in *ResolveWorktreeRequest, opts ...grpc.CallOption) (*ResolveWorktreeResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ResolveWorktreeResponse)
@@ -132,11 +150,18 @@ type ProjectServiceServer interface {
 	// cannot be read has no worktrees. It changes nothing and gives no errors of
 	// its own.
 	ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error)
-	// TrustProject records whether the project's own agent settings may load,
-	// from the next run on. Atomic; safe to repeat under an idempotency key.
+	// TrustProject records whether the project's own agent settings may load and its
+	// wrapper and set-up command may run, from the next run on. Atomic; safe to repeat
+	// under an idempotency key.
 	//
 	// Errors: PROJECT_NOT_FOUND.
 	TrustProject(context.Context, *TrustProjectRequest) (*TrustProjectResponse, error)
+	// UpdateProject changes the settings that the request sets. A new default agent
+	// drops the old one's profile, model and effort. Atomic; safe to repeat under an
+	// idempotency key.
+	//
+	// Errors: PROJECT_NOT_FOUND, NO_DEFAULT_AGENT.
+	UpdateProject(context.Context, *UpdateProjectRequest) (*UpdateProjectResponse, error)
 	// ResolveWorktree checks that a folder is a worktree of an added project and
 	// says what an agent must not load there. It changes nothing.
 	//
@@ -163,6 +188,9 @@ func (UnimplementedProjectServiceServer) ListProjects(context.Context, *ListProj
 }
 func (UnimplementedProjectServiceServer) TrustProject(context.Context, *TrustProjectRequest) (*TrustProjectResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TrustProject not implemented")
+}
+func (UnimplementedProjectServiceServer) UpdateProject(context.Context, *UpdateProjectRequest) (*UpdateProjectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateProject not implemented")
 }
 func (UnimplementedProjectServiceServer) ResolveWorktree(context.Context, *ResolveWorktreeRequest) (*ResolveWorktreeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveWorktree not implemented")
@@ -244,6 +272,24 @@ func _ProjectService_TrustProject_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ProjectService_UpdateProject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateProjectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).UpdateProject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_UpdateProject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).UpdateProject(ctx, req.(*UpdateProjectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ProjectService_ResolveWorktree_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ResolveWorktreeRequest)
 	if err := dec(in); err != nil {
@@ -298,6 +344,10 @@ var ProjectService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "TrustProject",
 			Handler:    _ProjectService_TrustProject_Handler,
+		},
+		{
+			MethodName: "UpdateProject",
+			Handler:    _ProjectService_UpdateProject_Handler,
 		},
 		{
 			MethodName: "ResolveWorktree",

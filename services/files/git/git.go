@@ -1,5 +1,6 @@
-// Package git reads repositories. It takes no optional lock, and in a project that
-// is not trusted it runs none of the commands that a repository can name.
+// Package git reads repositories and adds worktrees to them. It takes no optional
+// lock, and in a project that is not trusted it runs none of the commands that a
+// repository can name.
 package git
 
 import (
@@ -18,16 +19,21 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-const timeout = 30 * time.Second
+const (
+	readTimeout = 30 * time.Second
+	// changeTimeout allows for a checkout that downloads large files.
+	changeTimeout = 30 * time.Minute
+)
 
-// A Repository is a worktree, as Git is run in it.
+// A Repository is a worktree or a bare repository, as Git is run in it.
 type Repository struct {
 	Folder string
 	// GitDir stands in for the repository that a plain folder lacks.
 	GitDir  string
 	Trusted bool
 
-	filters []string
+	filters  []string
+	changing bool
 }
 
 // WithoutFilters prepares for commands that read files' content, which a
@@ -55,11 +61,22 @@ func (r Repository) Output(ctx context.Context, args ...string) (output string, 
 	return output, err
 }
 
+// change runs a command that writes. A caller that leaves does not stop it halfway.
+func (r Repository) change(ctx context.Context, args ...string) error {
+	r.changing = true
+	_, err := r.Output(context.WithoutCancel(ctx), args...)
+	return err
+}
+
 // errEnough ends a stream early without failing it.
 var errEnough = errors.New("enough")
 
 // Stream runs Git and gives its output to read.
 func (r Repository) Stream(ctx context.Context, stdin io.Reader, args []string, read func(io.Reader) error) error {
+	timeout := readTimeout
+	if r.changing {
+		timeout = changeTimeout
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var stderr bytes.Buffer
@@ -84,6 +101,8 @@ func (r Repository) Stream(ctx context.Context, stdin io.Reader, args []string, 
 	switch err := command.Wait(); {
 	case err == nil, command.ProcessState.ExitCode() == 1 && stderr.Len() == 0: // Git's way to say "none".
 		return nil
+	case errors.Is(err, exec.ErrWaitDelay): // A hook has left something running.
+		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
 		return r.failure(fmt.Sprint("it took more than ", timeout))
 	default:
@@ -92,18 +111,25 @@ func (r Repository) Stream(ctx context.Context, stdin io.Reader, args []string, 
 }
 
 func (r Repository) failure(cause string) error {
-	return fault.Rejected.Because("GIT_FAILED", "Git could not read %s: %s", r.Folder, strings.ToValidUTF8(cause, "\uFFFD"))
+	verb := "read"
+	if r.changing {
+		verb = "change"
+	}
+	return fault.Rejected.Because("GIT_FAILED", "Git could not %s %s: %s", verb, r.Folder, text(cause))
 }
 
-func (r Repository) environment() []string {
-	// The mesh may have been started from a Git hook, which sets these for its own
-	// repository.
-	variables := slices.DeleteFunc(os.Environ(), func(variable string) bool {
+// NeutralEnvironment is ours, without what points Git at one repository. The mesh
+// may have been started from a Git hook, which sets that for its own.
+func NeutralEnvironment() []string {
+	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_CONFIG_PARAMETERS"}, name)
 	})
+}
+
+func (r Repository) environment() []string {
 	// The repository's own core.worktree could name any folder.
-	variables = append(variables, "GIT_WORK_TREE="+r.Folder, "GIT_TERMINAL_PROMPT=0")
+	variables := append(NeutralEnvironment(), "GIT_WORK_TREE="+r.Folder, "GIT_TERMINAL_PROMPT=0")
 	variables = append(variables, "GIT_FLUSH=0") // Or check-ignore makes a write for each path.
 	if r.GitDir != "" {
 		variables = append(variables, "GIT_DIR="+r.GitDir)

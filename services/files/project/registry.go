@@ -1,11 +1,10 @@
-// Package project keeps the projects that the user has added, and their trust.
-// Worktrees and agent settings are read from disk each time, never stored.
+// Package project keeps the projects that the user has added, with their trust and
+// settings. Worktrees and agent settings are read from disk each time, never stored.
 package project
 
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 
 	"github.com/google/uuid"
@@ -16,27 +15,19 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-//go:embed migrations
-var schema embed.FS
+const (
+	projectColumns = `id, directory, trust, settings`
+	selectProject  = `SELECT ` + projectColumns + ` FROM projects WHERE id = ?`
+)
 
 // A Registry implements ProjectService. The proto documents its methods.
 type Registry struct {
-	pb.UnimplementedProjectServiceServer
 	db     *sqlite.DB
 	recent recentWorktrees
 }
 
-// Open opens the registry's database.
-func Open(ctx context.Context, path string) (*Registry, error) {
-	db, err := sqlite.Open(ctx, path, schema)
-	if err != nil {
-		return nil, err
-	}
-	return &Registry{db: db}, nil
-}
-
-// Close closes the database.
-func (r *Registry) Close() error { return r.db.Close() }
+// NewRegistry returns the registry that a database holds.
+func NewRegistry(db *sqlite.DB) *Registry { return &Registry{db: db} }
 
 // AddProject adds the project that contains a folder.
 func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (response *pb.AddProjectResponse, err error) {
@@ -52,9 +43,9 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
 		response, err = idempotency.Once(tx, request, func() (*pb.AddProjectResponse, error) {
 			project, err := scanProject(tx.QueryRow(`
-				INSERT INTO projects VALUES (?, ?, ?)
+				INSERT INTO projects (id, directory, trust) VALUES (?, ?, ?)
 				ON CONFLICT (directory) DO UPDATE SET trust = iif(?, excluded.trust, trust)
-				RETURNING id, directory, trust`,
+				RETURNING `+projectColumns,
 				uuid.NewString(), place.main, trust, request.GetTrusted()))
 			project.Worktrees = place.worktrees
 			return &pb.AddProjectResponse{Project: project, Worktree: place.current}, err
@@ -68,7 +59,7 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 func (r *Registry) ListProjects(ctx context.Context, _ *pb.ListProjectsRequest) (*pb.ListProjectsResponse, error) {
 	var projects []*pb.Project
 	err := r.db.Read(ctx, func(tx *sqlite.Tx) (err error) {
-		projects, err = sqlite.All(tx, scanProject, `SELECT id, directory, trust FROM projects ORDER BY directory`)
+		projects, err = sqlite.All(tx, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY directory`)
 		return err
 	})
 	for _, project := range projects {
@@ -87,13 +78,13 @@ func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectReq
 	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
 		response, err = idempotency.Once(tx, request, func() (*pb.TrustProjectResponse, error) {
 			project, err := scanProject(tx.QueryRow(
-				`UPDATE projects SET trust = ? WHERE id = ? RETURNING id, directory, trust`, trust, request.GetProjectId()))
+				`UPDATE projects SET trust = ? WHERE id = ? RETURNING `+projectColumns, trust, request.GetProjectId()))
 			return &pb.TrustProjectResponse{Project: project}, err
 		})
 		return err
 	})
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.NotFound.Because("PROJECT_NOT_FOUND", "There is no project %s.", request.GetProjectId())
+		return nil, notFound(request.GetProjectId())
 	} else if err != nil {
 		return nil, err
 	}
@@ -101,40 +92,52 @@ func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectReq
 	return response, nil
 }
 
-// ResolveWorktree checks that an agent may work in a folder.
-func (r *Registry) ResolveWorktree(ctx context.Context, request *pb.ResolveWorktreeRequest) (*pb.ResolveWorktreeResponse, error) {
-	directory := request.GetDirectory()
+// Locate returns the added project of a worktree or a bare repository, and that
+// worktree, which is nil for the latter.
+func (r *Registry) Locate(ctx context.Context, directory string) (*pb.Project, *pb.Worktree, error) {
 	place, err := survey(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
-		return nil, notAWorktree("%s", err)
+		return nil, nil, notAWorktree("%s", err)
 	} else if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	if place.folder != place.current.GetDirectory() {
-		return nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, place.current.GetDirectory())
+	if place.folder != place.root {
+		return nil, nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, place.root)
 	}
-
-	var project *pb.Project
-	err = r.db.Read(ctx, func(tx *sqlite.Tx) error {
-		project, err = scanProject(tx.QueryRow(`SELECT id, directory, trust FROM projects WHERE directory = ?`, place.main))
-		return err
-	})
+	project, err := scanProject(r.db.QueryRow(ctx, `SELECT `+projectColumns+` FROM projects WHERE directory = ?`, place.main))
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, notAWorktree("%s is not a worktree of an added project. Add it with project.add first.", directory)
-	} else if err != nil {
+		return nil, nil, notAWorktree("%s is not a worktree of an added project. Add it with project.add first.", directory)
+	}
+	project.Worktrees = place.worktrees
+	return project, place.current, err
+}
+
+// ResolveWorktree checks that an agent may work in a folder.
+func (r *Registry) ResolveWorktree(ctx context.Context, request *pb.ResolveWorktreeRequest) (*pb.ResolveWorktreeResponse, error) {
+	project, worktree, err := r.Locate(ctx, request.GetDirectory())
+	if err != nil {
 		return nil, err
 	}
-
+	if worktree == nil {
+		return nil, notAWorktree("%s is a bare repository. Choose one of its worktrees.", request.GetDirectory())
+	}
 	workspace := &pb.Workspace{
 		ProjectId:     project.GetId(),
-		Directory:     place.folder,
-		MainDirectory: place.main,
+		Directory:     worktree.GetDirectory(),
+		MainDirectory: project.GetDirectory(),
 		Trusted:       project.GetTrust() == pb.Trust_TRUST_GRANTED,
+		Defaults:      project.GetSettings().GetDefaults(),
 	}
-	if !workspace.GetTrusted() {
-		workspace.BlockedSettings = place.current.GetAgentSettings()
+	if workspace.GetTrusted() {
+		workspace.Wrapper = project.GetSettings().GetWrapper()
+	} else {
+		workspace.BlockedSettings = worktree.GetAgentSettings()
 	}
 	return &pb.ResolveWorktreeResponse{Workspace: workspace}, nil
+}
+
+func notFound(id string) error {
+	return fault.NotFound.Because("PROJECT_NOT_FOUND", "There is no project %s.", id)
 }
 
 func notAWorktree(format string, args ...any) error {
@@ -143,7 +146,7 @@ func notAWorktree(format string, args ...any) error {
 
 func scanProject(row sqlite.Scanner) (*pb.Project, error) {
 	project := new(pb.Project)
-	return project, row.Scan(&project.Id, &project.Directory, &project.Trust)
+	return project, row.Scan(&project.Id, &project.Directory, &project.Trust, sqlite.Proto(&project.Settings))
 }
 
 // fillWorktrees leaves a project without worktrees if its folder is unreadable,

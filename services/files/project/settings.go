@@ -1,43 +1,62 @@
 package project
 
 import (
-	"os"
-	"path/filepath"
-	"slices"
-	"strings"
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/idempotency"
+	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// harmless names what an agent's folder may hold without making it run anything.
-var harmless = []string{"CLAUDE.md", "worktrees", ".DS_Store", ".gitignore"}
-
-// agentSettings finds what could make an agent run the project's commands in a
-// worktree. It errs towards asking: skills and subagents can carry hooks too,
-// and agents also read from the main worktree and from the folders above.
-func agentSettings(worktree, main string) (found []string) {
-	userHome, _ := os.UserHomeDir()
-	userHome, _ = filepath.EvalSymlinks(userHome)
-
-	for _, folder := range append(withAncestors(worktree), main) {
-		if folder == userHome {
-			continue // The user's own.
-		}
-		if path := filepath.Join(folder, ".mcp.json"); exists(path) {
-			found = append(found, path)
-		}
-		for _, agentFolder := range []string{".claude", ".codex"} {
-			entries, _ := os.ReadDir(filepath.Join(folder, agentFolder))
-			for _, entry := range entries {
-				if !slices.Contains(harmless, entry.Name()) {
-					found = append(found, filepath.Join(folder, agentFolder, strings.ToValidUTF8(entry.Name(), "\uFFFD")))
-				}
+// UpdateProject changes a project's settings.
+func (r *Registry) UpdateProject(ctx context.Context, request *pb.UpdateProjectRequest) (response *pb.UpdateProjectResponse, err error) {
+	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
+		response, err = idempotency.Once(tx, request, func() (*pb.UpdateProjectResponse, error) {
+			project, err := scanProject(tx.QueryRow(selectProject, request.GetProjectId()))
+			if err != nil {
+				return nil, err
 			}
-		}
+			if project.Settings, err = updated(project.GetSettings(), request); err != nil {
+				return nil, err
+			}
+			err = tx.Exec(`UPDATE projects SET settings = ? WHERE id = ?`, sqlite.Proto(&project.Settings), project.GetId())
+			return &pb.UpdateProjectResponse{Project: project}, err
+		})
+		return err
+	})
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, notFound(request.GetProjectId())
+	} else if err != nil {
+		return nil, err
 	}
-	slices.Sort(found)
-	return slices.Compact(found)
+	fillWorktrees(ctx, response.GetProject())
+	return response, nil
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
+func updated(old *pb.ProjectSettings, request *pb.UpdateProjectRequest) (*pb.ProjectSettings, error) {
+	kept := old.GetDefaults()
+	defaults := &pb.SessionDefaults{
+		Agent:          givenOr(request.Agent, kept.GetAgent()),
+		PermissionMode: givenOr(request.PermissionMode, kept.GetPermissionMode()),
+	}
+	if defaults.GetAgent() != kept.GetAgent() {
+		kept = nil
+	}
+	defaults.Profile = givenOr(request.Profile, kept.GetProfile())
+	defaults.Model = givenOr(request.Model, kept.GetModel())
+	defaults.ReasoningEffort = givenOr(request.ReasoningEffort, kept.GetReasoningEffort())
+	if defaults.GetAgent() == pb.Agent_AGENT_UNSPECIFIED && cmp.Or(defaults.GetProfile(), defaults.GetModel(), defaults.GetReasoningEffort()) != "" {
+		return nil, fault.Invalid.Because("NO_DEFAULT_AGENT", "A default profile, model or effort belongs to one agent. Set the default agent too.")
+	}
+	return &pb.ProjectSettings{
+		Defaults:     defaults,
+		SetupCommand: givenOr(request.SetupCommand, old.GetSetupCommand()),
+		Wrapper:      cmp.Or(request.GetWrapper(), &pb.Wrapper{Words: old.GetWrapper()}).GetWords(),
+	}, nil
 }
+
+func givenOr[T any](given *T, kept T) T { return *cmp.Or(given, &kept) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -14,9 +13,10 @@ import (
 // A place is a folder and the project around it.
 type place struct {
 	folder    string // with symbolic links resolved
+	root      string // the worktree or bare repository that contains folder
 	main      string
 	worktrees []*pb.Worktree
-	current   *pb.Worktree // the one that contains folder
+	current   *pb.Worktree // nil in a bare repository
 }
 
 func survey(ctx context.Context, directory string) (*place, error) {
@@ -24,11 +24,14 @@ func survey(ctx context.Context, directory string) (*place, error) {
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
 		return nil, fault.NotFound.Because("DIRECTORY_NOT_FOUND", "There is no readable folder at %s.", directory)
 	}
-	p := &place{folder: folder, main: folder, current: &pb.Worktree{Directory: folder}}
+	p := &place{folder: folder, root: folder, main: folder, current: &pb.Worktree{Directory: folder}}
 	p.worktrees = []*pb.Worktree{p.current}
-	if root, ok := repositoryRoot(folder); ok {
-		if err := p.readRepository(ctx, root); err != nil {
-			return nil, err
+	for _, candidate := range withAncestors(folder) {
+		if git.IsRepository(candidate) {
+			if err := p.readRepository(ctx, candidate); err != nil {
+				return nil, err
+			}
+			break
 		}
 	}
 	for _, worktree := range p.worktrees {
@@ -37,74 +40,30 @@ func survey(ctx context.Context, directory string) (*place, error) {
 	return p, nil
 }
 
-// repositoryRoot looks for a repository without Git, which a plain folder does
-// not need.
-func repositoryRoot(folder string) (string, bool) {
-	for _, candidate := range withAncestors(folder) {
-		link, linkErr := os.Stat(filepath.Join(candidate, ".git"))
-		_, headErr := os.Stat(filepath.Join(candidate, ".git", "HEAD"))
-		if headErr == nil || linkErr == nil && link.Mode().IsRegular() && link.Size() > 0 {
-			return candidate, true
-		}
-	}
-	return "", false
-}
-
 func (p *place) readRepository(ctx context.Context, root string) error {
-	listing, err := git.Repository{Folder: root}.Output(ctx, "worktree", "list", "--porcelain")
+	listed, err := git.Repository{Folder: root}.Worktrees(ctx)
 	if err != nil {
 		return err
 	}
-	p.worktrees, p.current = nil, nil
-	for i, entry := range strings.Split(strings.TrimSpace(listing), "\n\n") {
-		worktree, usable := parseWorktree(entry)
-		if i == 0 {
-			// For a submodule, Git names its own folder instead of the worktree.
-			if usable && !isWorktree(worktree.GetDirectory()) && isGitDirOf(ctx, root, worktree.GetDirectory()) {
-				worktree.Directory = root
-			}
-			p.main = worktree.GetDirectory()
-		}
-		if !usable {
+	p.root, p.main, p.worktrees, p.current = root, listed[0].Directory, nil, nil
+	for _, entry := range listed {
+		if !entry.Usable() {
 			continue
 		}
+		worktree := &pb.Worktree{Directory: entry.Directory, Branch: entry.Branch}
 		p.worktrees = append(p.worktrees, worktree)
-		if worktree.GetDirectory() == root {
+		if entry.Directory == root {
 			p.current = worktree
 		}
 	}
+	// Some keep a bare repository in a subfolder, with a .git file beside it.
+	inBare := listed[0].Bare && (p.main == root || filepath.Dir(p.main) == root)
 	// Any folder can hold a .git file that points at a trusted repository.
-	if p.current == nil {
+	if p.current == nil && !inBare {
 		return fault.Rejected.Because("GIT_FAILED",
 			"The repository %s does not list %s as a worktree. If it was moved, run `git worktree repair` in it.", p.main, root)
 	}
 	return nil
-}
-
-func parseWorktree(entry string) (worktree *pb.Worktree, usable bool) {
-	fields := map[string]string{}
-	for line := range strings.SplitSeq(entry, "\n") {
-		name, value, _ := strings.Cut(line, " ")
-		fields[name] = value
-	}
-	worktree = &pb.Worktree{Directory: fields["worktree"], Branch: strings.TrimPrefix(fields["branch"], "refs/heads/")}
-	resolved, err := filepath.EvalSymlinks(worktree.GetDirectory())
-	if err != nil {
-		return worktree, false
-	}
-	worktree.Directory = resolved
-	_, bare := fields["bare"]
-	return worktree, !bare
-}
-
-func isWorktree(folder string) bool {
-	root, ok := repositoryRoot(folder)
-	return ok && root == folder
-}
-
-func isGitDirOf(ctx context.Context, root, folder string) bool {
-	gitDir, err := git.Repository{Folder: root}.Output(ctx, "rev-parse", "--absolute-git-dir")
-	return err == nil && strings.TrimSuffix(gitDir, "\n") == folder
 }
 
 func withAncestors(folder string) []string {

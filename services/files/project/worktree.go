@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/files/git"
 )
 
 // worktreeLifetime spares the blocks of one download a run of Git each.
@@ -44,7 +45,7 @@ func (r *Registry) Worktree(ctx context.Context, directory string) (Worktree, er
 		return worktree, err
 	}
 	workspace := resolved.GetWorkspace()
-	worktree = Worktree{workspace.GetDirectory(), isWorktree(workspace.GetDirectory()), workspace.GetTrusted()}
+	worktree = Worktree{workspace.GetDirectory(), git.IsWorktree(workspace.GetDirectory()), workspace.GetTrusted()}
 	r.recent.mu.Lock()
 	defer r.recent.mu.Unlock()
 	recent[directory] = worktree

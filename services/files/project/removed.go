@@ -1,0 +1,79 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/git"
+)
+
+// WorktreesFolder returns the folder that holds a project's new worktrees by default.
+func WorktreesFolder(main string) string { return strings.TrimSuffix(main, ".git") + ".worktrees" }
+
+// FindRemovedWorktrees picks out the worktrees that are surely gone.
+func (r *Registry) FindRemovedWorktrees(ctx context.Context, request *pb.FindRemovedWorktreesRequest) (*pb.FindRemovedWorktreesResponse, error) {
+	// Every listing of sessions comes here, so Git runs only if something is amiss.
+	suspects := map[string][]string{}
+	for _, worktree := range request.GetWorktrees() {
+		if id, directory := worktree.GetProjectId(), worktree.GetDirectory(); isAbsent(filepath.Join(directory, ".git")) {
+			suspects[id] = append(suspects[id], directory)
+		}
+	}
+	found := new(pb.FindRemovedWorktreesResponse)
+	for id, directories := range suspects {
+		removed, err := r.removedAmong(ctx, id, directories)
+		if err != nil {
+			slog.WarnContext(ctx, "could not look for removed worktrees", "project", id, "reason", fault.From(err).Reason)
+		}
+		found.Removed = append(found.Removed, removed...)
+	}
+	return found, nil
+}
+
+func (r *Registry) removedAmong(ctx context.Context, projectID string, suspects []string) (removed []*pb.RemovedWorktree, err error) {
+	project, err := scanProject(r.db.QueryRow(ctx, selectProject, projectID))
+	main := project.GetDirectory()
+	if err != nil || !git.IsRepository(main) {
+		return nil, err
+	}
+	listed, err := git.Repository{Folder: main}.Worktrees(ctx)
+	successor := slices.IndexFunc(listed, git.Worktree.Usable)
+	if err != nil || successor < 0 {
+		return nil, err
+	}
+	for _, directory := range suspects {
+		i := slices.IndexFunc(listed, func(w git.Worktree) bool { return w.Directory == directory })
+		if i < 0 || !listed[i].Locked && wasDeleted(directory, main) {
+			removed = append(removed, &pb.RemovedWorktree{ProjectId: projectID, Directory: directory, Successor: listed[successor].Directory})
+		}
+	}
+	return removed, nil
+}
+
+// wasDeleted tells a deleted folder from one on a disk that is not mounted, which
+// Git cannot do. Such a disk leaves its mount point empty, or takes it along.
+func wasDeleted(directory, main string) bool {
+	if !isAbsent(directory) {
+		return false
+	}
+	// These are on a disk that is there, since the project is.
+	if above := withAncestors(directory); slices.Contains(above, main) || slices.Contains(above, WorktreesFolder(main)) {
+		return true
+	}
+	siblings, _ := os.ReadDir(filepath.Dir(directory))
+	return len(siblings) > 0
+}
+
+// isAbsent is false for a path that merely cannot be read.
+func isAbsent(path string) bool {
+	_, err := os.Lstat(path)
+	return errors.Is(err, fs.ErrNotExist)
+}

@@ -1,0 +1,85 @@
+package setup
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+
+	"github.com/google/uuid"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+// lifetime is how long a set-up's record and output are kept.
+const lifetime = 30 * 24 * time.Hour
+
+const (
+	reserved  = pb.SetupState_SETUP_STATE_UNSPECIFIED
+	running   = pb.SetupState_SETUP_STATE_RUNNING
+	succeeded = pb.SetupState_SETUP_STATE_SUCCEEDED
+	failed    = pb.SetupState_SETUP_STATE_FAILED
+	stopped   = pb.SetupState_SETUP_STATE_STOPPED
+	skipped   = pb.SetupState_SETUP_STATE_SKIPPED
+)
+
+// Reserve records the set-up of a worktree that is yet to be made, in place of any
+// earlier one in that folder.
+func Reserve(tx *sqlite.Tx, directory string) (id string, err error) {
+	id, now := uuid.NewString(), sqlite.Now()
+	if err := tx.Exec(`DELETE FROM setups WHERE directory = ? OR created_at < ?`, directory, now-lifetime.Microseconds()); err != nil {
+		return "", err
+	}
+	return id, tx.Exec(`INSERT INTO setups (id, directory, created_at) VALUES (?, ?, ?)`, id, directory, now)
+}
+
+func (r *Runner) isReserved(ctx context.Context, id string) (bool, error) {
+	return sqlite.Value[bool](r.db.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM setups WHERE id = ? AND state = ?)`, id, reserved))
+}
+
+func (r *Runner) record(ctx context.Context, id string, state pb.SetupState, message string) error {
+	return r.db.Write(ctx, func(tx *sqlite.Tx) error {
+		return tx.Exec(`UPDATE setups SET state = ?, message = ? WHERE id = ?`, state, message, id)
+	})
+}
+
+// Of returns the set-ups of those worktrees that have one.
+func (r *Runner) Of(ctx context.Context, worktrees []*pb.Worktree) (setups []*pb.Setup, err error) {
+	for _, worktree := range worktrees {
+		if setup, err := r.find(ctx, `directory = ?`, worktree.GetDirectory()); err == nil {
+			setups = append(setups, setup)
+		} else if !errors.Is(err, sql.ErrNoRows) {
+			return nil, err
+		}
+	}
+	return setups, nil
+}
+
+func (r *Runner) byID(ctx context.Context, id string) (*pb.Setup, error) {
+	setup, err := r.find(ctx, `id = ?`, id)
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fault.NotFound.Because("SETUP_NOT_FOUND", "There is no set-up %s.", id)
+	}
+	return setup, err
+}
+
+// find calls a set-up running only while this process works on it, so none stays
+// so after a crash or on a full disk.
+func (r *Runner) find(ctx context.Context, condition, value string) (*pb.Setup, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	setup := new(pb.Setup)
+	err := r.db.QueryRow(ctx, `SELECT id, directory, state, message FROM setups WHERE `+condition, value).
+		Scan(&setup.Id, &setup.Directory, &setup.State, &setup.Message)
+	switch {
+	case r.alive[setup.GetId()] != nil:
+		setup.State, setup.Message = running, ""
+	case setup.GetState() == reserved:
+		setup.State, setup.Message = failed, "The checkout did not finish cleanly, so the set-up never began."
+	case setup.GetState() == running:
+		setup.State, setup.Message = stopped, "The set-up was cut short by a crash or a full disk."
+	}
+	return setup, err
+}

@@ -1,0 +1,113 @@
+package worktree
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/idempotency"
+	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/project"
+	"github.com/homebase/homebase/services/files/setup"
+)
+
+// CreateWorktree records its plan before Git acts on it, so that a repeat knows the
+// branch and the folder for its own.
+func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktreeRequest) (response *pb.CreateWorktreeResponse, err error) {
+	owner, current, err := s.Projects.Locate(ctx, request.GetProjectDirectory())
+	if err != nil {
+		return nil, err
+	}
+	defer s.lock(owner.GetId())()
+	origin := git.Repository{Folder: cmp.Or(current.GetDirectory(), owner.GetDirectory()), Trusted: owner.GetTrust() == pb.Trust_TRUST_GRANTED}
+
+	planned, refusal := plan(ctx, origin, request)
+	err = s.DB.Write(ctx, func(tx *sqlite.Tx) error {
+		response, err = idempotency.Once(tx, request, func() (*pb.CreateWorktreeResponse, error) {
+			if refusal != nil {
+				return nil, refusal
+			}
+			planned.SetupId, err = setup.Reserve(tx, planned.GetDirectory())
+			return planned, err
+		})
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+
+	directory := response.GetDirectory()
+	if others := owner.GetWorktrees(); current == nil && len(others) > 0 {
+		current = others[0]
+	}
+	job := setup.Job{
+		ID: response.GetSetupId(), Directory: directory, Source: cmp.Or(current.GetDirectory(), origin.Folder),
+		Command: owner.GetSettings().GetSetupCommand(), Trusted: origin.Trusted,
+	}
+	err = s.Setups.StartAfter(ctx, job, func() error {
+		return origin.AddWorktree(ctx, directory, request.GetBranch(), response.GetCommit())
+	})
+	if err != nil && git.IsWorktree(directory) {
+		failure := fault.From(err)
+		err = failure.Kind.Because(failure.Reason, "%s\nThe worktree stays at %s, but is not set up.", failure.Message, directory)
+	}
+	return response, err
+}
+
+// lock keeps a project's creations apart, so that each plan stays true.
+func (s *Service) lock(projectID string) (unlock func()) {
+	stored, _ := s.creating.LoadOrStore(projectID, new(sync.Mutex))
+	mu := stored.(*sync.Mutex)
+	mu.Lock()
+	return mu.Unlock
+}
+
+// plan chooses the commit and the folder, and changes nothing.
+func plan(ctx context.Context, origin git.Repository, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
+	if !git.IsRepository(origin.Folder) {
+		return nil, fault.Rejected.Because("NOT_A_REPOSITORY", "%s is not a Git repository, so it can have no other worktree.", origin.Folder)
+	}
+	if err := origin.CheckNewBranch(ctx, request.GetBranch()); err != nil {
+		return nil, err
+	}
+	commit, err := origin.Base(ctx, request.GetBase())
+	if err != nil {
+		return nil, err
+	}
+	known, err := origin.Worktrees(ctx)
+	if err != nil {
+		return nil, err
+	}
+	usual := filepath.Join(project.WorktreesFolder(known[0].Directory), request.GetBranch())
+	directory := git.RealPath(filepath.Clean(cmp.Or(request.GetDirectory(), usual)))
+	return &pb.CreateWorktreeResponse{Directory: directory, Commit: commit}, checkVacant(directory, known[1:])
+}
+
+func checkVacant(directory string, linked []git.Worktree) error {
+	taken := func(format string, args ...any) error {
+		return fault.Conflict.Because("DIRECTORY_TAKEN", format, args...)
+	}
+	if entries, err := os.ReadDir(directory); len(entries) > 0 {
+		return taken("There is already something in %s.", directory)
+	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return taken("No worktree can be made at %s: %v.", directory, errors.Unwrap(err))
+	}
+	for _, other := range linked {
+		if other.Directory == directory {
+			return taken("Git still counts %s as a worktree. If you deleted it, run `git worktree prune`.", directory)
+		}
+		// Removing the outer one would take this one along.
+		if strings.HasPrefix(directory, other.Directory+"/") {
+			return taken("%s would be inside the worktree %s.", directory, other.Directory)
+		}
+	}
+	return nil
+}
