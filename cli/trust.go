@@ -10,15 +10,13 @@ import (
 	"github.com/homebase/homebase/cli/view"
 )
 
-func (a *app) projectCommands() []*cobra.Command { return []*cobra.Command{a.trustCommand()} }
-
 func (a *app) trustCommand() *cobra.Command {
 	var revoke bool
 	command := &cobra.Command{
-		Use: "trust [FOLDER]", Short: "Let a project's own hooks and MCP servers load", Args: cobra.MaximumNArgs(1),
+		Use: "trust [FOLDER]", Short: "Let a project's hooks, MCP servers, wrapper and set-up run", Args: cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
-	command.Flags().BoolVar(&revoke, "revoke", false, "keep them from loading")
+	command.Flags().BoolVar(&revoke, "revoke", false, "keep them from running")
 	command.RunE = a.connected(func(ctx context.Context, c *client, args []string) error {
 		added, err := c.addProject(ctx, filepath.Join(args...))
 		if err != nil {
@@ -29,20 +27,11 @@ func (a *app) trustCommand() *cobra.Command {
 			return err
 		}
 		return a.show(answered, func() {
-			verdict := map[bool]string{false: "load", true: "stay off"}[revoke]
-			a.out.Line(view.Plain, "The agent settings of %s %s from the next run on.", view.OneLine(answered.GetProject().GetDirectory()), verdict)
+			verdict := map[bool]string{false: "apply", true: "stay off"}[revoke]
+			a.out.Line(view.Plain, "From the next run on, the agent settings, wrapper and set-up of %s %s.", view.OneLine(answered.GetProject().GetDirectory()), verdict)
 		})
 	})
 	return command
-}
-
-// addProject takes "" for the current folder.
-func (c *client) addProject(ctx context.Context, folder string) (*pb.AddProjectResponse, error) {
-	directory, err := filepath.Abs(folder)
-	if err != nil {
-		return nil, err
-	}
-	return c.AddProject(ctx, &pb.AddProjectRequest{Directory: directory})
 }
 
 // offerTrust asks about a project's agent settings the first time that it has
