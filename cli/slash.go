@@ -55,15 +55,11 @@ func (c *client) placeAgent(ctx context.Context, request *pb.ListSlashCommandsRe
 func (a *app) printSlashCommands(commands []*pb.SlashCommand) {
 	table := [][]string{{"COMMAND", "DOES"}}
 	for _, command := range commands {
-		var notes []string
+		does := command.GetDescription() + "  " + command.GetArgumentHint()
 		if command.GetTerminalOnly() {
-			notes = append(notes, "(terminal only)")
+			does = "(terminal only) " + does
 		}
-		if hint := command.GetArgumentHint(); hint != "" {
-			notes = append(notes, hint)
-		}
-		notes = append(notes, command.GetDescription())
-		table = append(table, []string{"/" + command.GetName(), view.Excerpt(strings.Join(notes, " "))})
+		table = append(table, []string{"/" + command.GetName(), view.Excerpt(strings.TrimSpace(does))})
 	}
 	a.out.Table(table)
 }
