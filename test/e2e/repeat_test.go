@@ -56,6 +56,14 @@ var repeatCases = map[string]repeatCase{
 		commitNothing(m)
 		return fmt.Sprintf(`{"projectDirectory": %q, "branch": "task"}`, m.Project), func() { m.MustCLI("worktree", "log", "task") }
 	},
+	"worktree.stopSetup": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		commitNothing(m)
+		m.MustCLI("trust")
+		m.MustCLI("project", "set", "--setup", harness.Sleep)
+		created, _ := m.CreateWorktree(m.Ctx, &pb.CreateWorktreeRequest{ProjectDirectory: m.Project, Branch: "task"})
+		m.AwaitSleeping(1)
+		return fmt.Sprintf(`{"setupId": %q}`, created.GetSetupId()), func() { m.AwaitSleeping(0) }
+	},
 	"session.create": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project), func() {}
 	},
