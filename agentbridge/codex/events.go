@@ -119,9 +119,8 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	switch l.Method {
 	case "item/started", "item/completed":
 		// A spawn has a row of its own only if it fails.
-		completed := l.Method == "item/completed"
-		if adopted := s.adopt(t, p.Item); !p.Item.spawns() || completed && !adopted && p.Item.endState() != agent.Completed {
-			t.item(p.Item, completed, raw)
+		if s.adopt(t, p.Item); !p.Item.spawns() || p.Item.Status == "failed" {
+			t.item(p.Item, l.Method == "item/completed", raw)
 		}
 	case "item/agentMessage/delta":
 		t.stream(key, p.Delta, agent.MessageRow)

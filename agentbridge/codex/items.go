@@ -89,7 +89,7 @@ func (t *turn) item(it item, completed bool, raw []byte) {
 		if completed {
 			t.run.Notice("The conversation was compacted.")
 		}
-	case "hookPrompt", "functionCallOutput", "enteredReviewMode", "exitedReviewMode":
+	case "hookPrompt", "functionCallOutput", "enteredReviewMode", "exitedReviewMode", "subAgentActivity":
 	default:
 		t.step(id, it, completed, raw)
 	}

@@ -50,7 +50,7 @@ func (it item) spawns() bool {
 
 // adopt takes the unknown threads that a turn's item names as its subagents. That
 // includes those that an earlier server started.
-func (s *server) adopt(asker *turn, it item) (adopted bool) {
+func (s *server) adopt(asker *turn, it item) {
 	for _, threadID := range append(it.ReceiverThreadIDs, it.AgentThreadID) {
 		if threadID == "" || s.threads[threadID] != nil {
 			continue
@@ -61,7 +61,7 @@ func (s *server) adopt(asker *turn, it item) (adopted bool) {
 		sub.row = agent.SubagentRow(sub.timeline, cmp.Or(name, agent.FirstLine(it.Prompt), "Subagent"), it.Prompt)
 
 		th := &thread{id: threadID, subagent: sub, commands: map[itemID]*command{}}
-		s.threads[threadID], sub.parent.children, adopted = th, append(sub.parent.children, th), true
+		s.threads[threadID], sub.parent.children = th, append(sub.parent.children, th)
 		if it.spawns() {
 			th.assign()
 		}
@@ -72,7 +72,6 @@ func (s *server) adopt(asker *turn, it item) (adopted bool) {
 		}
 		delete(s.early, threadID)
 	}
-	return adopted
 }
 
 // assign opens a subagent's next turn.

@@ -151,7 +151,7 @@ func (s *server) tryClaim(t *turn, threadID string) (other *turn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	th := s.threads[threadID]
-	if th == nil {
+	if th == nil || th.subagent != nil { // A model can name any thread as its helper.
 		s.unloadIdleThreads()
 		th = &thread{id: threadID, commands: map[itemID]*command{}}
 		s.threads[threadID] = th

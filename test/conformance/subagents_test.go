@@ -54,3 +54,16 @@ func TestCrashEndsASubagentsRows(t *testing.T) {
 		m.AwaitSleeping(0)
 	})
 }
+
+func TestSubagentsOfCodexsDefaultModel(t *testing.T) {
+	m := harness.New(t)
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
+	s.Update(&pb.UpdateSessionRequest{Model: new("gpt-6.3-astra")})
+	innermost := m.Model.Script(model.Step{Command: "echo deep"}, model.Step{Text: "From the depths."})
+	s.Play(use("notify_user", "text", "Starting."), model.Step{Delegate: m.Model.Script(model.Step{Delegate: innermost}, model.Step{Text: "Passed on."})})
+	s.AwaitRow("notification Starting.")
+	s.AwaitRow("subagent Passed on.")
+	outer := s.AwaitSubagent()
+	outer.AwaitRow("subagent From the depths.")
+	outer.AwaitSubagent().AwaitRow("command echo deep → 0")
+}

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -250,7 +251,9 @@ func TestEveryPublicMethodHasItsRoute(t *testing.T) {
 		rule := proto.GetExtension(method.Options(), annotations.E_Http).(*annotations.HttpRule)
 		for verb, path := range map[string]string{"GET": rule.GetGet(), "POST": rule.GetPost(), "PATCH": rule.GetPatch(), "DELETE": rule.GetDelete()} {
 			if path != "" {
-				_, body := g.request(verb, strings.NewReplacer("{", "", "}", "").Replace(path), "")
+				response := g.open(verb, strings.NewReplacer("{", "", "}", "").Replace(path), "")
+				body, _ := bufio.NewReader(response.Body).ReadString('\n') // A stream may never end.
+				expect.NoError(t, response.Body.Close())
 				expect.Lacks(t, verb+" "+path, body, "UNKNOWN_METHOD")
 			}
 		}

@@ -228,6 +228,7 @@ func choices(labels []string) (options []object) {
 // A part is a piece of content, in either dialect.
 type part struct {
 	Type, Text string
+	Encrypted  string `json:"encrypted_content"` // a task for a subagent, which is plain here
 	Content    content
 }
 

@@ -22,9 +22,9 @@ func (responsesAPI) history(body []byte) (entries []entry) {
 	_ = json.Unmarshal(body, &request) // What does not fit is of no use to a script.
 	for _, item := range request.Input {
 		switch {
-		case item.Role == "user":
+		case item.Role == "user", item.Type == "agent_message":
 			for _, p := range item.Content {
-				entries = append(entries, entry{"user", p.Text})
+				entries = append(entries, entry{"user", p.Text + p.Encrypted})
 			}
 		case item.Role == "assistant" && item.Phase != "commentary", strings.HasSuffix(item.Type, "_call") && strings.HasPrefix(item.CallID, "call0_"):
 			entries = append(entries, entry{role: "model"})
@@ -80,6 +80,9 @@ func (api responsesAPI) respond(out *stream, step Step) {
 	default:
 		for i, one := range step.calls() {
 			call := api.toolCall(one)
+			if strings.Contains(out.body, `"name":"collaboration"`) {
+				call = inCodeMode(call, one)
+			}
 			call["call_id"] = newID(fmt.Sprint("call", i))
 			out.send("response.output_item.done", object{"item": call})
 		}
@@ -138,4 +141,13 @@ func (responsesAPI) toolCall(step Step) object {
 		arguments["sandbox_permissions"], arguments["justification"] = "require_escalated", "The script says so."
 	}
 	return function("", "exec_command", arguments)
+}
+
+// inCodeMode respells a call for Codex's newer models, which use tools from JavaScript.
+func inCodeMode(call object, step Step) object {
+	if step.Delegate != "" {
+		call["namespace"], call["arguments"] = "collaboration", encode(object{"task_name": "helper", "message": step.Delegate, "fork_turns": "none"})
+		return call
+	}
+	return object{"type": "custom_tool_call", "name": "exec", "input": fmt.Sprintf("text(await tools.%s(%s))", call["name"], call["arguments"])}
 }
