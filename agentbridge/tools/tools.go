@@ -56,7 +56,7 @@ func Definitions() []Definition {
 		define("list_outputs", "List the full outputs that are stored of this session's commands, newest first.", (*Catalogue).listOutputs),
 		define("search_output", "Find lines in a command's full output. Use this instead of running a command again when its output was truncated.",
 			(*Catalogue).searchOutput,
-			required("query", "string", "The text to find."),
+			requiredText("query", "The text to find."),
 			optional("id", "string", outputID),
 			optional("regex", "boolean", "The query is an RE2 regular expression."),
 			optional("ignore_case", "boolean", "Match either case."),
@@ -66,14 +66,14 @@ func Definitions() []Definition {
 			optional("offset", "integer", "The first byte. A negative offset counts from the end."),
 			optional("length", "integer", "In bytes; at most 24576, which is the default.")),
 		define("show_document", "Show the user a file in the project, such as an HTML report, Markdown, an image or a video.", (*Catalogue).showDocument,
-			required("path", "string", "Absolute, or relative to the project."),
+			requiredText("path", "Absolute, or relative to the project."),
 			optional("title", "string", "A few words on what it is.")),
 		define("read_web_page", "Read the main content of a web page as Markdown. The user may be asked first.", (*Catalogue).readWebPage,
-			required("url", "string", "An http or https URL."),
+			requiredText("url", "An http or https URL."),
 			optional("offset", "integer", "From the previous result, to go on.")),
 		define("notify_user", "Get the attention of the user, who may be away. Use it only when asked to, or when something cannot wait.",
 			(*Catalogue).notifyUser,
-			required("text", "string", "A sentence or two.")),
+			requiredText("text", "A sentence or two.")),
 	}
 }
 
@@ -96,8 +96,8 @@ type parameter struct {
 	required                bool
 }
 
-func required(name, kind, description string) parameter {
-	return parameter{name, kind, description, true}
+func requiredText(name, description string) parameter {
+	return parameter{name, "string", description, true}
 }
 
 func optional(name, kind, description string) parameter {

@@ -3,7 +3,6 @@ package conformance_test
 import (
 	"path/filepath"
 	"slices"
-	"strings"
 	"testing"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -62,7 +61,7 @@ func TestListsAndRunsSkills(t *testing.T) {
 			for _, listed := range listed.GetCommands() {
 				names = append(names, listed.GetName())
 			}
-			return slices.DeleteFunc(names, func(name string) bool { return !strings.Contains("clear compact haiku sonnet", name) })
+			return slices.DeleteFunc(names, func(name string) bool { return !slices.Contains([]string{"clear", "compact", "haiku", "sonnet"}, name) })
 		}
 		expect.Equal(t, "commands", names(), []string{"clear", "compact", "haiku"})
 		m.MustCLI("trust")

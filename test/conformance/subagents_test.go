@@ -42,7 +42,7 @@ func TestSubagentHasItsOwnTimeline(t *testing.T) {
 }
 
 func TestCrashEndsASubagentsRows(t *testing.T) {
-	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+	harness.ForEachAgent(t, func(_ *testing.T, m *harness.Mesh, agent pb.Agent) {
 		m.EnableSubagents()
 		s := m.NewSession(agent, harness.Full)
 		s.Play(model.Step{Delegate: m.Model.Script(model.Step{Command: harness.Sleep})})
