@@ -10,7 +10,9 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-func (a *app) terminalCommands() []*cobra.Command { return []*cobra.Command{a.importCommand()} }
+func (a *app) terminalCommands() []*cobra.Command {
+	return []*cobra.Command{a.importCommand(), a.resumeInTerminalCommand()}
+}
 
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
@@ -68,8 +70,30 @@ type importable struct{ *pb.Conversation }
 
 func (i importable) GetId() string { return i.GetThreadId() } //nolint:revive // As protobuf spells it.
 
+// importedFrom returns the conversations of a worktree's sessions.
+func (c *client) importedFrom(ctx context.Context, directory string) (conversations []importable, err error) {
+	for _, archived := range []bool{false, true} {
+		for page, err := range pages(func(token string) (*pb.ListSessionsResponse, error) {
+			return c.ListSessions(ctx, &pb.ListSessionsRequest{Archived: archived, PageSize: largePage, PageToken: token})
+		}) {
+			if err != nil {
+				return nil, err
+			}
+			for _, s := range page.GetSessions() {
+				if s.GetProjectDirectory() == directory {
+					conversations = append(conversations, importable{&pb.Conversation{Agent: s.GetAgent(), Profile: s.GetProfile(), ThreadId: s.GetAgentThreadId()}})
+				}
+			}
+		}
+	}
+	return conversations, nil
+}
+
 func (a *app) importConversation(ctx context.Context, c *client, directory string, listed *pb.ListImportableResponse, prefix string) error {
-	var candidates []importable
+	candidates, err := c.importedFrom(ctx, directory)
+	if err != nil {
+		return err
+	}
 	for _, conversation := range listed.GetConversations() {
 		candidates = append(candidates, importable{conversation})
 	}

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"strings"
 	"time"
@@ -44,8 +43,7 @@ func Whole(row *pb.Row) string { return clip(row) }
 
 // NewConversation describes a conversation. Its title is the first line of a text.
 func NewConversation(kind pb.Agent, threadID, text string, updatedAt time.Time) *pb.Conversation {
-	firstLine, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return &pb.Conversation{Agent: kind, ThreadId: threadID, Title: Text(fmt.Appendf(nil, "%.80s", firstLine)), UpdatedAt: timestamppb.New(updatedAt)}
+	return &pb.Conversation{Agent: kind, ThreadId: threadID, Title: FirstLine(text), UpdatedAt: timestamppb.New(updatedAt)}
 }
 
 // NoConversation is the error of a conversation that the agent does not have.

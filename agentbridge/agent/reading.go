@@ -95,14 +95,11 @@ func (r *Reading) id(names ...string) string {
 
 // SavedMessageRow returns the row of a message that was typed elsewhere.
 func SavedMessageRow(text string, steered bool) *pb.Row {
-	clipText(&text, maxTextBytes)
 	return &pb.Row{Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: text, Steered: steered}}}
 }
 
 // SavedSubagentRow returns the row of work that a subagent did.
 func SavedSubagentRow(subagent *pb.Subagent) *pb.Row {
-	clipText(&subagent.Prompt, previewBytes)
-	clipText(&subagent.Result, previewBytes)
 	return &pb.Row{Body: &pb.Row_Subagent{Subagent: subagent}}
 }
 
