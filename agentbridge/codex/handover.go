@@ -15,7 +15,7 @@ func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID
 		}
 	}
 	switch err := a.servers.use(ctx, seat, func(s *server) error {
-		return s.call(ctx, "thread/read", object{"threadId": threadID}, nil)
+		return s.call(ctx, "thread/turns/list", object{"threadId": threadID, "limit": 1}, nil)
 	}); {
 	case gone(err):
 		return nil, agent.HistoryDeleted(title)
