@@ -1,7 +1,9 @@
 package codex
 
 import (
+	"cmp"
 	"context"
+	"strconv"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -14,7 +16,11 @@ func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID
 			return nil, err
 		}
 	}
-	switch err := a.servers.use(ctx, seat, func(s *server) error {
+	var own config
+	switch err := a.servers.use(ctx, seat, func(s *server) (err error) {
+		if own, err = s.readConfig(ctx, seat.GetWorkspace()); err != nil {
+			return err
+		}
 		return s.call(ctx, "thread/turns/list", object{"threadId": threadID, "limit": 1}, nil)
 	}); {
 	case gone(err):
@@ -22,7 +28,13 @@ func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID
 	case err != nil:
 		return nil, err
 	}
-	return program.Launch(seat, "resume", "--cd", seat.GetWorkspace().GetDirectory(), threadID)
+	// Told nothing, Codex would look for our permission profile and fail.
+	sandbox := "sandbox_mode=" + cmp.Or(own.SandboxMode, workspaceWrite)
+	if own.Profile != "" {
+		sandbox = "default_permissions=" + strconv.Quote(own.Profile)
+	}
+	// Its background server would keep the thread's lock after the terminal has closed.
+	return program.Launch(seat, "resume", "--no-daemon", "--config", sandbox, "--cd", seat.GetWorkspace().GetDirectory(), threadID)
 }
 
 // takeOver has every other server let go of a thread. One has it if the project's
