@@ -1,9 +1,13 @@
 package harness
 
 import (
+	"fmt"
+	"io"
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/creack/pty"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
@@ -13,7 +17,7 @@ import (
 // Terminal prepares an agent's own command line for one prompt, with nothing to
 // approve. Without a thread it begins a conversation.
 func (m *Mesh) Terminal(agent pb.Agent, threadID, prompt string) *exec.Cmd {
-	args, resume := []string{"exec", "--sandbox=danger-full-access"}, "resume"
+	args, resume := []string{"exec", "--dangerously-bypass-approvals-and-sandbox"}, "resume"
 	if agent == pb.Agent_AGENT_CLAUDE {
 		args, resume = []string{"--print", "--permission-mode=acceptEdits", "--allowedTools=Bash"}, "--resume"
 	}
@@ -31,6 +35,36 @@ func (m *Mesh) PlayInTerminal(agent pb.Agent, threadID string, steps ...model.St
 		m.t.Fatalf("%s in a terminal: %+v", agent, result)
 	}
 	return prompt
+}
+
+// ResumeInTerminal starts `homebase resume` on a terminal, for a user who has been
+// through the agents' first-run questions.
+func (s *Session) ResumeInTerminal(args ...string) *exec.Cmd {
+	m := s.m
+	m.t.Helper()
+	m.Write(filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(`{"hasCompletedOnboarding": true, "projects": {%q: {"hasTrustDialogAccepted": true}}}`, m.Project))
+	if !strings.Contains(m.Read(m.CodexConfig()), "trust_level") {
+		m.ConfigureCodex(fmt.Sprintf("projects.%q.trust_level = \"trusted\"", m.Project))
+	}
+	resume := m.Homebase(m.Ctx, append([]string{"resume", s.ID, "--"}, args...)...)
+	resume.Env = append(resume.Env, "TERM=xterm")
+	terminal, err := pty.StartWithSize(resume, &pty.Winsize{Rows: 40, Cols: 120})
+	expect.NoError(m.t, err)
+
+	var screen strings.Builder
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		_, _ = io.Copy(&screen, terminal) // It ends with an error when the terminal does.
+	}()
+	m.t.Cleanup(func() {
+		_ = resume.Process.Kill()
+		_ = terminal.Close()
+		if <-closed; m.t.Failed() {
+			m.t.Logf("the screen: %q", screen.String())
+		}
+	})
+	return resume
 }
 
 // Importable returns the project's conversations that have no session.
