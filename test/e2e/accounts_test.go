@@ -90,19 +90,19 @@ func TestWaitingOutAUsageLimit(t *testing.T) {
 		expect.Contains(t, "usage", m.MustCLI("usage"), agentName(agent), "100%", short)
 
 		expect.Contains(t, "resume", m.MustCLI("queue", "resume", "--at-reset", id), long)
-		m.Crash("outbox")
+		m.Restart()
 		expect.Contains(t, "sessions after a restart", m.MustCLI("sessions"), "resumes "+short)
 		expect.Equal(t, "queue before the reset", s.Queue(), []string{"QUEUED " + behind})
 		s.Resume()
 		s.AwaitSuccess()
 
-		// On a slow computer this has passed by the restart, which must work too.
+		// On a slow computer this has passed by the crash, which must work too.
 		resetsAt = time.Now().Add(3 * time.Second).Truncate(time.Second)
 		s.Send(model.Step{LimitResetsAt: resetsAt})
 		s.AwaitEnd()
 		m.MustCLI("queue", "resume", "--at-reset", id)
 		later := s.Send()
-		m.Restart()
+		m.Crash("outbox") // Not the whole mesh, which would stop the run if that has begun.
 		s.AwaitRow("user " + later)
 		for _, row := range s.Rows() {
 			if row.GetUserMessage().GetText() == later {

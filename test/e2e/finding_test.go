@@ -64,15 +64,15 @@ func TestExportJoinsItsPages(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Lacks(t, "the first page", first.GetMarkdown(), "The end.")
 
-	want := "## You\n\n> " + prompt + "\n\n## Codex\n\n"
+	want := []string{"## You", "> " + prompt, "## Codex"}
 	for i, step := range steps {
-		want += step.Preface + "\n\n```sh\n" + step.Command + "\n```\n\n"
+		want = append(want, step.Preface, "```sh\n"+step.Command+"\n```")
 		if i > 0 {
-			want += fmt.Sprintf("*Exit code %d*\n\n", i)
+			want = append(want, fmt.Sprintf("*Exit code %d*", i))
 		}
 	}
 	exported := m.MustCLI("export", s.ID[:8])
-	head, whole := strings.CutSuffix(exported, want+"The end.\n\n")
+	head, whole := strings.CutSuffix(exported, strings.Join(want, "\n\n")+"\n\nThe end.\n\n")
 	expect.Equal(t, "it ends with every row, once", whole, true)
 	expect.Contains(t, "its head", head, "# "+prompt+"\n\nCodex in ")
 	expect.Equal(t, "JSON has the same", decode(t, m.MustCLI("export", "--json", s.ID))["markdown"] == exported, true)
