@@ -260,7 +260,7 @@ func TestMistakesGetClearErrors(t *testing.T) {
 		status int
 		text   string
 	}{
-		"run hi":                          {2, "agent session"},
+		"run hi":                          {2, "Choose an agent with --agent"},
 		"run --agent=gemini hi":           {2, "claude, codex"},
 		"run --agent=codex":               {7, "needs text"},
 		"run --agent=claude hi":           {1, "Claude Code was not found"},
