@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -74,7 +75,7 @@ func TestWaitingOutAUsageLimit(t *testing.T) {
 		m.Env["TZ"] = "UTC"
 		s := m.NewSession(agent, harness.Ask)
 		id := s.ID[:8]
-		s.Play()
+		s.Play(model.Step{Text: "Done.", UsedPercent: 40})
 		expect.Contains(t, "with no limit", m.CLI("queue", "resume", "--at-reset", id).Stderr, "did not end at a usage limit")
 		expect.Contains(t, "tokens", m.MustCLI("usage", id), "100 in (0 cached), 10 out", "Context: 1")
 
@@ -87,7 +88,10 @@ func TestWaitingOutAUsageLimit(t *testing.T) {
 		expect.Contains(t, "sessions", m.MustCLI("sessions"), "held, limit until "+short)
 		expect.Contains(t, "queue", m.CLI("queue", id).Stderr, long, "queue resume --at-reset "+id)
 		expect.Contains(t, "watch", m.MustCLI("watch", id, "--follow=false"), long)
-		expect.Contains(t, "usage", m.MustCLI("usage"), agentName(agent), "100%", short)
+		latest := m.MustCLI("usage")
+		expect.Contains(t, "usage", latest, agentName(agent), "100%", short)
+		expect.Lacks(t, "usage", latest, "40%")
+		expect.Contains(t, "its history", m.MustCLI("usage", "--history"), "(5 h)", "40%", "100%")
 
 		expect.Contains(t, "resume", m.MustCLI("queue", "resume", "--at-reset", id), long)
 		m.Restart()
@@ -95,21 +99,21 @@ func TestWaitingOutAUsageLimit(t *testing.T) {
 		expect.Equal(t, "queue before the reset", s.Queue(), []string{"QUEUED " + behind})
 		s.Resume()
 		s.AwaitSuccess()
-
-		// On a slow computer this has passed by the crash, which must work too.
-		resetsAt = time.Now().Add(3 * time.Second).Truncate(time.Second)
-		s.Send(model.Step{LimitResetsAt: resetsAt})
-		s.AwaitEnd()
-		m.MustCLI("queue", "resume", "--at-reset", id)
-		later := s.Send()
-		m.Crash("outbox") // Not the whole mesh, which would stop the run if that has begun.
-		s.AwaitRow("user " + later)
-		for _, row := range s.Rows() {
-			if row.GetUserMessage().GetText() == later {
-				expect.Equal(t, "sent before the reset", row.GetCreatedAt().AsTime().Before(resetsAt), false)
-			}
-		}
-		expect.Equal(t, "readings of 100%, latest and all",
-			[]int{strings.Count(m.MustCLI("usage"), "100%"), strings.Count(m.MustCLI("usage", "--history"), "100%")}, []int{1, 2})
 	})
+}
+
+// On a slow computer the reset comes before the crash, which must work too. Only
+// Codex reports a reset that has passed.
+func TestQueueResumesAtTheReset(t *testing.T) {
+	m := harness.Start(t)
+	s, resetsAt := m.NewSession(codex, harness.Ask), time.Now().Add(3*time.Second).Truncate(time.Second)
+	s.Send(model.Step{LimitResetsAt: resetsAt})
+	s.AwaitEnd()
+	m.MustCLI("queue", "resume", "--at-reset", s.ID)
+	later := s.Send()
+	m.Crash("outbox")
+	s.AwaitRow("agent Done.")
+	sent := s.Rows()[slices.Index(s.Outline(), "user "+later)].GetCreatedAt().AsTime()
+	expect.Equal(t, "sent before the reset", sent.Before(resetsAt), false)
+	expect.Equal(t, "the hold", []any{s.Get().GetQueueHeld(), s.Get().GetResumesAt() != nil}, []any{false, false})
 }
