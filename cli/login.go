@@ -2,8 +2,6 @@ package cli
 
 import (
 	"context"
-	"os"
-	"os/exec"
 
 	"github.com/spf13/cobra"
 
@@ -67,14 +65,7 @@ func (a *app) signIn(ctx context.Context, status *pb.AgentStatus, args []string)
 	if launch == nil {
 		return fault.RunFailed.Because("AGENT_MISSING", "%s", status.GetProblem())
 	}
-	program := exec.CommandContext(ctx, launch.GetWords()[0], append(launch.GetWords()[1:], args...)...)
-	program.Cancel = func() error { return program.Process.Signal(os.Interrupt) } // So that it restores the terminal.
-	program.Dir, program.Env = launch.GetDirectory(), append(os.Environ(), launch.GetVariables()...)
-	program.Stdin, program.Stdout, program.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if a.json {
-		program.Stdout = os.Stderr
-	}
-	if err := program.Run(); err != nil && ctx.Err() == nil {
+	if err := a.inTerminal(ctx, launch, args); err != nil && ctx.Err() == nil {
 		return fault.RunFailed.Because("SIGN_IN_FAILED", "The agent's sign-in failed: %v.", err)
 	}
 	return ctx.Err()

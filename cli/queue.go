@@ -117,6 +117,8 @@ func (a *app) heldAdvice(session *pb.Session) string {
 	id, reason, reset := view.ShortID(session.GetId()), session.GetHoldReason(), view.Reset(session.GetLastRunEnd())
 	now := a.hint("queue resume %s", id)
 	switch {
+	case session.GetHandedOver():
+		return fmt.Sprintf("%s\nMessages wait until that terminal has closed and %s sends them.", reason, now)
 	case session.GetResumesAt() != nil:
 		return fmt.Sprintf("%s The queue is held until then; %s sends its messages now.", reset, now)
 	case view.AtLimit(session):
