@@ -51,3 +51,9 @@ func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) pb.D
 		return pb.Delivery_DELIVERY_ABSENT
 	}
 }
+
+// leftToNextEpoch holds for a message whose fate a stopping mesh could not learn, since
+// it starts no agent to ask. The next one can, which spares the user the decision.
+func leftToNextEpoch(ctx context.Context, delivery pb.Delivery) bool {
+	return delivery == pb.Delivery_DELIVERY_UNCERTAIN && errors.Is(context.Cause(ctx), errMeshStopped)
+}

@@ -114,7 +114,10 @@ func (r *runner) steer(turn *pb.Turn) {
 // settleSteers asks the agent's history about those that it has not confirmed.
 func (r *runner) settleSteers(ctx context.Context, run *agent.Run) {
 	for _, steer := range run.CloseSteers() {
-		run.Settle(steer.GetMessageId(), findMessage(context.WithoutCancel(ctx), r.adapters[steer.GetSeat().GetAgent()], steer))
+		delivery := findMessage(context.WithoutCancel(ctx), r.adapters[steer.GetSeat().GetAgent()], steer)
+		if !leftToNextEpoch(ctx, delivery) {
+			run.Settle(steer.GetMessageId(), delivery)
+		}
 	}
 }
 
@@ -144,7 +147,9 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 		awaitOutputs(ctx, run)
 		progress := run.Progress()
 		ended.End.Usage, ended.End.Context = progress.Usage, progress.Context
-		run.Emit(&pb.Event{Kind: &pb.Event_RunEnded{RunEnded: ended}})
+		if !leftToNextEpoch(ctx, ended.GetDelivery()) {
+			run.Emit(&pb.Event{Kind: &pb.Event_RunEnded{RunEnded: ended}})
+		}
 		slog.InfoContext(ctx, "run ended", "run", run.ID(), "outcome", ended.GetEnd().GetOutcome().String(), "reason", ended.GetEnd().GetReason())
 
 		r.mu.Lock()

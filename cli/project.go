@@ -73,7 +73,7 @@ func (a *app) projectSetCommand() *cobra.Command {
   homebase project set --setup "npm ci" --wrapper "direnv exec ."`,
 	}
 	addEnumFlag(command, &flags.agent, "agent", "the agent of new sessions")
-	command.Flags().StringVar(&flags.profile, "profile", "", "that agent's account, by `name`")
+	a.addProfileFlag(command, &flags.profile, "that agent's account, by `name`")
 	command.Flags().StringVar(&flags.model, "model", "", "that agent's model")
 	command.Flags().StringVar(&flags.effort, "effort", "", "that agent's reasoning effort")
 	addEnumFlag(command, &flags.mode, "permission-mode", "what new sessions may do unasked")

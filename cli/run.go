@@ -45,7 +45,7 @@ Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 t
 	}
 	addEnumFlag(command, &flags.agent, "agent", "start a session with this agent")
 	command.Flags().StringVar(&flags.session, "session", "", "continue the session with this `id`, or the start of it")
-	command.Flags().StringVar(&flags.profile, "profile", "", "use the agent's account with this `name`")
+	a.addProfileFlag(command, &flags.profile, "use the agent's account with this `name`")
 	command.Flags().StringVar(&flags.worktree, "worktree", "", "work in the worktree of this `branch`, and create both if need be")
 	command.Flags().StringVar(&flags.base, "base", "", baseUsage)
 	addEnumFlag(command, &flags.mode, "permission-mode", "what the agent may do unasked (default ask)")

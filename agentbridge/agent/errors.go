@@ -17,9 +17,10 @@ type UsageLimitError struct {
 
 func (e *UsageLimitError) Error() string { return e.Message }
 
-// SignedOut is the error of an agent that needs the given command run first.
-func SignedOut(title, signIn string) error {
-	return fault.RunFailed.Because("AGENT_SIGNED_OUT", "%s is not signed in, or its sign-in was refused. Run `%s`, or for a profile `homebase login`.", title, signIn)
+// SignedOut is the error of an agent that needs a sign-in. Its name is as --agent has it.
+func SignedOut(title, name string) error {
+	return fault.RunFailed.Because("AGENT_SIGNED_OUT",
+		"%s is not signed in, or its sign-in was refused. Run `homebase login --agent %s`, with `--profile` if you use one.", title, name)
 }
 
 // ModelError is the error of a turn that the model's provider failed.

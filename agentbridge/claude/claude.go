@@ -25,7 +25,7 @@ var program = child.Program{
 	ProfileVariable: "CLAUDE_CONFIG_DIR",
 }
 
-var errSignedOut = agent.SignedOut(title, "claude auth login")
+var errSignedOut = agent.SignedOut(title, "claude")
 
 // An Adapter implements agent.Adapter.
 type Adapter struct {

@@ -24,7 +24,7 @@ var program = child.Program{
 	Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Install: "npm install -g @openai/codex", ProfileVariable: "CODEX_HOME",
 }
 
-var errSignedOut = agent.SignedOut(title, "codex login")
+var errSignedOut = agent.SignedOut(title, "codex")
 
 // An Adapter implements agent.Adapter.
 type Adapter struct {

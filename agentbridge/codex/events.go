@@ -95,8 +95,12 @@ func (s *server) notifyServer(l *line) (done bool) {
 
 func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	p := &l.Params
-	if l.Method == "turn/started" {
+	switch l.Method {
+	case "turn/started":
 		s.begin(th, p)
+		return
+	case "thread/tokenUsage/updated":
+		th.countTokens(p.TokenUsage)
 		return
 	}
 	// A command may print and end long after its turn.
@@ -132,8 +136,6 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 		}
 	case "turn/plan/updated":
 		t.run.Put(t.id+"/steps", agent.Completed, toolRow("update_plan", p.Plan))
-	case "thread/tokenUsage/updated":
-		t.countTokens(p.TokenUsage)
 	case "warning", "guardianWarning":
 		t.run.Notice(p.Message)
 	case "error":

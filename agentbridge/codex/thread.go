@@ -36,6 +36,7 @@ type thread struct {
 	commands map[itemID]*command // still running
 	subagent *subagent           // nil for a session's own thread
 	children []*thread
+	tokens   tokens // the total at the last report
 }
 
 // An itemID is unique, unlike the id that the model gives an item.

@@ -30,7 +30,6 @@ type turn struct {
 
 	plan   string
 	drafts map[string]*draft // by key
-	tokens tokens            // the thread's total at the last report
 }
 
 func newTurn(spec *pb.Turn, run *agent.Run) *turn {

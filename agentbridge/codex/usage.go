@@ -2,13 +2,15 @@ package codex
 
 import "cmp"
 
-// countTokens needs the server's lock held, as does noteLimits.
-func (t *turn) countTokens(usage tokenUsage) {
-	t.run.SetContext(usage.Last.TotalTokens, usage.ModelContextWindow)
-	// Codex repeats a report when only the limits have changed.
-	if usage.Total != t.tokens {
-		t.tokens = usage.Total
-		t.run.AddUsage(usage.Last.InputTokens, usage.Last.CachedInputTokens, usage.Last.OutputTokens)
+// countTokens needs the server's lock held, as does noteLimits. Codex repeats its last
+// report when a thread is resumed, and when only the limits have changed.
+func (th *thread) countTokens(usage tokenUsage) {
+	fresh := usage.Total != th.tokens
+	th.tokens = usage.Total
+	if t := th.turn; t != nil && t == th.latest {
+		if t.run.SetContext(usage.Last.TotalTokens, usage.ModelContextWindow); fresh {
+			t.run.AddUsage(usage.Last.InputTokens, usage.Last.CachedInputTokens, usage.Last.OutputTokens)
+		}
 	}
 }
 

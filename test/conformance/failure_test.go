@@ -45,7 +45,7 @@ func TestSignedOutAgentKeepsTheMessage(t *testing.T) {
 
 		end := s.AwaitEnd()
 		expect.Equal(t, "reason", end.GetReason(), "AGENT_SIGNED_OUT")
-		expect.Contains(t, "message", end.GetMessage(), " login`")
+		expect.Contains(t, "message", end.GetMessage(), "`homebase login --agent "+strings.ToLower(strings.TrimPrefix(agent.String(), "AGENT_"))+"`")
 		expect.Equal(t, "queue", s.Queue(), []string{"FAILED " + prompt})
 
 		// Signing in needs no restart of the mesh.

@@ -32,5 +32,13 @@ func TestRecordsUsage(t *testing.T) {
 			expect.Equal(t, "resets at", reading.GetResetsAt().AsTime(), model.WindowResetsAt())
 		}
 		expect.Equal(t, "readings", percents, []float64{29, 58})
+
+		// A refusal uses nothing, also in a conversation that has just been loaded.
+		for _, before := range []func(){func() {}, m.Restart} {
+			before()
+			s.Send(model.Step{LimitResetsAt: model.WindowResetsAt()})
+			expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "USAGE_LIMIT")
+			expect.Equal(t, "the session", s.Get().GetUsage(), session.GetUsage())
+		}
 	})
 }

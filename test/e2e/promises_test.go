@@ -253,6 +253,20 @@ func TestMessageThatArrivedUnconfirmedIsNotSentAgain(t *testing.T) {
 	})
 }
 
+func TestMessageCaughtByAShutdownIsSettledAfterIt(t *testing.T) {
+	m := harness.New(t)
+	s := m.NewSession(codex, harness.Full)
+	first := s.Send(model.Step{Command: harness.Sleep})
+	m.AwaitSleeping(1)
+	steer := s.Steer()
+	expect.Eventually(t, "the steer to be handed over", func() bool { return m.Calls("SteerRun") > 0 })
+	m.Restart()
+	expect.Eventually(t, "the steer to be queued", func() bool { return slices.Equal(s.Queue(), []string{"QUEUED " + steer}) })
+	s.Resume()
+	s.AwaitSuccess()
+	expect.Equal(t, "prompts", m.Model.Prompts(), []string{first, steer})
+}
+
 func TestUnreadableHistoryLeavesItToTheUser(t *testing.T) {
 	m := harness.New(t)
 	s := m.NewSession(claude, harness.Ask)

@@ -37,7 +37,7 @@ type ProfileServiceClient interface {
 	// AddProfile names a config folder. Atomic. Adding the same again returns it, so
 	// repeating is safe.
 	//
-	// Errors: PROFILE_EXISTS, DIRECTORY_NOT_FOUND.
+	// Errors: PROFILE_EXISTS, DIRECTORY_NOT_FOUND, DIRECTORY_NOT_WRITABLE.
 	AddProfile(ctx context.Context, in *AddProfileRequest, opts ...grpc.CallOption) (*AddProfileResponse, error)
 	// RemoveProfile forgets a profile and leaves its folder. Atomic; safe to repeat
 	// under an idempotency key.
@@ -141,7 +141,7 @@ type ProfileServiceServer interface {
 	// AddProfile names a config folder. Atomic. Adding the same again returns it, so
 	// repeating is safe.
 	//
-	// Errors: PROFILE_EXISTS, DIRECTORY_NOT_FOUND.
+	// Errors: PROFILE_EXISTS, DIRECTORY_NOT_FOUND, DIRECTORY_NOT_WRITABLE.
 	AddProfile(context.Context, *AddProfileRequest) (*AddProfileResponse, error)
 	// RemoveProfile forgets a profile and leaves its folder. Atomic; safe to repeat
 	// under an idempotency key.

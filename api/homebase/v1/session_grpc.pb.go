@@ -70,7 +70,7 @@ type SessionServiceClient interface {
 	// SearchSessions finds the messages of users and agents that hold all of some
 	// words, in every session, the newest first. It changes nothing.
 	//
-	// Errors: INVALID_PAGE_TOKEN.
+	// Errors: INVALID_PARAMETERS for a query with no words, INVALID_PAGE_TOKEN.
 	SearchSessions(ctx context.Context, in *SearchSessionsRequest, opts ...grpc.CallOption) (*SearchSessionsResponse, error)
 	// ExportSession returns a timeline as Markdown, in pages to be joined. It changes
 	// nothing.
@@ -232,7 +232,7 @@ type SessionServiceServer interface {
 	// SearchSessions finds the messages of users and agents that hold all of some
 	// words, in every session, the newest first. It changes nothing.
 	//
-	// Errors: INVALID_PAGE_TOKEN.
+	// Errors: INVALID_PARAMETERS for a query with no words, INVALID_PAGE_TOKEN.
 	SearchSessions(context.Context, *SearchSessionsRequest) (*SearchSessionsResponse, error)
 	// ExportSession returns a timeline as Markdown, in pages to be joined. It changes
 	// nothing.
