@@ -35,14 +35,14 @@ func (v Value) Object() Object {
 	if !v.starts('{') {
 		return nil
 	}
-	object := make(Object, 0, 16)
+	object := make(Object, 0, 16) // It stays on the stack, and the copy below is no larger than needed.
 	for rest := v[1:]; ; {
 		var name, value Value
 		if name, rest = rest.next(); !name.IsString() {
 			if name != nil || !rest.starts('}') {
 				return nil
 			}
-			return object
+			return append(Object{}, object...)
 		}
 		value, rest = rest.next()
 		object = append(object, member{name[1 : len(name)-1], value})
@@ -68,7 +68,11 @@ func (v Value) String() string {
 	if !v.IsString() {
 		return ""
 	}
-	return string(unescape(nil, v[1:len(v)-1]))
+	text := v[1 : len(v)-1]
+	if bytes.IndexByte(text, '\\') >= 0 || !utf8.Valid(text) {
+		text = unescape(nil, text)
+	}
+	return string(text)
 }
 
 // Bool reports whether the value is true.
@@ -140,14 +144,15 @@ var controls = [256]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 func unescape(buffer, escaped []byte) []byte {
 	text := slices.Grow(buffer[:0], len(escaped))
 	for {
-		plain, rest, _ := bytes.Cut(escaped, []byte{'\\'})
-		if text = append(text, plain...); len(rest) == 0 {
+		at := bytes.IndexByte(escaped, '\\')
+		if at < 0 || at == len(escaped)-1 {
+			text = append(text, escaped...)
 			break
 		}
-		escaped = escaped[len(plain):]
+		text, escaped = append(text, escaped[:at]...), escaped[at:]
 		r, ok := codeUnit(escaped)
 		if !ok {
-			text, escaped = append(text, cmp.Or(controls[rest[0]], rest[0])), rest[1:]
+			text, escaped = append(text, cmp.Or(controls[escaped[1]], escaped[1])), escaped[2:]
 			continue
 		}
 		escaped = escaped[unitBytes:]

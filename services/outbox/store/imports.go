@@ -3,10 +3,9 @@ package store
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -73,46 +72,75 @@ func (s *Store) BeginSync(ctx context.Context, sessionID string) (own *OwnWork, 
 	return own, err
 }
 
-// AddSaved stores those of a conversation's rows that are new or have changed. It does
-// for all at once what upsert does for one, which is several times faster: the search
-// index writes a segment for each statement.
+// AddSaved stores those of a conversation's rows that are new or have changed.
 func (s *Store) AddSaved(ctx context.Context, sessionID, conversation string, rows []*pb.SavedRow) error {
+	ids := make([]string, len(rows))
+	for i, saved := range rows {
+		// A copy of the conversation, under another profile, has the same ids.
+		ids[i] = uuid.NewSHA1(uuid.Nil, []byte(sessionID+"/"+saved.GetRow().GetId())).String()
+		saved.GetRow().Id = ids[i]
+	}
 	return s.write(ctx, func(c *change) error {
-		before, err := sessionSeq(c.Tx, sessionID)
+		stored, err := bodiesOf(c.Tx, ids)
 		if err != nil {
 			return err
 		}
-		seq, spoken := before, [][2]any{}
+		var added []*pb.SavedRow
 		for _, saved := range rows {
 			row := saved.GetRow()
-			// A copy of the conversation, under another profile, has the same ids.
-			row.Id = uuid.NewSHA1(uuid.Nil, []byte(sessionID+"/"+row.GetId())).String()
-			number, err := sqlite.Value[int64](c.QueryRow(`
-				INSERT INTO timeline_rows VALUES (NULL, ?1, ?2, ?3, ?4, ?4, 0, ?5, ?6)
-				ON CONFLICT (id) DO UPDATE SET seq = ?4, body = ?6 WHERE body != ?6 RETURNING number`,
-				row.GetId(), sessionID, saved.GetThreadId(), seq+1, sqlite.Time(&row.CreatedAt), sqlite.Proto(&row)))
-			if errors.Is(err, sql.ErrNoRows) {
-				continue // It is stored as it is, or has been removed.
-			} else if err != nil {
-				return err
-			}
-			seq++
-			if text := cmp.Or(row.GetUserMessage().GetText(), row.GetAgentMessage().GetText()); text != "" {
-				spoken = append(spoken, [2]any{number, text})
-			}
-			if err := c.adoptThread(sessionID, conversation, row); err != nil {
-				return err
+			if previous, known := stored[row.GetId()]; !known {
+				added = append(added, saved)
+			} else if previous != nil && !proto.Equal(previous, row) {
+				if err := c.upsert(timeline{sessionID, saved.GetThreadId()}, row); err != nil {
+					return err
+				}
 			}
 		}
-		if seq == before {
-			return nil
-		}
-		err = c.Exec(`REPLACE INTO spoken (docid, text) SELECT value ->> 0, value ->> 1 FROM json_each(?)`, sqlite.List(&spoken))
+		return c.insertSaved(sessionID, conversation, added)
+	})
+}
+
+// bodiesOf has nil for a row that has been removed.
+func bodiesOf(tx *sqlite.Tx, ids []string) (map[string]*pb.Row, error) {
+	bodies := map[string]*pb.Row{}
+	_, err := sqlite.All(tx, func(stored sqlite.Scanner) (id string, err error) {
+		var row *pb.Row
+		err = stored.Scan(&id, sqlite.Proto(&row))
+		bodies[id] = row
+		return id, err
+	}, `SELECT r.id, body FROM json_each(?) CROSS JOIN timeline_rows r ON r.id = value`, sqlite.List(&ids))
+	return bodies, err
+}
+
+// insertSaved is upsert for many rows that are new and finished. It is several times
+// faster, mostly because the search index writes a segment for each statement.
+func (c *change) insertSaved(sessionID, conversation string, rows []*pb.SavedRow) error {
+	seq, err := sessionSeq(c.Tx, sessionID)
+	if err != nil || len(rows) == 0 {
+		return err
+	}
+	var spoken [][2]string
+	for _, saved := range rows {
+		row := saved.GetRow()
+		seq++
+		err := c.Exec(`INSERT OR IGNORE INTO timeline_rows VALUES (NULL, ?1, ?2, ?3, ?4, ?4, 0, ?5, ?6)`,
+			row.GetId(), sessionID, saved.GetThreadId(), seq, sqlite.Time(&row.CreatedAt), sqlite.Proto(&row))
 		if err != nil {
 			return err
 		}
-		return c.updateSession(sessionID, `seq = ?`, seq)
-	})
+		if err := c.adoptThread(sessionID, conversation, row); err != nil {
+			return err
+		}
+		if text := cmp.Or(row.GetUserMessage().GetText(), row.GetAgentMessage().GetText()); text != "" {
+			spoken = append(spoken, [2]string{row.GetId(), text})
+		}
+	}
+	err = c.Exec(`REPLACE INTO spoken (docid, text) SELECT number, value ->> 1 FROM json_each(?) CROSS JOIN timeline_rows r ON r.id = value ->> 0`,
+		sqlite.List(&spoken))
+	if err != nil {
+		return err
+	}
+	return c.updateSession(sessionID, `seq = ?`, seq)
 }
 
 // adoptThread gives a session the timeline and the outputs of a row's subagent, if any.
