@@ -29,7 +29,10 @@ func TestResumeInTheAgentsOwnTerminal(t *testing.T) {
 			reply := "Before " + signal.String() + "."
 			typed := m.Model.Script(model.Step{Text: reply})
 			resume := s.ResumeInTerminal(typed)
-			expect.Eventually(t, "the agent to save its reply", func() bool { return strings.Contains(m.Read(transcript), reply) })
+			expect.Eventually(t, "the agent to save the end of its turn", func() bool {
+				_, after, _ := strings.Cut(m.Read(transcript), reply)
+				return strings.Contains(after, `"task_complete"`) || strings.Contains(after, `"turn_duration"`)
+			})
 			for range 2 {
 				expect.NoError(t, resume.Process.Signal(syscall.SIGINT))
 				expect.Equal(t, "handed over after Ctrl-C", s.Get().GetHandedOver(), true)

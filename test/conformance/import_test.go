@@ -1,6 +1,7 @@
 package conformance_test
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -63,6 +64,9 @@ func TestImport(t *testing.T) {
 			"user " + first, "reasoning Look first.", "agent Looking.", "command cat one → 0", "command sleep 0.3; cat two → 0", "edit",
 			"command(FAILED) printf oops; exit 3 → 3", "command true → 0", "command cat medium → 0", "command cat long → 0",
 			"command(FAILED) cat long; exit 1 → 1", "agent Done.", "user " + second, "agent Still \x1b[31mhere.",
+		}
+		if outline := s.Outline(); len(outline) > 4 && outline[3] == imported[4] {
+			imported[3], imported[4] = imported[4], imported[3] // They ran side by side.
 		}
 		expect.Equal(t, "timeline", s.Outline(), imported)
 		expect.Equal(t, "title", s.Get().GetTitle(), first)
@@ -153,13 +157,18 @@ func TestImportShowsWhatWasSeenLive(t *testing.T) {
 		gate := harness.Gate("steered")
 		first := live.Send(model.Step{Command: gate})
 		live.AwaitRow("command(OPEN) " + gate)
-		steer := live.Steer(model.Step{Text: "Turned."})
-		expect.Eventually(t, "the steer to be handed over", func() bool { return m.Calls("SteerRun") > 0 })
+		steer := steerBlocked(t, m, live, model.Step{Text: "Turned."})
 		m.Open("steered")
 		live.AwaitSuccess()
 
 		live.Submit("/compact")
 		live.AwaitSuccess()
+		stopped := live.Send(model.Step{Command: harness.Sleep})
+		m.AwaitSleeping(1)
+		live.Stop()
+		live.AwaitEnd()
+		failed := live.Send(model.Step{Status: http.StatusInternalServerError})
+		live.AwaitEnd()
 		task := m.Model.Script(model.Step{Command: "printf inside"}, model.Step{Text: "Found it."})
 		delegated := live.Play(model.Step{Delegate: task})
 		live.AwaitRow("subagent Found it.")
@@ -167,9 +176,13 @@ func TestImportShowsWhatWasSeenLive(t *testing.T) {
 		expect.Eventually(t, "the agent to rest", func() bool {
 			return expect.Reason(m.HandOver(m.Ctx, &pb.HandOverRequest{AppSessionId: live.ID})) == ""
 		})
-		seen := live.Rows()
+		// A run in which the agent hears of its subagent may still be on its way to the store.
+		settled := func() []string {
+			return slices.DeleteFunc(said(live), func(line string) bool { return line == "agent Done." })
+		}
+		seen := settled()
 		expect.Equal(t, "taking back", expect.Reason(m.TakeBack(m.Ctx, &pb.TakeBackRequest{AppSessionId: live.ID})), "")
-		expect.Equal(t, "rows after a hand-over in which nothing happened", live.Rows(), seen)
+		expect.Equal(t, "rows after a hand-over in which nothing happened", settled(), seen)
 
 		saved := m.Read(m.Transcript(agent, threadID))
 		expect.Equal(t, "deleting", expect.Reason(m.DeleteSession(m.Ctx, &pb.DeleteSessionRequest{AppSessionId: live.ID})), "")
@@ -177,12 +190,17 @@ func TestImportShowsWhatWasSeenLive(t *testing.T) {
 		s := m.Import(agent, threadID)
 		expect.Equal(t, "the agent's transcript", m.Read(m.Transcript(agent, threadID)), saved)
 
-		want := []string{"user " + first, "command " + gate + " → 0", "steer " + steer, "agent Turned."}
-		if agent == pb.Agent_AGENT_CLAUDE {
-			want = append(want, "user /compact") // Codex saves only its effect.
+		got, want := s.Outline(), []string{
+			"user " + first, "command " + gate + " → 0", "steer " + steer, "agent Turned.", "user /compact", "notice The conversation was compacted.",
+			"user " + stopped, "command(INTERRUPTED) " + harness.Sleep, "end STOPPED", "user " + failed, "end MODEL_ERROR",
+			"user " + delegated, "subagent Found it.", "agent Done.",
 		}
-		want = append(want, "notice The conversation was compacted.", "user "+delegated, "subagent Found it.", "agent Done.")
-		expect.Equal(t, "timeline", s.Outline()[:len(want)], want)
+		if agent == pb.Agent_AGENT_CODEX {
+			// Codex does not save a slash command itself, nor always a command that was stopped.
+			unsaved := func(line string) bool { return line == "user /compact" || strings.Contains(line, harness.Sleep) }
+			got, want = slices.DeleteFunc(got, unsaved), slices.DeleteFunc(want, unsaved)
+		}
+		expect.Equal(t, "timeline", got[:min(len(got), len(want))], want)
 		thread := s.AwaitSubagent()
 		expect.Equal(t, "the subagent's timeline", thread.Outline(), []string{"user " + task, "command printf inside → 0", "agent Found it."})
 		expect.Equal(t, "its output", s.Output(thread.Commands()[0]), "inside")
