@@ -19,7 +19,7 @@ const settleTimeout = 2 * time.Second
 
 type outputFlags struct {
 	follow, list, ends bool
-	grep               string
+	grep, thread       string
 	regex, ignoreCase  bool
 }
 
@@ -42,17 +42,22 @@ A pipe gets the exact bytes. Standard error says so if any are missing.`,
 	command.Flags().StringVar(&flags.grep, "grep", "", "print only the lines with this `text`, numbered; exit 1 if there are none")
 	command.Flags().BoolVarP(&flags.regex, "regex", "E", false, "take the text of --grep as a regular expression")
 	command.Flags().BoolVarP(&flags.ignoreCase, "ignore-case", "i", false, "let --grep match either case")
+	a.addThreadFlag(command, &flags.thread)
 	command.MarkFlagsMutuallyExclusive("follow", "list", "ends")
 
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, args []string) error {
-		o := &outputReader{app: a, client: c, sessionID: session.GetId()}
+		threadID, err := c.threadID(ctx, session, flags.thread)
+		if err != nil {
+			return err
+		}
+		o := &outputReader{app: a, client: c, sessionID: session.GetId(), threadID: threadID}
 		if flags.ends {
 			o.part = pb.OutputPart_OUTPUT_PART_ENDS
 		}
 		if flags.list {
 			return o.list(ctx)
 		}
-		if err := o.choose(ctx, args, flags.follow && session.GetState() != pb.SessionState_SESSION_STATE_IDLE); err != nil {
+		if err := o.choose(ctx, args, flags.follow && threadID == "" && session.GetState() != pb.SessionState_SESSION_STATE_IDLE); err != nil {
 			return err
 		}
 		if command.Flags().Changed("grep") {
@@ -67,6 +72,7 @@ type outputReader struct {
 	*app
 	client    *client
 	sessionID string
+	threadID  string
 	part      pb.OutputPart
 
 	row *pb.Row
@@ -76,7 +82,7 @@ type outputReader struct {
 // steps returns the rows that have or may get an output, oldest first. It stops
 // paging back once enough says so.
 func (o *outputReader) steps(ctx context.Context, enough func([]*pb.Row) bool) (rows []*pb.Row, err error) {
-	request := &pb.ListRowsRequest{AppSessionId: o.sessionID, PageSize: 1000}
+	request := &pb.ListRowsRequest{AppSessionId: o.sessionID, ThreadId: o.threadID, PageSize: 1000}
 	for more := true; more && !enough(rows); more = request.GetPageToken() != "" {
 		page, err := o.client.ListRows(ctx, request)
 		if err != nil {
@@ -169,7 +175,7 @@ func (o *outputReader) awaitCommand(ctx context.Context) error {
 func (o *outputReader) await(ctx context.Context, match func(*pb.Row) bool) (*pb.Row, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	for change, err := range o.client.changes(ctx, o.sessionID, o.seq) {
+	for change, err := range o.client.threadChanges(ctx, o.sessionID, o.threadID, o.seq) {
 		if err != nil {
 			return nil, err
 		}
@@ -240,6 +246,10 @@ func (o *outputReader) caveat() {
 		say("Bytes may be missing: this output is incomplete as the agent gave it.")
 	}
 	if artifact.GetHasEnds() {
-		say("%s prints the head and tail that the agent kept.", o.hint("output %s %s --ends", view.ShortID(o.sessionID), view.ShortID(o.row.GetId())))
+		place := view.ShortID(o.sessionID) + " " + view.ShortID(o.row.GetId())
+		if o.threadID != "" {
+			place += " --thread " + o.threadID
+		}
+		say("%s prints the head and tail that the agent kept.", o.hint("output %s --ends", place))
 	}
 }

@@ -73,8 +73,10 @@ func (a *app) takeBack(ctx context.Context, c *client, sessionID string) error {
 	defer cancel()
 	id := view.ShortID(sessionID)
 	taken, err := c.TakeBack(ctx, &pb.TakeBackRequest{AppSessionId: sessionID})
-	if err != nil {
-		return withAdvice(err, "The timeline catches up before the next run, once "+a.hint("queue resume %s", id)+" has released the session.")
+	if fault.Is(err, fault.Unavailable) {
+		return withAdvice(err, a.hint("queue resume %s", id)+" ends the hand-over, and the timeline catches up before the next run.")
+	} else if err != nil {
+		return err
 	}
 	return a.show(taken, func() {
 		a.progress().Line(view.Dim, "The session is back in Homebase. %s shows it.", a.hint("watch %s", id))

@@ -77,6 +77,8 @@ func (h History) read(ctx context.Context, seat *pb.Seat, threadID string, into 
 	summary, err := transcript.Summarize(path)
 	if err != nil {
 		return err
+	} else if summary.Title == "" {
+		return fs.ErrNotExist // Claude could not resume it.
 	}
 	file, err := h.transcripts.Open(ctx, path)
 	if err != nil {

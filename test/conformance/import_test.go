@@ -80,6 +80,10 @@ func TestImport(t *testing.T) {
 		expect.Equal(t, "rows after it", s.Rows(), rows)
 		unknown := &pb.ImportSessionRequest{ProjectDirectory: m.Project, Agent: agent, ThreadId: "00000000-0000-4000-8000-000000000000"}
 		expect.Equal(t, "an unknown conversation", expect.Reason(m.ImportSession(m.Ctx, unknown)), "CONVERSATION_NOT_FOUND")
+		m.Write(strings.Replace(transcript, threadID, unknown.GetThreadId(), 1), "\x00not JSON\n[]\n{")
+		reason := map[pb.Agent]string{pb.Agent_AGENT_CODEX: "HISTORY_UNREADABLE", pb.Agent_AGENT_CLAUDE: "CONVERSATION_NOT_FOUND"}[agent]
+		expect.Equal(t, "a file that holds none", expect.Reason(m.ImportSession(m.Ctx, unknown)), reason)
+		expect.Equal(t, "listed beside it", m.Importable(), nil)
 
 		checkSavedOutputs(t, m, s, agent, medium, long)
 
@@ -203,6 +207,6 @@ func TestImportShowsWhatWasSeenLive(t *testing.T) {
 		expect.Equal(t, "timeline", got[:min(len(got), len(want))], want)
 		thread := s.AwaitSubagent()
 		expect.Equal(t, "the subagent's timeline", thread.Outline(), []string{"user " + task, "command printf inside → 0", "agent Found it."})
-		expect.Equal(t, "its output", s.Output(thread.Commands()[0]), "inside")
+		expect.Equal(t, "its output", m.MustCLI("output", s.ID, "--thread", thread.ThreadID), "inside")
 	})
 }

@@ -32,7 +32,7 @@ func TestTheIndexFollowsTheFile(t *testing.T) {
 		{"a line that is being written", a + b[:30], "A"},
 		{"once it is whole", a + b, "AB"},
 		{"a rewind", a + b + c + line("user", "d", "b", `"D"`), "ABD"},
-		{"a shorter file", a, "A"},
+		{"a shorter file, saved on Windows", strings.ReplaceAll(a+b, "\n", "\r\n"), "AB"},
 		{"a longer one with a torn parent", strings.ToUpper(a[:40]) + "\n" + a + b[:30] + "\n" + c, "AC"},
 		{"an empty one", "", ""},
 	} {
