@@ -65,11 +65,6 @@ func pages[P interface{ GetNextPageToken() string }](fetch func(token string) (P
 	}
 }
 
-// changes is threadChanges for a session's own timeline.
-func (c *client) changes(ctx context.Context, sessionID string, seq int64) iter.Seq2[*pb.WatchRowsResponse, error] {
-	return c.threadChanges(ctx, sessionID, "", seq)
-}
-
 // threadChanges yields a timeline's changes after a seq, through restarts of outbox.
 func (c *client) threadChanges(ctx context.Context, sessionID, threadID string, seq int64) iter.Seq2[*pb.WatchRowsResponse, error] {
 	return func(yield func(*pb.WatchRowsResponse, error) bool) {
