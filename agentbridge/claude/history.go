@@ -14,7 +14,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-var errOutputGone = agent.OutputGone("Claude")
+func outputGone() error { return agent.OutputGone("Claude") }
 
 // A History implements agent.History from Claude's transcripts. It starts no
 // process.
@@ -94,7 +94,7 @@ func (h History) read(ctx context.Context, seat *pb.Seat, threadID string, into 
 func (h History) OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
 	output, err := h.openOutput(ctx, seat, threadID, pointer)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errOutputGone
+		return nil, outputGone()
 	}
 	return output, agent.Unreadable(title, err)
 }

@@ -41,7 +41,7 @@ func (c *savedCall) pointToOutput(row *pb.Row) {
 	output, complete := c.openKept()
 	if output == nil {
 		if command := row.GetCommand(); command != nil && (c.inBackground() || c.state() == agent.Interrupted) {
-			command.OutputNotice = errOutputGone.Error()
+			command.OutputNotice = outputGone().Error()
 		}
 		return
 	}
