@@ -35,7 +35,7 @@ func Refused(title, message string) error {
 
 // InUse is the error of a conversation that another program has open.
 func InUse(title string) error {
-	return fault.Conflict.Because(api.InUseElsewhere, "This conversation is in use elsewhere: another %s has it open. Close that one first.", title)
+	return fault.Conflict.Because(api.InUseElsewhere, "This conversation is in use elsewhere: another %s has it open. Close that one, and allow it a minute.", title)
 }
 
 // HistoryDeleted is the error of a conversation that is needed and gone.

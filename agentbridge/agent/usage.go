@@ -11,6 +11,11 @@ import (
 
 // AddUsage reports tokens that the run has used. The cached are part of the input.
 func (r *Run) AddUsage(input, cached, output int64) {
+	if r != r.root {
+		used := &pb.TokenUsage{InputTokenCount: input, CachedTokenCount: cached, OutputTokenCount: output}
+		r.Emit(&pb.Event{Kind: &pb.Event_SubagentUsed{SubagentUsed: used}})
+		return
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	before := r.progress.Usage

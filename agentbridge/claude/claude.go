@@ -14,6 +14,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/tools"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -49,6 +50,10 @@ func (*Adapter) Capabilities() []pb.Capability {
 
 // Run implements agent.Adapter.
 func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
+	if command, _, _ := api.SlashCommand(spec.GetText()); needsTerminal(command) {
+		run.Delivered() // Sending it again would do no good.
+		return agent.TerminalOnly(title, command)
+	}
 	message, err := userMessage(spec)
 	if err != nil {
 		return err
@@ -131,6 +136,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		c.read()
 		a.conversations.CompareAndDelete(spec.GetSessionId(), c)
 	}()
-	_, err = c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}})
+	// Unless told that we stop tasks one by one, an interrupt would end every subagent.
+	_, err = c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}, "perTaskStopAffordance": true})
 	return c, err
 }

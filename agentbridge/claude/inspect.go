@@ -2,6 +2,7 @@ package claude
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -24,12 +25,20 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 	return err
 }
 
-// Commands implements agent.Adapter. Claude does not name those that need its terminal.
+// needsTerminal holds for the commands that Claude would accept, but whose effect ends
+// with its process, and so with the run.
+func needsTerminal(command string) bool {
+	return slices.Contains([]string{"model", "effort", "fast", "loop"}, command)
+}
+
+// Commands implements agent.Adapter. Claude leaves out those that it would refuse.
 func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) (commands []*pb.SlashCommand, err error) {
 	hello, err := a.greet(ctx, seat, settingSources(seat.GetWorkspace()))
 	for _, c := range hello.Commands {
 		if !agent.NamesClear(c.Name) && !strings.HasPrefix(c.Name, "_") {
-			commands = append(commands, &pb.SlashCommand{Name: c.Name, Description: c.Description, ArgumentHint: c.ArgumentHint, Aliases: c.Aliases})
+			commands = append(commands, &pb.SlashCommand{
+				Name: c.Name, Description: c.Description, ArgumentHint: c.ArgumentHint, Aliases: c.Aliases, TerminalOnly: needsTerminal(c.Name),
+			})
 		}
 	}
 	return commands, err

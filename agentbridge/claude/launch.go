@@ -28,7 +28,8 @@ func protocolArguments() []string {
 }
 
 func runArguments(spec *pb.Turn, threadID string, resume bool, attachments string) []string {
-	args := append(protocolArguments(), "--forward-subagent-text")
+	// What these tools schedule would die with the process, unannounced.
+	args := append(protocolArguments(), "--forward-subagent-text", "--disallowed-tools=CronCreate,ScheduleWakeup")
 	option := func(name, value string) {
 		if value != "" {
 			args = append(args, name+"="+value)

@@ -16,12 +16,18 @@ const subagentTool = "Agent"
 func (c *call) delegate(description, prompt string) {
 	c.thread = c.run.Thread(c.key)
 	c.row = agent.SubagentRow(c.thread, cmp.Or(description, "Subagent"), prompt)
-	c.thread.Put("task", agent.Completed, agent.TaskRow(prompt))
+	if prompt != "" {
+		c.thread.Put("task", agent.Completed, agent.TaskRow(prompt))
+	}
 }
 
 // subagentStarted ties a task to its call. That may be one that resumes an earlier
 // subagent, or one that has ended: a subagent wakes when its background command ends.
 func (c *conversation) subagentStarted(l *line) {
+	if t := c.current; t != nil && l.ToolUseID == "" && c.subagents[l.TaskID] == nil {
+		t.delivered() // The message is a skill that forks, with no call.
+		c.subagents[l.TaskID] = &call{run: t.run, key: l.TaskID}
+	}
 	call := cmp.Or(c.calls[l.ToolUseID], c.subagents[l.TaskID])
 	if call == nil {
 		return
@@ -44,6 +50,7 @@ func (c *conversation) subagentStarted(l *line) {
 // for those.
 func (c *conversation) subagentSays(l *line) {
 	if call := c.subagents[l.AgentID]; call != nil {
+		call.countTokens(l)
 		subagent := call.row.GetSubagent()
 		subagent.Result = cmp.Or(c.assistant(newTurn(nil, call.thread), l), subagent.GetResult())
 	}

@@ -28,12 +28,13 @@ var exitCodePattern = sync.OnceValue(func() *regexp.Regexp {
 
 // A call is a use of a tool that has not finished.
 type call struct {
-	run    *agent.Run
-	key    string
-	row    *pb.Row
-	denied bool
-	thread *agent.Run // set if it is a subagent
-	cancel func()     // set if Homebase serves it
+	run       *agent.Run
+	key       string
+	row       *pb.Row
+	denied    bool
+	thread    *agent.Run // set if it is a subagent
+	countedID string     // of the subagent's latest response
+	cancel    func()     // set if Homebase serves it
 	capture
 
 	// A background task's end may come before or after the call's result.
@@ -191,7 +192,7 @@ func (c *conversation) closeTask(call *call) {
 	if tool := call.row.GetToolCall(); tool != nil {
 		tool.Result = call.taskEnd.Summary
 	}
-	if subagent := call.row.GetSubagent(); subagent != nil {
+	if subagent := call.row.GetSubagent(); subagent != nil && call.taskEnd.Summary != subagent.GetTitle() {
 		subagent.Result = cmp.Or(subagent.GetResult(), call.taskEnd.Summary)
 	}
 	states := map[string]pb.RowState{"failed": agent.Failed, "stopped": agent.Interrupted}

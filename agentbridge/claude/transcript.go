@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -46,15 +47,19 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
 // A line torn by a crash records nothing, for Claude too.
 func mentions(raw []byte, spec *pb.Turn) bool {
 	var entry struct {
-		UUID, SubmitUUID, PromptUUID string
-		MergedSendUUIDs              []string
-		Attachment                   struct {
+		UUID, SubmitUUID, PromptUUID, CommandUUID string
+		MergedSendUUIDs                           []string
+		Attachment                                struct {
 			SourceUUID string `json:"source_uuid"`
 		}
 	}
 	id := clientID(spec)
 	if !bytes.Contains(raw, []byte(id)) || !agent.Decode(raw, &entry) {
 		return false
+	}
+	// A skill that forks does all its work before Claude records more than queueing it.
+	if _, _, isCommand := api.SlashCommand(spec.GetText()); isCommand && entry.CommandUUID == id {
+		return true
 	}
 	return slices.Contains(append(entry.MergedSendUUIDs, entry.UUID, entry.SubmitUUID, entry.PromptUUID, entry.Attachment.SourceUUID), id)
 }

@@ -27,6 +27,14 @@ func (t *turn) countTokens(result *line) {
 	}
 }
 
+// countTokens counts a subagent's response once, though each of its blocks has the count.
+func (c *call) countTokens(l *line) {
+	if used := l.Message.Usage; l.Message.ID != c.countedID {
+		c.countedID = l.Message.ID
+		c.thread.AddUsage(used.input(), used.CacheRead, used.Output)
+	}
+}
+
 func (c *conversation) noteLimits(info rateLimit) {
 	if info.Status == "rejected" {
 		if c.current != nil {

@@ -33,9 +33,9 @@ type line struct {
 
 	// assistant and user
 	Message struct {
-		Content []json.RawMessage
-		Model   string
-		Usage   usage
+		Content   []json.RawMessage
+		ID, Model string
+		Usage     usage
 	}
 	LocalCommandOutcome struct{ Kind string } `json:"local_command_outcome"`
 	Error               string

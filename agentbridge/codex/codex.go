@@ -133,7 +133,11 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) (err error) {
 	if err := a.takeOver(ctx, s, spec.GetAgentThreadId()); err != nil {
 		return err
 	}
-	if err := s.open(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
+	settings := threadSettings
+	if t.opening.method == reviewMethod {
+		settings = reviewSettings
+	}
+	if err := s.open(ctx, t, settings(spec, config, a.private, s.process.Mark())); err != nil {
 		return err
 	}
 	if err := s.revert(ctx, t); err != nil {

@@ -70,7 +70,7 @@ func (s *server) notifyServer(l *line) (done bool) {
 		s.noteLimits(p.RateLimits)
 		return true
 	case "thread/closed":
-		delete(s.early, p.ThreadID)
+		delete(s.strays, p.ThreadID)
 		s.unloaded.Notify(p.ThreadID)
 		return true
 	case "serverRequest/resolved":
@@ -170,7 +170,7 @@ func (s *server) begin(th *thread, p *params) {
 		return
 	}
 	t.id, t.announcedID, th.latest = p.Turn.ID, p.Turn.ID, t
-	if t.opening.method == "review/start" {
+	if t.opening.method == reviewMethod {
 		t.id = cmp.Or(p.Turn.RootTurnID, t.id) // This announces the reviewer's inner turn.
 	}
 	if t.opening.method != "turn/start" {
@@ -181,7 +181,11 @@ func (s *server) begin(th *thread, p *params) {
 
 func (s *server) complete(t *turn, p *params, raw []byte) {
 	for _, c := range t.thread.commands {
-		if c.turn == t && !t.stopping {
+		switch {
+		case c.turn != t, t.stopping:
+		case t.opening.method == reviewMethod:
+			c.close(agent.Interrupted, item{}) // It ends with the reviewer, unannounced.
+		default:
 			c.put(agent.Background)
 		}
 	}

@@ -30,10 +30,10 @@ type server struct {
 
 	mu       sync.Mutex
 	threads  map[string]*thread
-	early    map[string][][]byte // by thread; see keepEarly
-	edits    map[itemID]item     // in progress; an approval names only the item
-	requests map[string]asking   // by Codex's request id
-	resetsAt int64               // of the usage limit that has been reached
+	strays   map[string]*stray // by thread
+	edits    map[itemID]item   // in progress; an approval names only the item
+	requests map[string]asking // by Codex's request id
+	resetsAt int64             // of the usage limit that has been reached
 }
 
 func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catalogue, spoolFolder string) (*server, error) {
@@ -43,7 +43,7 @@ func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catal
 	}
 	s := &server{
 		process: process, tools: catalogue, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
-		threads: map[string]*thread{}, early: map[string][][]byte{}, edits: map[itemID]item{}, requests: map[string]asking{},
+		threads: map[string]*thread{}, strays: map[string]*stray{}, edits: map[itemID]item{}, requests: map[string]asking{},
 	}
 	go s.read()
 	go s.initialize()

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/homebase/homebase/agentbridge/child"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -107,6 +109,20 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 	default:
 		// The project's own configuration must not turn it on behind this check.
 		settings["sandbox"], overrides["sandbox_workspace_write.network_access"] = sandbox, false
+	}
+	return settings
+}
+
+// reviewSettings is threadSettings for a review, which takes all from its thread. A
+// reviewer never asks, so where the user expects to be asked it may only read.
+func reviewSettings(spec *pb.Turn, own config, private []string, mark string) object {
+	if mode := spec.GetPermissionMode(); mode != pb.PermissionMode_PERMISSION_MODE_FULL && mode != pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS {
+		spec = proto.CloneOf(spec)
+		spec.PermissionMode = pb.PermissionMode_PERMISSION_MODE_PLAN
+	}
+	settings := threadSettings(spec, own, private, mark)
+	if spec.GetModel() != "" {
+		settings["model"] = spec.GetModel()
 	}
 	return settings
 }

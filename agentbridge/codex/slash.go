@@ -16,6 +16,8 @@ const (
 	reviewCommand  = "review"
 )
 
+const reviewMethod = "review/start"
+
 // terminalCommands has the others that people are likely to try.
 const terminalCommands = "agent apps copy diff exit fast feedback fork init logout mcp mention model permissions personality plan " +
 	"ps quit rename resume skills status statusline theme"
@@ -82,9 +84,9 @@ func (s *server) interpret(ctx context.Context, spec *pb.Turn, run *agent.Run) (
 		}
 		return opening{"thread/compact/start", object{}}, nil
 	case name == reviewCommand && arguments == "":
-		return opening{"review/start", object{"target": object{"type": "uncommittedChanges"}}}, nil
+		return opening{reviewMethod, object{"target": object{"type": "uncommittedChanges"}}}, nil
 	case name == reviewCommand:
-		return opening{"review/start", object{"target": object{"type": "custom", "instructions": arguments}}}, nil
+		return opening{reviewMethod, object{"target": object{"type": "custom", "instructions": arguments}}}, nil
 	}
 
 	skills, err := s.skills(ctx, spec.GetSeat().GetWorkspace())

@@ -2,7 +2,6 @@ package codex
 
 import (
 	"cmp"
-	"context"
 	"path"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -24,7 +23,7 @@ type subagent struct {
 	row           *pb.Row
 }
 
-// The methods here need s.mu held, but for stopSubagents and killThreadCommands.
+// The methods here need s.mu held.
 
 func (sub *subagent) put(state pb.RowState) { sub.run.Put(sub.key, state, sub.row) }
 
@@ -35,12 +34,40 @@ func (th *thread) root() *thread {
 	return th
 }
 
+// A stray is a thread that works and that no parent has named yet.
+type stray struct {
+	rootTurnID string
+	events     [][]byte
+}
+
 // keepEarly keeps a subagent's first events, which come before its parent names it.
 func (s *server) keepEarly(l *line, raw []byte) {
-	early, working := s.early[l.Params.ThreadID]
-	if (working || l.Method == "turn/started") && len(early) < maxEarlyEvents {
-		s.early[l.Params.ThreadID] = append(early, raw)
+	threadID := l.Params.ThreadID
+	if s.strays[threadID] == nil && l.Method == "turn/started" {
+		s.strays[threadID] = &stray{rootTurnID: l.Params.Turn.RootTurnID}
 	}
+	found := s.strays[threadID]
+	if found == nil || len(found.events) >= maxEarlyEvents {
+		return
+	}
+	found.events = append(found.events, raw)
+	for _, th := range s.sessionThreads() {
+		if t := th.latest; t != nil && t.stopping && s.adoptStrays(t) {
+			go s.stopLateSubagents(t)
+		}
+	}
+}
+
+// adoptStrays is for a turn that is stopped, which never names a subagent that it was
+// just starting.
+func (s *server) adoptStrays(t *turn) (adopted bool) {
+	for threadID, found := range s.strays {
+		if found.rootTurnID == t.id && t.id != "" {
+			s.adopt(t, item{AgentThreadID: threadID})
+			adopted = true
+		}
+	}
+	return adopted
 }
 
 // spawns reports whether an item starts a subagent, whose row then stands for it.
@@ -65,12 +92,18 @@ func (s *server) adopt(asker *turn, it item) {
 		if it.spawns() {
 			th.assign()
 		}
-		for _, raw := range s.early[threadID] {
-			l := new(line)
-			agent.Decode(raw, l)
-			s.notifyThread(th, l, raw)
+		if found := s.strays[threadID]; found != nil {
+			delete(s.strays, threadID)
+			s.catchUp(th, found.events)
 		}
-		delete(s.early, threadID)
+	}
+}
+
+func (s *server) catchUp(th *thread, events [][]byte) {
+	for _, raw := range events {
+		l := new(line)
+		agent.Decode(raw, l)
+		s.notifyThread(th, l, raw)
 	}
 }
 
@@ -80,33 +113,4 @@ func (th *thread) assign() {
 	th.turn, sub.asker = newTurn(nil, sub.timeline), sub.parent.latest
 	th.turn.thread = th
 	sub.put(agent.Background)
-}
-
-// stopSubagents stops a thread's subagents with their commands: those that work for
-// one turn, or all of them if that is nil.
-func (s *server) stopSubagents(ctx context.Context, th *thread, asker *turn) error {
-	var turns []*turn
-	s.mu.Lock()
-	for _, child := range th.children {
-		if t := cmp.Or(child.turn, child.latest); t != nil && child.busy() && (asker == nil || asker == child.subagent.asker) {
-			turns = append(turns, t)
-		}
-	}
-	s.mu.Unlock()
-	for _, t := range turns {
-		if err := cmp.Or(s.stop(ctx, t), s.stopSubagents(ctx, t.thread, nil)); err != nil {
-			return err
-		}
-		s.killThreadCommands(ctx, t.thread)
-	}
-	return nil
-}
-
-func (s *server) killThreadCommands(ctx context.Context, th *thread) {
-	s.mu.Lock()
-	th.abandonCommands()
-	s.mu.Unlock()
-	// This fails only if the server is gone, and its commands with it.
-	_ = s.call(ctx, "thread/backgroundTerminals/clean", object{"threadId": th.id}, nil)
-	s.process.KillCommands(threadVariable + "=" + th.id)
 }

@@ -87,8 +87,11 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 	if reflect.DeepEqual(th.settings, settings) {
 		return nil
 	}
-	// Codex ignores new settings for a thread that has a subscriber.
 	th.settings = nil
+	if err := s.unloadSubagents(ctx, th); err != nil {
+		return err
+	}
+	// Codex ignores new settings for a thread that has a subscriber.
 	if err := s.call(ctx, "thread/unsubscribe", object{"threadId": th.id}, nil); err != nil {
 		return err
 	}

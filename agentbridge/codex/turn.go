@@ -5,14 +5,10 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
-	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
-
-// aggregateTimeout is how long a killed command gets to report its output.
-const aggregateTimeout = time.Second
 
 // A turn is one turn of a thread. The server's lock guards it until it has ended.
 type turn struct {
@@ -73,70 +69,6 @@ func (s *server) await(ctx context.Context, t *turn) error {
 		s.kill()
 	}
 	return context.Canceled
-}
-
-func (s *server) stop(ctx context.Context, t *turn) error {
-	s.mu.Lock()
-	t.stopping = true
-	s.mu.Unlock()
-	// An interrupt that comes before the turn has started is refused.
-	select {
-	case <-t.started:
-		// If this fails because the turn has just ended, so much the better.
-		_ = s.call(ctx, "turn/interrupt", object{"threadId": t.thread.id, "turnId": t.announcedID}, nil)
-	case <-t.ended:
-	case <-ctx.Done():
-	}
-	select {
-	case <-t.ended:
-		return cmp.Or(s.stopSubagents(ctx, t.thread, t), s.killCommands(ctx, t))
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// killCommands ends what an interrupt leaves running, but for the commands of
-// earlier turns.
-func (s *server) killCommands(ctx context.Context, t *turn) error {
-	var running struct{ Data []terminal }
-	// Without the list there is nothing to terminate, and the rows still end below.
-	_ = s.call(ctx, "thread/backgroundTerminals/list", object{"threadId": t.thread.id}, &running)
-	for _, terminal := range running.Data {
-		c := s.commandOf(t, terminal)
-		if c.turn != t {
-			continue
-		}
-		// It may have just ended by itself.
-		_ = s.call(ctx, "thread/backgroundTerminals/terminate", object{"threadId": t.thread.id, "processId": terminal.ProcessID}, nil)
-		s.process.KillCommands(threadVariable+"="+t.thread.id, itemVariable+"="+terminal.ItemID)
-		select {
-		case <-c.gone: // With its aggregate.
-		case <-time.After(aggregateTimeout):
-		}
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, c := range t.thread.commands {
-		if c.turn == t {
-			c.close(agent.Interrupted, item{})
-		}
-	}
-	return ctx.Err()
-}
-
-// commandOf takes a terminal that has no row yet as the turn's, because Codex
-// announces a command only after its first 150 ms.
-func (s *server) commandOf(t *turn, terminal terminal) *command {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for id, c := range t.thread.commands {
-		if id.item == terminal.ItemID {
-			return c
-		}
-	}
-	row := agent.CommandRow(&pb.Command{CommandLine: terminal.Command, Directory: terminal.Cwd})
-	return t.openCommand(itemID{t.thread.id, t.id, terminal.ItemID}, row)
 }
 
 // failure classifies a turn's error, whose info is a word or an object.

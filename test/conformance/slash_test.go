@@ -75,9 +75,11 @@ func TestListsAndRunsSkills(t *testing.T) {
 		command(s, "/tmp is full")
 		expect.Contains(t, "request", lastRequest(m), "/tmp is full")
 
-		end := command(s, "/theme")
-		expect.Equal(t, "reason", end.GetReason(), "TERMINAL_ONLY")
-		expect.Contains(t, "message", end.GetMessage(), "/theme only works in", "homebase resume")
+		for _, name := range []string{"/theme", "/model"} {
+			end := command(s, name)
+			expect.Equal(t, "reason", end.GetReason(), "TERMINAL_ONLY")
+			expect.Contains(t, "message", end.GetMessage(), name+" only works in", "homebase resume")
+		}
 		expect.Equal(t, "queue", len(s.Queue()), 0)
 	})
 }
@@ -96,4 +98,27 @@ func TestCodexReviews(t *testing.T) {
 	m.AwaitSleeping(0)
 	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "STOPPED")
 	expect.Equal(t, "the server", m.AgentPIDs(pb.Agent_AGENT_CODEX), server)
+
+	// A reviewer never asks, and its commands end with it.
+	s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Ask.Enum(), Model: new("gpt-chosen")})
+	command(s, "/review "+m.Model.Script(model.Step{Command: "touch made; " + harness.Sleep, Background: true}))
+	expect.Equal(t, "it wrote unasked", m.Exists("made"), false)
+	expect.Equal(t, "background work", len(s.Get().GetBackgroundRunIds()), 0)
+	expect.Contains(t, "request", lastRequest(m), `"model":"gpt-chosen"`)
+}
+
+func TestClaudeRunsAForkingSkillOnce(t *testing.T) {
+	m := harness.New(t)
+	m.Write(filepath.Join(m.Home, ".claude/skills/deploy/SKILL.md"), "---\nname: deploy\ndescription: Deploys.\ncontext: fork\n---\n$ARGUMENTS\n")
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	command(s, "/deploy "+m.Model.Script(model.Step{Text: "Deployed."}))
+	expect.Equal(t, "timeline", s.Outline()[1:], []string{"subagent", "agent Deployed.", "end"})
+
+	s.Submit("/deploy " + m.Model.Script(model.Step{Command: "echo ran >>count; " + harness.Sleep}))
+	m.AwaitSleeping(1)
+	s.AwaitRow("subagent(BACKGROUND)")
+	m.Crash("agentbridge")
+	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "AGENT_LOST")
+	expect.Equal(t, "queue", len(s.Queue()), 0)
+	expect.Equal(t, "side effects", m.Read("count"), "ran\n")
 }

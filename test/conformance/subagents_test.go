@@ -1,6 +1,9 @@
 package conformance_test
 
 import (
+	"path/filepath"
+	"regexp"
+	"strings"
 	"testing"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -28,10 +31,18 @@ func TestSubagentHasItsOwnTimeline(t *testing.T) {
 		thread.AwaitRow("command(OPEN) " + work)
 		expect.Equal(t, "active run", s.Get().GetActiveRun(), nil)
 
+		// Stopping a later run leaves it alone.
+		s.Send(model.Step{Command: "touch other"})
+		s.AwaitRequest()
+		s.Stop()
 		m.Open("go")
 		s.AwaitRow("subagent All is well.")
 		expect.Equal(t, "its timeline", thread.Outline(), []string{"user " + task, "agent Let me see.", "command " + work + " → 0", "agent All is well."})
 		expect.Equal(t, "its output", s.Output(thread.AwaitOutput(harness.Complete)), "from below\n")
+
+		expect.Eventually(t, "its tokens to count", func() bool {
+			return s.Get().GetUsage().GetInputTokenCount() == int64(100*len(m.Model.Requests()))
+		})
 
 		threads, err := m.ListThreads(m.Ctx, &pb.ListThreadsRequest{AppSessionId: s.ID})
 		expect.NoError(t, err)
@@ -66,4 +77,19 @@ func TestSubagentsOfCodexsDefaultModel(t *testing.T) {
 	outer := s.AwaitSubagent()
 	outer.AwaitRow("subagent From the depths.")
 	outer.AwaitSubagent().AwaitRow("command echo deep → 0")
+}
+
+func TestCodexSubagentFollowsAChangeOfMode(t *testing.T) {
+	m := harness.New(t)
+	m.EnableSubagents()
+	s, outside := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full), filepath.Join(m.Home, "outside")
+	s.Play(model.Step{Delegate: m.Model.Script(model.Step{Text: "Ready."})}, model.Step{Text: "{result}"})
+	s.AwaitRow("subagent Ready.")
+	id := regexp.MustCompile(`[0-9a-f-]{36}`).FindString(strings.Join(s.Outline(), " "))
+
+	s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Plan.Enum()})
+	task := m.Model.Script(model.Step{Command: "touch " + outside}, model.Step{Text: "Tried."})
+	s.Play(use("multi_agent_v1.resume_agent", "id", id), use("multi_agent_v1.send_input", "target", id, "message", task))
+	s.AwaitRow("subagent Tried.")
+	expect.Equal(t, "it wrote outside", m.Exists(outside), false)
 }

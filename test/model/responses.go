@@ -129,6 +129,9 @@ func (responsesAPI) toolCall(step Step) object {
 		server, tool, _ := strings.Cut(step.MCPTool, "/")
 		return function("mcp__"+server, tool, object{})
 	case step.Tool != "":
+		if namespace, name, own := strings.Cut(step.Tool, "."); own {
+			return function(namespace, name, step.input())
+		}
 		return function("", step.Tool, step.input())
 	case step.Delegate != "":
 		return function("multi_agent_v1", "spawn_agent", object{"message": step.Delegate})

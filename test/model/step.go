@@ -20,7 +20,7 @@ type Step struct {
 	Plan     string
 	// MCPTool is "server/tool", called with no arguments.
 	MCPTool string
-	// Tool is one of Homebase's own, called with Input.
+	// Tool is one of Homebase's, or Codex's own as "namespace.name". It is called with Input.
 	Tool string
 	// Delegate gives a subagent this prompt.
 	Delegate string

@@ -329,6 +329,7 @@ type Event struct {
 	//	*Event_RevertedTo
 	//	*Event_Cleared
 	//	*Event_LimitRead
+	//	*Event_SubagentUsed
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -507,6 +508,15 @@ func (x *Event) GetLimitRead() *LimitReading {
 	return nil
 }
 
+func (x *Event) GetSubagentUsed() *TokenUsage {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_SubagentUsed); ok {
+			return x.SubagentUsed
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -566,6 +576,11 @@ type Event_LimitRead struct {
 	LimitRead *LimitReading `protobuf:"bytes,21,opt,name=limit_read,json=limitRead,proto3,oneof"`
 }
 
+type Event_SubagentUsed struct {
+	// Counts for the session and for no run, since a subagent may outlive its own.
+	SubagentUsed *TokenUsage `protobuf:"bytes,22,opt,name=subagent_used,json=subagentUsed,proto3,oneof"`
+}
+
 func (*Event_ThreadBound) isEvent_Kind() {}
 
 func (*Event_MessageDelivered) isEvent_Kind() {}
@@ -589,6 +604,8 @@ func (*Event_RevertedTo) isEvent_Kind() {}
 func (*Event_Cleared) isEvent_Kind() {}
 
 func (*Event_LimitRead) isEvent_Kind() {}
+
+func (*Event_SubagentUsed) isEvent_Kind() {}
 
 type SteerSettled struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -1908,7 +1925,7 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\rallowed_rules\x18\x0e \x03(\tR\fallowedRules\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestId\x129\n" +
-	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\x85\x06\n" +
+	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\xc5\x06\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x1d\n" +
 	"\n" +
@@ -1930,7 +1947,8 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"revertedTo\x120\n" +
 	"\acleared\x18\x14 \x01(\v2\x14.homebase.v1.ClearedH\x00R\acleared\x12:\n" +
 	"\n" +
-	"limit_read\x18\x15 \x01(\v2\x19.homebase.v1.LimitReadingH\x00R\tlimitReadB\x06\n" +
+	"limit_read\x18\x15 \x01(\v2\x19.homebase.v1.LimitReadingH\x00R\tlimitRead\x12>\n" +
+	"\rsubagent_used\x18\x16 \x01(\v2\x17.homebase.v1.TokenUsageH\x00R\fsubagentUsedB\x06\n" +
 	"\x04kind\"`\n" +
 	"\fSteerSettled\x12\x1d\n" +
 	"\n" +
@@ -2079,12 +2097,13 @@ var file_homebase_v1_bridge_proto_goTypes = []any{
 	(*RowAppend)(nil),                   // 39: homebase.v1.RowAppend
 	(*RowRemoval)(nil),                  // 40: homebase.v1.RowRemoval
 	(*LimitReading)(nil),                // 41: homebase.v1.LimitReading
-	(*StoredOutput)(nil),                // 42: homebase.v1.StoredOutput
-	(*RunEnd)(nil),                      // 43: homebase.v1.RunEnd
-	(*AgentStatus)(nil),                 // 44: homebase.v1.AgentStatus
-	(Decision)(0),                       // 45: homebase.v1.Decision
-	(*SlashCommand)(nil),                // 46: homebase.v1.SlashCommand
-	(*Launch)(nil),                      // 47: homebase.v1.Launch
+	(*TokenUsage)(nil),                  // 42: homebase.v1.TokenUsage
+	(*StoredOutput)(nil),                // 43: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                      // 44: homebase.v1.RunEnd
+	(*AgentStatus)(nil),                 // 45: homebase.v1.AgentStatus
+	(Decision)(0),                       // 46: homebase.v1.Decision
+	(*SlashCommand)(nil),                // 47: homebase.v1.SlashCommand
+	(*Launch)(nil),                      // 48: homebase.v1.Launch
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
 	33, // 0: homebase.v1.Seat.agent:type_name -> homebase.v1.Agent
@@ -2103,51 +2122,52 @@ var file_homebase_v1_bridge_proto_depIdxs = []int32{
 	4,  // 13: homebase.v1.Event.steer_settled:type_name -> homebase.v1.SteerSettled
 	5,  // 14: homebase.v1.Event.cleared:type_name -> homebase.v1.Cleared
 	41, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
-	0,  // 16: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
-	42, // 17: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
-	43, // 18: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
-	0,  // 19: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
-	3,  // 20: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	44, // 21: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	2,  // 22: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
-	2,  // 23: homebase.v1.SteerRunRequest.turn:type_name -> homebase.v1.Turn
-	45, // 24: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	32, // 25: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	2,  // 26: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
-	0,  // 27: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	1,  // 28: homebase.v1.InspectAgentRequest.seat:type_name -> homebase.v1.Seat
-	44, // 29: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
-	1,  // 30: homebase.v1.InspectCommandsRequest.seat:type_name -> homebase.v1.Seat
-	46, // 31: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
-	1,  // 32: homebase.v1.ReleaseConversationRequest.seat:type_name -> homebase.v1.Seat
-	47, // 33: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
-	10, // 34: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	12, // 35: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	14, // 36: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	16, // 37: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
-	18, // 38: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	20, // 39: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
-	22, // 40: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	24, // 41: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	26, // 42: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
-	28, // 43: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
-	30, // 44: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
-	11, // 45: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	13, // 46: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	15, // 47: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	17, // 48: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
-	19, // 49: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	21, // 50: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
-	23, // 51: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	25, // 52: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	27, // 53: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
-	29, // 54: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
-	31, // 55: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
-	45, // [45:56] is the sub-list for method output_type
-	34, // [34:45] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	42, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
+	0,  // 17: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
+	43, // 18: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	44, // 19: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	0,  // 20: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
+	3,  // 21: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
+	45, // 22: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
+	2,  // 23: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
+	2,  // 24: homebase.v1.SteerRunRequest.turn:type_name -> homebase.v1.Turn
+	46, // 25: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	32, // 26: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	2,  // 27: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
+	0,  // 28: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	1,  // 29: homebase.v1.InspectAgentRequest.seat:type_name -> homebase.v1.Seat
+	45, // 30: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
+	1,  // 31: homebase.v1.InspectCommandsRequest.seat:type_name -> homebase.v1.Seat
+	47, // 32: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
+	1,  // 33: homebase.v1.ReleaseConversationRequest.seat:type_name -> homebase.v1.Seat
+	48, // 34: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
+	10, // 35: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	12, // 36: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
+	14, // 37: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	16, // 38: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
+	18, // 39: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	20, // 40: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	22, // 41: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	24, // 42: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	26, // 43: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
+	28, // 44: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
+	30, // 45: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
+	11, // 46: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	13, // 47: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
+	15, // 48: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	17, // 49: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
+	19, // 50: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	21, // 51: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	23, // 52: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	25, // 53: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	27, // 54: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
+	29, // 55: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
+	31, // 56: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
+	46, // [46:57] is the sub-list for method output_type
+	35, // [35:46] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -2176,6 +2196,7 @@ func file_homebase_v1_bridge_proto_init() {
 		(*Event_RevertedTo)(nil),
 		(*Event_Cleared)(nil),
 		(*Event_LimitRead)(nil),
+		(*Event_SubagentUsed)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -118,7 +118,7 @@ type Session struct {
 	Profile string `protobuf:"bytes,21,opt,name=profile,proto3" json:"profile,omitempty"`
 	// Left out of lists. A new message undoes it.
 	Archived bool `protobuf:"varint,22,opt,name=archived,proto3" json:"archived,omitempty"`
-	// The sum over its runs.
+	// The sum over its runs and subagents.
 	Usage *TokenUsage `protobuf:"bytes,23,opt,name=usage,proto3" json:"usage,omitempty"`
 	// As of the latest run that reported it.
 	Context *ContextUse `protobuf:"bytes,24,opt,name=context,proto3" json:"context,omitempty"`

@@ -63,6 +63,8 @@ func (c *change) apply(event *pb.Event) error {
 		return c.clear(r)
 	case *pb.Event_LimitRead:
 		return c.recordLimit(r.sessionID, kind.LimitRead)
+	case *pb.Event_SubagentUsed:
+		return c.addUsage(r.sessionID, kind.SubagentUsed, nil)
 	case *pb.Event_RunStarted:
 		return c.openRun(r, "")
 	case *pb.Event_Upsert:

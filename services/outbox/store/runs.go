@@ -81,7 +81,7 @@ func (c *change) closeRun(r run, end *pb.RunEnd) error {
 	if err := c.updateSession(r.sessionID, `last_run_end = ?, active_at = ?`, sqlite.Proto(&end), now); err != nil {
 		return err
 	}
-	if err := c.addUsage(r.sessionID, end); err != nil {
+	if err := c.addUsage(r.sessionID, end.GetUsage(), end.GetContext()); err != nil {
 		return err
 	}
 	return c.upsert(timeline{sessionID: r.sessionID}, &pb.Row{

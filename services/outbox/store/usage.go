@@ -1,8 +1,9 @@
 package store
 
 import (
-	"cmp"
 	"context"
+
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/paging"
@@ -44,17 +45,19 @@ func (c *change) recordLimit(sessionID string, reading *pb.LimitReading) error {
 		reading.GetWindow(), reading.GetWindowMinutes(), reading.GetUsedPercent(), sqlite.Time(&reading.ResetsAt), sqlite.Now(), sessionID)
 }
 
-// addUsage counts a run's tokens towards its session's.
-func (c *change) addUsage(sessionID string, end *pb.RunEnd) error {
+// addUsage counts tokens towards a session's, and keeps what it knew of the context
+// unless there is news.
+func (c *change) addUsage(sessionID string, more *pb.TokenUsage, contextUse *pb.ContextUse) error {
 	session, err := storedSession(c.Tx, sessionID)
 	if err != nil {
 		return err
 	}
-	before, more := session.GetUsage(), end.GetUsage()
-	usage, contextUse := &pb.TokenUsage{
+	before := session.GetUsage()
+	session.Usage = &pb.TokenUsage{
 		InputTokenCount:  before.GetInputTokenCount() + more.GetInputTokenCount(),
 		CachedTokenCount: before.GetCachedTokenCount() + more.GetCachedTokenCount(),
 		OutputTokenCount: before.GetOutputTokenCount() + more.GetOutputTokenCount(),
-	}, cmp.Or(end.GetContext(), session.GetContext())
-	return c.updateSession(sessionID, `usage = ?, context = ?`, sqlite.Proto(&usage), sqlite.Proto(&contextUse))
+	}
+	proto.Merge(session, &pb.Session{Context: contextUse})
+	return c.updateSession(sessionID, `usage = ?, context = ?`, sqlite.Proto(&session.Usage), sqlite.Proto(&session.Context))
 }
