@@ -43,13 +43,13 @@ func (t terminal) ImportSession(ctx context.Context, request *pb.ImportSessionRe
 // HandOver holds the queue before the agent lets go, so that no run starts between.
 func (t terminal) HandOver(ctx context.Context, request *pb.HandOverRequest) (*pb.HandOverResponse, error) {
 	id := request.GetAppSessionId()
-	again, err := t.store.HandOver(ctx, id)
+	before, err := t.store.HandOver(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	launch, err := t.release(ctx, id)
-	if err != nil && !again {
-		err = errors.Join(err, t.store.TakeBack(context.WithoutCancel(ctx), id))
+	if err != nil {
+		err = errors.Join(err, t.store.UndoHandOver(context.WithoutCancel(ctx), before))
 	}
 	return &pb.HandOverResponse{Launch: launch}, err
 }

@@ -3,19 +3,19 @@ package store
 import (
 	"context"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // HandOver holds an idle session's queue while a terminal has its conversation. It
-// reports whether one had it already.
-func (s *Store) HandOver(ctx context.Context, sessionID string) (again bool, err error) {
+// returns the session as it was before.
+func (s *Store) HandOver(ctx context.Context, sessionID string) (before *pb.Session, err error) {
 	err = s.write(ctx, func(c *change) error {
-		session, err := liveSession(c.Tx, sessionID)
-		if err != nil {
+		if before, err = liveSession(c.Tx, sessionID); err != nil {
 			return err
 		}
-		if again = session.GetHandedOver(); working(session) {
+		if working(before) {
 			return fault.Conflict.Because("SESSION_BUSY", "The agent is still at work in this session. Wait for it, or stop it.")
 		}
 		if begun, err := sqlite.Value[bool](c.QueryRow(`SELECT has_history FROM sessions WHERE id = ?`, sessionID)); err != nil {
@@ -28,7 +28,16 @@ func (s *Store) HandOver(ctx context.Context, sessionID string) (again bool, err
 		}
 		return c.updateSession(sessionID, `handed_over = 1, needs_sync = 1`)
 	})
-	return again, err
+	return before, err
+}
+
+// UndoHandOver puts back the hold that a session had, or that it had none.
+func (s *Store) UndoHandOver(ctx context.Context, before *pb.Session) error {
+	return s.write(ctx, func(c *change) error {
+		c.wakesDrain = true
+		return c.updateSession(before.GetId(), `hold_reason = ?, resumes_at = ?, handed_over = ?`,
+			before.GetHoldReason(), sqlite.Time(&before.ResumesAt), before.GetHandedOver())
+	})
 }
 
 // TakeBack ends a hand-over, if there is one.
