@@ -78,6 +78,8 @@ func value(random *rand.Rand, like protoreflect.Value) protoreflect.Value {
 		return protoreflect.ValueOf(random.Int32() - 1<<30)
 	case int64:
 		return protoreflect.ValueOf(random.Int64N(1<<53) - 1<<52)
+	case float64:
+		return protoreflect.ValueOf(random.NormFloat64() * 100)
 	case bool:
 		return protoreflect.ValueOf(random.IntN(2) == 0)
 	case []byte:
