@@ -48,7 +48,7 @@ func run(ctx context.Context) (err error) {
 	}
 	defer func() { err = errors.Join(err, world.Close()) }()
 	sample.folder = world.Project
-	if err := sample.create(); err != nil {
+	if err := sample.create(ctx, world); err != nil {
 		return err
 	}
 	status, err := world.Up(ctx)

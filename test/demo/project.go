@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -22,13 +23,16 @@ const (
 // A project is the sample, and what the model has to say about it.
 type project struct{ folder string }
 
-func (p *project) create() error {
+// create commits the files, so that the project can have worktrees.
+func (p *project) create(ctx context.Context, world *rig.World) error {
 	return errors.Join(
 		rig.WriteFile(filepath.Join(p.folder, "greet"), "#!/bin/sh\n"+buggyLine+"\n"),
 		rig.WriteFile(filepath.Join(p.folder, "check"), `#!/bin/sh
 got=$(./greet world)
 if [ "$got" = "Hello, world!" ]; then echo "PASS"; else echo "FAIL: got $got"; exit 1; fi
 `),
+		world.Command(ctx, "git", "add", ".").Run(),
+		world.Command(ctx, "git", "-c", "user.name=Demo", "-c", "user.email=demo@example.com", "commit", "--message=Say hello").Run(),
 	)
 }
 
@@ -59,11 +63,14 @@ func (p *project) scenes() []scene {
 		{"Start something in the background", "work that outlives its turn", "background", []model.Step{
 			{Command: "sleep 15; ./greet later", Background: true}, {Text: "It is running. `homebase watch` shows when it ends."},
 		}},
+		{"Delegate the checking", "a subagent; use claude", "delegate|subagent", []model.Step{
+			{Delegate: "Run the tests"}, {Text: "I have asked a subagent to do it."},
+		}},
 		{"Build it", "a long log that fails, for homebase output", "build|log|output", []model.Step{
 			{Command: `sleep 1; seq -f "compiling file %g of 49152" 49152; echo "error: greet has a typo"; exit 1`},
 			{Text: "The build failed. I was shown only a part of its log; `homebase output` has the rest."},
 		}},
-		{"Do something slow", "time to try send, queue, stop and output --follow", "slow|long|sleep|wait", []model.Step{
+		{"Do something slow", "time to try send --steer, queue, stop and output --follow", "slow|long|sleep|wait", []model.Step{
 			{Command: "for i in $(seq 25); do echo step $i; sleep 1; done"}, {Text: "That took a while."},
 		}},
 		{"Hit the usage limit", "a limit, which holds the queue", "limit", []model.Step{{LimitResetsAt: time.Now().Add(2 * time.Hour)}}},
