@@ -7,8 +7,9 @@ VITE          := vite@8.3.4
 GRPCURL       := github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
+CHROMIUM  ?= $(shell command -v chromium)
 BUF       := .tools/buf/node_modules/.bin/buf
-GENERATED := api/homebase/v1/*.go api/homebase.swagger.json
+GENERATED := api/homebase/v1/*.go api/homebase.swagger.json web/src/api/generated.ts
 NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock --save-exact
 
 # A stamp is named for its versions, so changing one installs again.
@@ -19,12 +20,17 @@ BUF_STAMP     := $(call stamp,$(BUF_PACKAGE))
 VITE_STAMP    := $(call stamp,$(VITE))
 GRPCURL_STAMP := $(call stamp,$(GRPCURL))
 LINT_STAMP    := $(call stamp,$(GOLANGCI_LINT))
+WEB_PACKAGES  := web/node_modules/.package-lock.json
 done = @mkdir -p $(@D) && touch $@
 
-.PHONY: build run demo test bench lint generate tools
+.PHONY: build web run demo test browser-test bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
+
+# The bundle is committed, so only a change to the client needs this.
+web: $(WEB_PACKAGES)
+	npm --prefix web run --silent build
 
 run: build
 	@bin/homebase up
@@ -34,11 +40,17 @@ demo: build $(AGENTS_STAMP)
 
 test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
 	go test -race -count=1 -timeout 30m -parallel 3 ./...
+	@if test -n "$(CHROMIUM)$(CI)"; then $(MAKE) --no-print-directory browser-test; \
+		else echo "The web client's tests need chromium on PATH. Install it with your package manager, as in 'apt install chromium'."; fi
+
+browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
+	go build -o bin/stage ./test/stage
+	CHROMIUM="$(CHROMIUM)" npm --prefix web test --silent -- $(ARGS)
 
 bench: build $(AGENTS_STAMP) $(SDK_STAMP)
 	@go run ./test/bench
 
-lint: $(BUF_STAMP) $(LINT_STAMP)
+lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 	$(BUF) lint
 	$(BUF) format --diff --exit-code api
 	@before=$$(cksum $(GENERATED)) && $(MAKE) --no-print-directory generate && test "$$before" = "$$(cksum $(GENERATED))" || \
@@ -48,12 +60,18 @@ lint: $(BUF_STAMP) $(LINT_STAMP)
 	GOOS=darwin go vet ./agentbridge/child ./services/files/confine ./cli/supervisor
 	.tools/bin/golangci-lint run
 	go test -count=1 ./test/rules
+	npm --prefix web run --silent lint
+	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && npm --prefix web run --silent build -- --logLevel warn --emptyOutDir --outDir "$$fresh" && \
+		diff -rq "$$fresh" web/dist || { echo "The web bundle is out of date. Commit what 'make web' writes."; exit 1; }
 
 generate: $(BUF_STAMP)
 	$(BUF) generate
 	go generate ./api
 
 tools: $(AGENTS_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
+
+$(WEB_PACKAGES): web/package-lock.json
+	cd web && npm ci
 
 $(AGENTS_STAMP):
 	mkdir -p .tools/agents && $(NPM) --prefix .tools/agents $(CODEX) $(CLAUDE)

@@ -1,0 +1,98 @@
+// Typescript writes the web client's types for the public methods, as the JSON codec
+// spells their messages.
+package main
+
+import (
+	"fmt"
+	"log"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/homebase/homebase/api"
+)
+
+// declarations holds the types that the methods have needed so far, by name.
+type declarations map[string]string
+
+func main() {
+	var unary, streams strings.Builder
+	declared := declarations{}
+	for _, method := range api.Public() {
+		table := &unary
+		if method.IsStreamingServer() {
+			table = &streams
+		}
+		fmt.Fprintf(table, "  %q: { params: %s; result: %s };\n", method.Public.GetName(), declared.message(method.Input()), declared.message(method.Output()))
+	}
+	out := fmt.Sprintf("// Code generated from api/homebase/v1 by `make generate`. DO NOT EDIT.\n\nexport interface Calls {\n%s}\n\nexport interface Streams {\n%s}\n", &unary, &streams)
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		out += "\n" + declared[name]
+	}
+	if err := os.WriteFile(os.Args[1], []byte(out), 0o644); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (d declarations) message(message protoreflect.MessageDescriptor) (name string) {
+	if message.FullName() == "google.protobuf.Timestamp" {
+		return "string"
+	}
+	name = string(message.Name())
+	if _, seen := d[name]; seen {
+		return name
+	}
+	d[name] = "" // A message may contain itself.
+	var fields strings.Builder
+	for i := range message.Fields().Len() {
+		field := message.Fields().Get(i)
+		spelling := "  %s: %s;\n"
+		if oneof := field.ContainingOneof(); oneof != nil && !oneof.IsSynthetic() {
+			spelling = "  %s?: %s;\n"
+		} else if field.HasPresence() {
+			spelling = "  %s: %s | null;\n"
+		}
+		fmt.Fprintf(&fields, spelling, field.JSONName(), d.field(field))
+	}
+	d[name] = fmt.Sprintf("export interface %s {\n%s}\n", name, &fields)
+	return name
+}
+
+func (d declarations) field(field protoreflect.FieldDescriptor) string {
+	switch {
+	case field.IsMap():
+		return "Record<string, " + d.value(field.MapValue()) + ">"
+	case field.IsList():
+		return d.value(field) + "[]"
+	default:
+		return d.value(field)
+	}
+}
+
+func (d declarations) value(field protoreflect.FieldDescriptor) string {
+	switch field.Kind() {
+	case protoreflect.MessageKind:
+		return d.message(field.Message())
+	case protoreflect.EnumKind:
+		return d.enum(field.Enum())
+	case protoreflect.BoolKind:
+		return "boolean"
+	case protoreflect.StringKind, protoreflect.BytesKind:
+		return "string"
+	default:
+		return "number"
+	}
+}
+
+func (d declarations) enum(enum protoreflect.EnumDescriptor) (name string) {
+	name = string(enum.Name())
+	declaration := "export type " + name + " ="
+	for i := range enum.Values().Len() {
+		declaration += fmt.Sprintf("\n  | %q", enum.Values().Get(i).Name())
+	}
+	d[name] = declaration + ";\n"
+	return name
+}

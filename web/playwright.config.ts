@@ -1,0 +1,17 @@
+import { defineConfig } from "@playwright/test";
+
+// Timeouts only bound how long a failing test takes.
+export default defineConfig({
+  testDir: "e2e",
+  fullyParallel: true,
+  forbidOnly: Boolean(process.env.CI),
+  workers: 2,
+  timeout: 180_000,
+  expect: { timeout: 45_000 },
+  reporter: "line",
+  use: { launchOptions: { executablePath: process.env.CHROMIUM }, actionTimeout: 45_000, reducedMotion: "reduce" },
+  projects: [
+    { name: "desktop", grepInvert: /@phoneOnly/, use: { viewport: { width: 1280, height: 800 } } },
+    { name: "phone", grep: /@phone/, use: { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true } },
+  ],
+});

@@ -1,0 +1,1211 @@
+// Code generated from api/homebase/v1 by `make generate`. DO NOT EDIT.
+
+export interface Calls {
+  "agent.list": { params: ListAgentsRequest; result: ListAgentsResponse };
+  "agent.listCommands": { params: ListSlashCommandsRequest; result: ListSlashCommandsResponse };
+  "attachment.begin": { params: BeginAttachmentRequest; result: BeginAttachmentResponse };
+  "attachment.upload": { params: UploadAttachmentRequest; result: UploadAttachmentResponse };
+  "files.find": { params: FindFilesRequest; result: FindFilesResponse };
+  "files.gitDiff": { params: GetGitDiffRequest; result: GetGitDiffResponse };
+  "files.gitStatus": { params: GetGitStatusRequest; result: GetGitStatusResponse };
+  "files.list": { params: ListFolderRequest; result: ListFolderResponse };
+  "files.readBinary": { params: ReadBinaryRequest; result: ReadBinaryResponse };
+  "files.readContent": { params: ReadContentRequest; result: ReadContentResponse };
+  "files.readHtmlPreviewResource": { params: ReadHtmlPreviewResourceRequest; result: ReadHtmlPreviewResourceResponse };
+  "files.readMediaRendition": { params: ReadMediaRenditionRequest; result: ReadMediaRenditionResponse };
+  "mesh.status": { params: GetStatusRequest; result: GetStatusResponse };
+  "outbox.cancel": { params: CancelMessageRequest; result: CancelMessageResponse };
+  "outbox.edit": { params: EditMessageRequest; result: EditMessageResponse };
+  "outbox.list": { params: ListMessagesRequest; result: ListMessagesResponse };
+  "outbox.resume": { params: ResumeQueueRequest; result: ResumeQueueResponse };
+  "outbox.submit": { params: SubmitRequest; result: SubmitResponse };
+  "preview.allowOrigins": { params: AllowOriginsRequest; result: AllowOriginsResponse };
+  "preview.close": { params: ClosePreviewRequest; result: ClosePreviewResponse };
+  "preview.get": { params: GetPreviewRequest; result: GetPreviewResponse };
+  "preview.openHtml": { params: OpenHtmlRequest; result: OpenHtmlResponse };
+  "preview.readWebPage": { params: ReadWebPageRequest; result: ReadWebPageResponse };
+  "preview.renderMarkdown": { params: RenderMarkdownRequest; result: RenderMarkdownResponse };
+  "profile.add": { params: AddProfileRequest; result: AddProfileResponse };
+  "profile.list": { params: ListProfilesRequest; result: ListProfilesResponse };
+  "profile.remove": { params: RemoveProfileRequest; result: RemoveProfileResponse };
+  "project.add": { params: AddProjectRequest; result: AddProjectResponse };
+  "project.list": { params: ListProjectsRequest; result: ListProjectsResponse };
+  "project.trust": { params: TrustProjectRequest; result: TrustProjectResponse };
+  "project.update": { params: UpdateProjectRequest; result: UpdateProjectResponse };
+  "run.chatCommandOutputRead": { params: ReadOutputRequest; result: ReadOutputResponse };
+  "run.chatCommandOutputSearch": { params: SearchOutputRequest; result: SearchOutputResponse };
+  "run.interrupt": { params: InterruptRequest; result: InterruptResponse };
+  "run.respond": { params: RespondRequest; result: RespondResponse };
+  "run.stopBackground": { params: StopBackgroundRequest; result: StopBackgroundResponse };
+  "session.create": { params: CreateSessionRequest; result: CreateSessionResponse };
+  "session.delete": { params: DeleteSessionRequest; result: DeleteSessionResponse };
+  "session.export": { params: ExportSessionRequest; result: ExportSessionResponse };
+  "session.get": { params: GetSessionRequest; result: GetSessionResponse };
+  "session.handOver": { params: HandOverRequest; result: HandOverResponse };
+  "session.import": { params: ImportSessionRequest; result: ImportSessionResponse };
+  "session.list": { params: ListSessionsRequest; result: ListSessionsResponse };
+  "session.listImportable": { params: ListImportableRequest; result: ListImportableResponse };
+  "session.scanWorktrees": { params: ScanWorktreesRequest; result: ScanWorktreesResponse };
+  "session.search": { params: SearchSessionsRequest; result: SearchSessionsResponse };
+  "session.takeBack": { params: TakeBackRequest; result: TakeBackResponse };
+  "session.update": { params: UpdateSessionRequest; result: UpdateSessionResponse };
+  "storage.get": { params: GetStorageRequest; result: GetStorageResponse };
+  "storage.prune": { params: PruneStorageRequest; result: PruneStorageResponse };
+  "timeline.list": { params: ListRowsRequest; result: ListRowsResponse };
+  "timeline.listThreads": { params: ListThreadsRequest; result: ListThreadsResponse };
+  "usage.list": { params: ListLimitReadingsRequest; result: ListLimitReadingsResponse };
+  "worktree.create": { params: CreateWorktreeRequest; result: CreateWorktreeResponse };
+  "worktree.list": { params: ListWorktreesRequest; result: ListWorktreesResponse };
+  "worktree.stopSetup": { params: StopSetupRequest; result: StopSetupResponse };
+}
+
+export interface Streams {
+  "files.watch": { params: WatchFilesRequest; result: WatchFilesResponse };
+  "outbox.track": { params: TrackMessageRequest; result: TrackMessageResponse };
+  "session.watch": { params: WatchSessionsRequest; result: WatchSessionsResponse };
+  "timeline.watch": { params: WatchRowsRequest; result: WatchRowsResponse };
+  "worktree.watchSetup": { params: WatchSetupRequest; result: WatchSetupResponse };
+}
+
+export interface AddProfileRequest {
+  agent: Agent;
+  name: string;
+  directory: string;
+}
+
+export interface AddProfileResponse {
+  profile: Profile | null;
+}
+
+export interface AddProjectRequest {
+  directory: string;
+  trusted: boolean;
+}
+
+export interface AddProjectResponse {
+  project: Project | null;
+  worktree: Worktree | null;
+}
+
+export type Agent =
+  | "AGENT_UNSPECIFIED"
+  | "AGENT_CODEX"
+  | "AGENT_CLAUDE";
+
+export interface AgentMessage {
+  text: string;
+}
+
+export interface AgentStatus {
+  agent: Agent;
+  program: string;
+  version: string;
+  problem: string;
+  models: Model[];
+  capabilities: Capability[];
+  profile: string;
+  signedIn: boolean;
+  signIn: Launch | null;
+}
+
+export interface AllowOriginsRequest {
+  previewId: string;
+  origins: string[];
+}
+
+export interface AllowOriginsResponse {
+}
+
+export interface Artifact {
+  runId: string;
+  commandId: string;
+  byteLength: number;
+  generation: number;
+  complete: boolean;
+  sourceIncomplete: boolean;
+  sourceByteLength: number | null;
+  hasEnds: boolean;
+}
+
+export interface Attachment {
+  id: string;
+  name: string;
+  byteCount: number;
+  mimeType: string;
+  path: string;
+}
+
+export interface BeginAttachmentRequest {
+  appSessionId: string;
+  attachmentId: string;
+  name: string;
+  byteCount: number;
+  sha256: string;
+}
+
+export interface BeginAttachmentResponse {
+  nextOffset: number | null;
+}
+
+export interface CancelMessageRequest {
+  appSessionId: string;
+  messageId: string;
+}
+
+export interface CancelMessageResponse {
+}
+
+export type Capability =
+  | "CAPABILITY_UNSPECIFIED"
+  | "CAPABILITY_ATTACHMENTS"
+  | "CAPABILITY_STEER"
+  | "CAPABILITY_REPLACE_MESSAGE"
+  | "CAPABILITY_SPEED_MODE";
+
+export interface Choice {
+  label: string;
+  description: string;
+}
+
+export interface ClosePreviewRequest {
+  previewId: string;
+}
+
+export interface ClosePreviewResponse {
+}
+
+export interface Command {
+  commandLine: string;
+  exitCode: number | null;
+  directory: string;
+  commandOutput: CommandOutput | null;
+  outputNotice: string;
+}
+
+export interface CommandOutput {
+  artifact?: Artifact;
+  protocolOutput?: ProtocolOutput;
+}
+
+export interface ContextUse {
+  tokenCount: number;
+  windowTokenCount: number;
+}
+
+export interface Conversation {
+  agent: Agent;
+  threadId: string;
+  title: string;
+  profile: string;
+  updatedAt: string | null;
+}
+
+export interface CreateSessionRequest {
+  projectDirectory: string;
+  agent: Agent;
+  permissionMode: PermissionMode;
+  model: string;
+  title: string;
+  reasoningEffort: string;
+  profile: string;
+}
+
+export interface CreateSessionResponse {
+  session: Session | null;
+}
+
+export interface CreateWorktreeRequest {
+  projectDirectory: string;
+  branch: string;
+  base: string;
+  directory: string;
+}
+
+export interface CreateWorktreeResponse {
+  directory: string;
+  commit: string;
+  setupId: string;
+}
+
+export type Decision =
+  | "DECISION_UNSPECIFIED"
+  | "DECISION_ALLOW"
+  | "DECISION_ALLOW_ALWAYS"
+  | "DECISION_DENY";
+
+export interface DeleteSessionRequest {
+  appSessionId: string;
+}
+
+export interface DeleteSessionResponse {
+}
+
+export type DiffScope =
+  | "DIFF_SCOPE_UNSPECIFIED"
+  | "DIFF_SCOPE_WORKING_TREE"
+  | "DIFF_SCOPE_BRANCH";
+
+export interface Document {
+  path: string;
+  title: string;
+}
+
+export interface EditMessageRequest {
+  appSessionId: string;
+  messageId: string;
+  text: string;
+}
+
+export interface EditMessageResponse {
+  message: Message | null;
+}
+
+export type EntryKind =
+  | "ENTRY_KIND_UNSPECIFIED"
+  | "ENTRY_KIND_FOLDER"
+  | "ENTRY_KIND_FILE"
+  | "ENTRY_KIND_OTHER";
+
+export interface ExportSessionRequest {
+  appSessionId: string;
+  threadId: string;
+  pageToken: string;
+}
+
+export interface ExportSessionResponse {
+  markdown: string;
+  nextPageToken: string;
+}
+
+export interface FileChange {
+  files: FileDiff[];
+  commandOutput: CommandOutput | null;
+  outputNotice: string;
+}
+
+export type FileChangeKind =
+  | "FILE_CHANGE_KIND_UNSPECIFIED"
+  | "FILE_CHANGE_KIND_ADD"
+  | "FILE_CHANGE_KIND_UPDATE"
+  | "FILE_CHANGE_KIND_DELETE";
+
+export interface FileDiff {
+  path: string;
+  kind: FileChangeKind;
+  diff: string;
+  truncated: boolean;
+  movedTo: string;
+  binary: boolean;
+}
+
+export interface FindFilesRequest {
+  projectDirectory: string;
+  query: string;
+  limit: number;
+}
+
+export interface FindFilesResponse {
+  paths: string[];
+}
+
+export interface FolderEntry {
+  name: string;
+  kind: EntryKind;
+  byteCount: number;
+  modifiedAt: string | null;
+  symlink: boolean;
+}
+
+export interface GetGitDiffRequest {
+  projectDirectory: string;
+  path: string;
+  scope: DiffScope;
+  base: string;
+}
+
+export interface GetGitDiffResponse {
+  files: FileDiff[];
+  truncated: boolean;
+  base: string;
+}
+
+export interface GetGitStatusRequest {
+  projectDirectory: string;
+}
+
+export interface GetGitStatusResponse {
+  branch: string;
+  upstream: string;
+  aheadCount: number;
+  behindCount: number;
+  changes: GitChange[];
+  truncated: boolean;
+}
+
+export interface GetPreviewRequest {
+  previewId: string;
+}
+
+export interface GetPreviewResponse {
+  blockedOrigins: string[];
+  allowedOrigins: string[];
+}
+
+export interface GetSessionRequest {
+  appSessionId: string;
+}
+
+export interface GetSessionResponse {
+  session: Session | null;
+}
+
+export interface GetStatusRequest {
+}
+
+export interface GetStatusResponse {
+  url: string;
+  services: ServiceStatus[];
+  pid: number;
+}
+
+export interface GetStorageRequest {
+}
+
+export interface GetStorageResponse {
+  outputCount: number;
+  usedBytes: number;
+  freeBytes: number;
+  maxOutputBytes: number;
+  minFreeBytes: number;
+}
+
+export interface GitChange {
+  path: string;
+  kind: FileChangeKind;
+  movedFrom: string;
+  staged: boolean;
+  unstaged: boolean;
+  untracked: boolean;
+  conflicted: boolean;
+}
+
+export interface HandOverRequest {
+  appSessionId: string;
+}
+
+export interface HandOverResponse {
+  launch: Launch | null;
+}
+
+export interface Heading {
+  level: number;
+  text: string;
+  anchor: string;
+}
+
+export interface ImportSessionRequest {
+  projectDirectory: string;
+  agent: Agent;
+  threadId: string;
+  profile: string;
+}
+
+export interface ImportSessionResponse {
+  session: Session | null;
+}
+
+export interface InterruptRequest {
+  appSessionId: string;
+  runId: string;
+}
+
+export interface InterruptResponse {
+}
+
+export interface Launch {
+  words: string[];
+  variables: string[];
+  directory: string;
+}
+
+export interface LimitReading {
+  agent: Agent;
+  profile: string;
+  window: string;
+  windowMinutes: number;
+  usedPercent: number;
+  resetsAt: string | null;
+  readAt: string | null;
+}
+
+export interface ListAgentsRequest {
+  agent: Agent;
+  profile: string | null;
+}
+
+export interface ListAgentsResponse {
+  agents: AgentStatus[];
+}
+
+export interface ListFolderRequest {
+  projectDirectory: string;
+  path: string;
+  allowExternalFile: boolean;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface ListFolderResponse {
+  entries: FolderEntry[];
+  nextPageToken: string;
+}
+
+export interface ListImportableRequest {
+  projectDirectory: string;
+}
+
+export interface ListImportableResponse {
+  conversations: Conversation[];
+  problems: string[];
+}
+
+export interface ListLimitReadingsRequest {
+  since: string | null;
+  latest: boolean;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface ListLimitReadingsResponse {
+  readings: LimitReading[];
+  nextPageToken: string;
+}
+
+export interface ListMessagesRequest {
+  appSessionId: string;
+}
+
+export interface ListMessagesResponse {
+  messages: Message[];
+}
+
+export interface ListProfilesRequest {
+}
+
+export interface ListProfilesResponse {
+  profiles: Profile[];
+}
+
+export interface ListProjectsRequest {
+}
+
+export interface ListProjectsResponse {
+  projects: Project[];
+}
+
+export interface ListRowsRequest {
+  appSessionId: string;
+  threadId: string;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface ListRowsResponse {
+  rows: Row[];
+  nextPageToken: string;
+  seq: number;
+}
+
+export interface ListSessionsRequest {
+  idPrefix: string;
+  pageSize: number;
+  pageToken: string;
+  archived: boolean;
+}
+
+export interface ListSessionsResponse {
+  sessions: Session[];
+  nextPageToken: string;
+}
+
+export interface ListSlashCommandsRequest {
+  projectDirectory: string;
+  agent: Agent;
+  profile: string;
+}
+
+export interface ListSlashCommandsResponse {
+  commands: SlashCommand[];
+}
+
+export interface ListThreadsRequest {
+  appSessionId: string;
+}
+
+export interface ListThreadsResponse {
+  rows: Row[];
+}
+
+export interface ListWorktreesRequest {
+  projectDirectory: string;
+}
+
+export interface ListWorktreesResponse {
+  worktrees: Worktree[];
+  setups: Setup[];
+}
+
+export interface Match {
+  offset: number;
+  lineNumber: number;
+  text: string;
+  truncated: boolean;
+}
+
+export interface Message {
+  id: string;
+  text: string;
+  state: MessageState;
+  reason: string;
+  runId: string;
+  speedMode: SpeedMode;
+  createdAt: string | null;
+  attachments: Attachment[];
+  sendMode: SendMode;
+  replaceMessageId: string;
+}
+
+export type MessageState =
+  | "MESSAGE_STATE_UNSPECIFIED"
+  | "MESSAGE_STATE_QUEUED"
+  | "MESSAGE_STATE_DISPATCHING"
+  | "MESSAGE_STATE_FAILED"
+  | "MESSAGE_STATE_UNCERTAIN"
+  | "MESSAGE_STATE_DELIVERED"
+  | "MESSAGE_STATE_CANCELLED";
+
+export interface Model {
+  id: string;
+  displayName: string;
+  reasoningEfforts: string[];
+}
+
+export interface Notice {
+  text: string;
+}
+
+export interface Notification {
+  text: string;
+}
+
+export interface OpenHtmlRequest {
+  previewId: string;
+  projectDirectory: string;
+  path: string;
+  theme: Record<string, string>;
+}
+
+export interface OpenHtmlResponse {
+  url: string;
+}
+
+export type OutputPart =
+  | "OUTPUT_PART_UNSPECIFIED"
+  | "OUTPUT_PART_ENDS";
+
+export type PermissionMode =
+  | "PERMISSION_MODE_UNSPECIFIED"
+  | "PERMISSION_MODE_ASK"
+  | "PERMISSION_MODE_PLAN"
+  | "PERMISSION_MODE_ACCEPT_EDITS"
+  | "PERMISSION_MODE_FULL"
+  | "PERMISSION_MODE_AGENT_DEFAULT";
+
+export interface Plan {
+  text: string;
+}
+
+export interface Profile {
+  agent: Agent;
+  name: string;
+  directory: string;
+}
+
+export interface Project {
+  id: string;
+  directory: string;
+  worktrees: Worktree[];
+  trust: Trust;
+  settings: ProjectSettings | null;
+}
+
+export interface ProjectSettings {
+  defaults: SessionDefaults | null;
+  setupCommand: string;
+  wrapper: string[];
+}
+
+export interface ProtocolOutput {
+  threadId: string;
+  turnId: string;
+  itemId: string;
+  updatedAtOrdinal: number;
+  byteLength: number;
+  capturedComplete: boolean;
+}
+
+export interface PruneStorageRequest {
+  before: string | null;
+}
+
+export interface PruneStorageResponse {
+}
+
+export interface Question {
+  id: string;
+  text: string;
+  choices: Choice[];
+  multiple: boolean;
+  secret: boolean;
+}
+
+export interface Questionnaire {
+  questions: Question[];
+}
+
+export interface ReadBinaryRequest {
+  projectDirectory: string;
+  path: string;
+  offset: number;
+  allowExternalFile: boolean;
+  contentVersion: string;
+}
+
+export interface ReadBinaryResponse {
+  offset: number;
+  nextOffset: number | null;
+  dataBase64: string;
+  byteCount: number;
+  contentVersion: string;
+  modifiedAt: string | null;
+  mimeType: string;
+}
+
+export interface ReadContentRequest {
+  projectDirectory: string;
+  path: string;
+  encoding: string;
+  allowExternalFile: boolean;
+}
+
+export interface ReadContentResponse {
+  content: string;
+  contentVersion: string;
+}
+
+export interface ReadHtmlPreviewResourceRequest {
+  previewId: string;
+  path: string;
+  offset: number;
+  contentVersion: string;
+}
+
+export interface ReadHtmlPreviewResourceResponse {
+  offset: number;
+  nextOffset: number | null;
+  dataBase64: string;
+  byteCount: number;
+  contentVersion: string;
+  modifiedAt: string | null;
+  mimeType: string;
+}
+
+export interface ReadMediaRenditionRequest {
+  projectDirectory: string;
+  path: string;
+  offset: number;
+  allowExternalFile: boolean;
+  contentVersion: string;
+  transcode: boolean;
+}
+
+export interface ReadMediaRenditionResponse {
+  offset: number;
+  nextOffset: number | null;
+  dataBase64: string;
+  byteCount: number;
+  contentVersion: string;
+  modifiedAt: string | null;
+  mimeType: string;
+  originalByteCount: number;
+}
+
+export interface ReadOutputRequest {
+  appSessionId: string;
+  commandOutput: CommandOutput | null;
+  offset: number;
+  length: number;
+  part: OutputPart;
+}
+
+export interface ReadOutputResponse {
+  offset: number;
+  nextOffset: number | null;
+  dataBase64: string;
+  availableBytes: number;
+  complete: boolean;
+}
+
+export interface ReadWebPageRequest {
+  url: string;
+  html: string | null;
+  allowPrivateAddress: boolean;
+}
+
+export interface ReadWebPageResponse {
+  title: string;
+  markdown: string;
+  url: string;
+}
+
+export interface Reasoning {
+  text: string;
+}
+
+export interface Receipt {
+  messageId: string;
+}
+
+export interface RemoveProfileRequest {
+  agent: Agent;
+  name: string;
+}
+
+export interface RemoveProfileResponse {
+}
+
+export interface RenderMarkdownRequest {
+  projectDirectory: string;
+  path: string;
+  markdown: string | null;
+}
+
+export interface RenderMarkdownResponse {
+  html: string;
+  headings: Heading[];
+}
+
+export interface Request {
+  id: string;
+  reason: string;
+  alwaysRules: string[];
+  decision: Decision;
+  answers: Record<string, string>;
+  threadId: string;
+  command?: Command;
+  fileChange?: FileChange;
+  toolCall?: ToolCall;
+  questionnaire?: Questionnaire;
+  plan?: Plan;
+}
+
+export interface RespondRequest {
+  appSessionId: string;
+  requestId: string;
+  decision: Decision;
+  answers: Record<string, string>;
+}
+
+export interface RespondResponse {
+}
+
+export interface ResumeQueueRequest {
+  appSessionId: string;
+  resendUncertain: boolean;
+  atReset: boolean;
+}
+
+export interface ResumeQueueResponse {
+}
+
+export interface Row {
+  id: string;
+  position: number;
+  seq: number;
+  runId: string;
+  state: RowState;
+  createdAt: string | null;
+  userMessage?: UserMessage;
+  agentMessage?: AgentMessage;
+  reasoning?: Reasoning;
+  command?: Command;
+  fileChange?: FileChange;
+  toolCall?: ToolCall;
+  request?: Request;
+  notice?: Notice;
+  runEnd?: RunEnd;
+  unknownEvent?: UnknownEvent;
+  subagent?: Subagent;
+  document?: Document;
+  notification?: Notification;
+}
+
+export interface RowAppend {
+  rowId: string;
+  text: string;
+}
+
+export interface RowRemoval {
+  rowId: string;
+}
+
+export type RowState =
+  | "ROW_STATE_UNSPECIFIED"
+  | "ROW_STATE_OPEN"
+  | "ROW_STATE_BACKGROUND"
+  | "ROW_STATE_COMPLETED"
+  | "ROW_STATE_FAILED"
+  | "ROW_STATE_DENIED"
+  | "ROW_STATE_INTERRUPTED";
+
+export interface Run {
+  id: string;
+  messageId: string;
+  startedAt: string | null;
+  retrying: string;
+}
+
+export interface RunEnd {
+  outcome: RunOutcome;
+  reason: string;
+  message: string;
+  resetsAt: string | null;
+  usage: TokenUsage | null;
+  context: ContextUse | null;
+}
+
+export type RunOutcome =
+  | "RUN_OUTCOME_UNSPECIFIED"
+  | "RUN_OUTCOME_SUCCEEDED"
+  | "RUN_OUTCOME_FAILED"
+  | "RUN_OUTCOME_INTERRUPTED"
+  | "RUN_OUTCOME_USAGE_LIMIT";
+
+export interface ScanWorktreesRequest {
+  projectDirectory: string;
+}
+
+export interface ScanWorktreesResponse {
+}
+
+export interface SearchHit {
+  appSessionId: string;
+  sessionTitle: string;
+  threadId: string;
+  rowId: string;
+  position: number;
+  excerpt: string;
+  createdAt: string | null;
+}
+
+export interface SearchOutputRequest {
+  appSessionId: string;
+  commandOutput: CommandOutput | null;
+  query: string;
+  regex: boolean;
+  ignoreCase: boolean;
+  part: OutputPart;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface SearchOutputResponse {
+  matches: Match[];
+  nextPageToken: string;
+  resumeToken: string;
+}
+
+export interface SearchSessionsRequest {
+  query: string;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface SearchSessionsResponse {
+  hits: SearchHit[];
+  nextPageToken: string;
+}
+
+export type SendMode =
+  | "SEND_MODE_UNSPECIFIED"
+  | "SEND_MODE_QUEUE"
+  | "SEND_MODE_STEER";
+
+export interface ServiceStatus {
+  name: string;
+  pid: number;
+  socket: string;
+  healthy: boolean;
+  restarts: number;
+}
+
+export interface Session {
+  id: string;
+  projectId: string;
+  projectDirectory: string;
+  agent: Agent;
+  title: string;
+  state: SessionState;
+  activeRun: Run | null;
+  queueHeld: boolean;
+  holdReason: string;
+  pendingRequests: Request[];
+  permissionMode: PermissionMode;
+  model: string;
+  reasoningEffort: string;
+  capabilities: Capability[];
+  allowedRules: string[];
+  agentThreadId: string;
+  lastRunEnd: RunEnd | null;
+  createdAt: string | null;
+  activeAt: string | null;
+  backgroundRunIds: string[];
+  profile: string;
+  archived: boolean;
+  usage: TokenUsage | null;
+  context: ContextUse | null;
+  resumesAt: string | null;
+  handedOver: boolean;
+  notification: string;
+  queuedCount: number;
+}
+
+export interface SessionDefaults {
+  agent: Agent;
+  profile: string;
+  model: string;
+  reasoningEffort: string;
+  permissionMode: PermissionMode;
+}
+
+export type SessionState =
+  | "SESSION_STATE_UNSPECIFIED"
+  | "SESSION_STATE_IDLE"
+  | "SESSION_STATE_RUNNING"
+  | "SESSION_STATE_WAITING";
+
+export interface Setup {
+  id: string;
+  directory: string;
+  state: SetupState;
+  message: string;
+}
+
+export type SetupState =
+  | "SETUP_STATE_UNSPECIFIED"
+  | "SETUP_STATE_RUNNING"
+  | "SETUP_STATE_SUCCEEDED"
+  | "SETUP_STATE_FAILED"
+  | "SETUP_STATE_STOPPED"
+  | "SETUP_STATE_SKIPPED";
+
+export interface SlashCommand {
+  name: string;
+  description: string;
+  argumentHint: string;
+  aliases: string[];
+  terminalOnly: boolean;
+}
+
+export type SpeedMode =
+  | "SPEED_MODE_UNSPECIFIED"
+  | "SPEED_MODE_FAST";
+
+export interface StopBackgroundRequest {
+  appSessionId: string;
+  runId: string;
+}
+
+export interface StopBackgroundResponse {
+}
+
+export interface StopSetupRequest {
+  setupId: string;
+}
+
+export interface StopSetupResponse {
+  setup: Setup | null;
+}
+
+export interface Subagent {
+  threadId: string;
+  title: string;
+  prompt: string;
+  result: string;
+}
+
+export interface SubmitRequest {
+  appSessionId: string;
+  operationId: string;
+  text: string;
+  attachmentIds: string[];
+  sendMode: SendMode;
+  replaceMessageId: string;
+  speedMode: SpeedMode;
+}
+
+export interface SubmitResponse {
+  receipt: Receipt | null;
+}
+
+export interface TakeBackRequest {
+  appSessionId: string;
+}
+
+export interface TakeBackResponse {
+  session: Session | null;
+}
+
+export interface TokenUsage {
+  inputTokenCount: number;
+  cachedTokenCount: number;
+  outputTokenCount: number;
+}
+
+export interface ToolCall {
+  name: string;
+  input: string;
+  result: string;
+  truncated: boolean;
+  commandOutput: CommandOutput | null;
+  outputNotice: string;
+}
+
+export interface TrackMessageRequest {
+  appSessionId: string;
+  messageId: string;
+}
+
+export interface TrackMessageResponse {
+  message: Message | null;
+  holdReason: string;
+}
+
+export type Trust =
+  | "TRUST_UNSPECIFIED"
+  | "TRUST_GRANTED"
+  | "TRUST_REFUSED";
+
+export interface TrustProjectRequest {
+  projectId: string;
+  trusted: boolean;
+}
+
+export interface TrustProjectResponse {
+  project: Project | null;
+}
+
+export interface UnknownEvent {
+  name: string;
+  detail: string;
+}
+
+export interface UpdateProjectRequest {
+  projectId: string;
+  agent: Agent | null;
+  profile: string | null;
+  model: string | null;
+  reasoningEffort: string | null;
+  permissionMode: PermissionMode | null;
+  setupCommand: string | null;
+  wrapper: Wrapper | null;
+}
+
+export interface UpdateProjectResponse {
+  project: Project | null;
+}
+
+export interface UpdateSessionRequest {
+  appSessionId: string;
+  permissionMode: PermissionMode | null;
+  model: string | null;
+  title: string | null;
+  reasoningEffort: string | null;
+  archived: boolean | null;
+}
+
+export interface UpdateSessionResponse {
+  session: Session | null;
+}
+
+export interface UploadAttachmentRequest {
+  appSessionId: string;
+  attachmentId: string;
+  offset: number;
+  dataBase64: string;
+}
+
+export interface UploadAttachmentResponse {
+  nextOffset: number | null;
+}
+
+export interface UserMessage {
+  text: string;
+  messageId: string;
+  attachments: Attachment[];
+  steered: boolean;
+}
+
+export interface WatchFilesRequest {
+  projectDirectory: string;
+  paths: string[];
+  allowExternalFile: boolean;
+}
+
+export interface WatchFilesResponse {
+  path: string;
+  contentVersion: string;
+}
+
+export interface WatchRowsRequest {
+  appSessionId: string;
+  threadId: string;
+  afterSeq: number;
+}
+
+export interface WatchRowsResponse {
+  seq: number;
+  upsert?: Row;
+  append?: RowAppend;
+  remove?: RowRemoval;
+}
+
+export interface WatchSessionsRequest {
+}
+
+export interface WatchSessionsResponse {
+  upsert?: Session;
+  deleted?: string;
+  caughtUp?: boolean;
+}
+
+export interface WatchSetupRequest {
+  setupId: string;
+  offset: number;
+}
+
+export interface WatchSetupResponse {
+  offset: number;
+  dataBase64: string;
+  ended: Setup | null;
+}
+
+export interface Worktree {
+  directory: string;
+  branch: string;
+  agentSettings: string[];
+}
+
+export interface Wrapper {
+  words: string[];
+}

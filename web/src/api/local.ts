@@ -1,0 +1,142 @@
+import { redeemLink, storedToken } from "./credential";
+import type { Calls, Streams } from "./generated";
+import { Socket } from "./socket";
+import {
+  disconnected,
+  type FileSource,
+  type FileUrl,
+  hasReason,
+  type Item,
+  type LinkState,
+  type Params,
+  type Result,
+  RpcError,
+  type StreamParams,
+  type Transport,
+  type WireError,
+} from "./transport";
+
+const pingMs = 600;
+/** With no answer for two pings, the link shows as lost. It is given up later, since a large reply may be in the way. */
+const lostAfterPings = 2;
+const deadAfterPings = 15;
+const maxRedialMs = 2000;
+/** How long a call waits for the link. */
+const patienceMs = 8000;
+
+/** The transport to a gateway on this computer. */
+export class LocalTransport implements Transport {
+  private current: LinkState = "connecting";
+  private socket?: Socket;
+  private unanswered = 0;
+  private readonly listeners = new Set<() => void>();
+
+  constructor() {
+    void this.keepConnected();
+    // A new link, pasted into this tab, changes only the fragment.
+    addEventListener("hashchange", () => void redeemLink());
+  }
+
+  state = (): LinkState => this.current;
+
+  subscribe = (onChange: () => void): (() => void) => {
+    this.listeners.add(onChange);
+    return () => this.listeners.delete(onChange);
+  };
+
+  async call<M extends keyof Calls>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+    const idempotencyKey = crypto.randomUUID();
+    for (let attempt = 1; ; attempt++) {
+      const socket = await this.connected(AbortSignal.timeout(patienceMs));
+      try {
+        return (await socket.exchange({ method, params, idempotencyKey, signal })) as Result<M>;
+      } catch (error) {
+        if (!hasReason(error, "DISCONNECTED") || attempt === 3) throw error;
+      }
+    }
+  }
+
+  async stream<M extends keyof Streams>(
+    method: M,
+    params: StreamParams<M>,
+    onItem: (item: Item<M>) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const socket = await this.connected(signal);
+    await socket.exchange({ method, params, signal, onItem: (item) => onItem(item as Item<M>) });
+  }
+
+  async fileUrl(source: FileSource): Promise<FileUrl> {
+    const response = await this.post("/tickets", source);
+    if (!response) throw disconnected();
+    if (!response.ok) throw new RpcError(((await response.json()) as { error: WireError }).error);
+    return (await response.json()) as FileUrl;
+  }
+
+  private post(path: string, body: object): Promise<Response | undefined> {
+    const headers = { Authorization: `Bearer ${storedToken()}` };
+    return fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => undefined);
+  }
+
+  private async connected(until: AbortSignal): Promise<Socket> {
+    while (!this.socket?.isOpen) {
+      if (until.aborted) throw disconnected();
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const wake = () => resolve();
+      const unsubscribe = this.subscribe(wake);
+      until.addEventListener("abort", wake);
+      await promise;
+      unsubscribe();
+      until.removeEventListener("abort", wake);
+    }
+    return this.socket;
+  }
+
+  private async keepConnected(): Promise<never> {
+    await redeemLink().catch(() => undefined); // The link then shows as lost or signed out.
+    let refused: string | null = null;
+    for (let delay = 50; ; delay = Math.min(2 * delay, maxRedialMs)) {
+      // Another tab may store a new token at any time.
+      const token = storedToken();
+      if (!token || token === refused) {
+        this.show("signedOut");
+      } else if (await this.converse(token)) {
+        this.show("offline");
+        delay = 50;
+      } else if ((await this.post("/rpc", { jsonrpc: "2.0", method: "rpc.ping" }))?.status === 401) {
+        refused = token; // A WebSocket does not say why it failed.
+      } else {
+        this.show("offline");
+      }
+      await new Promise((resolve) => setTimeout(resolve, delay));
+    }
+  }
+
+  /** Returns when a connection has ended, and reports whether it had opened. */
+  private async converse(token: string): Promise<boolean> {
+    const heard = () => {
+      this.unanswered = 0;
+      if (socket.isOpen) this.show("online");
+    };
+    const socket = new Socket(token, heard);
+    this.socket = socket;
+    this.unanswered = 0;
+    // Counting pings, rather than time, makes sleep and throttled timers harmless.
+    const pinging = setInterval(() => {
+      if (this.unanswered >= lostAfterPings) this.show("offline");
+      if (this.unanswered++ >= deadAfterPings) socket.close();
+      socket.exchange({ method: "rpc.ping" }).catch(() => undefined);
+    }, pingMs);
+    const opened = await socket.opened;
+    if (opened) heard();
+    await socket.closed;
+    clearInterval(pinging);
+    return opened;
+  }
+
+  private show(state: LinkState): void {
+    if (state === this.current) return;
+    this.current = state;
+    for (const listener of [...this.listeners]) listener();
+  }
+}

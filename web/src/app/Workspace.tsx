@@ -1,0 +1,43 @@
+import { lazy, type ReactNode, Suspense } from "react";
+import type { Session } from "../api/generated";
+import { Loading } from "../ui/State";
+import { Boundary } from "./Boundary";
+import { type Pane, usePlace } from "./place";
+import styles from "./Workspace.module.css";
+
+const FilesPane = lazy(() => import("../files/FilesPane"));
+const ChangesPane = lazy(() => import("../changes/ChangesPane"));
+const ReadPane = lazy(() => import("../files/ReadPane"));
+const OutputPane = lazy(() => import("../output/OutputPane"));
+
+/** A conversation and the pane that the URL names: side by side if there is room, and otherwise the pane alone. */
+export function Workspace({ session, children }: { session?: Session; children?: ReactNode }) {
+  const { pane, dir } = usePlace();
+  return (
+    <div className={styles.workspace}>
+      {children && <div className={styles.conversation}>{children}</div>}
+      {pane && (
+        <section aria-label="Pane" className={styles.pane}>
+          <Boundary key={pane.pane}>
+            <Suspense fallback={<Loading />}>
+              <PaneContent pane={pane} session={session} directory={session?.projectDirectory ?? dir ?? ""} />
+            </Suspense>
+          </Boundary>
+        </section>
+      )}
+    </div>
+  );
+}
+
+function PaneContent({ pane, session, directory }: { pane: Pane; session?: Session; directory: string }) {
+  switch (pane.pane) {
+    case "files":
+      return <FilesPane directory={directory} path={pane.path ?? ""} line={Number(pane.line) || undefined} />;
+    case "read":
+      return <ReadPane url={pane.url} />;
+    case "changes":
+      return session && <ChangesPane session={session} scope={pane.scope} path={pane.path} />;
+    case "output":
+      return session && <OutputPane key={pane.output} session={session} rowId={pane.output} />;
+  }
+}

@@ -1,0 +1,55 @@
+import { useMemo } from "react";
+import { useLocation, useSearch } from "wouter";
+
+/** What shows beside a session, or alone on a phone. */
+export type Pane =
+  | { pane: "files"; path?: string; line?: string }
+  | { pane: "changes"; scope?: string; path?: string }
+  | { pane: "output"; output: string }
+  | { pane: "read"; url: string };
+
+/** The query of a URL. With the path, it holds all of this device's selection. */
+export interface Place {
+  /** A subagent's timeline. */
+  thread?: string;
+  /** The row to scroll to. */
+  row?: string;
+  /** The worktree, where there is no session. */
+  dir?: string;
+  pane?: Pane;
+}
+
+function href(path: string, { pane, ...rest }: Place): string {
+  const query = new URLSearchParams(
+    Object.entries({ ...rest, ...pane }).filter((entry): entry is [string, string] => !!entry[1]),
+  );
+  return query.size ? `${path}?${query}` : path;
+}
+
+export function sessionHref(id: string, place: Place = {}): string {
+  return href(`/s/${id}`, place);
+}
+
+function parsePane({ pane, path, line, scope, output, url }: Partial<Record<string, string>>): Pane | undefined {
+  if (pane === "files") return { pane, path, line };
+  if (pane === "changes") return { pane, scope, path };
+  if (pane === "output" && output) return { pane, output };
+  if (pane === "read" && url) return { pane, url };
+  return undefined;
+}
+
+export interface Here extends Place {
+  /** Returns the link to this page with some of its place changed. */
+  to(change: Place): string;
+}
+
+export function usePlace(): Here {
+  const [path] = useLocation();
+  const search = useSearch();
+  return useMemo(() => {
+    void search; // The router's copy is decoded already, which would spoil a file name with a percent sign.
+    const query = Object.fromEntries(new URLSearchParams(location.search));
+    const kept = { thread: query.thread, dir: query.dir, pane: parsePane(query) };
+    return { ...kept, row: query.row, to: (change) => href(path, { ...kept, ...change }) };
+  }, [path, search]);
+}

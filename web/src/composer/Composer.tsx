@@ -1,0 +1,4 @@
+import type { Session } from "../api/generated";
+export function Composer(_: { session: Session }) {
+  return null;
+}

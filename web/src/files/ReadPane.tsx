@@ -1,0 +1,3 @@
+export default function ReadPane(_: { url: string }) {
+  return null;
+}

@@ -1,0 +1,18 @@
+import "./ui/tokens.css";
+import "./ui/base.css";
+import { QueryClientProvider } from "@tanstack/react-query";
+import { createRoot } from "react-dom/client";
+import { queries } from "./api/client";
+import { App } from "./app/App";
+import { fitVisualViewport } from "./app/viewport";
+import { watchSessions } from "./sessions/store";
+import { applyTheme } from "./ui/theme";
+
+applyTheme();
+fitVisualViewport();
+watchSessions();
+createRoot(document.getElementById("root") as HTMLElement).render(
+  <QueryClientProvider client={queries}>
+    <App />
+  </QueryClientProvider>,
+);

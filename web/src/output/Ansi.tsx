@@ -1,0 +1,3 @@
+export function Ansi({ text }: { text: string }) {
+  return text;
+}

@@ -1,0 +1,3 @@
+export function Code({ code }: { code: string; language?: string }) {
+  return <pre>{code}</pre>;
+}

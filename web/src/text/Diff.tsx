@@ -1,0 +1,4 @@
+import type { FileDiff } from "../api/generated";
+export function Diff({ file }: { file: FileDiff }) {
+  return <pre>{file.diff}</pre>;
+}
