@@ -29,7 +29,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer db.Close()
-	projects, setups := project.NewRegistry(db), setup.NewRunner(db)
+	projects, setups := project.NewRegistry(db, dir), setup.NewRunner(db)
 	defer setups.Close()
 	renditions, err := media.NewCache(dir.Data("renditions"), media.CacheBytes)
 	if err != nil {

@@ -467,6 +467,176 @@ func (x *ListProjectsResponse) GetProjects() []*Project {
 	return nil
 }
 
+type ListFoldersRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// An absolute path, or one that starts with ~ for the home folder. Empty means
+	// the home folder.
+	Directory     string `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFoldersRequest) Reset() {
+	*x = ListFoldersRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFoldersRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFoldersRequest) ProtoMessage() {}
+
+func (x *ListFoldersRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFoldersRequest.ProtoReflect.Descriptor instead.
+func (*ListFoldersRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *ListFoldersRequest) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+type ListFoldersResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absolute, with symbolic links resolved.
+	Directory string `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	// Empty at the root.
+	Parent  string    `protobuf:"bytes,2,opt,name=parent,proto3" json:"parent,omitempty"`
+	Folders []*Folder `protobuf:"bytes,3,rep,name=folders,proto3" json:"folders,omitempty"`
+	// There are more than the 1,000 listed.
+	Truncated     bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListFoldersResponse) Reset() {
+	*x = ListFoldersResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListFoldersResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListFoldersResponse) ProtoMessage() {}
+
+func (x *ListFoldersResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListFoldersResponse.ProtoReflect.Descriptor instead.
+func (*ListFoldersResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *ListFoldersResponse) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+func (x *ListFoldersResponse) GetParent() string {
+	if x != nil {
+		return x.Parent
+	}
+	return ""
+}
+
+func (x *ListFoldersResponse) GetFolders() []*Folder {
+	if x != nil {
+		return x.Folders
+	}
+	return nil
+}
+
+func (x *ListFoldersResponse) GetTruncated() bool {
+	if x != nil {
+		return x.Truncated
+	}
+	return false
+}
+
+type Folder struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// It is a Git repository or a worktree of one.
+	IsRepository  bool `protobuf:"varint,2,opt,name=is_repository,json=isRepository,proto3" json:"is_repository,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Folder) Reset() {
+	*x = Folder{}
+	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Folder) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Folder) ProtoMessage() {}
+
+func (x *Folder) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Folder.ProtoReflect.Descriptor instead.
+func (*Folder) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Folder) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Folder) GetIsRepository() bool {
+	if x != nil {
+		return x.IsRepository
+	}
+	return false
+}
+
 type TrustProjectRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	ProjectId     string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
@@ -477,7 +647,7 @@ type TrustProjectRequest struct {
 
 func (x *TrustProjectRequest) Reset() {
 	*x = TrustProjectRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[7]
+	mi := &file_homebase_v1_project_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -489,7 +659,7 @@ func (x *TrustProjectRequest) String() string {
 func (*TrustProjectRequest) ProtoMessage() {}
 
 func (x *TrustProjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[7]
+	mi := &file_homebase_v1_project_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -502,7 +672,7 @@ func (x *TrustProjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrustProjectRequest.ProtoReflect.Descriptor instead.
 func (*TrustProjectRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *TrustProjectRequest) GetProjectId() string {
@@ -528,7 +698,7 @@ type TrustProjectResponse struct {
 
 func (x *TrustProjectResponse) Reset() {
 	*x = TrustProjectResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[8]
+	mi := &file_homebase_v1_project_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -540,7 +710,7 @@ func (x *TrustProjectResponse) String() string {
 func (*TrustProjectResponse) ProtoMessage() {}
 
 func (x *TrustProjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[8]
+	mi := &file_homebase_v1_project_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -553,7 +723,7 @@ func (x *TrustProjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TrustProjectResponse.ProtoReflect.Descriptor instead.
 func (*TrustProjectResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *TrustProjectResponse) GetProject() *Project {
@@ -580,7 +750,7 @@ type UpdateProjectRequest struct {
 
 func (x *UpdateProjectRequest) Reset() {
 	*x = UpdateProjectRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	mi := &file_homebase_v1_project_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -592,7 +762,7 @@ func (x *UpdateProjectRequest) String() string {
 func (*UpdateProjectRequest) ProtoMessage() {}
 
 func (x *UpdateProjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[9]
+	mi := &file_homebase_v1_project_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -605,7 +775,7 @@ func (x *UpdateProjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateProjectRequest.ProtoReflect.Descriptor instead.
 func (*UpdateProjectRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *UpdateProjectRequest) GetProjectId() string {
@@ -674,7 +844,7 @@ type Wrapper struct {
 
 func (x *Wrapper) Reset() {
 	*x = Wrapper{}
-	mi := &file_homebase_v1_project_proto_msgTypes[10]
+	mi := &file_homebase_v1_project_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -686,7 +856,7 @@ func (x *Wrapper) String() string {
 func (*Wrapper) ProtoMessage() {}
 
 func (x *Wrapper) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[10]
+	mi := &file_homebase_v1_project_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -699,7 +869,7 @@ func (x *Wrapper) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Wrapper.ProtoReflect.Descriptor instead.
 func (*Wrapper) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *Wrapper) GetWords() []string {
@@ -718,7 +888,7 @@ type UpdateProjectResponse struct {
 
 func (x *UpdateProjectResponse) Reset() {
 	*x = UpdateProjectResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	mi := &file_homebase_v1_project_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -730,7 +900,7 @@ func (x *UpdateProjectResponse) String() string {
 func (*UpdateProjectResponse) ProtoMessage() {}
 
 func (x *UpdateProjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[11]
+	mi := &file_homebase_v1_project_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -743,7 +913,7 @@ func (x *UpdateProjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateProjectResponse.ProtoReflect.Descriptor instead.
 func (*UpdateProjectResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *UpdateProjectResponse) GetProject() *Project {
@@ -762,7 +932,7 @@ type ResolveWorktreeRequest struct {
 
 func (x *ResolveWorktreeRequest) Reset() {
 	*x = ResolveWorktreeRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[12]
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -774,7 +944,7 @@ func (x *ResolveWorktreeRequest) String() string {
 func (*ResolveWorktreeRequest) ProtoMessage() {}
 
 func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[12]
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -787,7 +957,7 @@ func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ResolveWorktreeRequest) GetDirectory() string {
@@ -806,7 +976,7 @@ type ResolveWorktreeResponse struct {
 
 func (x *ResolveWorktreeResponse) Reset() {
 	*x = ResolveWorktreeResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[13]
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -818,7 +988,7 @@ func (x *ResolveWorktreeResponse) String() string {
 func (*ResolveWorktreeResponse) ProtoMessage() {}
 
 func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[13]
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -831,7 +1001,7 @@ func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ResolveWorktreeResponse) GetWorkspace() *Workspace {
@@ -861,7 +1031,7 @@ type Workspace struct {
 
 func (x *Workspace) Reset() {
 	*x = Workspace{}
-	mi := &file_homebase_v1_project_proto_msgTypes[14]
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -873,7 +1043,7 @@ func (x *Workspace) String() string {
 func (*Workspace) ProtoMessage() {}
 
 func (x *Workspace) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[14]
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -886,7 +1056,7 @@ func (x *Workspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
 func (*Workspace) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Workspace) GetProjectId() string {
@@ -953,7 +1123,7 @@ type SessionDefaults struct {
 
 func (x *SessionDefaults) Reset() {
 	*x = SessionDefaults{}
-	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -965,7 +1135,7 @@ func (x *SessionDefaults) String() string {
 func (*SessionDefaults) ProtoMessage() {}
 
 func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -978,7 +1148,7 @@ func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDefaults.ProtoReflect.Descriptor instead.
 func (*SessionDefaults) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SessionDefaults) GetAgent() Agent {
@@ -1026,7 +1196,7 @@ type FindRemovedWorktreesRequest struct {
 
 func (x *FindRemovedWorktreesRequest) Reset() {
 	*x = FindRemovedWorktreesRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	mi := &file_homebase_v1_project_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1038,7 +1208,7 @@ func (x *FindRemovedWorktreesRequest) String() string {
 func (*FindRemovedWorktreesRequest) ProtoMessage() {}
 
 func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	mi := &file_homebase_v1_project_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1051,7 +1221,7 @@ func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindRemovedWorktreesRequest.ProtoReflect.Descriptor instead.
 func (*FindRemovedWorktreesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *FindRemovedWorktreesRequest) GetWorktrees() []*Workspace {
@@ -1070,7 +1240,7 @@ type FindRemovedWorktreesResponse struct {
 
 func (x *FindRemovedWorktreesResponse) Reset() {
 	*x = FindRemovedWorktreesResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	mi := &file_homebase_v1_project_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1082,7 +1252,7 @@ func (x *FindRemovedWorktreesResponse) String() string {
 func (*FindRemovedWorktreesResponse) ProtoMessage() {}
 
 func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	mi := &file_homebase_v1_project_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1095,7 +1265,7 @@ func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindRemovedWorktreesResponse.ProtoReflect.Descriptor instead.
 func (*FindRemovedWorktreesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *FindRemovedWorktreesResponse) GetRemoved() []*RemovedWorktree {
@@ -1117,7 +1287,7 @@ type RemovedWorktree struct {
 
 func (x *RemovedWorktree) Reset() {
 	*x = RemovedWorktree{}
-	mi := &file_homebase_v1_project_proto_msgTypes[18]
+	mi := &file_homebase_v1_project_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1129,7 +1299,7 @@ func (x *RemovedWorktree) String() string {
 func (*RemovedWorktree) ProtoMessage() {}
 
 func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[18]
+	mi := &file_homebase_v1_project_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1142,7 +1312,7 @@ func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemovedWorktree.ProtoReflect.Descriptor instead.
 func (*RemovedWorktree) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *RemovedWorktree) GetProjectId() string {
@@ -1193,7 +1363,18 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\bworktree\x18\x02 \x01(\v2\x15.homebase.v1.WorktreeR\bworktree\"\x15\n" +
 	"\x13ListProjectsRequest\"H\n" +
 	"\x14ListProjectsResponse\x120\n" +
-	"\bprojects\x18\x01 \x03(\v2\x14.homebase.v1.ProjectR\bprojects\"Z\n" +
+	"\bprojects\x18\x01 \x03(\v2\x14.homebase.v1.ProjectR\bprojects\"H\n" +
+	"\x12ListFoldersRequest\x122\n" +
+	"\tdirectory\x18\x01 \x01(\tB\x14\xbaH\x11r\x0f(\x80 2\n" +
+	"^(~?/|~?$)R\tdirectory\"\x98\x01\n" +
+	"\x13ListFoldersResponse\x12\x1c\n" +
+	"\tdirectory\x18\x01 \x01(\tR\tdirectory\x12\x16\n" +
+	"\x06parent\x18\x02 \x01(\tR\x06parent\x12-\n" +
+	"\afolders\x18\x03 \x03(\v2\x13.homebase.v1.FolderR\afolders\x12\x1c\n" +
+	"\ttruncated\x18\x04 \x01(\bR\ttruncated\"A\n" +
+	"\x06Folder\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12#\n" +
+	"\ris_repository\x18\x02 \x01(\bR\fisRepository\"Z\n" +
 	"\x13TrustProjectRequest\x12)\n" +
 	"\n" +
 	"project_id\x18\x01 \x01(\tB\n" +
@@ -1255,13 +1436,15 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x05Trust\x12\x15\n" +
 	"\x11TRUST_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rTRUST_GRANTED\x10\x01\x12\x11\n" +
-	"\rTRUST_REFUSED\x10\x022\xa2\x06\n" +
+	"\rTRUST_REFUSED\x10\x022\xaa\a\n" +
 	"\x0eProjectService\x12{\n" +
 	"\n" +
 	"AddProject\x12\x1e.homebase.v1.AddProjectRequest\x1a\x1f.homebase.v1.AddProjectResponse\",\x82\x80\x19\x11\n" +
 	"\vproject.add\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/projects\x12\x82\x01\n" +
 	"\fListProjects\x12 .homebase.v1.ListProjectsRequest\x1a!.homebase.v1.ListProjectsResponse\"-\x82\x80\x19\x12\n" +
-	"\fproject.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/projects\x90\x02\x01\x12\x96\x01\n" +
+	"\fproject.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/projects\x90\x02\x01\x12\x85\x01\n" +
+	"\vListFolders\x12\x1f.homebase.v1.ListFoldersRequest\x1a .homebase.v1.ListFoldersResponse\"3\x82\x80\x19\x19\n" +
+	"\x13project.listFolders\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\r\x12\v/v1/folders\x90\x02\x01\x12\x96\x01\n" +
 	"\fTrustProject\x12 .homebase.v1.TrustProjectRequest\x1a!.homebase.v1.TrustProjectResponse\"A\x82\x80\x19\x13\n" +
 	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12\x94\x01\n" +
 	"\rUpdateProject\x12!.homebase.v1.UpdateProjectRequest\x1a\".homebase.v1.UpdateProjectResponse\"<\x82\x80\x19\x14\n" +
@@ -1282,7 +1465,7 @@ func file_homebase_v1_project_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_project_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
+var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
 var file_homebase_v1_project_proto_goTypes = []any{
 	(Trust)(0),                           // 0: homebase.v1.Trust
 	(*Project)(nil),                      // 1: homebase.v1.Project
@@ -1292,57 +1475,63 @@ var file_homebase_v1_project_proto_goTypes = []any{
 	(*AddProjectResponse)(nil),           // 5: homebase.v1.AddProjectResponse
 	(*ListProjectsRequest)(nil),          // 6: homebase.v1.ListProjectsRequest
 	(*ListProjectsResponse)(nil),         // 7: homebase.v1.ListProjectsResponse
-	(*TrustProjectRequest)(nil),          // 8: homebase.v1.TrustProjectRequest
-	(*TrustProjectResponse)(nil),         // 9: homebase.v1.TrustProjectResponse
-	(*UpdateProjectRequest)(nil),         // 10: homebase.v1.UpdateProjectRequest
-	(*Wrapper)(nil),                      // 11: homebase.v1.Wrapper
-	(*UpdateProjectResponse)(nil),        // 12: homebase.v1.UpdateProjectResponse
-	(*ResolveWorktreeRequest)(nil),       // 13: homebase.v1.ResolveWorktreeRequest
-	(*ResolveWorktreeResponse)(nil),      // 14: homebase.v1.ResolveWorktreeResponse
-	(*Workspace)(nil),                    // 15: homebase.v1.Workspace
-	(*SessionDefaults)(nil),              // 16: homebase.v1.SessionDefaults
-	(*FindRemovedWorktreesRequest)(nil),  // 17: homebase.v1.FindRemovedWorktreesRequest
-	(*FindRemovedWorktreesResponse)(nil), // 18: homebase.v1.FindRemovedWorktreesResponse
-	(*RemovedWorktree)(nil),              // 19: homebase.v1.RemovedWorktree
-	(Agent)(0),                           // 20: homebase.v1.Agent
-	(PermissionMode)(0),                  // 21: homebase.v1.PermissionMode
+	(*ListFoldersRequest)(nil),           // 8: homebase.v1.ListFoldersRequest
+	(*ListFoldersResponse)(nil),          // 9: homebase.v1.ListFoldersResponse
+	(*Folder)(nil),                       // 10: homebase.v1.Folder
+	(*TrustProjectRequest)(nil),          // 11: homebase.v1.TrustProjectRequest
+	(*TrustProjectResponse)(nil),         // 12: homebase.v1.TrustProjectResponse
+	(*UpdateProjectRequest)(nil),         // 13: homebase.v1.UpdateProjectRequest
+	(*Wrapper)(nil),                      // 14: homebase.v1.Wrapper
+	(*UpdateProjectResponse)(nil),        // 15: homebase.v1.UpdateProjectResponse
+	(*ResolveWorktreeRequest)(nil),       // 16: homebase.v1.ResolveWorktreeRequest
+	(*ResolveWorktreeResponse)(nil),      // 17: homebase.v1.ResolveWorktreeResponse
+	(*Workspace)(nil),                    // 18: homebase.v1.Workspace
+	(*SessionDefaults)(nil),              // 19: homebase.v1.SessionDefaults
+	(*FindRemovedWorktreesRequest)(nil),  // 20: homebase.v1.FindRemovedWorktreesRequest
+	(*FindRemovedWorktreesResponse)(nil), // 21: homebase.v1.FindRemovedWorktreesResponse
+	(*RemovedWorktree)(nil),              // 22: homebase.v1.RemovedWorktree
+	(Agent)(0),                           // 23: homebase.v1.Agent
+	(PermissionMode)(0),                  // 24: homebase.v1.PermissionMode
 }
 var file_homebase_v1_project_proto_depIdxs = []int32{
 	3,  // 0: homebase.v1.Project.worktrees:type_name -> homebase.v1.Worktree
 	0,  // 1: homebase.v1.Project.trust:type_name -> homebase.v1.Trust
 	2,  // 2: homebase.v1.Project.settings:type_name -> homebase.v1.ProjectSettings
-	16, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
+	19, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
 	1,  // 4: homebase.v1.AddProjectResponse.project:type_name -> homebase.v1.Project
 	3,  // 5: homebase.v1.AddProjectResponse.worktree:type_name -> homebase.v1.Worktree
 	1,  // 6: homebase.v1.ListProjectsResponse.projects:type_name -> homebase.v1.Project
-	1,  // 7: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
-	20, // 8: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
-	21, // 9: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	11, // 10: homebase.v1.UpdateProjectRequest.wrapper:type_name -> homebase.v1.Wrapper
-	1,  // 11: homebase.v1.UpdateProjectResponse.project:type_name -> homebase.v1.Project
-	15, // 12: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
-	16, // 13: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
-	20, // 14: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
-	21, // 15: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
-	15, // 16: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
-	19, // 17: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
-	4,  // 18: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
-	6,  // 19: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
-	8,  // 20: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
-	10, // 21: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
-	13, // 22: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
-	17, // 23: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
-	5,  // 24: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
-	7,  // 25: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
-	9,  // 26: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
-	12, // 27: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
-	14, // 28: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
-	18, // 29: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
-	24, // [24:30] is the sub-list for method output_type
-	18, // [18:24] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	10, // 7: homebase.v1.ListFoldersResponse.folders:type_name -> homebase.v1.Folder
+	1,  // 8: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
+	23, // 9: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
+	24, // 10: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	14, // 11: homebase.v1.UpdateProjectRequest.wrapper:type_name -> homebase.v1.Wrapper
+	1,  // 12: homebase.v1.UpdateProjectResponse.project:type_name -> homebase.v1.Project
+	18, // 13: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
+	19, // 14: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
+	23, // 15: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
+	24, // 16: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
+	18, // 17: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
+	22, // 18: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
+	4,  // 19: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
+	6,  // 20: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
+	8,  // 21: homebase.v1.ProjectService.ListFolders:input_type -> homebase.v1.ListFoldersRequest
+	11, // 22: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
+	13, // 23: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
+	16, // 24: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
+	20, // 25: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
+	5,  // 26: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
+	7,  // 27: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
+	9,  // 28: homebase.v1.ProjectService.ListFolders:output_type -> homebase.v1.ListFoldersResponse
+	12, // 29: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
+	15, // 30: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
+	17, // 31: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
+	21, // 32: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
+	26, // [26:33] is the sub-list for method output_type
+	19, // [19:26] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_project_proto_init() }
@@ -1352,14 +1541,14 @@ func file_homebase_v1_project_proto_init() {
 	}
 	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_options_proto_init()
-	file_homebase_v1_project_proto_msgTypes[9].OneofWrappers = []any{}
+	file_homebase_v1_project_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_project_proto_rawDesc), len(file_homebase_v1_project_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   19,
+			NumMessages:   22,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	ProjectService_AddProject_FullMethodName           = "/homebase.v1.ProjectService/AddProject"
 	ProjectService_ListProjects_FullMethodName         = "/homebase.v1.ProjectService/ListProjects"
+	ProjectService_ListFolders_FullMethodName          = "/homebase.v1.ProjectService/ListFolders"
 	ProjectService_TrustProject_FullMethodName         = "/homebase.v1.ProjectService/TrustProject"
 	ProjectService_UpdateProject_FullMethodName        = "/homebase.v1.ProjectService/UpdateProject"
 	ProjectService_ResolveWorktree_FullMethodName      = "/homebase.v1.ProjectService/ResolveWorktree"
@@ -43,6 +44,11 @@ type ProjectServiceClient interface {
 	// cannot be read has no worktrees. It changes nothing and gives no errors of
 	// its own.
 	ListProjects(ctx context.Context, in *ListProjectsRequest, opts ...grpc.CallOption) (*ListProjectsResponse, error)
+	// ListFolders returns the folders in a folder, by name, for choosing one to add.
+	// It leaves out hidden ones and Homebase's own. It changes nothing.
+	//
+	// Errors: FILE_NOT_FOUND, FILE_UNREADABLE, NOT_A_FOLDER, SECRET_FILE.
+	ListFolders(ctx context.Context, in *ListFoldersRequest, opts ...grpc.CallOption) (*ListFoldersResponse, error)
 	// TrustProject records whether the project's own agent settings may load and its
 	// wrapper and set-up command may run, from the next run on. Atomic; safe to repeat
 	// under an idempotency key.
@@ -88,6 +94,16 @@ func (c *projectServiceClient) ListProjects(ctx context.Context, in *ListProject
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListProjectsResponse)
 	err := c.cc.Invoke(ctx, ProjectService_ListProjects_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *projectServiceClient) ListFolders(ctx context.Context, in *ListFoldersRequest, opts ...grpc.CallOption) (*ListFoldersResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListFoldersResponse)
+	err := c.cc.Invoke(ctx, ProjectService_ListFolders_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -150,6 +166,11 @@ type ProjectServiceServer interface {
 	// cannot be read has no worktrees. It changes nothing and gives no errors of
 	// its own.
 	ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error)
+	// ListFolders returns the folders in a folder, by name, for choosing one to add.
+	// It leaves out hidden ones and Homebase's own. It changes nothing.
+	//
+	// Errors: FILE_NOT_FOUND, FILE_UNREADABLE, NOT_A_FOLDER, SECRET_FILE.
+	ListFolders(context.Context, *ListFoldersRequest) (*ListFoldersResponse, error)
 	// TrustProject records whether the project's own agent settings may load and its
 	// wrapper and set-up command may run, from the next run on. Atomic; safe to repeat
 	// under an idempotency key.
@@ -185,6 +206,9 @@ func (UnimplementedProjectServiceServer) AddProject(context.Context, *AddProject
 }
 func (UnimplementedProjectServiceServer) ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListProjects not implemented")
+}
+func (UnimplementedProjectServiceServer) ListFolders(context.Context, *ListFoldersRequest) (*ListFoldersResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListFolders not implemented")
 }
 func (UnimplementedProjectServiceServer) TrustProject(context.Context, *TrustProjectRequest) (*TrustProjectResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method TrustProject not implemented")
@@ -250,6 +274,24 @@ func _ProjectService_ListProjects_Handler(srv interface{}, ctx context.Context, 
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(ProjectServiceServer).ListProjects(ctx, req.(*ListProjectsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ProjectService_ListFolders_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListFoldersRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).ListFolders(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_ListFolders_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).ListFolders(ctx, req.(*ListFoldersRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -340,6 +382,10 @@ var ProjectService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListProjects",
 			Handler:    _ProjectService_ListProjects_Handler,
+		},
+		{
+			MethodName: "ListFolders",
+			Handler:    _ProjectService_ListFolders_Handler,
 		},
 		{
 			MethodName: "TrustProject",

@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -23,11 +24,12 @@ const (
 // A Registry implements ProjectService. The proto documents its methods.
 type Registry struct {
 	db     *sqlite.DB
+	dir    home.Dir
 	recent recentWorktrees
 }
 
-// NewRegistry returns the registry that a database holds.
-func NewRegistry(db *sqlite.DB) *Registry { return &Registry{db: db} }
+// NewRegistry returns the registry that a data folder's database holds.
+func NewRegistry(db *sqlite.DB, dir home.Dir) *Registry { return &Registry{db: db, dir: dir} }
 
 // AddProject adds the project that contains a folder.
 func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (response *pb.AddProjectResponse, err error) {
