@@ -1,14 +1,15 @@
 // Package gateway serves the mesh's public methods over HTTP on loopback, as
-// JSON-RPC and as REST. It holds no rules: both only call the services.
+// JSON-RPC and as REST, and the web client that uses them. It holds no rules: it
+// only calls the services.
 package gateway
 
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
-	"strconv"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -16,17 +17,17 @@ import (
 
 	"github.com/homebase/homebase/api"
 	"github.com/homebase/homebase/gateway/jsonrpc"
-	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/gateway/ticket"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/internal/signin"
+	"github.com/homebase/homebase/web"
 )
 
 const (
-	// maxRequestBytes has room for the longest message with every byte escaped.
-	maxRequestBytes = 8 << 20
-	headerTimeout   = 10 * time.Second
-	idleTimeout     = 2 * time.Minute
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
 )
 
 // Serve runs the gateway until the context ends. Its Unix socket only answers
@@ -38,20 +39,20 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
 	}
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
-	handler, err := newHandler(ctx, loggedConn{mesh}, token)
+	handler, err := newHandler(ctx, loggedConn{mesh}, guard{token, signin.Of(dir)}, web.Bundle)
 	if err != nil {
 		return err
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
-	web := &http.Server{
+	server := &http.Server{
 		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
-	defer context.AfterFunc(ctx, func() { _ = web.Close() })()
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	group.Go(func() error { return rpc.Serve(ctx, rpc.NewServer(), socket) })
 	group.Go(func() error {
-		if err := web.Serve(port); !errors.Is(err, http.ErrServerClosed) {
+		if err := server.Serve(port); !errors.Is(err, http.ErrServerClosed) {
 			return err
 		}
 		return nil
@@ -59,28 +60,24 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
 	return group.Wait()
 }
 
-func newHandler(ctx context.Context, conn grpc.ClientConnInterface, token string) (http.Handler, error) {
+func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard, client fs.FS) (http.Handler, error) {
 	rest, err := newREST(ctx, conn)
 	if err != nil {
 		return nil, err
 	}
-	routes := http.NewServeMux()
-	routes.Handle("/", rest)
-	routes.Handle("/rpc", rpcHandler{jsonrpc.NewServer(conn), token})
-	routes.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, api.OpenAPI) })
-	return guard(token, http.MaxBytesHandler(routes, maxRequestBytes)), nil
-}
+	tickets := ticketHandler{ticket.NewOffice(conn)}
 
-func writeJSON(w http.ResponseWriter, status int, body []byte) {
-	w.Header().Set("Content-Type", "application/json")
-	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	w.WriteHeader(status)
-	_, _ = w.Write(body) // The client has gone.
-}
+	private := http.NewServeMux()
+	private.Handle("/", rest)
+	private.Handle("/rpc", rpcHandler{jsonrpc.NewServer(conn), g})
+	private.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, api.OpenAPI) })
+	private.HandleFunc("POST /tickets", tickets.issue)
 
-// writeError answers in a form that REST and JSON-RPC clients both can read.
-func writeError(w http.ResponseWriter, err error) {
-	writeJSON(w, fault.From(err).Kind.HTTPStatus(), jsonrpc.Failure(nil, err))
+	public := http.NewServeMux()
+	public.Handle("/", bundle{client}.before(g.protect(private)))
+	public.HandleFunc("POST /auth/redeem", g.redeem)
+	public.HandleFunc("GET /tickets/{id}", tickets.serve)
+	return ownOriginOnly(http.MaxBytesHandler(public, maxRequestBytes)), nil
 }
 
 // A loggedConn gives each call the request id that the services will log too.

@@ -9,23 +9,22 @@ import (
 	"strings"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/signin"
 )
 
-// guard lets through only the holder of the token. It checks Host and Origin as
-// well, so that a web page gets nowhere even by rebinding its name to loopback.
-func guard(token string, next http.Handler) http.Handler {
+// ownOriginOnly checks Host and Origin, so that another web page gets nowhere
+// even by rebinding its name to loopback.
+func ownOriginOnly(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Cache-Control", "no-store")
 		w.Header().Set("X-Content-Type-Options", "nosniff")
+		w.Header().Set("Referrer-Policy", "no-referrer")
 		origins := r.Header.Values("Origin")
 		switch {
 		case !isLoopback(r.Host):
 			writeError(w, fault.Forbidden.Because("FOREIGN_HOST", "Homebase answers only to localhost and loopback addresses."))
 		case len(origins) > 0 && !slices.Equal(origins, []string{"http://" + r.Host}):
 			writeError(w, fault.Forbidden.Because("FOREIGN_ORIGIN", "Pages from other origins may not call Homebase."))
-		case !presents(r, token):
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			writeError(w, fault.Unauthorized.New("Send the header `Authorization: Bearer` with the output of `homebase token`."))
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -39,7 +38,24 @@ func isLoopback(hostPort string) bool {
 	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
-func presents(r *http.Request, token string) bool {
+// A guard admits the bearer token, and the tokens of browsers that have signed in.
+type guard struct {
+	bearer   string
+	browsers signin.Store
+}
+
+func (g guard) protect(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if g.validToken(r) == "" {
+			writeError(w, fault.Unauthorized.New("Send the header `Authorization: Bearer` with the output of `homebase token`."))
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// validToken returns the token that admits a request, or "".
+func (g guard) validToken(r *http.Request) string {
 	var offered []string
 	if scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		offered = append(offered, credential)
@@ -48,9 +64,27 @@ func presents(r *http.Request, token string) bool {
 	if isUpgrade(r) {
 		offered = append(offered, strings.Split(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","), ",")...)
 	}
-	return slices.ContainsFunc(offered, func(credential string) bool {
-		return subtle.ConstantTimeCompare([]byte(strings.TrimSpace(credential)), []byte(token)) == 1
-	})
+	for _, token := range offered {
+		if token = strings.TrimSpace(token); subtle.ConstantTimeCompare([]byte(token), []byte(g.bearer)) == 1 || g.browsers.Admits(token) {
+			return token
+		}
+	}
+	return ""
+}
+
+// redeem exchanges the code of a one-time link for a token.
+func (g guard) redeem(w http.ResponseWriter, r *http.Request) {
+	var request struct{ Code string }
+	if err := readObject(r.Body, &request); err != nil {
+		writeError(w, err)
+		return
+	}
+	token, err := g.browsers.Redeem(request.Code)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	writeObject(w, map[string]any{"token": token})
 }
 
 func isUpgrade(r *http.Request) bool { return strings.EqualFold(r.Header.Get("Upgrade"), "websocket") }

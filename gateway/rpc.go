@@ -2,8 +2,6 @@ package gateway
 
 import (
 	"context"
-	"errors"
-	"io"
 	"net/http"
 
 	"github.com/coder/websocket"
@@ -15,7 +13,7 @@ import (
 // rpcHandler carries JSON-RPC over POST and over a WebSocket.
 type rpcHandler struct {
 	server *jsonrpc.Server
-	token  string
+	guard  guard
 }
 
 func (h rpcHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -43,17 +41,9 @@ func (h rpcHandler) servePost(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func readBody(body io.Reader) ([]byte, error) {
-	content, err := io.ReadAll(body)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %d MiB.", maxRequestBytes>>20)
-	}
-	return content, err
-}
-
 func (h rpcHandler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	// A browser hangs up unless one of its subprotocols is chosen.
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"homebase", h.token}})
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"homebase", h.guard.validToken(r)}})
 	if err != nil {
 		return // Accept has answered.
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/internal/signin"
 )
 
 const (
@@ -71,6 +72,9 @@ func (m Mesh) Run(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
+	if err := signin.Of(m.Dir).Reset(); err != nil {
+		return err
+	}
 	port, err := listenPort(m.Address)
 	if err != nil {
 		return err

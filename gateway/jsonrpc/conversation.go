@@ -50,6 +50,8 @@ func (s *Server) Converse(ctx context.Context, transport Transport) {
 		switch first := requests[0]; {
 		case !batch && first.invalid == nil && first.method == "rpc.cancel":
 			c.send(ctx, first.reply(new(emptypb.Empty), c.cancel(first)))
+		case !batch && first.pings(): // It takes no slot, so a busy link is not taken for dead.
+			c.send(ctx, s.answer(ctx, requests, batch))
 		case !batch && first.id != nil && first.streams():
 			c.stream(ctx, first)
 		default:

@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/homebase/homebase/api"
 	"github.com/homebase/homebase/internal/fault"
@@ -48,6 +49,9 @@ func (s *Server) answer(ctx context.Context, requests []request, batch bool) []b
 }
 
 func (s *Server) unary(ctx context.Context, r request) (result proto.Message, err error) {
+	if r.pings() {
+		return new(emptypb.Empty), nil
+	}
 	if r.streams() {
 		return nil, fault.NotARequest.Because("STREAM_NEEDS_WEBSOCKET", "%s is a stream. Send it over a WebSocket, with an id and not in a batch.", r.method)
 	}
@@ -78,6 +82,9 @@ func (s *Server) call(ctx context.Context, r request, receive func(proto.Message
 	}
 	return rpc.Call(ctx, s.conn, method, params, receive)
 }
+
+// pings holds for the call by which a client tells a quiet link from a dead one.
+func (r request) pings() bool { return r.invalid == nil && r.method == "rpc.ping" }
 
 func (r request) streams() bool {
 	method, ok := api.ByName(r.method)

@@ -47,8 +47,11 @@ func (d Dir) Profiles() string { return filepath.Join(string(d), "profiles") }
 // Log returns the path of the log that all processes share.
 func (d Dir) Log() string { return filepath.Join(string(d), "logs", "homebase.log") }
 
+// Run returns the path of something that means nothing once the mesh has stopped.
+func (d Dir) Run(name string) string { return filepath.Join(d.sockets(), name) }
+
 // Socket returns the path of a process's Unix socket.
-func (d Dir) Socket(process string) string { return filepath.Join(d.sockets(), process+".sock") }
+func (d Dir) Socket(process string) string { return d.Run(process + ".sock") }
 
 // Private returns the folders that give control of the mesh to whoever can
 // read them.

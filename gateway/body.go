@@ -1,0 +1,67 @@
+package gateway
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"strconv"
+
+	"github.com/homebase/homebase/gateway/jsonrpc"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// maxRequestBytes has room for the longest message with every byte escaped.
+const maxRequestBytes = 8 << 20
+
+func readBody(body io.Reader) ([]byte, error) {
+	content, err := io.ReadAll(body)
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %d MiB.", maxRequestBytes>>20)
+	}
+	return content, err
+}
+
+// readObject decodes a request that no proto declares, and refuses unknown fields.
+func readObject(body io.Reader, into any) error {
+	content, err := readBody(body)
+	if err != nil {
+		return err
+	}
+	if !json.Valid(content) {
+		return fault.Malformed.New("The request is not JSON.")
+	}
+	decoder := json.NewDecoder(bytes.NewReader(content))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(into); err != nil {
+		return fault.Invalid.New("The request does not decode: %.200s.", err)
+	}
+	return nil
+}
+
+// writeObject sends a response that no proto declares.
+func writeObject(w http.ResponseWriter, members map[string]any) {
+	body, err := json.Marshal(members)
+	if err != nil {
+		writeError(w, err)
+		return
+	}
+	writeJSON(w, http.StatusOK, body)
+}
+
+// writeError answers in a form that REST and JSON-RPC clients both can read.
+func writeError(w http.ResponseWriter, err error) {
+	kind := fault.From(err).Kind
+	if kind == fault.Unauthorized {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	writeJSON(w, kind.HTTPStatus(), jsonrpc.Failure(nil, err))
+}
+
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // The client has gone.
+}

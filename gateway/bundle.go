@@ -1,0 +1,122 @@
+package gateway
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// pagePolicy takes the host, for browsers whose 'self' leaves out WebSockets.
+// Remote images are allowed because the page asks before it loads one.
+const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; worker-src 'self'; manifest-src 'self'; " +
+	"connect-src 'self' ws://%s; img-src 'self' blob: data: https:; media-src 'self' blob:; frame-src 'self' blob: http://*.localhost:*; " +
+	"object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// hashedFolder holds the files whose names change with their content.
+const hashedFolder = "assets/"
+
+// A bundle is the built web client. It holds no secret, so it needs no token.
+// Browsers keep its files, so the gateway keeps nothing of them.
+type bundle struct{ files fs.FS }
+
+// before serves the bundle, and leaves all other requests to next.
+func (b bundle) before(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if name, ours := b.fileFor(r.URL.Path); ours && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
+			b.serve(w, r, name)
+		} else {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (b bundle) fileFor(urlPath string) (name string, ours bool) {
+	switch name = strings.TrimPrefix(urlPath, "/"); {
+	case name == "", name == "new", name == "search", name == "settings", name == "view", strings.HasPrefix(name, "s/"):
+		return "index.html", true
+	case strings.HasPrefix(name, hashedFolder):
+		return name, true
+	default:
+		info, err := fs.Stat(b.files, name)
+		return name, err == nil && !info.IsDir()
+	}
+}
+
+func (b bundle) serve(w http.ResponseWriter, r *http.Request, name string) {
+	content, err := fs.ReadFile(b.files, name)
+	if err != nil {
+		writeError(w, fault.NotFound.New("This build of the web client has no %.200q. Reload the page.", name))
+		return
+	}
+	contentType, compressible := typeOf(name)
+	tag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content)) // Weak, since both encodings share it.
+	header := w.Header()
+	header.Set("Content-Security-Policy", fmt.Sprintf(pagePolicy, r.Host))
+	header.Set("Vary", "Accept-Encoding")
+	header.Set("ETag", tag)
+	header.Set("Cache-Control", "no-cache")
+	if strings.HasPrefix(name, hashedFolder) {
+		header.Set("Cache-Control", "max-age=31536000, immutable")
+	}
+	if strings.Contains(r.Header.Get("If-None-Match"), tag) {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	if compressible && acceptsGzip(r) {
+		content = compress(content)
+		header.Set("Content-Encoding", "gzip")
+	}
+	header.Set("Content-Type", contentType)
+	header.Set("Content-Length", strconv.Itoa(len(content)))
+	_, _ = w.Write(content) // The client has gone.
+}
+
+// typeOf does without package mime, whose answers depend on the computer.
+func typeOf(name string) (contentType string, compressible bool) {
+	switch extension := strings.TrimPrefix(path.Ext(name), "."); extension {
+	case "html", "css":
+		return "text/" + extension + "; charset=utf-8", true
+	case "js":
+		return "text/javascript; charset=utf-8", true
+	case "txt", "md":
+		return "text/plain; charset=utf-8", true
+	case "json":
+		return "application/json", true
+	case "webmanifest":
+		return "application/manifest+json", true
+	case "svg":
+		return "image/svg+xml", true
+	case "png", "webp":
+		return "image/" + extension, false
+	case "woff2":
+		return "font/woff2", false
+	default:
+		return "application/octet-stream", false
+	}
+}
+
+func acceptsGzip(r *http.Request) bool {
+	for offer := range strings.SplitSeq(strings.ReplaceAll(r.Header.Get("Accept-Encoding"), " ", ""), ",") {
+		if coding, quality, weighed := strings.Cut(offer, ";q="); coding == "gzip" {
+			weight, _ := strconv.ParseFloat(quality, 64)
+			return !weighed || weight > 0
+		}
+	}
+	return false
+}
+
+func compress(content []byte) []byte {
+	var compressed bytes.Buffer
+	writer := gzip.NewWriter(&compressed)
+	_, _ = writer.Write(content) // A buffer takes everything.
+	_ = writer.Close()
+	return compressed.Bytes()
+}
