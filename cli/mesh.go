@@ -19,17 +19,17 @@ import (
 
 func (a *app) upCommand() *cobra.Command {
 	var address string
-	var detach bool
-	command := &cobra.Command{Use: "up", Short: "Run the mesh", Args: cobra.NoArgs}
+	var detach, noOpen bool
+	command := &cobra.Command{Use: "up", Short: "Run the mesh, and open the web client", Args: cobra.NoArgs}
 	command.Flags().StringVar(&address, "listen", "", "loopback `address` for HTTP; port 0 picks a free one (default "+supervisor.DefaultAddress+" if it is free)")
 	command.Flags().BoolVar(&detach, "detach", false, "run in the background")
-	command.Flags().Bool("no-open", false, "never open a browser")
+	command.Flags().BoolVar(&noOpen, "no-open", false, "start no browser")
 	command.RunE = func(command *cobra.Command, _ []string) error {
 		ctx := command.Context()
 		if !detach {
 			surviveClosedOutput()
 			ready := func(status *pb.GetStatusResponse) {
-				_ = a.welcome(status, "Ctrl-C stops Homebase; use another terminal for these.")
+				_ = a.welcome(ctx, status, noOpen, "Ctrl-C stops Homebase; use another terminal for these.")
 			}
 			return supervisor.Mesh{Dir: a.dir, Services: a.services, Address: address, Ready: ready}.Run(ctx)
 		}
@@ -41,7 +41,7 @@ func (a *app) upCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.welcome(status, a.hint("down")+" stops Homebase.")
+			return a.welcome(ctx, status, noOpen, a.hint("down")+" stops Homebase.")
 		})
 	}
 	return command
@@ -55,15 +55,39 @@ func startDetached(ctx context.Context, address string) error {
 // signal.Ignore would be inherited by the agents' commands.
 func surviveClosedOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
-func (a *app) welcome(status *pb.GetStatusResponse, howToStop string) error {
+func (a *app) welcome(ctx context.Context, status *pb.GetStatusResponse, noOpen bool, howToStop string) error {
 	return a.show(status, func() {
-		a.out.Line(view.Bold, "Homebase is running at %s", status.GetUrl())
-		a.out.Line(view.Plain, "\nGo to any project folder and try:\n")
+		a.out.Line(view.Bold, "Homebase is running at %s\n", status.GetUrl())
+		if err := a.invite(ctx, status.GetUrl(), noOpen); err != nil {
+			a.err.Line(view.Yellow, "There is no link to the web client: %v", err)
+		}
+		a.out.Line(view.Plain, "\nOr go to any project folder and try:\n")
 		a.out.Line(view.Plain, "  %s run --agent codex \"Explain this project\"", a.self)
 		a.out.Line(view.Plain, "  %s run --agent claude \"Explain this project\"", a.self)
 		a.out.Line(view.Plain, "  %s doctor\n", a.self)
 		a.out.Line(view.Dim, "%s", howToStop)
 	})
+}
+
+// invite leads the user to the web client. Only a terminal is shown a link, since
+// any other output may end in a log.
+func (a *app) invite(ctx context.Context, gateway string, noOpen bool) error {
+	opened := !noOpen && a.launchBrowser(gateway+"/")
+	if !a.out.IsTerminal() {
+		a.out.Line(view.Plain, "%s signs a browser in to the web client.", a.hint("open"))
+		return nil
+	}
+	link, err := a.signInLink(gateway + "/")
+	if err != nil {
+		return err
+	}
+	lead := "This link signs one browser in, within 10 minutes:"
+	if opened {
+		lead = "The web client is opening in your browser. If it does not, use this link:"
+	}
+	a.out.Line(view.Plain, "%s\n", lead)
+	a.out.Line(view.Cyan, "  %s", link)
+	return a.suggestTunnel(ctx, a.out, gateway)
 }
 
 func (a *app) serveCommand() *cobra.Command {

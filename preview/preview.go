@@ -70,3 +70,8 @@ func (s service) RenderMarkdown(ctx context.Context, request *pb.RenderMarkdownR
 func (service) ReadWebPage(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
 	return article.Read(ctx, request)
 }
+
+func (s service) GetSandboxPort(context.Context, *pb.GetSandboxPortRequest) (*pb.GetSandboxPortResponse, error) {
+	port, err := s.previews.Port()
+	return &pb.GetSandboxPortResponse{Port: int32(port)}, err
+}

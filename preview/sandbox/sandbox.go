@@ -80,6 +80,9 @@ func (s *Sandbox) listen() (int, error) {
 	}
 }
 
+// Port returns the port on which previews are served.
+func (s *Sandbox) Port() (int, error) { return s.port() }
+
 // Shutdown stops serving.
 func (s *Sandbox) Shutdown() { _ = s.server.Close() }
 

@@ -32,7 +32,7 @@ func TestNobodyElseGetsIn(t *testing.T) {
 	for _, route := range []struct {
 		method, path string
 		headers      []string
-	}{{"POST", "/rpc", nil}, {"GET", "/rpc", upgrade}, {"GET", "/v1/sessions", nil}, {"GET", "/openapi.json", nil}} {
+	}{{"POST", "/rpc", nil}, {"GET", "/rpc", upgrade}, {"GET", "/v1/sessions", nil}, {"GET", "/openapi.json", nil}, {"POST", "/tickets", nil}} {
 		for _, attempt := range []struct {
 			header, value string
 			want          int

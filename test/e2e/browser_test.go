@@ -95,30 +95,22 @@ func TestPreviewInARealBrowser(t *testing.T) {
 		"src/sample.ttf":   string(goregular.TTF),
 		"data/sales.json":  "[42]",
 		".env":             "SECRET=1",
-		// It stands in for the browser, and gets what a real one would.
-		"../opener": "#!/bin/sh\necho \"$1\" > " + m.Path("opening") + " && mv " + m.Path("opening") + " " + m.Path("opened"),
 	} {
 		m.Write(name, content)
 	}
-	m.Env["BROWSER"] = m.Path("../opener")
-	open := func(flags ...string) (id, console string) {
-		_ = os.Remove(m.Path("opened"))
-		address := m.MustCLI(append([]string{"open", "docs/report.html"}, flags...)...)
-		id, _, _ = strings.Cut(strings.TrimPrefix(address, "http://"), ".")
-		expect.Eventually(t, "the browser to be started", func() bool { return m.Exists("opened") })
-		expect.Lacks(t, "the browser's arguments", m.Read("opened"), id)
-		return id, browse(t, m, "file://"+strings.TrimSpace(m.Read("opened")))
-	}
 
-	id, console := open()
+	s := openSite(t, m, m.Project, "docs/report.html")
+	console := browse(t, m, s.url)
 	expect.Contains(t, "console", console, "module chart", "fetch [42]", "font loaded", "theme #", "storage kept",
 		"library blocked", "env 404", "gateway blocked", "other blocked", "socket blocked")
 	expect.Equal(t, "connections to the other server", connections.Load(), 0)
-	preview, err := m.GetPreview(m.Ctx, &pb.GetPreviewRequest{PreviewId: id})
+	preview, err := m.GetPreview(m.Ctx, &pb.GetPreviewRequest{PreviewId: s.id})
 	expect.NoError(t, err)
 	expect.Contains(t, "what was blocked", fmt.Sprint(preview.GetBlockedOrigins()), other.URL)
 
-	_, console = open("--allow", other.URL)
+	_, err = m.AllowOrigins(m.Ctx, &pb.AllowOriginsRequest{PreviewId: s.id, Origins: []string{other.URL}})
+	expect.NoError(t, err)
+	console = browse(t, m, s.url)
 	expect.Contains(t, "console", console, "library loaded", "other window.library", "gateway blocked", "env 404")
 }
 

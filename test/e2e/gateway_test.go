@@ -67,6 +67,15 @@ func (g *gateway) call(method, params string) object {
 	return decode(g.t, body)["result"].(object)
 }
 
+func (g *gateway) dial() *websocket.Conn {
+	g.t.Helper()
+	socket, _, err := websocket.Dial(g.m.Ctx, g.url+"/rpc", &websocket.DialOptions{Subprotocols: []string{g.token}}) //nolint:bodyclose // The library does.
+	expect.NoError(g.t, err)
+	g.t.Cleanup(func() { socket.CloseNow() })
+	expect.Equal(g.t, "subprotocol", socket.Subprotocol(), g.token)
+	return socket
+}
+
 func decode(t *testing.T, text string) (decoded object) {
 	t.Helper()
 	if err := json.Unmarshal([]byte(text), &decoded); err != nil {
@@ -173,10 +182,7 @@ func TestJSONRPCOverPOST(t *testing.T) {
 func TestJSONRPCOverWebSocket(t *testing.T) {
 	m := harness.Start(t)
 	g, s := newGateway(t, m), m.NewSession(codex, harness.Ask)
-	socket, _, err := websocket.Dial(m.Ctx, g.url+"/rpc", &websocket.DialOptions{Subprotocols: []string{g.token}}) //nolint:bodyclose // The library does.
-	expect.NoError(t, err)
-	defer socket.CloseNow()
-	expect.Equal(t, "subprotocol", socket.Subprotocol(), g.token)
+	socket := g.dial()
 	send := func(format string, args ...any) {
 		expect.NoError(t, socket.Write(m.Ctx, websocket.MessageText, fmt.Appendf(nil, `{"jsonrpc": "2.0", `+format+`}`, args...)))
 	}

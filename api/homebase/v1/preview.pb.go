@@ -875,6 +875,86 @@ func (x *ReadWebPageResponse) GetUrl() string {
 	return ""
 }
 
+type GetSandboxPortRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSandboxPortRequest) Reset() {
+	*x = GetSandboxPortRequest{}
+	mi := &file_homebase_v1_preview_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSandboxPortRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSandboxPortRequest) ProtoMessage() {}
+
+func (x *GetSandboxPortRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_preview_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSandboxPortRequest.ProtoReflect.Descriptor instead.
+func (*GetSandboxPortRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{15}
+}
+
+type GetSandboxPortResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Port          int32                  `protobuf:"varint,1,opt,name=port,proto3" json:"port,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetSandboxPortResponse) Reset() {
+	*x = GetSandboxPortResponse{}
+	mi := &file_homebase_v1_preview_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetSandboxPortResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetSandboxPortResponse) ProtoMessage() {}
+
+func (x *GetSandboxPortResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_preview_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetSandboxPortResponse.ProtoReflect.Descriptor instead.
+func (*GetSandboxPortResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *GetSandboxPortResponse) GetPort() int32 {
+	if x != nil {
+		return x.Port
+	}
+	return 0
+}
+
 var File_homebase_v1_preview_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_preview_proto_rawDesc = "" +
@@ -947,7 +1027,10 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"\x13ReadWebPageResponse\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
 	"\bmarkdown\x18\x02 \x01(\tR\bmarkdown\x12\x10\n" +
-	"\x03url\x18\x03 \x01(\tR\x03url2\xe1\b\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\"\x17\n" +
+	"\x15GetSandboxPortRequest\",\n" +
+	"\x16GetSandboxPortResponse\x12\x12\n" +
+	"\x04port\x18\x01 \x01(\x05R\x04port2\xc1\t\n" +
 	"\x0ePreviewService\x12}\n" +
 	"\bOpenHtml\x12\x1c.homebase.v1.OpenHtmlRequest\x1a\x1d.homebase.v1.OpenHtmlResponse\"4\x82\x80\x19\x16\n" +
 	"\x10preview.openHtml\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/previews\x90\x02\x02\x12\x88\x01\n" +
@@ -963,7 +1046,8 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"\x0eRenderMarkdown\x12\".homebase.v1.RenderMarkdownRequest\x1a#.homebase.v1.RenderMarkdownResponse\"A\x82\x80\x19\x1c\n" +
 	"\x16preview.renderMarkdown\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/v1/markdown:render\x90\x02\x01\x12\x8e\x01\n" +
 	"\vReadWebPage\x12\x1f.homebase.v1.ReadWebPageRequest\x1a .homebase.v1.ReadWebPageResponse\"<\x82\x80\x19\x19\n" +
-	"\x13preview.readWebPage\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/v1/webPages:read\x90\x02\x01\x1a\v\x82\x80\x19\apreviewB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\x13preview.readWebPage\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/v1/webPages:read\x90\x02\x01\x12^\n" +
+	"\x0eGetSandboxPort\x12\".homebase.v1.GetSandboxPortRequest\x1a#.homebase.v1.GetSandboxPortResponse\"\x03\x90\x02\x01\x1a\v\x82\x80\x19\apreviewB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_preview_proto_rawDescOnce sync.Once
@@ -977,7 +1061,7 @@ func file_homebase_v1_preview_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_preview_proto_rawDescData
 }
 
-var file_homebase_v1_preview_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_homebase_v1_preview_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_homebase_v1_preview_proto_goTypes = []any{
 	(*OpenHtmlRequest)(nil),                 // 0: homebase.v1.OpenHtmlRequest
 	(*OpenHtmlResponse)(nil),                // 1: homebase.v1.OpenHtmlResponse
@@ -994,12 +1078,14 @@ var file_homebase_v1_preview_proto_goTypes = []any{
 	(*Heading)(nil),                         // 12: homebase.v1.Heading
 	(*ReadWebPageRequest)(nil),              // 13: homebase.v1.ReadWebPageRequest
 	(*ReadWebPageResponse)(nil),             // 14: homebase.v1.ReadWebPageResponse
-	nil,                                     // 15: homebase.v1.OpenHtmlRequest.ThemeEntry
-	(*timestamppb.Timestamp)(nil),           // 16: google.protobuf.Timestamp
+	(*GetSandboxPortRequest)(nil),           // 15: homebase.v1.GetSandboxPortRequest
+	(*GetSandboxPortResponse)(nil),          // 16: homebase.v1.GetSandboxPortResponse
+	nil,                                     // 17: homebase.v1.OpenHtmlRequest.ThemeEntry
+	(*timestamppb.Timestamp)(nil),           // 18: google.protobuf.Timestamp
 }
 var file_homebase_v1_preview_proto_depIdxs = []int32{
-	15, // 0: homebase.v1.OpenHtmlRequest.theme:type_name -> homebase.v1.OpenHtmlRequest.ThemeEntry
-	16, // 1: homebase.v1.ReadHtmlPreviewResourceResponse.modified_at:type_name -> google.protobuf.Timestamp
+	17, // 0: homebase.v1.OpenHtmlRequest.theme:type_name -> homebase.v1.OpenHtmlRequest.ThemeEntry
+	18, // 1: homebase.v1.ReadHtmlPreviewResourceResponse.modified_at:type_name -> google.protobuf.Timestamp
 	12, // 2: homebase.v1.RenderMarkdownResponse.headings:type_name -> homebase.v1.Heading
 	0,  // 3: homebase.v1.PreviewService.OpenHtml:input_type -> homebase.v1.OpenHtmlRequest
 	2,  // 4: homebase.v1.PreviewService.GetPreview:input_type -> homebase.v1.GetPreviewRequest
@@ -1008,15 +1094,17 @@ var file_homebase_v1_preview_proto_depIdxs = []int32{
 	8,  // 7: homebase.v1.PreviewService.ReadHtmlPreviewResource:input_type -> homebase.v1.ReadHtmlPreviewResourceRequest
 	10, // 8: homebase.v1.PreviewService.RenderMarkdown:input_type -> homebase.v1.RenderMarkdownRequest
 	13, // 9: homebase.v1.PreviewService.ReadWebPage:input_type -> homebase.v1.ReadWebPageRequest
-	1,  // 10: homebase.v1.PreviewService.OpenHtml:output_type -> homebase.v1.OpenHtmlResponse
-	3,  // 11: homebase.v1.PreviewService.GetPreview:output_type -> homebase.v1.GetPreviewResponse
-	5,  // 12: homebase.v1.PreviewService.AllowOrigins:output_type -> homebase.v1.AllowOriginsResponse
-	7,  // 13: homebase.v1.PreviewService.ClosePreview:output_type -> homebase.v1.ClosePreviewResponse
-	9,  // 14: homebase.v1.PreviewService.ReadHtmlPreviewResource:output_type -> homebase.v1.ReadHtmlPreviewResourceResponse
-	11, // 15: homebase.v1.PreviewService.RenderMarkdown:output_type -> homebase.v1.RenderMarkdownResponse
-	14, // 16: homebase.v1.PreviewService.ReadWebPage:output_type -> homebase.v1.ReadWebPageResponse
-	10, // [10:17] is the sub-list for method output_type
-	3,  // [3:10] is the sub-list for method input_type
+	15, // 10: homebase.v1.PreviewService.GetSandboxPort:input_type -> homebase.v1.GetSandboxPortRequest
+	1,  // 11: homebase.v1.PreviewService.OpenHtml:output_type -> homebase.v1.OpenHtmlResponse
+	3,  // 12: homebase.v1.PreviewService.GetPreview:output_type -> homebase.v1.GetPreviewResponse
+	5,  // 13: homebase.v1.PreviewService.AllowOrigins:output_type -> homebase.v1.AllowOriginsResponse
+	7,  // 14: homebase.v1.PreviewService.ClosePreview:output_type -> homebase.v1.ClosePreviewResponse
+	9,  // 15: homebase.v1.PreviewService.ReadHtmlPreviewResource:output_type -> homebase.v1.ReadHtmlPreviewResourceResponse
+	11, // 16: homebase.v1.PreviewService.RenderMarkdown:output_type -> homebase.v1.RenderMarkdownResponse
+	14, // 17: homebase.v1.PreviewService.ReadWebPage:output_type -> homebase.v1.ReadWebPageResponse
+	16, // 18: homebase.v1.PreviewService.GetSandboxPort:output_type -> homebase.v1.GetSandboxPortResponse
+	11, // [11:19] is the sub-list for method output_type
+	3,  // [3:11] is the sub-list for method input_type
 	3,  // [3:3] is the sub-list for extension type_name
 	3,  // [3:3] is the sub-list for extension extendee
 	0,  // [0:3] is the sub-list for field type_name
@@ -1037,7 +1125,7 @@ func file_homebase_v1_preview_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_preview_proto_rawDesc), len(file_homebase_v1_preview_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   16,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

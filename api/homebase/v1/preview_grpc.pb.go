@@ -26,6 +26,7 @@ const (
 	PreviewService_ReadHtmlPreviewResource_FullMethodName = "/homebase.v1.PreviewService/ReadHtmlPreviewResource"
 	PreviewService_RenderMarkdown_FullMethodName          = "/homebase.v1.PreviewService/RenderMarkdown"
 	PreviewService_ReadWebPage_FullMethodName             = "/homebase.v1.PreviewService/ReadWebPage"
+	PreviewService_GetSandboxPort_FullMethodName          = "/homebase.v1.PreviewService/GetSandboxPort"
 )
 
 // PreviewServiceClient is the client API for PreviewService service.
@@ -68,6 +69,10 @@ type PreviewServiceClient interface {
 	// Errors: INVALID_URL, PRIVATE_ADDRESS, FETCH_FAILED, PAGE_TOO_LARGE,
 	// NOT_A_PAGE.
 	ReadWebPage(ctx context.Context, in *ReadWebPageRequest, opts ...grpc.CallOption) (*ReadWebPageResponse, error)
+	// GetSandboxPort returns the loopback port of all previews, for a tunnel to
+	// forward. It holds until the service restarts. Repeating it changes nothing,
+	// and it gives no errors of its own.
+	GetSandboxPort(ctx context.Context, in *GetSandboxPortRequest, opts ...grpc.CallOption) (*GetSandboxPortResponse, error)
 }
 
 type previewServiceClient struct {
@@ -148,6 +153,16 @@ func (c *previewServiceClient) ReadWebPage(ctx context.Context, in *ReadWebPageR
 	return out, nil
 }
 
+func (c *previewServiceClient) GetSandboxPort(ctx context.Context, in *GetSandboxPortRequest, opts ...grpc.CallOption) (*GetSandboxPortResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetSandboxPortResponse)
+	err := c.cc.Invoke(ctx, PreviewService_GetSandboxPort_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // PreviewServiceServer is the server API for PreviewService service.
 // All implementations should embed UnimplementedPreviewServiceServer
 // for forward compatibility.
@@ -188,6 +203,10 @@ type PreviewServiceServer interface {
 	// Errors: INVALID_URL, PRIVATE_ADDRESS, FETCH_FAILED, PAGE_TOO_LARGE,
 	// NOT_A_PAGE.
 	ReadWebPage(context.Context, *ReadWebPageRequest) (*ReadWebPageResponse, error)
+	// GetSandboxPort returns the loopback port of all previews, for a tunnel to
+	// forward. It holds until the service restarts. Repeating it changes nothing,
+	// and it gives no errors of its own.
+	GetSandboxPort(context.Context, *GetSandboxPortRequest) (*GetSandboxPortResponse, error)
 }
 
 // UnimplementedPreviewServiceServer should be embedded to have
@@ -217,6 +236,9 @@ func (UnimplementedPreviewServiceServer) RenderMarkdown(context.Context, *Render
 }
 func (UnimplementedPreviewServiceServer) ReadWebPage(context.Context, *ReadWebPageRequest) (*ReadWebPageResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReadWebPage not implemented")
+}
+func (UnimplementedPreviewServiceServer) GetSandboxPort(context.Context, *GetSandboxPortRequest) (*GetSandboxPortResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetSandboxPort not implemented")
 }
 func (UnimplementedPreviewServiceServer) testEmbeddedByValue() {}
 
@@ -364,6 +386,24 @@ func _PreviewService_ReadWebPage_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _PreviewService_GetSandboxPort_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetSandboxPortRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(PreviewServiceServer).GetSandboxPort(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: PreviewService_GetSandboxPort_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(PreviewServiceServer).GetSandboxPort(ctx, req.(*GetSandboxPortRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // PreviewService_ServiceDesc is the grpc.ServiceDesc for PreviewService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -398,6 +438,10 @@ var PreviewService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ReadWebPage",
 			Handler:    _PreviewService_ReadWebPage_Handler,
+		},
+		{
+			MethodName: "GetSandboxPort",
+			Handler:    _PreviewService_GetSandboxPort_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},
