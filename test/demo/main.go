@@ -1,5 +1,6 @@
-// Demo opens a shell in a sample project, with the real Homebase and the real
-// agents on a scripted model. It needs no account and sends nothing anywhere.
+// Demo opens the web client and a shell on a sample project, with the real Homebase
+// and the real agents on a scripted model. It needs no account and sends nothing
+// anywhere.
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"github.com/homebase/homebase/internal/browser"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -20,12 +22,14 @@ const welcome = `
 This is a demo. Homebase, Codex and Claude Code are real, and their commands really run,
 but THE MODEL IS SCRIPTED: it knows only the sentences below, or words close to them.
 
+%s
+Send them in the web client, or from this shell:
+
   homebase run --agent codex "Explain this project"
   homebase run --agent claude "Run the tests"
 
-%s
-Try --permission-mode, --session and --detach, and the other commands in ` + "`homebase --help`" + `.
-The gateway is at %s. Type ` + "`exit`" + ` to stop everything and remove the sample.
+Type ` + "`exit`" + ` to stop everything and remove the sample.
+This link signs one browser in, and ` + "`homebase open`" + ` makes another:
 
 `
 
@@ -47,21 +51,38 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, world.Close()) }()
-	sample.folder = world.Project
 	if err := sample.create(ctx, world); err != nil {
 		return err
 	}
-	status, err := world.Up(ctx)
-	if err != nil {
+	if _, err := world.Up(ctx); err != nil {
 		return err
 	}
-	fmt.Printf(welcome, sample.menu(), status.GetUrl())
+	if output, err := world.Homebase(ctx, "project").CombinedOutput(); err != nil {
+		return fmt.Errorf("add the sample: %w: %s", err, output)
+	}
 
-	shell := world.Command(ctx, "/bin/bash", "--norc")
-	shell.Env = append(shell.Env, "PS1=scripted demo $ ", "TERM="+os.Getenv("TERM"))
-	shell.Stdin, shell.Stdout, shell.Stderr = os.Stdin, os.Stdout, os.Stderr
-	if err := shell.Run(); !errors.As(err, new(*exec.ExitError)) {
+	// The mesh is running, so these reach only what the user types.
+	for _, name := range []string{"TERM", "USER", "SSH_CONNECTION"} {
+		world.Env[name] = os.Getenv(name)
+	}
+	world.Env["PS1"] = "scripted demo $ "
+	if browser.Available() {
+		if err := lendBrowser(world); err != nil {
+			return err
+		}
+	}
+	fmt.Printf(welcome, sample.menu("  %-36q %s\n"))
+	if err := attached(world.Homebase(ctx, "open")).Run(); err != nil {
+		return fmt.Errorf("homebase open: %w", err)
+	}
+	fmt.Println()
+	if err := attached(world.Command(ctx, "/bin/bash", "--norc")).Run(); !errors.As(err, new(*exec.ExitError)) {
 		return err
 	}
 	return nil
+}
+
+func attached(command *exec.Cmd) *exec.Cmd {
+	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return command
 }
