@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/rpc"
 )
 
 // pagePolicy takes the host, for browsers whose 'self' leaves out WebSockets.
@@ -114,6 +115,7 @@ func acceptsGzip(r *http.Request) bool {
 }
 
 func compress(content []byte) []byte {
+	defer rpc.FreeMemoryWhenQuiet()
 	var compressed bytes.Buffer
 	writer := gzip.NewWriter(&compressed)
 	_, _ = writer.Write(content) // A buffer takes everything.

@@ -84,6 +84,7 @@ func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard, cli
 type loggedConn struct{ grpc.ClientConnInterface }
 
 func (c loggedConn) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
+	defer rpc.FreeMemoryWhenQuiet()
 	return c.ClientConnInterface.Invoke(forwarding(ctx, path), path, request, response, options...)
 }
 

@@ -12,4 +12,5 @@ const quietTime = 2 * time.Second
 
 var quiet = sync.OnceValue(func() *time.Timer { return time.AfterFunc(quietTime, debug.FreeOSMemory) })
 
-func freeMemoryWhenQuiet() { quiet().Reset(quietTime) }
+// FreeMemoryWhenQuiet notes that work was done. A server does so for each call.
+func FreeMemoryWhenQuiet() { quiet().Reset(quietTime) }

@@ -40,7 +40,7 @@ func NewServer() *grpc.Server {
 
 // Serve runs a server until the context ends.
 func Serve(ctx context.Context, server *grpc.Server, listener net.Listener) error {
-	freeMemoryWhenQuiet()
+	FreeMemoryWhenQuiet()
 	defer context.AfterFunc(ctx, func() {
 		defer time.AfterFunc(lastCallsTimeout, server.Stop).Stop()
 		server.GracefulStop()
@@ -81,7 +81,7 @@ func observe(ctx context.Context, method *api.Method, call func(context.Context)
 	ctx = logging.EnsureRequestID(logging.WithRequestID(ctx, received(ctx, requestIDHeader)))
 	start := time.Now()
 	err := call(ctx)
-	freeMemoryWhenQuiet()
+	FreeMemoryWhenQuiet()
 	attrs := []any{"method", string(method.Name()), "ms", time.Since(start).Milliseconds()}
 	if err == nil {
 		if method.Mutates() { // Reads come by the thousand.
