@@ -30,6 +30,7 @@ export interface Calls {
   "profile.remove": { params: RemoveProfileRequest; result: RemoveProfileResponse };
   "project.add": { params: AddProjectRequest; result: AddProjectResponse };
   "project.list": { params: ListProjectsRequest; result: ListProjectsResponse };
+  "project.listFolders": { params: ListFoldersRequest; result: ListFoldersResponse };
   "project.trust": { params: TrustProjectRequest; result: TrustProjectResponse };
   "project.update": { params: UpdateProjectRequest; result: UpdateProjectResponse };
   "run.chatCommandOutputRead": { params: ReadOutputRequest; result: ReadOutputResponse };
@@ -308,6 +309,11 @@ export interface FindFilesResponse {
   paths: string[];
 }
 
+export interface Folder {
+  name: string;
+  isRepository: boolean;
+}
+
 export interface FolderEntry {
   name: string;
   kind: EntryKind;
@@ -458,6 +464,17 @@ export interface ListFolderRequest {
 export interface ListFolderResponse {
   entries: FolderEntry[];
   nextPageToken: string;
+}
+
+export interface ListFoldersRequest {
+  directory: string;
+}
+
+export interface ListFoldersResponse {
+  directory: string;
+  parent: string;
+  folders: Folder[];
+  truncated: boolean;
 }
 
 export interface ListImportableRequest {
