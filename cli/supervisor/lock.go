@@ -66,7 +66,7 @@ func awaitLock(ctx context.Context, dir home.Dir, hopeless func() bool) (*os.Fil
 			pid, _ := io.ReadAll(lock)
 			_ = lock.Close()
 			return nil, fault.Conflict.Because("ALREADY_RUNNING",
-				"Homebase is already running on %s, as process %s. `homebase down` stops it.", dir, strings.TrimSpace(string(pid)))
+				"Homebase is already running on %s, as process %s. `homebase open` shows it, and `homebase down` stops it.", dir, strings.TrimSpace(string(pid)))
 		}
 		pause(ctx, lockPoll)
 	}

@@ -71,7 +71,7 @@ func TestPingIsAnsweredOnAFullConnection(t *testing.T) {
 	}
 	expect.Contains(t, "one call too many", responses[0], `"id":256`, "BUSY")
 	expect.Equal(t, "the ping", responses[1], `{"jsonrpc":"2.0","id":300,"result":{}}`)
-	expect.Lacks(t, "the log", m.Read(m.Dir().Log()), `ping"`)
+	expect.Lacks(t, "the log", m.Read(m.Dir().Log()), "rpc.ping")
 }
 
 func TestListsFoldersToChooseFrom(t *testing.T) {
