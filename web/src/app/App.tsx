@@ -1,18 +1,27 @@
 import { KeyRound } from "lucide-react";
 import { lazy, Suspense } from "react";
-import { Redirect, Route, Switch } from "wouter";
+import { Redirect, Route, Switch, useLocation } from "wouter";
 import { useLink } from "../api/client";
 import { SessionView } from "../sessions/SessionView";
+import { Sidebar } from "../sessions/Sidebar";
+import { useSessions } from "../sessions/store";
 import { CommandLine } from "../ui/Copy";
+import { usePhone } from "../ui/media";
 import { Empty, Loading, Spinner } from "../ui/State";
 import styles from "./App.module.css";
 import { Boundary } from "./Boundary";
+import { Shortcuts } from "./Shortcuts";
+import { useTabTitle } from "./title";
 import { Workspace } from "./Workspace";
 
+const Home = lazy(() => import("../start/Home"));
+const NewSession = lazy(() => import("../start/NewSession"));
+const Search = lazy(() => import("../sessions/Search"));
 const Settings = lazy(() => import("../settings/Settings"));
 
 export function App() {
   const link = useLink();
+  useTabTitle();
   if (link === "signedOut") return <SignedOut />;
   return (
     <div className={styles.app}>
@@ -22,23 +31,39 @@ export function App() {
           Connection lost. Reconnecting…
         </div>
       )}
-      <div className={styles.columns}>
+      <Columns />
+      <Shortcuts />
+    </div>
+  );
+}
+
+/** A phone shows one column: the sessions, or the first screen until there are any. */
+function Columns() {
+  const [path] = useLocation();
+  const phone = usePhone();
+  const listOnly = useSessions(({ byId, loaded }) => phone && path === "/" && (!loaded || Object.keys(byId).length > 0));
+  return (
+    <div className={styles.columns}>
+      {(listOnly || !phone) && <Sidebar />}
+      {!listOnly && (
         <main className={styles.main}>
-          <Boundary>
+          <Boundary key={path}>
             <Suspense fallback={<Loading />}>
               <Switch>
-                <Route path="/s/:id">{({ id }) => <SessionView key={id} id={id} />}</Route>
+                <Route path="/" component={Home} />
+                <Route path="/new" component={NewSession} />
+                <Route path="/search" component={Search} />
+                <Route path="/settings" component={Settings} />
+                <Route path="/s/:id">{({ id }) => <SessionView id={id} />}</Route>
                 <Route path="/view">
                   <Workspace />
                 </Route>
-                <Route path="/settings" component={Settings} />
-                <Route path="/" />
                 <Redirect to="/" replace />
               </Switch>
             </Suspense>
           </Boundary>
         </main>
-      </div>
+      )}
     </div>
   );
 }

@@ -1,8 +1,10 @@
 import { ChevronLeft } from "lucide-react";
+import { useLocation } from "wouter";
 import { LinkButton } from "../ui/Button";
 import { usePhone } from "../ui/media";
 
 /** Leads to the list of sessions, on a screen too narrow to show it. */
 export function BackToList() {
-  return usePhone() ? <LinkButton icon={ChevronLeft} label="Sessions" href="/" /> : null;
+  const [path] = useLocation();
+  return usePhone() && path !== "/" ? <LinkButton icon={ChevronLeft} label="Sessions" href="/" /> : null;
 }

@@ -30,6 +30,10 @@ export function sessionHref(id: string, place: Place = {}): string {
   return href(`/s/${id}`, place);
 }
 
+export function newSessionHref(dir: string): string {
+  return href("/new", { dir });
+}
+
 function parsePane({ pane, path, line, scope, output, url }: Partial<Record<string, string>>): Pane | undefined {
   if (pane === "files") return { pane, path, line };
   if (pane === "changes") return { pane, scope, path };

@@ -1,3 +1,4 @@
+import type { Session } from "../api/generated";
 import { Page } from "../app/Page";
 import { usePlace } from "../app/place";
 import { Workspace } from "../app/Workspace";
@@ -5,24 +6,38 @@ import { Composer } from "../composer/Composer";
 import { Requests } from "../requests/Requests";
 import { Timeline } from "../timeline/Timeline";
 import { Failure, Loading } from "../ui/State";
+import { useMarkSeen } from "./attention";
+import { useProject } from "./groups";
 import { SessionBar } from "./SessionBar";
 import styles from "./SessionView.module.css";
 import { useSession } from "./store";
+import { TrustNote } from "./TrustNote";
 
 export function SessionView({ id }: { id: string }) {
   const { session, error } = useSession(id);
-  const { thread = "" } = usePlace();
   if (error || !session) return <Page title="Session">{error ? <Failure error={error} /> : <Loading />}</Page>;
   return (
     <Workspace session={session}>
+      <Conversation session={session} />
+    </Workspace>
+  );
+}
+
+function Conversation({ session }: { session: Session }) {
+  const { thread = "" } = usePlace();
+  const project = useProject(session.projectId);
+  useMarkSeen(session);
+  return (
+    <>
       <SessionBar session={session} />
       <div className={styles.timeline}>
         <Timeline key={thread} session={session} threadId={thread} />
       </div>
       <div className={styles.dock}>
+        {session.state === "SESSION_STATE_IDLE" && <TrustNote project={project} directory={session.projectDirectory} />}
         <Requests session={session} />
         <Composer session={session} />
       </div>
-    </Workspace>
+    </>
   );
 }

@@ -1,0 +1,28 @@
+import { refresh, transport, useAction } from "../api/client";
+import type { Project } from "../api/generated";
+import { relativeTo } from "../text/format";
+import { Button } from "../ui/Button";
+import { Failure, Note } from "../ui/State";
+
+/** Asks about a project's own agent settings, the first time that it has any. */
+export function TrustNote({ project, directory }: { project?: Project; directory: string }) {
+  const decide = useAction(async (trusted: boolean) => {
+    await transport.call("project.trust", { projectId: project?.id, trusted });
+    await refresh("project.list", "agent.listCommands");
+  });
+  const settings = project?.worktrees.find((worktree) => worktree.directory === directory)?.agentSettings;
+  if (project?.trust !== "TRUST_UNSPECIFIED" || !settings?.length) return null;
+  if (decide.error) return <Failure error={decide.error} onRetry={decide.reset} />;
+  const actions = (
+    <>
+      <Button onClick={() => decide.mutate(false)}>Keep them off</Button>
+      <Button onClick={() => decide.mutate(true)}>Trust project</Button>
+    </>
+  );
+  return (
+    <Note tone="warning" actions={actions}>
+      This project has agent settings that can run commands as you:{" "}
+      <code>{settings.map((path) => relativeTo(directory, path)).join(", ")}</code>
+    </Note>
+  );
+}

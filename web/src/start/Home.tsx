@@ -1,0 +1,79 @@
+import { FolderPlus, RefreshCw } from "lucide-react";
+import { useState } from "react";
+import { useCall } from "../api/client";
+import { Cards, Page, Section } from "../app/Page";
+import { newSessionHref } from "../app/place";
+import { AgentCard } from "../sessions/AgentCard";
+import { useAgents } from "../sessions/options";
+import { baseName } from "../text/format";
+import { Button, LinkButton } from "../ui/Button";
+import { Loaded } from "../ui/State";
+import { FolderPicker } from "./FolderPicker";
+import { Importable } from "./Importable";
+import styles from "./Start.module.css";
+
+/** The first screen: what is ready, and where to begin. */
+export default function Home() {
+  const agents = useAgents();
+  const projects = useCall("project.list", {});
+  const [picking, setPicking] = useState(false);
+  const [added, setAdded] = useState<string>();
+  const empty = projects.data?.projects.length === 0;
+  // Listing conversations starts an agent, so only one project's are offered here.
+  const offered = added ?? projects.data?.projects[0]?.worktrees[0]?.directory;
+  return (
+    <Page title="Home">
+      <div className={styles.welcome}>
+        <h2>{empty ? "Welcome to Homebase" : "What is next?"}</h2>
+        <p>Your agents run on this computer, and keep working when you close this page.</p>
+      </div>
+      <Section
+        title="Agents"
+        actions={
+          <Button kind="quiet" icon={RefreshCw} disabled={agents.isFetching} onClick={() => void agents.refetch()}>
+            Check again
+          </Button>
+        }
+      >
+        <Loaded query={agents}>
+          {({ agents }) => (
+            <Cards>
+              {agents.map((status) => (
+                <li key={status.agent + status.profile}>
+                  <AgentCard status={status} />
+                </li>
+              ))}
+            </Cards>
+          )}
+        </Loaded>
+      </Section>
+      <Section
+        title="Projects"
+        actions={
+          <Button kind={empty ? "primary" : "quiet"} icon={FolderPlus} onClick={() => setPicking(true)}>
+            Add a project
+          </Button>
+        }
+      >
+        <Loaded query={projects}>
+          {({ projects }) => (
+            <Cards>
+              {projects.map(({ id, directory }) => (
+                <li key={id} className={styles.line}>
+                  <div>
+                    <strong>{baseName(directory)}</strong>
+                    <p>{directory}</p>
+                  </div>
+                  <LinkButton href={newSessionHref(directory)}>Start a session</LinkButton>
+                </li>
+              ))}
+              {empty && <li>A project is a Git repository, or any folder, for agents to work in.</li>}
+            </Cards>
+          )}
+        </Loaded>
+      </Section>
+      {offered && <Importable directory={offered} />}
+      {picking && <FolderPicker onAdded={setAdded} onClose={() => setPicking(false)} />}
+    </Page>
+  );
+}

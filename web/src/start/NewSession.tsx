@@ -1,0 +1,182 @@
+import { FolderPlus } from "lucide-react";
+import { useState } from "react";
+import { Redirect, useLocation } from "wouter";
+import { refresh, transport, useAction, useCall } from "../api/client";
+import type { Agent, AgentStatus, Project } from "../api/generated";
+import { Page } from "../app/Page";
+import { newSessionHref, sessionHref, usePlace } from "../app/place";
+import { sendMessage } from "../composer/unsent";
+import { Ansi } from "../output/Ansi";
+import { worktreeName } from "../sessions/groups";
+import { useAgents } from "../sessions/options";
+import { TrustNote } from "../sessions/TrustNote";
+import { baseName } from "../text/format";
+import { Button } from "../ui/Button";
+import { Actions } from "../ui/Dialog";
+import { Field, Input, Select, TextArea } from "../ui/Field";
+import { FieldRow, Form } from "../ui/Form";
+import { Loaded } from "../ui/State";
+import { stored } from "../ui/stored";
+import { type AgentChoice, AgentFields } from "./AgentFields";
+import { FolderPicker } from "./FolderPicker";
+import { Importable } from "./Importable";
+import styles from "./Start.module.css";
+import { followSetup } from "./setup";
+
+/** The task as typed so far, and the last session's choices. */
+const useForm = stored<{ text: string; projectId?: string; agent?: Agent }>("newSession", { text: "" });
+
+const newWorktree = "";
+
+export default function NewSession() {
+  const { dir } = usePlace();
+  const lastProjectId = useForm((form) => form.projectId);
+  return (
+    <Page title="New session">
+      <Loaded query={useCall("project.list", {})}>
+        {({ projects }) => {
+          const project =
+            projects.find(({ directory, worktrees }) => directory === dir || worktrees.some((tree) => tree.directory === dir)) ??
+            projects.find(({ id }) => id === lastProjectId) ??
+            projects[0];
+          return project ? <SessionForm key={project.id} project={project} projects={projects} /> : <Redirect to="/" replace />;
+        }}
+      </Loaded>
+    </Page>
+  );
+}
+
+/** Starts from the project's defaults. The mode never carries over from another session. */
+function firstChoice(project: Project, lastAgent: Agent | undefined, agents: AgentStatus[] = []): AgentChoice {
+  const defaults = project.settings?.defaults;
+  const permissionMode =
+    defaults && defaults.permissionMode !== "PERMISSION_MODE_UNSPECIFIED" ? defaults.permissionMode : "PERMISSION_MODE_ASK";
+  if (defaults && defaults.agent !== "AGENT_UNSPECIFIED") return { ...defaults, permissionMode };
+  const agent = lastAgent ?? agents.findLast((status) => !status.problem)?.agent ?? "AGENT_CLAUDE";
+  return { agent, profile: "", model: "", reasoningEffort: "", permissionMode };
+}
+
+function SessionForm({ project, projects }: { project: Project; projects: Project[] }) {
+  const [, navigate] = useLocation();
+  const { dir } = usePlace();
+  const { text, agent: lastAgent } = useForm();
+  const agents = useAgents().data?.agents;
+  const [chosen, setChosen] = useState<AgentChoice>();
+  const choice = chosen ?? firstChoice(project, lastAgent, agents);
+  const main = project.worktrees[0]?.directory ?? project.directory;
+  const [directory, setDirectory] = useState(project.worktrees.find((tree) => tree.directory === dir)?.directory ?? main);
+  const [branch, setBranch] = useState("");
+  const [base, setBase] = useState("");
+  const [setup, setSetup] = useState<{ id: string; output: string }>();
+  const [picking, setPicking] = useState(false);
+
+  const makeWorktree = async () => {
+    const created = await transport.call("worktree.create", { projectDirectory: main, branch, base });
+    await refresh("project.list");
+    setDirectory(created.directory);
+    setSetup({ id: created.setupId, output: "" });
+    const ended = await followSetup(created.setupId, (output) => setSetup({ id: created.setupId, output }));
+    if (ended?.state !== "SETUP_STATE_SUCCEEDED") throw new Error(`${ended?.message} Start again to use the worktree as it is.`);
+    return created.directory;
+  };
+  const start = useAction(async () => {
+    setSetup(undefined);
+    const projectDirectory = directory === newWorktree ? await makeWorktree() : directory;
+    // An empty profile would mean the project's.
+    const { session } = await transport.call("session.create", {
+      projectDirectory,
+      ...choice,
+      profile: choice.profile || "default",
+    });
+    if (!session) return;
+    if (text.trim()) sendMessage(session.id, { text });
+    useForm.setState({ text: "", projectId: project.id, agent: choice.agent });
+    navigate(sessionHref(session.id), { replace: true });
+  });
+
+  const worktrees = project.worktrees.map((tree) => ({ value: tree.directory, label: worktreeName(project, tree.directory) }));
+  const goTo = (directory: string) => navigate(newSessionHref(directory), { replace: true });
+  return (
+    <>
+      <Form action={start}>
+        <Field label="Task">
+          {(id) => (
+            <TextArea
+              id={id}
+              rows={4}
+              autoFocus
+              placeholder="What should the agent do? You can also say so later."
+              value={text}
+              onChange={(event) => useForm.setState({ text: event.target.value })}
+              onKeyDown={(event) => {
+                if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.currentTarget.form?.requestSubmit();
+              }}
+            />
+          )}
+        </Field>
+        <FieldRow>
+          <Field label="Project">
+            {(id) => (
+              <div className={styles.withButton}>
+                <Select
+                  id={id}
+                  value={project.directory}
+                  options={projects.map(({ directory }) => ({ value: directory, label: baseName(directory) }))}
+                  onChange={goTo}
+                />
+                <Button icon={FolderPlus} label="Add a project" onClick={() => setPicking(true)} />
+              </div>
+            )}
+          </Field>
+          <Field label="Worktree">
+            {(id) => (
+              <Select
+                id={id}
+                value={directory}
+                options={[...worktrees, { value: newWorktree, label: "New worktree…" }]}
+                onChange={setDirectory}
+              />
+            )}
+          </Field>
+        </FieldRow>
+        {directory === newWorktree && (
+          <FieldRow>
+            <Field label="New branch">
+              {(id) => <Input id={id} required value={branch} onChange={(event) => setBranch(event.target.value)} />}
+            </Field>
+            <Field label="Starting from">
+              {(id) => (
+                <Input
+                  id={id}
+                  placeholder={worktreeName(project, main)}
+                  value={base}
+                  onChange={(event) => setBase(event.target.value)}
+                />
+              )}
+            </Field>
+          </FieldRow>
+        )}
+        <AgentFields choice={choice} onChange={setChosen} />
+        <TrustNote project={project} directory={directory || main} />
+        {setup?.output && (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
+          <div role="log" aria-label="Set-up" tabIndex={0} className={styles.setup}>
+            <pre>
+              <Ansi text={setup.output} />
+            </pre>
+          </div>
+        )}
+        <Actions>
+          {start.isPending && setup && (
+            <Button onClick={() => void transport.call("worktree.stopSetup", { setupId: setup.id })}>Stop set-up</Button>
+          )}
+          <Button type="submit" kind="primary" disabled={start.isPending}>
+            {start.isPending && setup ? "Setting up…" : "Start session"}
+          </Button>
+        </Actions>
+      </Form>
+      {directory && <Importable directory={directory} />}
+      {picking && <FolderPicker onAdded={goTo} onClose={() => setPicking(false)} />}
+    </>
+  );
+}
