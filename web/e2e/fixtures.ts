@@ -53,7 +53,8 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
     // A link within a text, and a line of a diff, are as tall as their text.
     for (const target of phone ? document.querySelectorAll<HTMLElement>("button, a, select, summary, [role=menuitem]") : []) {
       const { width, height } = target.getBoundingClientRect();
-      const exempt = getComputedStyle(target).display === "inline" || target.closest("[data-dense]");
+      const exempt =
+        getComputedStyle(target).display === "inline" || target.closest("[data-dense], [data-dialog-hidden-dismiss]");
       if (target.checkVisibility({ visibilityProperty: true }) && !exempt && Math.min(width, height) < 43.5) {
         found.push(`A target is ${width} by ${height}: ${target.outerHTML.slice(0, 200)}`);
       }

@@ -56,7 +56,8 @@ test("the first run leads to a conversation from the terminal @phone", async ({ 
 test("one form starts a session in a new worktree @phone", async ({ page, world, agent, isMobile }) => {
   await world.write(".mcp.json", '{"mcpServers": {}}');
   await world.commit();
-  await world.homebase("project", "set", "--setup", "echo installing; test -e ../../project/mended");
+  await world.up();
+  await world.homebase("project", "set", "--setup", "echo installing; false");
   await world.visit(page, "/new");
   const prompt = await world.script({ command: "pwd" }, { text: "I work in {result}" });
   await page.getByLabel("Task").fill(prompt);
