@@ -1,0 +1,74 @@
+import { create } from "zustand";
+import { persistently } from "./persistently";
+
+/** A file that goes with a message. This device keeps its bytes until Homebase has the message. */
+export interface Attached {
+  id: string;
+  name: string;
+  byteCount: number;
+}
+
+interface Progress {
+  /** From 0 to 1, which means that Homebase has the whole file. */
+  share: number;
+  error?: string;
+}
+
+export const useUploads = create<Partial<Record<string, Progress>>>(() => ({}));
+
+export class FileGone extends Error {
+  override message = "This device no longer has the file. Add it again.";
+}
+
+const maxBytes = 2 ** 31;
+const added = new Map<string, Blob>();
+const uploads = new Map<string, { done: Promise<void>; stop: AbortController }>();
+
+// The copies that outlast a reload. Without one, the upload says that the file is gone.
+const copies = () => caches.open("homebase.attachments");
+const copyName = (id: string) => `/attachments/${id}`;
+const withoutCopy = () => undefined;
+
+export function attach(file: File): Attached {
+  const id = crypto.randomUUID();
+  added.set(id, file);
+  if (file.size <= maxBytes) {
+    copies()
+      .then((cache) => cache.put(copyName(id), new Response(file)))
+      .catch(withoutCopy);
+  }
+  return { id, name: file.name.replace(/[/\p{Cc}]/gu, "_") || "file", byteCount: file.size };
+}
+
+export function forget({ id }: Attached): void {
+  uploads.get(id)?.stop.abort();
+  added.delete(id);
+  copies()
+    .then((cache) => cache.delete(copyName(id)))
+    .catch(withoutCopy);
+}
+
+/** Makes sure that Homebase has a file. It joins an upload in progress, and resumes one that was cut short. */
+export function upload(sessionId: string, attached: Attached): Promise<void> {
+  const { id } = attached;
+  const running = uploads.get(id);
+  if (running) return running.done;
+  const stop = new AbortController();
+  const done = transfer(sessionId, attached, stop.signal).finally(() => uploads.delete(id));
+  done.catch((error: Error) => useUploads.setState({ [id]: { share: 0, error: error.message } }));
+  uploads.set(id, { done, stop });
+  return done;
+}
+
+async function transfer(appSessionId: string, { id, name, byteCount }: Attached, signal: AbortSignal): Promise<void> {
+  const report = (share: number) => useUploads.setState({ [id]: { share } });
+  report(useUploads.getState()[id]?.share ?? 0);
+  if (byteCount > maxBytes) throw new Error("A file can be at most 2 GiB.");
+  const file = added.get(id) ?? (await (await caches.match(copyName(id)).catch(withoutCopy))?.blob());
+  if (!file) throw new FileGone();
+  added.set(id, file);
+  const { hash, sendChunks } = await import("./chunks");
+  const announcement = { appSessionId, attachmentId: id, name, byteCount, sha256: await hash(file, signal) };
+  await persistently(() => sendChunks(announcement, file, report, signal));
+  report(1);
+}

@@ -1,0 +1,82 @@
+import { useCall } from "../api/client";
+import type { Session, SlashCommand } from "../api/generated";
+import { baseName } from "../text/format";
+
+/** The `@file` or `/command` that is being typed. */
+export interface Trigger {
+  sign: "@" | "/";
+  query: string;
+  start: number;
+}
+
+export interface Suggestion {
+  /** What takes the trigger's place. */
+  insert: string;
+  name: string;
+  detail: string;
+  terminalOnly?: boolean;
+}
+
+export interface Suggested {
+  /** Unset while they load. */
+  items?: Suggestion[];
+  /** They are for an earlier query. */
+  stale: boolean;
+  error: Error | null;
+}
+
+const fileLimit = 30;
+// Asking starts the agent.
+const commandsLifetimeMs = 60_000;
+
+export function triggerAt(text: string, caret: number): Trigger | undefined {
+  const word = /\S*$/.exec(text.slice(Math.max(caret - 200, 0), caret))?.[0] ?? "";
+  const start = caret - word.length;
+  const query = word.slice(1);
+  if (word[0] === "@") return { sign: "@", query, start };
+  if (word[0] === "/" && start === 0 && !query.includes("/")) return { sign: "/", query, start };
+  return undefined;
+}
+
+export function useSuggestions({ projectDirectory, agent, profile }: Session, trigger: Trigger | undefined): Suggested {
+  const query = trigger?.sign === "@" ? trigger.query : "";
+  const files = useCall(
+    "files.find",
+    { projectDirectory, query, limit: fileLimit },
+    { enabled: trigger?.sign === "@", keepPrevious: true },
+  );
+  const commands = useCall(
+    "agent.listCommands",
+    { projectDirectory, agent, profile },
+    { enabled: trigger?.sign === "/", staleTime: commandsLifetimeMs },
+  );
+  if (trigger?.sign === "/") {
+    return { items: commands.data && matching(commands.data.commands, trigger.query), stale: false, error: commands.error };
+  }
+  return { items: trigger && files.data?.paths.map(mention), stale: files.isPlaceholderData, error: files.error };
+}
+
+function mention(path: string): Suggestion {
+  const name = baseName(path);
+  return { insert: `@${/[\s"]/.test(path) ? JSON.stringify(path) : path}`, name, detail: path.slice(0, -name.length - 1) };
+}
+
+/** Puts an exact match first, and those that only a terminal can run last. */
+function matching(commands: SlashCommand[], query: string): Suggestion[] {
+  const typed = query.toLowerCase();
+  const names = ({ name, aliases }: SlashCommand) => [name, ...aliases].map((word) => word.toLowerCase());
+  const rank = (command: SlashCommand) => {
+    if (names(command).includes(typed)) return 0;
+    if (command.terminalOnly) return 3;
+    return names(command).some((name) => name.startsWith(typed)) ? 1 : 2;
+  };
+  return commands
+    .filter((command) => names(command).some((name) => name.includes(typed)))
+    .sort((a, b) => rank(a) - rank(b))
+    .map(({ name, argumentHint, description, terminalOnly }) => ({
+      insert: `/${name}`,
+      name: `/${name}`,
+      detail: [description, argumentHint].filter(Boolean).join(" "),
+      terminalOnly,
+    }));
+}
