@@ -5,12 +5,14 @@ import { createRoot } from "react-dom/client";
 import { queries } from "./api/client";
 import { App } from "./app/App";
 import { fitVisualViewport } from "./app/viewport";
+import { deliverUnsent } from "./composer/unsent";
 import { watchSessions } from "./sessions/store";
 import { applyTheme } from "./ui/theme";
 
 applyTheme();
 fitVisualViewport();
 watchSessions();
+deliverUnsent();
 createRoot(document.getElementById("root") as HTMLElement).render(
   <QueryClientProvider client={queries}>
     <App />
