@@ -1,4 +1,29 @@
+import { useQuery } from "@tanstack/react-query";
+import { useMemo } from "react";
 import type { FileDiff } from "../api/generated";
+import styles from "./Diff.module.css";
+import { DiffLines, plainLines, spellOut } from "./DiffLines";
+
+/** A longer diff is one plain text, which costs next to nothing. */
+const maxStyledLines = 2000;
+
+/** Shows every line of one file's diff. Long lines wrap, so that nothing lies out of sight. */
 export function Diff({ file }: { file: FileDiff }) {
-  return <pre>{file.diff}</pre>;
+  const parser = useQuery({ queryKey: ["diff parser"], queryFn: () => import("./DiffNumbers"), staleTime: Infinity }).data;
+  const lines = useMemo(() => {
+    if (file.diff.split("\n", maxStyledLines).length === maxStyledLines) return undefined;
+    return parser && isPlaced(file) ? parser.numberedLines(file) : plainLines(file.diff);
+  }, [parser, file]);
+  return (
+    <div className={styles.diff}>
+      {lines ? <DiffLines path={file.movedTo || file.path} lines={lines} /> : <pre>{spellOut(file.diff)}</pre>}
+      {file.truncated && <p>This is only the start of the diff.</p>}
+      {!file.diff && !file.truncated && <p>{file.binary ? "This file is not text." : "No lines changed."}</p>}
+    </div>
+  );
+}
+
+/** Until Claude Code has made an edit, its diff is the old text and the new, both "at line 1" wherever they are. */
+function isPlaced({ kind, diff }: FileDiff): boolean {
+  return kind !== "FILE_CHANGE_KIND_UPDATE" || !/^@@ -[01],/.test(diff) || diff.includes("\n ");
 }

@@ -1,0 +1,100 @@
+import { memo, useEffect, useState } from "react";
+import { baseName } from "./format";
+import styles from "./highlight.module.css";
+
+/** Colours hold no text, so even stale ones cannot change what a line says. */
+export type Span = [length: number, colour: string];
+
+/** Asks for the colours of one chunk, which goes on from the chunk before it. */
+export interface Order {
+  textId: number;
+  index: number;
+  chunk: string;
+  language: string;
+}
+
+const chunkLines = 100;
+
+// Shiki runs in a worker, where no input can freeze the page.
+let worker: Worker | undefined;
+let lastTextId = 0;
+
+function ask(order: Order): Promise<Span[][]> {
+  worker ??= new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
+  worker.onerror = () => {
+    worker = undefined; // It could not be loaded. The next text tries again.
+  };
+  const { port1, port2 } = new MessageChannel();
+  worker.postMessage(order, [port2]);
+  return new Promise((resolve) => {
+    port1.onmessage = ({ data }: MessageEvent<Span[][]>) => {
+      port1.close();
+      resolve(data);
+    };
+  });
+}
+
+/** Colours a text from the top, one chunk at a time. When the text changes, it goes on from the first chunk that did. */
+class Painter {
+  private readonly textId = ++lastTextId;
+  private readonly painted: Order[] = [];
+  private wanted: Order[] = [];
+  private busy = false;
+
+  constructor(private readonly onChunk: (index: number, spans: Span[][]) => void) {}
+
+  async paint(lines: string[], language: string): Promise<void> {
+    this.wanted = Array.from({ length: language ? Math.ceil(lines.length / chunkLines) : 0 }, (_, index) => {
+      const chunk = lines.slice(index * chunkLines, (index + 1) * chunkLines).join("\n");
+      return { textId: this.textId, index, chunk, language };
+    });
+    if (this.busy) return;
+    this.busy = true;
+    for (let order = this.next(); order; order = this.next()) {
+      this.onChunk(order.index, await ask(order));
+      this.painted.splice(order.index, Infinity, order);
+    }
+    this.busy = false;
+  }
+
+  stop(): void {
+    this.wanted = [];
+    worker?.postMessage({ forget: this.textId });
+  }
+
+  private next(): Order | undefined {
+    return this.wanted.find(
+      ({ chunk, language }, i) => this.painted[i]?.chunk !== chunk || this.painted[i].language !== language,
+    );
+  }
+}
+
+/** Gives the colours of a line by its index, once they are known. Keep `lines` the same array between renders. */
+export function useColours(lines: string[], language = ""): (line: number) => Span[] | undefined {
+  const [chunks, setChunks] = useState<Span[][][]>([]);
+  const [painter] = useState(() => new Painter((index, spans) => setChunks((old) => old.toSpliced(index, 1, spans))));
+  useEffect(() => void painter.paint(lines, language), [painter, lines, language]);
+  useEffect(() => () => painter.stop(), [painter]);
+  return (line) => chunks[Math.floor(line / chunkLines)]?.[line % chunkLines];
+}
+
+/** Returns a file's extension or, for the likes of Makefile, its name. */
+export function languageOf(path: string): string {
+  return baseName(path).split(".").at(-1)?.toLowerCase() ?? "";
+}
+
+export const Coloured = memo(function Coloured({ text, spans = [] }: { text: string; spans?: Span[] }) {
+  let end = 0;
+  const parts = spans.map(([length, colour]) => {
+    const part = text.slice(end, end + length);
+    end += length;
+    return colour === "plain" ? (
+      part
+    ) : (
+      <span key={end} className={styles[colour]}>
+        {part}
+      </span>
+    );
+  });
+  return [...parts, text.slice(end)];
+});
