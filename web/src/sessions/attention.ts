@@ -9,6 +9,7 @@ interface Seen {
 }
 
 export const useSeen = stored<Seen>("seen", { since: Date.now(), bySession: {} });
+useSeen.setState({}); // Stores the time of a first visit.
 
 export type Mark = "waiting" | "working" | "failed" | "unread";
 
