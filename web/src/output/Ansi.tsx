@@ -1,3 +1,19 @@
-export function Ansi({ text }: { text: string }) {
-  return text;
-}
+import Anser from "anser";
+import { type CSSProperties, memo } from "react";
+import styles from "./Ansi.module.css";
+import { settle } from "./escapes";
+
+/** A terminal's text, for an element that keeps white space. */
+export const Ansi = memo(function Ansi({ text }: { text: string }) {
+  return Anser.ansiToJson(settle(text), { remove_empty: true }).map(({ content, fg, bg, decorations }, i) => {
+    const className = [fg && "ink", bg && "paper", ...decorations].map((name) => styles[name] ?? "").join(" ");
+    if (!className.trim()) return content;
+    const colours = { "--ink": fg && `rgb(${fg})`, "--paper": bg && `rgb(${bg})` } as CSSProperties;
+    return (
+      // biome-ignore lint/suspicious/noArrayIndexKey: The parts have no state.
+      <span key={i} className={className} style={colours}>
+        {content}
+      </span>
+    );
+  });
+});
