@@ -1,4 +1,107 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { ArrowUpFromLine, FileCheck, GitCommitHorizontal, RotateCw } from "lucide-react";
+import { type MouseEvent, useState } from "react";
+import { useLocation } from "wouter";
+import { transport } from "../api/client";
 import type { Session } from "../api/generated";
-export default function ChangesPane(_: { session: Session; scope?: string; path?: string }) {
-  return null;
+import { PaneBar } from "../app/PaneBar";
+import { usePlace } from "../app/place";
+import { addToDraft } from "../composer/drafts";
+import { Button, LinkButton } from "../ui/Button";
+import { Empty, Loaded } from "../ui/State";
+import styles from "./Changes.module.css";
+import { readChanges, type Scope } from "./changes";
+import { DiffList } from "./DiffList";
+
+const scopes: Record<Scope, { label: string; nothing: string }> = {
+  turn: { label: "Last turn", nothing: "No edits in the last turn" },
+  working: { label: "Working tree", nothing: "Everything is committed" },
+  branch: { label: "Branch", nothing: "No changes on this branch" },
+};
+
+const commitPrompt = "Commit the changes in the working tree, with a message that says what changed and why.";
+const pushPrompt = "Push this branch, and set its upstream if it has none.";
+
+export default function ChangesPane({ session, scope: named, path }: { session: Session; scope?: string; path?: string }) {
+  const scope = named === "working" || named === "branch" ? named : "turn";
+  const place = usePlace();
+  const [, navigate] = useLocation();
+  const [refreshes, setRefreshes] = useState(0);
+  // This changes when a run starts or ends, even one too short to be seen running.
+  const moment = `${session.activeRun?.id ?? session.activeAt} ${refreshes}`;
+  const { projectDirectory } = session;
+  const branch = useQuery({
+    queryKey: ["branch", projectDirectory, moment],
+    queryFn: async ({ signal }) => (await transport.call("files.gitStatus", { projectDirectory }, signal)).branch,
+    placeholderData: keepPreviousData,
+  }).data;
+
+  const propose = (prompt: string) => (event: MouseEvent) => {
+    addToDraft(session.id, prompt);
+    const conversation = event.currentTarget.closest("section")?.previousElementSibling;
+    if (conversation && getComputedStyle(conversation).visibility === "hidden") navigate(place.to({ pane: undefined }));
+  };
+
+  return (
+    <>
+      <PaneBar title="Changes" subtitle={branch}>
+        <Button icon={RotateCw} label="Refresh" onClick={() => setRefreshes(refreshes + 1)} />
+      </PaneBar>
+      <nav aria-label="Which changes" className={styles.scopes}>
+        {Object.entries(scopes).map(([name, { label }]) => (
+          <LinkButton
+            key={name}
+            kind="quiet"
+            replace
+            aria-current={name === scope}
+            href={place.to({ pane: { pane: "changes", scope: name } })}
+          >
+            {label}
+          </LinkButton>
+        ))}
+      </nav>
+      <div className={styles.body}>
+        <Changes key={scope} session={session} scope={scope} path={path} moment={moment} />
+      </div>
+      <div className={styles.actions}>
+        <Button icon={GitCommitHorizontal} onClick={propose(commitPrompt)}>
+          Commit…
+        </Button>
+        <Button icon={ArrowUpFromLine} onClick={propose(pushPrompt)}>
+          Push…
+        </Button>
+      </div>
+    </>
+  );
+}
+
+function Changes({ session, scope, path, moment }: { session: Session; scope: Scope; path?: string; moment: string }) {
+  const [whole, setWhole] = useState<string[]>([]);
+  const changes = useQuery({
+    queryKey: ["changes", session.id, scope, whole, moment],
+    queryFn: ({ signal }) => readChanges(session, scope, whole, signal),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  return (
+    <Loaded query={changes}>
+      {({ files, base, truncated }) => {
+        const remarks = [
+          scope === "turn" && "Changes made by commands show only in the working tree.",
+          base && `Commits since ${base}.`,
+          truncated && "There are more files than can be listed.",
+        ];
+        const remark = remarks.filter(Boolean).join(" ");
+        if (files.length === 0) {
+          return (
+            <Empty icon={FileCheck} title={scopes[scope].nothing}>
+              <p>{scope === "branch" ? `It does not differ from ${base}.` : remark}</p>
+            </Empty>
+          );
+        }
+        const expander = (cut: string) => (scope === "turn" || whole.includes(cut) ? undefined : () => setWhole([...whole, cut]));
+        return <DiffList sessionId={session.id} files={files} remark={remark} target={path} expander={expander} />;
+      }}
+    </Loaded>
+  );
 }

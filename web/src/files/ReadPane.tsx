@@ -1,3 +1,41 @@
-export default function ReadPane(_: { url: string }) {
-  return null;
+import { ExternalLink, ShieldQuestion } from "lucide-react";
+import { useState } from "react";
+import { useCall } from "../api/client";
+import { hasReason } from "../api/transport";
+import { PaneBar } from "../app/PaneBar";
+import { Markdown } from "../text/Markdown";
+import { Button } from "../ui/Button";
+import { Empty, Loaded } from "../ui/State";
+import styles from "./Files.module.css";
+
+/** A web page's article. */
+export default function ReadPane({ url }: { url: string }) {
+  const [allowed, setAllowed] = useState<string>();
+  const allowPrivateAddress = allowed === url;
+  const page = useCall("preview.readWebPage", { url, allowPrivateAddress }, { staleTime: Infinity });
+  return (
+    <>
+      <PaneBar title={page.data?.title || "Web page"} subtitle={page.data?.url ?? url}>
+        {/^https?:\/\//i.test(url) && (
+          <Button icon={ExternalLink} label="Open the original" onClick={() => open(url, "_blank", "noreferrer")} />
+        )}
+      </PaneBar>
+      {hasReason(page.error, "PRIVATE_ADDRESS") && !allowPrivateAddress ? (
+        <Empty icon={ShieldQuestion} title="A private address">
+          <code className={styles.address}>{url}</code>
+          <p>It leads to the computer that Homebase runs on, or into its network.</p>
+          <Button onClick={() => setAllowed(url)}>Read it</Button>
+        </Empty>
+      ) : (
+        <Loaded query={page}>
+          {({ markdown }) => (
+            // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
+            <article key={url} tabIndex={0} className={styles.document}>
+              <Markdown text={markdown} />
+            </article>
+          )}
+        </Loaded>
+      )}
+    </>
+  );
 }

@@ -1,0 +1,64 @@
+import { FileWarning } from "lucide-react";
+import { useState } from "react";
+import { transport } from "../api/client";
+import { baseName } from "../text/format";
+import { Empty } from "../ui/State";
+import styles from "./Files.module.css";
+import { type FileAt, useRead } from "./file";
+import { Readable } from "./Readable";
+
+const extensions = {
+  image: ["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "svg"],
+  audio: ["mp3", "m4a", "aac", "wav", "flac", "ogg", "oga", "opus", "aif", "aiff", "caf", "wma", "amr"],
+  video: ["mp4", "m4v", "webm", "mov", "mkv", "avi", "mpg", "mpeg", "wmv", "flv", "ogv", "3gp"],
+  pdf: ["pdf"],
+};
+
+type Kind = keyof typeof extensions;
+
+export function mediaKindOf(extension: string): Kind | undefined {
+  return (Object.keys(extensions) as Kind[]).find((kind) => extensions[kind].includes(extension));
+}
+
+/** An element does not say why it failed. Its URL may have expired, or else the browser lacks the codec. */
+const attempts = [{}, {}, { transcode: true }];
+
+export function Media({ file, version, kind }: { file: FileAt; version: string; kind: Kind }) {
+  const [failed, setFailed] = useState({ version, count: 0 });
+  const failures = failed.version === version ? failed.count : 0;
+  const source = useRead(["media", file, version, failures], () =>
+    transport.fileUrl(
+      kind === "pdf"
+        ? { method: "files.readBinary", params: file }
+        : { method: "files.readMediaRendition", params: { ...file, ...attempts[failures] } },
+    ),
+  );
+  if (failures === attempts.length || (kind === "pdf" && !navigator.pdfViewerEnabled)) {
+    return (
+      <Empty icon={FileWarning} title="This browser cannot show it">
+        <p>Download it to open it in another program.</p>
+      </Empty>
+    );
+  }
+
+  const name = baseName(file.path);
+  const onError = () => setFailed({ version, count: failures + 1 });
+  const Player = kind === "audio" ? "audio" : "video";
+  return (
+    <Readable query={source}>
+      {({ url }) =>
+        kind === "pdf" ? (
+          <iframe key={url} title={name} src={url} className={styles.frame} />
+        ) : (
+          <div className={styles.media}>
+            {kind === "image" ? (
+              <img src={url} alt={name} onError={onError} />
+            ) : (
+              <Player src={url} aria-label={name} controls playsInline preload="metadata" onError={onError} />
+            )}
+          </div>
+        )
+      }
+    </Readable>
+  );
+}

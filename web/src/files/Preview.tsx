@@ -1,0 +1,101 @@
+import { ArrowLeft, ArrowRight, RotateCw } from "lucide-react";
+import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { useLocation } from "wouter";
+import { useAction } from "../api/client";
+import { usePlace } from "../app/place";
+import { baseName } from "../text/format";
+import { Button, LinkButton } from "../ui/Button";
+import { Failure, Note } from "../ui/State";
+import styles from "./Files.module.css";
+import type { FileAt } from "./file";
+import { readFrameMessage } from "./frameMessage";
+import { Readable } from "./Readable";
+import { useSite } from "./useSite";
+
+/** An HTML document in its sandbox. */
+export function Preview({ file }: { file: FileAt }) {
+  const place = usePlace();
+  const [, navigate] = useLocation();
+  const { query, trail, allowed, allow, isPage } = useSite(file);
+  const site = query.data;
+  const frame = useRef<HTMLIFrameElement>(null);
+  const [reported, setReported] = useState<string[]>([]);
+  const [webLink, setWebLink] = useState<string>();
+  const blocked = reported.filter((origin) => !allowed.includes(origin));
+
+  const following = useAction(async ({ address, pathname }: { address: string; pathname: string }) => {
+    if (await isPage(pathname)) trail.visit(address);
+    else if (frame.current) navigate(place.to({ pane: { pane: "files", path: site?.fileAt(address) } }));
+  });
+
+  const onMessage = useEffectEvent(({ source, data }: MessageEvent) => {
+    if (!site || !source || source !== frame.current?.contentWindow) return;
+    const message = readFrameMessage(data, site.origin);
+    if (message?.kind === "ready") {
+      trail.arrive(message.address);
+      setReported(message.blocked);
+    } else if (message?.kind === "local" && !following.isPending) {
+      following.mutate(message);
+    } else if (message?.kind === "web") {
+      setWebLink((shown) => shown ?? message.url); // So that a script cannot swap it just before the click.
+    }
+  });
+  useEffect(() => {
+    const listener = (event: MessageEvent) => onMessage(event);
+    addEventListener("message", listener);
+    return () => removeEventListener("message", listener);
+  }, []);
+
+  const go = (step: number) => {
+    following.reset();
+    trail.go(step);
+  };
+
+  return (
+    <>
+      <div className={styles.toolbar}>
+        <Button icon={ArrowLeft} label="Back" disabled={!trail.canGo(-1)} onClick={() => go(-1)} />
+        <Button icon={ArrowRight} label="Forward" disabled={!trail.canGo(1)} onClick={() => go(1)} />
+        <Button icon={RotateCw} label="Reload" onClick={() => go(0)} />
+        <span>{site?.fileAt(trail.address || site.start)}</span>
+      </div>
+      <div className={styles.notes}>
+        <Failure error={following.error} />
+        {blocked.length > 0 && (
+          <Note tone="warning" actions={<Button onClick={() => allow(blocked)}>Allow</Button>}>
+            This page was kept from <code>{blocked.join(", ")}</code>. If you allow it, it can send your files there.
+          </Note>
+        )}
+        {webLink && (
+          <Note
+            tone="info"
+            actions={
+              <>
+                <LinkButton href={place.to({ pane: { pane: "read", url: webLink } })}>Open</LinkButton>
+                <Button kind="quiet" onClick={() => setWebLink(undefined)}>
+                  Dismiss
+                </Button>
+              </>
+            }
+          >
+            This page wants to open <code className={styles.address}>{webLink}</code>
+          </Note>
+        )}
+      </div>
+      <Readable query={query}>
+        {({ src, stamp }) => (
+          // A new element for each load keeps the frame out of the app's own history.
+          <iframe
+            key={stamp}
+            ref={frame}
+            title={`Preview of ${baseName(file.path)}`}
+            src={src}
+            sandbox="allow-scripts"
+            referrerPolicy="no-referrer"
+            className={styles.frame}
+          />
+        )}
+      </Readable>
+    </>
+  );
+}

@@ -1,0 +1,24 @@
+import type { UseQueryResult } from "@tanstack/react-query";
+import { Binary, FileLock, FileQuestion, FileText, type LucideIcon } from "lucide-react";
+import type { ReactNode } from "react";
+import { RpcError } from "../api/transport";
+import { Empty, Loaded } from "../ui/State";
+
+const obstacles: Partial<Record<string, [icon: LucideIcon, title: string, advice: string]>> = {
+  FILE_IS_BINARY: [Binary, "This file is not text", "Download it to open it in another program."],
+  TEXT_TOO_LARGE: [FileText, "Too large to show", "Text is shown up to 2 MiB. Download it to read it."],
+  SECRET_FILE: [FileLock, "This file is secret", "Homebase never serves its own secrets or an agent's credentials."],
+  FILE_NOT_FOUND: [FileQuestion, "There is no such file", "It may have been moved or deleted. If it appears, it shows here."],
+};
+
+/** Like Loaded, with a calm word for the ordinary reasons that a file cannot be shown. */
+export function Readable<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }) {
+  const obstacle = query.error instanceof RpcError && obstacles[query.error.reason];
+  if (!obstacle) return <Loaded query={query}>{children}</Loaded>;
+  const [icon, title, advice] = obstacle;
+  return (
+    <Empty icon={icon} title={title}>
+      <p>{advice}</p>
+    </Empty>
+  );
+}

@@ -1,0 +1,65 @@
+import { keepPreviousData, useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { follow, transport } from "../api/client";
+import type { FolderEntry } from "../api/generated";
+import { baseName } from "../text/format";
+
+/** The parameters by which every file method names a file or a folder. */
+export interface FileAt {
+  projectDirectory: string;
+  path: string;
+  allowExternalFile: boolean;
+}
+
+/** The worktree itself is "". */
+export function parentOf(path: string): string {
+  return path.slice(0, Math.max(path.lastIndexOf("/"), path.startsWith("/") ? 1 : 0));
+}
+
+export function childOf(folder: string, name: string): string {
+  return folder ? `${folder.replace(/\/$/, "")}/${name}` : name;
+}
+
+export async function listFolder(folder: FileAt, signal: AbortSignal): Promise<FolderEntry[]> {
+  const entries: FolderEntry[] = [];
+  let pageToken = "";
+  do {
+    const page = await transport.call("files.list", { ...folder, pageSize: 10_000, pageToken }, signal);
+    entries.push(...page.entries);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return entries;
+}
+
+/** Follows a file's version. It is undefined at first, so that no change can fall between a read and the watch. */
+export function useVersion({ projectDirectory, path, allowExternalFile }: FileAt): string | undefined {
+  const [version, setVersion] = useState<string>();
+  useEffect(() => {
+    const stop = new AbortController();
+    follow(
+      "files.watch",
+      () => ({ projectDirectory, paths: [path], allowExternalFile }),
+      ({ contentVersion }) => setVersion(contentVersion),
+      stop.signal,
+    ).catch(() => setVersion("unreadable")); // The read then says why.
+    return () => stop.abort();
+  }, [projectDirectory, path, allowExternalFile]);
+  return version;
+}
+
+/** Reads once for each key, and shows the last result meanwhile. Nothing is kept afterwards, since files are large. */
+export function useRead<Data>(queryKey: unknown[], read: (signal: AbortSignal) => Promise<Data>) {
+  return useQuery({
+    queryKey,
+    queryFn: ({ signal }) => read(signal),
+    placeholderData: keepPreviousData,
+    staleTime: Infinity,
+    gcTime: 0,
+  });
+}
+
+export async function download(file: FileAt): Promise<void> {
+  const name = baseName(file.path);
+  const { url } = await transport.fileUrl({ method: "files.readBinary", params: file, download: name });
+  Object.assign(document.createElement("a"), { href: url, download: name }).click();
+}

@@ -1,0 +1,78 @@
+import { useEffect, useEffectEvent, useState } from "react";
+import { follow, transport, useCall } from "../api/client";
+import { hasReason } from "../api/transport";
+import { useDark } from "../ui/theme";
+import { childOf, type FileAt, parentOf, useRead } from "./file";
+import { openSite } from "./site";
+import { useTrail } from "./trail";
+
+/** Asking this often keeps a preview from expiring, and finds out if the service has forgotten it. */
+const checkMs = 3000;
+const maxWatched = 256;
+const assetPattern = /\.(css|m?js|json|csv|svg|png|jpe?g)$/i;
+
+/** Keeps a preview open and up to date for as long as it is on the screen. */
+export function useSite(file: FileAt) {
+  const [previewId] = useState(() => crypto.randomUUID());
+  const [allowed, setAllowed] = useState<string[]>([]);
+  const trail = useTrail();
+  const dark = useDark();
+  const query = useRead(["site", previewId, trail.load, allowed, dark], async () => {
+    const site = await openSite(previewId, file, allowed);
+    return { ...site, src: site.origin + (trail.address || site.start), stamp: crypto.randomUUID() };
+  });
+
+  const reload = () => trail.go(0);
+  const page = query.data && trail.address ? query.data.fileAt(trail.address) : file.path;
+  useChanges({ ...file, path: page.replace(/(^|\/)$/, "$1index.html") }, reload);
+
+  const check = useEffectEvent(() =>
+    transport.call("preview.get", { previewId }).catch((error) => {
+      if (query.isSuccess && hasReason(error, "PREVIEW_NOT_FOUND")) reload();
+    }),
+  );
+  useEffect(() => {
+    const checking = setInterval(() => void check(), checkMs);
+    return () => {
+      clearInterval(checking);
+      transport.call("preview.close", { previewId }).catch(() => undefined); // It expires anyway.
+    };
+  }, [previewId]);
+
+  return {
+    query,
+    trail,
+    allowed,
+    allow: (origins: string[]) => setAllowed([...allowed, ...origins]),
+    /** Tells HTML from other files. The service rejects a path that is not under the root. */
+    isPage: async (path: string) => {
+      await openSite(previewId, file, allowed);
+      return (await transport.call("files.readHtmlPreviewResource", { previewId, path })).mimeType.startsWith("text/html");
+    },
+  };
+}
+
+/** Watches a page and the assets beside it, since nothing tells which files it has really loaded. */
+function useChanges({ path: page, ...scope }: FileAt, onChange: () => void): void {
+  const { projectDirectory, allowExternalFile } = scope;
+  const folder = parentOf(page);
+  const beside = useCall("files.list", { ...scope, path: folder, pageSize: 1000 }).data?.entries ?? [];
+  const assets = beside.filter(({ kind, name }) => kind === "ENTRY_KIND_FILE" && assetPattern.test(name));
+  const paths = [page, ...assets.map(({ name }) => childOf(folder, name))].slice(0, maxWatched).join("\0");
+
+  const [versions] = useState(() => new Map<string, string>());
+  const onVersion = useEffectEvent((path: string, version: string) => {
+    if (versions.has(path) && versions.get(path) !== version) onChange();
+    versions.set(path, version);
+  });
+  useEffect(() => {
+    const stop = new AbortController();
+    follow(
+      "files.watch",
+      () => ({ projectDirectory, allowExternalFile, paths: paths.split("\0") }),
+      ({ path, contentVersion }) => onVersion(path, contentVersion),
+      stop.signal,
+    ).catch(() => undefined); // Reload still works by hand.
+    return () => stop.abort();
+  }, [projectDirectory, allowExternalFile, paths]);
+}
