@@ -14,6 +14,10 @@ func (t timeline) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*p
 	return t.store.ListRows(ctx, request)
 }
 
+func (t timeline) GetRow(ctx context.Context, request *pb.GetRowRequest) (*pb.GetRowResponse, error) {
+	return t.store.GetRow(ctx, request.GetAppSessionId(), request.GetRowId())
+}
+
 func (t timeline) ListThreads(ctx context.Context, request *pb.ListThreadsRequest) (*pb.ListThreadsResponse, error) {
 	rows, err := t.store.Threads(ctx, request.GetAppSessionId())
 	return &pb.ListThreadsResponse{Rows: rows}, err

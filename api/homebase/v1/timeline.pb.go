@@ -30,8 +30,11 @@ type ListRowsRequest struct {
 	ThreadId string `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	// 100 by default; more than 1,000 is taken as 1,000. A page also ends once it
 	// holds 2 MiB.
-	PageSize      int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,3,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,4,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Without a token, asks for the page that starts at this position rather than
+	// for the newest.
+	FromPosition  int64 `protobuf:"varint,5,opt,name=from_position,json=fromPosition,proto3" json:"from_position,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -92,6 +95,13 @@ func (x *ListRowsRequest) GetPageToken() string {
 		return x.PageToken
 	}
 	return ""
+}
+
+func (x *ListRowsRequest) GetFromPosition() int64 {
+	if x != nil {
+		return x.FromPosition
+	}
+	return 0
 }
 
 type ListRowsResponse struct {
@@ -156,6 +166,120 @@ func (x *ListRowsResponse) GetSeq() int64 {
 	return 0
 }
 
+type GetRowRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId  string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	RowId         string                 `protobuf:"bytes,2,opt,name=row_id,json=rowId,proto3" json:"row_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRowRequest) Reset() {
+	*x = GetRowRequest{}
+	mi := &file_homebase_v1_timeline_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRowRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRowRequest) ProtoMessage() {}
+
+func (x *GetRowRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_timeline_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRowRequest.ProtoReflect.Descriptor instead.
+func (*GetRowRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GetRowRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+func (x *GetRowRequest) GetRowId() string {
+	if x != nil {
+		return x.RowId
+	}
+	return ""
+}
+
+type GetRowResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Row   *Row                   `protobuf:"bytes,1,opt,name=row,proto3" json:"row,omitempty"`
+	// Empty for the session's own timeline.
+	ThreadId string `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	// The session's sequence number at this snapshot. Watch from here.
+	Seq           int64 `protobuf:"varint,3,opt,name=seq,proto3" json:"seq,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetRowResponse) Reset() {
+	*x = GetRowResponse{}
+	mi := &file_homebase_v1_timeline_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetRowResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetRowResponse) ProtoMessage() {}
+
+func (x *GetRowResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_timeline_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetRowResponse.ProtoReflect.Descriptor instead.
+func (*GetRowResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *GetRowResponse) GetRow() *Row {
+	if x != nil {
+		return x.Row
+	}
+	return nil
+}
+
+func (x *GetRowResponse) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *GetRowResponse) GetSeq() int64 {
+	if x != nil {
+		return x.Seq
+	}
+	return 0
+}
+
 type WatchRowsRequest struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
@@ -168,7 +292,7 @@ type WatchRowsRequest struct {
 
 func (x *WatchRowsRequest) Reset() {
 	*x = WatchRowsRequest{}
-	mi := &file_homebase_v1_timeline_proto_msgTypes[2]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -180,7 +304,7 @@ func (x *WatchRowsRequest) String() string {
 func (*WatchRowsRequest) ProtoMessage() {}
 
 func (x *WatchRowsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_timeline_proto_msgTypes[2]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -193,7 +317,7 @@ func (x *WatchRowsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRowsRequest.ProtoReflect.Descriptor instead.
 func (*WatchRowsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{2}
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *WatchRowsRequest) GetAppSessionId() string {
@@ -232,7 +356,7 @@ type WatchRowsResponse struct {
 
 func (x *WatchRowsResponse) Reset() {
 	*x = WatchRowsResponse{}
-	mi := &file_homebase_v1_timeline_proto_msgTypes[3]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -244,7 +368,7 @@ func (x *WatchRowsResponse) String() string {
 func (*WatchRowsResponse) ProtoMessage() {}
 
 func (x *WatchRowsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_timeline_proto_msgTypes[3]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -257,7 +381,7 @@ func (x *WatchRowsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchRowsResponse.ProtoReflect.Descriptor instead.
 func (*WatchRowsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{3}
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *WatchRowsResponse) GetSeq() int64 {
@@ -335,7 +459,7 @@ type RowAppend struct {
 
 func (x *RowAppend) Reset() {
 	*x = RowAppend{}
-	mi := &file_homebase_v1_timeline_proto_msgTypes[4]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -347,7 +471,7 @@ func (x *RowAppend) String() string {
 func (*RowAppend) ProtoMessage() {}
 
 func (x *RowAppend) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_timeline_proto_msgTypes[4]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -360,7 +484,7 @@ func (x *RowAppend) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RowAppend.ProtoReflect.Descriptor instead.
 func (*RowAppend) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RowAppend) GetRowId() string {
@@ -387,7 +511,7 @@ type RowRemoval struct {
 
 func (x *RowRemoval) Reset() {
 	*x = RowRemoval{}
-	mi := &file_homebase_v1_timeline_proto_msgTypes[5]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -399,7 +523,7 @@ func (x *RowRemoval) String() string {
 func (*RowRemoval) ProtoMessage() {}
 
 func (x *RowRemoval) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_timeline_proto_msgTypes[5]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -412,7 +536,7 @@ func (x *RowRemoval) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RowRemoval.ProtoReflect.Descriptor instead.
 func (*RowRemoval) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *RowRemoval) GetRowId() string {
@@ -431,7 +555,7 @@ type ListThreadsRequest struct {
 
 func (x *ListThreadsRequest) Reset() {
 	*x = ListThreadsRequest{}
-	mi := &file_homebase_v1_timeline_proto_msgTypes[6]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -443,7 +567,7 @@ func (x *ListThreadsRequest) String() string {
 func (*ListThreadsRequest) ProtoMessage() {}
 
 func (x *ListThreadsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_timeline_proto_msgTypes[6]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -456,7 +580,7 @@ func (x *ListThreadsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListThreadsRequest.ProtoReflect.Descriptor instead.
 func (*ListThreadsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListThreadsRequest) GetAppSessionId() string {
@@ -475,7 +599,7 @@ type ListThreadsResponse struct {
 
 func (x *ListThreadsResponse) Reset() {
 	*x = ListThreadsResponse{}
-	mi := &file_homebase_v1_timeline_proto_msgTypes[7]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -487,7 +611,7 @@ func (x *ListThreadsResponse) String() string {
 func (*ListThreadsResponse) ProtoMessage() {}
 
 func (x *ListThreadsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_timeline_proto_msgTypes[7]
+	mi := &file_homebase_v1_timeline_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -500,7 +624,7 @@ func (x *ListThreadsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListThreadsResponse.ProtoReflect.Descriptor instead.
 func (*ListThreadsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_timeline_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListThreadsResponse) GetRows() []*Row {
@@ -514,17 +638,27 @@ var File_homebase_v1_timeline_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_timeline_proto_rawDesc = "" +
 	"\n" +
-	"\x1ahomebase/v1/timeline.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xb9\x01\n" +
+	"\x1ahomebase/v1/timeline.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xe7\x01\n" +
 	"\x0fListRowsRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12%\n" +
 	"\tthread_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\bthreadId\x12$\n" +
 	"\tpage_size\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"r\n" +
+	"page_token\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\x12,\n" +
+	"\rfrom_position\x18\x05 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\ffromPosition\"r\n" +
 	"\x10ListRowsResponse\x12$\n" +
 	"\x04rows\x18\x01 \x03(\v2\x10.homebase.v1.RowR\x04rows\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x10\n" +
+	"\x03seq\x18\x03 \x01(\x03R\x03seq\"d\n" +
+	"\rGetRowRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12!\n" +
+	"\x06row_id\x18\x02 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\x05rowId\"c\n" +
+	"\x0eGetRowResponse\x12\"\n" +
+	"\x03row\x18\x01 \x01(\v2\x10.homebase.v1.RowR\x03row\x12\x1b\n" +
+	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x12\x10\n" +
 	"\x03seq\x18\x03 \x01(\x03R\x03seq\"\x91\x01\n" +
 	"\x10WatchRowsRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
@@ -547,10 +681,12 @@ const file_homebase_v1_timeline_proto_rawDesc = "" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\";\n" +
 	"\x13ListThreadsResponse\x12$\n" +
-	"\x04rows\x18\x01 \x03(\v2\x10.homebase.v1.RowR\x04rows2\xec\x03\n" +
+	"\x04rows\x18\x01 \x03(\v2\x10.homebase.v1.RowR\x04rows2\x81\x05\n" +
 	"\x0fTimelineService\x12\x8d\x01\n" +
 	"\bListRows\x12\x1c.homebase.v1.ListRowsRequest\x1a\x1d.homebase.v1.ListRowsResponse\"D\x82\x80\x19\x13\n" +
-	"\rtimeline.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02$\x12\"/v1/sessions/{app_session_id}/rows\x90\x02\x01\x12\x99\x01\n" +
+	"\rtimeline.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02$\x12\"/v1/sessions/{app_session_id}/rows\x90\x02\x01\x12\x92\x01\n" +
+	"\x06GetRow\x12\x1a.homebase.v1.GetRowRequest\x1a\x1b.homebase.v1.GetRowResponse\"O\x82\x80\x19\x15\n" +
+	"\x0ftimeline.getRow\x10\x01\x18\x02\x82\xd3\xe4\x93\x02-\x12+/v1/sessions/{app_session_id}/rows/{row_id}\x90\x02\x01\x12\x99\x01\n" +
 	"\tWatchRows\x12\x1d.homebase.v1.WatchRowsRequest\x1a\x1e.homebase.v1.WatchRowsResponse\"K\x82\x80\x19\x14\n" +
 	"\x0etimeline.watch\x10\x03\x18\x02\x82\xd3\xe4\x93\x02*\x12(/v1/sessions/{app_session_id}/rows:watch\x90\x02\x010\x01\x12\xa0\x01\n" +
 	"\vListThreads\x12\x1f.homebase.v1.ListThreadsRequest\x1a .homebase.v1.ListThreadsResponse\"N\x82\x80\x19\x1a\n" +
@@ -569,35 +705,40 @@ func file_homebase_v1_timeline_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_timeline_proto_rawDescData
 }
 
-var file_homebase_v1_timeline_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_homebase_v1_timeline_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_homebase_v1_timeline_proto_goTypes = []any{
 	(*ListRowsRequest)(nil),     // 0: homebase.v1.ListRowsRequest
 	(*ListRowsResponse)(nil),    // 1: homebase.v1.ListRowsResponse
-	(*WatchRowsRequest)(nil),    // 2: homebase.v1.WatchRowsRequest
-	(*WatchRowsResponse)(nil),   // 3: homebase.v1.WatchRowsResponse
-	(*RowAppend)(nil),           // 4: homebase.v1.RowAppend
-	(*RowRemoval)(nil),          // 5: homebase.v1.RowRemoval
-	(*ListThreadsRequest)(nil),  // 6: homebase.v1.ListThreadsRequest
-	(*ListThreadsResponse)(nil), // 7: homebase.v1.ListThreadsResponse
-	(*Row)(nil),                 // 8: homebase.v1.Row
+	(*GetRowRequest)(nil),       // 2: homebase.v1.GetRowRequest
+	(*GetRowResponse)(nil),      // 3: homebase.v1.GetRowResponse
+	(*WatchRowsRequest)(nil),    // 4: homebase.v1.WatchRowsRequest
+	(*WatchRowsResponse)(nil),   // 5: homebase.v1.WatchRowsResponse
+	(*RowAppend)(nil),           // 6: homebase.v1.RowAppend
+	(*RowRemoval)(nil),          // 7: homebase.v1.RowRemoval
+	(*ListThreadsRequest)(nil),  // 8: homebase.v1.ListThreadsRequest
+	(*ListThreadsResponse)(nil), // 9: homebase.v1.ListThreadsResponse
+	(*Row)(nil),                 // 10: homebase.v1.Row
 }
 var file_homebase_v1_timeline_proto_depIdxs = []int32{
-	8, // 0: homebase.v1.ListRowsResponse.rows:type_name -> homebase.v1.Row
-	8, // 1: homebase.v1.WatchRowsResponse.upsert:type_name -> homebase.v1.Row
-	4, // 2: homebase.v1.WatchRowsResponse.append:type_name -> homebase.v1.RowAppend
-	5, // 3: homebase.v1.WatchRowsResponse.remove:type_name -> homebase.v1.RowRemoval
-	8, // 4: homebase.v1.ListThreadsResponse.rows:type_name -> homebase.v1.Row
-	0, // 5: homebase.v1.TimelineService.ListRows:input_type -> homebase.v1.ListRowsRequest
-	2, // 6: homebase.v1.TimelineService.WatchRows:input_type -> homebase.v1.WatchRowsRequest
-	6, // 7: homebase.v1.TimelineService.ListThreads:input_type -> homebase.v1.ListThreadsRequest
-	1, // 8: homebase.v1.TimelineService.ListRows:output_type -> homebase.v1.ListRowsResponse
-	3, // 9: homebase.v1.TimelineService.WatchRows:output_type -> homebase.v1.WatchRowsResponse
-	7, // 10: homebase.v1.TimelineService.ListThreads:output_type -> homebase.v1.ListThreadsResponse
-	8, // [8:11] is the sub-list for method output_type
-	5, // [5:8] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	10, // 0: homebase.v1.ListRowsResponse.rows:type_name -> homebase.v1.Row
+	10, // 1: homebase.v1.GetRowResponse.row:type_name -> homebase.v1.Row
+	10, // 2: homebase.v1.WatchRowsResponse.upsert:type_name -> homebase.v1.Row
+	6,  // 3: homebase.v1.WatchRowsResponse.append:type_name -> homebase.v1.RowAppend
+	7,  // 4: homebase.v1.WatchRowsResponse.remove:type_name -> homebase.v1.RowRemoval
+	10, // 5: homebase.v1.ListThreadsResponse.rows:type_name -> homebase.v1.Row
+	0,  // 6: homebase.v1.TimelineService.ListRows:input_type -> homebase.v1.ListRowsRequest
+	2,  // 7: homebase.v1.TimelineService.GetRow:input_type -> homebase.v1.GetRowRequest
+	4,  // 8: homebase.v1.TimelineService.WatchRows:input_type -> homebase.v1.WatchRowsRequest
+	8,  // 9: homebase.v1.TimelineService.ListThreads:input_type -> homebase.v1.ListThreadsRequest
+	1,  // 10: homebase.v1.TimelineService.ListRows:output_type -> homebase.v1.ListRowsResponse
+	3,  // 11: homebase.v1.TimelineService.GetRow:output_type -> homebase.v1.GetRowResponse
+	5,  // 12: homebase.v1.TimelineService.WatchRows:output_type -> homebase.v1.WatchRowsResponse
+	9,  // 13: homebase.v1.TimelineService.ListThreads:output_type -> homebase.v1.ListThreadsResponse
+	10, // [10:14] is the sub-list for method output_type
+	6,  // [6:10] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_timeline_proto_init() }
@@ -607,7 +748,7 @@ func file_homebase_v1_timeline_proto_init() {
 	}
 	file_homebase_v1_options_proto_init()
 	file_homebase_v1_row_proto_init()
-	file_homebase_v1_timeline_proto_msgTypes[3].OneofWrappers = []any{
+	file_homebase_v1_timeline_proto_msgTypes[5].OneofWrappers = []any{
 		(*WatchRowsResponse_Upsert)(nil),
 		(*WatchRowsResponse_Append)(nil),
 		(*WatchRowsResponse_Remove)(nil),
@@ -618,7 +759,7 @@ func file_homebase_v1_timeline_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_timeline_proto_rawDesc), len(file_homebase_v1_timeline_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

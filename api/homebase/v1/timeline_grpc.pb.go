@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	TimelineService_ListRows_FullMethodName    = "/homebase.v1.TimelineService/ListRows"
+	TimelineService_GetRow_FullMethodName      = "/homebase.v1.TimelineService/GetRow"
 	TimelineService_WatchRows_FullMethodName   = "/homebase.v1.TimelineService/WatchRows"
 	TimelineService_ListThreads_FullMethodName = "/homebase.v1.TimelineService/ListThreads"
 )
@@ -35,6 +36,10 @@ type TimelineServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_PAGE_TOKEN.
 	ListRows(ctx context.Context, in *ListRowsRequest, opts ...grpc.CallOption) (*ListRowsResponse, error)
+	// GetRow returns one row, from any of a session's timelines. It changes nothing.
+	//
+	// Errors: SESSION_NOT_FOUND, ROW_NOT_FOUND.
+	GetRow(ctx context.Context, in *GetRowRequest, opts ...grpc.CallOption) (*GetRowResponse, error)
 	// WatchRows sends every change after a sequence number, in order, and then
 	// each new one. It changes nothing and never ends by itself. After any break,
 	// call it again with the last seq received. A watcher that falls behind skips
@@ -61,6 +66,16 @@ func (c *timelineServiceClient) ListRows(ctx context.Context, in *ListRowsReques
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ListRowsResponse)
 	err := c.cc.Invoke(ctx, TimelineService_ListRows_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *timelineServiceClient) GetRow(ctx context.Context, in *GetRowRequest, opts ...grpc.CallOption) (*GetRowResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetRowResponse)
+	err := c.cc.Invoke(ctx, TimelineService_GetRow_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -107,6 +122,10 @@ type TimelineServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_PAGE_TOKEN.
 	ListRows(context.Context, *ListRowsRequest) (*ListRowsResponse, error)
+	// GetRow returns one row, from any of a session's timelines. It changes nothing.
+	//
+	// Errors: SESSION_NOT_FOUND, ROW_NOT_FOUND.
+	GetRow(context.Context, *GetRowRequest) (*GetRowResponse, error)
 	// WatchRows sends every change after a sequence number, in order, and then
 	// each new one. It changes nothing and never ends by itself. After any break,
 	// call it again with the last seq received. A watcher that falls behind skips
@@ -130,6 +149,9 @@ type UnimplementedTimelineServiceServer struct{}
 
 func (UnimplementedTimelineServiceServer) ListRows(context.Context, *ListRowsRequest) (*ListRowsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ListRows not implemented")
+}
+func (UnimplementedTimelineServiceServer) GetRow(context.Context, *GetRowRequest) (*GetRowResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetRow not implemented")
 }
 func (UnimplementedTimelineServiceServer) WatchRows(*WatchRowsRequest, grpc.ServerStreamingServer[WatchRowsResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchRows not implemented")
@@ -175,6 +197,24 @@ func _TimelineService_ListRows_Handler(srv interface{}, ctx context.Context, dec
 	return interceptor(ctx, in, info, handler)
 }
 
+func _TimelineService_GetRow_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetRowRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(TimelineServiceServer).GetRow(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: TimelineService_GetRow_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(TimelineServiceServer).GetRow(ctx, req.(*GetRowRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _TimelineService_WatchRows_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(WatchRowsRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -214,6 +254,10 @@ var TimelineService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListRows",
 			Handler:    _TimelineService_ListRows_Handler,
+		},
+		{
+			MethodName: "GetRow",
+			Handler:    _TimelineService_GetRow_Handler,
 		},
 		{
 			MethodName: "ListThreads",

@@ -20,29 +20,64 @@ const (
 	maxPageBytes = 2 << 20
 )
 
-// ListRows returns the newest page of a timeline, or the one before a token.
+// ListRows returns the newest page of a timeline, the one before a token, or the
+// one from a position.
 func (s *Store) ListRows(ctx context.Context, request *pb.ListRowsRequest) (*pb.ListRowsResponse, error) {
 	before := int64(math.MaxInt64)
 	if err := paging.Parse(request.GetPageToken(), &before); err != nil {
 		return nil, err
 	}
-	size := paging.Size(request.GetPageSize(), maxRowsInPage)
-	return read(ctx, s, func(tx *sqlite.Tx) (*pb.ListRowsResponse, error) {
-		seq, err := timelineSeq(tx, timeline{request.GetAppSessionId(), request.GetThreadId()})
+	t, size := timeline{request.GetAppSessionId(), request.GetThreadId()}, paging.Size(request.GetPageSize(), maxRowsInPage)
+	return read(ctx, s, func(tx *sqlite.Tx) (page *pb.ListRowsResponse, err error) {
+		seq, err := timelineSeq(tx, t)
 		if err != nil {
 			return nil, err
 		}
-		rows, more, err := pageOfRows(tx, size, `thread_id = ? AND position < ? ORDER BY position DESC`,
-			request.GetAppSessionId(), request.GetThreadId(), before)
+		if from := request.GetFromPosition(); from > 0 && request.GetPageToken() == "" {
+			page, err = pageFrom(tx, t, from, size)
+		} else {
+			page, err = pageBefore(tx, t, before, size)
+		}
+		page.Seq = seq
+		return page, err
+	})
+}
+
+func pageBefore(tx *sqlite.Tx, t timeline, position int64, size int) (*pb.ListRowsResponse, error) {
+	rows, more, err := pageOfRows(tx, size, `thread_id = ? AND position < ? ORDER BY position DESC`, t.sessionID, t.threadID, position)
+	slices.Reverse(rows)
+	page := &pb.ListRowsResponse{Rows: rows}
+	if more && err == nil {
+		page.NextPageToken = paging.Token(rows[0].GetPosition())
+	}
+	return page, err
+}
+
+func pageFrom(tx *sqlite.Tx, t timeline, position int64, size int) (*pb.ListRowsResponse, error) {
+	rows, _, err := pageOfRows(tx, size, `thread_id = ? AND position >= ? ORDER BY position`, t.sessionID, t.threadID, position)
+	page := &pb.ListRowsResponse{Rows: rows}
+	if err != nil {
+		return page, err
+	}
+	_, older, err := pageOfRows(tx, 0, `thread_id = ? AND position < ?`, t.sessionID, t.threadID, position)
+	if older {
+		page.NextPageToken = paging.Token(position)
+	}
+	return page, err
+}
+
+// GetRow returns a row, with what it takes to watch it.
+func (s *Store) GetRow(ctx context.Context, sessionID, rowID string) (*pb.GetRowResponse, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) (*pb.GetRowResponse, error) {
+		seq, err := sessionSeq(tx, sessionID)
 		if err != nil {
 			return nil, err
 		}
-		slices.Reverse(rows)
-		page := &pb.ListRowsResponse{Rows: rows, Seq: seq}
-		if more {
-			page.NextPageToken = paging.Token(rows[0].GetPosition())
+		row, err := rowByID(tx, sessionID, rowID)
+		if err != nil {
+			return nil, orNotFound(err, "ROW_NOT_FOUND", "row", rowID+" in this session")
 		}
-		return page, nil
+		return &pb.GetRowResponse{Row: row.Row, ThreadId: row.threadID, Seq: seq}, foldAppends(tx, row.Row)
 	})
 }
 

@@ -52,6 +52,7 @@ export interface Calls {
   "session.update": { params: UpdateSessionRequest; result: UpdateSessionResponse };
   "storage.get": { params: GetStorageRequest; result: GetStorageResponse };
   "storage.prune": { params: PruneStorageRequest; result: PruneStorageResponse };
+  "timeline.getRow": { params: GetRowRequest; result: GetRowResponse };
   "timeline.list": { params: ListRowsRequest; result: ListRowsResponse };
   "timeline.listThreads": { params: ListThreadsRequest; result: ListThreadsResponse };
   "usage.list": { params: ListLimitReadingsRequest; result: ListLimitReadingsResponse };
@@ -357,6 +358,17 @@ export interface GetPreviewResponse {
   allowedOrigins: string[];
 }
 
+export interface GetRowRequest {
+  appSessionId: string;
+  rowId: string;
+}
+
+export interface GetRowResponse {
+  row: Row | null;
+  threadId: string;
+  seq: number;
+}
+
 export interface GetSessionRequest {
   appSessionId: string;
 }
@@ -525,6 +537,7 @@ export interface ListRowsRequest {
   threadId: string;
   pageSize: number;
   pageToken: string;
+  fromPosition: number;
 }
 
 export interface ListRowsResponse {
