@@ -117,7 +117,7 @@ func (messagesAPI) toolCall(step Step, request string) (name string, input objec
 		return "Edit", object{"file_path": step.Edit.Path, "old_string": step.Edit.Old, "new_string": step.Edit.New}
 	case step.Question != "":
 		return "AskUserQuestion", object{"questions": []object{
-			{"header": "Choice", "question": step.Question, "options": choices(step.Choices), "multiSelect": false},
+			{"header": "Choice", "question": step.Question, "options": choices(step.Choices), "multiSelect": step.Multiple},
 		}}
 	case step.planFile:
 		return "Write", object{"file_path": planFile.FindString(request), "content": step.Plan + "\n"}

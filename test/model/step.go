@@ -35,6 +35,8 @@ type Step struct {
 	Input              map[string]any
 	// UsedPercent is reported as the use of the plan's five-hour window.
 	UsedPercent int
+	// Multiple lets the user pick several of the Choices, with Claude.
+	Multiple bool
 	// Background returns from a command while it runs.
 	Background bool
 	// Escalate asks to run a command outside Codex's sandbox.

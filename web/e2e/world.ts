@@ -17,6 +17,7 @@ export interface Step {
   edit?: { path: string; old?: string; new: string };
   question?: string;
   choices?: string[];
+  multiple?: boolean;
   plan?: string;
   tool?: string;
   input?: Record<string, unknown>;
