@@ -15,7 +15,7 @@ func TestOpeningATimelineAtARow(t *testing.T) {
 	s, other := m.NewSession(codex, harness.Full), m.NewSession(codex, harness.Full)
 	s.Play(model.Step{Delegate: m.Model.Script(model.Step{Text: "Still going.", Hold: make(chan struct{})})})
 	thread := s.AwaitSubagent()
-	thread.AwaitRow("agent(OPEN) Still ")
+	thread.AwaitRow("agent(OPEN) Still")
 
 	streaming := thread.Rows()[1]
 	got, err := m.GetRow(m.Ctx, &pb.GetRowRequest{AppSessionId: s.ID, RowId: streaming.GetId()})
