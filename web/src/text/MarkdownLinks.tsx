@@ -41,10 +41,22 @@ function RemoteImage({ url, alt }: { url: URL; alt: string }) {
   );
 }
 
-function FileImage({ directory, path, alt }: { directory: string; path: string; alt: string }) {
+/** Only with `external` may the path lead out of the worktree. */
+export function FileImage({
+  directory,
+  path,
+  alt,
+  external,
+}: {
+  directory: string;
+  path: string;
+  alt: string;
+  external?: boolean;
+}) {
+  const params = { projectDirectory: directory, path, allowExternalFile: external };
   const { data, error } = useQuery({
-    queryKey: ["image", directory, path],
-    queryFn: () => transport.fileUrl({ method: "files.readMediaRendition", params: { projectDirectory: directory, path } }),
+    queryKey: ["image", params],
+    queryFn: () => transport.fileUrl({ method: "files.readMediaRendition", params }),
     // The URL is short-lived, and a new one would load the image again.
     gcTime: 30_000,
     staleTime: Number.POSITIVE_INFINITY,

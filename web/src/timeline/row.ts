@@ -44,3 +44,8 @@ export function useRow(appSessionId: string, rowId: string): { row?: Row; error:
 
   return latest?.rowId === rowId ? latest : { row: found?.row ?? undefined, error };
 }
+
+/** Finds the row that stands for a thread. */
+export function useSubagentRow(appSessionId: string, threadId: string): Row | undefined {
+  return useCall("timeline.listThreads", { appSessionId }).data?.rows.find(({ subagent }) => subagent?.threadId === threadId);
+}

@@ -1,0 +1,109 @@
+import { type MouseEvent, type ReactNode, useId, useRef, useState } from "react";
+import { Link } from "wouter";
+import { transport, useAction } from "../api/client";
+import type { Decision, Request, Session } from "../api/generated";
+import { usePlace } from "../app/place";
+import { useSubagentRow } from "../timeline/row";
+import { Button } from "../ui/Button";
+import { Failure } from "../ui/State";
+import { useArmed, useShortcuts } from "./guard";
+import { answersOf, type Drafts, Questions } from "./Questions";
+import styles from "./Requests.module.css";
+import { Exact, Rules, Subject } from "./Subject";
+
+export function Pending({ session, request }: { session: Session; request: Request }) {
+  const form = useRef<HTMLFormElement>(null);
+  const headingId = useId();
+  const [drafts, setDrafts] = useState<Drafts>({});
+  const questions = request.questionnaire?.questions ?? [];
+  const answers = answersOf(questions, drafts);
+  const respond = useAction((decision: Decision) =>
+    transport.call("run.respond", {
+      appSessionId: session.id,
+      requestId: request.id,
+      decision,
+      answers: decision === "DECISION_DENY" ? {} : answers,
+    }),
+  );
+  const ready = useArmed() && !respond.isPending && !respond.isSuccess;
+  const [allow, deny] = request.plan
+    ? ["Approve plan", "Keep planning"]
+    : questions.length
+      ? ["Answer", "Skip"]
+      : ["Allow", "Deny"];
+  const hasRules = request.alwaysRules.length > 0;
+  useShortcuts(form);
+
+  const choice = (decision: Decision, letter: string, possible = true) => ({
+    disabled: !ready || !possible,
+    "aria-keyshortcuts": `Alt+${letter}`,
+    onClick(event: MouseEvent) {
+      event.preventDefault();
+      // The second click of a double one was meant for the request before.
+      if (event.detail <= 1) respond.mutate(decision);
+    },
+  });
+
+  return (
+    <form ref={form} aria-label="Request" aria-describedby={headingId} className={styles.request}>
+      <div id={headingId} role="status" className={styles.heading}>
+        <Heading request={request} />
+        {request.threadId && <Asker sessionId={session.id} threadId={request.threadId} />}
+      </div>
+      <Scroller label="Details" className={styles.details}>
+        <Subject request={request} directory={session.projectDirectory} />
+        <Questions questions={questions} drafts={drafts} onChange={setDrafts} />
+      </Scroller>
+      {hasRules && (
+        <Scroller label="Rules" className={styles.rules}>
+          <Rules rules={request.alwaysRules}>“Always allow” saves for this session:</Rules>
+        </Scroller>
+      )}
+      <Failure error={respond.error} />
+      <footer>
+        <Button {...choice("DECISION_DENY", "X")}>{deny}</Button>
+        {hasRules && <Button {...choice("DECISION_ALLOW_ALWAYS", "A")}>Always allow</Button>}
+        <Button kind="primary" type="submit" {...choice("DECISION_ALLOW", "Y", Object.values(answers).every(Boolean))}>
+          {allow}
+        </Button>
+      </footer>
+    </form>
+  );
+}
+
+function Scroller({ label, className, children }: { label: string; className?: string; children: ReactNode }) {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
+    <section aria-label={label} tabIndex={0} className={className}>
+      {children}
+    </section>
+  );
+}
+
+/** Counts a command's lines, since blank ones can push its end out of sight. */
+function Heading({ request: { command, fileChange, toolCall, plan, questionnaire } }: { request: Request }) {
+  const lines = command?.commandLine.trimEnd().split("\n").length;
+  const files = fileChange?.files.length;
+  return (
+    <h2>
+      {command && (lines === 1 ? "Run this command?" : `Run this command of ${lines} lines?`)}
+      {fileChange && (files === 1 ? "Change this file?" : `Change ${files} files?`)}
+      {toolCall && (
+        <>
+          Use <Exact>{toolCall.name}</Exact>?
+        </>
+      )}
+      {plan && "Go ahead with this plan?"}
+      {questionnaire && (questionnaire.questions.length === 1 ? "A question" : `${questionnaire.questions.length} questions`)}
+    </h2>
+  );
+}
+
+function Asker({ sessionId, threadId }: { sessionId: string; threadId: string }) {
+  const title = useSubagentRow(sessionId, threadId)?.subagent?.title;
+  return (
+    <p>
+      Asked by <Link href={usePlace().to({ thread: threadId })}>{title ? `the subagent “${title}”` : "a subagent"}</Link>
+    </p>
+  );
+}

@@ -1,0 +1,55 @@
+import { ListChecks, MessageCircleQuestionMark, ShieldCheck, ShieldQuestionMark, ShieldX } from "lucide-react";
+import type { Request, Row } from "../api/generated";
+import { Rules, Subject } from "../requests/Subject";
+import { requestSummary } from "../requests/summary";
+import { Card } from "./Card";
+import styles from "./Row.module.css";
+import type { RowProps } from "./RowView";
+import { isUnfinished } from "./row";
+
+/** The record of a request. While it waits, it shows in the dock instead. */
+export function RequestCard({ row, directory, request }: RowProps & { request: Request }) {
+  if (isUnfinished(row)) return null;
+  const answered = request.decision === "DECISION_ALLOW" || request.decision === "DECISION_ALLOW_ALWAYS";
+  const answers = request.questionnaire?.questions.map(({ id, text, secret }) => ({
+    id,
+    text,
+    answer: answered && secret ? "A secret, which is not kept." : request.answers[id],
+  }));
+  return (
+    <Card
+      row={row}
+      icon={iconOf(request, answered)}
+      title={requestSummary(request, directory)}
+      status={verdict(row, request)}
+      glimpse={answered && answers?.map(({ id, answer }) => <p key={id}>{answer}</p>)}
+    >
+      {answers?.map(({ id, text, answer }) => (
+        <div key={id}>
+          <p className={styles.aside}>{text}</p>
+          <p>{answer ?? "No answer."}</p>
+        </div>
+      ))}
+      <Subject request={request} directory={directory} />
+      {request.decision === "DECISION_ALLOW_ALWAYS" && (
+        <Rules rules={request.alwaysRules}>Allowed for the rest of this session:</Rules>
+      )}
+    </Card>
+  );
+}
+
+function iconOf({ plan, questionnaire, decision }: Request, allowed: boolean) {
+  if (plan) return ListChecks;
+  if (questionnaire) return MessageCircleQuestionMark;
+  if (allowed) return ShieldCheck;
+  return decision === "DECISION_DENY" ? ShieldX : ShieldQuestionMark;
+}
+
+function verdict({ state }: Row, { plan, questionnaire, decision, alwaysRules }: Request): string {
+  if (state === "ROW_STATE_INTERRUPTED") return "Expired";
+  const denied = decision === "DECISION_DENY";
+  if (plan) return denied ? "Sent back" : "Approved";
+  if (questionnaire) return denied ? "Skipped" : "Answered";
+  if (denied) return "Denied";
+  return decision === "DECISION_ALLOW_ALWAYS" && alwaysRules.length ? "Always allowed" : "Allowed";
+}

@@ -1,0 +1,30 @@
+import { Check, CircleStop } from "lucide-react";
+import type { RunEnd as End } from "../api/generated";
+import { fullTime, shortTime } from "../text/format";
+import { CopyButton } from "../ui/Copy";
+import { Sentence } from "../ui/State";
+import { Remark } from "./Remark";
+import styles from "./Row.module.css";
+
+export function RunEnd({ end: { outcome, message, resetsAt }, at, reply }: { end: End; at: string | null; reply?: string }) {
+  if (outcome === "RUN_OUTCOME_SUCCEEDED") {
+    return (
+      <div className={styles.finished}>
+        <Remark icon={<Check aria-hidden />}>Finished {shortTime(at)}</Remark>
+        <div className={styles.actions}>{reply && <CopyButton label="Copy reply" text={reply} />}</div>
+      </div>
+    );
+  }
+  if (outcome === "RUN_OUTCOME_INTERRUPTED") return <Remark icon={<CircleStop aria-hidden />}>{message || "Stopped."}</Remark>;
+  const limited = outcome === "RUN_OUTCOME_USAGE_LIMIT";
+  // No alert: it would be read out again whenever it scrolls into view.
+  return (
+    <div className={limited ? styles.limited : styles.failure}>
+      <b>{limited ? "Usage limit reached" : "The run failed"}</b>
+      <p>
+        <Sentence>{message}</Sentence>
+      </p>
+      {resetsAt && <p>It resets on {fullTime(resetsAt)}.</p>}
+    </div>
+  );
+}
