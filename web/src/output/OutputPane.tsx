@@ -1,4 +1,118 @@
-import type { Session } from "../api/generated";
-export default function OutputPane(_: { session: Session; rowId: string }) {
-  return null;
+import { useQuery } from "@tanstack/react-query";
+import { Copy, Download, Search, SquareTerminal, TextWrap } from "lucide-react";
+import { useState } from "react";
+import { transport, useAction } from "../api/client";
+import type { Row, Session } from "../api/generated";
+import { PaneBar } from "../app/PaneBar";
+import { byteSize } from "../text/format";
+import { isUnfinished, useRow } from "../timeline/row";
+import { Button } from "../ui/Button";
+import { Menu, MenuItem } from "../ui/Menu";
+import { Empty, Failure, Loaded, Loading, Note } from "../ui/State";
+import { stored } from "../ui/stored";
+import { plainText } from "./escapes";
+import { Gap } from "./Gap";
+import styles from "./Output.module.css";
+import { endsOf, outputOf, readEnd, type Source, sourceOf } from "./source";
+import { stateOf, titleOf } from "./summary";
+import { Viewer } from "./Viewer";
+
+const useWrap = stored("outputWrap", { wrap: true });
+
+const maxCopyBytes = 1024 * 1024;
+const confirmationMs = 3000;
+
+export default function OutputPane({ session, rowId }: { session: Session; rowId: string }) {
+  const { row, error } = useRow(session.id, rowId);
+  if (row) return <RowOutput row={row} whole={sourceOf(session.id, row)} />;
+  return (
+    <>
+      <PaneBar title="Output" />
+      <div className={styles.notes}>
+        <Failure error={error} />
+      </div>
+      {!error && <Loading />}
+    </>
+  );
+}
+
+function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
+  const { wrap } = useWrap();
+  const [searching, setSearching] = useState(false);
+  const [showsEnds, setShowsEnds] = useState(false);
+  const ends = useQuery({ queryKey: ["outputEnds", whole], queryFn: () => whole && endsOf(whole), enabled: showsEnds });
+  const source = showsEnds ? ends.data : whole;
+  const running = isUnfinished(row);
+
+  const copy = useAction(async (source: Source) => {
+    await navigator.clipboard.writeText(plainText(await readEnd(source, maxCopyBytes)));
+    setTimeout(copy.reset, confirmationMs);
+  });
+  const download = useAction(async ({ params }: Source) => {
+    const name = row.fileChange ? "changes.patch" : showsEnds ? "output-ends.log" : "output.log";
+    const { url } = await transport.fileUrl({ method: "run.chatCommandOutputRead", params, download: name });
+    Object.assign(document.createElement("a"), { href: url, download: name }).click();
+  });
+  const copied = source && source.size > maxCopyBytes ? `the last ${byteSize(maxCopyBytes)}` : "all the text";
+
+  const view = (source?: Source) =>
+    source?.size ? (
+      <Viewer
+        key={source.params.part}
+        source={source}
+        wrap={wrap}
+        patch={!!row.fileChange}
+        running={running}
+        searching={searching}
+        onSearchClosed={() => setSearching(false)}
+      />
+    ) : (
+      <Empty icon={SquareTerminal} title={running ? "No output yet" : "No output"} />
+    );
+  return (
+    // biome-ignore lint/a11y/noStaticElementInteractions: The browser's own search would see only what is near the screen.
+    <div
+      className={styles.pane}
+      onKeyDown={(event) => {
+        if (event.key !== "f" || !(event.ctrlKey || event.metaKey)) return;
+        event.preventDefault();
+        setSearching(true);
+        event.currentTarget.querySelector<HTMLElement>("search input")?.focus();
+      }}
+    >
+      <PaneBar title={titleOf(row)} subtitle={[stateOf(row), whole && byteSize(whole.size)].filter(Boolean).join(" · ")}>
+        {!!source?.size && (
+          <>
+            <Button icon={Search} label="Search the output" aria-pressed={searching} onClick={() => setSearching(!searching)} />
+            <Button icon={TextWrap} label="Wrap lines" aria-pressed={wrap} onClick={() => useWrap.setState({ wrap: !wrap })} />
+            <Menu label="Copy or download">
+              <MenuItem icon={Copy} onSelect={() => copy.mutate(source)}>
+                Copy {copied}
+              </MenuItem>
+              <MenuItem icon={Download} onSelect={() => download.mutate(source)}>
+                Download {byteSize(source.size)}
+              </MenuItem>
+            </Menu>
+          </>
+        )}
+      </PaneBar>
+      {row.command && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
+        <pre tabIndex={0} className={styles.command}>
+          {row.command.commandLine}
+        </pre>
+      )}
+      <div className={styles.notes}>
+        <Gap
+          output={whole?.params.commandOutput}
+          notice={outputOf(row)?.outputNotice}
+          showsEnds={showsEnds}
+          onShowEnds={setShowsEnds}
+        />
+        <Failure error={copy.error ?? download.error} />
+        {copy.isSuccess && <Note tone="info">Copied {copied}.</Note>}
+      </div>
+      {showsEnds ? <Loaded query={ends}>{view}</Loaded> : view(whole)}
+    </div>
+  );
 }

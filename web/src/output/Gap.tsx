@@ -1,0 +1,37 @@
+import type { CommandOutput } from "../api/generated";
+import { byteSize } from "../text/format";
+import { Button } from "../ui/Button";
+import { Note } from "../ui/State";
+
+interface Props {
+  output?: CommandOutput | null;
+  notice?: string;
+  showsEnds: boolean;
+  onShowEnds(ends: boolean): void;
+}
+
+/** Says what an output lacks, if anything, and switches between what was stored and the agent's own head and tail. */
+export function Gap({ output, notice, showsEnds, onShowEnds }: Props) {
+  const words = [missing(output), notice, showsEnds && "This is the start and the end, as the agent reported them."];
+  if (!words.some(Boolean)) return null;
+  const other = output?.artifact?.hasEnds && (
+    <Button onClick={() => onShowEnds(!showsEnds)}>
+      {showsEnds ? "Show all that was stored" : "Show the true start and end"}
+    </Button>
+  );
+  return (
+    <Note tone="warning" actions={other}>
+      {words.filter(Boolean).join(" ")}
+    </Note>
+  );
+}
+
+function missing(output: Props["output"]): string {
+  const { artifact, protocolOutput } = output ?? {};
+  if (protocolOutput && !protocolOutput.capturedComplete) return "The agent did not save all of this output.";
+  if (!artifact?.sourceIncomplete) return "";
+  const { byteLength, sourceByteLength } = artifact;
+  return sourceByteLength && sourceByteLength > byteLength
+    ? `${byteSize(sourceByteLength - byteLength)} of ${byteSize(sourceByteLength)} could not be stored.`
+    : "Some of this output may be missing.";
+}

@@ -1,0 +1,212 @@
+import { Component, createRef } from "react";
+import { hasReason, isTransient } from "../api/transport";
+import { Loading } from "../ui/State";
+import { BlockText, type Mark } from "./BlockText";
+import { type Block, blockIndex, merge, readBlocks } from "./blocks";
+import styles from "./Output.module.css";
+import type { Source } from "./source";
+
+interface Props {
+  source: Source;
+  wrap: boolean;
+  patch: boolean;
+  mark?: Mark;
+  /** Tells the offset at the top, or `end` while the reader is there. */
+  onMove(place: number): void;
+  /** Nothing more is read after this. */
+  onError(error: Error): void;
+}
+
+interface State {
+  blocks: Block[];
+}
+
+/** Where a block was on the screen before a change. */
+interface Anchor {
+  element: Element;
+  top: number;
+  height: number;
+}
+
+export const end = Infinity;
+
+/** Blocks are read until they reach this far beyond the screen, and dropped at twice that. */
+const marginPx = 1500;
+const retryMs = 500;
+
+/** Shows the blocks around the screen. It is a class because only a class can measure just before React changes the page. */
+export class Scroller extends Component<Props, State> {
+  state: State = { blocks: [] };
+  private readonly view = createRef<HTMLDivElement>();
+  private resizes?: ResizeObserver;
+  private following = true;
+  private destination?: number = end;
+  private reading = false;
+  /** Tells the reader's scrolling from our own. */
+  private knownTop = 0;
+
+  /** Goes to an offset, or to `end` to follow it. */
+  goTo(place: number): void {
+    this.destination = place;
+    this.following = place === end;
+    this.props.onMove(place);
+    void this.advance();
+  }
+
+  componentDidMount(): void {
+    this.resizes = new ResizeObserver(() => this.hold(null));
+    if (this.view.current) this.resizes.observe(this.view.current);
+  }
+
+  componentWillUnmount(): void {
+    this.resizes?.disconnect();
+  }
+
+  getSnapshotBeforeUpdate(): Anchor | null {
+    this.noticeScroll();
+    const element = this.elements().find((element) => this.measure(element).bottom > 0);
+    return element ? { element, ...this.measure(element) } : null;
+  }
+
+  componentDidUpdate(previous: Props, _: State, anchor: Anchor | null): void {
+    if (anchor && previous.wrap !== this.props.wrap) anchor.top *= this.measure(anchor.element).height / anchor.height;
+    this.hold(anchor);
+  }
+
+  private elements(): Element[] {
+    return [...(this.view.current?.children ?? [])];
+  }
+
+  /** Measures from the top of the screen. */
+  private measure(element: Element): { top: number; bottom: number; height: number } {
+    const origin = this.view.current?.getBoundingClientRect().top ?? 0;
+    const { top, bottom, height } = element.getBoundingClientRect();
+    return { top: top - origin, bottom: bottom - origin, height };
+  }
+
+  private scrollBy(pixels: number): void {
+    const view = this.view.current;
+    if (!view) return;
+    if (Math.abs(pixels) >= 0.5) view.scrollTop += pixels;
+    this.knownTop = view.scrollTop;
+  }
+
+  /** Keeps the end in view, or else what was in view. */
+  private hold(anchor: Anchor | null): void {
+    if (this.following) this.scrollBy(this.view.current?.scrollHeight ?? 0);
+    else if (anchor?.element.isConnected) this.scrollBy(this.measure(anchor.element).top - anchor.top);
+    else if (anchor) this.scrollBy(0);
+    void this.advance();
+  }
+
+  private noticeScroll(): void {
+    const view = this.view.current;
+    if (!view || view.scrollTop === this.knownTop || this.destination !== undefined) return;
+    this.knownTop = view.scrollTop;
+    this.following = !!this.state.blocks.at(-1)?.last && view.scrollHeight - view.scrollTop - view.clientHeight < 4;
+    // This may be within an update, where the parent cannot be changed.
+    queueMicrotask(() => this.props.onMove(this.following ? end : this.offsetAtTop()));
+  }
+
+  private offsetAtTop(): number {
+    const spans = this.elements().map((element) => this.measure(element));
+    const at = spans.findIndex(({ bottom }) => bottom > 0);
+    const [span, block] = [spans[at], this.state.blocks[at]];
+    return span && block ? block.start + (Math.max(0, -span.top) / span.height) * block.bytes.length : 0;
+  }
+
+  /** Brings a match to the middle of the screen, and any other offset to its top. */
+  private arrive(place: number): void {
+    if (this.destination !== place) return;
+    this.destination = undefined;
+    const at = this.state.blocks.findIndex((block) => place < block.end);
+    const [element, block] = [this.elements()[at], this.state.blocks[at]];
+    if (!element || !block) return;
+    const mark = this.props.mark?.offset === place && element.querySelector("mark");
+    if (mark) mark.scrollIntoView({ block: "center", inline: "nearest" });
+    const { top, height } = this.measure(element);
+    this.scrollBy(mark ? 0 : top + (height * (place - block.start)) / block.bytes.length);
+  }
+
+  /** Returns the first and last of the blocks to read next. */
+  private wanted(view: HTMLElement): [number, number] | undefined {
+    const { size, generation } = this.props.source;
+    const final = blockIndex(size - 1);
+    const [first, last] = [this.state.blocks[0], this.state.blocks.at(-1)];
+    if (this.destination !== undefined || !first || !last) {
+      const index = Math.min(blockIndex(this.destination ?? end), final);
+      return [index - 1, index + 1];
+    }
+    if (first.generation !== generation) return this.following ? [final - 1, final] : [first.index, last.index];
+    if (last.end < size && this.following) return [Math.max(last.index, final - 2), final];
+    if (last.end < size && view.scrollHeight - view.scrollTop - view.clientHeight < marginPx) {
+      return [last.last ? last.index : last.index + 1, last.index + 2];
+    }
+    if (first.index > 0 && view.scrollTop < marginPx) return [first.index - 2, first.index - 1];
+    return undefined;
+  }
+
+  /** Makes one read at a time. Each update leads here again, until nothing is wanted. */
+  private async advance(): Promise<void> {
+    const range = this.view.current && !this.reading && this.wanted(this.view.current);
+    if (!range) return;
+    const { destination } = this;
+    const { source } = this.props;
+    this.reading = true;
+    const done = () => {
+      this.reading = false;
+      void this.advance();
+    };
+    try {
+      const read = await readBlocks(source, ...range);
+      this.setState({ blocks: merge(destination === undefined ? this.nearBlocks() : [], read) }, () => {
+        if (destination !== undefined) this.arrive(destination);
+        done();
+      });
+    } catch (error) {
+      // The row, which is followed, soon brings the new generation.
+      if (isTransient(error) || hasReason(error, "GENERATION_GONE")) setTimeout(done, retryMs);
+      else this.props.onError(error as Error);
+    }
+  }
+
+  private nearBlocks(): Block[] {
+    const screen = this.view.current?.clientHeight ?? 0;
+    const spans = this.elements().map((element) => this.measure(element));
+    return this.state.blocks.filter((_, i) => {
+      const span = spans[i];
+      return span && span.bottom > -2 * marginPx && span.top < screen + 2 * marginPx;
+    });
+  }
+
+  render() {
+    const { wrap, patch, mark } = this.props;
+    const { blocks } = this.state;
+    return (
+      <div
+        ref={this.view}
+        role="log"
+        aria-label="Output"
+        aria-live="off"
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
+        tabIndex={0}
+        className={`${styles.lines} ${wrap ? styles.wrap : ""}`}
+        onScroll={() => {
+          this.noticeScroll();
+          void this.advance();
+        }}
+        onKeyDown={(event) => {
+          if (event.key !== "Home" && event.key !== "End") return;
+          event.preventDefault();
+          this.goTo(event.key === "Home" ? 0 : end);
+        }}
+      >
+        {blocks.map((block) => {
+          const isMarked = mark && mark.offset >= block.start && mark.offset < block.end;
+          return <BlockText key={block.index} block={block} patch={patch} mark={isMarked ? mark : undefined} />;
+        })}
+        {!blocks.length && <Loading />}
+      </div>
+    );
+  }
+}
