@@ -1,0 +1,125 @@
+import { Pencil } from "lucide-react";
+import { useState } from "react";
+import { refresh, transport, useAction, useCall } from "../api/client";
+import type { Project, Trust } from "../api/generated";
+import { Cards, Section } from "../app/Page";
+import { type AgentChoice, AgentFields } from "../start/AgentFields";
+import { baseName, relativeTo } from "../text/format";
+import { Button } from "../ui/Button";
+import { Actions, Dialog } from "../ui/Dialog";
+import { Field, Input, type Option, Select } from "../ui/Field";
+import { Form } from "../ui/Form";
+import { Loaded } from "../ui/State";
+import { Entry } from "./Entry";
+
+const trustNames: Record<Trust, string> = {
+  TRUST_UNSPECIFIED: "Not trusted yet",
+  TRUST_GRANTED: "Trusted",
+  TRUST_REFUSED: "Not trusted",
+};
+
+export function Projects() {
+  const [editing, setEditing] = useState<Project>();
+  return (
+    <Section title="Projects">
+      <Loaded query={useCall("project.list", {})}>
+        {({ projects }) => (
+          <Cards>
+            {!projects.length && <Entry title="No projects yet" detail="Add one when you start a session." />}
+            {projects.map((project) => (
+              <Entry
+                key={project.id}
+                title={baseName(project.directory)}
+                detail={`${trustNames[project.trust]} · ${project.directory}`}
+              >
+                <Button icon={Pencil} label={`Edit ${baseName(project.directory)}`} onClick={() => setEditing(project)} />
+              </Entry>
+            ))}
+          </Cards>
+        )}
+      </Loaded>
+      {editing && <EditProject project={editing} onClose={() => setEditing(undefined)} />}
+    </Section>
+  );
+}
+
+function EditProject({ project, onClose }: { project: Project; onClose(): void }) {
+  const [trust, setTrust] = useState(project.trust);
+  const [setupCommand, setSetupCommand] = useState(project.settings?.setupCommand ?? "");
+  const [defaults, setDefaults] = useState(() => defaultsOf(project));
+  const [defaultsChanged, setDefaultsChanged] = useState(false);
+  const save = useAction(async () => {
+    const projectId = project.id;
+    await transport.call("project.update", { projectId, setupCommand, ...(defaultsChanged && (defaults ?? noDefaults)) });
+    if (trust !== project.trust) await transport.call("project.trust", { projectId, trusted: trust === "TRUST_GRANTED" });
+    await refresh("project.list", "agent.listCommands");
+    onClose();
+  });
+  const changeDefaults = (choice?: AgentChoice) => {
+    setDefaults(choice);
+    setDefaultsChanged(true);
+  };
+
+  const trusts = [...new Set<Trust>([project.trust, "TRUST_GRANTED", "TRUST_REFUSED"])];
+  return (
+    <Dialog title={baseName(project.directory)} onClose={onClose}>
+      <Form action={save}>
+        <Field label="Trust" hint={trustHint(project)}>
+          {(id) => (
+            <Select<Trust>
+              id={id}
+              value={trust}
+              options={trusts.map((value) => ({ value, label: trustNames[value] }))}
+              onChange={setTrust}
+            />
+          )}
+        </Field>
+        <Field label="Set-up command" hint="Runs in each new worktree, if the project is trusted.">
+          {(id) => (
+            <Input id={id} spellCheck={false} value={setupCommand} onChange={(event) => setSetupCommand(event.target.value)} />
+          )}
+        </Field>
+        <Field label="New sessions">
+          {(id) => (
+            <Select
+              id={id}
+              value={defaults ? "own" : "none"}
+              options={defaultKinds}
+              onChange={(kind) => changeDefaults(kind === "own" ? firstDefaults : undefined)}
+            />
+          )}
+        </Field>
+        {defaults && <AgentFields choice={defaults} onChange={changeDefaults} />}
+        <Actions>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button type="submit" kind="primary" disabled={save.isPending}>
+            Save
+          </Button>
+        </Actions>
+      </Form>
+    </Dialog>
+  );
+}
+
+const defaultKinds: Option[] = [
+  { value: "none", label: "Have no defaults" },
+  { value: "own", label: "Start with these choices" },
+];
+const blank = { profile: "", model: "", reasoningEffort: "" };
+const noDefaults: AgentChoice = { ...blank, agent: "AGENT_UNSPECIFIED", permissionMode: "PERMISSION_MODE_UNSPECIFIED" };
+const firstDefaults: AgentChoice = { ...blank, agent: "AGENT_CLAUDE", permissionMode: "PERMISSION_MODE_ASK" };
+
+/** The command line can set an agent without a mode, or a mode without an agent. */
+function defaultsOf({ settings }: Project): AgentChoice | undefined {
+  const saved = settings?.defaults ?? noDefaults;
+  const [hasAgent, hasMode] = [saved.agent !== noDefaults.agent, saved.permissionMode !== noDefaults.permissionMode];
+  if (!hasAgent && !hasMode) return undefined;
+  return { ...(hasAgent ? saved : firstDefaults), permissionMode: (hasMode ? saved : firstDefaults).permissionMode };
+}
+
+function trustHint({ worktrees }: Project): string {
+  const found = new Set(
+    worktrees.flatMap(({ directory, agentSettings }) => agentSettings.map((path) => relativeTo(directory, path))),
+  );
+  return `A trusted project’s agent settings can run commands as you. It has ${[...found].join(", ") || "none now"}.`;
+}
