@@ -1,0 +1,241 @@
+import { randomBytes } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import type { Page } from "@playwright/test";
+import { checkScreen, expect, test } from "./fixtures";
+import type { World } from "./world";
+
+const field = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
+const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
+const queue = (page: Page) => page.getByRole("region", { name: "Queue" });
+const rows = (page: Page) => queue(page).getByRole("listitem");
+const attached = (page: Page) => page.getByRole("list", { name: "Attached" }).getByRole("listitem");
+
+async function send(page: Page, text: string, how = "Send"): Promise<void> {
+  await field(page).fill(text);
+  await button(page, how).click();
+  await expect(field(page)).toHaveValue("");
+}
+
+/** Returns the prompt of each turn that the model has seen. */
+async function prompts(world: World): Promise<string[]> {
+  return (await world.requests()).filter(({ Prompt, Step }) => Prompt && Step === 0).map(({ Prompt }) => Prompt);
+}
+
+/** Waits for a prompt's turn to end, and returns what the model was sent for it. */
+async function turn(world: World, appSessionId: string, prompt: string): Promise<string> {
+  await expect.poll(() => prompts(world)).toContain(prompt);
+  await expect.poll(async () => (await world.call("session.get", { appSessionId })).session?.state).toBe("SESSION_STATE_IDLE");
+  return (await world.requests()).findLast(({ Prompt }) => Prompt === prompt)?.Body ?? "";
+}
+
+test("messages queue, change, steer and wait behind a stop", { tag: "@phone" }, async ({ page, world, agent, isMobile }) => {
+  const id = await world.session(agent);
+  await world.visit(page, `/s/${id}`);
+  const first = await world.script({ text: "Working on it.", gate: "first" });
+  const steer = await world.script({ text: "Turning around.", gate: "never" });
+  const [edited, last] = [await world.script(), await world.script()];
+
+  await field(page).fill(first);
+  await field(page).dispatchEvent("keydown", { key: "Enter", isComposing: true });
+  await field(page).press(isMobile ? "Enter" : "Shift+Enter");
+  await expect(field(page)).toHaveValue(`${first}\n`);
+  await (isMobile ? button(page, "Send").tap() : field(page).press("Enter"));
+  await expect.poll(() => prompts(world)).toEqual([first]);
+
+  for (const text of ["Tidy the imports", "Delete everything", last]) await send(page, text);
+  await expect(rows(page)).toContainText(["Tidy the imports", "Delete everything", last]);
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  await expect(rows(other)).toHaveCount(3);
+  await rows(page).first().getByRole("button", { name: "Edit" }).click();
+  await page.getByRole("textbox", { name: "Queued text" }).fill(edited);
+  await checkScreen(page, "queue-edit");
+  await button(page, "Save").click();
+  await expect(rows(other).first()).toContainText(edited);
+  await rows(other).nth(1).getByRole("button", { name: "Cancel" }).click();
+  await expect(rows(page)).toContainText([edited, last]);
+  await expect(rows(page)).toHaveCount(2);
+  await other.close();
+
+  await send(page, steer, "Steer");
+  await expect(rows(page).last()).toContainText("Steering");
+  await world.open("first");
+  await expect.poll(() => prompts(world)).toEqual([first, steer]);
+
+  await button(page, "Stop").click();
+  await expect(queue(page)).toContainText("The queue is held.");
+  await checkScreen(page, "queue-held");
+  await button(page, "Resume").click();
+  await turn(world, id, last);
+  expect(await prompts(world)).toEqual([first, steer, edited, last]);
+  await expect(queue(page)).toBeHidden();
+});
+
+test("a message written without a connection is sent once", { tag: "@phone" }, async ({ page, world, agent }) => {
+  const [id, elsewhere] = [await world.session(agent), await world.session(agent)];
+  await world.visit(page, `/s/${id}`);
+  const [first, second] = [await world.script(), await world.script()];
+  await field(page).fill(first);
+  await page.reload();
+  await expect(field(page)).toHaveValue(first);
+
+  // A frozen gateway can no longer say which process is which.
+  const { services } = await world.call("mesh.status", {});
+  const [outbox, gateway] = ["outbox", "gateway"].map((service) => services.find(({ name }) => name === service)?.pid);
+  if (!outbox || !gateway) throw new Error("The mesh is not running.");
+  process.kill(outbox, "SIGSTOP");
+  await button(page, "Send").click();
+  await expect(rows(page)).toContainText(["Unsent"]);
+  process.kill(gateway, "SIGSTOP");
+  await expect(page.getByText("Connection lost")).toBeVisible();
+  await page
+    .locator("input[type=file][multiple]")
+    .setInputFiles({ name: "log.txt", mimeType: "text/plain", buffer: Buffer.from("Oops") });
+  await send(page, second);
+  await send(page, "Second thoughts");
+  await expect(rows(page)).toContainText([first, second, "Second thoughts"]);
+  await checkScreen(page, "unsent");
+  await rows(page).last().getByRole("button", { name: "Put back" }).click();
+  await expect(field(page)).toHaveValue("Second thoughts");
+  await expect.poll(() => page.evaluate(async () => (await (await caches.open("homebase.attachments")).keys()).length)).toBe(1);
+
+  // Two new pages, on another session, find the messages. The first may or may not have arrived.
+  const url = page.url().replace(id, elsewhere);
+  await page.goto("about:blank");
+  process.kill(gateway, "SIGKILL");
+  const other = await page.context().newPage();
+  for (const tab of [page, other]) await expect(() => tab.goto(url)).toPass();
+  process.kill(outbox, "SIGCONT");
+  expect(await turn(world, id, second)).toContain("log.txt");
+  await other.goto(url.replace(elsewhere, id));
+  await expect(field(other)).toHaveValue("Second thoughts");
+  await expect(queue(other)).toBeHidden();
+  expect(await prompts(world)).toEqual([first, second]);
+});
+
+test("files, mentions and options reach the model", { tag: "@phone" }, async ({ page, world, agent, isMobile }) => {
+  const hostile = "<img src=x onerror=alert(1)> notes.md";
+  await world.write(`docs/${hostile}`, "Notes");
+  await world.write("docs/more-notes.md", "More");
+  const id = await world.session(agent);
+  await world.visit(page, `/s/${id}`);
+
+  await field(page).pressSequentially("/");
+  await expect(page.getByRole("option", { name: "Terminal only" }).first()).toBeAttached();
+  await field(page).pressSequentially("co");
+  await checkScreen(page, "commands");
+  await field(page).pressSequentially("mpact");
+  await field(page).press("Tab");
+  await expect(field(page)).toHaveValue("/compact ");
+
+  const prompt = await world.script();
+  await field(page).fill(`${prompt} @notes`);
+  const files = page.getByRole("listbox", { name: "Files" }).getByRole("option");
+  await expect(files).toHaveCount(2);
+  await field(page).press("ArrowDown");
+  await expect(files.last()).toHaveAttribute("aria-selected", "true");
+  await files.filter({ hasText: hostile }).click();
+  const text = `${prompt} @"docs/${hostile}" `;
+  await expect(field(page)).toHaveValue(text);
+
+  const large = randomBytes(2_500_000);
+  const choosing = page.waitForEvent("filechooser");
+  await button(page, isMobile ? "Take a photo" : "Attach files").click();
+  await (await choosing).setFiles({ name: "picked.bin", mimeType: "application/octet-stream", buffer: large });
+  await field(page).evaluate((target) => {
+    const holding = (name: string, content: string) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([content], name));
+      return transfer;
+    };
+    target.dispatchEvent(new ClipboardEvent("paste", { bubbles: true, clipboardData: holding("pasted.txt", "Pasted") }));
+    target.dispatchEvent(new DragEvent("drop", { bubbles: true, dataTransfer: holding("dropped.txt", "") }));
+    target.dispatchEvent(new DragEvent("drop", { bubbles: true, dataTransfer: holding("unwanted.txt", "No") }));
+  });
+  await button(page, "Remove unwanted.txt").click();
+  await expect(attached(page)).toContainText(["2.4 MiB", "6 B", "0 B"]);
+  await page.reload();
+  await expect(attached(page)).toContainText(["2.4 MiB", "6 B", "0 B"]);
+
+  if (isMobile) await page.getByRole("button", { name: "Options" }).click();
+  await page.getByRole("combobox", { name: "Permissions" }).selectOption({ label: "Accept edits" });
+  const [model] = await page.getByRole("combobox", { name: "Model" }).selectOption({ index: 1 });
+  await expect(page.getByRole("combobox", { name: "Model" })).toHaveValue(model ?? "");
+  await page.getByRole("combobox", { name: "Effort" }).selectOption("low");
+  await expect(page.getByRole("combobox", { name: "Effort" })).toHaveValue("low");
+  await expect(button(page, "Fast")).toHaveCount(isMobile ? 1 : 0);
+  if (isMobile) await button(page, "Fast").click();
+  await checkScreen(page, "draft");
+  await button(page, "Send").click();
+
+  const body = await turn(world, id, prompt);
+  for (const part of ["notes.md", "picked.bin", "pasted.txt", "dropped.txt", '"effort":"low"']) expect(body).toContain(part);
+  expect(body).not.toContain("unwanted.txt");
+  expect(JSON.parse(body).model).toContain(model);
+  expect(JSON.parse(body).service_tier).toBe(isMobile ? "priority" : undefined);
+  expect(large.equals(await readFile(/\/[\w./-]+picked\.bin/.exec(body)?.[0] ?? ""))).toBe(true);
+  expect((await world.call("session.get", { appSessionId: id })).session?.permissionMode).toBe("PERMISSION_MODE_ACCEPT_EDITS");
+  await expect(page.getByText(/% of context/)).toBeVisible();
+});
+
+test("a long queue leaves room for a request, and a hold says why", { tag: "@phoneOnly" }, async ({ page, world, agent }) => {
+  const id = await world.session(agent);
+  await world.visit(page, `/s/${id}`);
+  await world.send(id, { command: "touch made" }, { limitResetsAt: new Date(Date.now() + 3_600_000).toISOString() });
+  for (let i = 0; i < 12; i++) await world.send(id);
+  await expect(rows(page)).toHaveCount(12);
+
+  await page.setViewportSize({ width: 390, height: 480 }); // The keyboard is up.
+  const allow = page.getByRole("button", { name: /^Allow/ }).first();
+  await field(page).fill("And then");
+  for (const control of [allow, field(page), button(page, "Send")]) await expect(control).toBeInViewport({ ratio: 1 });
+  await checkScreen(page, "queue-keyboard");
+  await field(page).fill("@");
+  await expect(page.getByRole("listbox")).toBeVisible();
+  await checkScreen(page, "queue-keyboard-files");
+  await allow.click();
+  await page.setViewportSize({ width: 390, height: 844 });
+
+  await expect(queue(page)).toContainText("The limit resets");
+  await checkScreen(page, "queue-limit");
+  await button(page, "Resume at reset").click();
+  await expect(queue(page)).toContainText("It resumes by itself");
+  await world.call("session.handOver", { appSessionId: id });
+  await expect(queue(page)).toContainText("open in a terminal");
+});
+
+test("a refusal or a full device loses nothing", async ({ page, world, agent }) => {
+  const id = await world.session(agent, "PERMISSION_MODE_FULL");
+  await world.visit(page, `/s/${id}`);
+  const [behind, squeezed] = [await world.script({ command: "sleep 600", background: true }), await world.script()];
+  await field(page).fill("x".repeat(2 ** 20 + 1));
+  await button(page, "Send").click();
+  await send(page, behind);
+  await expect(rows(page)).toContainText(["Refused", "Waits for the one above"]);
+  await page.reload();
+  await expect(rows(page).first().getByRole("alert")).toContainText("1048576");
+  await checkScreen(page, "refused");
+  await rows(page).first().getByRole("button", { name: "Put back" }).click();
+  await expect.poll(() => field(page).evaluate((area: HTMLTextAreaElement) => area.textLength)).toBe(2 ** 20 + 1);
+  await field(page).clear();
+
+  await turn(world, id, behind);
+  await expect(button(page, "Stop background work")).toBeVisible();
+  await page.evaluate(() => {
+    for (let size = 2 ** 23, key = 0; size >= 1; ) {
+      try {
+        localStorage.setItem(`${key++}`, "x".repeat(size));
+      } catch {
+        size /= 2;
+      }
+    }
+  });
+  await field(page).fill(squeezed);
+  await expect(page.getByText("will not survive a reload")).toBeVisible();
+  await checkScreen(page, "storage-full");
+  await button(page, "Stop background work").click();
+  await expect(queue(page)).toBeHidden();
+  await field(page).press("Enter");
+  await turn(world, id, squeezed);
+  expect(await prompts(world)).toEqual([behind, squeezed]);
+});
