@@ -80,10 +80,9 @@ test("a message written without a connection is sent once", { tag: "@phone" }, a
   await expect(field(page)).toHaveValue(first);
 
   // A frozen gateway can no longer say which process is which.
-  const { services } = await world.call("mesh.status", {});
-  const [outbox, gateway] = ["outbox", "gateway"].map((service) => services.find(({ name }) => name === service)?.pid);
-  if (!outbox || !gateway) throw new Error("The mesh is not running.");
-  process.kill(outbox, "SIGSTOP");
+  const gateway = (await world.call("mesh.status", {})).services.find(({ name }) => name === "gateway")?.pid;
+  if (!gateway) throw new Error("The gateway is not running.");
+  await world.signal("outbox", "SIGSTOP");
   await button(page, "Send").click();
   await expect(rows(page)).toContainText(["Unsent"]);
   process.kill(gateway, "SIGSTOP");
@@ -105,7 +104,7 @@ test("a message written without a connection is sent once", { tag: "@phone" }, a
   process.kill(gateway, "SIGKILL");
   const other = await page.context().newPage();
   for (const tab of [page, other]) await expect(() => tab.goto(url)).toPass();
-  process.kill(outbox, "SIGCONT");
+  await world.signal("outbox", "SIGCONT");
   expect(await turn(world, id, second)).toContain("log.txt");
   await other.goto(url.replace(elsewhere, id));
   await expect(field(other)).toHaveValue("Second thoughts");
@@ -220,7 +219,7 @@ test("a refusal or a full device loses nothing", async ({ page, world, agent }) 
   await field(page).clear();
 
   await turn(world, id, behind);
-  await expect(button(page, "Stop background work")).toBeVisible();
+  await expect(button(page, "Stop it")).toBeVisible();
   await page.evaluate(() => {
     for (let size = 2 ** 23, key = 0; size >= 1; ) {
       try {
@@ -233,9 +232,12 @@ test("a refusal or a full device loses nothing", async ({ page, world, agent }) 
   await field(page).fill(squeezed);
   await expect(page.getByText("will not survive a reload")).toBeVisible();
   await checkScreen(page, "storage-full");
-  await button(page, "Stop background work").click();
+  await button(page, "Stop it").click();
   await expect(queue(page)).toBeHidden();
+  await world.signal("outbox", "SIGSTOP");
   await field(page).press("Enter");
+  await expect(rows(page)).toContainText(["Keep this page open"]);
+  await world.signal("outbox", "SIGKILL");
   await turn(world, id, squeezed);
   expect(await prompts(world)).toEqual([behind, squeezed]);
 });

@@ -49,7 +49,7 @@ export function Composer({ session }: { session: Session }) {
         {draft.replacing && (
           <div className={styles.replacing}>
             <p role="status">This replaces your message and all that followed it. Files are not restored.</p>
-            <Button kind="quiet" aria-label="Cancel replacing" onClick={() => closeDraft(id)}>
+            <Button kind="quiet" onClick={() => closeDraft(id)}>
               Cancel
             </Button>
           </div>

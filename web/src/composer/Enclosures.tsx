@@ -50,11 +50,11 @@ function FileItem({ sessionId, attached }: { sessionId: string; attached: Attach
     <li className={error ? styles.failed : styles.item} title={name}>
       {error ? <CircleAlert aria-hidden /> : <Paperclip aria-hidden />}
       <span className={styles.name}>
-        {name} {error && <p role="alert">{error}</p>}
+        {name} {share === 1 && <span className={styles.detail}>{byteSize(byteCount)}</span>}
+        {error && <p role="alert">{error}</p>}
       </span>
       {error && <Button icon={RotateCw} label={`Upload ${name} again`} onClick={() => void upload(sessionId, attached)} />}
       {!error && share < 1 && <progress aria-label={`Uploading ${name}`} value={share || undefined} />}
-      {share === 1 && <span className={styles.detail}>{byteSize(byteCount)}</span>}
       <Button icon={X} label={`Remove ${name}`} onClick={remove} />
     </li>
   );

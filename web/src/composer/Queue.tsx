@@ -72,8 +72,8 @@ function BackgroundWork({ session: { id, backgroundRunIds } }: { session: Sessio
       <Note
         tone="info"
         actions={
-          <Button aria-label="Stop background work" disabled={stop.isPending} onClick={() => stop.mutate()}>
-            Stop
+          <Button disabled={stop.isPending} onClick={() => stop.mutate()}>
+            Stop it
           </Button>
         }
       >

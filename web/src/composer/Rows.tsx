@@ -1,5 +1,5 @@
 import { Pencil, RotateCw, Trash2, Undo2, X } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import type { ReactNode } from "react";
 import { transport, useAction, useLink } from "../api/client";
 import type { Message, Session } from "../api/generated";
 import { Button } from "../ui/Button";
@@ -8,6 +8,7 @@ import { useUploads } from "./attachments";
 import { wording } from "./drafts";
 import styles from "./Queue.module.css";
 import { discard, putBack, retry, type Unsent } from "./unsent";
+import { useLasting } from "./useLasting";
 
 interface RowProps {
   text: string;
@@ -87,19 +88,15 @@ interface UnsentProps {
 }
 
 export function UnsentRow({ sessionId, message, blocked, unsaved }: UnsentProps) {
-  const { attachments, refusal, offered, writtenAt } = message;
+  const { attachments, refusal, offered, operationId } = message;
   const online = useLink() === "online";
   const uploaded = useUploads((uploads) => attachments.reduce((sum, { id }) => sum + (uploads[id]?.share ?? 0), 0));
-  const [overdue, setOverdue] = useState(Date.now() > writtenAt + graceMs);
-  useEffect(() => {
-    const timer = setTimeout(() => setOverdue(true), graceMs);
-    return () => clearTimeout(timer);
-  }, []);
+  const overdue = useLasting(operationId, graceMs);
   if (online && !overdue && !refusal && !blocked && !unsaved) return null;
 
   const progress = () => {
     if (blocked) return "Waits for the one above";
-    if (!online) return "Goes when the connection is back";
+    if (!online) return "No connection";
     return !offered && uploaded < attachments.length
       ? `Uploading, ${Math.floor((100 * uploaded) / attachments.length)}%`
       : "Sending";

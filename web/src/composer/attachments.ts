@@ -1,4 +1,6 @@
 import { create } from "zustand";
+import { transport } from "../api/client";
+import { disconnected } from "../api/transport";
 import { persistently } from "./persistently";
 
 /** A file that goes with a message. This device keeps its bytes until Homebase has the message. */
@@ -60,6 +62,14 @@ export function upload(sessionId: string, attached: Attached): Promise<void> {
   return done;
 }
 
+/** It waits for a connection, since a browser may never fetch a module again once that has failed. */
+async function loadChunks() {
+  if (transport.state() !== "online") throw disconnected();
+  return import("./chunks").catch(() => {
+    throw new Error("Reload the page to upload the file.");
+  });
+}
+
 async function transfer(appSessionId: string, { id, name, byteCount }: Attached, signal: AbortSignal): Promise<void> {
   const report = (share: number) => useUploads.setState({ [id]: { share } });
   report(useUploads.getState()[id]?.share ?? 0);
@@ -67,7 +77,7 @@ async function transfer(appSessionId: string, { id, name, byteCount }: Attached,
   const file = added.get(id) ?? (await (await caches.match(copyName(id)).catch(withoutCopy))?.blob());
   if (!file) throw new FileGone();
   added.set(id, file);
-  const { hash, sendChunks } = await import("./chunks");
+  const { hash, sendChunks } = await persistently(loadChunks);
   const announcement = { appSessionId, attachmentId: id, name, byteCount, sha256: await hash(file, signal) };
   await persistently(() => sendChunks(announcement, file, report, signal));
   report(1);

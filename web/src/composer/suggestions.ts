@@ -76,7 +76,7 @@ function matching(commands: SlashCommand[], query: string): Suggestion[] {
     .map(({ name, argumentHint, description, terminalOnly }) => ({
       insert: `/${name}`,
       name: `/${name}`,
-      detail: [description, argumentHint].filter(Boolean).join(" "),
+      detail: [description, argumentHint].filter(Boolean).join(" · "),
       terminalOnly,
     }));
 }

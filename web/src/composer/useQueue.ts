@@ -2,9 +2,10 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { follow, transport } from "../api/client";
 import type { Message, Session } from "../api/generated";
+import { useLasting } from "./useLasting";
 
 interface Queue {
-  /** The message that is on its way to begin a run. It has no row, which would come and go with every message. */
+  /** The message that is on its way to begin a run. At first it has no row, which would come and go every time. */
   starting?: Message;
   waiting: Message[];
   error: Error | null;
@@ -12,6 +13,8 @@ interface Queue {
 
 /** Each takes one of a connection's 256 streams. Edits further back show with the next change to the queue. */
 const maxTracked = 64;
+/** Longer than an agent usually takes to start. */
+const startMs = 5000;
 
 /** The messages that Homebase has and the agent has not, live. */
 export function useQueue({ id: appSessionId, queuedCount, activeAt, queueHeld, activeRun }: Session): Queue {
@@ -29,7 +32,8 @@ export function useQueue({ id: appSessionId, queuedCount, activeAt, queueHeld, a
     .filter(({ state }) => state !== "MESSAGE_STATE_DELIVERED" && state !== "MESSAGE_STATE_CANCELLED");
 
   const next = activeRun ? messages.find(({ id }) => id === activeRun.messageId) : messages[0];
-  const starting = queueHeld ? undefined : next;
+  const stalled = useLasting(next?.id, startMs);
+  const starting = queueHeld || stalled ? undefined : next;
   return { starting, waiting: messages.filter((message) => message !== starting), error: queuedCount ? error : null };
 }
 
