@@ -177,20 +177,44 @@ test("files, mentions and options reach the model", { tag: "@phone" }, async ({ 
   await expect(page.getByText(/% of context/)).toBeVisible();
 });
 
+test("a replacement keeps the draft that it pushed aside", { tag: "@phoneOnly" }, async ({ page, world, agent }) => {
+  const id = await world.session(agent);
+  const [wrong, right] = [await world.play(id), await world.script()];
+  await world.visit(page, `/s/${id}`);
+  await field(page).fill("For later");
+  await button(page, "Replace message").click();
+  await expect(field(page)).toHaveValue(wrong);
+  await expect(field(page)).toBeFocused();
+  await expect(page.getByText("Files are not restored.")).toBeVisible();
+  await checkScreen(page, "replace");
+  await button(page, "Cancel").click();
+  await expect(field(page)).toHaveValue("For later");
+
+  await button(page, "Replace message").click();
+  await field(page).fill(right);
+  await page.reload();
+  await button(page, "Send").click();
+  expect(await turn(world, id, right)).not.toContain(wrong);
+  await expect(field(page)).toHaveValue("For later");
+});
+
 test("a long queue leaves room for a request, and a hold says why", { tag: "@phoneOnly" }, async ({ page, world, agent }) => {
   const id = await world.session(agent);
   await world.visit(page, `/s/${id}`);
+  for (let i = 0; i < 12; i++) await world.write(`file-${i}.txt`, "");
   await world.send(id, { command: "touch made" }, { limitResetsAt: new Date(Date.now() + 3_600_000).toISOString() });
   for (let i = 0; i < 12; i++) await world.send(id);
   await expect(rows(page)).toHaveCount(12);
 
   await page.setViewportSize({ width: 390, height: 480 }); // The keyboard is up.
-  const allow = page.getByRole("button", { name: /^Allow/ }).first();
-  await field(page).fill("And then");
-  for (const control of [allow, field(page), button(page, "Send")]) await expect(control).toBeInViewport({ ratio: 1 });
+  const allow = button(page, "Allow");
+  const controls = [allow, field(page), button(page, "Send")];
+  await field(page).fill("And then\n".repeat(20));
+  for (const control of controls) await expect(control).toBeInViewport({ ratio: 0.95 });
   await checkScreen(page, "queue-keyboard");
   await field(page).fill("@");
   await expect(page.getByRole("listbox")).toBeVisible();
+  for (const control of controls) await expect(control).toBeInViewport({ ratio: 0.95 });
   await checkScreen(page, "queue-keyboard-files");
   await allow.click();
   await page.setViewportSize({ width: 390, height: 844 });

@@ -21,7 +21,8 @@ const composingKeyCode = 229;
 export function MessageField({ session, text, placeholder, onChange, onSend, onFiles }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
   const handheld = useMedia("(pointer: coarse)");
-  // Only typing opens the suggestions. They close when the caret or the text changes in any other way.
+  // Only typing opens the suggestions. They close when the caret or the text changes in any other way, but not on
+  // blur: that would move a request's buttons in the middle of a press.
   const [typed, setTyped] = useState<{ text: string; caret: number }>();
   const [cursor, setCursor] = useState(0);
   const trigger = typed?.text === text ? triggerAt(text, typed.caret) : undefined;
@@ -84,7 +85,6 @@ export function MessageField({ session, text, placeholder, onChange, onSend, onF
         }}
         onKeyUp={({ currentTarget }) => currentTarget.selectionStart === typed?.caret || close()}
         onClick={close}
-        onBlur={close}
         onKeyDown={onKeyDown}
         onPaste={onPaste}
       />

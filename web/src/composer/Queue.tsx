@@ -23,7 +23,7 @@ export function Queue({ session, messages, error }: { session: Session; messages
   const refusedElsewhere = everyUnsent.find((message) => message.refusal && !unsent.includes(message));
 
   return (
-    <section aria-label="Queue" className={styles.queue}>
+    <section aria-label="Queue" className={styles.queue} data-yields={session.pendingRequests.length > 0 || undefined}>
       {!session.activeRun && session.backgroundRunIds.length > 0 && <BackgroundWork session={session} />}
       {session.queueHeld && <Hold session={session} messages={messages} />}
       <Failure error={error} />

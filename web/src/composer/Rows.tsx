@@ -63,7 +63,7 @@ export function QueuedRow({ session, message, onEdit }: { session: Session; mess
     message.replaceMessageId && "Replaces an earlier one",
   ];
   // The hold's own note may have given the reason.
-  const reason = message.reason === session.holdReason ? undefined : message.reason;
+  const reason = session.queueHeld && message.reason.startsWith(session.holdReason) ? undefined : message.reason;
   return (
     <Row text={message.text} attachments={message.attachments} notes={notes} problem={cancel.error?.message ?? reason}>
       {message.state !== "MESSAGE_STATE_DISPATCHING" && (
