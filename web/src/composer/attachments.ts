@@ -23,7 +23,7 @@ export class FileGone extends Error {
 }
 
 const maxBytes = 2 ** 31;
-const added = new Map<string, Blob>();
+const added = new Map<string, { file: Blob; copied?: Promise<void> }>();
 const uploads = new Map<string, { done: Promise<void>; stop: AbortController }>();
 
 // The copies that outlast a reload. Without one, the upload says that the file is gone.
@@ -31,23 +31,25 @@ const copies = () => caches.open("homebase.attachments");
 const copyName = (id: string) => `/attachments/${id}`;
 const withoutCopy = () => undefined;
 
+async function saveCopy(id: string, file: Blob): Promise<void> {
+  await (await copies()).put(copyName(id), new Response(file));
+}
+
+async function deleteCopy(id: string): Promise<void> {
+  await added.get(id)?.copied;
+  await (await copies()).delete(copyName(id));
+}
+
 export function attach(file: File): Attached {
   const id = crypto.randomUUID();
-  added.set(id, file);
-  if (file.size <= maxBytes) {
-    copies()
-      .then((cache) => cache.put(copyName(id), new Response(file)))
-      .catch(withoutCopy);
-  }
+  if (file.size <= maxBytes) added.set(id, { file, copied: saveCopy(id, file).catch(withoutCopy) });
   return { id, name: file.name.replace(/[/\p{Cc}]/gu, "_") || "file", byteCount: file.size };
 }
 
 export function forget({ id }: Attached): void {
   uploads.get(id)?.stop.abort();
+  deleteCopy(id).catch(withoutCopy);
   added.delete(id);
-  copies()
-    .then((cache) => cache.delete(copyName(id)))
-    .catch(withoutCopy);
 }
 
 /** Makes sure that Homebase has a file. It joins an upload in progress, and resumes one that was cut short. */
@@ -74,11 +76,12 @@ async function transfer(appSessionId: string, { id, name, byteCount }: Attached,
   const report = (share: number) => useUploads.setState({ [id]: { share } });
   report(useUploads.getState()[id]?.share ?? 0);
   if (byteCount > maxBytes) throw new Error("A file can be at most 2 GiB.");
-  const file = added.get(id) ?? (await (await caches.match(copyName(id)).catch(withoutCopy))?.blob());
+  const file = added.get(id)?.file ?? (await (await caches.match(copyName(id)).catch(withoutCopy))?.blob());
   if (!file) throw new FileGone();
-  added.set(id, file);
+  if (!added.has(id)) added.set(id, { file }); // Its hash is then made only once.
   const { hash, sendChunks } = await persistently(loadChunks);
   const announcement = { appSessionId, attachmentId: id, name, byteCount, sha256: await hash(file, signal) };
   await persistently(() => sendChunks(announcement, file, report, signal));
+  await added.get(id)?.copied;
   report(1);
 }
