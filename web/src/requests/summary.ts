@@ -20,11 +20,14 @@ export function toolSummary({ name, input }: ToolCall, directory: string): strin
   return `${name} ${relativeTo(directory, argument).slice(0, maxLength)}`;
 }
 
-export function requestSummary({ command, fileChange, toolCall, questionnaire }: Request, directory: string): string {
+type Subject = Pick<Request, "command" | "fileChange" | "toolCall" | "questionnaire" | "plan">;
+
+export function subjectSummary({ command, fileChange, toolCall, questionnaire, plan }: Subject, directory: string): string {
   if (command) return `Run ${command.commandLine.slice(0, maxLength)}`;
   if (fileChange) return editSummary(fileChange, directory);
   if (toolCall) return toolSummary(toolCall, directory);
-  return questionnaire?.questions.map(({ text }) => text).join(" ") ?? "Plan";
+  if (questionnaire) return questionnaire.questions.map(({ text }) => text).join(" ");
+  return plan ? "Plan" : "";
 }
 
 /** Returns nothing for JSON that has been cut. */

@@ -18,7 +18,8 @@ export function TargetLink({ target, children }: { target: Target; children: Rea
 }
 
 export function TargetImage({ target, alt }: { target?: Target; alt: string }) {
-  if (!target) return <NoImage alt={alt} />;
+  // The page may load nothing over plain HTTP.
+  if (!target || ("url" in target && target.url.protocol === "http:")) return <NoImage alt={alt} />;
   return "url" in target ? <RemoteImage key={target.url.href} url={target.url} alt={alt} /> : <FileImage {...target} alt={alt} />;
 }
 

@@ -22,8 +22,8 @@ interface LineProps {
   row: Row;
   icon: LucideIcon;
   title: ReactNode;
-  /** Takes the place of the word for the row's state. */
-  status?: ReactNode;
+  /** Takes the place of the word for the row's state, even if null. */
+  status?: string | null;
 }
 
 /** One line that opens. While it is closed, `glimpse` shows under it. */
@@ -58,22 +58,26 @@ function Line({ row, icon: Icon, title, status }: LineProps) {
     <>
       <Icon aria-hidden />
       <span className={styles.title}>{title}</span>
-      <Status row={row}>{status}</Status>
+      <Status row={row} word={status} />
       <ChevronRight aria-hidden className={styles.chevron} />
     </>
   );
 }
 
-export function Status({ row, children }: { row: Row; children?: ReactNode }) {
+export function Status({ row, word = stateWords[row.state] }: { row: Row; word?: string | null }) {
   const online = useLink() === "online";
   return (
-    <span className={styles.status} data-failed={row.state === "ROW_STATE_FAILED" || undefined}>
-      {children || stateWords[row.state]}
+    <>
+      {word && (
+        <span className={styles.status} data-failed={row.state === "ROW_STATE_FAILED" || undefined}>
+          {word}
+        </span>
+      )}
       {isUnfinished(row) && online && (
-        <span role="img" aria-label="Running">
+        <span role="img" aria-label="In progress" className={styles.progress}>
           <Spinner />
         </span>
       )}
-    </span>
+    </>
   );
 }

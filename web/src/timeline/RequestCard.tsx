@@ -1,15 +1,17 @@
 import { ListChecks, MessageCircleQuestionMark, ShieldCheck, ShieldQuestionMark, ShieldX } from "lucide-react";
 import type { Request, Row } from "../api/generated";
 import { Rules, Subject } from "../requests/Subject";
-import { requestSummary } from "../requests/summary";
+import { subjectSummary } from "../requests/summary";
 import { Card } from "./Card";
 import styles from "./Row.module.css";
 import type { RowProps } from "./RowView";
 import { isUnfinished } from "./row";
 
 /** The record of a request. While it waits, it shows in the dock instead. */
-export function RequestCard({ row, directory, request }: RowProps & { request: Request }) {
+export function RequestCard({ row, directory, request, previous }: RowProps & { request: Request; previous?: Row }) {
   if (isUnfinished(row)) return null;
+  const summary = subjectSummary(request, directory);
+  const repeats = previous && summary === subjectSummary(previous, directory);
   const answered = request.decision === "DECISION_ALLOW" || request.decision === "DECISION_ALLOW_ALWAYS";
   const answers = request.questionnaire?.questions.map(({ id, text, secret }) => ({
     id,
@@ -20,8 +22,8 @@ export function RequestCard({ row, directory, request }: RowProps & { request: R
     <Card
       row={row}
       icon={iconOf(request, answered)}
-      title={requestSummary(request, directory)}
-      status={verdict(row, request)}
+      title={repeats ? verdict(row, request) : summary}
+      status={repeats ? null : verdict(row, request)}
       glimpse={answered && answers?.map(({ id, answer }) => <p key={id}>{answer}</p>)}
     >
       {answers?.map(({ id, text, answer }) => (

@@ -21,20 +21,20 @@ export interface RowProps {
 
 interface Props extends RowProps {
   canReplace: boolean;
-  /** For the end of a run, the agent's last words. */
-  reply?: string;
+  /** Given to the rows that comment on it. */
+  previous?: Row;
 }
 
-export const RowView = memo(function RowView({ canReplace, reply, ...props }: Props) {
+export const RowView = memo(function RowView({ canReplace, previous, ...props }: Props) {
   const { row, directory } = props;
   if (row.userMessage) return <UserMessage {...props} message={row.userMessage} canReplace={canReplace} />;
   if (row.command) return <CommandCard {...props} command={row.command} />;
   if (row.fileChange) return <EditCard {...props} change={row.fileChange} />;
   if (row.toolCall) return <ToolCard {...props} call={row.toolCall} />;
-  if (row.request) return <RequestCard {...props} request={row.request} />;
+  if (row.request) return <RequestCard {...props} request={row.request} previous={previous} />;
   if (row.subagent) return <SubagentCard row={row} subagent={row.subagent} />;
   if (row.document) return <DocumentCard row={row} document={row.document} />;
-  if (row.runEnd) return <RunEnd end={row.runEnd} at={row.createdAt} reply={reply} />;
+  if (row.runEnd) return <RunEnd end={row.runEnd} at={row.createdAt} reply={previous?.agentMessage?.text} />;
   if (row.notice) return <Remark icon={<Info aria-hidden />}>{row.notice.text}</Remark>;
   if (row.agentMessage) {
     return (

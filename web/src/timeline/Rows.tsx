@@ -77,7 +77,7 @@ export function Rows({ feed, view, session, threadId }: { feed: Feed; view: View
                 sessionId={session.id}
                 directory={session.projectDirectory}
                 canReplace={canReplace}
-                reply={row.runEnd && rows[i - 1]?.agentMessage?.text}
+                previous={row.runEnd || row.request ? rows[i - 1] : undefined}
               />
             </article>
           )}

@@ -39,7 +39,7 @@ function Origin({ sessionId, listed }: { sessionId: string; listed: Row }) {
     <>
       <LinkButton icon={ArrowLeft} label="Leave subagent" href={href} />
       <h2>{titled(row.subagent?.title)}</h2>
-      <Status row={row}>{row.state === "ROW_STATE_COMPLETED" && "Finished"}</Status>
+      <Status row={row} word={row.state === "ROW_STATE_COMPLETED" ? "Finished" : undefined} />
     </>
   );
 }
