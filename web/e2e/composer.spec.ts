@@ -58,8 +58,11 @@ test("messages queue, change, steer and wait behind a stop", { tag: "@phone" }, 
   await other.close();
 
   await send(page, steer, "Steer");
-  await expect(rows(page).last()).toContainText("Steering");
-  await world.open("first");
+  // Codex cuts its reply short for a steer, and Claude Code finishes first.
+  if (agent === "AGENT_CLAUDE") {
+    await expect(rows(page).last()).toContainText("Steering");
+    await world.open("first");
+  }
   await expect.poll(() => prompts(world)).toEqual([first, steer]);
 
   await button(page, "Stop").click();

@@ -5,7 +5,7 @@ import type { Message, Session } from "../api/generated";
 import { useLasting } from "./useLasting";
 
 interface Queue {
-  /** The message that is on its way to begin a run. At first it has no row, which would come and go every time. */
+  /** The message that is on its way to begin or join a run. At first it has no row, which would come and go every time. */
   starting?: Message;
   waiting: Message[];
   error: Error | null;
@@ -13,8 +13,11 @@ interface Queue {
 
 /** Each takes one of a connection's 256 streams. Edits further back show with the next change to the queue. */
 const maxTracked = 64;
-/** Longer than an agent usually takes to start. */
+/** Longer than an agent usually takes to start, and to take a steer between steps. */
 const startMs = 5000;
+const steerMs = 1000;
+
+const steers = (message: Message) => message.sendMode === "SEND_MODE_STEER";
 
 /** The messages that Homebase has and the agent has not, live. */
 export function useQueue({ id: appSessionId, queuedCount, activeAt, queueHeld, activeRun }: Session): Queue {
@@ -31,8 +34,8 @@ export function useQueue({ id: appSessionId, queuedCount, activeAt, queueHeld, a
     .map((message) => tracked[message.id] ?? message)
     .filter(({ state }) => state !== "MESSAGE_STATE_DELIVERED" && state !== "MESSAGE_STATE_CANCELLED");
 
-  const next = activeRun ? messages.find(({ id }) => id === activeRun.messageId) : messages[0];
-  const stalled = useLasting(next?.id, startMs);
+  const next = activeRun ? messages.find((message) => message.id === activeRun.messageId || steers(message)) : messages[0];
+  const stalled = useLasting(next?.id, next && steers(next) ? steerMs : startMs);
   const starting = queueHeld || stalled ? undefined : next;
   return { starting, waiting: messages.filter((message) => message !== starting), error: queuedCount ? error : null };
 }
