@@ -103,7 +103,7 @@ function Asker({ sessionId, threadId }: { sessionId: string; threadId: string })
   const title = useSubagentRow(sessionId, threadId)?.subagent?.title;
   return (
     <p>
-      Asked by <Link href={usePlace().to({ thread: threadId })}>{title ? `the subagent “${title}”` : "a subagent"}</Link>
+      From <Link href={usePlace().to({ thread: threadId })}>subagent {title}</Link>
     </p>
   );
 }

@@ -58,9 +58,9 @@ export function FileImage({
   const { data, error } = useQuery({
     queryKey: ["image", params],
     queryFn: () => transport.fileUrl({ method: "files.readMediaRendition", params }),
-    // The URL is short-lived, and a new one would load the image again.
-    gcTime: 30_000,
-    staleTime: Number.POSITIVE_INFINITY,
+    // A new URL loads the image again, so one is kept for a part of its short life.
+    staleTime: 60_000,
+    refetchOnWindowFocus: false,
   });
   if (error) return <NoImage alt={alt || path} />;
   return data && <Picture key={data.url} src={data.url} alt={alt} />;
