@@ -47,7 +47,7 @@ browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
 	go build -o bin/stage ./test/stage
 	CHROMIUM="$(CHROMIUM)" npm --prefix web test --silent -- $(ARGS)
 
-bench: build $(AGENTS_STAMP) $(SDK_STAMP)
+bench: build $(AGENTS_STAMP) $(SDK_STAMP) $(WEB_PACKAGES)
 	@go run ./test/bench
 
 lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
