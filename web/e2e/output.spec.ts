@@ -51,23 +51,28 @@ async function download(page: Page): Promise<Buffer> {
 }
 
 test("a long failing command can be read, searched and downloaded @phone", async ({ page, world, agent, context }) => {
-  const printed = Array.from({ length: 50_000 }, (_, i) => `${i + 1} ünï 日本語 🙂 ${i === 9_999 ? "Needle" : "passed"}`);
+  // Codex loses part of such a burst, but not every time. The limit makes a gap certain, and it takes the middle.
+  const whole = agent === "AGENT_CLAUDE";
+  if (!whole) world.stage.env.HOMEBASE_MAX_OUTPUT = "1200 KiB";
+  const needle = whole ? 25_000 : 10_000;
+  const printed = Array.from({ length: 50_000 }, (_, i) => `${i + 1} ünï 日本語 🙂 ${i + 1 === needle ? "Needle" : "passed"}`);
   printed.push("the real end");
   const text = `${printed.join("\n")}\n`;
   await world.write("log", text);
-  // Codex loses part of such a burst, but not every time. The limit makes a gap certain.
-  const whole = agent === "AGENT_CLAUDE";
-  if (!whole) world.stage.env.HOMEBASE_MAX_OUTPUT = "1200 KiB";
   const id = await world.session(agent, full);
   await world.play(id, { command: "cat log; sleep 0.5; exit 3" });
   await openOutput(page, world, id, (row) => row.command?.commandOutput?.artifact?.complete);
   const { pane, log, button } = parts(page);
-  await expect(pane.getByText("Failed with exit code 3")).toBeVisible();
+  await expect(pane.getByText("Exit code 3")).toBeVisible();
   await button("Wrap lines").click();
   if (!whole) {
     await expect(pane.getByText(/could not be stored|may be missing/)).toBeVisible();
-    await button("Show the true start and end").click();
-    await expect(pane.getByText("as the agent reported them")).toBeVisible();
+    // If Codex streamed less than the ends, they are all that was stored.
+    const shown = pane.getByText("These are the true start and end.");
+    const offered = button("Show the true start and end");
+    await expect(shown.or(offered)).toBeVisible();
+    if (await offered.isVisible()) await offered.click();
+    await expect(shown).toBeVisible();
   }
   await expect.poll(async () => (await lines(log)).seen.at(-1)).toBe("the real end");
   await checkScreen(page, "output-end");
@@ -94,7 +99,7 @@ test("a long failing command can be read, searched and downloaded @phone", async
   await search(pane, "needle");
   await expect(log.locator("mark")).toHaveText("Needle");
   await expect(log.locator("mark")).toBeInViewport();
-  await expect(pane.getByText("Line 10,000 · 1 of 1")).toBeVisible();
+  await expect(pane.getByText(`Line ${needle / 1000},000 · 1 of 1`)).toBeVisible();
   await checkScreen(page, "output-search");
   await button("Match case").click();
   await expect(pane.getByText("No matches")).toBeVisible();
@@ -126,7 +131,7 @@ test("a live command is followed only at its end, and its output stays text @pho
   const colours = [31, 32, 33, 34, 35, 36, 37, 30, "1;97;41", 7, 2, "38;5;226", "38;2;0;0;40"];
   await world.write(
     "first",
-    `${"compiling\n".repeat(200)}${colours.map((code) => `\x1b[${code}m colour \x1b[0m`).join("")}\nfetch 10%\rfetch 50%`,
+    `${"compiling\n".repeat(200)}${colours.map((code) => `\x1b[${code}m colour \x1b[0m`).join("")}\nfetch 10%\rfetch 25%\b\b\b50%`,
   );
   await world.write(
     "second",
@@ -148,6 +153,7 @@ test("a live command is followed only at its end, and its output stays text @pho
   await expect.poll(async () => (await lines(log)).seen.at(-1)).toBe("fetch 50%");
   const inks = await log.getByText("colour").evaluateAll((spans) => spans.map((span) => getComputedStyle(span).color));
   expect(new Set(inks).size).toBeGreaterThan(8);
+  await expect(page.locator("pre", { hasText: "fetch 50%" }), "the viewer and the command's card").toHaveCount(2);
   await world.write("second.go", "");
   await expect.poll(async () => (await lines(log)).held.slice(-2)).toEqual(["fetch 100%", hostile]);
   await expect(log.locator("a, img")).toHaveCount(0);
@@ -171,18 +177,24 @@ test("shows an enormous line, binary bytes, endless progress and a cut diff, unt
   const progress = Array.from({ length: 1_000_000 }, (_, i) => `\r${i + 1}`).join("");
   const binary = Buffer.from(Array.from({ length: 100_000 }, (_, i) => (i * 7) % 256));
   await world.write("odd", Buffer.concat([Buffer.from(`${"語🙂".repeat(300_000)}\n`), binary, Buffer.from(`\n${progress}\n`)]));
+  const limit = 8 << 20;
+  world.stage.env.HOMEBASE_MAX_OUTPUT = String(limit);
   const id = await world.session("AGENT_CLAUDE", full);
   const added = Array.from({ length: 2000 }, (_, i) => `line ${i + 1}\n`).join("");
   await world.play(id, { command: "cat odd; sleep 0.5" }, { edit: { path: world.path("added"), new: added } });
   await openOutput(page, world, id, (row) => row.command?.commandOutput?.artifact?.complete);
-  const { pane, log } = parts(page);
+  const { pane, log, button } = parts(page);
+  await expect(pane.getByText("Only the first 8.0 MiB")).toBeVisible();
+  await button("Show the true start and end").click();
   await expect.poll(async () => (await lines(log)).seen.at(-1)).toBe("1000000");
+  await checkScreen(page, "output-ends");
+  await button("Show all that was stored").click();
   await pane.getByRole("slider").fill("100");
   await expect(log).toHaveText(/^[語🙂]+$/u);
   expect((await log.textContent())?.length).toBeLessThan(100_000);
-  await pane.getByRole("slider").fill("237");
+  await pane.getByRole("slider").fill("257");
   await expect(log).toContainText("\ufffd");
-  expect(sha256(await download(page))).toBe(sha256(await readFile(world.path("odd"))));
+  expect(sha256(await download(page))).toBe(sha256((await readFile(world.path("odd"))).subarray(0, limit)));
 
   await openOutput(page, world, id, (row) => row.fileChange?.commandOutput);
   await expect(log.getByText("+line 2000")).toBeInViewport();

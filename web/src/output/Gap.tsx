@@ -7,14 +7,15 @@ interface Props {
   output?: CommandOutput | null;
   notice?: string;
   showsEnds: boolean;
-  onShowEnds(ends: boolean): void;
+  /** Unset if there is only one of the two. */
+  onShowEnds?(ends: boolean): void;
 }
 
 /** Says what an output lacks, if anything, and switches between what was stored and the agent's own head and tail. */
 export function Gap({ output, notice, showsEnds, onShowEnds }: Props) {
-  const words = [missing(output), notice, showsEnds && "This is the start and the end, as the agent reported them."];
+  const words = [missing(output), notice, showsEnds && "These are the true start and end."];
   if (!words.some(Boolean)) return null;
-  const other = output?.artifact?.hasEnds && (
+  const other = onShowEnds && (
     <Button onClick={() => onShowEnds(!showsEnds)}>
       {showsEnds ? "Show all that was stored" : "Show the true start and end"}
     </Button>

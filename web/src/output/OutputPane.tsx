@@ -39,9 +39,11 @@ export default function OutputPane({ session, rowId }: { session: Session; rowId
 function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
   const { wrap } = useWrap();
   const [searching, setSearching] = useState(false);
-  const [showsEnds, setShowsEnds] = useState(false);
-  const ends = useQuery({ queryKey: ["outputEnds", whole], queryFn: () => whole && endsOf(whole), enabled: showsEnds });
-  const source = showsEnds ? ends.data : whole;
+  const [wantsEnds, setWantsEnds] = useState(false);
+  const hasEnds = !!whole?.params.commandOutput.artifact?.hasEnds;
+  const ends = useQuery({ queryKey: ["outputEnds", whole], queryFn: () => whole && endsOf(whole), enabled: hasEnds });
+  const onlyEnds = !!ends.data && ends.data.size === whole?.size;
+  const source = wantsEnds ? ends.data : whole;
   const running = isUnfinished(row);
 
   const copy = useAction(async (source: Source) => {
@@ -49,7 +51,7 @@ function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
     setTimeout(copy.reset, confirmationMs);
   });
   const download = useAction(async ({ params }: Source) => {
-    const name = row.fileChange ? "changes.patch" : showsEnds ? "output-ends.log" : "output.log";
+    const name = row.fileChange ? "changes.patch" : wantsEnds ? "output-ends.log" : "output.log";
     const { url } = await transport.fileUrl({ method: "run.chatCommandOutputRead", params, download: name });
     Object.assign(document.createElement("a"), { href: url, download: name }).click();
   });
@@ -106,13 +108,13 @@ function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
         <Gap
           output={whole?.params.commandOutput}
           notice={outputOf(row)?.outputNotice}
-          showsEnds={showsEnds}
-          onShowEnds={setShowsEnds}
+          showsEnds={wantsEnds || onlyEnds}
+          onShowEnds={hasEnds && !ends.isPending && !onlyEnds ? setWantsEnds : undefined}
         />
         <Failure error={copy.error ?? download.error} />
         {copy.isSuccess && <Note tone="info">Copied {copied}.</Note>}
       </div>
-      {showsEnds ? <Loaded query={ends}>{view}</Loaded> : view(whole)}
+      {wantsEnds ? <Loaded query={ends}>{view}</Loaded> : view(whole)}
     </div>
   );
 }

@@ -159,7 +159,7 @@ export class Scroller extends Component<Props, State> {
     };
     try {
       const read = await readBlocks(source, ...range);
-      this.setState({ blocks: merge(destination === undefined ? this.nearBlocks() : [], read) }, () => {
+      this.setState({ blocks: merge(destination === undefined ? this.keptBlocks(range[0]) : [], read) }, () => {
         if (destination !== undefined) this.arrive(destination);
         done();
       });
@@ -170,13 +170,15 @@ export class Scroller extends Component<Props, State> {
     }
   }
 
-  private nearBlocks(): Block[] {
+  /** Drops what is far from the screen, on the side away from the block just read. */
+  private keptBlocks(read: number): Block[] {
+    const { blocks } = this.state;
+    const upwards = read < (blocks[0]?.index ?? 0);
     const screen = this.view.current?.clientHeight ?? 0;
-    const spans = this.elements().map((element) => this.measure(element));
-    return this.state.blocks.filter((_, i) => {
-      const span = spans[i];
-      return span && span.bottom > -2 * marginPx && span.top < screen + 2 * marginPx;
-    });
+    const distances = this.elements()
+      .map((element) => this.measure(element))
+      .map(({ top, bottom }) => (upwards ? top - screen : -bottom));
+    return blocks.filter((_, i) => (distances[i] ?? 0) < 2 * marginPx);
   }
 
   render() {

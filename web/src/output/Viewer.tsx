@@ -46,6 +46,10 @@ export function Viewer({ source, wrap, patch, running, searching, onSearchClosed
   }
 
   const goTo = (place: number) => scroller.current?.goTo(place);
+  const fail = (error: Error) => {
+    setFailure({ error, generation: source.generation });
+    setPlace(end);
+  };
   const showMatch = (match?: Mark) => {
     setMark(match);
     if (match) goTo(match.offset);
@@ -61,7 +65,7 @@ export function Viewer({ source, wrap, patch, running, searching, onSearchClosed
         patch={patch}
         mark={searching ? mark : undefined}
         onMove={setPlace}
-        onError={(error) => setFailure({ error, generation: source.generation })}
+        onError={fail}
       />
       <div className={styles.position}>
         <Button icon={ArrowUpToLine} label="Go to the start" onClick={() => goTo(0)} />

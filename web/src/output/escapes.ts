@@ -3,20 +3,18 @@ const colour = /\x1b\[[\d;]*m/g;
 const toFirstColumn = /\x1b\[[01]?G/g;
 const controlString = /\x1b[\]PX^_][^\x07\x1b\n]*(?:\x1b\\)?/g;
 const otherSequence = /\x1b(?!\[[\d;]*m)(?:\[[0-?]*[ -/]*[@-~]?|[ -/]*[0-~]?)/g;
-const rubbedOut = /[ -~]\x08/g;
+const colourOrRubbedOut = /\x1b\[[\d;]*m|([ -~]{1,80})(\x08+)/g;
 const controlCharacter = /[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]/g;
 
 /** Leaves what a terminal would show, and of the control sequences only those for colour. */
 export function settle(text: string): string {
-  return text
-    .replace(toFirstColumn, "\r")
-    .replace(controlString, "")
-    .replace(otherSequence, "")
-    .replace(rubbedOut, "")
-    .replace(controlCharacter, "")
-    .split("\n")
-    .map(lastState)
-    .join("\n");
+  const sequenced = text.replace(toFirstColumn, "\r").replace(controlString, "").replace(otherSequence, "");
+  return rubOut(sequenced).replace(controlCharacter, "").split("\n").map(lastState).join("\n");
+}
+
+function rubOut(text: string): string {
+  if (!text.includes("\b")) return text;
+  return text.replace(colourOrRubbedOut, (all, typed?: string, backspaces = "") => typed?.slice(0, -backspaces.length) ?? all);
 }
 
 function lastState(line: string): string {

@@ -15,5 +15,5 @@ const states: Record<RowState, string> = {
 };
 
 export function stateOf({ state, command }: Row): string {
-  return command?.exitCode ? `${states[state]} with exit code ${command.exitCode}` : states[state];
+  return command?.exitCode ? `Exit code ${command.exitCode}` : states[state];
 }

@@ -45,9 +45,11 @@ function pointsOf(readings: LimitReading[]): Point[] {
 }
 
 function nameOf({ agent, profile, window, windowMinutes }: LimitReading): string {
-  // "primary" says nothing, and "seven_day_opus" says more than its length.
-  const vague = /^(primary|secondary|five_hour|seven_day)$/.test(window) && windowMinutes;
-  return [agentName(agent), profile, vague ? length(windowMinutes) : window.replaceAll("_", " ")].filter(Boolean).join(" · ");
+  // Of a name such as "codex/primary" or "seven_day_opus", only what the agent and the length do not say is kept.
+  const rest = windowMinutes ? window.replace(/^codex\/|\/?(primary|secondary)$|^(five_hour|seven_day)_?/g, "") : window;
+  return [agentName(agent), profile, rest.replaceAll("_", " "), windowMinutes && length(windowMinutes)]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 function length(minutes: number): string {
