@@ -60,7 +60,7 @@ test("settings show usage and health, and change profiles, projects, storage and
   await button("Prune…").click();
   await page.getByLabel("Delete").selectOption("All finished output");
   await button("Delete output").click();
-  await expect(entry("0 B in 0 outputs")).toBeVisible();
+  await expect(entry("No output is stored")).toBeVisible();
 
   await world.signal("preview", "SIGKILL");
   await expect(entry("preview")).toContainText("Healthy · restarted once");

@@ -68,8 +68,8 @@ test("a long failing command can be read, searched and downloaded @phone", async
   if (!whole) {
     await expect(pane.getByText(/could not be stored|may be missing/)).toBeVisible();
     // If Codex streamed less than the ends, they are all that was stored.
-    const shown = pane.getByText("These are the true start and end.");
-    const offered = button("Show the true start and end");
+    const shown = pane.getByText("These are its start and end, as the agent kept them.");
+    const offered = button("Show the start and end");
     await expect(shown.or(offered)).toBeVisible();
     if (await offered.isVisible()) await offered.click();
     await expect(shown).toBeVisible();
@@ -185,7 +185,7 @@ test("shows an enormous line, binary bytes, endless progress and a cut diff, unt
   await openOutput(page, world, id, (row) => row.command?.commandOutput?.artifact?.complete);
   const { pane, log, button } = parts(page);
   await expect(pane.getByText("Only the first 8.0 MiB")).toBeVisible();
-  await button("Show the true start and end").click();
+  await button("Show the start and end").click();
   await expect.poll(async () => (await lines(log)).seen.at(-1)).toBe("1000000");
   await checkScreen(page, "output-ends");
   await button("Show all that was stored").click();

@@ -13,12 +13,10 @@ interface Props {
 
 /** Says what an output lacks, if anything, and switches between what was stored and the agent's own head and tail. */
 export function Gap({ output, notice, showsEnds, onShowEnds }: Props) {
-  const words = [missing(output), notice, showsEnds && "These are the true start and end."];
+  const words = [missing(output), notice, showsEnds && "These are its start and end, as the agent kept them."];
   if (!words.some(Boolean)) return null;
   const other = onShowEnds && (
-    <Button onClick={() => onShowEnds(!showsEnds)}>
-      {showsEnds ? "Show all that was stored" : "Show the true start and end"}
-    </Button>
+    <Button onClick={() => onShowEnds(!showsEnds)}>{showsEnds ? "Show all that was stored" : "Show the start and end"}</Button>
   );
   return (
     <Note tone="warning" actions={other}>

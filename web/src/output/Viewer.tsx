@@ -1,4 +1,4 @@
-import { ArrowDownToLine, ArrowUpToLine, FileX } from "lucide-react";
+import { ChevronsDown, ChevronsUp, FileX } from "lucide-react";
 import { useRef, useState } from "react";
 import { hasReason } from "../api/transport";
 import { byteSize } from "../text/format";
@@ -32,7 +32,7 @@ export function Viewer({ source, wrap, patch, running, searching, onSearchClosed
 
   if (hasReason(error, "OUTPUT_PRUNED", "OUTPUT_NOT_FOUND")) {
     return (
-      <Empty icon={FileX} title="This output is gone">
+      <Empty icon={FileX} title="No longer available">
         <p>{error?.message}</p>
       </Empty>
     );
@@ -68,7 +68,7 @@ export function Viewer({ source, wrap, patch, running, searching, onSearchClosed
         onError={fail}
       />
       <div className={styles.position}>
-        <Button icon={ArrowUpToLine} label="Go to the start" onClick={() => goTo(0)} />
+        <Button icon={ChevronsUp} label="Go to the start" onClick={() => goTo(0)} />
         <input
           type="range"
           aria-label="Position"
@@ -80,7 +80,7 @@ export function Viewer({ source, wrap, patch, running, searching, onSearchClosed
           }
         />
         <span>{where}</span>
-        <Button icon={ArrowDownToLine} label={running ? "Follow the end" : "Go to the end"} onClick={() => goTo(end)} />
+        <Button icon={ChevronsDown} label={running ? "Follow the end" : "Go to the end"} onClick={() => goTo(end)} />
       </div>
     </>
   );

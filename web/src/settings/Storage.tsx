@@ -21,7 +21,7 @@ export function Storage() {
             )}
             <Cards>
               <Entry
-                title={`${byteSize(usedBytes)} in ${outputCount.toLocaleString()} ${outputCount === 1 ? "output" : "outputs"}`}
+                title={spaceUsed(usedBytes, outputCount)}
                 detail={`${byteSize(freeBytes)} free on the disk. Up to ${byteSize(maxOutputBytes)} of each command is kept.`}
               >
                 <Button disabled={!outputCount} onClick={() => setPruning(true)}>
@@ -35,6 +35,11 @@ export function Storage() {
       {pruning && <Prune onClose={() => setPruning(false)} />}
     </Section>
   );
+}
+
+function spaceUsed(bytes: number, outputs: number): string {
+  if (!outputs) return "No output is stored";
+  return `${byteSize(bytes)} in ${outputs.toLocaleString()} ${outputs === 1 ? "output" : "outputs"}`;
 }
 
 const ages = [
