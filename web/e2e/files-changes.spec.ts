@@ -72,8 +72,7 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
     await expect(composer).toHaveValue(/^Commit the changes/);
     await composer.fill(`${await composer.inputValue()} Leave out table.txt.`);
     await page.getByRole("button", { name: "Send", exact: true }).click();
-    await expect
-      .poll(async () => (await world.requests()).map(({ Prompt }) => Prompt).join("\n"))
-      .toContain("why. Leave out table.txt.\n\nprice.ts:3\n>   return Math.round(net * 1.2);\n\nName this rate.");
+    const heard = async () => (await world.requests()).flatMap(({ Body }) => Body.match(/Leave out table[^"]*/) ?? []).at(0);
+    await expect.poll(heard).toMatch(/price\.ts:3\\n> +return Math\.round\(net \* 1\.2\);\\n\\nName this rate\./);
   });
 });
