@@ -35,6 +35,7 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
     await expect(heading("rates.txt")).toContainText("+800");
     await expect(pane).toContainText("2 files");
     await expect(pane).toContainText("Changes made by commands show only in the working tree.");
+    await checkScreen(page, "last-turn");
     await scrollToEnd("rate number 800");
   });
 

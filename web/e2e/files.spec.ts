@@ -31,7 +31,7 @@ test("the tree and the finder lead to every kind of file @phone", async ({ page,
   await world.write("README.md", "# Shop\n\nIt starts in [the server](src/server/main.go).\n\n```go\nfunc main() {}\n```\n");
   await world.write(hostile, "<script>alert(1)</script>");
   await world.write("archive.bin", archive);
-  await world.write("huge.log", "line\n".repeat(500_000));
+  await world.write("small.bin", archive.subarray(0, 100));
   await world.write(".credentials.json", "{}");
   await world.write("media/paper.pdf", pdf);
   await world.write("../elsewhere.txt", "From another folder");
@@ -91,6 +91,7 @@ test("the tree and the finder lead to every kind of file @phone", async ({ page,
     await expect(pane.locator("audio")).toHaveJSProperty("duration", 1);
     await go(page, viewOf(world, "media/clip.webm"));
     await expect(pane.locator("video")).toHaveJSProperty("videoWidth", 320);
+    await checkScreen(page, "video");
     await go(page, viewOf(world, "media/paper.pdf"));
     if (await page.evaluate(() => navigator.pdfViewerEnabled)) {
       const src = await pane.getByTitle("paper.pdf").evaluate((frame: HTMLIFrameElement) => frame.src);
@@ -101,12 +102,13 @@ test("the tree and the finder lead to every kind of file @phone", async ({ page,
   });
 
   await test.step("what cannot be shown", async () => {
-    await go(page, viewOf(world, "huge.log"));
-    await expect(pane).toContainText("Too large to show");
+    await go(page, viewOf(world, "small.bin"));
+    await expect(pane).toContainText("This file is not text");
     await go(page, viewOf(world, ".credentials.json"));
     await expect(pane).toContainText("This file is secret");
     await go(page, viewOf(world, "archive.bin"));
-    await expect(pane).toContainText("This file is not text");
+    await expect(pane).toContainText("Too large to show");
+    await checkScreen(page, "too-large");
     const [saved] = await Promise.all([page.waitForEvent("download"), pane.getByRole("button", { name: "Download" }).click()]);
     expect(saved.suggestedFilename()).toBe("archive.bin");
     expect(archive.equals(await readFile(await saved.path()))).toBe(true);
@@ -158,13 +160,16 @@ test("an HTML report runs in its sandbox, and its web links open as articles @ph
   const pane = page.getByRole("region", { name: "Pane" });
   const frame = pane.frameLocator("iframe");
   const button = (name: string) => pane.getByRole("button", { name, exact: true });
+  // A module runs last, when the page's links are ready.
+  const reportLoaded = () => expect(frame.getByText("Total 42")).toBeVisible();
 
   await test.step("the network is blocked until it is allowed", async () => {
-    await expect(frame.getByText("Total 42")).toBeVisible();
+    await reportLoaded();
     await expect(pane.getByRole("status")).toContainText(origin);
     expect(asked).toEqual([]);
     await button("Allow").click();
     await expect(frame.getByText("Chart drawn")).toBeVisible();
+    await reportLoaded();
     await expect(button("Allow")).toBeHidden();
   });
 
@@ -183,9 +188,13 @@ test("an HTML report runs in its sandbox, and its web links open as articles @ph
   });
 
   await test.step("a forgotten preview comes back, with what was allowed", async () => {
+    const forgotten = await pane.locator("iframe").elementHandle();
     await world.signal("preview", "SIGKILL");
+    await expect.poll(() => forgotten?.evaluate((element) => element.isConnected)).toBe(false);
+    await expect(frame.getByRole("heading")).toHaveText("More details");
     await button("Back").click();
     await expect(frame.getByText("Chart drawn")).toBeVisible();
+    await reportLoaded();
   });
 
   await test.step("forged messages lead nowhere", async () => {
@@ -206,6 +215,8 @@ test("an HTML report runs in its sandbox, and its web links open as articles @ph
     await frame.getByRole("link", { name: "Data" }).click();
     await expect(pane.getByRole("region", { name: "Source" })).toContainText(`"total": 42`);
     await page.goBack();
+    await reportLoaded();
+    await expect(button("Allow")).toBeVisible();
   });
 
   await test.step("a web link needs a click, and so does a private address", async () => {

@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRight, RotateCw } from "lucide-react";
+import { ArrowLeft, ArrowRight, RotateCw, X } from "lucide-react";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../api/client";
@@ -29,7 +29,7 @@ export function Preview({ file }: { file: FileAt }) {
   });
 
   const onMessage = useEffectEvent(({ source, data }: MessageEvent) => {
-    if (!site || !source || source !== frame.current?.contentWindow) return;
+    if (!site || query.isPlaceholderData || !source || source !== frame.current?.contentWindow) return;
     const message = readFrameMessage(data, site.origin);
     if (message?.kind === "ready") {
       trail.arrive(message.address);
@@ -63,19 +63,17 @@ export function Preview({ file }: { file: FileAt }) {
         <Failure error={following.error} />
         {blocked.length > 0 && (
           <Note tone="warning" actions={<Button onClick={() => allow(blocked)}>Allow</Button>}>
-            This page was kept from <code>{blocked.join(", ")}</code>. If you allow it, it can send your files there.
+            Blocked <code>{blocked.join(", ")}</code>. Once allowed, the page can send your files there.
           </Note>
         )}
         {webLink && (
           <Note
             tone="info"
             actions={
-              <>
+              <div className={styles.choice}>
                 <LinkButton href={place.to({ pane: { pane: "read", url: webLink } })}>Open</LinkButton>
-                <Button kind="quiet" onClick={() => setWebLink(undefined)}>
-                  Dismiss
-                </Button>
-              </>
+                <Button icon={X} label="Dismiss" onClick={() => setWebLink(undefined)} />
+              </div>
             }
           >
             This page wants to open <code className={styles.address}>{webLink}</code>

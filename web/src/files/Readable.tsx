@@ -6,7 +6,7 @@ import { Empty, Loaded } from "../ui/State";
 
 const obstacles: Partial<Record<string, [icon: LucideIcon, title: string, advice: string]>> = {
   FILE_IS_BINARY: [Binary, "This file is not text", "Download it to open it in another program."],
-  TEXT_TOO_LARGE: [FileText, "Too large to show", "Text is shown up to 2 MiB. Download it to read it."],
+  TEXT_TOO_LARGE: [FileText, "Too large to show", "Text is shown up to 2 MiB. Download it to open it in another program."],
   SECRET_FILE: [FileLock, "This file is secret", "Homebase never serves its own secrets or an agent's credentials."],
   FILE_NOT_FOUND: [FileQuestion, "There is no such file", "It may have been moved or deleted. If it appears, it shows here."],
 };

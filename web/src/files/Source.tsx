@@ -23,7 +23,7 @@ export function Source({ text, language, line }: { text: string; language: strin
   }, [target]);
 
   if (!text) return <Empty icon={File} title="This file is empty" />;
-  const gutter = { width: `${String(lines.length).length + 4}ch` };
+  const gutter = { width: `${String(lines.length).length + 3}ch` };
   return (
     <VList ref={list} role="region" aria-label="Source" tabIndex={0} className={styles.source} data={rows} itemSize={20}>
       {({ index, part, text }) => (

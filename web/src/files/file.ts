@@ -2,6 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { follow, transport } from "../api/client";
 import type { FolderEntry } from "../api/generated";
+import { isTransient } from "../api/transport";
 import { baseName } from "../text/format";
 
 /** The parameters by which every file method names a file or a folder. */
@@ -47,6 +48,8 @@ export function useVersion({ projectDirectory, path, allowExternalFile }: FileAt
   return version;
 }
 
+const retryMs = 1000;
+
 /** Reads once for each key, and shows the last result meanwhile. Nothing is kept afterwards, since files are large. */
 export function useRead<Data>(queryKey: unknown[], read: (signal: AbortSignal) => Promise<Data>) {
   return useQuery({
@@ -55,6 +58,7 @@ export function useRead<Data>(queryKey: unknown[], read: (signal: AbortSignal) =
     placeholderData: keepPreviousData,
     staleTime: Infinity,
     gcTime: 0,
+    refetchInterval: ({ state }) => isTransient(state.error) && retryMs,
   });
 }
 

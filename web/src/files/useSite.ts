@@ -1,3 +1,4 @@
+import { useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { follow, transport, useCall } from "../api/client";
 import { hasReason } from "../api/transport";
@@ -26,18 +27,22 @@ export function useSite(file: FileAt) {
   const page = query.data && trail.address ? query.data.fileAt(trail.address) : file.path;
   useChanges({ ...file, path: page.replace(/(^|\/)$/, "$1index.html") }, reload);
 
-  const check = useEffectEvent(() =>
-    transport.call("preview.get", { previewId }).catch((error) => {
-      if (query.isSuccess && hasReason(error, "PREVIEW_NOT_FOUND")) reload();
-    }),
-  );
+  const stamp = query.isPlaceholderData ? undefined : query.data?.stamp;
+  const check = useQuery({
+    queryKey: ["site check", stamp],
+    queryFn: () => transport.call("preview.get", { previewId }),
+    enabled: stamp !== undefined,
+    refetchInterval: checkMs,
+    gcTime: 0,
+  });
+  const forgotten = hasReason(check.error, "PREVIEW_NOT_FOUND");
+  const onForgotten = useEffectEvent(reload);
   useEffect(() => {
-    const checking = setInterval(() => void check(), checkMs);
-    return () => {
-      clearInterval(checking);
-      transport.call("preview.close", { previewId }).catch(() => undefined); // It expires anyway.
-    };
-  }, [previewId]);
+    if (forgotten) onForgotten();
+  }, [forgotten]);
+
+  // If closing fails, the preview expires anyway.
+  useEffect(() => () => void transport.call("preview.close", { previewId }).catch(() => undefined), [previewId]);
 
   return {
     query,

@@ -7,7 +7,7 @@ import { DiffLines, plainLines, spellOut } from "./DiffLines";
 /** A longer diff is one plain text, which costs next to nothing. */
 const maxStyledLines = 2000;
 
-/** Shows every line of one file's diff. Long lines wrap, so that nothing lies out of sight. */
+/** Shows every line that it is given, wrapped so that nothing lies out of sight. The caller says if the diff was cut. */
 export function Diff({ file }: { file: FileDiff }) {
   const parser = useQuery({ queryKey: ["diff parser"], queryFn: () => import("./DiffNumbers"), staleTime: Infinity }).data;
   const lines = useMemo(() => {
@@ -17,7 +17,6 @@ export function Diff({ file }: { file: FileDiff }) {
   return (
     <div className={styles.diff}>
       {lines ? <DiffLines path={file.movedTo || file.path} lines={lines} /> : <pre>{spellOut(file.diff)}</pre>}
-      {file.truncated && <p>This is only the start of the diff.</p>}
       {!file.diff && !file.truncated && <p>{file.binary ? "This file is not text." : "No lines changed."}</p>}
     </div>
   );
