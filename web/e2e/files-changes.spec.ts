@@ -10,7 +10,7 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
   await world.write("committed.txt", "On the branch\n");
   await world.commit();
   const id = await world.session(agent, "PERMISSION_MODE_FULL");
-  await world.play(id, { edit: { path: world.path("earlier.txt"), new: "From an earlier turn" } });
+  await world.play(id, { delegate: await world.script({ edit: { path: world.path("notes.txt"), new: "From a subagent" } }) });
 
   await world.visit(page, `/s/${id}?pane=changes`);
   const pane = page.getByRole("region", { name: "Pane" });
@@ -22,8 +22,9 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
       expect(await diffs.textContent()).toContain(text);
     }).toPass();
 
-  await test.step("the last turn follows the runs, and has the whole of a long edit", async () => {
-    await expect(diffs).toContainText("From an earlier turn");
+  await test.step("the last turn follows the runs, and has a subagent's edit and the whole of a long one", async () => {
+    await expect(diffs).toContainText("From a subagent");
+    await expect.poll(async () => (await world.call("session.get", { appSessionId: id })).session?.backgroundRunIds).toEqual([]);
     await world.play(
       id,
       { read: world.path("price.ts") },

@@ -27,8 +27,8 @@ export default function ChangesPane({ session, scope: named, path }: { session: 
   const place = usePlace();
   const [, navigate] = useLocation();
   const [refreshes, setRefreshes] = useState(0);
-  // This changes when a run starts or ends, even one too short to be seen running.
-  const moment = `${session.activeRun?.id ?? session.activeAt} ${refreshes}`;
+  // This changes when a run or its background work ends, even a run too short to be seen running.
+  const moment = `${session.activeRun?.id ?? session.activeAt} ${session.backgroundRunIds} ${refreshes}`;
   const { projectDirectory } = session;
   const branch = useQuery({
     queryKey: ["branch", projectDirectory, moment],

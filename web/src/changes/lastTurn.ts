@@ -6,10 +6,10 @@ import { relativeTo } from "../text/format";
 const blockBytes = 256 << 10;
 const maxPatchBytes = 8 << 20;
 
-/** Returns the edits of a session's latest run, its subagents' too, with those to one file joined in order. */
+/** Returns the edits of a session's last turn, with those to one file joined in order. */
 export async function lastTurn(session: Session, signal: AbortSignal): Promise<FileDiff[]> {
   const byPath = new Map<string, FileDiff>();
-  for (const { state, fileChange } of await latestRun(session.id, "", signal)) {
+  for (const { state, fileChange } of await turnRows(session.id, "", signal)) {
     if (!fileChange || state !== "ROW_STATE_COMPLETED") continue;
     for (const edit of await uncut(session.id, fileChange, signal)) {
       const [path = "", movedTo = ""] = [edit.path, edit.movedTo].map((name) => relativeTo(session.projectDirectory, name));
@@ -26,19 +26,21 @@ function joined(earlier: FileDiff, later: FileDiff): FileDiff {
   return { ...later, kind: isNew ? earlier.kind : later.kind, diff, truncated: earlier.truncated || later.truncated };
 }
 
-/** Pages back through a timeline until the run changes, and puts each subagent's rows in place of its own. */
-async function latestRun(appSessionId: string, threadId: string, signal: AbortSignal): Promise<Row[]> {
+/**
+ * Returns the rows since the user's last message, with each subagent's in place of its own. That can be more than one
+ * run, since an agent starts another by itself when work in the background ends.
+ */
+async function turnRows(appSessionId: string, threadId: string, signal: AbortSignal): Promise<Row[]> {
   let rows: Row[] = [];
   let pageToken = "";
-  let runId: string | undefined;
   do {
     const page = await transport.call("timeline.list", { appSessionId, threadId, pageToken, pageSize: 200 }, signal);
     const sorted = page.rows.toSorted((a, b) => a.position - b.position);
-    runId ??= sorted.findLast((row) => row.runId)?.runId;
-    rows = [...sorted.filter((row) => row.runId === runId), ...rows];
-    pageToken = runId && sorted.every((row) => !row.runId || row.runId === runId) ? page.nextPageToken : "";
+    const start = threadId ? -1 : sorted.findLastIndex(({ userMessage }) => userMessage && !userMessage.steered);
+    rows = [...sorted.slice(start + 1), ...rows];
+    pageToken = start < 0 ? page.nextPageToken : "";
   } while (pageToken);
-  const expand = (row: Row) => (row.subagent?.threadId ? latestRun(appSessionId, row.subagent.threadId, signal) : [row]);
+  const expand = (row: Row) => (row.subagent?.threadId ? turnRows(appSessionId, row.subagent.threadId, signal) : [row]);
   return (await Promise.all(rows.map(expand))).flat();
 }
 
