@@ -10,7 +10,7 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
   await world.write("committed.txt", "On the branch\n");
   await world.commit();
   const id = await world.session(agent, "PERMISSION_MODE_FULL");
-  await world.play(id, { delegate: await world.script({ edit: { path: world.path("notes.txt"), new: "From a subagent" } }) });
+  await world.play(id, { edit: { path: world.path("earlier.txt"), new: "From an earlier turn" } });
 
   await world.visit(page, `/s/${id}?pane=changes`);
   const pane = page.getByRole("region", { name: "Pane" });
@@ -22,9 +22,8 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
       expect(await diffs.textContent()).toContain(text);
     }).toPass();
 
-  await test.step("the last turn follows the runs, and has a subagent's edit and the whole of a long one", async () => {
-    await expect(diffs).toContainText("From a subagent");
-    await expect.poll(async () => (await world.call("session.get", { appSessionId: id })).session?.backgroundRunIds).toEqual([]);
+  await test.step("the last turn follows the runs, and has the whole of a long edit", async () => {
+    await expect(diffs).toContainText("From an earlier turn");
     await world.play(
       id,
       { read: world.path("price.ts") },
@@ -76,5 +75,17 @@ test("the three diffs, with a comment and a commit that reach the model @phone",
     await page.getByRole("button", { name: "Send", exact: true }).click();
     const heard = async () => (await world.requests()).flatMap(({ Body }) => Body.match(/Leave out table[^"]*/) ?? []).at(0);
     await expect.poll(heard).toMatch(/price\.ts:3\\n> +return Math\.round\(net \* 1\.2\);\\n\\nName this rate\./);
+  });
+
+  await test.step("a subagent's edit belongs to the turn, and Push is a prompt too", async () => {
+    await expect
+      .poll(async () => (await world.call("session.get", { appSessionId: id })).session?.state)
+      .toBe("SESSION_STATE_IDLE");
+    await page.goto(new URL("?pane=changes", page.url()).href);
+    await expect(pane).toContainText("No edits in the last turn");
+    await world.play(id, { delegate: await world.script({ edit: { path: world.path("notes.txt"), new: "From a subagent" } }) });
+    await expect(diffs).toContainText("From a subagent");
+    await pane.getByRole("button", { name: "Push" }).click();
+    await expect(page.locator("#composer")).toHaveValue(/^Push this branch/);
   });
 });
