@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -20,6 +21,9 @@ func compile(request *pb.SearchOutputRequest) (finder, error) {
 	}
 	if !request.GetRegex() && !request.GetIgnoreCase() {
 		return (&literal{query: []byte(query)}).find, nil
+	}
+	if !request.GetRegex() && utf8.RuneCountInString(query) == len(query) {
+		return newCaseless(query).find, nil
 	}
 	if !request.GetRegex() {
 		query = regexp.QuoteMeta(query)

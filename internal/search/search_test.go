@@ -112,3 +112,25 @@ func TestLiteralAgreesWithIndex(t *testing.T) {
 		expect.Equal(t, fmt.Sprintf("%q in %q", query, text), got, strings.Index(text, query))
 	}
 }
+
+func TestIgnoresCaseAsARegularExpressionDoes(t *testing.T) {
+	const alphabet = "aAzZ@[`{\xc1\xe1"
+	for seed := range uint64(16) {
+		random := rand.New(rand.NewPCG(seed, 1))
+		pick := func(count int, from string) string {
+			picked := make([]byte, count)
+			for i := range picked {
+				picked[i] = from[random.IntN(len(from))]
+			}
+			return string(picked)
+		}
+		// The second line has its match across the edge of a window.
+		query := pick(4, alphabet[:8])
+		text := strings.Repeat("-", 16<<10-int(seed)) + "\n" + strings.ToUpper(query) + "\n" + pick(80<<10, strings.Repeat(alphabet, 9)+"\n")
+		got, err := page(text, &pb.SearchOutputRequest{Query: query, IgnoreCase: true})
+		expect.NoError(t, err)
+		want, err := page(text, &pb.SearchOutputRequest{Query: regexp.QuoteMeta(query), IgnoreCase: true, Regex: true})
+		expect.NoError(t, err)
+		expect.Equal(t, query, got.GetMatches(), want.GetMatches())
+	}
+}
