@@ -169,3 +169,11 @@ test("the keyboard reaches every screen", async ({ page, world, agent }) => {
   await expect(page.getByRole("dialog", { name: "Keyboard shortcuts" })).toBeVisible();
   await checkScreen(page, "shortcuts");
 });
+
+test("a request shows behind no pane @phoneOnly", async ({ page, world, agent }) => {
+  const session = await world.session(agent);
+  await world.visit(page, `/s/${session}?pane=files`);
+  await world.send(session, { command: "touch file" });
+  await page.getByRole("link", { name: "Answer" }).click();
+  await expect(page.getByRole("button", { name: "Allow", exact: true })).toBeInViewport();
+});

@@ -8,6 +8,8 @@ const shortcuts = [
   ["Files", "Alt + F"],
   ["Changes", "Alt + C"],
   ["Write a message", "Alt + M"],
+  ["Steer the run", "Ctrl or ⌘ + Enter"],
+  ["Allow, always allow, deny", "Alt + Y A X"],
   ["This list", "?"],
 ];
 

@@ -1,6 +1,7 @@
 import { lazy, type ReactNode, Suspense } from "react";
 import type { Session } from "../api/generated";
-import { Loading } from "../ui/State";
+import { LinkButton } from "../ui/Button";
+import { Loading, Note } from "../ui/State";
 import { Boundary } from "./Boundary";
 import { type Pane, usePlace } from "./place";
 import styles from "./Workspace.module.css";
@@ -12,7 +13,7 @@ const OutputPane = lazy(() => import("../output/OutputPane"));
 
 /** A conversation and the pane that the URL names: side by side if there is room, and otherwise the pane alone. */
 export function Workspace({ session, children }: { session?: Session; children?: ReactNode }) {
-  const { pane, dir } = usePlace();
+  const { pane, dir, to } = usePlace();
   return (
     <div className={styles.workspace}>
       {children && <div className={styles.conversation}>{children}</div>}
@@ -23,6 +24,13 @@ export function Workspace({ session, children }: { session?: Session; children?:
               <PaneContent pane={pane} session={session} directory={session?.projectDirectory ?? dir ?? ""} />
             </Suspense>
           </Boundary>
+          {session?.state === "SESSION_STATE_WAITING" && (
+            <div className={styles.waiting}>
+              <Note tone="warning" actions={<LinkButton href={to({ pane: undefined })}>Answer</LinkButton>}>
+                The agent is waiting for you.
+              </Note>
+            </div>
+          )}
         </section>
       )}
     </div>
