@@ -23,6 +23,9 @@ LINT_STAMP    := $(call stamp,$(GOLANGCI_LINT))
 WEB_PACKAGES  := web/node_modules/.package-lock.json
 done = @mkdir -p $(@D) && touch $@
 
+# gRPC's tracing page needs templates, which keep the linker from dropping unused methods.
+export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
+
 .PHONY: build web run demo test browser-test bench lint generate tools
 
 build:
