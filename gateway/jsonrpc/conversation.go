@@ -3,7 +3,6 @@ package jsonrpc
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -27,15 +26,14 @@ type conversation struct {
 	server    *Server
 	transport Transport
 	calls     errgroup.Group
-	streams   sync.Map      // context.CancelFunc, by request id
-	lastKeyed chan struct{} // closed when the latest keyed call is done
+	streams   sync.Map                 // context.CancelFunc, by request id
+	lastKeyed map[string]chan struct{} // by service; closed when its latest keyed call is done
 }
 
 // Converse serves a client until its transport fails or the context ends. Calls
 // run side by side, except that those whose order matters keep it.
 func (s *Server) Converse(ctx context.Context, transport Transport) {
-	c := &conversation{server: s, transport: transport, lastKeyed: make(chan struct{})}
-	close(c.lastKeyed)
+	c := &conversation{server: s, transport: transport, lastKeyed: map[string]chan struct{}{}}
 	c.calls.SetLimit(maxOpenCalls)
 	defer func() { _ = c.calls.Wait() }()
 	ctx, cancel := context.WithCancel(ctx)
@@ -61,18 +59,27 @@ func (s *Server) Converse(ctx context.Context, transport Transport) {
 }
 
 func (c *conversation) answer(ctx context.Context, requests []request, batch bool) {
-	keyed, previous, done := slices.ContainsFunc(requests, request.keyed), c.lastKeyed, make(chan struct{})
+	previous, done := map[string]chan struct{}{}, make(chan struct{})
+	for _, r := range requests {
+		if service, ordered := r.orderedAt(); ordered {
+			previous[service] = c.lastKeyed[service]
+		}
+	}
 	started := c.start(ctx, requests, func() {
-		if keyed {
-			<-previous
+		for _, earlier := range previous {
+			if earlier != nil {
+				<-earlier
+			}
 		}
 		// A client that sends and hangs up still meant what it sent.
 		reply := c.server.answer(context.WithoutCancel(ctx), requests, batch)
 		close(done)
 		c.send(ctx, reply)
 	})
-	if started && keyed {
-		c.lastKeyed = done
+	for service := range previous {
+		if started {
+			c.lastKeyed[service] = done
+		}
 	}
 }
 

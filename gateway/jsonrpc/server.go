@@ -91,8 +91,11 @@ func (r request) streams() bool {
 	return ok && r.invalid == nil && method.IsStreamingServer()
 }
 
-// keyed holds for the calls whose order matters, such as outbox.submit.
-func (r request) keyed() bool {
-	method, ok := api.ByName(r.method)
-	return ok && method.Keyed()
+// orderedAt names the service of a call whose order matters, such as outbox.submit.
+// Order is kept within a service, so that a slow checkout holds up no message.
+func (r request) orderedAt() (service string, ordered bool) {
+	if method, ok := api.ByName(r.method); ok && method.Keyed() {
+		return method.Process, true
+	}
+	return "", false
 }

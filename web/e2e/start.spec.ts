@@ -177,3 +177,34 @@ test("a request shows behind no pane @phoneOnly", async ({ page, world, agent })
   await page.getByRole("link", { name: "Answer" }).click();
   await expect(page.getByRole("button", { name: "Allow", exact: true })).toBeInViewport();
 });
+
+test("leaving a screen does not put it behind the back button @phoneOnly", async ({ page, world, agent }) => {
+  await world.session(agent);
+  await world.visit(page, "/settings");
+  await page.getByRole("link", { name: "Sessions", exact: true }).click();
+  await page.locator('nav a[href^="/s/"]').click();
+  await page.getByRole("link", { name: "Files" }).click();
+  await page.getByRole("link", { name: "Close pane" }).click();
+  await expect(page).toHaveURL(/\/s\/[\w-]+$/);
+  await page.goBack();
+  await expect(page).toHaveURL(/\d\/$/);
+});
+
+test("a preview cannot take the keyboard", async ({ page, world, agent }) => {
+  const session = await world.session(agent);
+  const thief = (title: string) => `<input><script>document.querySelector("input").focus(); document.write("${title}")</script>`;
+  await world.write("page.html", thief("First"));
+  await world.visit(page, `/s/${session}?pane=files&path=page.html`);
+  await expect(page.frameLocator("iframe").getByText("First")).toBeVisible();
+  const field = page.getByLabel("Message", { exact: true });
+  await field.click();
+  await page.keyboard.type("my private ");
+  await world.write("page.html", thief("Second"));
+  await expect(page.frameLocator("iframe").getByText("Second")).toBeVisible();
+  await page.keyboard.type("words");
+  await expect(field).toHaveValue("my private words");
+
+  await page.frameLocator("iframe").getByRole("textbox").click();
+  await page.keyboard.type("for the page");
+  await expect(page.frameLocator("iframe").getByRole("textbox")).toHaveValue("for the page");
+});

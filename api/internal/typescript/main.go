@@ -28,11 +28,11 @@ func main() {
 		}
 		fmt.Fprintf(table, "  %q: { params: %s; result: %s };\n", method.Public.GetName(), declared.message(method.Input()), declared.message(method.Output()))
 	}
-	out := fmt.Sprintf("// Code generated from api/homebase/v1 by `make generate`. DO NOT EDIT.\n\nexport interface Calls {\n%s}\n\nexport interface Streams {\n%s}\n", &unary, &streams)
+	out := fmt.Appendf(nil, "// Code generated from api/homebase/v1 by `make generate`. DO NOT EDIT.\n\nexport interface Calls {\n%s}\n\nexport interface Streams {\n%s}\n", &unary, &streams)
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
-		out += "\n" + declared[name]
+		out = append(out, "\n"+declared[name]...)
 	}
-	if err := os.WriteFile(os.Args[1], []byte(out), 0o644); err != nil {
+	if err := os.WriteFile(os.Args[1], out, 0o644); err != nil {
 		log.Fatal(err)
 	}
 }
@@ -89,10 +89,10 @@ func (d declarations) value(field protoreflect.FieldDescriptor) string {
 
 func (d declarations) enum(enum protoreflect.EnumDescriptor) (name string) {
 	name = string(enum.Name())
-	declaration := "export type " + name + " ="
+	var values strings.Builder
 	for i := range enum.Values().Len() {
-		declaration += fmt.Sprintf("\n  | %q", enum.Values().Get(i).Name())
+		fmt.Fprintf(&values, "\n  | %q", enum.Values().Get(i).Name())
 	}
-	d[name] = declaration + ";\n"
+	d[name] = fmt.Sprintf("export type %s =%s;\n", name, &values)
 	return name
 }

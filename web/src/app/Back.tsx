@@ -1,10 +1,31 @@
-import { ChevronLeft } from "lucide-react";
-import { useLocation } from "wouter";
+import { ChevronLeft, type LucideIcon } from "lucide-react";
+import { type AroundNavHandler, useLocation } from "wouter";
 import { LinkButton } from "../ui/Button";
 import { usePhone } from "../ui/media";
+
+/** Has each entry of the history remember the one before it. */
+export const rememberOrigin: AroundNavHandler = (navigate, to, options) =>
+  navigate(to, { ...options, state: options?.replace ? history.state : location.pathname + location.search });
+
+/** Leaves a screen without adding to the history, so that the back button does not open it again. */
+export function Leave({ icon, label, href }: { icon: LucideIcon; label: string; href: string }) {
+  return (
+    <LinkButton
+      icon={icon}
+      label={label}
+      href={href}
+      replace
+      onClick={(event) => {
+        if (history.state !== href) return;
+        event.preventDefault();
+        history.back();
+      }}
+    />
+  );
+}
 
 /** Leads to the list of sessions, on a screen too narrow to show it. */
 export function BackToList() {
   const [path] = useLocation();
-  return usePhone() && path !== "/" ? <LinkButton icon={ChevronLeft} label="Sessions" href="/" /> : null;
+  return usePhone() && path !== "/" ? <Leave icon={ChevronLeft} label="Sessions" href="/" /> : null;
 }

@@ -48,7 +48,9 @@ export function Composer({ session }: { session: Session }) {
       <div className={styles.composer} data-dragging={dragging || undefined}>
         {draft.replacing && (
           <div className={styles.replacing}>
-            <p role="status">This replaces your message and all that followed it. Files are not restored.</p>
+            <p role="status">
+              This replaces your message and all that followed it. Files are not restored. Attach again what it needs.
+            </p>
             <Button kind="quiet" onClick={() => closeDraft(id)}>
               Cancel
             </Button>

@@ -23,6 +23,7 @@ export class FileGone extends Error {
 }
 
 const maxBytes = 2 ** 31;
+const lockLagMs = 1000;
 const added = new Map<string, { file: Blob; copied?: Promise<void> }>();
 const uploads = new Map<string, { done: Promise<void>; stop: AbortController }>();
 
@@ -32,7 +33,13 @@ const copyName = (id: string) => `/attachments/${id}`;
 const withoutCopy = () => undefined;
 
 async function saveCopy(id: string, file: Blob): Promise<void> {
-  await (await copies()).put(copyName(id), new Response(file));
+  await navigator.locks.request(copyName(id), async () => (await copies()).put(copyName(id), new Response(file)));
+}
+
+/** Waits for a copy that another tab is still making. News of the file may arrive just before that tab has its lock. */
+async function readCopy(id: string): Promise<Blob | undefined> {
+  if (!(await caches.match(copyName(id)))) await new Promise((resolve) => setTimeout(resolve, lockLagMs));
+  return (await navigator.locks.request(copyName(id), () => caches.match(copyName(id))))?.blob();
 }
 
 async function deleteCopy(id: string): Promise<void> {
@@ -76,7 +83,7 @@ async function transfer(appSessionId: string, { id, name, byteCount }: Attached,
   const report = (share: number) => useUploads.setState({ [id]: { share } });
   report(useUploads.getState()[id]?.share ?? 0);
   if (byteCount > maxBytes) throw new Error("A file can be at most 2 GiB.");
-  const file = added.get(id)?.file ?? (await (await caches.match(copyName(id)).catch(withoutCopy))?.blob());
+  const file = added.get(id)?.file ?? (await readCopy(id).catch(withoutCopy));
   if (!file) throw new FileGone();
   if (!added.has(id)) added.set(id, { file }); // Its hash is then made only once.
   const { hash, sendChunks } = await persistently(loadChunks);

@@ -66,8 +66,7 @@ export function addComment(sessionId: string, comment: LineComment): void {
 
 export function beginReplace(sessionId: string, messageId: string, text: string): void {
   changeDraft(sessionId, ({ replacing, fast: _, ...content }) => ({
-    ...blank,
-    text,
+    ...(replacing?.messageId === messageId ? content : { ...blank, text }),
     replacing: { messageId, earlier: replacing?.earlier ?? content },
   }));
   focusComposer();

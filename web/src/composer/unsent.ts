@@ -91,7 +91,8 @@ async function deliver(message: Unsent): Promise<void> {
         if (!(error instanceof FileGone)) throw error;
       });
     }
-    if (!amend(operationId, { offered: true })) return;
+    // Another tab may have shown it as refused meanwhile.
+    if (unsent.get(operationId)?.refusal || !amend(operationId, { offered: true })) return;
     await persistently(() =>
       transport.call("outbox.submit", {
         appSessionId: sessionId,

@@ -3,6 +3,7 @@ import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../api/client";
 import { usePlace } from "../app/place";
+import { useArmed } from "../requests/guard";
 import { baseName } from "../text/format";
 import { Button, LinkButton } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
@@ -11,6 +12,15 @@ import type { FileAt } from "./file";
 import { readFrameMessage } from "./frameMessage";
 import { Readable } from "./Readable";
 import { useSite } from "./useSite";
+
+/** Waits after each change to the list, so that a script cannot swap it just before the click. */
+function Allow({ onClick }: { onClick(): void }) {
+  return (
+    <Button disabled={!useArmed()} onClick={onClick}>
+      Allow
+    </Button>
+  );
+}
 
 /** An HTML document in its sandbox. */
 export function Preview({ file }: { file: FileAt }) {
@@ -62,7 +72,7 @@ export function Preview({ file }: { file: FileAt }) {
       <div className={styles.notes}>
         <Failure error={following.error} />
         {blocked.length > 0 && (
-          <Note tone="warning" actions={<Button onClick={() => allow(blocked)}>Allow</Button>}>
+          <Note tone="warning" actions={<Allow key={blocked.join()} onClick={() => allow(blocked)} />}>
             Blocked <code>{blocked.join(", ")}</code>. Once allowed, the page can send your files there.
           </Note>
         )}
@@ -89,6 +99,8 @@ export function Preview({ file }: { file: FileAt }) {
             title={`Preview of ${baseName(file.path)}`}
             src={src}
             sandbox="allow-scripts"
+            // Or a page could take the keyboard, and with it a message that is being typed.
+            allow="focus-without-user-activation 'none'"
             referrerPolicy="no-referrer"
             className={styles.frame}
           />

@@ -10,6 +10,7 @@ import { Input } from "../ui/Field";
 import { Form } from "../ui/Form";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Failure } from "../ui/State";
+import { save } from "../ui/save";
 import { agentName } from "./options";
 
 const dialogs = { rename: Rename, terminal: Terminal, delete: Delete };
@@ -59,11 +60,9 @@ async function saveAsMarkdown(session: Session): Promise<void> {
     pages.push(page.markdown);
     pageToken = page.nextPageToken;
   } while (pageToken);
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob(pages, { type: "text/markdown" }));
-  link.download = `${session.title.slice(0, 60) || "Session"}.md`;
-  link.click();
-  URL.revokeObjectURL(link.href);
+  const url = URL.createObjectURL(new Blob(pages, { type: "text/markdown" }));
+  save(url, `${session.title.slice(0, 60) || "Session"}.md`);
+  URL.revokeObjectURL(url);
 }
 
 interface DialogProps {

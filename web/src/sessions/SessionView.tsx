@@ -3,8 +3,10 @@ import { Page } from "../app/Page";
 import { usePlace } from "../app/place";
 import { Workspace } from "../app/Workspace";
 import { Composer } from "../composer/Composer";
+import { useDraft, wording } from "../composer/drafts";
 import { Requests } from "../requests/Requests";
 import { Timeline } from "../timeline/Timeline";
+import { TextArea } from "../ui/Field";
 import { Failure, Loading } from "../ui/State";
 import { useMarkSeen } from "./attention";
 import { useProject } from "./groups";
@@ -15,11 +17,21 @@ import { TrustNote } from "./TrustNote";
 
 export function SessionView({ id }: { id: string }) {
   const { session, error } = useSession(id);
-  if (error || !session) return <Page title="Session">{error ? <Failure error={error} /> : <Loading />}</Page>;
+  if (error || !session) return <Page title="Session">{error ? <Missing id={id} error={error} /> : <Loading />}</Page>;
   return (
     <Workspace session={session}>
       <Conversation session={session} />
     </Workspace>
+  );
+}
+
+function Missing({ id, error }: { id: string; error: Error }) {
+  const draft = wording(useDraft(id));
+  return (
+    <>
+      <Failure error={error} />
+      {draft && <TextArea readOnly aria-label="Your draft" rows={8} value={draft} />}
+    </>
   );
 }
 

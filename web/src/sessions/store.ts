@@ -1,5 +1,5 @@
 import { create } from "zustand";
-import { follow, useCall } from "../api/client";
+import { follow, refresh, useCall } from "../api/client";
 import type { Session } from "../api/generated";
 
 interface Sessions {
@@ -25,6 +25,7 @@ export function watchSessions(): void {
       const byId = arriving ?? { ...useSessions.getState().byId };
       if (upsert) byId[upsert.id] = upsert;
       if (deleted) delete byId[deleted];
+      if (deleted || caughtUp) void refresh("session.get"); // An archived session is not in the set.
       if (caughtUp) arriving = undefined;
       if (!arriving) useSessions.setState({ byId, loaded: true });
     },

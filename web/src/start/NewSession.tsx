@@ -90,8 +90,9 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
     });
     if (!session) return;
     if (text.trim()) sendMessage(session.id, { text });
-    useForm.setState({ text: "", projectId: project.id, agent: choice.agent });
-    navigate(sessionHref(session.id), { replace: true });
+    // The user may have gone on to something else during a long set-up.
+    useForm.setState((form) => ({ text: form.text === text ? "" : form.text, projectId: project.id, agent: choice.agent }));
+    if (location.pathname === "/new") navigate(sessionHref(session.id), { replace: true });
   });
 
   const worktrees = project.worktrees.map((tree) => ({ value: tree.directory, label: worktreeName(project, tree.directory) }));
@@ -105,6 +106,7 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
               id={id}
               rows={4}
               autoFocus
+              readOnly={start.isPending}
               placeholder="What should the agent do? You can also say so later."
               value={text}
               onChange={(event) => useForm.setState({ text: event.target.value })}
@@ -156,7 +158,9 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
             </Field>
           </FieldRow>
         )}
-        <AgentFields choice={choice} onChange={setChosen} />
+        <fieldset disabled={start.isPending} style={{ display: "contents" }}>
+          <AgentFields choice={choice} onChange={setChosen} />
+        </fieldset>
         <TrustNote project={project} directory={directory || main} />
         {setup?.output && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.

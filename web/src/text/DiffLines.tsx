@@ -13,11 +13,11 @@ export interface DiffLine {
 const kinds: Partial<Record<string, DiffLine["kind"]>> = { "+": "added", "-": "removed", " ": "kept" };
 const signs = { added: "+", removed: "-", kept: " ", remark: " " };
 
-/** Spells out control characters, and those that make text read in another order than it runs. */
+/** Spells out control and invisible characters. Unlike a command, a file may join emoji and letters, or start with a mark. */
 export function spellOut(text: string): string {
   return text.replace(
-    /(?![\t\n]|\r\n|\r$)[\p{Cc}\p{Bidi_Control}]/gu,
-    (mark) => `<U+${mark.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}>`,
+    /(?![\t\n]|\r\n|\r$|\u200c|\u200d|\ufeff)[\p{Cc}\p{Cf}]/gu,
+    (mark) => `<U+${mark.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`,
   );
 }
 

@@ -1,10 +1,22 @@
 import { create, type StoreApi, type UseBoundStore } from "zustand";
-import { persist } from "zustand/middleware";
+import { createJSONStorage, persist } from "zustand/middleware";
+
+const storage = {
+  getItem: (key: string) => localStorage.getItem(key),
+  removeItem: (key: string) => localStorage.removeItem(key),
+  setItem(key: string, value: string) {
+    try {
+      localStorage.setItem(key, value);
+    } catch {
+      // Storage is full, so the change lasts only as long as this page.
+    }
+  },
+};
 
 /** Makes a store that this device keeps, and that its tabs share. */
 export function stored<State extends object>(name: string, initial: State): UseBoundStore<StoreApi<State>> {
   const key = `homebase.${name}`;
-  const store = create<State>()(persist(() => initial, { name: key }));
+  const store = create<State>()(persist(() => initial, { name: key, storage: createJSONStorage(() => storage) }));
   addEventListener("storage", (event) => {
     if (event.key === key) void store.persist.rehydrate();
   });
