@@ -1,0 +1,1 @@
+export{t as default}from"./java-Clv7MO61.js";

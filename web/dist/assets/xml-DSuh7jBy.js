@@ -1,0 +1,1 @@
+export{t as default}from"./xml-B5dEXjOl.js";
