@@ -61,7 +61,7 @@ lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 	go mod tidy -diff
 	go vet ./...
 	GOOS=darwin go vet ./agentbridge/child ./services/files/confine ./cli/supervisor
-	.tools/bin/golangci-lint run
+	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" .tools/bin/golangci-lint run
 	go test -count=1 ./test/rules
 	npm --prefix web run --silent lint
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && npm --prefix web run --silent build -- --logLevel warn --emptyOutDir --outDir "$$fresh" && \
