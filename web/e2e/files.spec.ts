@@ -234,3 +234,22 @@ test("an HTML report runs in its sandbox, and its web links open as articles @ph
   });
   outside.close();
 });
+
+test("a preview does not reload into a message that is being written", async ({ page, world, agent }) => {
+  const session = await world.session(agent);
+  await world.write("page.html", "<p>First</p>");
+  await world.visit(page, `/s/${session}?pane=files&path=page.html`);
+  await expect(page.frameLocator("iframe").getByText("First")).toBeVisible();
+  const field = page.getByLabel("Message", { exact: true });
+  await field.click();
+  await page.keyboard.type("my private ");
+  // The watch may not have begun by the first write.
+  await expect(async () => {
+    await world.write("page.html", '<p>Second</p><input><script>document.querySelector("input").focus()</script>');
+    await expect(page.getByText("This page has changed")).toBeVisible({ timeout: 1000 });
+  }).toPass();
+  await page.keyboard.type("words");
+  await expect(field).toHaveValue("my private words");
+  await field.blur();
+  await expect(page.frameLocator("iframe").getByText("Second")).toBeVisible();
+});

@@ -189,22 +189,3 @@ test("leaving a screen does not put it behind the back button @phoneOnly", async
   await page.goBack();
   await expect(page).toHaveURL(/\d\/$/);
 });
-
-test("a preview cannot take the keyboard", async ({ page, world, agent }) => {
-  const session = await world.session(agent);
-  const thief = (title: string) => `<input><script>document.querySelector("input").focus(); document.write("${title}")</script>`;
-  await world.write("page.html", thief("First"));
-  await world.visit(page, `/s/${session}?pane=files&path=page.html`);
-  await expect(page.frameLocator("iframe").getByText("First")).toBeVisible();
-  const field = page.getByLabel("Message", { exact: true });
-  await field.click();
-  await page.keyboard.type("my private ");
-  await world.write("page.html", thief("Second"));
-  await expect(page.frameLocator("iframe").getByText("Second")).toBeVisible();
-  await page.keyboard.type("words");
-  await expect(field).toHaveValue("my private words");
-
-  await page.frameLocator("iframe").getByRole("textbox").click();
-  await page.keyboard.type("for the page");
-  await expect(page.frameLocator("iframe").getByRole("textbox")).toHaveValue("for the page");
-});

@@ -26,7 +26,7 @@ function Allow({ onClick }: { onClick(): void }) {
 export function Preview({ file }: { file: FileAt }) {
   const place = usePlace();
   const [, navigate] = useLocation();
-  const { query, trail, allowed, allow, isPage } = useSite(file);
+  const { query, trail, allowed, allow, isPage, outdated } = useSite(file);
   const site = query.data;
   const frame = useRef<HTMLIFrameElement>(null);
   const [reported, setReported] = useState<string[]>([]);
@@ -71,6 +71,7 @@ export function Preview({ file }: { file: FileAt }) {
       </div>
       <div className={styles.notes}>
         <Failure error={following.error} />
+        {outdated && <Note tone="info">This page has changed. It reloads when you have finished writing.</Note>}
         {blocked.length > 0 && (
           <Note tone="warning" actions={<Allow key={blocked.join()} onClick={() => allow(blocked)} />}>
             Blocked <code>{blocked.join(", ")}</code>. Once allowed, the page can send your files there.
@@ -99,8 +100,6 @@ export function Preview({ file }: { file: FileAt }) {
             title={`Preview of ${baseName(file.path)}`}
             src={src}
             sandbox="allow-scripts"
-            // Or a page could take the keyboard, and with it a message that is being typed.
-            allow="focus-without-user-activation 'none'"
             referrerPolicy="no-referrer"
             className={styles.frame}
           />

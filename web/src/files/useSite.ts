@@ -4,6 +4,7 @@ import { follow, transport, useCall } from "../api/client";
 import { hasReason } from "../api/transport";
 import { useDark } from "../ui/theme";
 import { childOf, type FileAt, parentOf, useRead } from "./file";
+import { useAfterWriting } from "./keyboard";
 import { openSite } from "./site";
 import { useTrail } from "./trail";
 
@@ -23,7 +24,7 @@ export function useSite(file: FileAt) {
     return { ...site, src: site.origin + (trail.address || site.start), stamp: crypto.randomUUID() };
   });
 
-  const reload = () => trail.go(0);
+  const { request: reload, waiting: outdated } = useAfterWriting(() => trail.go(0));
   const page = query.data && trail.address ? query.data.fileAt(trail.address) : file.path;
   useChanges({ ...file, path: page.replace(/(^|\/)$/, "$1index.html") }, reload);
 
@@ -47,6 +48,7 @@ export function useSite(file: FileAt) {
   return {
     query,
     trail,
+    outdated,
     allowed,
     allow: (origins: string[]) => setAllowed([...allowed, ...origins]),
     /** Tells HTML from other files. The service rejects a path that is not under the root. */
