@@ -141,8 +141,9 @@ test("a long command is read whole, and no press answers the next request", { ta
   await request.getByRole("button", { name: "Always allow" }).click();
 
   await expect(timeline.getByText(/It resets on Jan \d, 2040/)).toBeVisible();
-  const verdicts = timeline.getByRole("button", { name: /^(Denied|Allowed|Always allowed)$/ });
-  await expect(verdicts).toHaveText(["Denied", "Allowed", "Always allowed"]);
+  // A verdict names its command unless that is just above it, which depends on how the two were interleaved.
+  const verdicts = timeline.getByRole("button", { name: /^(Run touch \w+ )?(Denied|Allowed|Always allowed)$/ });
+  await expect(verdicts).toHaveText([/Denied$/, /Allowed$/, /Always allowed$/]);
   expect((await world.call("session.get", { appSessionId: id })).session?.allowedRules).toEqual(rule);
   await checkScreen(page, "timeline-limit");
 });
