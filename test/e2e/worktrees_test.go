@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/rpc"
@@ -240,6 +241,14 @@ func TestSessionsLeaveOnlyWorktreesThatAreSurelyGone(t *testing.T) {
 	expectStaying()
 
 	m.Write(".git/config", config)
+	// An unmounted disk uncovers a folder that is older than the worktrees on it.
+	longAgo := time.Now().Add(-time.Hour)
+	expect.NoError(t, os.Chtimes(at("project.worktrees"), longAgo, longAgo))
+	scan()
+	expectStaying()
+
+	expect.NoError(t, os.Mkdir(at("project.worktrees/deleted"), 0o700))
+	expect.NoError(t, os.Remove(at("project.worktrees/deleted")))
 	scan()
 	expectMoved(staying["project.worktrees/deleted"], "project.worktrees/deleted")
 	delete(staying, "project.worktrees/deleted")

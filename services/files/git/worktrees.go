@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 	"unicode/utf8"
 )
 
@@ -88,6 +89,25 @@ func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
 		}
 	}
 	return ""
+}
+
+// LinkedAt returns when Git recorded a linked worktree's place, or the zero time.
+func (r Repository) LinkedAt(ctx context.Context, directory string) time.Time {
+	common, _ := r.Output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	records := filepath.Join(strings.TrimSuffix(common, "\n"), "worktrees")
+	entries, _ := os.ReadDir(records)
+	for _, entry := range entries {
+		record := filepath.Join(records, entry.Name(), "gitdir")
+		content, _ := os.ReadFile(record)
+		link := strings.TrimSuffix(string(content), "\n")
+		if !filepath.IsAbs(link) {
+			link = filepath.Join(filepath.Dir(record), link)
+		}
+		if info, err := os.Stat(record); err == nil && RealPath(filepath.Dir(link)) == directory {
+			return info.ModTime()
+		}
+	}
+	return time.Time{}
 }
 
 // RealPath resolves the symbolic links in as much of a path as exists, as Git does.

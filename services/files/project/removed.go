@@ -51,7 +51,7 @@ func (r *Registry) removedAmong(ctx context.Context, projectID string, suspects 
 	}
 	for _, directory := range suspects {
 		i := slices.IndexFunc(listed, func(w git.Worktree) bool { return w.Directory == directory })
-		if i < 0 || !listed[i].Locked && wasDeleted(directory, main) {
+		if i < 0 || !listed[i].Locked && wasDeleted(ctx, directory, main) {
 			removed = append(removed, &pb.RemovedWorktree{ProjectId: projectID, Directory: directory, Successor: listed[successor].Directory})
 		}
 	}
@@ -60,13 +60,18 @@ func (r *Registry) removedAmong(ctx context.Context, projectID string, suspects 
 
 // wasDeleted tells a deleted folder from one on a disk that is not mounted, which
 // Git cannot do. Such a disk leaves its mount point empty, or takes it along.
-func wasDeleted(directory, main string) bool {
+func wasDeleted(ctx context.Context, directory, main string) bool {
 	if !isAbsent(directory) {
 		return false
 	}
-	// These are on a disk that is there, since the project is.
+	// Near the project, an empty folder is usual. But a deletion changes the folder above,
+	// and an uncovered mount point is older than the worktree.
 	if above := withAncestors(directory); slices.Contains(above, main) || slices.Contains(above, WorktreesFolder(main)) {
-		return true
+		for folder := filepath.Dir(directory); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+			if info, err := os.Stat(folder); err == nil {
+				return !info.ModTime().Before(git.Repository{Folder: main}.LinkedAt(ctx, directory))
+			}
+		}
 	}
 	siblings, _ := os.ReadDir(filepath.Dir(directory))
 	return len(siblings) > 0
