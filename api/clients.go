@@ -11,6 +11,7 @@ type Clients struct {
 	pb.ArtifactServiceClient
 	pb.AttachmentServiceClient
 	pb.FileServiceClient
+	pb.LinkServiceClient
 	pb.MeshServiceClient
 	pb.OutboxServiceClient
 	pb.OutputServiceClient
@@ -30,6 +31,7 @@ func NewClients(conn grpc.ClientConnInterface) Clients {
 		pb.NewArtifactServiceClient(conn),
 		pb.NewAttachmentServiceClient(conn),
 		pb.NewFileServiceClient(conn),
+		pb.NewLinkServiceClient(conn),
 		pb.NewMeshServiceClient(conn),
 		pb.NewOutboxServiceClient(conn),
 		pb.NewOutputServiceClient(conn),

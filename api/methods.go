@@ -39,6 +39,9 @@ func (m *Method) Keyed() bool {
 	return m.idempotency == descriptorpb.MethodOptions_IDEMPOTENCY_UNKNOWN
 }
 
+// Remote reports whether a paired device may call the method.
+func (m *Method) Remote() bool { return m.Public.GetReach() == pb.Reach_REACH_REMOTE }
+
 // NewRequest returns an empty request message.
 func (m *Method) NewRequest() proto.Message { return newMessage(m.Input()) }
 

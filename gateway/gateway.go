@@ -74,7 +74,7 @@ func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard, cli
 	private.HandleFunc("POST /tickets", tickets.issue)
 
 	public := http.NewServeMux()
-	public.Handle("/", bundle{client}.before(g.protect(private)))
+	public.Handle("/", web.Site{Files: client}.Before(g.protect(private)))
 	public.HandleFunc("POST /auth/redeem", g.redeem)
 	public.HandleFunc("GET /tickets/{id}", tickets.serve)
 	return ownOriginOnly(http.MaxBytesHandler(public, maxRequestBytes)), nil

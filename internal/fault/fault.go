@@ -35,6 +35,9 @@ const (
 	RunFailed
 	Denied
 	UsageLimit
+	Offline
+	Reconnecting
+	KeyMissing
 )
 
 const statusClientClosedRequest = 499
@@ -63,6 +66,9 @@ var kinds = [...]struct {
 	RunFailed:     {"RUN_FAILED", codes.Internal, -32603, http.StatusInternalServerError, 1},
 	Denied:        {"DENIED", codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 3},
 	UsageLimit:    {"USAGE_LIMIT", codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 4},
+	Offline:       {"DESKTOP_OFFLINE", codes.Unavailable, -32010, http.StatusServiceUnavailable, 8},
+	Reconnecting:  {"DESKTOP_RECONNECTING", codes.Unavailable, -32011, http.StatusServiceUnavailable, 8},
+	KeyMissing:    {"IDEMPOTENCY_KEY_REQUIRED", codes.InvalidArgument, -32026, http.StatusBadRequest, 2},
 }
 
 // HTTPStatus returns the kind's HTTP status.

@@ -13,6 +13,7 @@ import (
 const (
 	requestIDHeader      = "x-request-id"
 	idempotencyKeyHeader = "idempotency-key"
+	deviceHeader         = "x-device-id"
 
 	maxMessageBytes = 32 << 20
 	maxKeyBytes     = 256
@@ -35,6 +36,14 @@ func WithIdempotencyKey(ctx context.Context, key string) (context.Context, error
 
 // IdempotencyKey returns the key that a handler's caller sent, if any.
 func IdempotencyKey(ctx context.Context) string { return received(ctx, idempotencyKeyHeader) }
+
+// WithDevice makes calls under the context say which paired device they are for.
+func WithDevice(ctx context.Context, id string) context.Context {
+	return metadata.AppendToOutgoingContext(ctx, deviceHeader, id)
+}
+
+// Device returns the id of the device that called a handler, or "" for this computer.
+func Device(ctx context.Context) string { return received(ctx, deviceHeader) }
 
 func received(ctx context.Context, header string) string {
 	if values := metadata.ValueFromIncomingContext(ctx, header); len(values) > 0 {

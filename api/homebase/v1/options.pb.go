@@ -30,6 +30,8 @@ const (
 	Weight_WEIGHT_LIGHT       Weight = 1
 	Weight_WEIGHT_HEAVY       Weight = 2
 	Weight_WEIGHT_STREAM      Weight = 3
+	// Light, with slots of its own, so that no other work holds up an answer or a stop.
+	Weight_WEIGHT_URGENT Weight = 4
 )
 
 // Enum value maps for Weight.
@@ -39,12 +41,14 @@ var (
 		1: "WEIGHT_LIGHT",
 		2: "WEIGHT_HEAVY",
 		3: "WEIGHT_STREAM",
+		4: "WEIGHT_URGENT",
 	}
 	Weight_value = map[string]int32{
 		"WEIGHT_UNSPECIFIED": 0,
 		"WEIGHT_LIGHT":       1,
 		"WEIGHT_HEAVY":       2,
 		"WEIGHT_STREAM":      3,
+		"WEIGHT_URGENT":      4,
 	}
 )
 
@@ -206,6 +210,14 @@ var file_homebase_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "bytes,51200,opt,name=public",
 		Filename:      "homebase/v1/options.proto",
 	},
+	{
+		ExtendedType:  (*descriptorpb.FieldOptions)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         51200,
+		Name:          "homebase.v1.local_only",
+		Tag:           "varint,51200,opt,name=local_only",
+		Filename:      "homebase/v1/options.proto",
+	},
 }
 
 // Extension fields to descriptorpb.ServiceOptions.
@@ -234,6 +246,14 @@ var (
 	E_Public = &file_homebase_v1_options_proto_extTypes[1]
 )
 
+// Extension fields to descriptorpb.FieldOptions.
+var (
+	// A paired device that sets this field of a request gets LOCAL_ONLY.
+	//
+	// optional bool local_only = 51200;
+	E_LocalOnly = &file_homebase_v1_options_proto_extTypes[2]
+)
+
 var File_homebase_v1_options_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_options_proto_rawDesc = "" +
@@ -242,18 +262,21 @@ const file_homebase_v1_options_proto_rawDesc = "" +
 	"\bExposure\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x06weight\x18\x02 \x01(\x0e2\x13.homebase.v1.WeightR\x06weight\x12(\n" +
-	"\x05reach\x18\x03 \x01(\x0e2\x12.homebase.v1.ReachR\x05reach*W\n" +
+	"\x05reach\x18\x03 \x01(\x0e2\x12.homebase.v1.ReachR\x05reach*j\n" +
 	"\x06Weight\x12\x16\n" +
 	"\x12WEIGHT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fWEIGHT_LIGHT\x10\x01\x12\x10\n" +
 	"\fWEIGHT_HEAVY\x10\x02\x12\x11\n" +
-	"\rWEIGHT_STREAM\x10\x03*A\n" +
+	"\rWEIGHT_STREAM\x10\x03\x12\x11\n" +
+	"\rWEIGHT_URGENT\x10\x04*A\n" +
 	"\x05Reach\x12\x15\n" +
 	"\x11REACH_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vREACH_LOCAL\x10\x01\x12\x10\n" +
 	"\fREACH_REMOTE\x10\x02:;\n" +
 	"\aprocess\x12\x1f.google.protobuf.ServiceOptions\x18\x80\x90\x03 \x01(\tR\aprocess:O\n" +
-	"\x06public\x12\x1e.google.protobuf.MethodOptions\x18\x80\x90\x03 \x01(\v2\x15.homebase.v1.ExposureR\x06publicB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\x06public\x12\x1e.google.protobuf.MethodOptions\x18\x80\x90\x03 \x01(\v2\x15.homebase.v1.ExposureR\x06public:>\n" +
+	"\n" +
+	"local_only\x12\x1d.google.protobuf.FieldOptions\x18\x80\x90\x03 \x01(\bR\tlocalOnlyB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_options_proto_rawDescOnce sync.Once
@@ -275,17 +298,19 @@ var file_homebase_v1_options_proto_goTypes = []any{
 	(*Exposure)(nil),                    // 2: homebase.v1.Exposure
 	(*descriptorpb.ServiceOptions)(nil), // 3: google.protobuf.ServiceOptions
 	(*descriptorpb.MethodOptions)(nil),  // 4: google.protobuf.MethodOptions
+	(*descriptorpb.FieldOptions)(nil),   // 5: google.protobuf.FieldOptions
 }
 var file_homebase_v1_options_proto_depIdxs = []int32{
 	0, // 0: homebase.v1.Exposure.weight:type_name -> homebase.v1.Weight
 	1, // 1: homebase.v1.Exposure.reach:type_name -> homebase.v1.Reach
 	3, // 2: homebase.v1.process:extendee -> google.protobuf.ServiceOptions
 	4, // 3: homebase.v1.public:extendee -> google.protobuf.MethodOptions
-	2, // 4: homebase.v1.public:type_name -> homebase.v1.Exposure
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	4, // [4:5] is the sub-list for extension type_name
-	2, // [2:4] is the sub-list for extension extendee
+	5, // 4: homebase.v1.local_only:extendee -> google.protobuf.FieldOptions
+	2, // 5: homebase.v1.public:type_name -> homebase.v1.Exposure
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	5, // [5:6] is the sub-list for extension type_name
+	2, // [2:5] is the sub-list for extension extendee
 	0, // [0:2] is the sub-list for field type_name
 }
 
@@ -301,7 +326,7 @@ func file_homebase_v1_options_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_options_proto_rawDesc), len(file_homebase_v1_options_proto_rawDesc)),
 			NumEnums:      2,
 			NumMessages:   1,
-			NumExtensions: 2,
+			NumExtensions: 3,
 			NumServices:   0,
 		},
 		GoTypes:           file_homebase_v1_options_proto_goTypes,

@@ -1354,10 +1354,10 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\bWorktree\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\tR\tdirectory\x12\x16\n" +
 	"\x06branch\x18\x02 \x01(\tR\x06branch\x12%\n" +
-	"\x0eagent_settings\x18\x03 \x03(\tR\ragentSettings\"X\n" +
+	"\x0eagent_settings\x18\x03 \x03(\tR\ragentSettings\"^\n" +
 	"\x11AddProjectRequest\x12)\n" +
-	"\tdirectory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\tdirectory\x12\x18\n" +
-	"\atrusted\x18\x02 \x01(\bR\atrusted\"w\n" +
+	"\tdirectory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\tdirectory\x12\x1e\n" +
+	"\atrusted\x18\x02 \x01(\bB\x04\x80\x80\x19\x01R\atrusted\"w\n" +
 	"\x12AddProjectResponse\x12.\n" +
 	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\x121\n" +
 	"\bworktree\x18\x02 \x01(\v2\x15.homebase.v1.WorktreeR\bworktree\"\x15\n" +
@@ -1381,7 +1381,7 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\tprojectId\x12\x18\n" +
 	"\atrusted\x18\x02 \x01(\bR\atrusted\"F\n" +
 	"\x14TrustProjectResponse\x12.\n" +
-	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"\xa6\x04\n" +
+	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"\xb0\x04\n" +
 	"\x14UpdateProjectRequest\x12)\n" +
 	"\n" +
 	"project_id\x18\x01 \x01(\tB\n" +
@@ -1390,10 +1390,10 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\aprofile\x18\x03 \x01(\tB\a\xbaH\x04r\x02(@H\x01R\aprofile\x88\x01\x01\x12#\n" +
 	"\x05model\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02H\x02R\x05model\x88\x01\x01\x12D\n" +
 	"\x10reasoning_effort\x18\x05 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$H\x03R\x0freasoningEffort\x88\x01\x01\x12S\n" +
-	"\x0fpermission_mode\x18\x06 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01H\x04R\x0epermissionMode\x88\x01\x01\x127\n" +
-	"\rsetup_command\x18\a \x01(\tB\r\xbaH\n" +
-	"r\b(\x80\x80\x01\xba\x01\x01\x00H\x05R\fsetupCommand\x88\x01\x01\x12.\n" +
-	"\awrapper\x18\b \x01(\v2\x14.homebase.v1.WrapperR\awrapperB\b\n" +
+	"\x0fpermission_mode\x18\x06 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01H\x04R\x0epermissionMode\x88\x01\x01\x12;\n" +
+	"\rsetup_command\x18\a \x01(\tB\x11\xbaH\n" +
+	"r\b(\x80\x80\x01\xba\x01\x01\x00\x80\x80\x19\x01H\x05R\fsetupCommand\x88\x01\x01\x124\n" +
+	"\awrapper\x18\b \x01(\v2\x14.homebase.v1.WrapperB\x04\x80\x80\x19\x01R\awrapperB\b\n" +
 	"\x06_agentB\n" +
 	"\n" +
 	"\b_profileB\b\n" +
@@ -1440,15 +1440,15 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x0eProjectService\x12{\n" +
 	"\n" +
 	"AddProject\x12\x1e.homebase.v1.AddProjectRequest\x1a\x1f.homebase.v1.AddProjectResponse\",\x82\x80\x19\x11\n" +
-	"\vproject.add\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/projects\x12\x82\x01\n" +
+	"\vproject.add\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/projects\x12\x82\x01\n" +
 	"\fListProjects\x12 .homebase.v1.ListProjectsRequest\x1a!.homebase.v1.ListProjectsResponse\"-\x82\x80\x19\x12\n" +
 	"\fproject.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0e\x12\f/v1/projects\x90\x02\x01\x12\x85\x01\n" +
 	"\vListFolders\x12\x1f.homebase.v1.ListFoldersRequest\x1a .homebase.v1.ListFoldersResponse\"3\x82\x80\x19\x19\n" +
-	"\x13project.listFolders\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\r\x12\v/v1/folders\x90\x02\x01\x12\x96\x01\n" +
+	"\x13project.listFolders\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\r\x12\v/v1/folders\x90\x02\x01\x12\x96\x01\n" +
 	"\fTrustProject\x12 .homebase.v1.TrustProjectRequest\x1a!.homebase.v1.TrustProjectResponse\"A\x82\x80\x19\x13\n" +
 	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12\x94\x01\n" +
 	"\rUpdateProject\x12!.homebase.v1.UpdateProjectRequest\x1a\".homebase.v1.UpdateProjectResponse\"<\x82\x80\x19\x14\n" +
-	"\x0eproject.update\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12a\n" +
+	"\x0eproject.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12a\n" +
 	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x12p\n" +
 	"\x14FindRemovedWorktrees\x12(.homebase.v1.FindRemovedWorktreesRequest\x1a).homebase.v1.FindRemovedWorktreesResponse\"\x03\x90\x02\x01\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 

@@ -338,11 +338,11 @@ const file_homebase_v1_run_proto_rawDesc = "" +
 	"\n" +
 	"RunService\x12\xa4\x01\n" +
 	"\aRespond\x12\x1b.homebase.v1.RespondRequest\x1a\x1c.homebase.v1.RespondResponse\"^\x82\x80\x19\x11\n" +
-	"\vrun.respond\x10\x01\x18\x02\x82\xd3\xe4\x93\x02@:\x01*\";/v1/sessions/{app_session_id}/requests/{request_id}:respond\x90\x02\x02\x12\xa6\x01\n" +
+	"\vrun.respond\x10\x04\x18\x02\x82\xd3\xe4\x93\x02@:\x01*\";/v1/sessions/{app_session_id}/requests/{request_id}:respond\x90\x02\x02\x12\xa6\x01\n" +
 	"\tInterrupt\x12\x1d.homebase.v1.InterruptRequest\x1a\x1e.homebase.v1.InterruptResponse\"Z\x82\x80\x19\x13\n" +
-	"\rrun.interrupt\x10\x01\x18\x02\x82\xd3\xe4\x93\x02::\x01*\"5/v1/sessions/{app_session_id}/runs/{run_id}:interrupt\x90\x02\x02\x12\xbf\x01\n" +
+	"\rrun.interrupt\x10\x04\x18\x02\x82\xd3\xe4\x93\x02::\x01*\"5/v1/sessions/{app_session_id}/runs/{run_id}:interrupt\x90\x02\x02\x12\xbf\x01\n" +
 	"\x0eStopBackground\x12\".homebase.v1.StopBackgroundRequest\x1a#.homebase.v1.StopBackgroundResponse\"d\x82\x80\x19\x18\n" +
-	"\x12run.stopBackground\x10\x01\x18\x02\x82\xd3\xe4\x93\x02?:\x01*\":/v1/sessions/{app_session_id}/runs/{run_id}:stopBackground\x90\x02\x02\x1a\n" +
+	"\x12run.stopBackground\x10\x04\x18\x02\x82\xd3\xe4\x93\x02?:\x01*\":/v1/sessions/{app_session_id}/runs/{run_id}:stopBackground\x90\x02\x02\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (

@@ -5,6 +5,10 @@ export interface Calls {
   "agent.listCommands": { params: ListSlashCommandsRequest; result: ListSlashCommandsResponse };
   "attachment.begin": { params: BeginAttachmentRequest; result: BeginAttachmentResponse };
   "attachment.upload": { params: UploadAttachmentRequest; result: UploadAttachmentResponse };
+  "device.invite": { params: InviteDeviceRequest; result: InviteDeviceResponse };
+  "device.list": { params: ListDevicesRequest; result: ListDevicesResponse };
+  "device.revoke": { params: RevokeDeviceRequest; result: RevokeDeviceResponse };
+  "device.unpairSelf": { params: UnpairSelfRequest; result: UnpairSelfResponse };
   "files.find": { params: FindFilesRequest; result: FindFilesResponse };
   "files.gitDiff": { params: GetGitDiffRequest; result: GetGitDiffResponse };
   "files.gitStatus": { params: GetGitStatusRequest; result: GetGitStatusResponse };
@@ -13,6 +17,10 @@ export interface Calls {
   "files.readContent": { params: ReadContentRequest; result: ReadContentResponse };
   "files.readHtmlPreviewResource": { params: ReadHtmlPreviewResourceRequest; result: ReadHtmlPreviewResourceResponse };
   "files.readMediaRendition": { params: ReadMediaRenditionRequest; result: ReadMediaRenditionResponse };
+  "link.get": { params: GetLinkRequest; result: GetLinkResponse };
+  "link.host": { params: HostRelayRequest; result: HostRelayResponse };
+  "link.join": { params: JoinRelayRequest; result: JoinRelayResponse };
+  "link.leave": { params: LeaveRelayRequest; result: LeaveRelayResponse };
   "mesh.status": { params: GetStatusRequest; result: GetStatusResponse };
   "outbox.cancel": { params: CancelMessageRequest; result: CancelMessageResponse };
   "outbox.edit": { params: EditMessageRequest; result: EditMessageResponse };
@@ -62,6 +70,7 @@ export interface Calls {
 }
 
 export interface Streams {
+  "device.watch": { params: WatchDevicesRequest; result: WatchDevicesResponse };
   "files.watch": { params: WatchFilesRequest; result: WatchFilesResponse };
   "outbox.track": { params: TrackMessageRequest; result: TrackMessageResponse };
   "session.watch": { params: WatchSessionsRequest; result: WatchSessionsResponse };
@@ -242,6 +251,15 @@ export interface DeleteSessionRequest {
 export interface DeleteSessionResponse {
 }
 
+export interface Device {
+  id: string;
+  name: string;
+  pairedAt: string | null;
+  lastSeenAt: string | null;
+  connected: boolean;
+  invitationId: string;
+}
+
 export type DiffScope =
   | "DIFF_SCOPE_UNSPECIFIED"
   | "DIFF_SCOPE_WORKING_TREE"
@@ -349,6 +367,13 @@ export interface GetGitStatusResponse {
   truncated: boolean;
 }
 
+export interface GetLinkRequest {
+}
+
+export interface GetLinkResponse {
+  link: Link | null;
+}
+
 export interface GetPreviewRequest {
   previewId: string;
 }
@@ -421,6 +446,15 @@ export interface Heading {
   anchor: string;
 }
 
+export interface HostRelayRequest {
+  url: string;
+  listen: string;
+}
+
+export interface HostRelayResponse {
+  link: Link | null;
+}
+
 export interface ImportSessionRequest {
   projectDirectory: string;
   agent: Agent;
@@ -440,10 +474,35 @@ export interface InterruptRequest {
 export interface InterruptResponse {
 }
 
+export interface InviteDeviceRequest {
+}
+
+export interface InviteDeviceResponse {
+  link: string;
+  expiresAt: string | null;
+  invitationId: string;
+}
+
+export interface JoinRelayRequest {
+  url: string;
+  enrolmentToken: string;
+  pageUrl: string;
+}
+
+export interface JoinRelayResponse {
+  link: Link | null;
+}
+
 export interface Launch {
   words: string[];
   variables: string[];
   directory: string;
+}
+
+export interface LeaveRelayRequest {
+}
+
+export interface LeaveRelayResponse {
 }
 
 export interface LimitReading {
@@ -456,6 +515,21 @@ export interface LimitReading {
   readAt: string | null;
 }
 
+export interface Link {
+  state: LinkState;
+  relayUrl: string;
+  pageUrl: string;
+  hostedAddress: string;
+  problem: string;
+  computerName: string;
+}
+
+export type LinkState =
+  | "LINK_STATE_UNSPECIFIED"
+  | "LINK_STATE_OFF"
+  | "LINK_STATE_DOWN"
+  | "LINK_STATE_UP";
+
 export interface ListAgentsRequest {
   agent: Agent;
   profile: string | null;
@@ -463,6 +537,13 @@ export interface ListAgentsRequest {
 
 export interface ListAgentsResponse {
   agents: AgentStatus[];
+}
+
+export interface ListDevicesRequest {
+}
+
+export interface ListDevicesResponse {
+  devices: Device[];
 }
 
 export interface ListFolderRequest {
@@ -858,6 +939,13 @@ export interface ResumeQueueRequest {
 export interface ResumeQueueResponse {
 }
 
+export interface RevokeDeviceRequest {
+  deviceId: string;
+}
+
+export interface RevokeDeviceResponse {
+}
+
 export interface Row {
   id: string;
   position: number;
@@ -1140,6 +1228,12 @@ export interface UnknownEvent {
   detail: string;
 }
 
+export interface UnpairSelfRequest {
+}
+
+export interface UnpairSelfResponse {
+}
+
 export interface UpdateProjectRequest {
   projectId: string;
   agent: Agent | null;
@@ -1184,6 +1278,14 @@ export interface UserMessage {
   messageId: string;
   attachments: Attachment[];
   steered: boolean;
+}
+
+export interface WatchDevicesRequest {
+}
+
+export interface WatchDevicesResponse {
+  link: Link | null;
+  devices: Device[];
 }
 
 export interface WatchFilesRequest {

@@ -1,4 +1,4 @@
-package gateway
+package web_test
 
 import (
 	"compress/gzip"
@@ -9,14 +9,15 @@ import (
 	"testing/fstest"
 
 	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/web"
 )
 
-func TestBundle(t *testing.T) {
+func TestSite(t *testing.T) {
 	files := fstest.MapFS{}
 	for _, name := range []string{"index.html", "app.webmanifest", "icons/small.png", "assets/app-1a2b.js"} {
 		files[name] = &fstest.MapFile{Data: []byte("content of " + name)}
 	}
-	handler := bundle{files}.before(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
+	handler := web.Site{Files: files}.Before(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
 	send := func(method, path, header, value string) *httptest.ResponseRecorder {
 		request, response := httptest.NewRequestWithContext(t.Context(), method, path, nil), httptest.NewRecorder()
 		request.Header.Set(header, value)

@@ -1,4 +1,4 @@
-package gateway
+package web
 
 import (
 	"bytes"
@@ -11,56 +11,67 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
 )
 
-// pagePolicy takes the host, for browsers whose 'self' leaves out WebSockets.
+// pagePolicy takes the places that the page may connect to and show in a frame.
 // Remote images are allowed because the page asks before it loads one.
 const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; font-src 'self'; worker-src 'self'; manifest-src 'self'; " +
-	"connect-src 'self' ws://%s; img-src 'self' blob: data: https:; media-src 'self' blob:; frame-src 'self' blob: http://*.localhost:*; " +
+	"connect-src 'self' %s; img-src 'self' blob: data: https:; media-src 'self' blob:; frame-src 'self' blob:%s; " +
 	"object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
 // hashedFolder holds the files whose names change with their content.
 const hashedFolder = "assets/"
 
-// A bundle is the built web client. It holds no secret, so it needs no token.
-// Browsers keep its files, so the gateway keeps nothing of them.
-type bundle struct{ files fs.FS }
+// A Site serves the web client. It holds no secret, so it needs no token. Browsers
+// keep its files, so it keeps nothing of them.
+type Site struct {
+	Files fs.FS
+	// Remote is set at a relay, where the page pairs and seals its calls.
+	Remote bool
+}
 
-// before serves the bundle, and leaves all other requests to next.
-func (b bundle) before(next http.Handler) http.Handler {
+// Before serves the site, and leaves all other requests to next.
+func (s Site) Before(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if name, ours := b.fileFor(r.URL.Path); ours && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
-			b.serve(w, r, name)
+		if name, ours := s.fileFor(r.URL.Path); ours && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
+			s.serve(w, r, name)
 		} else {
 			next.ServeHTTP(w, r)
 		}
 	})
 }
 
-func (b bundle) fileFor(urlPath string) (name string, ours bool) {
+// policy names the host, for browsers whose 'self' leaves out WebSockets.
+func (s Site) policy(host string) string {
+	if s.Remote {
+		return fmt.Sprintf(pagePolicy, "wss: ws://"+host, "") // Another computer may have another relay.
+	}
+	return fmt.Sprintf(pagePolicy, "ws://"+host, " http://*.localhost:*")
+}
+
+func (s Site) fileFor(urlPath string) (name string, ours bool) {
 	switch name = strings.TrimPrefix(urlPath, "/"); {
 	case name == "", name == "new", name == "search", name == "settings", name == "view", strings.HasPrefix(name, "s/"):
 		return "index.html", true
 	case strings.HasPrefix(name, hashedFolder):
 		return name, true
 	default:
-		info, err := fs.Stat(b.files, name)
+		info, err := fs.Stat(s.Files, name)
 		return name, err == nil && !info.IsDir()
 	}
 }
 
-func (b bundle) serve(w http.ResponseWriter, r *http.Request, name string) {
-	content, err := fs.ReadFile(b.files, name)
+func (s Site) serve(w http.ResponseWriter, r *http.Request, name string) {
+	content, err := fs.ReadFile(s.Files, name)
 	if err != nil {
-		writeError(w, fault.NotFound.New("This build of the web client has no %.200q. Reload the page.", name))
+		http.Error(w, "This build of the web client has no such file. Reload the page.", http.StatusNotFound)
 		return
 	}
 	contentType, compressible := typeOf(name)
 	tag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content)) // Weak, since both encodings share it.
 	header := w.Header()
-	header.Set("Content-Security-Policy", fmt.Sprintf(pagePolicy, r.Host))
+	header.Set("Content-Security-Policy", s.policy(r.Host))
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("ETag", tag)
 	header.Set("Cache-Control", "no-cache")

@@ -1,0 +1,96 @@
+package devicelink
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"io"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// Silence returns how long a link may be quiet before it counts as dead.
+func Silence(heartbeat time.Duration) time.Duration { return heartbeat * 8 / 3 }
+
+// A Conn is one end of a link. One goroutine may receive while any number send. A
+// dead link is closed, which ends every call, so none takes a context.
+type Conn struct {
+	socket   *websocket.Conn
+	silence  atomic.Int64
+	watchdog *time.Timer
+}
+
+// NewConn returns a link that closes once it has heard nothing for so long.
+func NewConn(socket *websocket.Conn, silence time.Duration) *Conn {
+	c := &Conn{socket: socket, watchdog: time.AfterFunc(silence, func() { socket.CloseNow() })}
+	c.silence.Store(int64(silence))
+	return c
+}
+
+// AllowSilence changes how long the link may be quiet.
+func (c *Conn) AllowSilence(silence time.Duration) {
+	c.silence.Store(int64(silence))
+	c.heard()
+}
+
+func (c *Conn) heard() { c.watchdog.Reset(time.Duration(c.silence.Load())) }
+
+// Close hangs up without waiting for the other end.
+func (c *Conn) Close() {
+	c.watchdog.Stop()
+	c.socket.CloseNow()
+}
+
+// Signal sends a signal.
+func (c *Conn) Signal(signal Signal) error {
+	encoded, err := json.Marshal(signal)
+	if err != nil {
+		return err
+	}
+	return c.socket.Write(context.Background(), websocket.MessageText, encoded)
+}
+
+// Send sends a frame.
+func (c *Conn) Send(frame Frame) error {
+	return c.socket.Write(context.Background(), websocket.MessageBinary, frame)
+}
+
+// scratch spares each message the copies of a growing buffer, and an idle link its memory.
+var scratch = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// Receive returns the next message, which is the caller's to keep.
+func (c *Conn) Receive() (message Message, err error) {
+	kind, reader, err := c.socket.Reader(context.Background())
+	if err != nil {
+		return message, err
+	}
+	content := scratch.Get().(*bytes.Buffer)
+	defer scratch.Put(content)
+	content.Reset()
+	if _, err := content.ReadFrom(hearing{reader, c}); err != nil {
+		return message, err
+	}
+	switch {
+	case kind == websocket.MessageBinary && content.Len() >= len(ID{}):
+		message.Frame = bytes.Clone(content.Bytes())
+	case kind == websocket.MessageBinary, json.Unmarshal(content.Bytes(), &message.Signal) != nil:
+		return Message{}, fault.Malformed.New("The message is neither a signal nor a frame.")
+	}
+	return message, nil
+}
+
+// hearing counts bytes as signs of life, since a large message may take minutes.
+type hearing struct {
+	io.Reader
+	conn *Conn
+}
+
+func (h hearing) Read(into []byte) (int, error) {
+	defer h.conn.heard()
+	return h.Reader.Read(into[:min(len(into), 32<<10)])
+}
