@@ -46,21 +46,29 @@ func (a *app) readText(ctx context.Context, args []string) (string, error) {
 func joinWords(args []string) string { return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD") }
 
 func readInput(ctx context.Context) (string, error) {
+	input, err := interruptibly(ctx, func() ([]byte, error) {
+		return io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxInputBytes+1))
+	})
+	if len(input) > maxInputBytes {
+		return "", fault.Invalid.New("Standard input holds more than %d MiB.", maxInputBytes>>20)
+	}
+	return string(input), err
+}
+
+// interruptibly abandons a read when the context ends.
+func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
 	var input []byte
-	read := make(chan error, 1)
+	done := make(chan error, 1)
 	go func() {
 		var err error
-		input, err = io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxInputBytes+1))
-		read <- err
+		input, err = read()
+		done <- err
 	}()
 	select {
-	case err := <-read:
-		if len(input) > maxInputBytes {
-			return "", fault.Invalid.New("Standard input holds more than %d MiB.", maxInputBytes>>20)
-		}
-		return string(input), err
+	case err := <-done:
+		return input, err
 	case <-ctx.Done():
-		return "", ctx.Err()
+		return nil, ctx.Err()
 	}
 }
 

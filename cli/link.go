@@ -1,0 +1,103 @@
+package cli
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) linkCommand() *cobra.Command {
+	request := new(pb.JoinRelayRequest)
+	command := &cobra.Command{
+		Use: "link URL", Short: "Join this computer to a relay, through which devices reach it", Args: cobra.ExactArgs(1),
+		Long: "Join this computer to a relay, through which devices reach it with no port open here.\n" +
+			"The token that 'homebase relay account add' printed is read from standard input.",
+		Example:           "  homebase link https://relay.example.com",
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}
+	command.Flags().StringVar(&request.PageUrl, "page", "", "the `URL` of the web client, if you host it elsewhere than at the relay")
+	command.RunE = func(command *cobra.Command, args []string) (err error) {
+		request.Url = args[0]
+		if _, err := devicelink.Origin(request.GetUrl()); err != nil { // Before the token is asked for.
+			return err
+		}
+		if request.EnrolmentToken, err = a.readSecret(command.Context(), "enrolment token"); err != nil {
+			return err
+		}
+		return a.starting(func(ctx context.Context, c *client, _ []string) error {
+			joined, err := c.JoinRelay(ctx, request)
+			if err != nil {
+				return a.adviseUnlink(err)
+			}
+			return a.show(joined, func() {
+				a.out.Line(view.Plain, "This computer is linked to %s. %s pairs a device.", view.OneLine(joined.GetLink().GetRelayUrl()), a.hint("pair"))
+			})
+		})(command, args)
+	}
+	return command
+}
+
+func (a *app) adviseUnlink(err error) error {
+	if fault.From(err).Reason == "DEVICES_PAIRED" {
+		return withAdvice(err, "The command for that is "+a.hint("unlink")+".")
+	}
+	return err
+}
+
+// readSecret reads standard input, which unlike an argument no process list shows.
+func (a *app) readSecret(ctx context.Context, what string) (secret string, err error) {
+	if view.IsTerminal(os.Stdin) {
+		a.err.Line(view.Plain, "Paste the %s, then Enter. It is not shown.", what)
+		secret, err = readUnseen(ctx)
+	} else {
+		secret, err = readInput(ctx)
+	}
+	if secret = strings.TrimSpace(secret); err == nil && secret == "" {
+		return "", fault.Invalid.New("Standard input holds no %s.", what)
+	}
+	return strings.ToValidUTF8(secret, "\uFFFD"), err
+}
+
+func readUnseen(ctx context.Context) (string, error) {
+	terminal := int(os.Stdin.Fd())
+	echoing, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(terminal, echoing) }() // Ctrl-C leaves the read unfinished.
+	line, err := interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
+	return string(line), err
+}
+
+func (a *app) unlinkCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "unlink", Short: "Turn remote access off, and revoke every device", Args: cobra.NoArgs,
+		RunE: a.starting(func(ctx context.Context, c *client, _ []string) error {
+			left, err := c.LeaveRelay(ctx, new(pb.LeaveRelayRequest))
+			if err != nil {
+				return err
+			}
+			return a.show(left, func() { a.out.Line(view.Plain, "Remote access is off, and no device is paired.") })
+		}),
+	}
+}
+
+// describeLink returns a sentence about remote access, and its colour.
+func (a *app) describeLink(link *pb.Link) (view.Style, string) {
+	switch link.GetState() {
+	case pb.LinkState_LINK_STATE_UP:
+		return view.Green, "✓ Remote access is up, through " + view.OneLine(link.GetRelayUrl())
+	case pb.LinkState_LINK_STATE_DOWN:
+		return view.Yellow, "✗ Remote access is down, and Homebase keeps trying. " + view.OneLine(link.GetProblem())
+	default:
+		return view.Dim, "Remote access is off. " + a.hint("pair") + " says how to turn it on."
+	}
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func (a *app) pairCommand() *cobra.Command {
+	request := new(pb.HostRelayRequest)
+	command := &cobra.Command{
+		Use: "pair", Short: "Show a one-time link and QR code that pair a phone or another computer", Args: cobra.NoArgs,
+		Long: "Show a link and a QR code that pair one device within ten minutes. Whoever has them can drive the agents.\n" +
+			"It needs a relay: one that 'homebase link' has joined or, with --via, one on this computer behind your tunnel.",
+		Example: "  homebase pair\n  homebase pair --via https://laptop.example.ts.net",
+	}
+	command.Flags().StringVar(&request.Url, "via", "", "keep a relay running on this computer, behind the tunnel with this https `URL`")
+	command.Flags().StringVar(&request.Listen, "listen", "", "the loopback `address` of that relay (default the last one, or 127.0.0.1:7418)")
+	command.RunE = a.starting(func(ctx context.Context, c *client, _ []string) error {
+		hosted := new(pb.HostRelayResponse)
+		if command.Flags().Changed("via") {
+			var err error
+			if hosted, err = c.HostRelay(ctx, request); err != nil {
+				return a.adviseUnlink(err)
+			}
+			a.explainTunnel(hosted.GetLink())
+		} else if request.GetListen() != "" {
+			return fault.Invalid.New("--listen is for the relay that --via starts.")
+		}
+
+		invitation, err := c.InviteDevice(ctx, new(pb.InviteDeviceRequest))
+		switch {
+		case err != nil && fault.From(err).Reason == "NOT_LINKED":
+			return fault.From(err).Kind.Because("NOT_LINKED", waysToLink, a.self)
+		case err != nil:
+			return err
+		case a.json:
+			return a.out.Object(view.Fields{
+				"link": invitation.GetLink(), "expiresAt": invitation.GetExpiresAt(), "invitationId": invitation.GetInvitationId(),
+				"hostedAddress": ifGiven(hosted.GetLink().GetHostedAddress()),
+			})
+		}
+		if err := a.printInvitation(invitation); err != nil || !a.out.IsTerminal() {
+			return err
+		}
+		return a.awaitDevice(ctx, c, invitation)
+	})
+	return command
+}
+
+const waysToLink = `Devices reach this computer through a relay, and it has none yet. There are two ways.
+
+With a server, run these there, behind TLS:
+  homebase relay serve --listen 127.0.0.1:7418
+  homebase relay account add NAME
+and then here, with the token that was printed:
+  %[1]s link https://relay.example.com
+
+With no server, but a tunnel to this computer such as Tailscale Serve:
+  %[1]s pair --via https://laptop.example.ts.net`
+
+func (a *app) explainTunnel(link *pb.Link) {
+	screen := a.progress()
+	screen.Line(view.Plain, "A relay now runs whenever Homebase does. Your tunnel must lead from %s to http://%s.", view.OneLine(link.GetRelayUrl()), link.GetHostedAddress())
+	screen.Line(view.Plain, "With Tailscale Serve:\n")
+	screen.Line(view.Plain, "  tailscale serve --bg http://%s\n", link.GetHostedAddress())
+}
+
+func (a *app) printInvitation(invitation *pb.InviteDeviceResponse) error {
+	if err := a.out.QR(invitation.GetLink()); err != nil {
+		return err
+	}
+	a.out.Line(view.Cyan, "\n%s\n", view.OneLine(invitation.GetLink()))
+	a.out.Line(view.Plain, "Scan the code with a phone, or give the link to `homebase remote add NAME -` on another computer.")
+	a.out.Line(view.Plain, "It pairs one device, until %s. Whoever has it can drive your agents.", invitation.GetExpiresAt().AsTime().Local().Format("15:04"))
+	return nil
+}
+
+// awaitDevice announces the device that spends an invitation.
+func (a *app) awaitDevice(ctx context.Context, c *client, invitation *pb.InviteDeviceResponse) error {
+	a.out.Line(view.Dim, "Waiting for it. Ctrl-C stops waiting, and leaves the link valid.")
+	valid, cancel := context.WithTimeout(ctx, time.Until(invitation.GetExpiresAt().AsTime()))
+	defer cancel()
+	for now, err := range resuming(valid, func() (pb.LinkService_WatchDevicesClient, error) {
+		return c.WatchDevices(valid, new(pb.WatchDevicesRequest))
+	}) {
+		if fault.Is(err, fault.Timeout) {
+			return fault.Timeout.Because("LINK_EXPIRED", "The link has expired unused. %s makes another.", a.hint("pair"))
+		} else if err != nil && ctx.Err() == nil {
+			return err
+		}
+		for _, device := range now.GetDevices() {
+			if device.GetInvitationId() == invitation.GetInvitationId() {
+				a.out.Line(view.Green, "✓ “%s” is paired. If it is not yours, run %s.", view.OneLine(device.GetName()), a.hint("devices revoke %s", view.ShortID(device.GetId())))
+				return nil
+			}
+		}
+	}
+	return nil
+}
