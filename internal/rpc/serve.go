@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"buf.build/go/protovalidate"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/health"
@@ -17,6 +16,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/internal/bounds"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/logging"
 )
@@ -115,24 +115,13 @@ func (s *validatedStream) RecvMsg(request any) error {
 	return validate(s.method, request)
 }
 
-// validate checks the bounds declared in the protos. Reads without parameters
-// and internal methods have none, which spares most processes the validator.
+// validate checks the bounds declared in the protos. Internal methods have none.
 func validate(method *api.Method, request any) error {
-	if method.Public == nil || method.Input().Fields().Len() == 0 {
+	if method.Public == nil {
 		return nil
 	}
-	err := protovalidate.Validate(request.(proto.Message))
-	invalid, ok := errors.AsType[*protovalidate.ValidationError](err)
-	if !ok {
-		return err
+	if problems := bounds.Check(request.(proto.Message)); len(problems) > 0 {
+		return fault.Invalid.New("Invalid %s.", strings.Join(problems, "; "))
 	}
-	problems := make([]string, len(invalid.Violations))
-	for i, violation := range invalid.Violations {
-		name := protovalidate.FieldPathString(violation.Proto.GetField())
-		if field := violation.FieldDescriptor; field != nil {
-			name = field.JSONName()
-		}
-		problems[i] = name + ": " + violation.Proto.GetMessage()
-	}
-	return fault.Invalid.New("Invalid %s.", strings.Join(problems, "; "))
+	return nil
 }
