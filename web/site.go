@@ -20,6 +20,15 @@ const pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; fon
 	"connect-src 'self' %s; img-src 'self' blob: data: https:; media-src 'self' blob:; frame-src 'self' blob:%s; " +
 	"object-src 'none'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
 
+// anyRelay is where a paired device may connect, since each of its computers may have another.
+const anyRelay = "wss: ws://127.0.0.1:* ws://localhost:*"
+
+// The client's two entries: a computer's own, and a paired device's.
+const (
+	localPage  = "index.html"
+	remotePage = "remote.html"
+)
+
 // hashedFolder holds the files whose names change with their content.
 const hashedFolder = "assets/"
 
@@ -45,15 +54,21 @@ func (s Site) Before(next http.Handler) http.Handler {
 // policy names the host, for browsers whose 'self' leaves out WebSockets.
 func (s Site) policy(host string) string {
 	if s.Remote {
-		return fmt.Sprintf(pagePolicy, "wss: ws://"+host, "") // Another computer may have another relay.
+		return fmt.Sprintf(pagePolicy, anyRelay, "")
 	}
 	return fmt.Sprintf(pagePolicy, "ws://"+host, " http://*.localhost:*")
 }
 
 func (s Site) fileFor(urlPath string) (name string, ours bool) {
+	page := localPage
+	if s.Remote {
+		page = remotePage
+	}
 	switch name = strings.TrimPrefix(urlPath, "/"); {
 	case name == "", name == "new", name == "search", name == "settings", name == "view", strings.HasPrefix(name, "s/"):
-		return "index.html", true
+		return page, true
+	case name == localPage, name == remotePage, s.Remote && (name == "pair" || name == "computers"):
+		return page, true
 	case strings.HasPrefix(name, hashedFolder):
 		return name, true
 	default:

@@ -3,11 +3,14 @@ import { defineConfig } from "vite";
 
 export default defineConfig({
   plugins: [react()],
+  // The encryption library's own primitives need WebAssembly, which the content security policy forbids.
+  resolve: { alias: { "sodium-universal": `${import.meta.dirname}/src/remote/sodium.ts` } },
   // So that a worker can load parts of itself on demand.
   worker: { format: "es" },
   // The content security policy allows nothing inline.
   build: {
     assetsInlineLimit: 0,
+    rolldownOptions: { input: ["index.html", "remote.html"] },
     modulePreload: { polyfill: false },
     reportCompressedSize: false,
     license: { fileName: "licenses.md" },

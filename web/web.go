@@ -9,5 +9,5 @@ import (
 //go:embed dist
 var dist embed.FS
 
-// Bundle has index.html at its root, and files with hashed names under assets/.
+// Bundle has index.html and remote.html at its root, and files with hashed names under assets/.
 var Bundle, _ = fs.Sub(dist, "dist") // It fails only for an invalid name.

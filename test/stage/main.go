@@ -1,5 +1,6 @@
 // Stage runs a world for a browser test, until its standard input closes. It prints one
-// line of JSON that describes the world, with a URL through which to script its model.
+// line of JSON that describes the world, with a URL through which to script its model
+// and start relays.
 package main
 
 import (
@@ -30,7 +31,10 @@ func run(ctx context.Context) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, world.Close()) }()
-	control := httptest.NewServer((&prompter{model: world.Model}).routes())
+	routes, relays := (&prompter{model: world.Model}).routes(), &relays{world: world}
+	defer relays.close()
+	relays.route(ctx, routes)
+	control := httptest.NewServer(routes)
 	defer control.Close()
 
 	err = json.NewEncoder(os.Stdout).Encode(map[string]any{
@@ -48,7 +52,7 @@ type prompter struct {
 	gates sync.Map // chan struct{}, by name
 }
 
-func (p *prompter) routes() http.Handler {
+func (p *prompter) routes() *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /script", p.script)
 	routes.HandleFunc("POST /open/{gate}", func(_ http.ResponseWriter, r *http.Request) { close(p.gate(r.PathValue("gate"))) })

@@ -1,6 +1,7 @@
 import { test as base, expect, type Page } from "@playwright/test";
 import axe from "axe-core";
 import type { Agent } from "../src/api/generated";
+import type { Relay } from "./relay";
 import { World } from "./world";
 
 export { expect };
@@ -9,6 +10,10 @@ interface Fixtures {
   world: World;
   /** Claude Code on the desktop and Codex on the phone, so that a test tagged `@phone` covers both. */
   agent: Agent;
+  /** A relay that the world has joined. That starts the mesh. */
+  relay: Relay;
+  /** The test's page, paired through the relay. Tag the test `@phoneOnly`, and go on with `goto(relay.url + path)`. */
+  phone: Page;
 }
 
 /** Every test has a world of its own, and fails if the app throws or breaks its own security policy. */
@@ -28,6 +33,15 @@ export const test = base.extend<Fixtures>({
     expect(faults).toEqual([]);
   },
   agent: ({ isMobile }, use) => use(isMobile ? "AGENT_CODEX" : "AGENT_CLAUDE"),
+  relay: async ({ world }, use) => {
+    const relay = await world.relay();
+    await world.link(relay);
+    await use(relay);
+  },
+  phone: async ({ page, world, relay: _ }, use) => {
+    await world.pair(page);
+    await use(page);
+  },
 });
 
 /**

@@ -7,6 +7,7 @@ import { promisify } from "node:util";
 import { expect, type Page } from "@playwright/test";
 import type { Agent, Calls, GetStatusResponse, PermissionMode } from "../src/api/generated";
 import type { Params, Result } from "../src/api/transport";
+import { Relay } from "./relay";
 
 /** One response of the scripted model. See test/model/step.go. */
 export interface Step {
@@ -100,6 +101,29 @@ export class World {
     await this.up();
     const link = new URL((JSON.parse(await this.homebase("open", "--no-open", "--json")) as { url: string }).url);
     await page.goto(link.origin + path + link.hash);
+  }
+
+  /** Starts a relay, which ends with this world. */
+  async relay(): Promise<Relay> {
+    const response = await fetch(`${this.stage.control}/relays`, { method: "POST" });
+    if (!response.ok) throw new Error(await response.text());
+    const { id, url, token } = (await response.json()) as { id: number; url: string; token: string };
+    return new Relay(url, token, `${this.stage.control}/relays/${id}`);
+  }
+
+  async link(relay: Relay, pageUrl?: string): Promise<void> {
+    await this.call("link.join", { url: relay.url, enrolmentToken: relay.token, pageUrl });
+  }
+
+  async invite(): Promise<string> {
+    return (await this.call("device.invite", {})).link;
+  }
+
+  /** Pairs a page with this linked world, and leaves it on the app's first screen. */
+  async pair(page: Page): Promise<void> {
+    await page.goto(await this.invite());
+    await page.getByRole("button", { name: "Pair", exact: true }).click();
+    await page.waitForURL(({ pathname }) => pathname === "/");
   }
 
   /** Adds the project, and returns the id of a new session in it. */

@@ -1,24 +1,15 @@
-import "./ui/tokens.css";
-import "./ui/base.css";
-import { QueryClientProvider } from "@tanstack/react-query";
-import { createRoot } from "react-dom/client";
-import { Router } from "wouter";
-import { queries } from "./api/client";
-import { App } from "./app/App";
-import { rememberOrigin } from "./app/Back";
-import { fitVisualViewport } from "./app/viewport";
-import { deliverUnsent } from "./composer/unsent";
-import { watchSessions } from "./sessions/store";
-import { applyTheme } from "./ui/theme";
+import { KeyRound } from "lucide-react";
+import { LocalTransport } from "./api/local";
+import { run } from "./app/run";
+import { CommandLine } from "./ui/Copy";
+import { Empty } from "./ui/State";
 
-applyTheme();
-fitVisualViewport();
-watchSessions();
-deliverUnsent();
-createRoot(document.getElementById("root") as HTMLElement).render(
-  <QueryClientProvider client={queries}>
-    <Router aroundNav={rememberOrigin}>
-      <App />
-    </Router>
-  </QueryClientProvider>,
-);
+run(new LocalTransport(), {
+  offline: "Connection lost. Reconnecting…",
+  signedOut: (
+    <Empty icon={KeyRound} title="Sign in with a new link">
+      <p>A link works once, and a sign-in lasts until Homebase stops. Run this on the computer where it runs:</p>
+      <CommandLine>homebase open</CommandLine>
+    </Empty>
+  ),
+});

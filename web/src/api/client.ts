@@ -1,19 +1,22 @@
 import { QueryClient, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
 import type { Calls, Streams } from "./generated";
-import { LocalTransport } from "./local";
 import { type Item, isTransient, type LinkState, type Params, type Result, type StreamParams, type Transport } from "./transport";
 
-export const transport: Transport = new LocalTransport();
+export let transport: Transport;
 
 // The transport does the waiting and repeating, and knows better than the browser whether there is a link.
 export const queries = new QueryClient({
   defaultOptions: { queries: { retry: false, networkMode: "always" }, mutations: { networkMode: "always" } },
 });
 
-transport.subscribe(() => {
-  if (transport.state() === "online") void queries.invalidateQueries({ predicate: (query) => isTransient(query.state.error) });
-});
+/** Gives the page its transport, before anything uses it. */
+export function connect(chosen: Transport): void {
+  transport = chosen;
+  transport.subscribe(() => {
+    if (transport.state() === "online") void queries.invalidateQueries({ predicate: (query) => isTransient(query.state.error) });
+  });
+}
 
 export function useLink(): LinkState {
   return useSyncExternalStore(transport.subscribe, transport.state);

@@ -1,69 +1,23 @@
 import { redeemLink, storedToken } from "./credential";
-import type { Calls, Streams } from "./generated";
+import { Reconnecting } from "./reconnecting";
 import { Socket } from "./socket";
-import {
-  disconnected,
-  type FileSource,
-  type FileUrl,
-  hasReason,
-  type Item,
-  type LinkState,
-  type Params,
-  type Result,
-  RpcError,
-  type StreamParams,
-  type Transport,
-  type WireError,
-} from "./transport";
+import { disconnected, type FileSource, type FileUrl, hasReason, isBusy, RpcError, type WireError } from "./transport";
 
 const pingMs = 600;
 /** With no answer for two pings, the link shows as lost. It is given up later, since a large reply may be in the way. */
 const lostAfterPings = 2;
 const deadAfterPings = 15;
 const maxRedialMs = 2000;
-/** How long a call waits for the link. */
-const patienceMs = 8000;
 
 /** The transport to a gateway on this computer. */
-export class LocalTransport implements Transport {
-  private current: LinkState = "connecting";
-  private socket?: Socket;
+export class LocalTransport extends Reconnecting {
   private unanswered = 0;
-  private readonly listeners = new Set<() => void>();
 
   constructor() {
+    super();
     void this.keepConnected();
     // A new link, pasted into this tab, changes only the fragment.
     addEventListener("hashchange", () => void redeemLink());
-  }
-
-  state = (): LinkState => this.current;
-
-  subscribe = (onChange: () => void): (() => void) => {
-    this.listeners.add(onChange);
-    return () => this.listeners.delete(onChange);
-  };
-
-  async call<M extends keyof Calls>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
-    const idempotencyKey = crypto.randomUUID();
-    for (let attempt = 1; ; attempt++) {
-      const socket = await this.connected(AbortSignal.timeout(patienceMs));
-      try {
-        return (await socket.exchange({ method, params, idempotencyKey, signal })) as Result<M>;
-      } catch (error) {
-        if (!hasReason(error, "DISCONNECTED") || attempt === 3) throw error;
-      }
-    }
-  }
-
-  async stream<M extends keyof Streams>(
-    method: M,
-    params: StreamParams<M>,
-    onItem: (item: Item<M>) => void,
-    signal: AbortSignal,
-  ): Promise<void> {
-    const socket = await this.connected(signal);
-    await socket.exchange({ method, params, signal, onItem: (item) => onItem(item as Item<M>) });
   }
 
   async fileUrl(source: FileSource): Promise<FileUrl> {
@@ -73,23 +27,13 @@ export class LocalTransport implements Transport {
     return (await response.json()) as FileUrl;
   }
 
+  protected mayRepeat(error: unknown, attempts: number): boolean {
+    return attempts < 3 && (hasReason(error, "DISCONNECTED") || isBusy(error));
+  }
+
   private post(path: string, body: object): Promise<Response | undefined> {
     const headers = { Authorization: `Bearer ${storedToken()}` };
     return fetch(path, { method: "POST", headers, body: JSON.stringify(body) }).catch(() => undefined);
-  }
-
-  private async connected(until: AbortSignal): Promise<Socket> {
-    while (!this.socket?.isOpen) {
-      if (until.aborted) throw disconnected();
-      const { promise, resolve } = Promise.withResolvers<void>();
-      const wake = () => resolve();
-      const unsubscribe = this.subscribe(wake);
-      until.addEventListener("abort", wake);
-      await promise;
-      unsubscribe();
-      until.removeEventListener("abort", wake);
-    }
-    return this.socket;
   }
 
   private async keepConnected(): Promise<never> {
@@ -119,7 +63,7 @@ export class LocalTransport implements Transport {
       if (socket.isOpen) this.show("online");
     };
     const socket = new Socket(token, heard);
-    this.socket = socket;
+    this.conversation = socket;
     this.unanswered = 0;
     // Counting pings, rather than time, makes sleep and throttled timers harmless.
     const pinging = setInterval(() => {
@@ -132,11 +76,5 @@ export class LocalTransport implements Transport {
     await socket.closed;
     clearInterval(pinging);
     return opened;
-  }
-
-  private show(state: LinkState): void {
-    if (state === this.current) return;
-    this.current = state;
-    for (const listener of [...this.listeners]) listener();
   }
 }

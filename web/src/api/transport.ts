@@ -44,6 +44,9 @@ export interface WireError {
   data?: { reason: string };
 }
 
+// The codes between the first and the last are those of a desktop that reconnects, and of a relay's timeout.
+const offline = -32010;
+const busy = -32013;
 const unavailable = -32014;
 
 export class RpcError extends Error {
@@ -63,7 +66,11 @@ export function disconnected(): RpcError {
 
 /** Reports whether the same request may succeed once the link or a service is back. */
 export function isTransient(error: unknown): boolean {
-  return error instanceof RpcError && error.code === unavailable;
+  return error instanceof RpcError && error.code <= offline && error.code >= unavailable;
+}
+
+export function isBusy(error: unknown): boolean {
+  return error instanceof RpcError && error.code === busy;
 }
 
 export function hasReason(error: unknown, ...reasons: string[]): boolean {

@@ -1,13 +1,11 @@
-import { KeyRound } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { lazy, type ReactNode, Suspense } from "react";
 import { Redirect, Route, Switch, useLocation } from "wouter";
 import { useLink } from "../api/client";
 import { SessionView } from "../sessions/SessionView";
 import { Sidebar } from "../sessions/Sidebar";
 import { useSessions } from "../sessions/store";
-import { CommandLine } from "../ui/Copy";
 import { usePhone } from "../ui/media";
-import { Empty, Loading, Spinner } from "../ui/State";
+import { Loading, Spinner } from "../ui/State";
 import styles from "./App.module.css";
 import { Boundary } from "./Boundary";
 import { Shortcuts } from "./Shortcuts";
@@ -19,26 +17,37 @@ const NewSession = lazy(() => import("../start/NewSession"));
 const Search = lazy(() => import("../sessions/Search"));
 const Settings = lazy(() => import("../settings/Settings"));
 
-export function App() {
+/** What differs between a computer's own page and a paired device's. */
+export interface Surroundings {
+  signedOut: ReactNode;
+  /** Says why there is no connection. */
+  offline: ReactNode;
+  /** Shows above every screen. */
+  notices?: ReactNode;
+  routes?: ReactNode;
+}
+
+export function App({ signedOut, offline, notices, routes }: Surroundings) {
   const link = useLink();
   useTabTitle();
-  if (link === "signedOut") return <SignedOut />;
+  if (link === "signedOut") return <main className={styles.app}>{signedOut}</main>;
   return (
     <div className={styles.app}>
       {link === "offline" && (
         <div role="alert" className={styles.offline}>
           <Spinner />
-          Connection lost. Reconnecting…
+          {offline}
         </div>
       )}
-      <Columns />
+      {notices}
+      <Columns routes={routes} />
       <Shortcuts />
     </div>
   );
 }
 
 /** A phone shows one column: the sessions, or the first screen until there are any. */
-function Columns() {
+function Columns({ routes }: { routes: ReactNode }) {
   const [path] = useLocation();
   const phone = usePhone();
   const listOnly = useSessions(({ byId, loaded }) => phone && path === "/" && (!loaded || Object.keys(byId).length > 0));
@@ -58,6 +67,7 @@ function Columns() {
                 <Route path="/view">
                   <Workspace />
                 </Route>
+                {routes}
                 <Redirect to="/" replace />
               </Switch>
             </Suspense>
@@ -65,16 +75,5 @@ function Columns() {
         </main>
       )}
     </div>
-  );
-}
-
-function SignedOut() {
-  return (
-    <main className={styles.app}>
-      <Empty icon={KeyRound} title="Sign in with a new link">
-        <p>A link works once, and a sign-in lasts until Homebase stops. Run this on the computer where it runs:</p>
-        <CommandLine>homebase open</CommandLine>
-      </Empty>
-    </main>
   );
 }

@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { transport } from "../api/client";
+import { storageKey } from "../api/computer";
 import { disconnected } from "../api/transport";
 import { persistently } from "./persistently";
 
@@ -28,7 +29,7 @@ const added = new Map<string, { file: Blob; copied?: Promise<void> }>();
 const uploads = new Map<string, { done: Promise<void>; stop: AbortController }>();
 
 // The copies that outlast a reload. Without one, the upload says that the file is gone.
-const copies = () => caches.open("homebase.attachments");
+const copies = () => caches.open(storageKey("attachments"));
 const copyName = (id: string) => `/attachments/${id}`;
 const withoutCopy = () => undefined;
 

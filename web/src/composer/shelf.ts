@@ -1,4 +1,5 @@
 import { create } from "zustand";
+import { storageKey } from "../api/computer";
 
 interface Shelved<Item> {
   byId: Partial<Record<string, Item>>;
@@ -11,7 +12,7 @@ interface Shelved<Item> {
  * overwrites what another has just added, and it says when storage is full.
  */
 export function shelf<Item>(name: string) {
-  const prefix = `homebase.${name}.`;
+  const prefix = `${storageKey(name)}.`;
   const use = create<Shelved<Item>>(() => ({ byId: {}, unsaved: [] }));
 
   function show(id: string, item: Item | undefined, saved: boolean): void {

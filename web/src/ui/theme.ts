@@ -1,9 +1,9 @@
 import { useMedia } from "./media";
-import { stored } from "./stored";
+import { storedForAll } from "./stored";
 
 export type Theme = "system" | "light" | "dark";
 
-export const useTheme = stored<{ theme: Theme }>("theme", { theme: "system" });
+export const useTheme = storedForAll<{ theme: Theme }>("theme", { theme: "system" });
 
 export function applyTheme(): void {
   const apply = () => document.documentElement.setAttribute("data-theme", useTheme.getState().theme);

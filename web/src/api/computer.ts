@@ -1,0 +1,18 @@
+export interface Computer {
+  /** Taken from its public key, so no other computer can claim it. `?computer=ID` on any URL of the app selects it. */
+  id: string;
+  name: string;
+}
+
+/** The computer that a paired device shows, and undefined on that computer's own page. A switch loads the page anew. */
+export let computer: Computer | undefined;
+
+/** It must come before the app's modules load, since they name their storage then. */
+export function showComputer(shown: Computer): void {
+  computer = shown;
+}
+
+/** Names something that this device stores, apart from all that it stores for other computers. */
+export function storageKey(name: string, owner = computer): string {
+  return owner ? `homebase.${owner.id}.${name}` : `homebase.${name}`;
+}

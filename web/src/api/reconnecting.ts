@@ -1,0 +1,81 @@
+import type { Conversation } from "./conversation";
+import type { Calls, Streams } from "./generated";
+import {
+  disconnected,
+  type FileSource,
+  type FileUrl,
+  type Item,
+  type LinkState,
+  type Params,
+  type Result,
+  type StreamParams,
+  type Transport,
+} from "./transport";
+
+/** How long a call waits for the link. */
+const patienceMs = 8000;
+
+/** Returns how long to wait after so many failures. It is random, so that a relay that comes back is not met by all at once. */
+export function backoffMs(failures: number): number {
+  return (Math.min(100 * 2 ** failures, 10_000) * (1 + Math.random())) / 2;
+}
+
+/** A transport over one conversation after another. */
+export abstract class Reconnecting implements Transport {
+  protected conversation?: Conversation;
+  private current: LinkState = "connecting";
+  private readonly listeners = new Set<() => void>();
+
+  abstract fileUrl(source: FileSource): Promise<FileUrl>;
+  protected abstract mayRepeat(error: unknown, attempts: number): boolean;
+
+  state = (): LinkState => this.current;
+
+  subscribe = (onChange: () => void): (() => void) => {
+    this.listeners.add(onChange);
+    return () => this.listeners.delete(onChange);
+  };
+
+  async call<M extends keyof Calls>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
+    const idempotencyKey = crypto.randomUUID();
+    for (let attempts = 1; ; attempts++) {
+      const conversation = await this.connected(AbortSignal.timeout(patienceMs));
+      try {
+        return (await conversation.exchange({ method, params, idempotencyKey, signal })) as Result<M>;
+      } catch (error) {
+        if (!this.mayRepeat(error, attempts)) throw error;
+      }
+      if (conversation.isOpen) await new Promise((resolve) => setTimeout(resolve, backoffMs(attempts)));
+    }
+  }
+
+  async stream<M extends keyof Streams>(
+    method: M,
+    params: StreamParams<M>,
+    onItem: (item: Item<M>) => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const conversation = await this.connected(signal);
+    await conversation.exchange({ method, params, signal, onItem: (item) => onItem(item as Item<M>) });
+  }
+
+  protected show(state: LinkState): void {
+    if (state === this.current) return;
+    this.current = state;
+    for (const listener of [...this.listeners]) listener();
+  }
+
+  private async connected(until: AbortSignal): Promise<Conversation> {
+    while (!this.conversation?.isOpen) {
+      if (until.aborted) throw disconnected();
+      const { promise, resolve } = Promise.withResolvers<void>();
+      const wake = () => resolve();
+      const unsubscribe = this.subscribe(wake);
+      until.addEventListener("abort", wake);
+      await promise;
+      unsubscribe();
+      until.removeEventListener("abort", wake);
+    }
+    return this.conversation;
+  }
+}

@@ -1,0 +1,13 @@
+import { connect } from "../api/client";
+import type { Transport } from "../api/transport";
+import { deliverUnsent } from "../composer/unsent";
+import { watchSessions } from "../sessions/store";
+import { App, type Surroundings } from "./App";
+import { mount } from "./mount";
+
+export function run(transport: Transport, surroundings: Surroundings): void {
+  connect(transport);
+  watchSessions();
+  deliverUnsent();
+  mount(<App {...surroundings} />);
+}

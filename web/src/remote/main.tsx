@@ -1,0 +1,12 @@
+import { showComputer } from "../api/computer";
+import { mount } from "../app/mount";
+import { chooseComputer } from "./computers";
+import { Pair } from "./Pair";
+
+const computer = /^\/pair\/?$/.test(location.pathname) ? undefined : chooseComputer();
+if (computer) {
+  showComputer(computer);
+  void import("./app").then(({ runApp }) => runApp(computer));
+} else {
+  mount(<Pair />);
+}
