@@ -29,6 +29,11 @@ const (
 	remotePage = "remote.html"
 )
 
+// framePolicy is for the page that holds a preview on a paired device. It gives a
+// document no origin, and nothing to load but what the app hands it.
+const framePolicy = "sandbox allow-scripts; default-src blob: data: 'unsafe-inline' 'unsafe-eval'; " +
+	"frame-src 'none'; form-action 'none'; frame-ancestors 'self'"
+
 // hashedFolder holds the files whose names change with their content.
 const hashedFolder = "assets/"
 
@@ -87,6 +92,10 @@ func (s Site) serve(w http.ResponseWriter, r *http.Request, name string) {
 	tag := fmt.Sprintf(`W/"%.12x"`, sha256.Sum256(content)) // Weak, since both encodings share it.
 	header := w.Header()
 	header.Set("Content-Security-Policy", s.policy(r.Host))
+	if name == "frame.html" {
+		header.Set("Content-Security-Policy", framePolicy)
+		header.Set("Connection-Allowlist", "(); webrtc=block") // It closes WebRTC and preconnects.
+	}
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("ETag", tag)
 	header.Set("Cache-Control", "no-cache")

@@ -1,3 +1,4 @@
+import { save } from "../ui/save";
 import { redeemLink, storedToken } from "./credential";
 import { Reconnecting } from "./reconnecting";
 import { Socket } from "./socket";
@@ -20,11 +21,15 @@ export class LocalTransport extends Reconnecting {
     addEventListener("hashchange", () => void redeemLink());
   }
 
-  async fileUrl(source: FileSource): Promise<FileUrl> {
+  async fileUrl(source: FileSource & { download?: string }): Promise<FileUrl> {
     const response = await this.post("/tickets", source);
     if (!response) throw disconnected();
     if (!response.ok) throw new RpcError(((await response.json()) as { error: WireError }).error);
     return (await response.json()) as FileUrl;
+  }
+
+  async saveFile(source: FileSource, name: string): Promise<void> {
+    save((await this.fileUrl({ ...source, download: name })).url, name);
   }
 
   protected mayRepeat(error: unknown, attempts: number): boolean {

@@ -27,6 +27,7 @@ export abstract class Reconnecting implements Transport {
   private readonly listeners = new Set<() => void>();
 
   abstract fileUrl(source: FileSource): Promise<FileUrl>;
+  abstract saveFile(source: FileSource, name: string): Promise<void>;
   protected abstract mayRepeat(error: unknown, attempts: number): boolean;
 
   state = (): LinkState => this.current;

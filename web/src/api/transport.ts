@@ -10,8 +10,8 @@ type Sparse<T> = T extends unknown[] ? T : T extends object ? { [K in keyof T]?:
 
 type FileMethod = "files.readBinary" | "files.readMediaRendition" | "run.chatCommandOutputRead";
 
-/** A file or an output, named by the call that reads it. With `download`, it is saved under that name. */
-export type FileSource = { [M in FileMethod]: { method: M; params: Params<M>; download?: string } }[FileMethod];
+/** A file or an output, named by the call that reads it. */
+export type FileSource = { [M in FileMethod]: { method: M; params: Params<M> } }[FileMethod];
 
 export interface FileUrl {
   url: string;
@@ -34,6 +34,8 @@ export interface Transport {
   ): Promise<void>;
   /** Returns a short-lived URL that needs no credential and serves ranges. */
   fileUrl(source: FileSource): Promise<FileUrl>;
+  /** Has the browser save a file, and resolves once that has begun. */
+  saveFile(source: FileSource, name: string): Promise<void>;
   state(): LinkState;
   subscribe(onChange: () => void): () => void;
 }

@@ -1,5 +1,5 @@
 import { ArrowLeft, ArrowRight, RotateCw, X } from "lucide-react";
-import { useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ComponentProps, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../api/client";
 import { usePlace } from "../app/place";
@@ -12,6 +12,11 @@ import type { FileAt } from "./file";
 import { readFrameMessage } from "./frameMessage";
 import { Readable } from "./Readable";
 import { useSite } from "./useSite";
+
+export interface FrameProps extends ComponentProps<"iframe"> {
+  previewId: string;
+  src: string;
+}
 
 /** Waits after each change to the list, so that a script cannot swap it just before the click. */
 function Allow({ onClick }: { onClick(): void }) {

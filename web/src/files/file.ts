@@ -4,7 +4,6 @@ import { follow, transport } from "../api/client";
 import type { FolderEntry } from "../api/generated";
 import { isTransient } from "../api/transport";
 import { baseName } from "../text/format";
-import { save } from "../ui/save";
 
 /** The parameters by which every file method names a file or a folder. */
 export interface FileAt {
@@ -63,8 +62,6 @@ export function useRead<Data>(queryKey: unknown[], read: (signal: AbortSignal) =
   });
 }
 
-export async function download(file: FileAt): Promise<void> {
-  const name = baseName(file.path);
-  const { url } = await transport.fileUrl({ method: "files.readBinary", params: file, download: name });
-  save(url, name);
+export function download(file: FileAt): Promise<void> {
+  return transport.saveFile({ method: "files.readBinary", params: file }, baseName(file.path));
 }

@@ -9,7 +9,6 @@ import { isUnfinished, useRow } from "../timeline/row";
 import { Button } from "../ui/Button";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Empty, Failure, Loaded, Loading, Note } from "../ui/State";
-import { save } from "../ui/save";
 import { stored } from "../ui/stored";
 import { plainText } from "./escapes";
 import { Gap } from "./Gap";
@@ -53,8 +52,7 @@ function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
   });
   const download = useAction(async ({ params }: Source) => {
     const name = row.fileChange ? "changes.patch" : wantsEnds ? "output-ends.log" : "output.log";
-    const { url } = await transport.fileUrl({ method: "run.chatCommandOutputRead", params, download: name });
-    save(url, name);
+    await transport.saveFile({ method: "run.chatCommandOutputRead", params }, name);
   });
   const copied = source && source.size > maxCopyBytes ? `the last ${byteSize(maxCopyBytes)}` : "all the text";
 

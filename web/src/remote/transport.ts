@@ -2,7 +2,7 @@ import { create } from "zustand";
 import { backoffMs, Reconnecting } from "../api/reconnecting";
 import { type FileSource, type FileUrl, hasReason, isTransient, type RpcError } from "../api/transport";
 import { Channel } from "./channel";
-import { fileUrl } from "./files";
+import { fileUrl, saveFile } from "./files";
 import type { Address } from "./invitation";
 import type { Key } from "./key";
 
@@ -38,6 +38,10 @@ export class RemoteTransport extends Reconnecting {
 
   fileUrl(source: FileSource): Promise<FileUrl> {
     return fileUrl(this, source);
+  }
+
+  saveFile(source: FileSource, name: string): Promise<void> {
+    return saveFile(this, source, name);
   }
 
   protected mayRepeat(error: unknown, attempts: number): boolean {

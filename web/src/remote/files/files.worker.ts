@@ -1,0 +1,81 @@
+// Answers the URLs of sealed files with bytes from the tab that made them. It keeps nothing between requests, so the
+// browser may stop it whenever it is idle.
+import { type Ask, claim, type Head, type Piece, tabLock, urlPrefix } from "./protocol";
+
+interface Lasting extends Event {
+  waitUntil(work: Promise<unknown>): void;
+}
+
+declare const self: {
+  clients: { claim(): Promise<void>; matchAll(options: { includeUncontrolled: true }): Promise<Pick<Worker, "postMessage">[]> };
+  onmessage(event: Lasting & { data: unknown }): void;
+  onfetch(event: Event & { request: Request; respondWith(response: Promise<Response> | Response): void }): void;
+};
+
+/** Never a script, a style or a worker. */
+const destinations = ["", "image", "audio", "video", "iframe", "document", "embed", "object"];
+
+self.onmessage = (event) => {
+  if (event.data === claim) event.waitUntil(self.clients.claim());
+};
+
+self.onfetch = (event) => {
+  const { request } = event;
+  if (!request.url.startsWith(location.origin + urlPrefix)) return;
+  event.respondWith(destinations.includes(request.destination) ? respond(request) : Response.error());
+};
+
+async function respond(request: Request): Promise<Response> {
+  const path = new URL(request.url).pathname;
+  const ask: Ask = { path, range: request.headers.get("Range"), lock: crypto.randomUUID() };
+  const ended = new AbortController();
+  await hold(ask.lock, ended.signal);
+
+  let hear: (message: unknown) => void;
+  let orphaned = false;
+  const next = <Message>() => new Promise<Message | "failed">((resolve) => (hear = resolve as typeof hear));
+  const heard = next<Head>();
+  const [tabId = ""] = path.slice(urlPrefix.length).split("/");
+  const onOrphaned = () => {
+    orphaned = true;
+    hear("failed");
+  };
+  navigator.locks.request(tabLock(tabId), { mode: "shared", signal: ended.signal }, onOrphaned).catch(() => undefined);
+
+  let owner: MessagePort | undefined;
+  for (const tab of await self.clients.matchAll({ includeUncontrolled: true })) {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = ({ data }) => {
+      owner = port1;
+      hear(data);
+    };
+    ended.signal.addEventListener("abort", () => port1.close());
+    tab.postMessage(ask, [port2]);
+  }
+  const head = await heard;
+  if (head === "failed" || head.status >= 400) {
+    ended.abort();
+    return head === "failed"
+      ? new Response("This URL has expired. Open the file again.", { status: 404 })
+      : new Response("", head);
+  }
+
+  const pull = async (body: ReadableStreamDefaultController<Uint8Array>) => {
+    owner?.postMessage("pull");
+    const piece = orphaned ? "failed" : await next<Piece>();
+    if (piece instanceof Uint8Array) return body.enqueue(piece);
+    if (piece === "end") body.close();
+    else body.error(new Error("The file could not be read to its end."));
+    ended.abort();
+  };
+  return new Response(new ReadableStream({ pull, cancel: () => ended.abort() }, { highWaterMark: 0 }), head);
+}
+
+function hold(lock: string, until: AbortSignal): Promise<void> {
+  return new Promise((held) => {
+    void navigator.locks.request(lock, () => {
+      held();
+      return new Promise((release) => until.addEventListener("abort", release));
+    });
+  });
+}

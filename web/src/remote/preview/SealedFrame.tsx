@@ -1,0 +1,48 @@
+import { useQuery } from "@tanstack/react-query";
+import { useEffect, useState } from "react";
+import { disconnected } from "../../api/transport";
+import styles from "../../files/Files.module.css";
+import type { FrameProps } from "../../files/Preview";
+import { Failure, Loaded } from "../../ui/State";
+import loaderUrl from "./loader/main?worker&url";
+import { supply } from "./supply";
+
+async function fetchLoader(): Promise<string> {
+  const response = await fetch(loaderUrl, { referrerPolicy: "no-referrer" }).catch(() => Promise.reject(disconnected()));
+  if (!response.ok) throw new Error("Reload the page to show previews.");
+  return response.text();
+}
+
+/** One load of a document, in a frame that can reach no server. Its files come through this page. */
+export default function SealedFrame({ previewId, src, ...frame }: FrameProps) {
+  const loader = useQuery({ queryKey: ["preview loader"], queryFn: fetchLoader, staleTime: Infinity });
+  const [host, setHost] = useState<{ window: Window | null }>();
+  const [trouble, setTrouble] = useState<Error>();
+
+  useEffect(() => {
+    if (!host) return;
+    const stop = new AbortController();
+    const { port1, port2 } = new MessageChannel();
+    supply(port1, previewId, (error) => setTrouble((shown) => shown ?? error), stop.signal);
+    host.window?.postMessage({ loader: loader.data, url: src }, "*", [port2]); // An opaque origin has no name.
+    return () => stop.abort();
+  }, [host, previewId, src, loader.data]);
+
+  return (
+    <>
+      <div className={styles.notes}>
+        <Failure error={trouble} />
+      </div>
+      <Loaded query={loader}>
+        {() => (
+          <iframe
+            {...frame}
+            title={frame.title}
+            src="/frame.html"
+            onLoad={({ currentTarget: { contentWindow } }) => setHost((first) => first ?? { window: contentWindow })}
+          />
+        )}
+      </Loaded>
+    </>
+  );
+}

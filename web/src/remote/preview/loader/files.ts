@@ -1,0 +1,54 @@
+import { type Grant, previewOrigin, type Wish } from "../protocol";
+
+/** What frame.html hands to the loader. */
+declare const start: { url: string; port: MessagePort };
+
+export const pageUrl = new URL(start.url);
+
+/** Fails to load, as a missing file would. */
+const missing = "blob:null/missing";
+
+const waiting = new Map<number, (file?: Blob) => void>();
+const files = new Map<string, Promise<Blob | undefined>>();
+const blobUrls = new WeakMap<Blob, string>();
+const originals = new Map<string, string>();
+
+start.port.onmessage = ({ data }: MessageEvent<Grant>) => {
+  waiting.get(data.id)?.(data.file);
+  waiting.delete(data.id);
+};
+
+/** Returns a reference's URL if it names a file of the preview. */
+export function local(reference: string, base: string | URL = document.baseURI): URL | undefined {
+  const url = /^\s*(#|$)/.test(reference) || !URL.canParse(reference, base) ? undefined : new URL(reference, base);
+  return url?.origin === previewOrigin ? url : undefined;
+}
+
+/** Asks the app for each file once. */
+export function load({ pathname: path }: URL): Promise<Blob | undefined> {
+  let file = files.get(path);
+  if (!file) {
+    const id = files.size;
+    file = new Promise((resolve) => waiting.set(id, resolve));
+    files.set(path, file);
+    start.port.postMessage({ id, path } satisfies Wish);
+  }
+  return file;
+}
+
+/** Returns a URL from which the browser can load what stands for the file at `url`. */
+export function standIn(url: URL, content?: Blob): string {
+  if (!content) return missing;
+  const blobUrl = blobUrls.get(content) ?? URL.createObjectURL(content);
+  blobUrls.set(content, blobUrl);
+  originals.set(blobUrl + url.hash, url.href);
+  return blobUrl + url.hash;
+}
+
+export function originalOf(url: string): string {
+  return originals.get(url) ?? url;
+}
+
+export async function plainUrl(url: URL): Promise<string> {
+  return standIn(url, await load(url));
+}

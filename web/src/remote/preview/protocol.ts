@@ -1,0 +1,14 @@
+/** A document's URLs are resolved against this. No such host can exist. */
+export const previewOrigin = "https://preview.invalid";
+
+/** All that a document can say on its port. `path` is percent-encoded. */
+export interface Wish {
+  id: number;
+  path: string;
+}
+
+/** Whatever the reason for a missing file, the document learns nothing from it. */
+export interface Grant {
+  id: number;
+  file?: Blob;
+}
