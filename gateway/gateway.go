@@ -1,12 +1,12 @@
 // Package gateway serves the mesh's public methods over HTTP on loopback, as
-// JSON-RPC and as REST, and the web client that uses them. It holds no rules: it
-// only calls the services.
+// JSON-RPC and as REST, and to paired devices through a relay. It decides who gets
+// in, and leaves all other rules to the services.
 package gateway
 
 import (
 	"context"
+	"embed"
 	"errors"
-	"io/fs"
 	"log/slog"
 	"net"
 	"net/http"
@@ -16,12 +16,16 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/gateway/admission"
 	"github.com/homebase/homebase/gateway/jsonrpc"
+	"github.com/homebase/homebase/gateway/link"
 	"github.com/homebase/homebase/gateway/ticket"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/signin"
+	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/web"
 )
 
@@ -30,19 +34,41 @@ const (
 	idleTimeout   = 2 * time.Minute
 )
 
-// Serve runs the gateway until the context ends. Its Unix socket only answers
-// health checks.
-func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
+//go:embed migrations
+var schema embed.FS
+
+// A RelayFunc runs a relay for one account until the context ends, for those who have
+// a tunnel and no server. It calls ready with the account's token.
+type RelayFunc func(ctx context.Context, database string, listener net.Listener, ready func(enrolment string)) error
+
+// Serve runs the gateway until the context ends.
+func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay RelayFunc) error {
 	token, err := dir.Token()
 	if err != nil {
 		return err
 	}
-	mesh := rpc.NewMesh(dir)
-	defer mesh.Close()
-	handler, err := newHandler(ctx, loggedConn{mesh}, guard{token, signin.Of(dir)}, web.Bundle)
+	db, err := sqlite.Open(ctx, dir.Data("gateway.db"), schema)
 	if err != nil {
 		return err
 	}
+	defer db.Close()
+	mesh := rpc.NewMesh(dir)
+	defer mesh.Close()
+
+	keeper := link.NewKeeper(db, func(ctx context.Context, listener net.Listener, ready func(string)) error {
+		return relay(ctx, dir.Data("hosted-relay.db"), listener, ready)
+	})
+	gate := admission.NewGate(loggedConn{mesh}, db, keeper.Match)
+	handler, err := newHandler(ctx, gate, guard{token, signin.Of(dir)})
+	if err != nil {
+		return err
+	}
+	if err := keeper.Start(ctx, jsonrpc.NewServer(gate)); err != nil {
+		return err
+	}
+	defer keeper.Close()
+	own := rpc.NewServer()
+	pb.RegisterLinkServiceServer(own, keeper.Service())
 
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
@@ -50,7 +76,7 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
 		BaseContext: func(net.Listener) context.Context { return ctx },
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	group.Go(func() error { return rpc.Serve(ctx, rpc.NewServer(), socket) })
+	group.Go(func() error { return rpc.Serve(ctx, own, socket) })
 	group.Go(func() error {
 		if err := server.Serve(port); !errors.Is(err, http.ErrServerClosed) {
 			return err
@@ -60,7 +86,7 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
 	return group.Wait()
 }
 
-func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard, client fs.FS) (http.Handler, error) {
+func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard) (http.Handler, error) {
 	rest, err := newREST(ctx, conn)
 	if err != nil {
 		return nil, err
@@ -74,7 +100,7 @@ func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard, cli
 	private.HandleFunc("POST /tickets", tickets.issue)
 
 	public := http.NewServeMux()
-	public.Handle("/", web.Site{Files: client}.Before(g.protect(private)))
+	public.Handle("/", web.Site{Files: web.Bundle}.Before(g.protect(private)))
 	public.HandleFunc("POST /auth/redeem", g.redeem)
 	public.HandleFunc("GET /tickets/{id}", tickets.serve)
 	return ownOriginOnly(http.MaxBytesHandler(public, maxRequestBytes)), nil

@@ -34,7 +34,7 @@ func (h rpcHandler) servePost(w http.ResponseWriter, r *http.Request) {
 		writeError(w, err)
 		return
 	}
-	if reply := h.server.Answer(r.Context(), body); reply != nil {
+	if reply := h.server.Answer(r.Context(), jsonrpc.Parse(body)); reply != nil {
 		writeJSON(w, http.StatusOK, reply)
 	} else {
 		w.WriteHeader(http.StatusNoContent)
@@ -55,11 +55,14 @@ func (h rpcHandler) serveSocket(w http.ResponseWriter, r *http.Request) {
 // frames is a WebSocket as a jsonrpc.Transport.
 type frames struct{ socket *websocket.Conn }
 
-func (f frames) Receive(ctx context.Context) ([]byte, error) {
+func (f frames) Receive(ctx context.Context) (jsonrpc.Message, error) {
 	_, message, err := f.socket.Read(ctx)
-	return message, err
+	if err != nil {
+		return jsonrpc.Message{}, err
+	}
+	return jsonrpc.Parse(message), nil
 }
 
-func (f frames) Send(ctx context.Context, message []byte) error {
-	return f.socket.Write(ctx, websocket.MessageText, message)
+func (f frames) Send(ctx context.Context, reply jsonrpc.Reply) error {
+	return f.socket.Write(ctx, websocket.MessageText, reply.Body)
 }

@@ -24,8 +24,12 @@ func main() {
 		{Name: "artifacts", Serve: socketOnly(artifacts.Serve)},
 		{Name: "files", Serve: socketOnly(files.Serve)},
 		{Name: "preview", Serve: socketOnly(preview.Serve)},
-		{Name: "gateway", Serve: gateway.Serve, Public: true},
+		{Name: "gateway", Serve: serveGateway, Public: true},
 	}))
+}
+
+func serveGateway(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
+	return gateway.Serve(ctx, dir, socket, port, nil)
 }
 
 func socketOnly(serve func(context.Context, home.Dir, net.Listener) error) supervisor.ServeFunc {

@@ -17,6 +17,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/signin"
 )
@@ -75,7 +76,7 @@ func (m Mesh) Run(ctx context.Context) error {
 	if err := signin.Of(m.Dir).Reset(); err != nil {
 		return err
 	}
-	port, err := listenPort(m.Address)
+	port, err := loopback.Listen(m.Address, DefaultAddress)
 	if err != nil {
 		return err
 	}

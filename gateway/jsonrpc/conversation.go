@@ -17,8 +17,17 @@ const maxOpenCalls = 256
 
 // A Transport carries whole messages both ways. Send may be called concurrently.
 type Transport interface {
-	Receive(ctx context.Context) ([]byte, error)
-	Send(ctx context.Context, message []byte) error
+	Receive(ctx context.Context) (Message, error)
+	Send(ctx context.Context, reply Reply) error
+}
+
+// A Reply is a message to the client.
+type Reply struct {
+	// ID is that of the request, or of a batch's first.
+	ID json.RawMessage
+	// Item is set for an item of a stream, whose response is still to come.
+	Item bool
+	Body []byte
 }
 
 // A conversation is one client's connection.
@@ -44,37 +53,36 @@ func (s *Server) Converse(ctx context.Context, transport Transport) {
 		if err != nil {
 			return
 		}
-		requests, batch := parse(message)
-		switch first := requests[0]; {
+		switch first, batch := message.requests[0], message.batch; {
 		case !batch && first.invalid == nil && first.method == "rpc.cancel":
-			c.send(ctx, first.reply(new(emptypb.Empty), c.cancel(first)))
+			c.send(ctx, first, first.reply(new(emptypb.Empty), c.cancel(first)))
 		case !batch && first.pings(): // It takes no slot, so a busy link is not taken for dead.
-			c.send(ctx, s.answer(ctx, requests, batch))
+			c.send(ctx, first, s.Answer(ctx, message))
 		case !batch && first.id != nil && first.streams():
 			c.stream(ctx, first)
 		default:
-			c.answer(ctx, requests, batch)
+			c.answer(ctx, message)
 		}
 	}
 }
 
-func (c *conversation) answer(ctx context.Context, requests []request, batch bool) {
+func (c *conversation) answer(ctx context.Context, message Message) {
 	previous, done := map[string]chan struct{}{}, make(chan struct{})
-	for _, r := range requests {
+	for _, r := range message.requests {
 		if service, ordered := r.orderedAt(); ordered {
 			previous[service] = c.lastKeyed[service]
 		}
 	}
-	started := c.start(ctx, requests, func() {
+	started := c.start(ctx, message.requests, func() {
 		for _, earlier := range previous {
 			if earlier != nil {
 				<-earlier
 			}
 		}
 		// A client that sends and hangs up still meant what it sent.
-		reply := c.server.answer(context.WithoutCancel(ctx), requests, batch)
+		reply := c.server.Answer(context.WithoutCancel(ctx), message)
 		close(done)
-		c.send(ctx, reply)
+		c.send(ctx, message.requests[0], reply)
 	})
 	for service := range previous {
 		if started {
@@ -87,7 +95,7 @@ func (c *conversation) stream(ctx context.Context, r request) {
 	streaming, cancel := context.WithCancel(ctx)
 	if _, taken := c.streams.LoadOrStore(string(r.id), cancel); taken {
 		cancel()
-		c.send(ctx, r.reply(nil, fault.NotARequest.New("A stream with the id %s is already open.", r.id)))
+		c.send(ctx, r, r.reply(nil, fault.NotARequest.New("A stream with the id %s is already open.", r.id)))
 		return
 	}
 	forget := func() {
@@ -100,13 +108,13 @@ func (c *conversation) stream(ctx context.Context, r request) {
 			if err != nil {
 				return err
 			}
-			return c.transport.Send(ctx, notification)
+			return c.transport.Send(ctx, Reply{ID: r.id, Item: true, Body: notification})
 		})
 		if streaming.Err() != nil {
 			err = nil // The client asked for this end.
 		}
 		forget()
-		c.send(ctx, r.reply(new(emptypb.Empty), err))
+		c.send(ctx, r, r.reply(new(emptypb.Empty), err))
 	})
 	if !started {
 		forget()
@@ -130,14 +138,14 @@ func (c *conversation) start(ctx context.Context, requests []request, work func(
 		return true
 	}
 	for _, r := range requests {
-		c.send(ctx, r.reply(nil, fault.Busy.New("A connection may have %d calls open at once.", maxOpenCalls)))
+		c.send(ctx, r, r.reply(nil, fault.Busy.New("A connection may have %d calls open at once.", maxOpenCalls)))
 	}
 	return false
 }
 
 // send leaves a failure to Receive, which meets it too.
-func (c *conversation) send(ctx context.Context, message []byte) {
-	if message != nil {
-		_ = c.transport.Send(ctx, message)
+func (c *conversation) send(ctx context.Context, to request, response []byte) {
+	if response != nil {
+		_ = c.transport.Send(ctx, Reply{ID: to.id, Body: response})
 	}
 }

@@ -3,6 +3,7 @@ package jsonrpc
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"unicode/utf8"
 
 	"google.golang.org/protobuf/proto"
@@ -23,23 +24,36 @@ type request struct {
 	invalid error
 }
 
-// parse reads a message, which is one request or a batch of them.
-func parse(message []byte) (requests []request, batch bool) {
-	refuse := func(err error) ([]request, bool) { return []request{{invalid: err}}, false }
+// A Message is one request or a batch of them.
+type Message struct {
+	requests []request
+	batch    bool
+}
+
+// Request returns a message whose parts have come separately. A nil id makes it a
+// notification.
+func Request(id json.RawMessage, method, idempotencyKey string, params []byte) Message {
+	return Message{requests: []request{{id: id, method: method, params: params, idempotencyKey: idempotencyKey}}}
+}
+
+// Parse reads a message. What is wrong with it is told in its reply.
+func Parse(message []byte) Message {
+	refuse := func(err error) Message { return Message{requests: []request{{invalid: err}}} }
 	if !json.Valid(message) || !utf8.Valid(message) {
 		return refuse(fault.Malformed.New("The message is not JSON in UTF-8."))
 	}
 	if bytes.TrimSpace(message)[0] != '[' {
-		return []request{parseRequest(message)}, false
+		return Message{requests: []request{parseRequest(message)}}
 	}
 	var entries []json.RawMessage
 	if err := json.Unmarshal(message, &entries); err != nil || len(entries) == 0 || len(entries) > maxBatchSize {
 		return refuse(fault.NotARequest.New("A batch holds from 1 to %d requests.", maxBatchSize))
 	}
+	parsed := Message{batch: true}
 	for _, entry := range entries {
-		requests = append(requests, parseRequest(entry))
+		parsed.requests = append(parsed.requests, parseRequest(entry))
 	}
-	return requests, true
+	return parsed
 }
 
 func parseRequest(raw []byte) (r request) {
@@ -91,6 +105,15 @@ func (r request) item(item proto.Message) ([]byte, error) {
 	notification := append([]byte(`{"jsonrpc":"2.0","method":"rpc.item","params":{"id":`), r.id...)
 	notification, err := jsoncodec.Append(append(notification, `,"item":`...), item)
 	return append(notification, "}}"...), err
+}
+
+// Success returns the response to a method that no proto declares.
+func Success(id json.RawMessage, result any) []byte {
+	encoded, err := json.Marshal(result)
+	if err != nil {
+		return Failure(id, err)
+	}
+	return slices.Concat(envelope(id), []byte(`"result":`), encoded, []byte("}"))
 }
 
 // Failure returns an error response. A nil id is null.

@@ -24,16 +24,11 @@ type Server struct{ conn grpc.ClientConnInterface }
 func NewServer(conn grpc.ClientConnInterface) *Server { return &Server{conn} }
 
 // Answer handles one message, and returns nil if it held only notifications.
-// It cannot stream.
-func (s *Server) Answer(ctx context.Context, message []byte) []byte {
-	requests, batch := parse(message)
-	return s.answer(ctx, requests, batch)
-}
-
-// answer works through a batch in order, so that its messages queue in order.
-func (s *Server) answer(ctx context.Context, requests []request, batch bool) []byte {
+// It cannot stream. It works through a batch in order, so that its messages queue
+// in order.
+func (s *Server) Answer(ctx context.Context, message Message) []byte {
 	var replies [][]byte
-	for _, r := range requests {
+	for _, r := range message.requests {
 		if reply := r.reply(s.unary(ctx, r)); reply != nil {
 			replies = append(replies, reply)
 		}
@@ -41,7 +36,7 @@ func (s *Server) answer(ctx context.Context, requests []request, batch bool) []b
 	switch {
 	case len(replies) == 0:
 		return nil
-	case batch:
+	case message.batch:
 		return slices.Concat([]byte("["), bytes.Join(replies, []byte(",")), []byte("]"))
 	default:
 		return replies[0]
@@ -71,7 +66,7 @@ func (s *Server) call(ctx context.Context, r request, receive func(proto.Message
 		return fault.UnknownMethod.New("There is no method %.100q.", r.method)
 	}
 	params := method.NewRequest()
-	if r.params != nil && string(r.params) != "null" {
+	if len(r.params) > 0 && string(r.params) != "null" {
 		if err := jsoncodec.Unmarshal(r.params, params); err != nil {
 			return err
 		}

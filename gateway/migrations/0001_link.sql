@@ -5,7 +5,6 @@ CREATE TABLE link (
     only           INTEGER PRIMARY KEY CHECK (only = 1),
     private_key    BLOB NOT NULL,
     pass           TEXT NOT NULL,
-    account        TEXT NOT NULL,
     relay_url      TEXT NOT NULL,
     page_url       TEXT NOT NULL,
     hosted_address TEXT NOT NULL

@@ -83,8 +83,13 @@ func (o *Office) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, e
 		return nil, nil, err
 	}
 	blocks := &blockReader{fetch: func(offset int64) ([]byte, error) {
-		o.use(id) // So that a long download can be resumed.
-		return t.read(ctx, offset)
+		for {
+			o.use(id) // So that a long download can be resumed.
+			// A response that has begun cannot say "busy", so it queues again.
+			if block, err := t.read(ctx, offset); !fault.Is(err, fault.Busy) {
+				return block, err
+			}
+		}
 	}}
 	return t, io.NewSectionReader(blocks, 0, t.ByteCount), nil
 }

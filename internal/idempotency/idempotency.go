@@ -23,6 +23,12 @@ import (
 // lifetime is how long a key is remembered.
 const lifetime = 7 * 24 * time.Hour
 
+// ErrReused is the error for a key that comes with another request than before.
+var ErrReused = fault.Conflict.Because("IDEMPOTENCY_KEY_REUSED", "This idempotency key was already used for a different request.")
+
+// Oldest returns the time of the oldest key that still counts.
+func Oldest() int64 { return sqlite.Now() - lifetime.Microseconds() }
+
 // Once runs change unless the caller's key is recorded, in which case it returns
 // the first response. The record commits or rolls back with the change.
 func Once[R proto.Message](tx *sqlite.Tx, request proto.Message, change func() (R, error)) (response R, err error) {
@@ -38,7 +44,7 @@ func Once[R proto.Message](tx *sqlite.Tx, request proto.Message, change func() (
 	var first []byte
 	err = tx.QueryRow(`SELECT digest, response FROM idempotency_keys WHERE key = ?`, key).Scan(&first, sqlite.Proto(&response))
 	if first != nil && !bytes.Equal(first, digest) {
-		err = fault.Conflict.Because("IDEMPOTENCY_KEY_REUSED", "This idempotency key was already used for a different request.")
+		err = ErrReused
 	}
 	if !errors.Is(err, sql.ErrNoRows) {
 		return response, err
@@ -47,11 +53,10 @@ func Once[R proto.Message](tx *sqlite.Tx, request proto.Message, change func() (
 	if response, err = change(); err != nil {
 		return response, err
 	}
-	now := sqlite.Now()
-	if err := tx.Exec(`DELETE FROM idempotency_keys WHERE created_at < ?`, now-lifetime.Microseconds()); err != nil {
+	if err := tx.Exec(`DELETE FROM idempotency_keys WHERE created_at < ?`, Oldest()); err != nil {
 		return response, err
 	}
-	return response, tx.Exec(`INSERT INTO idempotency_keys VALUES (?, ?, ?, ?)`, key, digest, sqlite.Proto(&response), now)
+	return response, tx.Exec(`INSERT INTO idempotency_keys VALUES (?, ?, ?, ?)`, key, digest, sqlite.Proto(&response), sqlite.Now())
 }
 
 // Digest identifies a request by its type and content.

@@ -65,7 +65,7 @@ func (m *Mesh) Invoke(ctx context.Context, path string, request, response any, o
 		return err
 	}
 	ctx = withRequestID(ctx)
-	if sent, _ := metadata.FromOutgoingContext(ctx); method.Keyed() && len(sent[idempotencyKeyHeader]) == 0 {
+	if method.Keyed() && SentIdempotencyKey(ctx) == "" {
 		ctx = metadata.AppendToOutgoingContext(ctx, idempotencyKeyHeader, rand.Text())
 	}
 	return persist(ctx, func() error { return conn.Invoke(ctx, path, request, response, options...) })

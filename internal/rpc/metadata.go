@@ -34,8 +34,23 @@ func WithIdempotencyKey(ctx context.Context, key string) (context.Context, error
 	return metadata.AppendToOutgoingContext(ctx, idempotencyKeyHeader, key), nil
 }
 
-// IdempotencyKey returns the key that a handler's caller sent, if any.
-func IdempotencyKey(ctx context.Context) string { return received(ctx, idempotencyKeyHeader) }
+// IdempotencyKey returns the key that a handler's caller sent, if any. Two devices
+// that choose the same one get different keys.
+func IdempotencyKey(ctx context.Context) string {
+	key, device := received(ctx, idempotencyKeyHeader), Device(ctx)
+	if key == "" || device == "" {
+		return key
+	}
+	return device + "\n" + key // No caller can send that character.
+}
+
+// SentIdempotencyKey returns the key that calls under the context carry, if any.
+func SentIdempotencyKey(ctx context.Context) string {
+	if sent, _ := metadata.FromOutgoingContext(ctx); len(sent[idempotencyKeyHeader]) > 0 {
+		return sent[idempotencyKeyHeader][0]
+	}
+	return ""
+}
 
 // WithDevice makes calls under the context say which paired device they are for.
 func WithDevice(ctx context.Context, id string) context.Context {

@@ -40,14 +40,15 @@ type LinkServiceClient interface {
 	// errors of its own.
 	GetLink(ctx context.Context, in *GetLinkRequest, opts ...grpc.CallOption) (*GetLinkResponse, error)
 	// JoinRelay enrols this computer at a relay, in place of any other. Nothing is
-	// stored unless the relay accepts. Repeating it changes nothing.
+	// stored unless the relay accepts. Devices stay listed, but one that knows another
+	// URL has to pair again. Repeating it changes nothing.
 	//
-	// Errors: INSECURE_RELAY, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT, DEVICES_PAIRED.
+	// Errors: INSECURE_RELAY, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT.
 	JoinRelay(ctx context.Context, in *JoinRelayRequest, opts ...grpc.CallOption) (*JoinRelayResponse, error)
 	// HostRelay keeps a relay running on loopback for a tunnel to lead to, and joins
 	// it in place of any other. Repeating it changes nothing.
 	//
-	// Errors: INSECURE_RELAY, ADDRESS_IN_USE, DEVICES_PAIRED.
+	// Errors: INSECURE_RELAY, PORT_TAKEN, RELAY_UNREACHABLE.
 	HostRelay(ctx context.Context, in *HostRelayRequest, opts ...grpc.CallOption) (*HostRelayResponse, error)
 	// LeaveRelay turns remote access off and revokes every device. Atomic; safe to
 	// repeat under an idempotency key. It gives no errors of its own.
@@ -189,14 +190,15 @@ type LinkServiceServer interface {
 	// errors of its own.
 	GetLink(context.Context, *GetLinkRequest) (*GetLinkResponse, error)
 	// JoinRelay enrols this computer at a relay, in place of any other. Nothing is
-	// stored unless the relay accepts. Repeating it changes nothing.
+	// stored unless the relay accepts. Devices stay listed, but one that knows another
+	// URL has to pair again. Repeating it changes nothing.
 	//
-	// Errors: INSECURE_RELAY, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT, DEVICES_PAIRED.
+	// Errors: INSECURE_RELAY, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT.
 	JoinRelay(context.Context, *JoinRelayRequest) (*JoinRelayResponse, error)
 	// HostRelay keeps a relay running on loopback for a tunnel to lead to, and joins
 	// it in place of any other. Repeating it changes nothing.
 	//
-	// Errors: INSECURE_RELAY, ADDRESS_IN_USE, DEVICES_PAIRED.
+	// Errors: INSECURE_RELAY, PORT_TAKEN, RELAY_UNREACHABLE.
 	HostRelay(context.Context, *HostRelayRequest) (*HostRelayResponse, error)
 	// LeaveRelay turns remote access off and revokes every device. Atomic; safe to
 	// repeat under an idempotency key. It gives no errors of its own.

@@ -1,0 +1,134 @@
+package admission
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	statuspb "google.golang.org/genproto/googleapis/rpc/status"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/idempotency"
+	"github.com/homebase/homebase/internal/sqlite"
+)
+
+type claimID struct{ device, key string }
+
+// claims remember how each mutation with a key has ended. Services make a repeat
+// safe by themselves, so an open claim simply runs again, and a call goes ahead
+// when its claim cannot be written: a stop has to work on a full disk.
+type claims struct {
+	db      *sqlite.DB
+	running sync.Map // *attempt, by claimID
+}
+
+type attempt struct {
+	digest []byte
+	done   chan struct{}
+}
+
+// once fills response from the claim, or by running call.
+func (c *claims) once(ctx context.Context, id claimID, request, response proto.Message, call func() error) error {
+	digest, err := idempotency.Digest(request)
+	if err != nil {
+		return err
+	}
+	release, err := c.awaitTurn(ctx, id, digest)
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	var claimed []byte
+	var stored sql.Null[[]byte]
+	var failure *statuspb.Status
+	err = c.db.QueryRow(ctx, `SELECT digest, response, failure FROM claims WHERE device = ? AND key = ? AND created_at >= ?`,
+		id.device, id.key, idempotency.Oldest()).Scan(&claimed, &stored, sqlite.Proto(&failure))
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		c.open(ctx, id, digest)
+	case err != nil:
+		return err
+	case !bytes.Equal(claimed, digest):
+		return idempotency.ErrReused
+	case failure != nil:
+		return status.ErrorProto(failure)
+	case stored.Valid:
+		return proto.Unmarshal(stored.V, response)
+	}
+	err = call()
+	c.settle(ctx, id, response, err)
+	return err
+}
+
+func (c *claims) awaitTurn(ctx context.Context, id claimID, digest []byte) (release func(), err error) {
+	ours := &attempt{digest, make(chan struct{})}
+	for {
+		other, waiting := c.running.LoadOrStore(id, ours)
+		if !waiting {
+			return func() {
+				c.running.Delete(id)
+				close(ours.done)
+			}, nil
+		}
+		if !bytes.Equal(other.(*attempt).digest, digest) {
+			return nil, idempotency.ErrReused
+		}
+		select {
+		case <-other.(*attempt).done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
+}
+
+func (c *claims) open(ctx context.Context, id claimID, digest []byte) {
+	c.record(ctx, func(tx *sqlite.Tx) error {
+		if err := tx.Exec(`DELETE FROM claims WHERE created_at < ?`, idempotency.Oldest()); err != nil {
+			return err
+		}
+		return tx.Exec(`INSERT INTO claims (device, key, digest, created_at) VALUES (?, ?, ?, ?)`, id.device, id.key, digest, sqlite.Now())
+	})
+}
+
+// settle leaves a claim open after a failure that may pass.
+func (c *claims) settle(ctx context.Context, id claimID, response proto.Message, err error) {
+	change := func(statement string, values ...any) {
+		c.record(ctx, func(tx *sqlite.Tx) error {
+			return tx.Exec(statement+` WHERE device = ? AND key = ?`, append(values, id.device, id.key)...)
+		})
+	}
+	if err == nil {
+		change(`UPDATE claims SET response = ?`, sqlite.Proto(&response))
+		return
+	}
+	switch failure := fault.From(err); {
+	case failure.Kind == fault.Invalid, failure.Reason == idempotency.ErrReused.Reason:
+		change(`DELETE FROM claims`) // Nothing ran, and the key is free for the right request.
+	case lasts(failure):
+		change(`UPDATE claims SET failure = ?`, sqlite.Proto(new(failure.GRPCStatus().Proto())))
+	}
+}
+
+// lasts reports whether a failure is the service's verdict on the request, rather
+// than the state of the moment.
+func lasts(failure *fault.Error) bool {
+	switch failure.Reason {
+	case "DISK_LOW", "GIT_FAILED", "HISTORY_UNREADABLE", "PORT_TAKEN", "RELAY_UNREACHABLE", "RUN_IN_PROGRESS", "SESSION_BUSY":
+		return false
+	default:
+		return slices.Contains([]fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}, failure.Kind)
+	}
+}
+
+func (c *claims) record(ctx context.Context, change func(*sqlite.Tx) error) {
+	if err := c.db.Write(context.WithoutCancel(ctx), change); err != nil {
+		slog.WarnContext(ctx, "claim not recorded", "error", err)
+	}
+}

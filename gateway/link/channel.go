@@ -1,0 +1,143 @@
+package link
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/homebase/homebase/gateway/jsonrpc"
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sealed"
+)
+
+// maxWaitingRequests is twice the calls that a conversation may have open.
+const maxWaitingRequests = 512
+
+// A request is a frame that has been opened.
+type request struct {
+	sealed.Header
+	params []byte
+}
+
+func (r request) id() json.RawMessage {
+	if r.ID == 0 {
+		return nil
+	}
+	return strconv.AppendUint(nil, uint64(r.ID), 10)
+}
+
+// A channel is one device's sealed session, as a jsonrpc.Transport.
+type channel struct {
+	id       devicelink.ID
+	relay    *devicelink.Client
+	session  *sealed.Session
+	lifetime context.Context
+	end      context.CancelCauseFunc
+	deviceID atomic.Value
+	window   window
+
+	requests chan request
+	first    *request // peeked at, and not yet received
+
+	sending sync.Mutex
+	frame   devicelink.Frame
+}
+
+func newChannel(lifetime context.Context, end context.CancelCauseFunc, relay *devicelink.Client, id devicelink.ID, session *sealed.Session) *channel {
+	return &channel{id: id, relay: relay, session: session, lifetime: lifetime, end: end, requests: make(chan request, maxWaitingRequests)}
+}
+
+// device is empty until the other end has proven a paired key.
+func (c *channel) device() string {
+	id, _ := c.deviceID.Load().(string)
+	return id
+}
+
+// deliver never waits, since all channels share the goroutine that calls it.
+func (c *channel) deliver(frame []byte) error {
+	if c.lifetime.Err() != nil {
+		return nil
+	}
+	header, params, err := c.session.Open(nil, frame)
+	if err != nil {
+		return err
+	}
+	if header.Method == devicelink.MethodAck {
+		var ack devicelink.Ack
+		if err := json.Unmarshal(params, &ack); err != nil {
+			return fault.Invalid.New("%s takes a byteCount.", devicelink.MethodAck)
+		}
+		c.window.acknowledge(ack.ByteCount)
+		return nil
+	}
+	select {
+	case c.requests <- request{header, params}:
+		return nil
+	default:
+		return fault.Busy.New("The device sent more than %d requests that it did not wait for.", maxWaitingRequests)
+	}
+}
+
+// peek returns the next request, and leaves it to be received.
+func (c *channel) peek(ctx context.Context) (request, error) {
+	if c.first == nil {
+		select {
+		case next := <-c.requests:
+			c.first = &next
+		case <-ctx.Done():
+			return request{}, ctx.Err()
+		}
+	}
+	return *c.first, nil
+}
+
+// answerFirst takes the request that was peeked at out of the conversation.
+func (c *channel) answerFirst(ctx context.Context, response func(id json.RawMessage) []byte) error {
+	first := c.first
+	if c.first = nil; first == nil || first.ID == 0 {
+		return nil
+	}
+	return c.Send(ctx, jsonrpc.Reply{ID: first.id(), Body: response(first.id())})
+}
+
+func (c *channel) Receive(ctx context.Context) (jsonrpc.Message, error) {
+	next, err := c.peek(ctx)
+	c.first = nil
+	return jsonrpc.Request(next.id(), next.Method, next.Key, next.params), err
+}
+
+// Send cuts a reply into pieces, between which other replies get through.
+func (c *channel) Send(ctx context.Context, reply jsonrpc.Reply) error {
+	id, err := strconv.ParseUint(string(reply.ID), 10, 32)
+	if err != nil {
+		return err
+	}
+	left := len(reply.Body)
+	for piece := range slices.Chunk(reply.Body, sealed.RecordBytes) {
+		if err := c.window.reserve(ctx, len(piece), len(piece) == len(reply.Body)); err != nil {
+			return err
+		}
+		left -= len(piece)
+		if err := c.sendPiece(sealed.Header{ID: uint32(id), Item: reply.Item, More: left > 0}, piece); err != nil {
+			c.end(err)
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *channel) sendPiece(header sealed.Header, piece []byte) (err error) {
+	c.sending.Lock()
+	defer c.sending.Unlock()
+	if err := c.lifetime.Err(); err != nil {
+		return err
+	}
+	if c.frame, err = c.session.Seal(append(c.frame[:0], c.id[:]...), header, piece); err != nil {
+		return err
+	}
+	return c.relay.Send(c.frame)
+}

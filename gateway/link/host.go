@@ -1,0 +1,53 @@
+package link
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/loopback"
+)
+
+// defaultHostedAddress is where a tunnel is told to lead, unless that is taken.
+const defaultHostedAddress = "127.0.0.1:7418"
+
+// A Host runs a relay in this process until the context ends. It calls ready with
+// the token of the relay's one account.
+type Host func(ctx context.Context, listener net.Listener, ready func(enrolment string)) error
+
+func (h Host) start(ctx context.Context, address string) (enrolment string, stop func(), err error) {
+	listener, err := loopback.Listen(address, defaultHostedAddress)
+	if err != nil {
+		return "", nil, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	ready, ended := make(chan string, 1), make(chan error, 1)
+	go func() {
+		defer close(ended)
+		defer listener.Close()
+		ended <- h(ctx, listener, func(enrolment string) { ready <- enrolment })
+	}()
+	stop = func() {
+		cancel()
+		for range ended { //nolint:revive // Only its end matters.
+		}
+	}
+	select {
+	case enrolment = <-ready:
+		return enrolment, stop, nil
+	case err = <-ended:
+		stop()
+		return "", nil, fault.Internal.New("The relay on this computer did not start: %v.", cmp.Or(err, errors.New("it was stopped")))
+	}
+}
+
+// freeAddress settles on the address that a relay will have from now on.
+func freeAddress(wanted string) (string, error) {
+	listener, err := loopback.Listen(wanted, defaultHostedAddress)
+	if err != nil {
+		return "", err
+	}
+	return listener.Addr().String(), listener.Close()
+}
