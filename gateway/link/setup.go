@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"strings"
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -40,7 +41,7 @@ func (k *Keeper) hostAt(ctx context.Context, url, listen string) error {
 		return err
 	}
 	own, _, _ := k.state()
-	if own != nil && own.hostedAddress != "" && (listen == "" || listen == own.hostedAddress) {
+	if own != nil && own.hostedAddress != "" && (listen == "" || listen == own.hostedAddress || strings.HasSuffix(listen, ":0")) {
 		if own.relayURL == next.relayURL {
 			_, err := k.awaitUp(ctx)
 			return err
