@@ -91,7 +91,7 @@ func (a *app) commands() *cobra.Command {
 	group("Setting up projects:", a.projectCommands()...)
 	group("Accounts:", a.loginCommand(), a.profileCommand(), a.usageCommand())
 	group("Seeing what they made:", a.openCommand(), a.getCommand(), a.readCommand())
-	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand())
+	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand(), a.relayCommand())
 	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())
 	root.AddCommand(a.serveCommand())

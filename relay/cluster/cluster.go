@@ -1,0 +1,2 @@
+// Package cluster makes one relay of many nodes, through Redis.
+package cluster

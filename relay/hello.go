@@ -1,0 +1,159 @@
+package relay
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
+
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const (
+	helloTimeout  = 10 * time.Second
+	maxHelloBytes = 1 << 10
+	// maxLinksPerPass allows for a browser's tabs and a terminal's commands, on each node.
+	maxLinksPerPass = 64
+
+	// Calls one after another on loopback stay below this.
+	messagesPerSecond = 20_000
+	lookupsPerSecond  = 50
+	lookupBurst       = 200
+)
+
+// serveLink takes any Origin, since a pass admits and no cookie does.
+func (n *node) serveLink(w http.ResponseWriter, r *http.Request) {
+	guest := r.Context().Value(guestKey{}).(*guest)
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	if err != nil {
+		return
+	}
+	defer n.lobby.leave(guest.conn)
+	socket.SetReadLimit(maxHelloBytes)
+	silence := devicelink.Silence(n.Heartbeat)
+	l := &link{conn: devicelink.NewConn(socket, 2*helloTimeout), metrics: &n.metrics}
+	n.lobby.upgrade(guest, l)
+	late := time.AfterFunc(min(helloTimeout, max(silence, time.Second)), func() { l.hangUp(errNoHello) })
+	hello, ok := l.receive()
+	if late.Stop(); !ok {
+		return
+	}
+	c := &client{
+		link: l, id: newID(), pass: devicelink.HashOf(hello.Pass),
+		messages: rate.NewLimiter(messagesPerSecond, messagesPerSecond), lookups: rate.NewLimiter(lookupsPerSecond, lookupBurst),
+	}
+	if err := stored(func(ctx context.Context) error { return n.admit(ctx, c, hello.Signal) }); err != nil {
+		l.hangUp(err)
+		l.receive()
+		return
+	}
+	socket.SetReadLimit(devicelink.MaxMessageBytes)
+	l.conn.AllowSilence(silence)
+	// A new goroutine lets go of the request, and of the stack that the stores have grown.
+	go n.serveClient(c)
+}
+
+// admit welcomes a client, which must then be served.
+func (n *node) admit(ctx context.Context, c *client, hello devicelink.Signal) (err error) {
+	switch {
+	case hello.Type != devicelink.Hello || hello.Pass == "":
+		return fault.NotARequest.New("The first message must be a hello with a pass.")
+	case hello.Version != devicelink.Version:
+		return fault.Invalid.Because("UNKNOWN_VERSION", "The relay speaks version %d of the protocol, not %d.", devicelink.Version, hello.Version)
+	case hello.Enrolment != "":
+		if err := n.rows.Enrol(ctx, c.pass, hello.Enrolment); err != nil {
+			return err
+		}
+	}
+	var revision int64
+	n.locked(func() { revision = n.revision })
+	if c.Holder, err = n.rows.Holder(ctx, c.pass); err != nil {
+		return err
+	}
+	if c.Desktop {
+		if err := n.announce(ctx, c); err != nil {
+			return err
+		}
+	}
+	var outdated bool
+	n.locked(func() { outdated, err = n.revision != revision, n.attach(c) })
+	if err == nil && outdated {
+		if err := n.recheck(ctx, c.pass); err != nil {
+			n.locked(func() { n.drop(c, public(err)) })
+		}
+	}
+	return err
+}
+
+// attach needs mu.
+func (n *node) attach(c *client) error {
+	switch {
+	case n.stopped:
+		return errStopping
+	case len(n.clients[c.pass]) >= maxLinksPerPass:
+		return fault.Busy.New("This device has %d connections to the relay already.", maxLinksPerPass)
+	case c.Desktop:
+		if earlier := n.desktops[c.pass.ID()]; earlier != nil {
+			n.drop(earlier, errReplaced)
+		}
+		n.desktops[c.pass.ID()], c.routes = c, map[devicelink.ID]*route{}
+	default:
+		c.channels = map[devicelink.ID]*channel{}
+	}
+	n.clients[c.pass] = append(n.clients[c.pass], c)
+	n.clientCount++
+	n.serving.Add(1)
+	n.expireAt(c, c.ExpiresAt)
+	c.signal(devicelink.Signal{Type: devicelink.Welcome, Self: c.pass.ID(), Account: c.Account, HeartbeatMs: n.Heartbeat.Milliseconds()})
+	c.heartbeat = time.AfterFunc(n.Heartbeat, func() {
+		n.locked(func() {
+			if !c.detached {
+				c.signal(devicelink.Signal{Type: devicelink.Ping})
+				c.heartbeat.Reset(n.Heartbeat)
+			}
+		})
+	})
+	return nil
+}
+
+func (n *node) serveClient(c *client) {
+	defer n.serving.Done()
+	for message, ok := c.receive(); ok; message, ok = c.receive() {
+		if err := n.handle(c, &message); err != nil {
+			n.locked(func() { n.drop(c, err) })
+		}
+	}
+	if c.Desktop {
+		n.withdraw(c)
+	} else {
+		n.locked(func() { n.detach(c) })
+	}
+}
+
+// handle returns an error only for what ends the link.
+func (n *node) handle(c *client, message *devicelink.Message) error {
+	if !c.Desktop || message.Frame == nil {
+		pace(c.messages)
+	}
+	switch {
+	case message.Type == devicelink.Ping:
+		c.signal(devicelink.Signal{Type: devicelink.Pong})
+		return nil
+	case message.Type == devicelink.Pong:
+		return nil
+	case c.Desktop:
+		return n.fromDesktop(c, message)
+	default:
+		return n.fromDevice(c, message)
+	}
+}
+
+// pace slows a client down by not reading from it, which refuses nothing.
+func pace(limiter *rate.Limiter) { time.Sleep(limiter.Reserve().Delay()) }
+
+func unexpected(message *devicelink.Message) error {
+	return fault.NotARequest.New("The relay takes no signal %.40q from this client.", message.Type)
+}

@@ -1,0 +1,144 @@
+package relay
+
+import (
+	"sync"
+	"time"
+
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const (
+	// maxQueuedBytes holds the unacknowledged replies of several desktops, or several
+	// whole requests. A link that falls further behind is hung up.
+	maxQueuedBytes = 64 << 20
+	// messageOverhead is about what a queued message takes beside its content.
+	messageOverhead = 256
+	// farewellTimeout is how long a refused client has to read why.
+	farewellTimeout = time.Second
+)
+
+// A link is a connection to which sending never blocks. It has a goroutine that
+// writes only while there is something to write.
+type link struct {
+	conn    *devicelink.Conn
+	metrics *metrics
+
+	mu          sync.Mutex
+	queue       []devicelink.Message
+	queuedBytes int
+	writing     bool
+	ended       bool
+}
+
+func weight(message devicelink.Message) int {
+	size := messageOverhead + len(message.Frame) + len(message.Noise)
+	if message.Error != nil {
+		size += len(message.Error.Message) + len(message.Error.Data.Reason)
+	}
+	return size
+}
+
+func (l *link) signal(signal devicelink.Signal) { l.send(devicelink.Message{Signal: signal}) }
+
+// refuse answers with an error.
+func (l *link) refuse(signal devicelink.Signal, err error) {
+	l.metrics.countRefusal(err)
+	l.signal(signal.Failing(err))
+}
+
+// send delivers a message in its turn, or else ends the link. It never skips one.
+func (l *link) send(message devicelink.Message) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	switch {
+	case l.ended:
+	case l.queuedBytes+weight(message) > maxQueuedBytes:
+		l.metrics.stalls.Add(1)
+		l.ended, l.queue = true, nil
+		go l.conn.Close()
+	default:
+		l.enqueue(message)
+	}
+}
+
+// hasRoomFor keeps some back, for the signals that must get through.
+func (l *link) hasRoomFor(message devicelink.Message) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.queuedBytes+weight(message) <= maxQueuedBytes-4<<20
+}
+
+// hangUp ends the link with a refusal, after what is queued.
+func (l *link) hangUp(reason error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if !l.ended {
+		l.metrics.countRefusal(reason)
+		l.enqueue(devicelink.Message{Signal: devicelink.Signal{Type: devicelink.Refusal}.Failing(reason)})
+		l.ended = true
+		time.AfterFunc(farewellTimeout, l.conn.Close)
+	}
+}
+
+// receive returns the next message, or false once the link has ended. Reading goes on
+// to the last, since closing with unread input would discard the refusal.
+func (l *link) receive() (devicelink.Message, bool) {
+	for {
+		message, err := l.conn.Receive()
+		switch {
+		case fault.Is(err, fault.Malformed):
+			l.hangUp(err)
+		case err != nil:
+			l.conn.Close()
+			return message, false
+		case !l.hasEnded():
+			return message, true
+		}
+	}
+}
+
+func (l *link) hasEnded() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.ended
+}
+
+func (l *link) enqueue(message devicelink.Message) {
+	l.queue = append(l.queue, message)
+	l.queuedBytes += weight(message)
+	if !l.writing {
+		l.writing = true
+		go l.write()
+	}
+}
+
+func (l *link) write() {
+	for written := 0; ; {
+		message, ok := l.next(written)
+		if !ok {
+			return
+		}
+		var err error
+		if written = weight(message); message.Frame != nil {
+			err = l.conn.Send(message.Frame)
+		} else {
+			err = l.conn.Signal(message.Signal)
+		}
+		if err != nil {
+			l.conn.Close()
+		}
+	}
+}
+
+func (l *link) next(written int) (message devicelink.Message, ok bool) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.queuedBytes -= written; len(l.queue) == 0 {
+		l.queue, l.writing = nil, false
+		return message, false
+	}
+	message, l.queue[0] = l.queue[0], message
+	l.queue = l.queue[1:]
+	return message, true
+}

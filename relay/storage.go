@@ -1,0 +1,29 @@
+package relay
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/relay/store"
+)
+
+// Storage says where a relay keeps its state.
+type Storage struct {
+	// SQLite is the file of a relay with one node.
+	SQLite string
+	// Postgres and Redis are URLs. With them, any number of nodes are one relay.
+	Postgres, Redis string
+}
+
+// Open returns the relay's rows, whether or not it runs.
+func (s Storage) Open(ctx context.Context) (*store.Store, error) {
+	if (s.Postgres == "") != (s.Redis == "") {
+		return nil, fault.Invalid.New("Give both PostgreSQL and Redis, or neither.")
+	}
+	if err := os.MkdirAll(filepath.Dir(s.SQLite), 0o700); err != nil {
+		return nil, err
+	}
+	return store.OpenSQLite(ctx, s.SQLite)
+}
