@@ -1,12 +1,13 @@
 import { ArrowLeft, ArrowRight, RotateCw, X } from "lucide-react";
-import { type ComponentProps, useEffect, useEffectEvent, useRef, useState } from "react";
+import { type ComponentProps, lazy, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../api/client";
+import { computer } from "../api/computer";
 import { usePlace } from "../app/place";
 import { useArmed } from "../requests/guard";
 import { baseName } from "../text/format";
 import { Button, LinkButton } from "../ui/Button";
-import { Failure, Note } from "../ui/State";
+import { Failure, Loading, Note } from "../ui/State";
 import styles from "./Files.module.css";
 import type { FileAt } from "./file";
 import { readFrameMessage } from "./frameMessage";
@@ -17,6 +18,12 @@ export interface FrameProps extends ComponentProps<"iframe"> {
   previewId: string;
   src: string;
 }
+
+function ServedFrame({ previewId: _, title, ...frame }: FrameProps) {
+  return <iframe title={title} {...frame} />;
+}
+
+const SealedFrame = lazy(() => import("../remote/preview/SealedFrame"));
 
 /** Waits after each change to the list, so that a script cannot swap it just before the click. */
 function Allow({ onClick }: { onClick(): void }) {
@@ -31,12 +38,14 @@ function Allow({ onClick }: { onClick(): void }) {
 export function Preview({ file }: { file: FileAt }) {
   const place = usePlace();
   const [, navigate] = useLocation();
-  const { query, trail, allowed, allow, isPage, outdated } = useSite(file);
+  const { previewId, query, trail, allowed, allow, isPage, outdated } = useSite(file);
   const site = query.data;
   const frame = useRef<HTMLIFrameElement>(null);
   const [reported, setReported] = useState<string[]>([]);
   const [webLink, setWebLink] = useState<string>();
   const blocked = reported.filter((origin) => !allowed.includes(origin));
+
+  const Frame = computer ? SealedFrame : ServedFrame;
 
   const following = useAction(async ({ address, pathname }: { address: string; pathname: string }) => {
     if (await isPage(pathname)) trail.visit(address);
@@ -77,7 +86,12 @@ export function Preview({ file }: { file: FileAt }) {
       <div className={styles.notes}>
         <Failure error={following.error} />
         {outdated && <Note tone="info">This page has changed. It reloads when you have finished writing.</Note>}
-        {blocked.length > 0 && (
+        {blocked.length > 0 && computer && (
+          <Note tone="warning">
+            Blocked <code>{blocked.join(", ")}</code>. Other sites can be allowed only at the computer.
+          </Note>
+        )}
+        {blocked.length > 0 && !computer && (
           <Note tone="warning" actions={<Allow key={blocked.join()} onClick={() => allow(blocked)} />}>
             Blocked <code>{blocked.join(", ")}</code>. Once allowed, the page can send your files there.
           </Note>
@@ -99,15 +113,17 @@ export function Preview({ file }: { file: FileAt }) {
       <Readable query={query}>
         {({ src, stamp }) => (
           // A new element for each load keeps the frame out of the app's own history.
-          <iframe
-            key={stamp}
-            ref={frame}
-            title={`Preview of ${baseName(file.path)}`}
-            src={src}
-            sandbox="allow-scripts"
-            referrerPolicy="no-referrer"
-            className={styles.frame}
-          />
+          <Suspense key={stamp} fallback={<Loading />}>
+            <Frame
+              previewId={previewId}
+              ref={frame}
+              title={`Preview of ${baseName(file.path)}`}
+              src={src}
+              sandbox="allow-scripts"
+              referrerPolicy="no-referrer"
+              className={styles.frame}
+            />
+          </Suspense>
         )}
       </Readable>
     </>

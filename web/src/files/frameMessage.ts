@@ -3,6 +3,9 @@ export type FrameMessage =
   | { kind: "local"; address: string; pathname: string }
   | { kind: "web"; url: string };
 
+/** What a document on a paired device takes for its origin. No such host can exist. */
+export const sealedOrigin = "https://preview.invalid";
+
 /** What preview.allowOrigins takes. */
 const originPattern = /^(?=.{1,256}$)(https?|wss?):\/\/[a-z0-9]([a-z0-9.-]*[a-z0-9])?(:\d{1,5})?$/;
 const maxOrigins = 64;
@@ -18,5 +21,6 @@ export function readFrameMessage(data: unknown, origin: string): FrameMessage | 
   }
   if (type !== "hbcode.html.ready" || url.origin !== origin) return undefined;
   const named = Array.isArray(blocked) ? blocked.slice(0, maxOrigins) : [];
-  return { kind: "ready", address, blocked: named.filter((item) => typeof item === "string" && originPattern.test(item)) };
+  const others = named.filter((item) => typeof item === "string" && item !== origin && originPattern.test(item));
+  return { kind: "ready", address, blocked: others };
 }

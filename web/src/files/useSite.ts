@@ -46,6 +46,7 @@ export function useSite(file: FileAt) {
   useEffect(() => () => void transport.call("preview.close", { previewId }).catch(() => undefined), [previewId]);
 
   return {
+    previewId,
     query,
     trail,
     outdated,

@@ -1,6 +1,3 @@
-/** A document's URLs are resolved against this. No such host can exist. */
-export const previewOrigin = "https://preview.invalid";
-
 /** All that a document can say on its port. `path` is percent-encoded. */
 export interface Wish {
   id: number;

@@ -1,4 +1,4 @@
-import { type Grant, previewOrigin, type Wish } from "../protocol";
+import type { Grant, Wish } from "../protocol";
 
 /** What frame.html hands to the loader. */
 declare const start: { url: string; port: MessagePort };
@@ -21,7 +21,7 @@ start.port.onmessage = ({ data }: MessageEvent<Grant>) => {
 /** Returns a reference's URL if it names a file of the preview. */
 export function local(reference: string, base: string | URL = document.baseURI): URL | undefined {
   const url = /^\s*(#|$)/.test(reference) || !URL.canParse(reference, base) ? undefined : new URL(reference, base);
-  return url?.origin === previewOrigin ? url : undefined;
+  return url?.origin === pageUrl.origin ? url : undefined;
 }
 
 /** Asks the app for each file once. */
