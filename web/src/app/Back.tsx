@@ -5,7 +5,7 @@ import { usePhone } from "../ui/media";
 
 /** Has each entry of the history remember the one before it. */
 export const rememberOrigin: AroundNavHandler = (navigate, to, options) =>
-  navigate(to, { ...options, state: options?.replace ? history.state : location.pathname + location.search });
+  navigate(to, { ...options, state: options?.replace ? history.state : location.href.slice(location.origin.length) });
 
 /** Leaves a screen without adding to the history, so that the back button does not open it again. */
 export function Leave({ icon, label, href }: { icon: LucideIcon; label: string; href: string }) {

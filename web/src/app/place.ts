@@ -1,5 +1,7 @@
 import { useMemo } from "react";
-import { useLocation, useSearch } from "wouter";
+import { useLocation } from "wouter";
+import { useLocationProperty } from "wouter/use-browser-location";
+import { computer } from "../api/computer";
 
 /** What shows beside a session, or alone on a phone. */
 export type Pane =
@@ -19,11 +21,20 @@ export interface Place {
   pane?: Pane;
 }
 
+/** A paired device keeps the query in the fragment, which a browser does not send to the relay. */
+export function withQuery(path: string, query: URLSearchParams): string {
+  return query.size ? `${path}${computer ? "#" : ""}?${query}` : path;
+}
+
+export function currentQuery(): string {
+  return location.hash.startsWith("#?") ? location.hash.slice(1) : location.search;
+}
+
 function href(path: string, { pane, ...rest }: Place): string {
   const query = new URLSearchParams(
     Object.entries({ ...rest, ...pane }).filter((entry): entry is [string, string] => !!entry[1]),
   );
-  return query.size ? `${path}?${query}` : path;
+  return withQuery(path, query);
 }
 
 export function sessionHref(id: string, place: Place = {}): string {
@@ -49,10 +60,9 @@ export interface Here extends Place {
 
 export function usePlace(): Here {
   const [path] = useLocation();
-  const search = useSearch();
+  const search = useLocationProperty(currentQuery);
   return useMemo(() => {
-    void search; // The router's copy is decoded already, which would spoil a file name with a percent sign.
-    const query = Object.fromEntries(new URLSearchParams(location.search));
+    const query = Object.fromEntries(new URLSearchParams(search));
     const kept = { thread: query.thread, dir: query.dir, pane: parsePane(query) };
     return { ...kept, row: query.row, to: (change) => href(path, { ...kept, ...change }) };
   }, [path, search]);

@@ -4,7 +4,7 @@ import { Link, useLocation } from "wouter";
 import { useCall } from "../api/client";
 import type { Session } from "../api/generated";
 import { Page, Section } from "../app/Page";
-import { sessionHref } from "../app/place";
+import { currentQuery, sessionHref, withQuery } from "../app/place";
 import { baseName, shortTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Input } from "../ui/Field";
@@ -17,7 +17,7 @@ const maxTitleMatches = 6;
 
 export default function Search() {
   const [, navigate] = useLocation();
-  const [text, setText] = useState(() => new URLSearchParams(location.search).get("q") ?? "");
+  const [text, setText] = useState(() => new URLSearchParams(currentQuery()).get("q") ?? "");
   const query = /[\p{L}\p{N}]/u.test(text) ? text.trim() : "";
   const byId = useSessions((state) => state.byId);
   const titled = Object.values(byId)
@@ -34,7 +34,7 @@ export default function Search() {
         value={text}
         onChange={({ target }) => {
           setText(target.value);
-          navigate(`/search?${new URLSearchParams({ q: target.value })}`, { replace: true });
+          navigate(withQuery("/search", new URLSearchParams({ q: target.value })), { replace: true });
         }}
         onKeyDown={({ key }) => {
           if (key === "Enter") document.querySelector<HTMLElement>(`.${styles.hit}`)?.click();
