@@ -12,6 +12,7 @@ import (
 	"github.com/homebase/homebase/gateway"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/preview"
+	"github.com/homebase/homebase/relay"
 	"github.com/homebase/homebase/services/artifacts"
 	"github.com/homebase/homebase/services/files"
 	"github.com/homebase/homebase/services/outbox"
@@ -29,7 +30,7 @@ func main() {
 }
 
 func serveGateway(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
-	return gateway.Serve(ctx, dir, socket, port, nil)
+	return gateway.Serve(ctx, dir, socket, port, relay.Embedded)
 }
 
 func socketOnly(serve func(context.Context, home.Dir, net.Listener) error) supervisor.ServeFunc {
