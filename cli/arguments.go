@@ -109,8 +109,11 @@ func (enumFlag[E]) Type() string { return "name" }
 func (a *app) suggest(command *cobra.Command, find func(context.Context, *client) ([]cobra.Completion, error)) (found []cobra.Completion, _ cobra.ShellCompDirective) {
 	var err error
 	if a.dir, err = home.Locate(); err == nil {
-		_ = a.withClient(command.Context(), func(c *client) error {
-			found, err = find(command.Context(), c)
+		ctx, cancel := context.WithTimeout(command.Context(), askTimeout)
+		defer cancel()
+		a.json = true // So that no remark lands in the line that is being typed.
+		_ = a.withClient(ctx, func(c *client) error {
+			found, err = find(ctx, c)
 			return err
 		})
 	}

@@ -34,6 +34,8 @@ type app struct {
 	json     bool
 	// self is how the user can type this program, for hints.
 	self string
+	// remote and project are the flags that say where a command acts.
+	remote, project string
 }
 
 // Main runs the command line and returns the exit status.
@@ -49,6 +51,9 @@ func Main(services []supervisor.Service) int {
 			return err
 		}
 		understood = true
+		if err := a.checkReach(command); err != nil {
+			return err
+		}
 		a.dir, err = home.Locate()
 		return err
 	}
@@ -71,12 +76,14 @@ func (a *app) commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "homebase",
-		Short:         "Run Codex and Claude Code on this computer, and drive them from anywhere on it",
+		Short:         "Run Codex and Claude Code on this computer, and drive them from anywhere",
 		Example:       `  homebase run --agent codex "Explain this project"`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	root.PersistentFlags().StringVar(&a.remote, "remote", "", "work on the paired computer with this `name`")
+	_ = root.RegisterFlagCompletionFunc("remote", completeRemote)
 	group := func(title string, commands ...*cobra.Command) {
 		root.AddGroup(&cobra.Group{ID: title, Title: title})
 		for _, command := range commands {
@@ -84,14 +91,14 @@ func (a *app) commands() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Working with agents:", a.runCommand(), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
-		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.subagentsCommand(), a.slashCommandsCommand())
+	group("Working with agents:", a.withProjectFlag(a.runCommand()), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
+		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.subagentsCommand(), a.withProjectFlag(a.slashCommandsCommand()))
 	group("Finding and keeping sessions:", a.searchCommand(), a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand())
 	group("Moving between Homebase and a terminal:", a.terminalCommands()...)
 	group("Setting up projects:", a.projectCommands()...)
 	group("Accounts:", a.loginCommand(), a.profileCommand(), a.usageCommand())
-	group("Seeing what they made:", a.openCommand(), a.getCommand(), a.readCommand())
-	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand(), a.relayCommand())
+	group("Seeing what they made:", a.openCommand(), a.withProjectFlag(a.getCommand()), a.readCommand())
+	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand(), a.remoteCommand(), a.relayCommand())
 	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())
 	root.AddCommand(a.serveCommand())
@@ -122,6 +129,9 @@ func withAdvice(err error, advice string) error {
 }
 
 func (a *app) withClient(ctx context.Context, body func(*client) error) error {
+	if a.remote != "" {
+		return a.withRemote(body)
+	}
 	if err := a.dir.CheckSockets(); err != nil {
 		return err
 	}
@@ -130,7 +140,7 @@ func (a *app) withClient(ctx context.Context, body func(*client) error) error {
 	}
 	mesh := rpc.NewMesh(a.dir)
 	defer mesh.Close()
-	return body(newClient(mesh))
+	return body(a.newClient(mesh))
 }
 
 // show prints a response as JSON, or for people.
@@ -154,9 +164,7 @@ func (a *app) printJSON(message proto.Message) error {
 func (a *app) screenError() error { return cmp.Or(a.out.Err(), a.err.Err()) }
 
 // hint returns a command for the user to type.
-func (a *app) hint(format string, args ...any) string {
-	return "`" + a.self + " " + fmt.Sprintf(format, args...) + "`"
-}
+func (a *app) hint(format string, args ...any) string { return a.placed(fmt.Sprintf(format, args...)) }
 
 func invocation() string {
 	self, err := os.Executable()

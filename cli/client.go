@@ -25,9 +25,13 @@ const (
 type client struct {
 	conn grpc.ClientConnInterface
 	api.Clients
+	// remote and project are as in app.
+	remote, project string
 }
 
-func newClient(conn grpc.ClientConnInterface) *client { return &client{conn, api.NewClients(conn)} }
+func (a *app) newClient(conn grpc.ClientConnInterface) *client {
+	return &client{conn, api.NewClients(conn), a.remote, a.project}
+}
 
 // session finds a session by the start of its id.
 func (c *client) session(ctx context.Context, prefix string) (*pb.Session, error) {
@@ -78,8 +82,8 @@ func (c *client) threadChanges(ctx context.Context, sessionID, threadID string, 
 	}
 }
 
-// resuming yields a stream's items, and opens it again when its service restarts.
-// An error is the last item.
+// resuming yields a stream's items, and opens it again when its service restarts or
+// its link is cut. An error is the last item.
 func resuming[T any](ctx context.Context, open func() (grpc.ServerStreamingClient[T], error)) iter.Seq2[*T, error] {
 	return func(yield func(*T, error) bool) {
 		stream, err := open()

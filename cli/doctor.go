@@ -35,10 +35,13 @@ func (a *app) doctorCommand() *cobra.Command {
 				return err
 			}
 			if a.json {
-				err = a.out.Object(view.Fields{"dataFolder": a.dir, "mesh": status, "storage": storage, "agents": listed.GetAgents()})
+				err = a.out.Object(view.Fields{
+					"dataFolder": onlyIf(a.remote == "", &a.dir), "mesh": status, "storage": storage, "agents": listed.GetAgents(), "link": c.link(ctx),
+				})
 			} else {
 				a.printDiagnosis(status, listed.GetAgents())
 				a.printStorage(storage)
+				a.printLink(c.link(ctx))
 			}
 			if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
 				return errors.Join(err, fault.RunFailed.Because("NO_AGENT_READY", "No agent is ready."))
@@ -49,7 +52,11 @@ func (a *app) doctorCommand() *cobra.Command {
 }
 
 func (a *app) printDiagnosis(status *pb.GetStatusResponse, agents []*pb.AgentStatus) {
-	a.out.Line(view.Green, "✓ %d services are healthy at %s, with their data in %s", len(status.GetServices()), status.GetUrl(), a.dir)
+	healthy := fmt.Sprintf("%d services are healthy at %s", len(status.GetServices()), a.address(status))
+	if a.remote == "" {
+		healthy += ", with their data in " + string(a.dir)
+	}
+	a.out.Line(view.Green, "✓ %s", healthy)
 	for _, agent := range agents {
 		name := view.Account(agent.GetAgent(), agent.GetProfile())
 		if agent.GetProblem() != "" {

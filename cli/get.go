@@ -75,10 +75,19 @@ func (c *client) locate(ctx context.Context, sessionPrefix, typed string) (workt
 		}
 		return session.GetProjectDirectory(), typed, err
 	}
-	if path, err = filepath.Abs(typed); err != nil {
+	if path, err = c.absolute(ctx, typed); err != nil {
 		return "", "", err
 	}
-	added, err := c.addProject(ctx, "")
+	var folder string
+	if c.remote != "" && c.project == "" {
+		// The path is whole by now, so any project will do.
+		folders, err := c.projectFolders(ctx)
+		if err != nil {
+			return "", "", err
+		}
+		folder = cmp.Or(folders...)
+	}
+	added, err := c.addProject(ctx, folder)
 	return added.GetWorktree().GetDirectory(), path, err
 }
 

@@ -11,7 +11,7 @@ import (
 )
 
 func (a *app) terminalCommands() []*cobra.Command {
-	return []*cobra.Command{a.importCommand(), a.resumeInTerminalCommand()}
+	return []*cobra.Command{a.withProjectFlag(a.importCommand()), a.resumeInTerminalCommand()}
 }
 
 func (a *app) importCommand() *cobra.Command {

@@ -90,14 +90,24 @@ func (a *app) unlinkCommand() *cobra.Command {
 	}
 }
 
-// describeLink returns a sentence about remote access, and its colour.
-func (a *app) describeLink(link *pb.Link) (view.Style, string) {
+// link never fails, since the mesh is as useful without one.
+func (c *client) link(ctx context.Context) *pb.Link {
+	got, err := c.GetLink(ctx, new(pb.GetLinkRequest))
+	if err != nil {
+		return &pb.Link{Problem: fault.From(err).Message}
+	}
+	return got.GetLink()
+}
+
+func (a *app) printLink(link *pb.Link) {
 	switch link.GetState() {
 	case pb.LinkState_LINK_STATE_UP:
-		return view.Green, "✓ Remote access is up, through " + view.OneLine(link.GetRelayUrl())
+		a.out.Line(view.Green, "✓ Remote access is up, through %s", view.OneLine(link.GetRelayUrl()))
 	case pb.LinkState_LINK_STATE_DOWN:
-		return view.Yellow, "✗ Remote access is down, and Homebase keeps trying. " + view.OneLine(link.GetProblem())
+		a.out.Line(view.Yellow, "✗ Remote access is down, and Homebase keeps trying. %s", view.OneLine(link.GetProblem()))
+	case pb.LinkState_LINK_STATE_OFF:
+		a.out.Line(view.Dim, "Remote access is off. %s says how to turn it on.", a.hint("pair"))
 	default:
-		return view.Dim, "Remote access is off. " + a.hint("pair") + " says how to turn it on."
+		a.out.Line(view.Yellow, "✗ The gateway does not say whether remote access is up. %s", view.OneLine(link.GetProblem()))
 	}
 }

@@ -135,19 +135,32 @@ func (a *app) statusCommand() *cobra.Command {
 			if err := a.show(status, func() { a.printStatus(status) }); err != nil {
 				return err
 			}
-			return a.checkHealth(status)
+			if err := a.checkHealth(status); err != nil || a.json {
+				return err
+			}
+			a.out.Line(view.Plain, "")
+			a.printLink(c.link(ctx))
+			return nil
 		}),
 	}
 }
 
 func (a *app) printStatus(status *pb.GetStatusResponse) {
-	a.out.Line(view.Plain, "Homebase is running at %s\n", status.GetUrl())
+	a.out.Line(view.Plain, "Homebase is running at %s\n", a.address(status))
 	rows := [][]string{{"SERVICE", "HEALTHY", "PID", "RESTARTS", "SOCKET"}}
 	for _, s := range status.GetServices() {
 		healthy := map[bool]string{true: "yes", false: "no"}[s.GetHealthy()]
 		rows = append(rows, []string{s.GetName(), healthy, strconv.Itoa(int(s.GetPid())), strconv.Itoa(int(s.GetRestarts())), s.GetSocket()})
 	}
 	a.out.Table(rows)
+}
+
+// address says whose loopback the mesh's URL is on, unless it is ours.
+func (a *app) address(status *pb.GetStatusResponse) string {
+	if a.remote == "" {
+		return status.GetUrl()
+	}
+	return view.OneLine(status.GetUrl()) + " on " + a.remote
 }
 
 func (a *app) checkHealth(status *pb.GetStatusResponse) error {

@@ -108,6 +108,10 @@ func (a *app) opener(session *pb.Session) func(path string) string {
 		if strings.HasPrefix(path, "-") {
 			path = "./" + path
 		}
-		return a.hint("open --session %s %s", view.ShortID(session.GetId()), shellquote.Join(path))
+		verb := "open"
+		if a.remote != "" {
+			verb = "get"
+		}
+		return a.hint("%s --session %s %s", verb, view.ShortID(session.GetId()), shellquote.Join(path))
 	}
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 	"slices"
 
 	"github.com/kballard/go-shellquote"
@@ -15,12 +14,12 @@ import (
 )
 
 func (a *app) projectCommands() []*cobra.Command {
-	return []*cobra.Command{a.projectCommand(), a.worktreeCommand(), a.trustCommand()}
+	return []*cobra.Command{a.withProjectFlag(a.projectCommand()), a.withProjectFlag(a.worktreeCommand()), a.trustCommand()}
 }
 
-// addProject takes "" for the current folder.
+// addProject takes "" for the folder that the command works in.
 func (c *client) addProject(ctx context.Context, folder string) (*pb.AddProjectResponse, error) {
-	directory, err := filepath.Abs(folder)
+	directory, err := c.absolute(ctx, folder)
 	if err != nil {
 		return nil, err
 	}

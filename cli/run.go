@@ -83,7 +83,7 @@ Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 t
 }
 
 func (a *app) ensureMesh(ctx context.Context) error {
-	if supervisor.Running(ctx, a.dir) {
+	if a.remote != "" || supervisor.Running(ctx, a.dir) {
 		return nil
 	}
 	err := startDetached(ctx, "")

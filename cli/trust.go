@@ -41,7 +41,7 @@ func (a *app) offerTrust(ctx context.Context, c *client, keyboard *view.Keyboard
 	if project.GetTrust() != pb.Trust_TRUST_UNSPECIFIED || len(settings) == 0 {
 		return nil
 	}
-	if keyboard == nil {
+	if keyboard == nil || a.remote != "" {
 		a.progress().Line(view.Yellow, "This project's own agent settings stay off until you run %s.", a.hint("trust"))
 		return nil
 	}

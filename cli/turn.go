@@ -47,6 +47,8 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	case ctx.Err() != nil || t.screenError() != nil:
 		// With nobody following it, the run could wait for an answer for ever.
 		err = cmp.Or(t.withdraw(ctx, w), t.screenError(), stopCause(ctx))
+	case t.remote != "" && fault.From(err).Kind.ExitStatus() == fault.Unavailable.ExitStatus():
+		err = withAdvice(err, "The message has arrived, and "+t.hint("watch %s", view.ShortID(t.session.GetId()))+" shows what came of it.")
 	}
 
 	if t.json {

@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"path/filepath"
 
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
@@ -68,7 +67,7 @@ exit status is 1.`,
 	command.RunE = a.inProject(func(ctx context.Context, c *client, here *pb.AddProjectResponse, args []string) (err error) {
 		request.Branch = args[0]
 		if request.GetDirectory() != "" {
-			if request.Directory, err = filepath.Abs(request.GetDirectory()); err != nil {
+			if request.Directory, err = c.absolute(ctx, request.GetDirectory()); err != nil {
 				return err
 			}
 		}

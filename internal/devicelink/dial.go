@@ -44,6 +44,8 @@ type Client struct {
 	*Conn
 	// Account is the relay's id for the caller's account.
 	Account string
+	// Heartbeat is the time between the relay's pings.
+	Heartbeat time.Duration
 }
 
 // A redirect could lead from TLS to none.
@@ -80,8 +82,9 @@ func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
 		conn.Close()
 		return nil, err
 	}
-	conn.AllowSilence(Silence(time.Duration(answer.HeartbeatMs) * time.Millisecond))
-	return &Client{conn, answer.Account}, nil
+	heartbeat := time.Duration(answer.HeartbeatMs) * time.Millisecond
+	conn.AllowSilence(Silence(heartbeat))
+	return &Client{conn, answer.Account, heartbeat}, nil
 }
 
 func unreachable(origin string, err error) error {

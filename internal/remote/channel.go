@@ -1,0 +1,214 @@
+package remote
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sealed"
+)
+
+const (
+	handshakeTimeout = 10 * time.Second
+	ackBytes         = 128 << 10
+)
+
+var (
+	errSilent = fault.Unavailable.Because("DESKTOP_SILENT", "The relay answers, but the computer behind it does not.")
+	errClosed = fault.Unavailable.New("The channel was closed.")
+)
+
+// A channel is one sealed session with a desktop, on a link of its own. Any fault
+// ends both, with all their exchanges.
+type channel struct {
+	link    *devicelink.Client
+	desktop devicelink.ID
+	session *sealed.Session
+
+	// life's cause says why the channel ended.
+	life context.Context
+	end  context.CancelCauseFunc
+	// turn is held from sealing a frame until it is sent, and guards lastID.
+	turn   chan struct{}
+	lastID uint32
+	// frames and received count what has come from the desktop.
+	frames, received atomic.Int64
+	ackDue           chan struct{}
+
+	mu        sync.Mutex
+	exchanges map[uint32]*exchange
+}
+
+func openChannel(ctx context.Context, address devicelink.Address, key sealed.Key) (*channel, error) {
+	link, err := devicelink.Dial(ctx, address.Relay, address.Pass, "")
+	if err != nil {
+		return nil, hearsay(err)
+	}
+	ch := &channel{link: link, desktop: address.Desktop, turn: make(chan struct{}, 1), ackDue: make(chan struct{}, 1), exchanges: map[uint32]*exchange{}}
+	ch.life, ch.end = context.WithCancelCause(context.Background())
+	context.AfterFunc(ch.life, link.Close)
+
+	defer context.AfterFunc(ctx, func() { ch.end(errClosed) })()
+	defer time.AfterFunc(handshakeTimeout, func() { ch.end(errSilent) }).Stop()
+	if err := ch.shakeHands(key, address.DesktopKey); err != nil {
+		ch.end(err)
+		return nil, ch.err()
+	}
+	go func() { ch.end(ch.listen()) }()
+	go ch.acknowledge()
+	go ch.probe()
+	return ch, nil
+}
+
+func (ch *channel) err() error { return context.Cause(ch.life) }
+
+func (ch *channel) shakeHands(key sealed.Key, desktopKey []byte) error {
+	handshake, first, err := sealed.Initiate(key, desktopKey)
+	if err != nil {
+		return err
+	}
+	_ = ch.link.Signal(devicelink.Signal{Type: devicelink.Open, Peer: ch.desktop, Noise: first}) // Receive says why.
+	for {
+		switch message, err := ch.link.Receive(); {
+		case err != nil:
+			return hearsay(err)
+		case message.Type == devicelink.Accept:
+			ch.session, err = handshake.Finish(message.Noise)
+			return err
+		case message.Type == devicelink.Close:
+			return refusal(message.Signal)
+		}
+	}
+}
+
+// listen never waits for a caller or for its turn to send, so none holds up another.
+func (ch *channel) listen() error {
+	for {
+		message, err := ch.link.Receive()
+		switch {
+		case err != nil:
+			err = hearsay(err)
+		case message.Frame != nil:
+			err = ch.deliver(message.Frame)
+		case message.Type == devicelink.Close:
+			err = refusal(message.Signal)
+		case message.Type == devicelink.Refusal:
+			if why := refusal(message.Signal); away(why) {
+				err = why
+			} else if x := ch.find(message.ID, true); x != nil {
+				x.finish(why)
+			}
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (ch *channel) deliver(frame devicelink.Frame) error {
+	header, piece, err := ch.session.Open(nil, frame.Sealed())
+	if err != nil {
+		return err
+	}
+	ch.frames.Add(1)
+	if size := int64(len(piece)); ch.received.Add(size)%ackBytes < size {
+		nudge(ch.ackDue)
+	}
+	if x := ch.find(header.ID, header.Last()); x != nil {
+		x.add(header, piece)
+	}
+	return nil
+}
+
+// find returns nil if the exchange is over.
+func (ch *channel) find(id uint32, forget bool) *exchange {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	if forget {
+		defer delete(ch.exchanges, id)
+	}
+	return ch.exchanges[id]
+}
+
+// send sends a request for an exchange or, without one, a notification.
+func (ch *channel) send(ctx context.Context, x *exchange, header sealed.Header, body []byte) error {
+	select {
+	case ch.turn <- struct{}{}:
+	case <-ch.life.Done():
+		return ch.err()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if x != nil {
+		ch.lastID++
+		x.id, header.ID = ch.lastID, ch.lastID
+	}
+	frame, err := ch.session.Seal(append([]byte(nil), ch.desktop[:]...), header, body)
+	if err != nil {
+		ch.end(err)
+		return err
+	}
+	if x != nil {
+		ch.mu.Lock()
+		ch.exchanges[x.id] = x
+		ch.mu.Unlock()
+	}
+	go func() {
+		_ = ch.link.Send(frame) // Receive fails too, and may know the reason.
+		<-ch.turn
+	}()
+	return nil
+}
+
+func (ch *channel) notify(method string, params any) {
+	body, _ := json.Marshal(params)                                // They are plain numbers.
+	_ = ch.send(ch.life, nil, sealed.Header{Method: method}, body) // It fails only if the channel has ended.
+}
+
+func (ch *channel) acknowledge() {
+	for {
+		select {
+		case <-ch.ackDue:
+			ch.notify(devicelink.MethodAck, devicelink.Ack{ByteCount: ch.received.Load()})
+		case <-ch.life.Done():
+			return
+		}
+	}
+}
+
+// probe finds a channel that is dead behind a relay whose own heartbeats go on.
+func (ch *channel) probe() {
+	for seen := int64(0); ch.err() == nil; seen = ch.frames.Load() {
+		if ch.sleep(ch.link.Heartbeat); ch.frames.Load() != seen {
+			continue
+		}
+		// The wait starts once the ping has had its turn, which an upload may delay.
+		ping, err := ch.request(ch.life, devicelink.MethodPing, "", nil)
+		if err != nil {
+			return
+		}
+		wait, cancel := context.WithTimeout(ch.life, devicelink.Silence(ch.link.Heartbeat)-ch.link.Heartbeat)
+		if _, err := ping.next(wait); fault.Is(err, fault.Timeout) && ch.frames.Load() == seen {
+			ch.end(errSilent)
+		}
+		cancel()
+	}
+}
+
+func (ch *channel) sleep(delay time.Duration) {
+	select {
+	case <-time.After(delay):
+	case <-ch.life.Done():
+	}
+}
+
+func nudge(signal chan<- struct{}) {
+	select {
+	case signal <- struct{}{}:
+	default:
+	}
+}

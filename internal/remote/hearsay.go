@@ -1,0 +1,45 @@
+package remote
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// hearsay rewords an error that came unsealed, so that a relay cannot speak as
+// Homebase. Its code and reason stay.
+func hearsay(err error) error {
+	said := fault.From(err)
+	message := fmt.Sprintf("The relay says: %.200q", said.Message)
+	switch said.Reason {
+	case "DESKTOP_OFFLINE":
+		message = "The computer is offline: it sleeps, has no network, or does not run Homebase."
+	case "DESKTOP_RECONNECTING":
+		message = "The computer has lost its connection to the relay, and is not back yet."
+	case "UNKNOWN_PASS", "NOT_PAIRED":
+		message = "This device is not paired with the computer any more. Run `homebase pair` there, and `homebase remote add` here."
+	case "LINK_EXPIRED":
+		return errSpent
+	case "BAD_FRAME":
+		message = "What this device sent was changed on the way, or went to another computer."
+	case "RELAY_UNREACHABLE":
+		message = fmt.Sprintf("%.300s", strings.Join(strings.Fields(said.Message), " "))
+	}
+	return said.Kind.Because(fmt.Sprintf("%.64s", said.Reason), "%s", message)
+}
+
+var errSpent = fault.Unauthorized.Because("LINK_EXPIRED", "This pairing link is spent, expired or wrong. `homebase pair` on that computer makes another.")
+
+func refusal(signal devicelink.Signal) error {
+	if signal.Error == nil {
+		return errClosed
+	}
+	return hearsay(signal.Error.Err())
+}
+
+// away reports whether the relay has no link to the desktop.
+func away(err error) bool { return fault.Is(err, fault.Offline) || fault.Is(err, fault.Reconnecting) }
+
+func damaged(err error) bool { return err != nil && fault.From(err).Reason == "BAD_FRAME" }
