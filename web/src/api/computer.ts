@@ -16,3 +16,8 @@ export function showComputer(shown: Computer): void {
 export function storageKey(name: string, owner = computer): string {
   return owner ? `homebase.${owner.id}.${name}` : `homebase.${name}`;
 }
+
+/** Ends a sentence about what a paired device cannot do itself. */
+export function atComputer(): string {
+  return computer ? ` on ${computer.name}` : "";
+}

@@ -22,15 +22,19 @@ export interface Surroundings {
   signedOut: ReactNode;
   /** Says why there is no connection. */
   offline: ReactNode;
+  /** Stands in for the app until there has been one. */
+  unreached?: ReactNode;
   /** Shows above every screen. */
   notices?: ReactNode;
   routes?: ReactNode;
 }
 
-export function App({ signedOut, offline, notices, routes }: Surroundings) {
+export function App({ signedOut, offline, unreached, notices, routes }: Surroundings) {
   const link = useLink();
+  const loaded = useSessions((sessions) => sessions.loaded);
   useTabTitle();
   if (link === "signedOut") return <main className={styles.app}>{signedOut}</main>;
+  if (link === "offline" && !loaded && unreached) return <main className={styles.app}>{unreached}</main>;
   return (
     <div className={styles.app}>
       {link === "offline" && (

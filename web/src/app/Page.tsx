@@ -4,10 +4,12 @@ import { BackToList } from "./Back";
 import styles from "./Page.module.css";
 
 /** A screen of one scrolling column. */
-export function Page({ title, children }: { title: string; children: ReactNode }) {
+export function Page({ title, actions, children }: { title: string; actions?: ReactNode; children: ReactNode }) {
   return (
     <div className={styles.page}>
-      <Bar leading={<BackToList />} title={title} />
+      <Bar leading={<BackToList />} title={title}>
+        {actions}
+      </Bar>
       <div className={styles.scroller}>
         <div className={styles.column}>{children}</div>
       </div>

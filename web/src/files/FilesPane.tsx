@@ -1,6 +1,7 @@
 import { FolderLock } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../api/client";
+import { computer } from "../api/computer";
 import { hasReason, isTransient } from "../api/transport";
 import { PaneBar } from "../app/PaneBar";
 import { baseName, relativeTo } from "../text/format";
@@ -32,7 +33,7 @@ function Entry({ at, line, onAllow }: { at: FileAt; line?: number; onAllow(): vo
         <PaneBar title={baseName(at.path)} />
         <Empty icon={FolderLock} title="Outside the worktree">
           <code className={styles.address}>{at.path}</code>
-          <p>A link can name any file on this computer.</p>
+          <p>A link can name any file on {computer?.name ?? "this computer"}.</p>
           <Button onClick={onAllow}>Open it</Button>
         </Empty>
       </>

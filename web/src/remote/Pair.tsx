@@ -1,17 +1,127 @@
+import { Laptop, Link2Off, QrCode } from "lucide-react";
+import { type ReactNode, useEffect, useState } from "react";
 import { useAction } from "../api/client";
+import { hasReason } from "../api/transport";
 import { Button } from "../ui/Button";
+import { Field, Input } from "../ui/Field";
 import { Form } from "../ui/Form";
-import { switchTo } from "./computers";
-import { parseLink } from "./invitation";
+import { Failure, Note } from "../ui/State";
+import { arrive, useArrival } from "./arrival";
+import { findComputer, idOf, switchTo, useComputers } from "./computers";
+import { Install, installsApart } from "./Install";
+import { type Invitation, parseLink } from "./invitation";
+import { LinkEntry } from "./LinkEntry";
 import { pair } from "./pairing";
+import { relayName } from "./presence";
+import { Screen } from "./Screen";
+import { Trouble } from "./Trouble";
 
+/** Leads from no link, or one that the page was opened with, to a paired computer. */
 export function Pair() {
-  const action = useAction(async () => switchTo(await pair(parseLink(location.href), "Phone")));
-  return (
-    <Form action={action}>
-      <Button type="submit" kind="primary">
-        Pair
-      </Button>
-    </Form>
+  const { link, agreedName } = useArrival();
+  const [inBrowser, setInBrowser] = useState(false);
+  const [spent, setSpent] = useState(false);
+  if (!link) return <Ask spent={spent} />;
+  let invitation: Invitation;
+  try {
+    invitation = parseLink(link);
+  } catch (error) {
+    return (
+      <Ask>
+        <Failure error={error as Error} />
+      </Ask>
+    );
+  }
+  if (installsApart() && !inBrowser && !agreedName) return <Install link={link} onSkip={() => setInBrowser(true)} />;
+  const end = (spent: boolean) => {
+    setSpent(spent);
+    arrive();
+  };
+  return <Confirm key={link} invitation={invitation} onEnd={end} />;
+}
+
+function Ask({ spent, children }: { spent?: boolean; children?: ReactNode }) {
+  const hasComputers = useComputers(({ paired }) => paired.length > 0);
+  const lead = (
+    <>
+      {spent ? "A link works once, within ten minutes. For a new one, run" : "At the computer, run"} <code>homebase pair</code> or
+      choose “Pair a device” in Settings.
+    </>
   );
+  return (
+    <Screen
+      icon={spent ? Link2Off : QrCode}
+      title={spent ? "This link is spent or has expired" : "Pair with your computer"}
+      lead={lead}
+    >
+      {children}
+      <LinkEntry />
+      {hasComputers && (
+        <Button kind="quiet" onClick={() => location.replace("/")}>
+          Back to Homebase
+        </Button>
+      )}
+    </Screen>
+  );
+}
+
+function Confirm({ invitation, onEnd }: { invitation: Invitation; onEnd(spent: boolean): void }) {
+  const { address } = invitation;
+  const [name, setName] = useState(() => useArrival.getState().agreedName ?? guessName());
+  const [known] = useState(() => findComputer(idOf(address)));
+  const pairing = useAction(async () => {
+    const agreedName = name.trim() || guessName();
+    useArrival.setState({ agreedName });
+    try {
+      const computer = await pair(invitation, agreedName);
+      useArrival.persist.clearStorage();
+      switchTo(computer);
+    } catch (error) {
+      if (hasReason(error, "LINK_EXPIRED", "UNKNOWN_PASS", "UNKNOWN_DESKTOP", "NOT_PAIRED")) onEnd(true);
+      throw error;
+    }
+  });
+  const { mutate } = pairing;
+  // A reload has cut it short.
+  useEffect(() => {
+    if (useArrival.getState().agreedName) mutate();
+  }, [mutate]);
+  const busy = pairing.isPending || pairing.isSuccess;
+  return (
+    <Screen
+      icon={Laptop}
+      title={known ? `Pair again with ${known.name}?` : "Pair with a new computer?"}
+      lead={
+        <>
+          This device will drive its agents through <strong>{relayName(address)}</strong>, encrypted from end to end.
+        </>
+      }
+    >
+      <Form action={{ mutate, isPending: busy, error: null }}>
+        {!known && (
+          <Note tone="info">Go on only if you made this link yourself. The computer’s owner gets all that you send.</Note>
+        )}
+        <Field label="Name of this device">
+          {(id) => (
+            <Input id={id} maxLength={60} readOnly={busy} value={name} onChange={(event) => setName(event.target.value)} />
+          )}
+        </Field>
+        {pairing.error && (
+          <Note tone="danger">
+            <Trouble name={known?.name ?? "The computer"} address={address} error={pairing.error} />
+          </Note>
+        )}
+        <Button type="submit" kind="primary" disabled={busy}>
+          {busy ? "Pairing…" : "Pair"}
+        </Button>
+        <Button kind="quiet" disabled={busy} onClick={() => onEnd(false)}>
+          Cancel
+        </Button>
+      </Form>
+    </Screen>
+  );
+}
+
+function guessName(): string {
+  return /iPhone|iPad|Android/.exec(navigator.userAgent)?.[0] ?? (navigator.maxTouchPoints ? "Phone" : "Browser");
 }

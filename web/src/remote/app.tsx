@@ -1,14 +1,26 @@
+import { Route } from "wouter";
 import { run } from "../app/run";
-import { findComputer, type Paired } from "./computers";
+import { Reason, Revoked, Unreached } from "./Away";
+import { Computers } from "./ComputerList";
+import { findComputer, type Paired, useComputers } from "./computers";
 import { DownloadList } from "./files/DownloadList";
 import { deviceKey } from "./key";
 import { RemoteTransport } from "./transport";
 
 export async function runApp(computer: Paired): Promise<void> {
+  // Otherwise the browser may delete the key when it is short of room.
+  void navigator.storage.persist();
+  useComputers.subscribe(() => findComputer(computer.id) ?? location.replace("/"));
   const transport = new RemoteTransport(() => (findComputer(computer.id) ?? computer).address, await deviceKey());
   run(transport, {
-    offline: "Connection lost. Reconnecting…",
-    signedOut: "This device is no longer paired.",
+    offline: (
+      <span>
+        <Reason computer={computer} /> Reconnecting…
+      </span>
+    ),
+    unreached: <Unreached computer={computer} />,
+    signedOut: <Revoked computer={computer} />,
     notices: <DownloadList />,
+    routes: <Route path="/computers" component={Computers} />,
   });
 }

@@ -1,5 +1,6 @@
 import { showComputer } from "../api/computer";
 import { mount } from "../app/mount";
+import { takeLinks } from "./arrival";
 import { chooseComputer } from "./computers";
 import { Pair } from "./Pair";
 
@@ -8,5 +9,10 @@ if (computer) {
   showComputer(computer);
   void import("./app").then(({ runApp }) => runApp(computer));
 } else {
-  mount(<Pair />);
+  takeLinks();
+  mount(
+    <main>
+      <Pair />
+    </main>,
+  );
 }

@@ -2,9 +2,9 @@ import { RpcError, type WireError } from "../api/transport";
 import type { Address } from "./invitation";
 
 export interface Presence {
-  id: string;
+  id?: string;
   online: boolean;
-  lastSeenAt: number;
+  lastSeenAt?: number;
 }
 
 /** What the relay says. None of it is authenticated. */
@@ -32,16 +32,16 @@ export function dial({ relay, pass }: Address): WebSocket {
 }
 
 /** Asks a computer's relay when it last saw it. */
-export function presenceOf(address: Address): Promise<Presence | undefined> {
+export function presenceOf(address: Address): Promise<Presence> {
   const socket = dial(address);
-  return new Promise<Presence | undefined>((resolve, reject) => {
+  return new Promise<Presence>((resolve, reject) => {
     socket.onclose = () => reject(unreachable());
     setTimeout(() => reject(unreachable()), dialMs);
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       const { type, desktops, error } = JSON.parse(data) as Signal;
       if (error) reject(new RpcError(error));
       if (type === "welcome") socket.send(JSON.stringify({ type: "presence" }));
-      if (type === "presence") resolve(desktops?.find(({ id }) => id === address.desktop));
+      if (type === "presence") resolve(desktops?.find(({ id }) => id === address.desktop) ?? { online: false });
     };
   }).finally(() => socket.close());
 }

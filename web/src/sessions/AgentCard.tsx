@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck } from "lucide-react";
 import type { ReactNode } from "react";
+import { atComputer } from "../api/computer";
 import type { AgentStatus } from "../api/generated";
 import { CommandLine } from "../ui/Copy";
 import { Sentence } from "../ui/State";
@@ -36,11 +37,11 @@ function diagnose({ agent, profile, program, problem, signedIn, version }: Agent
   if (!program) {
     // The problem names the command, unless a variable points at the wrong program.
     const install = /`([^`]+)`/.exec(problem)?.[1];
-    return install ? { state: "Not installed. Run this in a terminal:", remedy: install } : { state: problem };
+    return install ? { state: `Not installed. Run this in a terminal${atComputer()}:`, remedy: install } : { state: problem };
   }
   if (signedIn || !version) return { state: problem };
   return {
-    state: "Not signed in. Run this in a terminal:",
+    state: `Not signed in. Run this in a terminal${atComputer()}:`,
     remedy: `homebase login --agent ${agentFlag(agent)}${profile && ` --profile ${profile}`}`,
   };
 }

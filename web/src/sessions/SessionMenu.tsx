@@ -2,6 +2,7 @@ import { Archive, ArchiveRestore, Download, Pencil, SquareTerminal, Trash2 } fro
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { refresh, transport, useAction } from "../api/client";
+import { atComputer } from "../api/computer";
 import type { Session } from "../api/generated";
 import { Button } from "../ui/Button";
 import { CommandLine } from "../ui/Copy";
@@ -90,7 +91,10 @@ function Rename({ session, onClose }: DialogProps) {
 function Terminal({ session, onClose }: DialogProps) {
   return (
     <Dialog title="Continue in a terminal" onClose={onClose}>
-      <p>This opens the conversation in {agentName(session.agent)} itself. What happens there appears here afterwards.</p>
+      <p>
+        This opens the conversation in {agentName(session.agent)} itself{atComputer()}. What happens there appears here
+        afterwards.
+      </p>
       <CommandLine>{`homebase resume ${session.id.slice(0, 8)}`}</CommandLine>
     </Dialog>
   );

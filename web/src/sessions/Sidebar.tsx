@@ -1,7 +1,8 @@
-import { CircleAlert, CircleDot, Dot, GitBranch, Hand, Plus, Search, Settings, SquarePen } from "lucide-react";
+import { CircleAlert, CircleDot, Dot, GitBranch, Hand, Laptop, Plus, Search, Settings, SquarePen } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link, useRoute } from "wouter";
 import { useCall, useLink } from "../api/client";
+import { computer } from "../api/computer";
 import type { Session } from "../api/generated";
 import { newSessionHref, sessionHref } from "../app/place";
 import { baseName, shortTime } from "../text/format";
@@ -23,7 +24,8 @@ export function Sidebar() {
   const error = sessionsError ?? projectsError;
   return (
     <nav aria-label="Sessions" className={styles.sidebar}>
-      <Bar heading="h2" title={<Link href="/">Homebase</Link>}>
+      <Bar heading="h2" title={<Link href="/">{computer?.name ?? "Homebase"}</Link>}>
+        {computer && <LinkButton icon={Laptop} label="Computers" href="/computers" />}
         <LinkButton icon={Search} label="Search" href="/search" />
         <LinkButton icon={Settings} label="Settings" href="/settings" />
         <LinkButton icon={SquarePen} label="New session" href="/new" />

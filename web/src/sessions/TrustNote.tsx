@@ -1,4 +1,5 @@
 import { refresh, transport, useAction } from "../api/client";
+import { computer } from "../api/computer";
 import type { Project } from "../api/generated";
 import { relativeTo } from "../text/format";
 import { Button } from "../ui/Button";
@@ -12,6 +13,14 @@ export function TrustNote({ project, directory }: { project?: Project; directory
   });
   const settings = project?.worktrees.find((worktree) => worktree.directory === directory)?.agentSettings;
   if (project?.trust !== "TRUST_UNSPECIFIED" || !settings?.length) return null;
+  const names = <code>{settings.map((path) => relativeTo(directory, path)).join(", ")}</code>;
+  if (computer) {
+    return (
+      <Note tone="info">
+        This project’s agent settings stay off until you trust it on {computer.name}: {names}
+      </Note>
+    );
+  }
   if (decide.error) return <Failure error={decide.error} onRetry={decide.reset} />;
   const actions = (
     <>
@@ -21,8 +30,7 @@ export function TrustNote({ project, directory }: { project?: Project; directory
   );
   return (
     <Note tone="warning" actions={actions}>
-      This project has agent settings that can run commands as you:{" "}
-      <code>{settings.map((path) => relativeTo(directory, path)).join(", ")}</code>
+      This project has agent settings that can run commands as you: {names}
     </Note>
   );
 }

@@ -1,6 +1,7 @@
 import { Plus, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { refresh, transport, useAction } from "../api/client";
+import { computer } from "../api/computer";
 import type { Agent, AgentStatus } from "../api/generated";
 import { Cards, Section } from "../app/Page";
 import { AgentCard } from "../sessions/AgentCard";
@@ -9,7 +10,7 @@ import { Button } from "../ui/Button";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Input, Select } from "../ui/Field";
 import { FieldRow, Form } from "../ui/Form";
-import { Loaded } from "../ui/State";
+import { Loaded, Note } from "../ui/State";
 
 const agentOptions = (["AGENT_CLAUDE", "AGENT_CODEX"] as const).map((value) => ({ value, label: agentName(value) }));
 
@@ -20,12 +21,15 @@ export function Profiles() {
   const actions = (
     <Actions>
       <Button icon={RefreshCw} label="Check again" disabled={agents.isFetching} onClick={() => void agents.refetch()} />
-      <Button icon={Plus} onClick={() => setAdding(true)}>
-        Add profile
-      </Button>
+      {!computer && (
+        <Button icon={Plus} onClick={() => setAdding(true)}>
+          Add profile
+        </Button>
+      )}
     </Actions>
   );
   const removeButton = (status: AgentStatus) =>
+    !computer &&
     status.profile && <Button icon={Trash2} label={`Remove ${status.profile}`} onClick={() => setRemoving(status)} />;
   return (
     <Section title="Profiles" actions={actions}>
@@ -40,6 +44,7 @@ export function Profiles() {
           </Cards>
         )}
       </Loaded>
+      {computer && <Note tone="info">Profiles are added and removed on {computer.name} itself.</Note>}
       {adding && <AddProfile onClose={() => setAdding(false)} />}
       {removing && <RemoveProfile status={removing} onClose={() => setRemoving(undefined)} />}
     </Section>

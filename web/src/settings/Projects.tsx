@@ -1,6 +1,7 @@
 import { Pencil } from "lucide-react";
 import { useState } from "react";
 import { refresh, transport, useAction, useCall } from "../api/client";
+import { computer } from "../api/computer";
 import type { Project, Trust } from "../api/generated";
 import { Cards, Section } from "../app/Page";
 import { type AgentChoice, AgentFields } from "../start/AgentFields";
@@ -9,7 +10,7 @@ import { Button } from "../ui/Button";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Input, type Option, Select } from "../ui/Field";
 import { Form } from "../ui/Form";
-import { Loaded } from "../ui/State";
+import { Loaded, Note } from "../ui/State";
 import { Entry } from "./Entry";
 
 const trustNames: Record<Trust, string> = {
@@ -50,7 +51,11 @@ function EditProject({ project, onClose }: { project: Project; onClose(): void }
   const [defaultsChanged, setDefaultsChanged] = useState(false);
   const save = useAction(async () => {
     const projectId = project.id;
-    await transport.call("project.update", { projectId, setupCommand, ...(defaultsChanged && (defaults ?? noDefaults)) });
+    await transport.call("project.update", {
+      projectId,
+      ...(!computer && { setupCommand }),
+      ...(defaultsChanged && (defaults ?? noDefaults)),
+    });
     if (trust !== project.trust) await transport.call("project.trust", { projectId, trusted: trust === "TRUST_GRANTED" });
     await refresh("project.list", "agent.listCommands");
     onClose();
@@ -64,10 +69,12 @@ function EditProject({ project, onClose }: { project: Project; onClose(): void }
   return (
     <Dialog title={baseName(project.directory)} onClose={onClose}>
       <Form action={save}>
+        {computer && <Note tone="info">Trust and the set-up command are changed on {computer.name} itself.</Note>}
         <Field label="Trust" hint={trustHint(project)}>
           {(id) => (
             <Select<Trust>
               id={id}
+              disabled={!!computer}
               value={trust}
               options={trusts.map((value) => ({ value, label: trustNames[value] }))}
               onChange={setTrust}
@@ -76,7 +83,13 @@ function EditProject({ project, onClose }: { project: Project; onClose(): void }
         </Field>
         <Field label="Set-up command" hint="Runs in each new worktree, if the project is trusted.">
           {(id) => (
-            <Input id={id} spellCheck={false} value={setupCommand} onChange={(event) => setSetupCommand(event.target.value)} />
+            <Input
+              id={id}
+              disabled={!!computer}
+              spellCheck={false}
+              value={setupCommand}
+              onChange={(event) => setSetupCommand(event.target.value)}
+            />
           )}
         </Field>
         <Field label="New sessions">

@@ -1,9 +1,13 @@
-import { Page, Section } from "../app/Page";
+import { computer } from "../api/computer";
+import { Cards, Page, Section } from "../app/Page";
+import { LinkButton } from "../ui/Button";
 import { type Option, Select } from "../ui/Field";
 import { type Theme, useTheme } from "../ui/theme";
+import { Entry } from "./Entry";
 import { Health } from "./Health";
 import { Profiles } from "./Profiles";
 import { Projects } from "./Projects";
+import { RemoteAccess } from "./RemoteAccess";
 import { Storage } from "./Storage";
 import { Usage } from "./Usage";
 
@@ -17,6 +21,7 @@ export default function Settings() {
   const { theme } = useTheme();
   return (
     <Page title="Settings">
+      {computer ? <ShownComputer name={computer.name} /> : <RemoteAccess />}
       <Profiles />
       <Usage />
       <Projects />
@@ -26,5 +31,17 @@ export default function Settings() {
         <Select aria-label="Theme" value={theme} options={themes} onChange={(theme) => useTheme.setState({ theme })} />
       </Section>
     </Page>
+  );
+}
+
+function ShownComputer({ name }: { name: string }) {
+  return (
+    <Section title="Computer">
+      <Cards>
+        <Entry title={name} detail="Other devices are paired and revoked on the computer itself.">
+          <LinkButton href="/computers">Computers</LinkButton>
+        </Entry>
+      </Cards>
+    </Section>
   );
 }

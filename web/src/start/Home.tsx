@@ -1,12 +1,14 @@
-import { FolderPlus, RefreshCw } from "lucide-react";
+import { FolderPlus, Laptop, RefreshCw, Settings } from "lucide-react";
 import { useState } from "react";
 import { useCall } from "../api/client";
+import { computer } from "../api/computer";
 import { Cards, Page, Section } from "../app/Page";
 import { newSessionHref } from "../app/place";
 import { AgentCard } from "../sessions/AgentCard";
 import { useAgents } from "../sessions/options";
 import { baseName } from "../text/format";
 import { Button, LinkButton } from "../ui/Button";
+import { usePhone } from "../ui/media";
 import { Loaded } from "../ui/State";
 import { FolderPicker } from "./FolderPicker";
 import { Importable } from "./Importable";
@@ -21,11 +23,18 @@ export default function Home() {
   const empty = projects.data?.projects.length === 0;
   // Listing conversations starts an agent, so only one project's are offered here.
   const offered = added ?? projects.data?.projects[0]?.worktrees[0]?.directory;
+  // On a phone, this screen stands in for the list and its buttons.
+  const actions = usePhone() && (
+    <>
+      {computer && <LinkButton icon={Laptop} label="Computers" href="/computers" />}
+      <LinkButton icon={Settings} label="Settings" href="/settings" />
+    </>
+  );
   return (
-    <Page title="Home">
+    <Page title="Home" actions={actions}>
       <div className={styles.welcome}>
         <h2>{empty ? "Welcome to Homebase" : "What is next?"}</h2>
-        <p>Your agents run on this computer, and keep working when you close this page.</p>
+        <p>Your agents run on {computer?.name ?? "this computer"}, and keep working when you close this page.</p>
       </div>
       <Section
         title="Agents"

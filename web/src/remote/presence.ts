@@ -1,0 +1,25 @@
+import { useQuery } from "@tanstack/react-query";
+import { fullTime } from "../text/format";
+import type { Address } from "./invitation";
+import { presenceOf } from "./relay";
+
+const refreshMs = 15_000;
+
+export function usePresence(address: Address) {
+  const query = useQuery({
+    queryKey: ["presence", address.relay, address.desktop, address.pass],
+    queryFn: () => presenceOf(address),
+    refetchInterval: refreshMs,
+    gcTime: 0,
+  });
+  const lastSeenAt = query.data?.lastSeenAt;
+  return {
+    error: query.error,
+    online: query.error ? false : query.data?.online,
+    lastSeen: lastSeenAt ? `Last seen ${fullTime(new Date(lastSeenAt).toISOString())}` : "",
+  };
+}
+
+export function relayName({ relay }: Address): string {
+  return new URL(relay).host;
+}
