@@ -91,8 +91,10 @@ func (ch *channel) settle(id uint32) {
 }
 
 // deliverToDevice takes what the other half has sent.
-func (n *node) deliverToDevice(e envelope) {
+func (n *node) deliverToDevice(from devicelink.ID, e envelope) {
 	switch ch := n.channels[e.channel()]; {
+	case ch == nil && e.Type == devicelink.Accept: // A restored Redis may deliver an old open again.
+		n.post(from, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Close, Peer: e.Peer}))
 	case ch == nil: // The other half has been told.
 	case e.Frame != nil:
 		// A reply that comes after its timeout goes on too: the device counts nonces.

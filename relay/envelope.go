@@ -51,7 +51,7 @@ func (n *node) deliver(from devicelink.ID, e envelope) {
 	case toDesktop:
 		n.deliverToDesktop(from, e)
 	case toDevice:
-		n.deliverToDevice(e)
+		n.deliverToDevice(from, e)
 	case toReplaced:
 		if desktop := n.desktops[e.Self]; desktop != nil && desktop.id == e.Peer {
 			n.drop(desktop, errReplaced)

@@ -37,9 +37,7 @@ func (n *node) replace(old cluster.Presence) {
 
 // withdraw stores the time first, so that a device that is told finds the desktop reconnecting.
 func (n *node) withdraw(desktop *client) {
-	var gone bool
-	n.locked(func() { gone = desktop.detached })
-	if !gone {
+	if n.has(n.presenceOf(desktop)) {
 		_ = stored(func(ctx context.Context) error { return n.rows.Seen(ctx, desktop.pass.ID()) }) // It is logged.
 	}
 	n.locked(func() { n.detach(desktop) })
@@ -53,6 +51,13 @@ func (n *node) presences() (all []cluster.Presence) {
 		}
 	})
 	return all
+}
+
+func (n *node) has(presence cluster.Presence) bool {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	desktop := n.desktops[presence.Desktop]
+	return desktop != nil && desktop.id == presence.Link
 }
 
 func desktopIDs(presences []cluster.Presence) (ids []devicelink.ID) {
@@ -71,6 +76,11 @@ func (n *node) renewPresence(ctx context.Context) {
 			replaced, err := n.peers.Renew(ctx, batch)
 			for _, old := range replaced {
 				n.replace(old)
+			}
+			for _, presence := range batch {
+				if !n.has(presence) { // It went meanwhile, and may just have been restored.
+					err = errors.Join(err, n.peers.Release(ctx, presence))
+				}
 			}
 			return errors.Join(err, n.rows.Seen(ctx, desktopIDs(batch)...))
 		})

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/relay/postgres"
 	"github.com/homebase/homebase/relay/store"
 )
 
@@ -21,6 +22,9 @@ type Storage struct {
 func (s Storage) Open(ctx context.Context) (*store.Store, error) {
 	if (s.Postgres == "") != (s.Redis == "") {
 		return nil, fault.Invalid.New("Give both PostgreSQL and Redis, or neither.")
+	}
+	if s.Postgres != "" {
+		return postgres.Open(ctx, s.Postgres)
 	}
 	if err := os.MkdirAll(filepath.Dir(s.SQLite), 0o700); err != nil {
 		return nil, err

@@ -55,6 +55,10 @@ func forbidden(importer, imported string) string {
 	switch {
 	case under(imported, "agentbridge/codex", "agentbridge/claude") && importer != "agentbridge" && !under(imported, importer):
 		return "only agentbridge itself chooses an adapter"
+	case under(imported, "relay") && !under(importer, "relay") && importer != "cli" && importer != "cli/homebase":
+		return "a relay is reached through its protocol; only its command and main start one"
+	case under(imported, "github.com/jackc") && importer != "relay/postgres", under(imported, "github.com/gomodule/redigo") && importer != "relay/cluster":
+		return "PostgreSQL and Redis stay behind their adapters"
 	case under(imported, "cli") && !under(importer, "cli"):
 		return "nothing builds on the command line"
 	case under(imported, "test") && !under(importer, "test"):
