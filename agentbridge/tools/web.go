@@ -13,6 +13,9 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
+// maxHosts bounds a chain of redirects from host to host.
+const maxHosts = 10
+
 // A grant is a yes that holds for a run or for a session.
 type grant struct{ holder, subject string }
 
@@ -22,26 +25,43 @@ type pageInput struct {
 }
 
 func (c *Catalogue) readWebPage(ctx context.Context, use Use, input pageInput) (string, error) {
-	target, err := url.Parse(input.URL)
+	address := input.URL
+	for hop := range maxHosts {
+		page, err := c.readOnHost(ctx, use, address, hop > 0)
+		if address = page.GetMovedTo(); address == "" {
+			return excerpt(page.GetMarkdown(), input.Offset), err
+		}
+	}
+	return "", fault.Rejected.Because("FETCH_FAILED", "The page redirects through more than %d hosts.", maxHosts)
+}
+
+// readOnHost follows no redirect to another host. A yes for one host would otherwise
+// let the agent send what it likes to any other, through an open redirect.
+func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, redirected bool) (*pb.ReadWebPageResponse, error) {
+	target, err := url.Parse(address)
 	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return "", fault.Invalid.New("%q is not an http or https URL.", input.URL)
+		return nil, fault.Invalid.New("%.200q is not an http or https URL.", address)
+	}
+	reason := "It wants to connect to " + target.Host + "."
+	if redirected {
+		reason = "The page redirects to " + target.Host + "."
 	}
 	// Spelled as Claude does, since it is given the session's rules.
 	rule := "WebFetch(domain:" + strings.ToLower(target.Hostname()) + ")"
-	if err := c.approve(ctx, use, input.URL, "It wants to connect to "+target.Host+".", rule); err != nil {
-		return "", err
+	if err := c.approve(ctx, use, address, reason, rule); err != nil {
+		return nil, err
 	}
-	request := &pb.ReadWebPageRequest{Url: input.URL}
+	request := &pb.ReadWebPageRequest{Url: address, StayOnHost: true}
 	page, err := c.previews.ReadWebPage(ctx, request)
-	if err != nil && fault.From(err).Reason == "PRIVATE_ADDRESS" {
-		// A name does not show where it leads, so the first yes does not cover this.
-		if err := c.approve(ctx, use, input.URL, target.Host+" leads to this computer or to a private network.", ""); err != nil {
-			return "", err
-		}
-		request.AllowPrivateAddress = true
-		page, err = c.previews.ReadWebPage(ctx, request)
+	if err == nil || redirected || fault.From(err).Reason != "PRIVATE_ADDRESS" {
+		return page, err
 	}
-	return excerpt(page.GetMarkdown(), input.Offset), err
+	// A name does not show where it leads, so the first yes does not cover this.
+	if err := c.approve(ctx, use, address, target.Host+" leads to this computer or to a private network.", ""); err != nil {
+		return nil, err
+	}
+	request.AllowPrivateAddress = true
+	return c.previews.ReadWebPage(ctx, request)
 }
 
 // approve asks once in a run, so that a long page can be read in parts. With a rule,

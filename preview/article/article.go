@@ -4,6 +4,7 @@ package article
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"path"
 	"strings"
@@ -20,7 +21,10 @@ func Read(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageR
 	}
 	source := &page{target, "text/html", request.GetHtml()}
 	if request.Html == nil {
-		if source, err = fetch(ctx, target, request.GetAllowPrivateAddress()); err != nil {
+		source, err = fetch(ctx, target, request)
+		if moved, ok := errors.AsType[elsewhere](err); ok {
+			return &pb.ReadWebPageResponse{MovedTo: moved.url}, nil
+		} else if err != nil {
 			return nil, err
 		}
 	} else if len(source.text) > maxPageBytes {

@@ -7,17 +7,16 @@ import (
 	"fmt"
 	"io"
 	"mime"
-	"net"
 	"net/http"
 	"net/url"
 	"strings"
-	"syscall"
 	"time"
 
-	"code.dny.dev/ssrf"
 	"golang.org/x/net/html/charset"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/outbound"
 )
 
 const (
@@ -34,20 +33,10 @@ type page struct {
 	mediaType, text string
 }
 
-// CheckAddress refuses an ip:port that is not on the public internet. It runs for
-// each connection, after the name is resolved, so no redirect or DNS answer gets
-// around it.
-func CheckAddress(network, address string) error {
-	if err := ssrf.New(ssrf.WithAnyPort()).Safe(network, address, nil); err != nil {
-		return fault.Forbidden.Because("PRIVATE_ADDRESS", "%s is a private or loopback address, which has to be allowed for each request.", address)
-	}
-	return nil
-}
-
-func fetch(ctx context.Context, target *url.URL, allowPrivate bool) (*page, error) {
+func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest) (*page, error) {
 	ctx, cancel := context.WithTimeout(ctx, fetchTimeout)
 	defer cancel()
-	client := newClient(target, allowPrivate)
+	client := newClient(target, options)
 	defer client.CloseIdleConnections()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {
@@ -57,7 +46,9 @@ func fetch(ctx context.Context, target *url.URL, allowPrivate bool) (*page, erro
 	request.Header.Set("Accept", "text/html, application/xhtml+xml, text/*;q=0.9, */*;q=0.1")
 
 	response, err := client.Do(request)
-	if err != nil {
+	if moved, ok := errors.AsType[elsewhere](err); ok {
+		return nil, moved
+	} else if err != nil {
 		return nil, failed(target, err)
 	}
 	defer response.Body.Close()
@@ -85,18 +76,18 @@ func fetch(ctx context.Context, target *url.URL, allowPrivate bool) (*page, erro
 	return &page{response.Request.URL, mediaType, string(text)}, err
 }
 
-// newClient uses no proxy, which would connect on our behalf and unchecked.
-func newClient(target *url.URL, allowPrivate bool) *http.Client {
-	guarded := &net.Dialer{Control: func(network, address string, _ syscall.RawConn) error { return CheckAddress(network, address) }}
-	own := net.JoinHostPort(target.Hostname(), cmp.Or(target.Port(), map[string]string{"http": "80", "https": "443"}[target.Scheme]))
+// An elsewhere is a redirect to another host that was not followed.
+type elsewhere struct{ url string }
+
+func (e elsewhere) Error() string { return "it redirects to another host" }
+
+func newClient(target *url.URL, options *pb.ReadWebPageRequest) *http.Client {
 	return &http.Client{
-		Transport: &http.Transport{ForceAttemptHTTP2: true, DialContext: func(ctx context.Context, network, address string) (net.Conn, error) {
-			if allowPrivate && strings.EqualFold(address, own) {
-				return new(net.Dialer).DialContext(ctx, network, address)
+		Transport: outbound.NewTransport(target, options.GetAllowPrivateAddress()),
+		CheckRedirect: func(next *http.Request, before []*http.Request) error {
+			if options.GetStayOnHost() && !strings.EqualFold(next.URL.Hostname(), target.Hostname()) {
+				return elsewhere{next.URL.String()}
 			}
-			return guarded.DialContext(ctx, network, address)
-		}},
-		CheckRedirect: func(_ *http.Request, before []*http.Request) error {
 			if len(before) > maxRedirects {
 				return fmt.Errorf("it redirects more than %d times", maxRedirects)
 			}

@@ -77,7 +77,11 @@ func TestToolsReachTheUser(t *testing.T) {
 func TestReadingAWebPageNeedsApproval(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		var hits atomic.Int32
-		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if to := r.FormValue("to"); to != "" {
+				http.Redirect(w, r, to, http.StatusFound)
+				return
+			}
 			hits.Add(1)
 			fmt.Fprintf(w, "<!doctype html><title>Tides</title><article><p>%s</p><p>The moon does it.</p></article>", strings.Repeat("Water rises and falls. ", 1200))
 		}))
@@ -99,9 +103,12 @@ func TestReadingAWebPageNeedsApproval(t *testing.T) {
 		expect.Contains(t, "what the model got", lastRequest(m), "# Tides", "goes on at offset 24576", "The moon does it.")
 
 		m.Restart()
-		s.Send(read)
+		s.Send(read, use("read_web_page", "url", site.URL+"?to="+strings.Replace(site.URL, "127.0.0.1", "localhost", 1)))
 		expect.Contains(t, "what always does not cover", s.Answer(harness.Deny).GetReason(), "private network")
+		s.Answer(harness.Allow)
+		expect.Contains(t, "another host", s.Answer(harness.Allow).GetReason(), "redirects to localhost:")
 		s.AwaitSuccess()
+		expect.Contains(t, "a redirect to a private address", results(s)[1], "failed: ", "private or loopback")
 		expect.Equal(t, "fetches", hits.Load(), 2)
 	})
 }

@@ -758,8 +758,10 @@ type ReadWebPageRequest struct {
 	// The URL's own host and port may be a private or loopback address. Where it
 	// redirects to may not.
 	AllowPrivateAddress bool `protobuf:"varint,3,opt,name=allow_private_address,json=allowPrivateAddress,proto3" json:"allow_private_address,omitempty"`
-	unknownFields       protoimpl.UnknownFields
-	sizeCache           protoimpl.SizeCache
+	// A redirect to another host is not followed, but given as moved_to.
+	StayOnHost    bool `protobuf:"varint,4,opt,name=stay_on_host,json=stayOnHost,proto3" json:"stay_on_host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReadWebPageRequest) Reset() {
@@ -813,13 +815,22 @@ func (x *ReadWebPageRequest) GetAllowPrivateAddress() bool {
 	return false
 }
 
+func (x *ReadWebPageRequest) GetStayOnHost() bool {
+	if x != nil {
+		return x.StayOnHost
+	}
+	return false
+}
+
 type ReadWebPageResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
 	// GitHub Flavored Markdown, under the title as its one top-level heading.
 	Markdown string `protobuf:"bytes,2,opt,name=markdown,proto3" json:"markdown,omitempty"`
 	// After redirects.
-	Url           string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
+	Url string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
+	// Under stay_on_host, where the page is instead. Nothing else is set then.
+	MovedTo       string `protobuf:"bytes,4,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -871,6 +882,13 @@ func (x *ReadWebPageResponse) GetMarkdown() string {
 func (x *ReadWebPageResponse) GetUrl() string {
 	if x != nil {
 		return x.Url
+	}
+	return ""
+}
+
+func (x *ReadWebPageResponse) GetMovedTo() string {
+	if x != nil {
+		return x.MovedTo
 	}
 	return ""
 }
@@ -1018,16 +1036,19 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"\aHeading\x12\x14\n" +
 	"\x05level\x18\x01 \x01(\x05R\x05level\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12\x16\n" +
-	"\x06anchor\x18\x03 \x01(\tR\x06anchor\"\x86\x01\n" +
+	"\x06anchor\x18\x03 \x01(\tR\x06anchor\"\xa8\x01\n" +
 	"\x12ReadWebPageRequest\x12\x1a\n" +
 	"\x03url\x18\x01 \x01(\tB\b\xbaH\x05r\x03(\x80@R\x03url\x12\x17\n" +
 	"\x04html\x18\x02 \x01(\tH\x00R\x04html\x88\x01\x01\x122\n" +
-	"\x15allow_private_address\x18\x03 \x01(\bR\x13allowPrivateAddressB\a\n" +
-	"\x05_html\"Y\n" +
+	"\x15allow_private_address\x18\x03 \x01(\bR\x13allowPrivateAddress\x12 \n" +
+	"\fstay_on_host\x18\x04 \x01(\bR\n" +
+	"stayOnHostB\a\n" +
+	"\x05_html\"t\n" +
 	"\x13ReadWebPageResponse\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x1a\n" +
 	"\bmarkdown\x18\x02 \x01(\tR\bmarkdown\x12\x10\n" +
-	"\x03url\x18\x03 \x01(\tR\x03url\"\x17\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\x12\x19\n" +
+	"\bmoved_to\x18\x04 \x01(\tR\amovedTo\"\x17\n" +
 	"\x15GetSandboxPortRequest\",\n" +
 	"\x16GetSandboxPortResponse\x12\x12\n" +
 	"\x04port\x18\x01 \x01(\x05R\x04port2\xc1\t\n" +
