@@ -18,6 +18,7 @@ type Clients struct {
 	pb.PreviewServiceClient
 	pb.ProfileServiceClient
 	pb.ProjectServiceClient
+	pb.PushServiceClient
 	pb.RunServiceClient
 	pb.SessionServiceClient
 	pb.TerminalServiceClient
@@ -38,6 +39,7 @@ func NewClients(conn grpc.ClientConnInterface) Clients {
 		pb.NewPreviewServiceClient(conn),
 		pb.NewProfileServiceClient(conn),
 		pb.NewProjectServiceClient(conn),
+		pb.NewPushServiceClient(conn),
 		pb.NewRunServiceClient(conn),
 		pb.NewSessionServiceClient(conn),
 		pb.NewTerminalServiceClient(conn),

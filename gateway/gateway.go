@@ -20,6 +20,7 @@ import (
 	"github.com/homebase/homebase/gateway/admission"
 	"github.com/homebase/homebase/gateway/jsonrpc"
 	"github.com/homebase/homebase/gateway/link"
+	"github.com/homebase/homebase/gateway/push"
 	"github.com/homebase/homebase/gateway/ticket"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
@@ -67,7 +68,13 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 		return err
 	}
 	defer keeper.Close()
+	era, err := signin.Of(dir).Era()
+	if err != nil {
+		return err
+	}
+	notifier := push.New(db, mesh, era)
 	own := rpc.NewServer()
+	pb.RegisterPushServiceServer(own, notifier)
 	pb.RegisterLinkServiceServer(own, keeper.Service())
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -77,6 +84,7 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 	}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	group.Go(func() error { return rpc.Serve(ctx, own, socket) })
+	group.Go(func() error { return notifier.Run(ctx) })
 	group.Go(func() error {
 		if err := server.Serve(port); !errors.Is(err, http.ErrServerClosed) {
 			return err

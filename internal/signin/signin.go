@@ -87,6 +87,20 @@ func (s Store) Admits(token string) bool {
 	return err == nil
 }
 
+// Era names the time since the last Reset, for whatever must end with the tokens.
+// Only the gateway calls it.
+func (s Store) Era() (string, error) {
+	path := filepath.Join(s.tokens, "era")
+	if era, err := os.Readlink(path); !errors.Is(err, fs.ErrNotExist) {
+		return era, err
+	}
+	if err := os.MkdirAll(s.tokens, 0o700); err != nil {
+		return "", err
+	}
+	era := rand.Text()
+	return era, os.Symlink(era, path) // Unlike a file, a link is never half written.
+}
+
 func pathOf(folder, secret string) string {
 	return filepath.Join(folder, fmt.Sprintf("%x", sha256.Sum256([]byte(secret))))
 }

@@ -129,7 +129,11 @@ type Session struct {
 	// The latest Notification since the user's last message.
 	Notification string `protobuf:"bytes,27,opt,name=notification,proto3" json:"notification,omitempty"`
 	// How many messages have not reached the agent.
-	QueuedCount   int32 `protobuf:"varint,28,opt,name=queued_count,json=queuedCount,proto3" json:"queued_count,omitempty"`
+	QueuedCount int32 `protobuf:"varint,28,opt,name=queued_count,json=queuedCount,proto3" json:"queued_count,omitempty"`
+	// When last_run_end came about, which tells it from an equal one before.
+	LastRunEndedAt *timestamppb.Timestamp `protobuf:"bytes,29,opt,name=last_run_ended_at,json=lastRunEndedAt,proto3" json:"last_run_ended_at,omitempty"`
+	// The same for the notification.
+	NotifiedAt    *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=notified_at,json=notifiedAt,proto3" json:"notified_at,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -358,6 +362,20 @@ func (x *Session) GetQueuedCount() int32 {
 		return x.QueuedCount
 	}
 	return 0
+}
+
+func (x *Session) GetLastRunEndedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastRunEndedAt
+	}
+	return nil
+}
+
+func (x *Session) GetNotifiedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NotifiedAt
+	}
+	return nil
 }
 
 // A Run is one turn of the agent.
@@ -1535,7 +1553,8 @@ var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xad\t\n" +
+	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xb1\n" +
+	"\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1573,7 +1592,10 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\vhanded_over\x18\x1a \x01(\bR\n" +
 	"handedOver\x12\"\n" +
 	"\fnotification\x18\x1b \x01(\tR\fnotification\x12!\n" +
-	"\fqueued_count\x18\x1c \x01(\x05R\vqueuedCount\"\x8b\x01\n" +
+	"\fqueued_count\x18\x1c \x01(\x05R\vqueuedCount\x12E\n" +
+	"\x11last_run_ended_at\x18\x1d \x01(\v2\x1a.google.protobuf.TimestampR\x0elastRunEndedAt\x12;\n" +
+	"\vnotified_at\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"notifiedAt\"\x8b\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1747,40 +1769,42 @@ var file_homebase_v1_session_proto_depIdxs = []int32{
 	28, // 9: homebase.v1.Session.usage:type_name -> homebase.v1.TokenUsage
 	29, // 10: homebase.v1.Session.context:type_name -> homebase.v1.ContextUse
 	27, // 11: homebase.v1.Session.resumes_at:type_name -> google.protobuf.Timestamp
-	27, // 12: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
-	22, // 13: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
-	24, // 14: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	1,  // 15: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 16: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 17: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
-	24, // 18: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	1,  // 19: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 20: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
-	17, // 21: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
-	27, // 22: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
-	3,  // 23: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
-	5,  // 24: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
-	7,  // 25: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
-	9,  // 26: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
-	11, // 27: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
-	13, // 28: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
-	15, // 29: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
-	18, // 30: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
-	20, // 31: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
-	4,  // 32: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
-	6,  // 33: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
-	8,  // 34: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
-	10, // 35: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
-	12, // 36: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
-	14, // 37: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
-	16, // 38: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
-	19, // 39: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
-	21, // 40: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
-	32, // [32:41] is the sub-list for method output_type
-	23, // [23:32] is the sub-list for method input_type
-	23, // [23:23] is the sub-list for extension type_name
-	23, // [23:23] is the sub-list for extension extendee
-	0,  // [0:23] is the sub-list for field type_name
+	27, // 12: homebase.v1.Session.last_run_ended_at:type_name -> google.protobuf.Timestamp
+	27, // 13: homebase.v1.Session.notified_at:type_name -> google.protobuf.Timestamp
+	27, // 14: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
+	22, // 15: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
+	24, // 16: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	1,  // 17: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 18: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 19: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
+	24, // 20: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	1,  // 21: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 22: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
+	17, // 23: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
+	27, // 24: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
+	3,  // 25: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
+	5,  // 26: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
+	7,  // 27: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
+	9,  // 28: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
+	11, // 29: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
+	13, // 30: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
+	15, // 31: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
+	18, // 32: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
+	20, // 33: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
+	4,  // 34: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
+	6,  // 35: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
+	8,  // 36: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
+	10, // 37: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
+	12, // 38: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
+	14, // 39: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
+	16, // 40: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
+	19, // 41: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
+	21, // 42: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
+	34, // [34:43] is the sub-list for method output_type
+	25, // [25:34] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_session_proto_init() }

@@ -78,7 +78,7 @@ func (c *change) closeRun(r run, end *pb.RunEnd) error {
 	if err := c.Exec(`UPDATE runs SET ended_at = ? WHERE id = ?`, now, r.id); err != nil {
 		return err
 	}
-	if err := c.updateSession(r.sessionID, `last_run_end = ?, active_at = ?`, sqlite.Proto(&end), now); err != nil {
+	if err := c.updateSession(r.sessionID, `last_run_end = ?, last_run_ended_at = ?, active_at = ?`, sqlite.Proto(&end), now, now); err != nil {
 		return err
 	}
 	if err := c.addUsage(r.sessionID, end.GetUsage(), end.GetContext()); err != nil {
@@ -93,7 +93,7 @@ func (c *change) closeRun(r run, end *pb.RunEnd) error {
 // answer allows in later runs.
 func (c *change) remember(sessionID string, row *pb.Row) error {
 	if notification := row.GetNotification(); notification != nil {
-		return c.updateSession(sessionID, `notification = ?`, notification.GetText())
+		return c.updateSession(sessionID, `notification = ?, notified_at = ?`, notification.GetText(), sqlite.Now())
 	}
 	request := row.GetRequest()
 	decision := request.GetDecision()

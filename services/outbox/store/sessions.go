@@ -20,7 +20,7 @@ const (
 	selectSessions = `
 		SELECT id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort,
 		       allowed_rules, agent_thread_id, handed_over, hold_reason, resumes_at, archived, notification,
-		       last_run_end, usage, context, created_at, active_at
+		       last_run_end, usage, context, created_at, active_at, last_run_ended_at, notified_at
 		FROM sessions `
 )
 
@@ -137,7 +137,8 @@ func scanSession(row sqlite.Scanner) (*pb.Session, error) {
 	err := row.Scan(&s.Id, &s.ProjectId, &s.ProjectDirectory, &s.Agent, &s.Profile, sqlite.List(&s.Capabilities), &s.Title,
 		&s.PermissionMode, &s.Model, &s.ReasoningEffort, sqlite.List(&s.AllowedRules), &s.AgentThreadId, &s.HandedOver,
 		&s.HoldReason, sqlite.Time(&s.ResumesAt), &s.Archived, &s.Notification, sqlite.Proto(&s.LastRunEnd),
-		sqlite.Proto(&s.Usage), sqlite.Proto(&s.Context), sqlite.Time(&s.CreatedAt), sqlite.Time(&s.ActiveAt))
+		sqlite.Proto(&s.Usage), sqlite.Proto(&s.Context), sqlite.Time(&s.CreatedAt), sqlite.Time(&s.ActiveAt),
+		sqlite.Time(&s.LastRunEndedAt), sqlite.Time(&s.NotifiedAt))
 	s.QueueHeld = s.GetHoldReason() != ""
 	return s, err
 }

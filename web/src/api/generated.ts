@@ -41,6 +41,10 @@ export interface Calls {
   "project.listFolders": { params: ListFoldersRequest; result: ListFoldersResponse };
   "project.trust": { params: TrustProjectRequest; result: TrustProjectResponse };
   "project.update": { params: UpdateProjectRequest; result: UpdateProjectResponse };
+  "push.get": { params: GetPushRequest; result: GetPushResponse };
+  "push.subscribe": { params: SubscribeRequest; result: SubscribeResponse };
+  "push.test": { params: TestPushRequest; result: TestPushResponse };
+  "push.unsubscribe": { params: UnsubscribeRequest; result: UnsubscribeResponse };
   "run.chatCommandOutputRead": { params: ReadOutputRequest; result: ReadOutputResponse };
   "run.chatCommandOutputSearch": { params: SearchOutputRequest; result: SearchOutputResponse };
   "run.interrupt": { params: InterruptRequest; result: InterruptResponse };
@@ -73,6 +77,7 @@ export interface Streams {
   "device.watch": { params: WatchDevicesRequest; result: WatchDevicesResponse };
   "files.watch": { params: WatchFilesRequest; result: WatchFilesResponse };
   "outbox.track": { params: TrackMessageRequest; result: TrackMessageResponse };
+  "session.attend": { params: AttendSessionRequest; result: AttendSessionResponse };
   "session.watch": { params: WatchSessionsRequest; result: WatchSessionsResponse };
   "timeline.watch": { params: WatchRowsRequest; result: WatchRowsResponse };
   "worktree.watchSetup": { params: WatchSetupRequest; result: WatchSetupResponse };
@@ -144,6 +149,13 @@ export interface Attachment {
   byteCount: number;
   mimeType: string;
   path: string;
+}
+
+export interface AttendSessionRequest {
+  appSessionId: string;
+}
+
+export interface AttendSessionResponse {
 }
 
 export interface BeginAttachmentRequest {
@@ -381,6 +393,14 @@ export interface GetPreviewRequest {
 export interface GetPreviewResponse {
   blockedOrigins: string[];
   allowedOrigins: string[];
+}
+
+export interface GetPushRequest {
+}
+
+export interface GetPushResponse {
+  publicKey: string;
+  endpoints: string[];
 }
 
 export interface GetRowRequest {
@@ -871,12 +891,14 @@ export interface ReadWebPageRequest {
   url: string;
   html: string | null;
   allowPrivateAddress: boolean;
+  stayOnHost: boolean;
 }
 
 export interface ReadWebPageResponse {
   title: string;
   markdown: string;
   url: string;
+  movedTo: string;
 }
 
 export interface Reasoning {
@@ -1096,6 +1118,8 @@ export interface Session {
   handedOver: boolean;
   notification: string;
   queuedCount: number;
+  lastRunEndedAt: string | null;
+  notifiedAt: string | null;
 }
 
 export interface SessionDefaults {
@@ -1176,12 +1200,29 @@ export interface SubmitResponse {
   receipt: Receipt | null;
 }
 
+export interface SubscribeRequest {
+  endpoint: string;
+  p256dh: string;
+  auth: string;
+  allowPrivateAddress: boolean;
+}
+
+export interface SubscribeResponse {
+}
+
 export interface TakeBackRequest {
   appSessionId: string;
 }
 
 export interface TakeBackResponse {
   session: Session | null;
+}
+
+export interface TestPushRequest {
+  endpoint: string;
+}
+
+export interface TestPushResponse {
 }
 
 export interface TokenUsage {
@@ -1232,6 +1273,13 @@ export interface UnpairSelfRequest {
 }
 
 export interface UnpairSelfResponse {
+}
+
+export interface UnsubscribeRequest {
+  endpoint: string;
+}
+
+export interface UnsubscribeResponse {
 }
 
 export interface UpdateProjectRequest {
