@@ -18,6 +18,8 @@ type follower struct {
 	show func(*pb.WatchRowsResponse) error
 	// decide gives the answer to a request. If it is nil, others must.
 	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
+	// attended is set if a terminal shows the timeline.
+	attended bool
 
 	// While a request is open to us, later changes wait here, so that the prompt
 	// stays right under what it is about.
@@ -33,6 +35,7 @@ type received struct {
 func (f *follower) follow(ctx context.Context, seq int64) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	f.attend(ctx)
 	changes := make(chan received)
 	go func() {
 		for change, err := range f.client.threadChanges(ctx, f.sessionID, f.threadID, seq) {
@@ -65,6 +68,12 @@ func (f *follower) follow(ctx context.Context, seq int64) error {
 		}
 	}
 	return nil
+}
+
+func (f *follower) attend(ctx context.Context) {
+	if f.attended {
+		go f.client.attend(ctx, f.sessionID)
+	}
 }
 
 func (f *follower) receive(change *pb.WatchRowsResponse) error {
@@ -112,6 +121,7 @@ func (f *follower) race(ctx context.Context, changes <-chan received) (err error
 	go func(request *pb.Request) {
 		response, err := f.decide(deciding, request)
 		if err == nil {
+			f.attend(ctx)
 			response.AppSessionId, response.RequestId = f.sessionID, request.GetId()
 			_, err = f.client.Respond(ctx, response)
 		}

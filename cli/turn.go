@@ -34,7 +34,7 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	runID, err := t.awaitDelivery(ctx)
 	w := newWork(runID)
 	if err == nil {
-		f := &follower{client: t.client, sessionID: t.session.GetId(), work: w, decide: t.decide, show: func(change *pb.WatchRowsResponse) error {
+		f := &follower{client: t.client, sessionID: t.session.GetId(), work: w, decide: t.decide, attended: live, show: func(change *pb.WatchRowsResponse) error {
 			transcript.Apply(change)
 			return t.screenError()
 		}}

@@ -44,7 +44,7 @@ func (a *app) watchCommand() *cobra.Command {
 			return a.show(change, func() { transcript.Apply(change) })
 		}}
 		if keyboard := a.keyboard(); keyboard != nil && follow && a.out.IsTerminal() {
-			f.decide = keyboard.Decide
+			f.decide, f.attended = keyboard.Decide, true
 		}
 		for _, row := range page.GetRows() {
 			if err := f.receive(&pb.WatchRowsResponse{Seq: row.GetSeq(), Change: &pb.WatchRowsResponse_Upsert{Upsert: row}}); err != nil {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/encoding/protojson"
 
 	"github.com/homebase/homebase/api"
 
@@ -42,7 +43,18 @@ func commitNothing(m *harness.Mesh) {
 	m.Run(m.Command(m.Ctx, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "--message=First"))
 }
 
+func subscribed(m *harness.Mesh, _ *harness.Session) (string, func()) {
+	browser := m.NewPushEndpoint()
+	browser.Subscribe(m.Ctx)
+	return fmt.Sprintf(`{"endpoint": %q}`, browser.Subscription.GetEndpoint()), func() {}
+}
+
 var repeatCases = map[string]repeatCase{
+	"push.test":        subscribed,
+	"push.unsubscribe": subscribed,
+	"push.subscribe": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return protojson.Format(m.NewPushEndpoint().Subscription), func() {}
+	},
 	"project.add": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"directory": %q, "trusted": true}`, m.Project), func() { m.MustCLI("trust", "--revoke") }
 	},
