@@ -10,7 +10,9 @@ export default defineConfig({
     format: "es",
     // A service worker serves the pages of its own folder, under a name that lasts.
     rolldownOptions: {
-      output: { entryFileNames: ({ name }) => (name === "files.worker" ? "[name].js" : "assets/[name]-[hash].js") },
+      output: {
+        entryFileNames: ({ name }) => (["files.worker", "push.worker"].includes(name) ? "[name].js" : "assets/[name]-[hash].js"),
+      },
     },
   },
   // The content security policy allows nothing inline.

@@ -36,7 +36,7 @@ func (n notice) topic() string {
 	return base64.RawURLEncoding.EncodeToString(sum[:24])
 }
 
-// payload is what web/src/push/worker.ts reads. It fits a record even if JSON spends
+// payload is what web/src/push/push.worker.ts reads. It fits a record even if JSON spends
 // six bytes on every character.
 func (n notice) payload() ([]byte, error) {
 	return json.Marshal(map[string]string{

@@ -91,7 +91,7 @@ func TestPushTellsOnceWhatNobodySees(t *testing.T) {
 
 	t.Log("A terminal is a viewer too.")
 	terminal := openTerminal(t, m.Homebase(m.Ctx, "run", "--agent=codex", m.Model.Script(ask)))
-	terminal.expect("touch file", "y")
+	terminal.expect("Allow?", "y\n")
 	expect.Equal(t, "run", terminal.exitStatus(), 0)
 	other.Send(model.Step{LimitResetsAt: model.WindowResetsAt()})
 	browser.Expect("The agent has reached its usage limit.")

@@ -1,6 +1,7 @@
 import { connect } from "../api/client";
 import type { Transport } from "../api/transport";
 import { deliverUnsent } from "../composer/unsent";
+import { receiveNotices } from "../push/notices";
 import { watchSessions } from "../sessions/store";
 import { App, type Surroundings } from "./App";
 import { mount } from "./mount";
@@ -9,5 +10,6 @@ export function run(transport: Transport, surroundings: Surroundings): void {
   connect(transport);
   watchSessions();
   deliverUnsent();
+  receiveNotices();
   mount(<App {...surroundings} />);
 }

@@ -1,4 +1,5 @@
 import { type Computer, storageKey } from "../api/computer";
+import { findRegistration } from "../push/registration";
 import { storedForAll } from "../ui/stored";
 import type { Address } from "./invitation";
 
@@ -46,6 +47,7 @@ export function remember(computer: Paired): void {
 export async function forget(computer: Computer): Promise<void> {
   const isIts = (key: string) => key.startsWith(storageKey("", computer));
   await Promise.all((await caches.keys()).filter(isIts).map((name) => caches.delete(name)));
+  await (await findRegistration(computer))?.unregister();
   for (const key of Object.keys(localStorage).filter(isIts)) localStorage.removeItem(key);
   useComputers.setState(({ paired }) => ({ paired: paired.filter(({ id }) => id !== computer.id) }));
 }

@@ -4,6 +4,7 @@ import { usePlace } from "../app/place";
 import { Workspace } from "../app/Workspace";
 import { Composer } from "../composer/Composer";
 import { useDraft, wording } from "../composer/drafts";
+import { useAttend } from "../push/attend";
 import { Requests } from "../requests/Requests";
 import { Timeline } from "../timeline/Timeline";
 import { TextArea } from "../ui/Field";
@@ -39,6 +40,7 @@ function Conversation({ session }: { session: Session }) {
   const { thread = "" } = usePlace();
   const project = useProject(session.projectId);
   useMarkSeen(session);
+  useAttend(session.id);
   return (
     <>
       <SessionBar session={session} />

@@ -1,5 +1,6 @@
 import { computer } from "../api/computer";
 import { Cards, Page, Section } from "../app/Page";
+import { Notifications } from "../push/Notifications";
 import { LinkButton } from "../ui/Button";
 import { type Option, Select } from "../ui/Field";
 import { type Theme, useTheme } from "../ui/theme";
@@ -23,6 +24,7 @@ export default function Settings() {
     <Page title="Settings">
       {computer ? <ShownComputer name={computer.name} /> : <RemoteAccess />}
       <Profiles />
+      <Notifications />
       <Usage />
       <Projects />
       <Storage />

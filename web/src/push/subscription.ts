@@ -1,0 +1,78 @@
+import { transport } from "../api/client";
+import { computer } from "../api/computer";
+import { usePush } from "./notices";
+import workerUrl from "./push.worker?worker&url";
+import { findRegistration, scopeOf } from "./registration";
+
+export type Obstacle = "notInstalled" | "unsupported" | "denied";
+
+/** Returns what keeps this browser from getting notifications. */
+export function obstacle(): Obstacle | undefined {
+  if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window) {
+    return Notification.permission === "denied" ? "denied" : undefined;
+  }
+  // Only iOS and iPadOS have this property, and it is false in a tab.
+  return "standalone" in navigator && !navigator.standalone ? "notInstalled" : "unsupported";
+}
+
+/** Must be called during a click, since it may ask for permission. */
+export async function turnOn(): Promise<void> {
+  const permission = await Notification.requestPermission();
+  if (permission === "default") throw new Error("The browser was not allowed to show notifications. Try again, and allow it.");
+  if (permission === "granted") await inTurn(subscribe);
+}
+
+export function turnOff(): Promise<void> {
+  return inTurn(async () => {
+    const { endpoint } = usePush.getState();
+    // This ends the subscription, even if the computer cannot be told now.
+    await (await findRegistration(computer))?.unregister();
+    usePush.setState({ wanted: false, endpoint: "" });
+    await transport.call("push.unsubscribe", { endpoint });
+  });
+}
+
+/** Subscribes again if the browser or the computer has lost a subscription that is wanted. */
+export function mend(): Promise<void> {
+  return inTurn(async () => {
+    if (usePush.getState().wanted && !obstacle() && Notification.permission === "granted") await subscribe();
+  });
+}
+
+export async function sendTest(): Promise<void> {
+  await mend();
+  await transport.call("push.test", { endpoint: usePush.getState().endpoint });
+}
+
+/** Tabs share a subscription, so they change it one at a time. */
+async function inTurn(change: () => Promise<void>): Promise<void> {
+  await navigator.locks.request(scopeOf(computer), change);
+}
+
+async function subscribe(): Promise<void> {
+  const [{ pushManager }, { publicKey, endpoints }] = await Promise.all([activeRegistration(), transport.call("push.get", {})]);
+  const held = await pushManager.getSubscription();
+  if (held && endpoints.includes(held.endpoint)) return void usePush.setState({ wanted: true, endpoint: held.endpoint });
+
+  // One that the computer lacks is not offered again: its push service may have ended it, or the key may be new.
+  await held?.unsubscribe();
+  const fresh = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey }).catch((error: Error) => {
+    throw new Error(`The browser could not subscribe at its push service. ${error.message}`);
+  });
+  const { endpoint: old } = usePush.getState();
+  if (endpoints.includes(old)) await transport.call("push.unsubscribe", { endpoint: old });
+  const { p256dh, auth } = fresh.toJSON().keys ?? {};
+  await transport.call("push.subscribe", { endpoint: fresh.endpoint, p256dh, auth });
+  usePush.setState({ wanted: true, endpoint: fresh.endpoint });
+}
+
+/** The browser's own `ready` is only for the worker that controls the page. */
+async function activeRegistration(): Promise<ServiceWorkerRegistration> {
+  const registration = await navigator.serviceWorker.register(workerUrl, { scope: scopeOf(computer) });
+  while (!registration.active) {
+    const coming = registration.installing ?? registration.waiting;
+    if (!coming) throw new Error("The browser could not start the worker that shows notifications.");
+    await new Promise((resolve) => coming.addEventListener("statechange", resolve, { once: true }));
+  }
+  return registration;
+}
