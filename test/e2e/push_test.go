@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -139,8 +140,32 @@ func TestPushSubscriptions(t *testing.T) {
 	expect.Equal(t, "a test", test(m.Ctx, plain), " <nil>")
 	browser.Expect("Notifications work.")
 
-	//DEVICES
-	_ = rpc.Device
+	t.Log("A pairing is announced, and a device has its own subscriptions.")
+	relay, err := m.StartRelay(m.Ctx)
+	expect.NoError(t, err)
+	defer relay.Close()
+	token, err := relay.AddAccount(m.Ctx, "home")
+	expect.NoError(t, err)
+	expect.NoError(t, m.Link(m.Ctx, relay.URL, token))
+	invitation, err := m.Invite(m.Ctx)
+	expect.NoError(t, err)
+	m.MustCLI("remote", "add", "desk", invitation)
+	listed, err := m.ListDevices(m.Ctx, new(pb.ListDevicesRequest))
+	expect.NoError(t, err)
+	device := listed.GetDevices()[0]
+	expect.Equal(t, "title", browser.Expect(device.GetName()).Title, "A new device was paired")
+
+	asDevice := rpc.WithDevice(m.Ctx, device.GetId())
+	expect.Contains(t, "a private endpoint", m.CLI("--remote=desk", "call", "push.subscribe", protojson.Format(browser.Subscription)).Stderr, "allowPrivateAddress")
+	m.MustCLI("--remote=desk", "call", "push.subscribe", protojson.Format(&pb.SubscribeRequest{Endpoint: secure, P256Dh: browser.Subscription.GetP256Dh(), Auth: auth}))
+	m.MustCLI("--remote=desk", "call", "push.unsubscribe", fmt.Sprintf(`{"endpoint": %q}`, plain))
+	expect.Contains(t, "a test of another's", test(asDevice, plain), "NOT_SUBSCRIBED")
+	expect.Equal(t, "a test of one's own", test(m.Ctx, plain), " <nil>")
+
+	t.Log("This computer's end with its sign-ins, and a device's with its pairing.")
 	m.Restart()
-	expect.Equal(t, "this computer's subscriptions after a restart", len(endpoints(m.Ctx)), 0)
+	expect.Equal(t, "this computer's", len(endpoints(m.Ctx)), 0)
+	expect.Equal(t, "the device's", endpoints(asDevice), []string{secure})
+	m.MustCLI("devices", "revoke", device.GetId())
+	expect.Equal(t, "the revoked device's", len(endpoints(asDevice)), 0)
 }
