@@ -15,6 +15,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
+const protoPackage = "homebase.v1"
+
 // A Method is one RPC of the mesh.
 type Method struct {
 	protoreflect.MethodDescriptor
@@ -56,19 +58,33 @@ func newMessage(descriptor protoreflect.MessageDescriptor) proto.Message {
 	return messageType.New().Interface()
 }
 
+// byPath holds the methods that this process has asked for. Describing one
+// unpacks its proto file, and most processes need few of those.
+var byPath sync.Map
+
 // ByPath finds any method by its gRPC name.
 func ByPath(path string) (*Method, bool) {
-	return find(methods(), func(m *Method) bool { return m.Path == path })
+	if method, ok := byPath.Load(path); ok {
+		return method.(*Method), true
+	}
+	serviceName, methodName, _ := strings.Cut(strings.TrimPrefix(path, "/"), "/")
+	found, _ := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(serviceName))
+	service, ok := found.(protoreflect.ServiceDescriptor)
+	if !ok || service.ParentFile().Package() != protoPackage {
+		return nil, false
+	}
+	descriptor := service.Methods().ByName(protoreflect.Name(methodName))
+	if descriptor == nil {
+		return nil, false
+	}
+	method, _ := byPath.LoadOrStore(path, describe(service, descriptor))
+	return method.(*Method), true
 }
 
 // ByName finds a public method by its JSON-RPC name.
 func ByName(name string) (*Method, bool) {
-	return find(Public(), func(m *Method) bool { return m.Public.GetName() == name })
-}
-
-func find(among []*Method, match func(*Method) bool) (*Method, bool) {
-	if i := slices.IndexFunc(among, match); i >= 0 {
-		return among[i], true
+	if i := slices.IndexFunc(Public(), func(m *Method) bool { return m.Public.GetName() == name }); i >= 0 {
+		return Public()[i], true
 	}
 	return nil, false
 }
@@ -76,13 +92,13 @@ func find(among []*Method, match func(*Method) bool) (*Method, bool) {
 // Public returns the public methods, ordered by name. Callers must not change
 // the slice.
 var Public = sync.OnceValue(func() []*Method {
-	public := slices.DeleteFunc(slices.Clone(methods()), func(m *Method) bool { return m.Public == nil })
+	public := slices.DeleteFunc(methods(), func(m *Method) bool { return m.Public == nil })
 	slices.SortFunc(public, func(a, b *Method) int { return strings.Compare(a.Public.GetName(), b.Public.GetName()) })
 	return public
 })
 
-var methods = sync.OnceValue(func() (all []*Method) {
-	protoregistry.GlobalFiles.RangeFilesByPackage("homebase.v1", func(file protoreflect.FileDescriptor) bool {
+func methods() (all []*Method) {
+	protoregistry.GlobalFiles.RangeFilesByPackage(protoPackage, func(file protoreflect.FileDescriptor) bool {
 		for i := range file.Services().Len() {
 			service := file.Services().Get(i)
 			for j := range service.Methods().Len() {
@@ -92,7 +108,7 @@ var methods = sync.OnceValue(func() (all []*Method) {
 		return true
 	})
 	return all
-})
+}
 
 func describe(service protoreflect.ServiceDescriptor, method protoreflect.MethodDescriptor) *Method {
 	options := method.Options().(*descriptorpb.MethodOptions)

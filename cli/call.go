@@ -2,6 +2,8 @@ package cli
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -13,20 +15,23 @@ import (
 )
 
 func (a *app) callCommand() *cobra.Command {
-	var names []string
-	for _, method := range api.Public() {
-		names = append(names, method.Public.GetName())
-	}
 	var key string
 	command := &cobra.Command{
-		Use:   "call METHOD [JSON | -]",
-		Short: "Call any public method and print its result as JSON",
-		Long: "Call any public method and print its result as JSON; a stream prints a line for each item.\n\n" +
-			"Methods: " + view.List(names) + ".",
-		Example:   `  homebase call session.list '{"pageSize": 5}'`,
-		Args:      cobra.RangeArgs(1, 2),
-		ValidArgs: names,
+		Use:     "call METHOD [JSON | -]",
+		Short:   "Call any public method and print its result as JSON",
+		Example: `  homebase call session.list '{"pageSize": 5}'`,
+		Args:    cobra.RangeArgs(1, 2),
+		ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+			unfit := func(name string) bool { return len(args) > 0 || !strings.HasPrefix(name, typed) }
+			return slices.DeleteFunc(methodNames(), unfit), cobra.ShellCompDirectiveNoFileComp
+		},
 	}
+	// Every process builds this command, and only its help needs every method.
+	command.SetHelpFunc(func(command *cobra.Command, args []string) {
+		command.Long = "Call any public method and print its result as JSON; a stream prints a line for each item.\n\n" +
+			"Methods: " + view.List(methodNames()) + "."
+		command.Parent().HelpFunc()(command, args)
+	})
 	command.Flags().StringVar(&key, "idempotency-key", "", "makes a repeat of this call return its first result")
 	command.RunE = a.connected(func(ctx context.Context, c *client, args []string) error {
 		method, ok := api.ByName(args[0])
@@ -50,4 +55,11 @@ func (a *app) callCommand() *cobra.Command {
 		return rpc.Call(ctx, c.conn, method, request, a.printJSON)
 	})
 	return command
+}
+
+func methodNames() (names []string) {
+	for _, method := range api.Public() {
+		names = append(names, method.Public.GetName())
+	}
+	return names
 }
