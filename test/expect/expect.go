@@ -60,11 +60,12 @@ func Reason(_ any, err error) string {
 	return fault.From(err).Reason
 }
 
-// Eventually returns once the condition holds.
+// Eventually returns once the condition holds. The longer that takes, the less
+// often it asks, so that asking does not slow down what it waits for.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(Patience); !condition(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
+	for start := time.Now(); !condition(); time.Sleep(min(20*time.Millisecond+time.Since(start)/4, 250*time.Millisecond)) {
+		if time.Since(start) > Patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}
 	}

@@ -34,7 +34,7 @@ func Main(m *testing.M) {
 
 	info, _ := debug.ReadBuildInfo()
 	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(context.Background(), "go", "build", fmt.Sprint("-race=", race), "-o", binary, "./cli/homebase")
+	build := exec.CommandContext(context.Background(), "go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", binary, "./cli/homebase")
 	build.Dir = rig.Repository()
 	if output, err := build.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("build homebase: %v\n%s", err, output))

@@ -86,7 +86,7 @@ func (m *Mesh) close() {
 // Up starts the mesh unless it runs, and adds the project.
 func (m *Mesh) Up() {
 	m.t.Helper()
-	if m.CLI("status").Status != 0 {
+	if !m.Running(m.Ctx) {
 		_, err := m.World.Up(m.Ctx)
 		expect.NoError(m.t, err)
 	}

@@ -1,7 +1,6 @@
 package harness
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -73,9 +72,17 @@ func (m *Mesh) Open(gate string) { m.Write(gate, "") }
 
 // NumberedLines returns at least size bytes of lines that all differ.
 func NumberedLines(size int) string {
+	const first, lastDigit = "line 00000001 of a log that is rather long, as real logs are\n", len("line 0000000")
 	var lines strings.Builder
-	for i := 1; lines.Len() < size; i++ {
-		fmt.Fprintf(&lines, "line %08d of a log that is rather long, as real logs are\n", i)
+	lines.Grow(size + len(first))
+	// Counting in place, because fmt takes seconds for 50 MiB under the race detector.
+	for line := []byte(first); lines.Len() < size; {
+		lines.Write(line)
+		digit := lastDigit
+		for ; line[digit] == '9'; digit-- {
+			line[digit] = '0'
+		}
+		line[digit]++
 	}
 	return lines.String()
 }

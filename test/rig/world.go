@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -118,9 +119,17 @@ func (w *World) Up(ctx context.Context) (*pb.GetStatusResponse, error) {
 	return status, jsoncodec.Unmarshal(output, status)
 }
 
+// Running reports whether the mesh is running or starting.
+func (w *World) Running(ctx context.Context) bool {
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", w.Dir().Socket("supervisor"))
+	return err == nil && conn.Close() == nil
+}
+
 // Close stops the mesh and the model, and removes the world.
 func (w *World) Close() error {
-	_ = w.Homebase(context.Background(), "down").Run() // It may never have started.
+	if w.Running(context.Background()) {
+		_ = w.Homebase(context.Background(), "down").Run()
+	}
 	w.Model.Close()
 	return os.RemoveAll(w.Root)
 }
