@@ -12,7 +12,7 @@ import (
 // What one connection of a device may have waiting for replies.
 const (
 	maxOpenRequests = 512
-	maxRequestBytes = 48 << 20
+	maxRequestBytes = devicelink.MaxMessageBytes
 )
 
 // A channel is the half at the device's link. It knows which requests are open, so that
@@ -36,7 +36,7 @@ type request struct {
 func (n *node) openChannel(device *client, desktop, at devicelink.ID, noise []byte) {
 	ch := &channel{id: newID(), desktop: desktop, node: at, device: device, requests: map[uint32]*request{}}
 	n.channels[ch.id], device.channels[desktop] = ch, ch
-	ch.accepting = time.AfterFunc(n.Timeout, func() { n.locked(func() { n.fail(ch, errTimeout) }) })
+	ch.accepting = time.AfterFunc(devicelink.Silence(n.Heartbeat), func() { n.locked(func() { n.fail(ch, errTimeout) }) })
 	n.post(at, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Open, Peer: ch.id, Self: desktop, Account: device.Account, Noise: noise}))
 }
 

@@ -41,10 +41,7 @@ func (n *node) serveLink(w http.ResponseWriter, r *http.Request) {
 	if late.Stop(); !ok {
 		return
 	}
-	c := &client{
-		link: l, id: newID(), pass: devicelink.HashOf(hello.Pass),
-		messages: rate.NewLimiter(messagesPerSecond, messagesPerSecond), lookups: rate.NewLimiter(lookupsPerSecond, lookupBurst),
-	}
+	c := newClient(l, hello.Pass)
 	if err := stored(func(ctx context.Context) error { return n.admit(ctx, c, hello.Signal) }); err != nil {
 		l.hangUp(err)
 		l.receive()
@@ -54,6 +51,13 @@ func (n *node) serveLink(w http.ResponseWriter, r *http.Request) {
 	l.conn.AllowSilence(silence)
 	// A new goroutine lets go of the request, and of the stack that the stores have grown.
 	go n.serveClient(c)
+}
+
+func newClient(l *link, pass string) *client {
+	return &client{
+		link: l, id: newID(), pass: devicelink.HashOf(pass),
+		messages: rate.NewLimiter(messagesPerSecond, messagesPerSecond), lookups: rate.NewLimiter(lookupsPerSecond, lookupBurst),
+	}
 }
 
 // admit welcomes a client, which must then be served.

@@ -11,7 +11,7 @@ import (
 const (
 	// maxQueuedBytes holds the unacknowledged replies of several desktops, or several
 	// whole requests. A link that falls further behind is hung up.
-	maxQueuedBytes = 64 << 20
+	maxQueuedBytes = 40 << 20
 	// messageOverhead is about what a queued message takes beside its content.
 	messageOverhead = 256
 	// farewellTimeout is how long a refused client has to read why.

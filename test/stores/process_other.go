@@ -1,0 +1,7 @@
+//go:build !linux
+
+package stores
+
+import "syscall"
+
+func attributes(syscall.Signal) *syscall.SysProcAttr { return new(syscall.SysProcAttr) }
