@@ -49,7 +49,7 @@ func (s *Service) send(ctx context.Context, to *subscription, n notice) error {
 		Urgency: webpush.UrgencyHigh, // With less, a phone that dozes may not wake for a long time.
 	})
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
-		return refusal
+		return refusal.Kind.Because(refusal.Reason, "The push service at %s has a private or loopback address, so nothing is sent to it.", endpoint.Host)
 	} else if err != nil {
 		return fault.Rejected.Because(passing, "The push service at %s cannot be reached: %v.", endpoint.Host, cmp.Or(errors.Unwrap(err), err))
 	}

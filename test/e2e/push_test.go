@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"google.golang.org/protobuf/encoding/protojson"
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/rpc"
@@ -47,7 +46,7 @@ func attend(t *testing.T, m *harness.Mesh, s *harness.Session) (leave func()) {
 func TestPushTellsOnceWhatNobodySees(t *testing.T) {
 	m := harness.Start(t)
 	s, other := m.NewSession(codex, harness.Ask), m.NewSession(codex, harness.Ask)
-	s.Update(&pb.UpdateSessionRequest{Title: proto.String(strings.Repeat("<", 1000))})
+	s.Update(&pb.UpdateSessionRequest{Title: new(strings.Repeat("<", 1000))})
 	s.Play()
 	stuck, browser := m.NewPushEndpoint(), m.NewPushEndpoint()
 	stuck.Refuse(harness.Stall)

@@ -24,7 +24,7 @@ import (
 	"github.com/homebase/homebase/test/expect"
 )
 
-// Stall, as an endpoint's answer, is none at all.
+// Stall is the refusal that gives no answer at all.
 const Stall = -1
 
 // A PushEndpoint is a push service on loopback, and the browser behind it.

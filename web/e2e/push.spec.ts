@@ -59,7 +59,7 @@ pushTest("a subscription is made, tested, mended and ended", async ({ page, cont
   await page.reload();
   await page.getByRole("button", { name: "Turn on" }).click();
   await page.getByRole("button", { name: "Test", exact: true }).click();
-  await expect(page.getByRole("alert")).toContainText(`127.0.0.1:${service.port} is a private or loopback address`);
+  await expect(page.getByRole("alert")).toContainText(`127.0.0.1:${service.port} has a private or loopback address`);
   await checkScreen(page, "notifications");
 
   const losses = [
