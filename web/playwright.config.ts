@@ -1,5 +1,14 @@
 import { defineConfig } from "@playwright/test";
 
+// Chromium would load two pages for the address bar of every context, at a second of CPU time each test.
+const unseen = "WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess";
+// Only the last --disable-features counts, so these repeat Playwright's own.
+const playwrights = [
+  "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch",
+  "AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding",
+  "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
+];
+
 // Timeouts only bound how long a failing test takes.
 export default defineConfig({
   testDir: "e2e",
@@ -9,7 +18,11 @@ export default defineConfig({
   timeout: 180_000,
   expect: { timeout: 45_000 },
   reporter: "line",
-  use: { launchOptions: { executablePath: process.env.CHROMIUM }, actionTimeout: 45_000, reducedMotion: "reduce" },
+  use: {
+    launchOptions: { executablePath: process.env.CHROMIUM, args: [`--disable-features=${[unseen, ...playwrights].join(",")}`] },
+    actionTimeout: 45_000,
+    reducedMotion: "reduce",
+  },
   projects: [
     { name: "desktop", grepInvert: /@phoneOnly/, use: { viewport: { width: 1280, height: 800 } } },
     { name: "phone", grep: /@phone/, use: { viewport: { width: 390, height: 844 }, isMobile: true, hasTouch: true } },

@@ -28,6 +28,7 @@ func browse(t *testing.T, m *harness.Mesh, url string) string {
 	args := []string{
 		"--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update",
 		"--disable-sync", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE *.localhost, EXCLUDE 127.0.0.1",
+		"--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup", // Pages that it would load for its address bar.
 		"--enable-logging=stderr", "--remote-debugging-pipe", "--user-data-dir=" + profile, url,
 	}
 	if os.Geteuid() == 0 {

@@ -54,7 +54,7 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
     await page.emulateMedia({ colorScheme });
     await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${project}-${colorScheme}.png` });
   }
-  await page.evaluate(axe.source);
+  if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
   const findings = await page.evaluate(async (phone) => {
     const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
       iframes: false,
