@@ -106,7 +106,13 @@ func (c *Conn) Invoke(ctx context.Context, path string, request, response any, _
 }
 
 func (c *Conn) call(ctx context.Context, method, key string, params []byte) (result []byte, err error) {
-	err = c.persist(ctx, callPatience, passing, func() error {
+	// A relay that has just come back takes every desktop for offline until it dials.
+	relayWasDown := false
+	worth := func(err error) bool {
+		relayWasDown = relayWasDown || fault.From(err).Reason == "RELAY_UNREACHABLE"
+		return passing(err) || away(err) && relayWasDown
+	}
+	err = c.persist(ctx, callPatience, worth, func() error {
 		response, err := c.Exchange(ctx, method, key, params)
 		if err == nil {
 			result, err = Result(response)

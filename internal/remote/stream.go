@@ -65,21 +65,23 @@ func (s *stream) CloseSend() error {
 
 func (s *stream) RecvMsg(into any) error {
 	item, err := s.receive()
-	if fault.Is(err, fault.Busy) { // It was never opened, so asking again repeats nothing.
-		err = s.conn.persist(s.ctx, callPatience, func(err error) bool { return fault.Is(err, fault.Busy) }, func() (err error) {
+	if s.refused(err) { // It was never opened, so asking again repeats nothing.
+		err = s.conn.persist(s.ctx, callPatience, s.refused, func() (err error) {
 			_ = s.CloseSend()
 			item, err = s.receive()
 			return err
 		})
 	}
 	switch {
-	case away(err), damaged(err):
+	case err != nil && s.channel.err() != nil && (passing(err) || away(err) || damaged(err)):
 		return fault.Unavailable.Because(fault.From(err).Reason, "%v", err)
 	case err != nil:
 		return err
 	}
 	return decode(item, into)
 }
+
+func (s *stream) refused(err error) bool { return fault.Is(err, fault.Busy) && s.channel.err() == nil }
 
 func (s *stream) receive() (item []byte, err error) {
 	if s.ended != nil {

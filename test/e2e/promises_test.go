@@ -166,15 +166,19 @@ func (d *device) watch(m *harness.Mesh, sessionID string, count int) error {
 		if change, err = stream.Recv(); err != nil {
 			break
 		}
-		d.seq = change.GetSeq()
-		if row := change.GetUpsert(); row != nil {
-			d.rows[row.GetId()] = row
-		} else if more := change.GetAppend(); more != nil {
-			d.rows[more.GetRowId()].GetAgentMessage().Text += more.GetText()
-		}
-		delete(d.rows, change.GetRemove().GetRowId())
+		d.apply(change)
 	}
 	return err
+}
+
+func (d *device) apply(change *pb.WatchRowsResponse) {
+	d.seq = change.GetSeq()
+	if row := change.GetUpsert(); row != nil {
+		d.rows[row.GetId()] = row
+	} else if more := change.GetAppend(); more != nil {
+		d.rows[more.GetRowId()].GetAgentMessage().Text += more.GetText()
+	}
+	delete(d.rows, change.GetRemove().GetRowId())
 }
 
 func (d *device) timeline() []*pb.Row {
