@@ -3,6 +3,7 @@ package devicelink
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"net/http"
 	"net/netip"
@@ -59,8 +60,11 @@ func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
-	socket, _, err := websocket.Dial(ctx, origin+Path, &websocket.DialOptions{HTTPClient: direct}) //nolint:bodyclose // Dial closes it.
+	socket, response, err := websocket.Dial(ctx, origin+Path, &websocket.DialOptions{HTTPClient: direct}) //nolint:bodyclose // Dial closes it.
 	if err != nil {
+		if response != nil {
+			err = fmt.Errorf("its address answers with HTTP status %d", response.StatusCode)
+		}
 		return nil, unreachable(origin, err)
 	}
 	socket.SetReadLimit(MaxMessageBytes)

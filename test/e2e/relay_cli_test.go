@@ -28,7 +28,7 @@ import (
 
 func TestASecondComputerWorksThroughARelayThatLearnsNothing(t *testing.T) {
 	m := harness.Start(t)
-	relay, token := m.NewRelay()
+	relay, token := m.NewRelay("--grace=1ms")
 	relay.Record()
 	laptop := m.NewLaptop()
 	expect.Contains(t, "with no relay", m.CLI("pair").Stderr, "homebase link https://", "homebase pair --via")
@@ -83,6 +83,14 @@ func TestASecondComputerWorksThroughARelayThatLearnsNothing(t *testing.T) {
 	expect.Contains(t, "removal", laptop.CLI("remote", "remove", "home", "--json").Stdout, `"unpaired":true`)
 	expect.Equal(t, "devices", m.DeviceIDs(), nil)
 	expect.Equal(t, "exit status with a forgotten remote", laptop.CLI("--remote=home", "sessions").Status, 5)
+
+	computer = laptop.Pair(m.Invitation().Link())
+	m.MustCLI("down")
+	expect.Eventually(t, "the desktop to be offline", func() bool { return answer(m, computer, devicelink.MethodPing, "", "{}") == "DESKTOP_OFFLINE" })
+	expect.Equal(t, "with the desktop offline", laptop.CLI("--remote=home", "sessions"),
+		harness.Result{Status: 8, Stderr: "The computer is offline: it sleeps, has no network, or does not run Homebase.\n"})
+	expect.Contains(t, "the remotes", laptop.CLI("remote").Stdout, "last seen")
+	expect.Contains(t, "removal", laptop.CLI("remote", "remove", "home").Stderr, "devices revoke "+computer.DeviceID[:8])
 }
 
 func linkAndPairOnTerminals(t *testing.T, m *harness.Mesh, laptop *harness.Laptop, url, token string) devicelink.Invitation {

@@ -26,7 +26,7 @@ import (
 
 func TestRemoteWorkSurvivesItsLink(t *testing.T) {
 	m := harness.Start(t)
-	relay := m.JoinNewRelay("--heartbeat=1s", "--grace=1s")
+	relay := m.JoinNewRelay("--heartbeat=1s")
 	// The laptop's own network, which can fail while the desktop's holds.
 	network := tap.Start(relay.URL)
 	defer network.Close()
@@ -39,13 +39,6 @@ func TestRemoteWorkSurvivesItsLink(t *testing.T) {
 	aRunRidesOutAnOutage(t, m, relay, s, laptop)
 	cutsRepeatNothing(t, m, relay, network, laptop)
 	aDeadChannelIsNoticed(t, m, network, computer)
-
-	m.MustCLI("down")
-	expect.Eventually(t, "the desktop to be gone", func() bool { return strings.Contains(laptop.CLI("remote").Stdout, "last seen") })
-	expect.Eventually(t, "it to count as offline", func() bool { return answer(m, computer, devicelink.MethodPing, "", "{}") == "DESKTOP_OFFLINE" })
-	offline := laptop.CLI("--remote=home", "sessions")
-	expect.Equal(t, "exit status", offline.Status, 8)
-	expect.Equal(t, "it says so without waiting", offline.Stderr, "The computer is offline: it sleeps, has no network, or does not run Homebase.\n")
 }
 
 func aRunRidesOutAnOutage(t *testing.T, m *harness.Mesh, relay *rig.Relay, s *harness.Session, laptop *harness.Laptop) {
