@@ -42,7 +42,7 @@ func (a *app) relayCommand() *cobra.Command {
 		&cobra.Command{Use: "rotate NAME", Short: "Replace an account's enrolment token; its computers stay", Args: cobra.ExactArgs(1), RunE: r.issuing((*store.Store).ReplaceToken)},
 		&cobra.Command{Use: "remove NAME [COMPUTER]", Short: "Remove an account, or one of its computers", Args: cobra.RangeArgs(1, 2), RunE: r.withRows(r.remove)},
 	)
-	command.AddCommand(r.serveRelayCommand(), account)
+	command.AddCommand(r.serveRelayCommand(), account, a.relayPageCommand())
 	return command
 }
 

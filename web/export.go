@@ -10,8 +10,11 @@ import (
 	"strings"
 )
 
-// RemotePolicy returns the Content-Security-Policy of a paired device's page.
-func RemotePolicy() string { return Site{Remote: true}.policy("") }
+// HostingHeaders lists what a page cannot say of itself, for whoever hosts an export.
+const HostingHeaders = `  everywhere    Content-Security-Policy: frame-ancestors 'self'
+  everywhere    X-Content-Type-Options: nosniff
+  everywhere    Cache-Control: no-cache
+  /frame.html   Connection-Allowlist: (); webrtc=block`
 
 // Export writes a paired device's page into a folder, for any static server. It
 // overwrites no file that it finds there.
@@ -21,7 +24,7 @@ func Export(files fs.FS, folder string) error {
 		return err
 	}
 	// The page carries its policy, but for the directive that only a header can give.
-	policy, _, _ := strings.Cut(RemotePolicy(), "; frame-ancestors")
+	policy, _, _ := strings.Cut(Site{Remote: true}.policy(""), "; frame-ancestors")
 	page = bytes.Replace(page, []byte("<head>"), fmt.Appendf(nil, `<head><meta http-equiv="Content-Security-Policy" content="%s" />`, policy), 1)
 
 	if err := os.CopyFS(folder, files); err != nil {

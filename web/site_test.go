@@ -14,7 +14,7 @@ import (
 
 func TestSite(t *testing.T) {
 	files := fstest.MapFS{}
-	for _, name := range []string{"index.html", "app.webmanifest", "icons/small.png", "assets/app-1a2b.js"} {
+	for _, name := range []string{"index.html", "remote.html", "app.webmanifest", "icons/small.png", "assets/app-1a2b.js"} {
 		files[name] = &fstest.MapFile{Data: []byte("content of " + name)}
 	}
 	handler := web.Site{Files: files}.Before(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
@@ -37,11 +37,18 @@ func TestSite(t *testing.T) {
 		got := get(path, "")
 		expect.Equal(t, path, []string{got.Body.String(), got.Header().Get("Content-Type"), got.Header().Get("Cache-Control")}, want)
 	}
-	for path, want := range map[string]int{"/assets/old.js": 404, "/assets/": 404, "/icons": 418, "/sessions": 418, "/v1/sessions": 418} {
+	for path, want := range map[string]int{"/assets/old.js": 404, "/assets/": 404, "/icons": 418, "/sessions": 418, "/pair": 418, "/v1/sessions": 418} {
 		got := get(path, "")
 		expect.Equal(t, path, []any{got.Code, got.Header().Get("Cache-Control")}, []any{want, ""})
 	}
 	expect.Equal(t, "a POST", send("POST", "/", "Accept", "*/*").Code, http.StatusTeapot)
+
+	local := handler
+	handler = web.Site{Files: files, Remote: true}.Before(http.NotFoundHandler())
+	for _, path := range []string{"/", "/pair", "/computers", "/s/3f2a", "/index.html"} {
+		expect.Equal(t, path+" at a relay", get(path, "").Body.String(), "content of remote.html")
+	}
+	handler = local
 
 	for offer, want := range map[string]string{"gzip": "gzip", "br, gzip; q=0.5": "gzip", "gzip;q=0": "", "br": ""} {
 		expect.Equal(t, "the encoding for "+offer, get("/", offer).Header().Get("Content-Encoding"), want)

@@ -55,25 +55,28 @@ export async function checkScreen(page: Page, name: string): Promise<void> {
     await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${project}-${colorScheme}.png` });
   }
   if (!(await page.evaluate(() => "axe" in window))) await page.evaluate(axe.source);
-  const findings = await page.evaluate(async (phone) => {
-    const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
-      iframes: false,
-      resultTypes: ["violations"],
-    });
-    const found = violations
-      .filter(({ impact }) => impact === "serious" || impact === "critical")
-      .map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
-    if (document.documentElement.scrollWidth > innerWidth) found.push("The page scrolls sideways.");
-    // A link within a text, and a line of a diff, are as tall as their text.
-    for (const target of phone ? document.querySelectorAll<HTMLElement>("button, a, select, summary, [role=menuitem]") : []) {
-      const { width, height } = target.getBoundingClientRect();
-      const exempt =
-        getComputedStyle(target).display === "inline" || target.closest("[data-dense], [data-dialog-hidden-dismiss]");
-      if (target.checkVisibility({ visibilityProperty: true }) && !exempt && Math.min(width, height) < 43.5) {
-        found.push(`A target is ${width} by ${height}: ${target.outerHTML.slice(0, 200)}`);
+  const findings = await page.evaluate(
+    async (phone) => {
+      const { violations } = await (window as unknown as { axe: typeof axe }).axe.run({
+        iframes: false,
+        resultTypes: ["violations"],
+      });
+      const found = violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .map(({ id, nodes }) => `${id}: ${nodes[0]?.html} ${nodes[0]?.failureSummary}`);
+      if (document.documentElement.scrollWidth > innerWidth) found.push("The page scrolls sideways.");
+      // A link within a text, and a line of a diff, are as tall as their text.
+      for (const target of phone ? document.querySelectorAll<HTMLElement>("button, a, select, summary, [role=menuitem]") : []) {
+        const { width, height } = target.getBoundingClientRect();
+        const exempt =
+          getComputedStyle(target).display === "inline" || target.closest("[data-dense], [data-dialog-hidden-dismiss]");
+        if (target.checkVisibility({ visibilityProperty: true }) && !exempt && Math.min(width, height) < 43.5) {
+          found.push(`A target is ${width} by ${height}: ${target.outerHTML.slice(0, 200)}`);
+        }
       }
-    }
-    return found;
-  }, project === "phone");
+      return found;
+    },
+    (page.viewportSize()?.width ?? 0) < 768,
+  );
   expect(findings, name).toEqual([]);
 }

@@ -1,4 +1,4 @@
-import { frameLoop, QRCanvas, rearCamera } from "qr/dom.js";
+import { frameLoop, QRCamera, QRCanvas } from "qr/dom.js";
 import { useEffect, useEffectEvent, useRef, useState } from "react";
 import { Note } from "../ui/State";
 import styles from "./Remote.module.css";
@@ -18,7 +18,8 @@ export default function Scanner({ onCode }: { onCode(text: string): void }) {
 }
 
 async function scan(video: HTMLVideoElement, onCode: (text: string) => void): Promise<() => void> {
-  const [camera, canvas] = [await rearCamera(video), new QRCanvas()];
+  const stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "environment", width: 1280 } });
+  const [camera, canvas] = [new QRCamera(video, stream), new QRCanvas()];
   const stopLoop = frameLoop(async () => {
     const code = await camera.readFrame(canvas, true);
     if (typeof code === "string") onCode(code);

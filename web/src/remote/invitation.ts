@@ -31,8 +31,8 @@ export function parseLink(link: string): Invitation {
 function originOf(relay: string): string {
   if (!/^https?:\/\//.test(relay) || !URL.canParse(relay)) throw new Error(notALink);
   const { protocol, hostname, origin } = new URL(relay);
-  if (protocol === "http:" && !/^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname)) {
-    throw new Error(`The relay at ${hostname} has no TLS, which only loopback may do without.`);
+  if (protocol === "http:" && !["localhost", "127.0.0.1"].includes(hostname)) {
+    throw new Error(`The relay at ${hostname} has no TLS, which only 127.0.0.1 and localhost may do without.`);
   }
   return origin;
 }
