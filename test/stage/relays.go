@@ -22,7 +22,7 @@ type relays struct {
 }
 
 func (s *relays) route(ctx context.Context, routes *http.ServeMux) {
-	routes.HandleFunc("POST /relays", func(w http.ResponseWriter, _ *http.Request) { report(w, s.start(ctx, w)) })
+	routes.HandleFunc("POST /relays", func(w http.ResponseWriter, r *http.Request) { report(w, s.start(ctx, w, r.URL.Query()["flag"])) })
 	for name, action := range map[string]func(http.ResponseWriter, *rig.Relay){
 		"cut":       func(_ http.ResponseWriter, r *rig.Relay) { r.Cut() },
 		"kill":      func(_ http.ResponseWriter, r *rig.Relay) { r.Kill() },
@@ -44,8 +44,8 @@ func (s *relays) route(ctx context.Context, routes *http.ServeMux) {
 	}
 }
 
-func (s *relays) start(ctx context.Context, w http.ResponseWriter) error {
-	relay, err := s.world.StartRelay(ctx)
+func (s *relays) start(ctx context.Context, w http.ResponseWriter, flags []string) error {
+	relay, err := s.world.StartRelay(ctx, flags...)
 	if err != nil {
 		return err
 	}

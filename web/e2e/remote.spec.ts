@@ -91,7 +91,7 @@ async function checkInterop(page: Page, world: World, relayUrl: string): Promise
 }
 
 test("a phone drives a session through a relay that cuts and meddles @phoneOnly", async ({ page, browser, world, relay }) => {
-  const id = await world.session("AGENT_CLAUDE");
+  const id = await world.session("AGENT_CODEX");
   await test.step("interop", () => checkInterop(page, world, relay.url));
   await relay.do("record");
   const request = page.getByRole("form", { name: "Request" });
@@ -106,7 +106,7 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
     await world.send(asking, { question: "Which colour?", choices: ["Red", "Blue"] });
     const pending = async () =>
       (await world.call("session.list", {})).sessions.flatMap((session) => session.pendingRequests).length;
-    await expect.poll(pending).toBeGreaterThanOrEqual(3);
+    await expect.poll(pending).toBe(5);
     await world.pair(page);
     await expect(page.getByRole("img", { name: "Waiting for you" })).toHaveCount(3);
     await checkScreen(page, "remote-list");
@@ -115,6 +115,7 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
     await page.goto(`${relay.url}/s/${asking}`);
     await expect(request).toContainText("Which colour?");
     await page.goto(`${relay.url}/s/${id}`);
+    await expect(page.getByText("1 of 3")).toBeVisible();
     for (let allowed = 1; allowed <= 3; allowed++) {
       const command =
         (await request
@@ -130,17 +131,20 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
 
   await test.step("cuts, and frames that were changed or replayed", async () => {
     const words = Array.from({ length: 200 }, (_, i) => `w${i}`).join(" ");
-    const prompt = await world.script({ text: `${words} unmistakable`, pace: 5e6 });
+    const prompt = await world.script({ text: `${words} unmistakable`, pace: 5e6, gate: "go" });
     const turns = async () => (await world.requests()).filter(({ Prompt, Step }) => Prompt === prompt && Step === 0).length;
     await relay.do("lose");
     await send(page, prompt);
     await expect.poll(turns).toBe(1);
     await relay.do("mend");
     for (const fault of ["cut", "tamper", "replay", "cut"] as const) {
-      const redial = page.waitForEvent("websocket");
+      const back = page
+        .waitForEvent("websocket")
+        .then((socket) => socket.waitForEvent("framereceived", ({ payload }) => typeof payload !== "string"));
       await relay.do(fault);
-      if (fault !== "cut") await wake(page); // Its ping makes sure of a frame.
-      await (await redial).waitForEvent("framereceived", ({ payload }) => typeof payload !== "string");
+      if (fault === "tamper") await world.open("go");
+      if (fault === "replay") await wake(page); // Its ping makes sure of a frame.
+      await back;
     }
     await expect(articles(page).last()).toContainText("Finished");
     await expect(page.getByText("unmistakable")).toHaveCount(1);
@@ -275,7 +279,7 @@ test("a phone pairs, is revoked, pairs again, and keeps two computers apart @pho
 
   const other = await World.create();
   try {
-    const otherRelay = await other.relay();
+    const otherRelay = await other.relay("--grace=0");
     await other.link(otherRelay, relay.url);
     const task = (page: Page) => page.getByLabel("Task");
     await page.goto(`${relay.url}/new`);

@@ -103,9 +103,10 @@ export class World {
     await page.goto(link.origin + path + link.hash);
   }
 
-  /** Starts a relay, which ends with this world. */
-  async relay(): Promise<Relay> {
-    const response = await fetch(`${this.stage.control}/relays`, { method: "POST" });
+  /** Starts a relay with some flags of `relay serve`. It ends with this world. */
+  async relay(...flags: string[]): Promise<Relay> {
+    const query = new URLSearchParams(flags.map((flag) => ["flag", flag]));
+    const response = await fetch(`${this.stage.control}/relays?${query}`, { method: "POST" });
     if (!response.ok) throw new Error(await response.text());
     const { id, url, token } = (await response.json()) as { id: number; url: string; token: string };
     return new Relay(url, token, `${this.stage.control}/relays/${id}`);

@@ -23,6 +23,8 @@ export function backoffMs(failures: number): number {
 /** A transport over one conversation after another. */
 export abstract class Reconnecting implements Transport {
   protected conversation?: Conversation;
+  /** How long a call waits for it after a cut, when the request may have taken effect. */
+  protected readonly patienceAfterCutMs: number = patienceMs;
   private current: LinkState = "connecting";
   private readonly listeners = new Set<() => void>();
 
@@ -40,7 +42,7 @@ export abstract class Reconnecting implements Transport {
   async call<M extends keyof Calls>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
     const idempotencyKey = crypto.randomUUID();
     for (let attempts = 1; ; attempts++) {
-      const conversation = await this.connected(AbortSignal.timeout(patienceMs));
+      const conversation = await this.connected(AbortSignal.timeout(attempts === 1 ? patienceMs : this.patienceAfterCutMs));
       try {
         return (await conversation.exchange({ method, params, idempotencyKey, signal })) as Result<M>;
       } catch (error) {

@@ -1,5 +1,6 @@
 import { showComputer } from "../api/computer";
 import { mount } from "../app/mount";
+import { Failure } from "../ui/State";
 import { takeLinks } from "./arrival";
 import { chooseComputer } from "./computers";
 import { Pair } from "./Pair";
@@ -7,7 +8,9 @@ import { Pair } from "./Pair";
 const computer = /^\/pair\/?$/.test(location.pathname) ? undefined : chooseComputer();
 if (computer) {
   showComputer(computer);
-  void import("./app").then(({ runApp }) => runApp(computer));
+  import("./app")
+    .then(({ runApp }) => runApp(computer))
+    .catch((error: Error) => mount(<Failure error={error} onRetry={() => location.reload()} />));
 } else {
   takeLinks();
   mount(

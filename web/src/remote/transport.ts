@@ -21,6 +21,7 @@ export function isUnpaired(error: unknown): boolean {
 /** The transport of a paired device. */
 export class RemoteTransport extends Reconnecting {
   declare protected conversation?: Channel;
+  protected override readonly patienceAfterCutMs = 60_000;
   private endPause?: () => void;
 
   /** It asks for the address at each dial, since another tab may have paired anew. */
