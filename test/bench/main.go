@@ -27,7 +27,7 @@ type figure struct {
 var groups = []struct {
 	name    string
 	measure func(context.Context) ([]figure, error)
-}{{"mesh", measureMesh}, {"turns", measureTurns}, {"output", measureOutput}, {"files", measureFiles}, {"import", measureImport}, {"web", measureWeb}, {"relay", measureRelay}}
+}{{"mesh", measureMesh}, {"turns", measureTurns}, {"output", measureOutput}, {"files", measureFiles}, {"import", measureImport}, {"web", measureWeb}, {"relay", measureRelay}, {"relay-idle", measureIdleRelay}}
 
 func main() {
 	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)

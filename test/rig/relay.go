@@ -84,6 +84,9 @@ func (r *Relay) Kill() {
 	}
 }
 
+// Wait returns how the relay exits, after a signal.
+func (r *Relay) Wait() error { return r.process.Wait() }
+
 // Close stops the relay and its tap.
 func (r *Relay) Close() {
 	r.Kill()
