@@ -231,7 +231,8 @@ func testAStalledDesktop(s *site) {
 		device.send(desktop.id, header{Method: devicelink.MethodCancel}, largeBytes/8)
 	}
 	device.hears(devicelink.Close, 0, desktop.id, "BUSY")
-	for desktop.next().Type != devicelink.Close {
+	for message := desktop.next(); message.Type != devicelink.Close; message = desktop.next() {
+		expect.Equal(s, "a frame from before the close", message.Frame != nil, true)
 	}
 	device.call(desktop, device.open(desktop), 1)
 }
