@@ -47,10 +47,12 @@ type Client struct {
 	Account string
 	// Heartbeat is the time between the relay's pings.
 	Heartbeat time.Duration
+
+	wire *batcher
 }
 
-// A redirect could lead from TLS to none.
-var direct = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+// refuseRedirect is there because one could lead from TLS to none.
+func refuseRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
 // Dial connects to a relay. The enrolment token is empty but for a desktop that joins.
 func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
@@ -60,6 +62,8 @@ func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
+	wire := new(batcher)
+	direct := &http.Client{Transport: wire, CheckRedirect: refuseRedirect}
 	socket, response, err := websocket.Dial(ctx, origin+Path, &websocket.DialOptions{HTTPClient: direct}) //nolint:bodyclose // Dial closes it.
 	if err != nil {
 		if response != nil {
@@ -88,7 +92,7 @@ func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
 	}
 	heartbeat := time.Duration(answer.HeartbeatMs) * time.Millisecond
 	conn.AllowSilence(Silence(heartbeat))
-	return &Client{conn, answer.Account, heartbeat}, nil
+	return &Client{conn, answer.Account, heartbeat, wire}, nil
 }
 
 func unreachable(origin string, err error) error {
@@ -96,6 +100,11 @@ func unreachable(origin string, err error) error {
 		err = withURL.Err
 	}
 	return fault.Unavailable.Because("RELAY_UNREACHABLE", "The relay at %s cannot be reached: %v.", origin, err)
+}
+
+// Send sends a frame, in as few writes as it can.
+func (c *Client) Send(frame Frame) error {
+	return c.wire.batch(func() error { return c.Conn.Send(frame) })
 }
 
 // Receive answers heartbeats, and returns a refusal of the whole link as an error.

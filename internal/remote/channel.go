@@ -28,6 +28,7 @@ type channel struct {
 	link    *devicelink.Client
 	desktop devicelink.ID
 	session *sealed.Session
+	piece   []byte // the listener's buffer
 
 	// life's cause says why the channel ended.
 	life context.Context
@@ -110,10 +111,11 @@ func (ch *channel) listen() error {
 }
 
 func (ch *channel) deliver(frame devicelink.Frame) error {
-	header, piece, err := ch.session.Open(nil, frame.Sealed())
+	header, piece, err := ch.session.Open(ch.piece[:0], frame.Sealed())
 	if err != nil {
 		return err
 	}
+	ch.piece = piece
 	ch.frames.Add(1)
 	if size := int64(len(piece)); ch.received.Add(size)%ackBytes < size {
 		nudge(ch.ackDue)

@@ -21,6 +21,9 @@ const (
 
 var errBacklog = fault.Unavailable.Because("READ_TOO_SLOWLY", "A stream was ended, because it came faster than it was read.")
 
+// partials spares a long reply the copies of a growing buffer.
+var partials = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // A reply is a whole JSON-RPC response, or an rpc.item.
 type reply struct {
 	json []byte
@@ -31,7 +34,7 @@ type reply struct {
 type exchange struct {
 	channel *channel
 	id      uint32
-	pieces  [][]byte // only for the channel's listener
+	partial *bytes.Buffer // only for the channel's listener
 	changed chan struct{}
 
 	mu           sync.Mutex
@@ -62,11 +65,16 @@ func (ch *channel) call(ctx context.Context, method, key string, params []byte) 
 }
 
 func (x *exchange) add(header sealed.Header, piece []byte) {
-	if x.pieces = append(x.pieces, piece); header.More {
+	if x.partial == nil {
+		x.partial = partials.Get().(*bytes.Buffer)
+		x.partial.Reset()
+	}
+	if x.partial.Write(piece); header.More {
 		return
 	}
-	whole := reply{bytes.Join(x.pieces, nil), header.Item}
-	x.pieces = nil
+	whole := reply{bytes.Clone(x.partial.Bytes()), header.Item}
+	partials.Put(x.partial)
+	x.partial = nil
 
 	x.mu.Lock()
 	defer x.mu.Unlock()

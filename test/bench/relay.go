@@ -54,7 +54,7 @@ func measureRelay(ctx context.Context) (_ []figure, err error) {
 		return nil, err
 	}
 	defer socket.CloseNow()
-	if err := errors.Join(world.Homebase(ctx, "project").Run(), writeLog(world, "log", relayedBytes)); err != nil {
+	if err := errors.Join(world.Homebase(ctx, "project").Run(), writeLog(world, "download", relayedBytes)); err != nil {
 		return nil, err
 	}
 	relayed := func(method, params string) ([]byte, error) { return device.Exchange(ctx, method, "", []byte(params)) }
@@ -109,7 +109,7 @@ func compareCallers(project string, relayed, direct caller) ([]figure, error) {
 	download := func(call caller) func() error {
 		return func() error {
 			for offset := 0; offset < relayedBytes; offset += blockBytes {
-				response, err := call("files.readBinary", fmt.Sprintf(`{"projectDirectory":%q,"path":"log","offset":%d}`, project, offset))
+				response, err := call("files.readBinary", fmt.Sprintf(`{"projectDirectory":%q,"path":"download","offset":%d}`, project, offset))
 				if err != nil || len(response) < blockBytes {
 					return errors.Join(err, fmt.Errorf("a block came as %.200s", response))
 				}

@@ -35,14 +35,13 @@ func TestRemoteWorkSurvivesItsLink(t *testing.T) {
 	laptop := m.NewLaptop()
 	computer := laptop.Pair(invitation.Link())
 
-	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
-	aRunRidesOutAnOutage(t, m, relay, s, laptop)
 	cutsRepeatNothing(t, m, relay, network, laptop)
+	aRunRidesOutAnOutage(t, m, relay, laptop)
 	aDeadChannelIsNoticed(t, m, network, computer)
 }
 
-func aRunRidesOutAnOutage(t *testing.T, m *harness.Mesh, relay *rig.Relay, s *harness.Session, laptop *harness.Laptop) {
-	release := make(chan struct{})
+func aRunRidesOutAnOutage(t *testing.T, m *harness.Mesh, relay *rig.Relay, laptop *harness.Laptop) {
+	s, release := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full), make(chan struct{})
 	run := openTerminal(t, laptop.Homebase("--remote=home", "run", "--session", s.ID, m.Model.Script(model.Step{Text: "Before and after.", Hold: release})))
 	run.expect("Before", "")
 	m.Crash("gateway")
