@@ -26,6 +26,10 @@ done = @mkdir -p $(@D) && touch $@
 # gRPC's tracing page needs templates, which keep the linker from dropping unused methods.
 export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 
+# The tests start thousands of processes, and each compiles the libraries' regular expressions, which never change
+# afterwards. Protobuf and gRPC keep the race detector, without its checks of their pointer arithmetic.
+RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
+
 .PHONY: build web run demo test browser-test bench lint generate tools
 
 build:
@@ -42,7 +46,7 @@ demo: build $(AGENTS_STAMP)
 	@go run ./test/demo
 
 test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
-	go test -race -count=1 -timeout 30m -parallel 3 ./...
+	GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m -parallel 3 ./...
 	@if test -n "$(CHROMIUM)$(CI)"; then $(MAKE) --no-print-directory browser-test; \
 		else echo "The web client's tests need chromium on PATH. Install it with your package manager, as in 'apt install chromium'."; fi
 
