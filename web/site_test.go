@@ -14,7 +14,7 @@ import (
 
 func TestSite(t *testing.T) {
 	files := fstest.MapFS{}
-	for _, name := range []string{"index.html", "remote.html", "app.webmanifest", "icons/small.png", "assets/app-1a2b.js"} {
+	for _, name := range []string{"index.html", "frame.html", "remote.html", "app.webmanifest", "icons/small.png", "assets/app-1a2b.js"} {
 		files[name] = &fstest.MapFile{Data: []byte("content of " + name)}
 	}
 	handler := web.Site{Files: files}.Before(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
@@ -49,6 +49,10 @@ func TestSite(t *testing.T) {
 		expect.Equal(t, path+" at a relay", get(path, "").Body.String(), "content of remote.html")
 	}
 	handler = local
+
+	frame := get("/frame.html", "").Header()
+	expect.Contains(t, "the frame's policy", frame.Get("Content-Security-Policy"), "sandbox allow-scripts;", "frame-ancestors 'self'")
+	expect.Equal(t, "the frame's connections", frame.Get("Connection-Allowlist"), "(); webrtc=block")
 
 	for offer, want := range map[string]string{"gzip": "gzip", "br, gzip; q=0.5": "gzip", "gzip;q=0": "", "br": ""} {
 		expect.Equal(t, "the encoding for "+offer, get("/", offer).Header().Get("Content-Encoding"), want)

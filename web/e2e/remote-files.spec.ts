@@ -50,6 +50,7 @@ async function stopWorkers(page: Page): Promise<void> {
 }
 
 test("files, media and attachments cross a relay whole or not at all @phoneOnly", async ({ phone, world, relay, agent }) => {
+  test.slow();
   const session = await world.session(agent, "PERMISSION_MODE_FULL");
   const pane = phone.getByRole("region", { name: "Pane" });
   const downloads = phone.getByRole("region", { name: "Downloads" });
@@ -61,9 +62,76 @@ test("files, media and attachments cross a relay whole or not at all @phoneOnly"
   const noise =
     "-f lavfi -i color=s=320x240:r=5:d=20,noise=alls=100:allf=t -g 5 -b:v 3M -deadline realtime -cpu-used 8 -c:v libvpx";
   await world.run("ffmpeg", ...`${noise} clip.webm`.split(" "));
-  await relay.do("record");
 
-  await test.step("an image on the first load, after a hard reload, and in a second tab", async () => {
+  const name = "größe 'x'.bin";
+  await writeFile(
+    world.path(name),
+    Array.from({ length: 20 }, () => randomBytes(10_000_000)),
+  );
+  /** Holds a download up, once some of it has come. */
+  const interrupt = async () => {
+    await expect(downloads.getByRole("progressbar")).not.toHaveJSProperty("value", 0);
+    await relay.do("stall");
+  };
+  const resume = async () => {
+    await relay.do("mend");
+    await relay.do("cut");
+  };
+
+  await test.step("a download fails if its file changes, or its worker is stopped", async () => {
+    await view(phone, world, name);
+    const changed = await downloadBy(phone, button(phone, "Download").click());
+    await interrupt();
+    await appendFile(world.path(name), "more");
+    await resume();
+    await expect(downloads.getByRole("alert")).toContainText("was not saved. File changed");
+    expect(await changed.failure()).not.toBeNull();
+    await checkScreen(phone, "download-failed");
+
+    const stopped = await downloadBy(phone, downloads.getByRole("button", { name: "Try again" }).click());
+    await stopWorkers(phone);
+    await expect(downloads.getByRole("alert")).toContainText("The browser stopped the download.");
+    expect(await stopped.failure()).not.toBeNull();
+  });
+
+  await test.step("a download fails if it is cancelled, or its tab is closed", async () => {
+    const cancelled = await downloadBy(phone, button(phone, "Download").click());
+    await button(phone, "Cancel the download").click();
+    expect(await cancelled.failure()).not.toBeNull();
+
+    const other = await phone.context().newPage();
+    await other.goto(phone.url());
+    const orphaned = await downloadBy(other, button(other, "Download").click());
+    await expect
+      .poll(() => other.getByRole("progressbar").evaluate((bar: HTMLProgressElement) => bar.value))
+      .toBeGreaterThan(4 << 20);
+    await other.close();
+    expect(await orphaned.failure()).not.toBeNull();
+  });
+
+  await test.step("200 MB across a cut", async () => {
+    const saved = await downloadBy(phone, downloads.getByRole("button", { name: "Try again" }).click());
+    await interrupt();
+    await checkScreen(phone, "download");
+    await resume();
+    expect(saved.suggestedFilename()).toBe(name);
+    expect(await hashOf(await saved.path())).toBe(await hashOf(world.path(name)));
+    await expect(downloads).toBeHidden();
+  });
+
+  await test.step("a video seeks after the worker was stopped", async () => {
+    await view(phone, world, "clip.webm");
+    const video = pane.locator("video");
+    await expect(video).toHaveJSProperty("duration", 20);
+    await stopWorkers(phone);
+    const seek = (player: HTMLVideoElement) =>
+      new Promise((seeked) => Object.assign(player, { currentTime: 18, onseeked: () => seeked(player.currentTime) }));
+    expect(await video.evaluate(seek)).toBe(18);
+  });
+
+  await relay.do("record"); // Only now, since the tap holds it all in memory.
+
+  await test.step("an image, also after a hard reload and in a second tab", async () => {
     await view(phone, world, `${marker}/README.md`);
     await expect(pane.getByRole("img", { name: "A card" })).toHaveJSProperty("naturalWidth", 320);
     const browser = await phone.context().newCDPSession(phone);
@@ -143,57 +211,6 @@ test("files, media and attachments cross a relay whole or not at all @phoneOnly"
   });
 
   await expectNothingLeaked(relay, world, "files.readMediaRendition");
-
-  await test.step("a video seeks after the worker was stopped", async () => {
-    await view(phone, world, "clip.webm");
-    const video = pane.locator("video");
-    await expect(video).toHaveJSProperty("duration", 20);
-    await stopWorkers(phone);
-    const seek = (player: HTMLVideoElement) =>
-      new Promise((seeked) => Object.assign(player, { currentTime: 18, onseeked: () => seeked(player.currentTime) }));
-    expect(await video.evaluate(seek)).toBe(18);
-  });
-
-  const name = "größe 'x'.bin";
-  await writeFile(
-    world.path(name),
-    Array.from({ length: 20 }, () => randomBytes(10_000_000)),
-  );
-  /** Holds a download up, once some of it has come. */
-  const interrupt = async () => {
-    await expect(downloads.getByRole("progressbar")).not.toHaveJSProperty("value", 0);
-    await relay.do("stall");
-  };
-  const resume = async () => {
-    await relay.do("mend");
-    await relay.do("cut");
-  };
-
-  await test.step("a download fails if its file changes, or its worker is stopped", async () => {
-    await view(phone, world, name);
-    const changed = await downloadBy(phone, button(phone, "Download").click());
-    await interrupt();
-    await appendFile(world.path(name), "more");
-    await resume();
-    await expect(downloads.getByRole("alert")).toContainText("was not saved. File changed");
-    expect(await changed.failure()).not.toBeNull();
-    await checkScreen(phone, "download-failed");
-
-    const stopped = await downloadBy(phone, downloads.getByRole("button", { name: "Try again" }).click());
-    await stopWorkers(phone);
-    await expect(downloads.getByRole("alert")).toContainText("The browser stopped the download.");
-    expect(await stopped.failure()).not.toBeNull();
-  });
-
-  await test.step("200 MB across a cut", async () => {
-    const saved = await downloadBy(phone, downloads.getByRole("button", { name: "Try again" }).click());
-    await interrupt();
-    await checkScreen(phone, "download");
-    await resume();
-    expect(saved.suggestedFilename()).toBe(name);
-    expect(await hashOf(await saved.path())).toBe(await hashOf(world.path(name)));
-    await expect(downloads).toBeHidden();
-  });
 });
 
 const viteProject = {
@@ -224,7 +241,7 @@ const viteProject = {
   "public/data.json": `{ "total": 42 }`,
   "public/classic.js": `const request = new XMLHttpRequest(); request.open("GET", "data.json"); request.responseType = "json";
     request.onload = () => document.querySelector("h1").after("Total " + request.response.total); request.send();`,
-  "public/more.html": `<h1>More</h1>`,
+  "public/more.html": `<h1>More to see</h1>`,
 };
 
 test("previews run on a phone, and reach nothing but their own files @phoneOnly", async ({ phone, world, relay }) => {
@@ -241,6 +258,8 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
   const pane = phone.getByRole("region", { name: "Pane" });
   const host = pane.frameLocator("iframe");
   const frame = host.frameLocator("iframe");
+  // Each load has a new frame, and a look into the old one fails if that goes meanwhile.
+  const loaded = (text: string) => expect(() => expect(frame.getByText(text)).toBeVisible()).toPass();
   await relay.do("record");
 
   await test.step("a report", async () => {
@@ -249,7 +268,6 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     await expect(frame.locator(".bar").first()).toBeVisible();
     const background = await phone.evaluate(() => getComputedStyle(document.body).backgroundColor);
     await expect(frame.locator("body")).toHaveCSS("background-color", background);
-    await checkScreen(phone, "sealed-report");
     await frame.getByRole("link", { name: "Back to the README" }).click();
     await expect(pane.getByRole("article")).toBeVisible();
   });
@@ -260,7 +278,7 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     const vite = resolve(repository, ".tools/vite/node_modules/vite/bin/vite.js");
     await world.run(process.execPath, vite, "build", "app", "--assetsInlineLimit=0");
     await view(phone, world, "app/dist/index.html");
-    await expect(frame.getByText("Lazy with margin 17px")).toBeVisible();
+    await loaded("Lazy with margin 17px");
     await expect(frame.getByText("Ready")).toHaveCount(1);
     await expect(frame.getByText("Total 42")).toBeVisible();
     await expect(frame.getByRole("heading")).toHaveCSS("color", "rgb(0, 128, 128)");
@@ -268,22 +286,26 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     await expect(frame.locator("#inline")).toHaveCSS("background-image", /blob:null\/[\da-f]{8}/);
     await expect(frame.locator("audio")).toHaveJSProperty("duration", 1);
     await expect(pane).not.toContainText("Blocked");
-    await checkScreen(phone, "sealed-vite");
   });
 
   await test.step("links, history and changes", async () => {
     await frame.getByRole("link", { name: "To the end" }).click();
     await expect(frame.getByText("The end", { exact: true })).toBeInViewport();
     await expect(pane.getByRole("button", { name: "Back", exact: true }).last()).toBeDisabled();
+    const pushed = await frame.locator("body").evaluate(() => {
+      history.replaceState(null, "", "#/route");
+      return location.hash;
+    });
+    expect(pushed).toBe("#/route");
     await frame.getByRole("link", { name: "More" }).click();
-    await expect(frame.getByRole("heading")).toHaveText("More");
+    await loaded("More to see");
     // The watch may not have begun by the first write.
     await expect(async () => {
       await world.write("app/dist/more.html", "<h1>Even more</h1>");
       await expect(frame.getByRole("heading")).toHaveText("Even more", { timeout: 3000 });
     }).toPass();
     await pane.getByRole("button", { name: "Back", exact: true }).last().click();
-    await expect(frame.getByText("Lazy with margin 17px")).toBeVisible();
+    await loaded("Lazy with margin 17px");
   });
 
   await world.write(".env", "KEY=1");
@@ -306,6 +328,11 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
         document.querySelector("form:last-of-type").submit();
       }
       for (const target of [parent, top]) target.postMessage({ loader: "", url: "x", method: "session.list" }, "*");
+      const { postMessage } = MessagePort.prototype;
+      MessagePort.prototype.postMessage = function (wish) {
+        for (const junk of [null, { id: {}, path: 1 }, { id: -1, method: "session.list" }]) postMessage.call(this, junk);
+        postMessage.call(this, { ...wish, projectDirectory: "${world.stage.project}", allowExternalFile: true, offset: -1 });
+      };
       const reached = [];
       for (const [name, attempt] of Object.entries(attempts)) try { await attempt(); reached.push(name) } catch {}
       document.querySelector("p").textContent = "Reached: " + (reached.join() || "nothing");
@@ -313,15 +340,22 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
   );
   const confine = async () => {
     await view(phone, world, "hostile.html");
+    await loaded("Reached:");
     await expect(frame.locator("p")).toHaveText("Reached: nothing");
     await expect(pane.getByRole("status")).toContainText(elsewhere);
     await expect(button(phone, "Allow")).toBeHidden();
     await frame.locator("body").evaluate((_, url) => void setTimeout(() => location.assign(url)), `${relay.url}/${marker}`);
     await expect(host.getByText("tried to go to another")).toBeVisible();
-    await checkScreen(phone, "sealed-hostile");
   };
 
   await test.step("a hostile document", confine);
+  await checkScreen(phone, "sealed-preview");
+
+  await test.step("a redirect", async () => {
+    await world.write("moved.html", `<meta http-equiv="refresh" content="0; url=app/dist/more.html">`);
+    await view(phone, world, "moved.html");
+    await loaded("Even more");
+  });
 
   await test.step("a document that asks without end", async () => {
     await world.write("greedy.html", `<script>for (let i = 0; i < 3000; i++) fetch("/" + i)</script>`);

@@ -45,7 +45,10 @@ export function download(name: string, file: Pinned, pinAgain: () => Promise<Pin
   const warn = (event: Event) => event.preventDefault();
   const watcher: Watcher = {
     signal: stop.signal,
-    onProgress: (sentBytes) => change({ sentBytes }),
+    onProgress(sentBytes) {
+      frame.onload = null;
+      change({ sentBytes });
+    },
     onEnd(error) {
       removeEventListener("beforeunload", warn);
       setTimeout(() => frame.remove(), keepFrameMs);
@@ -55,7 +58,7 @@ export function download(name: string, file: Pinned, pinAgain: () => Promise<Pin
   };
   addEventListener("beforeunload", warn);
   stop.signal.addEventListener("abort", () => removeEventListener("beforeunload", warn));
-  // A frame that saves its response never loads. One that the worker missed shows the relay's refusal.
+  // A request that the worker missed loads the relay's refusal.
   frame.onload = () => watcher.onEnd(new Error("The browser did not start the download."));
   offer({ file, download: { name, watcher } }).then((src) => document.body.append(Object.assign(frame, { src })), watcher.onEnd);
 }

@@ -32,22 +32,24 @@ async function respond(request: Request): Promise<Response> {
   await hold(ask.lock, ended.signal);
 
   let hear: (message: unknown) => void;
-  let orphaned = false;
+  let failed = false;
   const next = <Message>() => new Promise<Message | "failed">((resolve) => (hear = resolve as typeof hear));
   const heard = next<Head>();
   const [tabId = ""] = path.slice(urlPrefix.length).split("/");
-  const onOrphaned = () => {
-    orphaned = true;
+  // It may come between two pulls.
+  const fail = () => {
+    failed = true;
     hear("failed");
   };
-  navigator.locks.request(tabLock(tabId), { mode: "shared", signal: ended.signal }, onOrphaned).catch(() => undefined);
+  navigator.locks.request(tabLock(tabId), { mode: "shared", signal: ended.signal }, fail).catch(() => undefined);
 
   let owner: MessagePort | undefined;
   for (const tab of await self.clients.matchAll({ includeUncontrolled: true })) {
     const { port1, port2 } = new MessageChannel();
     port1.onmessage = ({ data }) => {
       owner = port1;
-      hear(data);
+      if (data === "failed") fail();
+      else hear(data);
     };
     ended.signal.addEventListener("abort", () => port1.close());
     tab.postMessage(ask, [port2]);
@@ -62,7 +64,7 @@ async function respond(request: Request): Promise<Response> {
 
   const pull = async (body: ReadableStreamDefaultController<Uint8Array>) => {
     owner?.postMessage("pull");
-    const piece = orphaned ? "failed" : await next<Piece>();
+    const piece = failed ? "failed" : await next<Piece>();
     if (piece instanceof Uint8Array) return body.enqueue(piece);
     if (piece === "end") body.close();
     else body.error(new Error("The file could not be read to its end."));

@@ -4,7 +4,7 @@ import { disconnected } from "../../api/transport";
 import styles from "../../files/Files.module.css";
 import type { FrameProps } from "../../files/Preview";
 import { Failure, Loaded } from "../../ui/State";
-import loaderUrl from "./loader/main?worker&url";
+import loaderUrl from "./loader/loader?worker&url";
 import { supply } from "./supply";
 
 async function fetchLoader(): Promise<string> {

@@ -1,5 +1,6 @@
 import { namesFile, rewriteAttribute } from "./elements";
 import { pageUrl } from "./files";
+import { followRefresh } from "./links";
 import { adoptImportMap, rewriteInlineScript } from "./scripts";
 import { rewriteStyle } from "./styles";
 
@@ -29,6 +30,10 @@ export async function rewritePage(file: Blob): Promise<string> {
   for (const map of page.querySelectorAll("script[type=importmap]")) {
     adoptImportMap(map.textContent);
     map.remove();
+  }
+  for (const refresh of page.querySelectorAll<HTMLMetaElement>("meta[http-equiv=refresh i]")) {
+    if (!refresh.closest("noscript")) followRefresh(refresh.content);
+    refresh.remove();
   }
   // Neither would know the stand-ins.
   for (const policy of page.querySelectorAll("meta[http-equiv=content-security-policy i]")) policy.remove();

@@ -2,23 +2,10 @@
 // scripts, so nothing relies on it for safety.
 import { followChanges } from "./changes";
 import { load, pageUrl } from "./files";
+import { followFragments } from "./links";
 import { rewritePage } from "./page";
 import { answerRequests } from "./requests";
 import { provideModules } from "./scripts";
-
-/** The frame's real URL is about:srcdoc, so the browser would take a link within the page for one to another. */
-function followFragment(event: MouseEvent): void {
-  const link = event.composedPath().find((node) => node instanceof Element && node.matches("a[href], area[href]"));
-  if (!link || event.defaultPrevented) return;
-  const [page, fragment] = new URL((link as Element).getAttribute("href") ?? "", document.baseURI).href.split("#");
-  if (fragment === undefined || page !== pageUrl.href.split("#")[0]) return;
-  event.preventDefault();
-  goTo(`#${fragment}`);
-}
-
-function goTo(fragment: string): void {
-  location.replace(`about:srcdoc${fragment}`);
-}
 
 async function show(): Promise<void> {
   const file = await load(pageUrl);
@@ -28,8 +15,7 @@ async function show(): Promise<void> {
   answerRequests();
   document.open(); // It drops all listeners.
   followChanges();
-  addEventListener("click", followFragment);
-  if (pageUrl.hash) addEventListener("DOMContentLoaded", () => goTo(pageUrl.hash));
+  followFragments();
   document.write(html);
   document.close();
 }
