@@ -3,6 +3,8 @@ package e2e_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -43,6 +45,8 @@ func commitNothing(m *harness.Mesh) {
 	m.Run(m.Command(m.Ctx, "git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "commit", "--allow-empty", "--message=First"))
 }
 
+const hosting = `{"url": "https://tunnel.example", "listen": "127.0.0.1:0"}`
+
 func subscribed(m *harness.Mesh, _ *harness.Session) (string, func()) {
 	browser := m.NewPushEndpoint()
 	browser.Subscribe(m.Ctx)
@@ -55,6 +59,26 @@ var repeatCases = map[string]repeatCase{
 	"push.subscribe": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return protojson.Format(m.NewPushEndpoint().Subscription), func() {}
 	},
+	"link.join": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		relay, token := m.NewRelay()
+		return fmt.Sprintf(`{"url": %q, "enrolmentToken": %q}`, relay.URL, token), func() {}
+	},
+	"link.host": func(*harness.Mesh, *harness.Session) (string, func()) { return hosting, func() {} },
+	"link.leave": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return "{}", func() { m.MustCLI("call", "link.host", hosting) }
+	},
+	"device.invite": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		m.MustCLI("call", "link.host", hosting)
+		return "{}", func() {}
+	},
+	"device.revoke": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		m.JoinNewRelay()
+		laptop := m.NewLaptop()
+		pair := func() { laptop.Pair(m.Invitation().Link()) }
+		pair()
+		return fmt.Sprintf(`{"deviceId": %q}`, m.DeviceIDs()[0]), pair
+	},
+	"device.unpairSelf": func(*harness.Mesh, *harness.Session) (string, func()) { return "{}", func() {} },
 	"project.add": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"directory": %q, "trusted": true}`, m.Project), func() { m.MustCLI("trust", "--revoke") }
 	},
@@ -209,7 +233,7 @@ func TestEveryMutationIsSafeToRepeat(t *testing.T) {
 				return body
 			}
 			state := func() []any {
-				return []any{g.call("project.list", "{}"), g.call("profile.list", "{}"), g.call("session.list", "{}"), g.call("storage.get", "{}")["usedBytes"], s.Queue(), s.Outline()}
+				return []any{g.call("project.list", "{}"), g.call("profile.list", "{}"), g.call("session.list", "{}"), g.call("storage.get", "{}")["usedBytes"], g.call("link.get", "{}"), m.DeviceIDs(), s.Queue(), s.Outline()}
 			}
 
 			first := call()
@@ -218,8 +242,15 @@ func TestEveryMutationIsSafeToRepeat(t *testing.T) {
 			if method.Process != "preview" { // It stores nothing.
 				m.Crash(method.Process)
 			}
+			expect.Eventually(t, "the link", func() bool {
+				got, err := m.GetLink(m.Ctx, new(pb.GetLinkRequest))
+				return err == nil && got.GetLink().GetState() != pb.LinkState_LINK_STATE_DOWN
+			})
 			before := state()
-			expect.Equal(t, "the repeat's response", call(), first)
+			expect.Equal(t, "the response from the gateway's claim", call(), first)
+			// The command line goes past the gateway, as a claim that a crash left open does.
+			repeat := strings.TrimSpace(m.MustCLI("call", "--idempotency-key=k", name, params))
+			expect.Equal(t, "the service's own response", `{"jsonrpc":"2.0","id":1,"result":`+repeat+"}", first)
 			expect.Equal(t, "the state after it", state(), before)
 		})
 	}
@@ -232,4 +263,17 @@ func TestKeyIsBoundToItsRequest(t *testing.T) {
 	}
 	expect.Equal(t, "first", create(codex).Status, 0)
 	expect.Equal(t, "other parameters", create(claude).Status, 6)
+}
+
+func TestOneClaimServesRESTAndJSONRPC(t *testing.T) {
+	m := harness.Start(t)
+	g, params := newGateway(t, m), fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project)
+	_, created := g.request("POST", "/v1/sessions", params, "Idempotency-Key", "k")
+	m.Crash("gateway")
+	outbox := int(m.Service("outbox").GetPid())
+	expect.NoError(t, syscall.Kill(outbox, syscall.SIGSTOP)) // So that only the claim can answer.
+	defer func() { _ = syscall.Kill(outbox, syscall.SIGCONT) }()
+	_, repeated := g.request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "idempotencyKey": "k", "method": "session.create", "params": `+params+"}")
+	expect.Equal(t, "the repeat", repeated, `{"jsonrpc":"2.0","id":1,"result":`+strings.TrimSpace(created)+"}")
+	expect.Equal(t, "another method", statusOf(g.request("DELETE", "/v1/sessions/any", "", "Idempotency-Key", "k")), 409)
 }
