@@ -9,11 +9,8 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// What one connection of a device may have waiting for replies.
-const (
-	maxOpenRequests = 512
-	maxRequestBytes = devicelink.MaxMessageBytes
-)
+// maxOpenRequests bounds those of one connection that wait for replies.
+const maxOpenRequests = 512
 
 // A channel is the half at the device's link. It knows which requests are open, so that
 // it can answer them whatever becomes of the other half. All in this file needs mu.
@@ -47,6 +44,7 @@ func (n *node) forward(ch *channel, id uint32, streams bool, frame devicelink.Fr
 	}
 	// An id that is open already is a replay, which is for the desktop to find.
 	if device := ch.device; id != 0 && ch.requests[id] == nil {
+		maxRequestBytes := n.queueBytes / 5 * 4 // So one device leaves room in a desktop's queue.
 		if device.openRequests >= maxOpenRequests || device.requestBytes+len(frame) > maxRequestBytes {
 			return fault.Busy.New("A device may have %d requests of %d MiB in all waiting for replies.", maxOpenRequests, maxRequestBytes>>20)
 		}

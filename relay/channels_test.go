@@ -206,12 +206,12 @@ func testAStalledDevice(s *site) {
 	// This desktop keeps to no window.
 	var sent uint32
 	for ; len(desktop.inbox) == 0; sent++ {
-		desktop.send(toStalled, header{ID: sent, More: true}, 8*sealed.RecordBytes)
+		desktop.send(toStalled, header{ID: sent, More: true}, 2*sealed.RecordBytes)
 		desktop.send(toBrisk, header{ID: sent}, 0)
 		brisk.gets(desktop.id, header{ID: sent})
 	}
 	desktop.hears(devicelink.Close, 0, toStalled, "")
-	expect.Equal(s, "a window fits in the queue", sent*8*sealed.RecordBytes > devicelink.MaxUnacknowledgedBytes, true)
+	expect.Equal(s, "the queue was used up first", sent*2*sealed.RecordBytes > shortQueueBytes, true)
 	var id uint32
 	for message := range stalled.inbox {
 		got, err := sealed.Peek(message.Frame.Sealed())
@@ -224,11 +224,11 @@ func testAStalledDevice(s *site) {
 func testAStalledDesktop(s *site) {
 	desktop, device, _ := s.pair()
 	for id := range uint32(4) {
-		device.send(desktop.id, ping(id+1), largeBytes)
+		device.send(desktop.id, ping(id+1), shortQueueBytes/5)
 	}
 	device.hears(devicelink.Refusal, 4, desktop.id, "BUSY")
 	for len(device.inbox) == 0 {
-		device.send(desktop.id, header{Method: devicelink.MethodCancel}, largeBytes/8)
+		device.send(desktop.id, header{Method: devicelink.MethodCancel}, shortQueueBytes/16)
 	}
 	device.hears(devicelink.Close, 0, desktop.id, "BUSY")
 	for message := desktop.next(); message.Type != devicelink.Close; message = desktop.next() {

@@ -44,7 +44,8 @@ func FuzzMessages(f *testing.F) {
 	f.Fuzz(func(t *testing.T, fromDevice, fromDesktop []byte) {
 		n := newNode(DefaultTimers(), rows)
 		// An ended link takes every message and writes none.
-		desktop, device := newClient(&link{ended: true, metrics: &n.metrics}, "desktop"), newClient(&link{ended: true, metrics: &n.metrics}, "device")
+		sink := func() *link { return &link{ended: true, metrics: &n.metrics, capacity: n.queueBytes} }
+		desktop, device := newClient(sink(), "desktop"), newClient(sink(), "device")
 		expect.NoError(t, n.admit(t.Context(), desktop, devicelink.Signal{Type: devicelink.Hello, Version: devicelink.Version, Pass: "desktop", Enrolment: token}))
 		device.Account = desktop.Account
 		n.locked(func() { expect.NoError(t, n.attach(device)) })

@@ -34,7 +34,7 @@ func (n *node) serveLink(w http.ResponseWriter, r *http.Request) {
 	defer n.lobby.leave(guest.conn)
 	socket.SetReadLimit(maxHelloBytes)
 	silence := devicelink.Silence(n.Heartbeat)
-	l := &link{conn: devicelink.NewConn(socket, 2*helloTimeout), metrics: &n.metrics}
+	l := &link{conn: devicelink.NewConn(socket, 2*helloTimeout), metrics: &n.metrics, capacity: n.queueBytes}
 	n.lobby.upgrade(guest, l)
 	late := time.AfterFunc(min(helloTimeout, max(silence, time.Second)), func() { l.hangUp(errNoHello) })
 	hello, ok := l.receive()

@@ -9,9 +9,8 @@ import (
 )
 
 const (
-	// maxQueuedBytes holds the unacknowledged replies of several desktops, or several
-	// whole requests. A link that falls further behind is hung up.
-	maxQueuedBytes = 40 << 20
+	// defaultQueueBytes holds the unacknowledged replies of several desktops, or the largest frame.
+	defaultQueueBytes = 8 * devicelink.MaxUnacknowledgedBytes
 	// messageOverhead is about what a queued message takes beside its content.
 	messageOverhead = 256
 	// farewellTimeout is how long a refused client has to read why.
@@ -23,6 +22,8 @@ const (
 type link struct {
 	conn    *devicelink.Conn
 	metrics *metrics
+	// capacity bounds the queue, in bytes. A link that falls further behind is hung up.
+	capacity int
 
 	mu          sync.Mutex
 	queue       []devicelink.Message
@@ -53,7 +54,7 @@ func (l *link) send(message devicelink.Message) {
 	defer l.mu.Unlock()
 	switch {
 	case l.ended:
-	case l.queuedBytes+weight(message) > maxQueuedBytes:
+	case l.queuedBytes+weight(message) > l.capacity:
 		l.metrics.stalls.Add(1)
 		l.ended, l.queue = true, nil
 		go l.conn.Close()
@@ -66,7 +67,7 @@ func (l *link) send(message devicelink.Message) {
 func (l *link) hasRoomFor(message devicelink.Message) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.queuedBytes+weight(message) <= maxQueuedBytes-4<<20
+	return l.queuedBytes+weight(message) <= l.capacity-l.capacity/10
 }
 
 // hangUp ends the link with a refusal, after what is queued.

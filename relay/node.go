@@ -22,12 +22,13 @@ const storageTimeout = 5 * time.Second
 // A node is one process of a relay.
 type node struct {
 	Timers
-	id      devicelink.ID
-	rows    *store.Store
-	peers   peers
-	lobby   lobby
-	metrics metrics
-	serving sync.WaitGroup
+	id         devicelink.ID
+	rows       *store.Store
+	peers      peers
+	lobby      lobby
+	metrics    metrics
+	serving    sync.WaitGroup
+	queueBytes int
 
 	// following is held to bring the clients up to the rows' latest revision.
 	following sync.Mutex
@@ -64,7 +65,7 @@ type client struct {
 
 func newNode(timers Timers, rows *store.Store) *node {
 	return &node{
-		Timers: timers, id: newID(), rows: rows, peers: alone{},
+		Timers: timers, id: newID(), rows: rows, peers: alone{}, queueBytes: defaultQueueBytes,
 		lobby:   lobby{guests: map[net.Conn]*guest{}, bySource: map[netip.Prefix][]*guest{}},
 		clients: map[devicelink.Hash][]*client{}, desktops: map[devicelink.ID]*client{},
 		channels: map[devicelink.ID]*channel{}, routes: map[devicelink.ID]*route{},

@@ -43,6 +43,8 @@ type Options struct {
 	Storage
 	// Certificate and Key are PEM files. Without them the node speaks plain HTTP.
 	Certificate, Key string
+	// QueueBytes bounds what may wait for one connection. Zero is 40 MiB.
+	QueueBytes int
 }
 
 // Serve runs a node until the context ends. It calls ready once it takes connections,
@@ -62,6 +64,7 @@ func Serve(ctx context.Context, options Options, listener net.Listener, ready fu
 	}
 	defer rows.Close()
 	n := newNode(options.Timers, rows)
+	n.queueBytes = cmp.Or(options.QueueBytes, n.queueBytes)
 	if options.Redis != "" {
 		if err := n.join(ctx, options.Redis); err != nil {
 			return err

@@ -30,6 +30,7 @@ type site struct {
 	*testing.T
 	storage    relay.Storage
 	timers     relay.Timers
+	queueBytes int
 	rows       *store.Store
 	home, away *node
 }
@@ -52,7 +53,7 @@ func (s *site) start() {
 
 func (s *site) startNode() *node {
 	return serve(s.T, func(ctx context.Context, listener net.Listener, ready func()) error {
-		return relay.Serve(ctx, relay.Options{Timers: s.timers, Storage: s.storage}, listener, ready)
+		return relay.Serve(ctx, relay.Options{Timers: s.timers, Storage: s.storage, QueueBytes: s.queueBytes}, listener, ready)
 	})
 }
 

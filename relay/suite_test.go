@@ -2,6 +2,7 @@ package relay_test
 
 import (
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
@@ -12,7 +13,10 @@ import (
 	"github.com/homebase/homebase/test/stores"
 )
 
-const shortTimeout = 400 * time.Millisecond
+const (
+	shortTimeout    = 400 * time.Millisecond
+	shortQueueBytes = 2 << 20
+)
 
 // patient timers end nothing while a test runs.
 func patient() relay.Timers {
@@ -46,6 +50,9 @@ func runSuite(t *testing.T, storage func(*testing.T) relay.Storage) {
 		t.Run(test.name, func(t *testing.T) {
 			t.Parallel()
 			s := &site{T: t, storage: storage(t), timers: test.timers}
+			if strings.Contains(test.name, "stalled") {
+				s.queueBytes = shortQueueBytes
+			}
 			s.start()
 			test.run(s)
 		})
