@@ -23,6 +23,7 @@ type Conn struct {
 	socket   *websocket.Conn
 	silence  atomic.Int64
 	watchdog *time.Timer
+	spare    Frame
 }
 
 // NewConn returns a link that closes once it has heard nothing for so long.
@@ -77,12 +78,15 @@ func (c *Conn) Receive() (message Message, err error) {
 	}
 	switch {
 	case kind == websocket.MessageBinary && content.Len() >= len(ID{}):
-		message.Frame = bytes.Clone(content.Bytes())
+		message.Frame, c.spare = append(c.spare[:0], content.Bytes()...), nil
 	case kind == websocket.MessageBinary, json.Unmarshal(content.Bytes(), &message.Signal) != nil:
 		return Message{}, fault.Malformed.New("The message is neither a signal nor a frame.")
 	}
 	return message, nil
 }
+
+// Reuse lets Receive put the next frame where one was. Only the receiver may call it.
+func (c *Conn) Reuse(frame Frame) { c.spare = frame }
 
 // hearing counts bytes as signs of life, since a large message may take minutes.
 type hearing struct {

@@ -95,6 +95,7 @@ func (ch *channel) listen() error {
 			err = hearsay(err)
 		case message.Frame != nil:
 			err = ch.deliver(message.Frame)
+			ch.link.Reuse(message.Frame)
 		case message.Type == devicelink.Close:
 			err = refusal(message.Signal)
 		case message.Type == devicelink.Refusal:
