@@ -78,7 +78,8 @@ func (c *Conn) Receive() (message Message, err error) {
 	}
 	switch {
 	case kind == websocket.MessageBinary && content.Len() >= len(ID{}):
-		message.Frame, c.spare = append(c.spare[:0], content.Bytes()...), nil
+		message.Frame, c.spare = c.spare[:0], nil
+		message.Frame = append(message.Frame, content.Bytes()...)
 	case kind == websocket.MessageBinary, json.Unmarshal(content.Bytes(), &message.Signal) != nil:
 		return Message{}, fault.Malformed.New("The message is neither a signal nor a frame.")
 	}
