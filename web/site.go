@@ -10,6 +10,7 @@ import (
 	"path"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/homebase/homebase/internal/rpc"
 )
@@ -37,8 +38,7 @@ const framePolicy = "sandbox allow-scripts; default-src blob: data: 'unsafe-inli
 // hashedFolder holds the files whose names change with their content.
 const hashedFolder = "assets/"
 
-// A Site serves the web client. It holds no secret, so it needs no token. Browsers
-// keep its files, so it keeps nothing of them.
+// A Site serves the web client. It holds no secret, so it needs no token.
 type Site struct {
 	Files fs.FS
 	// Remote is set at a relay, where the page pairs and seals its calls.
@@ -107,7 +107,7 @@ func (s Site) serve(w http.ResponseWriter, r *http.Request, name string) {
 		return
 	}
 	if compressible && acceptsGzip(r) {
-		content = compress(content)
+		content = s.gzipped(tag, content)
 		header.Set("Content-Encoding", "gzip")
 	}
 	header.Set("Content-Type", contentType)
@@ -149,11 +149,24 @@ func acceptsGzip(r *http.Request) bool {
 	return false
 }
 
+// compressed holds files by their tags.
+var compressed sync.Map
+
+// gzipped remembers its work at a relay, where any stranger can ask for it. The
+// gateway would rather have the memory, since browsers keep the files.
+func (s Site) gzipped(tag string, content []byte) []byte {
+	if !s.Remote {
+		return compress(content)
+	}
+	once, _ := compressed.LoadOrStore(tag, sync.OnceValue(func() []byte { return compress(content) }))
+	return once.(func() []byte)()
+}
+
 func compress(content []byte) []byte {
 	defer rpc.FreeMemoryWhenQuiet()
-	var compressed bytes.Buffer
-	writer := gzip.NewWriter(&compressed)
+	var out bytes.Buffer
+	writer := gzip.NewWriter(&out)
 	_, _ = writer.Write(content) // A buffer takes everything.
 	_ = writer.Close()
-	return compressed.Bytes()
+	return out.Bytes()
 }

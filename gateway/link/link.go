@@ -23,7 +23,7 @@ const (
 	// relayWait is how long something that needs the relay waits for it.
 	relayWait = 7 * time.Second
 	// steadyAfter is how long a connection must last for its end to be no failure.
-	steadyAfter = 10 * time.Second
+	steadyAfter = 3 * time.Second
 )
 
 // A Keeper dials the relay for as long as there is one.
