@@ -56,7 +56,7 @@ func (a *app) pairCommand() *cobra.Command {
 const waysToLink = `Devices reach this computer through a relay, and it has none yet. There are two ways.
 
 With a server, run these there, behind TLS:
-  homebase relay serve --listen 127.0.0.1:7418
+  homebase relay serve
   homebase relay account add NAME
 and then here, with the token that was printed:
   %[1]s link https://relay.example.com
