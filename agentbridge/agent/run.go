@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 )
 
 // A Host is the part of agentbridge that runs report to. Only AwaitStored blocks.
@@ -85,10 +86,12 @@ func (r *Run) Bind(ctx context.Context, turn *pb.Turn, threadID string) error {
 		if turn.GetHasHistory() {
 			r.Notice("The agent no longer has this conversation's history, so it starts afresh.")
 		}
+		crashpoint.Before(crashpoint.BindThread)
 		number := r.Emit(&pb.Event{Kind: &pb.Event_ThreadBound{ThreadBound: threadID}})
 		if err := r.host.AwaitStored(ctx, number); err != nil {
 			return err
 		}
+		crashpoint.After(crashpoint.BindThread)
 	}
 	if err := ctx.Err(); err != nil {
 		return err

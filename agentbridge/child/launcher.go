@@ -15,6 +15,7 @@ import (
 	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -75,7 +76,9 @@ func (l *Launcher) Start(program Program, seat *pb.Seat, variables []string, arg
 	if err := l.record(f); err != nil {
 		return nil, fmt.Errorf("record the agent's process: %w", err)
 	}
+	crashpoint.Before(crashpoint.Spawn)
 	p, err := start(program.Title, command, l.awaitRoom)
+	crashpoint.After(crashpoint.Spawn)
 	if err != nil {
 		l.forget(f)
 		return nil, fault.RunFailed.Because("AGENT_EXITED", "%s could not be started: %v.", program.Title, err)

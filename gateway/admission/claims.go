@@ -13,6 +13,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -52,7 +53,9 @@ func (c *claims) once(ctx context.Context, id claimID, request, response proto.M
 		id.device, id.key, idempotency.Oldest()).Scan(&claimed, &stored, sqlite.Proto(&failure))
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
+		crashpoint.Before(crashpoint.OpenClaim)
 		c.open(ctx, id, digest)
+		crashpoint.After(crashpoint.OpenClaim)
 	case err != nil:
 		return err
 	case !bytes.Equal(claimed, digest):
@@ -63,7 +66,9 @@ func (c *claims) once(ctx context.Context, id claimID, request, response proto.M
 		return proto.Unmarshal(stored.V, response)
 	}
 	err = call()
+	crashpoint.Before(crashpoint.SettleClaim)
 	c.settle(ctx, id, response, err)
+	crashpoint.After(crashpoint.SettleClaim)
 	return err
 }
 

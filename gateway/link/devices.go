@@ -13,6 +13,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/gateway/admission"
 	"github.com/homebase/homebase/gateway/jsonrpc"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -54,7 +55,9 @@ func (c *connection) pair(ctx context.Context, key []byte, account string, param
 		return paired, err
 	}
 	request.Name = tidy(request.Name)
+	crashpoint.Before(crashpoint.Pair)
 	paired, isNew, err := c.keeper.store.pair(ctx, key, request)
+	crashpoint.After(crashpoint.Pair)
 	if err != nil {
 		return paired, err
 	}
@@ -82,7 +85,9 @@ func (k *Keeper) invite(ctx context.Context, request *pb.InviteDeviceRequest) (*
 		return nil, err
 	}
 	own, _, _ := k.state()
+	crashpoint.Before(crashpoint.Invite)
 	invitation, err := k.store.invite(ctx, own, request)
+	crashpoint.After(crashpoint.Invite)
 	if err != nil {
 		return nil, err
 	}
@@ -91,9 +96,11 @@ func (k *Keeper) invite(ctx context.Context, request *pb.InviteDeviceRequest) (*
 
 // revoke does not wait for the relay, which has no say in it.
 func (k *Keeper) revoke(ctx context.Context, device string) error {
+	crashpoint.Before(crashpoint.Revoke)
 	if err := k.store.revoke(ctx, device); err != nil {
 		return err
 	}
+	crashpoint.After(crashpoint.Revoke)
 	if _, current, _ := k.state(); current != nil {
 		current.dropUnpaired(ctx)
 		go func() { _ = current.sendRoster(ctx) }()

@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -20,7 +21,10 @@ func (q queue) Submit(ctx context.Context, request *pb.SubmitRequest) (*pb.Submi
 	if err != nil {
 		return nil, err
 	}
-	return q.store.Submit(ctx, request, attachments)
+	crashpoint.Before(crashpoint.Submit)
+	receipt, err := q.store.Submit(ctx, request, attachments)
+	crashpoint.After(crashpoint.Submit)
+	return receipt, err
 }
 
 // pin comes before the message is stored, so that no receipt names a file that the

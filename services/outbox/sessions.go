@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/services/outbox/export"
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/services/outbox/worktrees"
@@ -22,7 +23,10 @@ func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRe
 	if err != nil {
 		return nil, err
 	}
-	return s.store.CreateSession(ctx, request, setting)
+	crashpoint.Before(crashpoint.CreateSession)
+	created, err := s.store.CreateSession(ctx, request, setting)
+	crashpoint.After(crashpoint.CreateSession)
+	return created, err
 }
 
 func (s sessions) setting(ctx context.Context, directory string) (store.Setting, error) {
@@ -70,7 +74,9 @@ func (s sessions) UpdateSession(ctx context.Context, request *pb.UpdateSessionRe
 }
 
 func (s sessions) DeleteSession(ctx context.Context, request *pb.DeleteSessionRequest) (*pb.DeleteSessionResponse, error) {
+	crashpoint.Before(crashpoint.DeleteSession)
 	deleted, err := s.store.DeleteSession(ctx, request)
+	crashpoint.After(crashpoint.DeleteSession)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -120,13 +121,18 @@ func (s *Store) receive(ctx context.Context, a attachment, chunkAfter func(recei
 		received -= received % chunkBytes // A crash may have cut one short.
 	}
 	chunk, err := chunkAfter(received)
-	if err == nil {
+	if err == nil && len(chunk) > 0 {
+		crashpoint.Before(crashpoint.WriteChunk)
 		_, err = file.WriteAt(chunk, received)
+		crashpoint.After(crashpoint.WriteChunk)
 	}
 	if received += int64(len(chunk)); err != nil || received < a.GetByteCount() {
 		return &received, err
 	}
-	return nil, s.finishAttachment(ctx, a, file)
+	crashpoint.Before(crashpoint.FinishAttachment)
+	err = s.finishAttachment(ctx, a, file)
+	crashpoint.After(crashpoint.FinishAttachment)
+	return nil, err
 }
 
 func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.File) error {
@@ -151,6 +157,7 @@ func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.Fil
 
 // PinAttachments keeps attachments from the sweep.
 func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []string) (pinned []*pb.Attachment, err error) {
+	crashpoint.Before(crashpoint.PinAttachments)
 	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
 		for _, id := range ids {
 			a, err := s.scanAttachment(tx.QueryRow(selectAttachment+`WHERE id = lower(?) AND session_id = ?`, id, sessionID))
@@ -167,6 +174,7 @@ func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []stri
 		}
 		return nil
 	})
+	crashpoint.After(crashpoint.PinAttachments)
 	return pinned, err
 }
 

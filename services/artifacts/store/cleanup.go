@@ -10,6 +10,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -18,6 +19,7 @@ const unlistedGrace = time.Hour
 
 // DeleteSession removes a session's bytes from the catalogue, then from disk.
 func (s *Store) DeleteSession(ctx context.Context, sessionID string) error {
+	crashpoint.Before(crashpoint.DeleteArtifacts)
 	err := s.db.Write(ctx, func(tx *sqlite.Tx) error {
 		return errors.Join(
 			tx.Exec(`INSERT OR IGNORE INTO deleted_sessions VALUES (?)`, sessionID),
@@ -29,6 +31,7 @@ func (s *Store) DeleteSession(ctx context.Context, sessionID string) error {
 	if err != nil {
 		return err
 	}
+	crashpoint.After(crashpoint.DeleteArtifacts)
 	s.uploading.Lock()
 	defer s.uploading.Unlock()
 	return errors.Join(s.removeDoomed(ctx), s.removeAttachments(sessionID))

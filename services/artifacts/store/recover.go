@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -72,9 +73,11 @@ func (s *Store) confirm(ctx context.Context, e *entry, file *os.File) error {
 	}
 	confirmed := *e
 	confirmed.length, confirmed.pending = e.length+e.pending.length, nil
+	crashpoint.Before(crashpoint.ConfirmOutput)
 	if err := s.save(ctx, &confirmed); err != nil {
 		return err
 	}
+	crashpoint.After(crashpoint.ConfirmOutput)
 	*e = confirmed
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/byterange"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -76,9 +77,11 @@ func (s *Store) Append(ctx context.Context, request *pb.AppendOutputRequest) (*p
 			if err := s.save(ctx, e); err != nil {
 				return err
 			}
+			crashpoint.Before(crashpoint.WriteOutput)
 			if _, err := file.WriteAt(data, e.length); err != nil {
 				return errors.Join(err, file.Truncate(e.length))
 			}
+			crashpoint.After(crashpoint.WriteOutput)
 		}
 		e.notice, e.sourceIncomplete = notice, notice != ""
 		if e.pending == nil {
@@ -146,5 +149,8 @@ func (s *Store) complete(ctx context.Context, e *entry, request *pb.CompleteOutp
 		}
 		e.endsLength = new(int64(len(aggregate)))
 	}
-	return s.save(ctx, e)
+	crashpoint.Before(crashpoint.FinishOutput)
+	err = s.save(ctx, e)
+	crashpoint.After(crashpoint.FinishOutput)
+	return err
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -94,7 +95,9 @@ func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 			slog.WarnContext(ctx, "could not read what a terminal added", "session", head.SessionID, "reason", fault.From(err).Reason)
 		}
 	}
+	crashpoint.Before(crashpoint.Dispatch)
 	turn, err := d.Store.Dispatch(ctx, head, workspace)
+	crashpoint.After(crashpoint.Dispatch)
 	if err != nil || turn == nil {
 		return err
 	}
@@ -106,6 +109,8 @@ func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error
 		_, err := d.Bridge.SteerRun(ctx, &pb.SteerRunRequest{Epoch: epoch, Turn: turn})
 		return err
 	}
+	crashpoint.Before(crashpoint.StartRun)
 	_, err := d.Bridge.StartRun(ctx, &pb.StartRunRequest{Epoch: epoch, Turn: turn})
+	crashpoint.After(crashpoint.StartRun)
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/history"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -101,7 +102,10 @@ func (d *Drain) beginEpoch(ctx context.Context, id, bootID string) error {
 		}
 		epoch.Deliveries[turn.GetMessageId()] = found.GetDelivery()
 	}
-	return d.Store.BeginEpoch(ctx, epoch)
+	crashpoint.Before(crashpoint.BeginEpoch)
+	err = d.Store.BeginEpoch(ctx, epoch)
+	crashpoint.After(crashpoint.BeginEpoch)
+	return err
 }
 
 func (d *Drain) storeEvents(ctx context.Context, stream pb.BridgeService_AttachClient, epoch string) error {
@@ -111,9 +115,11 @@ func (d *Drain) storeEvents(ctx context.Context, stream pb.BridgeService_AttachC
 			return err
 		}
 		events := batch.GetEvents()
+		crashpoint.Before(crashpoint.StoreEvents)
 		if err := d.Store.Apply(ctx, events); err != nil {
 			return err
 		}
+		crashpoint.After(crashpoint.StoreEvents)
 		if err := stream.Send(&pb.AttachRequest{Epoch: epoch, Stored: events[len(events)-1].GetNumber()}); err != nil {
 			return err
 		}

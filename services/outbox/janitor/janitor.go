@@ -10,6 +10,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
@@ -52,9 +53,11 @@ func (j *Janitor) forgetSessions(ctx context.Context) error {
 		if _, err := j.Artifacts.DeleteArtifacts(ctx, &pb.DeleteArtifactsRequest{SessionId: id}); err != nil {
 			return err
 		}
+		crashpoint.Before(crashpoint.ConfirmDelete)
 		if err := j.Store.ConfirmDeleted(ctx, id); err != nil {
 			return err
 		}
+		crashpoint.After(crashpoint.ConfirmDelete)
 	}
 	return err
 }
@@ -71,9 +74,11 @@ func (j *Janitor) settleOutputs(ctx context.Context) error {
 		case err != nil:
 			return err
 		}
+		crashpoint.Before(crashpoint.SettleOutput)
 		if err := j.Store.SettleOutput(ctx, key, output); err != nil {
 			return err
 		}
+		crashpoint.After(crashpoint.SettleOutput)
 	}
 	return err
 }
