@@ -55,7 +55,7 @@ browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
 	CHROMIUM="$(CHROMIUM)" npm --prefix web test --silent -- $(ARGS)
 
 bench: build $(AGENTS_STAMP) $(SDK_STAMP) $(WEB_PACKAGES)
-	@go run ./test/bench
+	@go run ./test/bench $(ARGS)
 
 lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 	$(BUF) lint

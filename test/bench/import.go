@@ -10,9 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -36,8 +34,7 @@ console.log(Buffer.from(blocks.find((b) => b.tool_use_id === call).content).suba
 
 // An importBench is a mesh in a world that has transcripts.
 type importBench struct {
-	api.Clients
-	world     *rig.World
+	*mesh
 	node, sdk string
 }
 
@@ -49,27 +46,17 @@ type imported struct {
 
 // measureImport imports transcripts of 50 and 500 MiB, reads from them, and
 // pages through a long session.
-func measureImport(ctx context.Context) (figures []figure, err error) {
+func measureImport(ctx context.Context, world *rig.World) ([]figure, error) {
 	node, nodeErr := exec.LookPath("node")
 	sdk, sdkErr := rig.Tool("agentsdk/node_modules/@anthropic-ai/claude-agent-sdk/sdk.mjs")
 	if err := errors.Join(nodeErr, sdkErr); err != nil {
 		return nil, err
 	}
-	world, err := newWorld(ctx)
+	m, err := startMesh(ctx, world)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, world.Close()) }()
-	if _, err := world.Up(ctx); err != nil {
-		return nil, err
-	}
-	mesh := rpc.NewMesh(world.Dir())
-	defer mesh.Close()
-	b := &importBench{api.NewClients(mesh), world, node, sdk}
-	if _, err := b.AddProject(ctx, &pb.AddProjectRequest{Directory: world.Project}); err != nil {
-		return nil, err
-	}
-
+	b := &importBench{m, node, sdk}
 	importing, err := b.measureImporting(ctx)
 	if err != nil {
 		return nil, err
@@ -97,7 +84,7 @@ func (b *importBench) measurePaging(ctx context.Context) (paging figure, err err
 			return err
 		}
 	}
-	paging = figure{name: "newest page of 100,000 rows", unit: "ms", baselineName: "the same of 100 rows", target: "1.5×"}
+	paging = figure{name: "newest page of 100,000 rows", unit: "ms", baselineName: "the same of 100 rows", target: times(1.5)}
 	paging.value, paging.baseline, err = compare(pagingRounds, newestPage(long), newestPage(short))
 	return paging, err
 }
@@ -107,12 +94,12 @@ func (b *importBench) measurePaging(ctx context.Context) (paging figure, err err
 func (b *importBench) measureImporting(ctx context.Context) (importing figure, err error) {
 	transcripts := make([]*transcript, importRounds+1)
 	for i := range transcripts {
-		if transcripts[i], err = writeTranscript(b.world, work(50<<20)); err != nil {
+		if transcripts[i], err = writeTranscript(b.World, work(50<<20)); err != nil {
 			return importing, err
 		}
 		defer os.Remove(transcripts[i].path)
 	}
-	importing = figure{name: "import of a 50 MiB transcript", unit: "ms", baselineName: sdkBaseline, target: "below 1×"}
+	importing = figure{name: "import of a 50 MiB transcript", unit: "ms", baselineName: sdkBaseline, target: times(1)}
 	round := -1
 	importing.value, importing.baseline, err = compare(importRounds,
 		func() error { round++; _, err := b.importSession(ctx, transcripts[round]); return err },
@@ -143,15 +130,15 @@ func (b *importBench) measureReads(ctx context.Context) ([]figure, error) {
 		smallReads, largeReads, sdkReads = append(smallReads, inSmall), append(largeReads, inLarge), append(sdkReads, withSDK)
 	}
 	return []figure{
-		{"256 KiB pointer read in 50 MiB", "ms", median(smallReads), median(sdkReads), sdkBaseline, "0.01×"},
-		{"256 KiB pointer read in 500 MiB", "ms", median(largeReads), median(smallReads), "the same in 50 MiB", "flat"},
+		{"256 KiB pointer read in 50 MiB", "ms", median(smallReads), median(sdkReads), sdkBaseline, times(0.01)},
+		{"256 KiB pointer read in 500 MiB", "ms", median(largeReads), median(smallReads), "the same in 50 MiB", times(1.1)},
 	}, nil
 }
 
 // prepare imports a new transcript, and checks that none of it is missing.
 func (b *importBench) prepare(ctx context.Context, converse func(*transcript)) (*transcript, imported, error) {
 	var session imported
-	written, err := writeTranscript(b.world, converse)
+	written, err := writeTranscript(b.World, converse)
 	if err == nil {
 		session.sessionID, err = b.importSession(ctx, written)
 	}
@@ -173,7 +160,7 @@ func (b *importBench) prepare(ctx context.Context, converse func(*transcript)) (
 }
 
 func (b *importBench) importSession(ctx context.Context, t *transcript) (sessionID string, err error) {
-	response, err := b.ImportSession(ctx, &pb.ImportSessionRequest{ProjectDirectory: b.world.Project, Agent: pb.Agent_AGENT_CLAUDE, ThreadId: t.id})
+	response, err := b.ImportSession(ctx, &pb.ImportSessionRequest{ProjectDirectory: b.Project, Agent: pb.Agent_AGENT_CLAUDE, ThreadId: t.id})
 	return response.GetSession().GetId(), err
 }
 
@@ -189,7 +176,7 @@ func (b *importBench) readAnywhere(ctx context.Context, session imported) error 
 
 func (b *importBench) readWithSDK(ctx context.Context, t *transcript) error {
 	length := strconv.Itoa(rangeBytes)
-	printed, err := b.world.Command(ctx, b.node, "--input-type=module", "--eval", sdkRead, b.sdk, t.id, t.longCall, length).CombinedOutput()
+	printed, err := b.Command(ctx, b.node, "--input-type=module", "--eval", sdkRead, b.sdk, t.id, t.longCall, length).CombinedOutput()
 	if err != nil || strings.TrimSpace(string(printed)) != length {
 		return errors.Join(err, fmt.Errorf("the SDK printed %.1000s", printed))
 	}

@@ -4,68 +4,93 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"text/tabwriter"
+	"syscall"
 	"time"
 
 	"github.com/homebase/homebase/test/rig"
 )
 
-// A figure is one line of the table.
-type figure struct {
-	name, unit      string
-	value, baseline float64
-	baselineName    string
-	target          string
+// groupTimeout keeps a group that hangs from costing the others their figures.
+const groupTimeout = 10 * time.Minute
+
+// A group is some figures that are measured in one world.
+type group struct {
+	name    string
+	measure func(context.Context, *rig.World) ([]figure, error)
 }
 
-var groups = []struct {
-	name    string
-	measure func(context.Context) ([]figure, error)
-}{{"mesh", measureMesh}, {"turns", measureTurns}, {"output", measureOutput}, {"files", measureFiles}, {"import", measureImport}, {"web", measureWeb}, {"relay", measureRelay}, {"relay-idle", measureIdleRelay}}
+var groups = []group{
+	{"start", measureStart}, {"idle", measureIdle}, {"memory", measureReturn},
+	{"standin", measureOwnLatency}, {"codex", measureCodexLatency}, {"claude", measureClaudeLatency},
+	{"streams", measureStreams}, {"flood", measureFlood}, {"turns", measureTurns}, {"output", measureOutput},
+	{"files", measureFiles}, {"import", measureImport}, {"web", measureWeb}, {"relay", measureRelay}, {"relay-idle", measureIdleRelay},
+}
 
 func main() {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "FIGURE\tHOMEBASE\tBASELINE\tRATIO\tTARGET\tTHE BASELINE IS")
-	for _, group := range groups {
-		if len(os.Args) > 1 && !slices.Contains(os.Args[1:], group.name) {
-			continue
-		}
-		figures, err := group.measure(context.Background())
+	log.SetFlags(0)
+	if err := run(os.Args[1:]); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(names []string) error {
+	chosen, err := choose(names)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	var figures []figure
+	var failures []error
+	for _, g := range chosen {
+		start := time.Now()
+		measured, err := g.run(ctx)
 		if err != nil {
-			log.Fatal(err)
+			measured, failures = nil, append(failures, fmt.Errorf("the group %s failed: %w", g.name, err))
 		}
-		for _, f := range figures {
-			fmt.Fprintf(table, "%s\t%.4g %s\t%.4g %[3]s\t%.3[5]g\t%s\t%s\n", f.name, f.value, f.unit, f.baseline, f.value/f.baseline, f.target, f.baselineName)
-		}
-	}
-	_ = table.Flush()
-	fmt.Printf("\nMedians, on %s/%s with %d cores and %s.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
-}
-
-func median(samples []float64) float64 { return slices.Sorted(slices.Values(samples))[len(samples)/2] }
-
-// compare times two things in turn, so that both meet the same noise, and returns
-// their medians in milliseconds. The first round only warms up.
-func compare(rounds int, ours, baseline func() error) (value, base float64, err error) {
-	var samples [2][]float64
-	for range rounds + 1 {
-		for i, work := range []func() error{ours, baseline} {
-			start := time.Now()
-			if err := work(); err != nil {
-				return 0, 0, err
-			}
-			samples[i] = append(samples[i], time.Since(start).Seconds()*1000)
+		log.Printf("%s: %d figures in %.0f s", g.name, len(measured), time.Since(start).Seconds())
+		if figures = append(figures, measured...); ctx.Err() != nil {
+			break
 		}
 	}
-	return median(samples[0][1:]), median(samples[1][1:]), nil
+	failures = append(failures, printTable(os.Stdout, figures))
+	fmt.Printf("\nOn %s/%s with %d cores and %s.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	return errors.Join(failures...)
 }
 
-func newWorld(ctx context.Context) (*rig.World, error) {
-	return rig.NewWorld(ctx, filepath.Join(rig.Repository(), "bin", "homebase"), nil)
+func choose(names []string) (chosen []group, _ error) {
+	if len(names) == 0 {
+		return groups, nil
+	}
+	var known []string
+	for _, g := range groups {
+		known = append(known, g.name)
+	}
+	for _, name := range names {
+		i := slices.Index(known, name)
+		if i < 0 {
+			return nil, fmt.Errorf("there is no group %s, only %v", name, known)
+		}
+		chosen = append(chosen, groups[i])
+	}
+	return chosen, nil
+}
+
+func (g group) run(ctx context.Context) (_ []figure, err error) {
+	world, err := rig.NewWorld(ctx, filepath.Join(rig.Repository(), "bin", "homebase"), nil)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = errors.Join(err, world.Close()) }()
+	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
+	defer cancel()
+	return g.measure(ctx, world)
 }

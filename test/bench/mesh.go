@@ -3,167 +3,64 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
-	"syscall"
-	"time"
 
-	"google.golang.org/protobuf/types/known/wrapperspb"
-
+	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/rig"
 )
 
-const (
-	startRuns = 15
-	// settleTime lets start-up garbage be collected before memory is read.
-	settleTime = 3 * time.Second
-)
+// A mesh is a running Homebase with one project, as a client sees it.
+type mesh struct {
+	*rig.World
+	api.Clients
+	status           *pb.GetStatusResponse
+	token, projectID string
+}
 
-// measureMesh compares the mesh with as many bare servers as it has processes.
-func measureMesh(ctx context.Context) (_ []figure, err error) {
-	world, err := newWorld(ctx)
+// startMesh stays connected until the context ends.
+func startMesh(ctx context.Context, world *rig.World) (*mesh, error) {
+	status, err := world.Up(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, world.Close()) }()
-	bare, err := buildBare(ctx, world)
-	if err != nil {
-		return nil, err
-	}
+	conn := rpc.NewMesh(world.Dir())
+	context.AfterFunc(ctx, func() { _ = conn.Close() })
+	m := &mesh{World: world, Clients: api.NewClients(conn), status: status}
+	added, addErr := m.AddProject(ctx, &pb.AddProjectRequest{Directory: world.Project, Trusted: true})
+	m.projectID = added.GetProject().GetId()
+	m.token, err = world.Dir().Token()
+	return m, errors.Join(addErr, err)
+}
 
-	var processes int
-	mesh := func() []*exec.Cmd { return []*exec.Cmd{world.Homebase(ctx, "up", "--no-open", "--listen=127.0.0.1:0")} }
-	meshMemory, err := idleMemory(world, mesh(), func() error {
-		processes = len(world.Processes())
-		// An idle mesh has been used, so what loads on first use counts.
-		return errors.Join(
-			world.Homebase(ctx, "trust").Run(),
-			world.Homebase(ctx, "call", "session.create", fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, world.Project)).Run(),
-		)
-	})
-	if err != nil {
-		return nil, err
-	}
-	floor := func() (servers []*exec.Cmd) {
-		for i := range processes {
-			servers = append(servers, world.Command(ctx, bare, filepath.Join(world.Root, fmt.Sprint("bare", i))))
-		}
-		return servers
-	}
-	floorMemory, err := idleMemory(world, floor(), func() error { return nil })
-	if err != nil {
-		return nil, err
-	}
+func (m *mesh) newSession(ctx context.Context, agent pb.Agent) (id string, err error) {
+	created, err := m.CreateSession(ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Agent: agent})
+	return created.GetSession().GetId(), err
+}
 
-	var meshStarts, floorStarts []float64
-	for range startRuns {
-		meshStart, meshErr := startTime(mesh())
-		floorStart, floorErr := startTime(floor())
-		if err := errors.Join(meshErr, floorErr); err != nil {
+// pids lists the supervisor and the services.
+func (m *mesh) pids() []int {
+	pids := []int{int(m.status.GetPid())}
+	for _, service := range m.status.GetServices() {
+		pids = append(pids, int(service.GetPid()))
+	}
+	return pids
+}
+
+func (m *mesh) peakMemory() (peaks map[string]float64, err error) {
+	peaks = map[string]float64{}
+	for _, service := range m.status.GetServices() {
+		if peaks[service.GetName()], err = readMemory(int(service.GetPid()), "status", "VmHWM"); err != nil {
 			return nil, err
 		}
-		meshStarts, floorStarts = append(meshStarts, meshStart), append(floorStarts, floorStart)
 	}
-	baseline := fmt.Sprint(processes, " bare gRPC and SQLite servers")
-	return []figure{
-		{"start to all healthy", "ms", median(meshStarts), median(floorStarts), baseline, "150 ms"},
-		{"idle memory (PSS)", "MiB", meshMemory, floorMemory, baseline, "90 MiB"},
-	}, nil
+	return peaks, nil
 }
 
-func buildBare(ctx context.Context, world *rig.World) (string, error) {
-	bare := filepath.Join(world.Root, "bare")
-	build := exec.CommandContext(ctx, "go", "build", "-o", bare, "./test/bench/bare")
-	build.Dir, build.Stderr = rig.Repository(), os.Stderr
-	return bare, build.Run()
-}
-
-// whileReady starts programs, calls work once each has printed something, and
-// stops them.
-func whileReady(programs []*exec.Cmd, work func() error) error {
-	var outputs []io.Reader
-	for _, program := range programs {
-		program.Stderr = os.Stderr
-		output, err := program.StdoutPipe()
-		if err == nil {
-			err = program.Start()
-		}
-		if err != nil {
-			return err
-		}
-		defer func() {
-			_ = program.Process.Signal(syscall.SIGTERM)
-			_ = program.Wait()
-		}()
-		outputs = append(outputs, output)
+// growth compares services' peaks after much work with those after less.
+func growth(peaks [2]map[string]float64, less, much string, services ...string) (figures []figure) {
+	for _, name := range services {
+		figures = append(figures, figure{name + " peak RSS after " + much, "MiB", peaks[1][name], peaks[0][name], "the same after " + less, flat})
 	}
-	for _, output := range outputs {
-		if _, err := output.Read(make([]byte, 1)); err != nil {
-			return fmt.Errorf("a program ended before it was ready: %w", err)
-		}
-	}
-	return work()
-}
-
-func startTime(programs []*exec.Cmd) (milliseconds float64, err error) {
-	start := time.Now()
-	err = whileReady(programs, func() error {
-		milliseconds = time.Since(start).Seconds() * 1000
-		return nil
-	})
-	return milliseconds, err
-}
-
-func idleMemory(world *rig.World, programs []*exec.Cmd, use func() error) (mebibytes float64, err error) {
-	err = whileReady(programs, func() error {
-		if err := use(); err != nil {
-			return err
-		}
-		time.Sleep(settleTime)
-		for _, process := range world.Processes() {
-			pss, err := readMemory(process.PID, "smaps_rollup", "Pss")
-			if err != nil {
-				return err
-			}
-			mebibytes += pss
-		}
-		return nil
-	})
-	return mebibytes, err
-}
-
-// readMemory returns a field of a file in /proc, in MiB.
-func readMemory(pid int, file, field string) (float64, error) {
-	content, err := os.ReadFile(fmt.Sprintf("/proc/%d/%s", pid, file))
-	if err != nil {
-		return 0, err
-	}
-	_, value, _ := strings.Cut(string(content), "\n"+field+":")
-	var kibibytes float64
-	_, err = fmt.Sscan(value, &kibibytes)
-	return kibibytes / 1024, err
-}
-
-// withBareReplies gives work a way to get replies of any size from a bare server.
-func withBareReplies(ctx context.Context, world *rig.World, work func(reply func(size int32) error) error) error {
-	bare, err := buildBare(ctx, world)
-	if err != nil {
-		return err
-	}
-	socket := filepath.Join(world.Root, "bare.sock")
-	return whileReady([]*exec.Cmd{world.Command(ctx, bare, socket)}, func() error {
-		conn, err := rpc.Dial(socket)
-		if err != nil {
-			return err
-		}
-		defer conn.Close()
-		return work(func(size int32) error {
-			return conn.Invoke(ctx, "/bare/Reply", wrapperspb.Int32(size), new(wrapperspb.BytesValue))
-		})
-	})
+	return figures
 }

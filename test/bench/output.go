@@ -2,12 +2,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"math/rand/v2"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -26,77 +24,51 @@ type storedLog struct {
 
 // measureOutput reads and searches 1 GiB that a real command printed, and
 // compares the services' peak memory with that after 50 MiB.
-func measureOutput(ctx context.Context) (figures []figure, err error) {
-	world, err := newWorld(ctx)
+func measureOutput(ctx context.Context, world *rig.World) (figures []figure, err error) {
+	m, err := startMesh(ctx, world)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, world.Close()) }()
-	status, err := world.Up(ctx)
-	if err != nil {
-		return nil, err
-	}
-	mesh := rpc.NewMesh(world.Dir())
-	defer mesh.Close()
-
 	var peaks [2]map[string]float64
 	for i, size := range []int{50 << 20, 1 << 30} {
-		log, err := printLog(ctx, world, mesh, size)
+		log, err := m.printLog(ctx, size)
 		if err != nil {
 			return nil, err
 		}
 		if figures, err = log.measure(ctx, world); err != nil {
 			return nil, err
 		}
-		if peaks[i], err = peakMemory(status); err != nil {
+		if peaks[i], err = m.peakMemory(); err != nil {
 			return nil, err
 		}
 	}
-	return append(figures, growth(peaks, "50 MiB", "outbox", "agentbridge", "artifacts")...), nil
+	return append(figures, growth(peaks, "50 MiB", "1 GiB", "outbox", "agentbridge", "artifacts")...), nil
 }
 
-func peakMemory(status *pb.GetStatusResponse) (peaks map[string]float64, err error) {
-	peaks = map[string]float64{}
-	for _, service := range status.GetServices() {
-		if peaks[service.GetName()], err = readMemory(int(service.GetPid()), "status", "VmHWM"); err != nil {
-			return nil, err
-		}
-	}
-	return peaks, nil
-}
-
-// growth compares services' peaks after 1 GiB with those after less.
-func growth(peaks [2]map[string]float64, less string, services ...string) (figures []figure) {
-	for _, name := range services {
-		figures = append(figures, figure{name + " peak RSS after 1 GiB", "MiB", peaks[1][name], peaks[0][name], "the same after " + less, "flat"})
-	}
-	return figures
-}
-
-func printLog(ctx context.Context, world *rig.World, mesh *rpc.Mesh, size int) (*storedLog, error) {
-	if err := writeLog(world, "log", size); err != nil {
+func (m *mesh) printLog(ctx context.Context, size int) (*storedLog, error) {
+	if err := writeLog(m.World, "log", size); err != nil {
 		return nil, err
 	}
 	// Only a failing command of Claude's comes through whole at this size.
-	sessionID, err := runTurn(ctx, world, "claude", "cat log; exit 1")
+	sessionID, err := runTurn(ctx, m.World, "claude", "cat log; exit 1")
 	if err != nil {
 		return nil, err
 	}
-	changes, err := pb.NewTimelineServiceClient(mesh).WatchRows(ctx, &pb.WatchRowsRequest{AppSessionId: sessionID})
+	changes, err := m.WatchRows(ctx, &pb.WatchRowsRequest{AppSessionId: sessionID})
 	for err == nil {
 		var change *pb.WatchRowsResponse
 		change, err = changes.Recv()
 		if output := change.GetUpsert().GetCommand().GetCommandOutput(); output.GetArtifact().GetSourceIncomplete() {
 			return nil, fmt.Errorf("the log was not stored whole: %v", output)
 		} else if output.GetArtifact().GetComplete() {
-			return &storedLog{pb.NewOutputServiceClient(mesh), sessionID, output}, nil
+			return &storedLog{m, sessionID, output}, nil
 		}
 	}
 	return nil, err
 }
 
 func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, error) {
-	read := figure{name: "256 KiB read within 1 GiB", unit: "ms", baselineName: "a bare gRPC reply of that size", target: "4×"}
+	read := figure{name: "256 KiB read within 1 GiB", unit: "ms", baselineName: "a bare gRPC reply of that size", target: times(4)}
 	err := withBareReplies(ctx, world, func(reply func(size int32) error) (err error) {
 		read.value, read.baseline, err = compare(readRounds, func() error { return l.readAnywhere(ctx) }, func() error { return reply(rangeBytes) })
 		return err
@@ -114,7 +86,7 @@ func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, er
 		if err != nil {
 			return nil, err
 		}
-		figures = append(figures, figure{fmt.Sprintf("search of 1 GiB for %q", query), "ms", ours, base, "grep -F", "1.5×"})
+		figures = append(figures, figure{fmt.Sprintf("search of 1 GiB for %q", query), "ms", ours, base, "grep -F", times(1.5)})
 	}
 	return figures, nil
 }

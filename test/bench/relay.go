@@ -25,13 +25,8 @@ const (
 type caller func(method, params string) ([]byte, error)
 
 // measureRelay compares a paired device with a client on the gateway's WebSocket.
-func measureRelay(ctx context.Context) (_ []figure, err error) {
-	world, err := newWorld(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, world.Close()) }()
-	status, err := world.Up(ctx)
+func measureRelay(ctx context.Context, world *rig.World) ([]figure, error) {
+	m, err := startMesh(ctx, world)
 	if err != nil {
 		return nil, err
 	}
@@ -45,20 +40,18 @@ func measureRelay(ctx context.Context) (_ []figure, err error) {
 		return nil, err
 	}
 	defer device.Close()
-	token, err := world.Dir().Token()
+	direct, err := m.dial(ctx)
 	if err != nil {
 		return nil, err
 	}
-	socket, _, err := websocket.Dial(ctx, status.GetUrl()+"/rpc", &websocket.DialOptions{Subprotocols: []string{token}}) //nolint:bodyclose // Dial closes it.
-	if err != nil {
+	if err := writeLog(world, "log", relayedBytes); err != nil {
 		return nil, err
 	}
-	defer socket.CloseNow()
-	if err := errors.Join(world.Homebase(ctx, "project").Run(), writeLog(world, "download", relayedBytes)); err != nil {
-		return nil, err
-	}
-	relayed := func(method, params string) ([]byte, error) { return device.Exchange(ctx, method, "", []byte(params)) }
-	return compareCallers(world.Project, relayed, callerOn(ctx, socket))
+	return compareCallers(world.Project, callerThrough(ctx, device), callerOn(ctx, direct.Conn))
+}
+
+func callerThrough(ctx context.Context, device *remote.Conn) caller {
+	return func(method, params string) ([]byte, error) { return device.Exchange(ctx, method, "", []byte(params)) }
 }
 
 // pairDevice goes around the relay's tap, which would be one more hop.
@@ -82,7 +75,6 @@ func pairDevice(ctx context.Context, world *rig.World, relay *rig.Relay) (*remot
 
 // callerOn reuses one buffer, so that the baseline is as quick as a client can be.
 func callerOn(ctx context.Context, socket *websocket.Conn) caller {
-	socket.SetReadLimit(-1)
 	var response bytes.Buffer
 	return func(method, params string) ([]byte, error) {
 		if err := socket.Write(ctx, websocket.MessageText, fmt.Appendf(nil, `{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`, method, params)); err != nil {
@@ -96,6 +88,16 @@ func callerOn(ctx context.Context, socket *websocket.Conn) caller {
 	}
 }
 
+func (call caller) download(project string, size int) func() error {
+	return inBlocks(size, func(offset int) error {
+		response, err := call("files.readBinary", fmt.Sprintf(`{"projectDirectory":%q,"path":"log","offset":%d}`, project, offset))
+		if err == nil && len(response) < blockBytes {
+			return fmt.Errorf("a block came as %.200s", response)
+		}
+		return err
+	})
+}
+
 func compareCallers(project string, relayed, direct caller) ([]figure, error) {
 	small := func(call caller) func() error {
 		return func() error {
@@ -106,22 +108,11 @@ func compareCallers(project string, relayed, direct caller) ([]figure, error) {
 			return err
 		}
 	}
-	download := func(call caller) func() error {
-		return func() error {
-			for offset := 0; offset < relayedBytes; offset += blockBytes {
-				response, err := call("files.readBinary", fmt.Sprintf(`{"projectDirectory":%q,"path":"download","offset":%d}`, project, offset))
-				if err != nil || len(response) < blockBytes {
-					return errors.Join(err, fmt.Errorf("a block came as %.200s", response))
-				}
-			}
-			return nil
-		}
-	}
 	const baseline, mebibytes = "the same on the gateway's WebSocket", relayedBytes >> 20
 	call, directCall, callErr := compare(smallCallRounds, small(relayed), small(direct))
-	took, directTook, downloadErr := compare(relayedRounds, download(relayed), download(direct))
+	took, directTook, downloadErr := compare(relayedRounds, relayed.download(project, relayedBytes), direct.download(project, relayedBytes))
 	return []figure{
-		{"a small call through a relay", "ms", call, directCall, baseline, "4×"},
-		{"a download through a relay", "MiB/s", mebibytes / took * 1000, mebibytes / directTook * 1000, baseline, "0.4× or more"},
+		{"a small call through a relay", "ms", call, directCall, baseline, times(4)},
+		{"a download through a relay", "MiB/s", mebibytes / took * 1000, mebibytes / directTook * 1000, baseline, atLeastTimes(0.4)},
 	}, errors.Join(callErr, downloadErr)
 }

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -36,12 +34,7 @@ type hub struct {
 
 type hubCosts struct{ kibPerLink, microsPerHeartbeat, smallFrames, mebibytes float64 }
 
-func measureIdleRelay(ctx context.Context) (_ []figure, err error) {
-	world, err := newWorld(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, world.Close()) }()
+func measureIdleRelay(ctx context.Context, world *rig.World) ([]figure, error) {
 	ours, err := relayCosts(ctx, world)
 	if err != nil {
 		return nil, err
@@ -49,10 +42,10 @@ func measureIdleRelay(ctx context.Context) (_ []figure, err error) {
 	bare, err := bareSocketCosts(ctx, world)
 	const baseline = "a bare WebSocket server that pings and echoes"
 	return []figure{
-		{"relay: memory of each of 10,000 idle links (RSS)", "KiB", ours.kibPerLink, bare.kibPerLink, baseline, "40 KiB"},
-		{"relay: CPU for each link's heartbeat", "µs", ours.microsPerHeartbeat, bare.microsPerHeartbeat, baseline, ""},
-		{"relay: 256-byte frames per CPU second", "thousand", ours.smallFrames / 1000, bare.smallFrames / 1000, baseline, ""},
-		{"relay: 64 KiB frames, per CPU second", "MiB", ours.mebibytes, bare.mebibytes, baseline, ""},
+		{"relay: memory of each of 10,000 idle links (RSS)", "KiB", ours.kibPerLink, bare.kibPerLink, baseline, atMost(40, "KiB")},
+		{"relay: CPU for each link's heartbeat", "µs", ours.microsPerHeartbeat, bare.microsPerHeartbeat, baseline, target{}},
+		{"relay: 256-byte frames per CPU second", "thousand", ours.smallFrames / 1000, bare.smallFrames / 1000, baseline, target{}},
+		{"relay: 64 KiB frames, per CPU second", "MiB", ours.mebibytes, bare.mebibytes, baseline, target{}},
 	}, err
 }
 
@@ -217,12 +210,10 @@ func shuttleThroughRelay(links []*devicelink.Client, bodyBytes int) (func() erro
 }
 
 func bareSocketCosts(ctx context.Context, world *rig.World) (hubCosts, error) {
-	program := filepath.Join(world.Root, "baresocket")
-	build := exec.CommandContext(ctx, "go", "build", "-o", program, "./test/bench/baresocket")
-	build.Dir, build.Stderr = rig.Repository(), os.Stderr
+	program, buildErr := build(ctx, world, "baresocket")
 	server := world.Command(ctx, program)
 	output, err := server.StdoutPipe()
-	if err := errors.Join(err, build.Run(), server.Start()); err != nil {
+	if err := errors.Join(buildErr, err, server.Start()); err != nil {
 		return hubCosts{}, err
 	}
 	defer func() { _, _ = server.Process.Kill(), server.Wait() }()

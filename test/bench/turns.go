@@ -2,14 +2,11 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 
@@ -47,12 +44,7 @@ func runTurn(ctx context.Context, world *rig.World, agent, command string) (sess
 
 // measureTurns compares a turn that prints 50 MiB with the same turn when a
 // client drives the agent itself and throws all output away.
-func measureTurns(ctx context.Context) (figures []figure, err error) {
-	world, err := newWorld(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, world.Close()) }()
+func measureTurns(ctx context.Context, world *rig.World) (figures []figure, err error) {
 	if _, err := world.Up(ctx); err != nil {
 		return nil, err
 	}
@@ -81,7 +73,7 @@ func measureTurns(ctx context.Context) (figures []figure, err error) {
 		if err != nil {
 			return nil, err
 		}
-		figures = append(figures, figure{agent + " turn that prints 50 MiB", "ms", ours, base, "the agent driven directly", "baseline + 1000 ms"})
+		figures = append(figures, figure{agent + " turn that prints 50 MiB", "ms", ours, base, "the agent driven directly", moreBy(1000, "ms")})
 	}
 	return figures, nil
 }
@@ -112,34 +104,4 @@ func claudeTurn(ctx context.Context, world *rig.World, prompt string) error {
 	defer func() { go claude.close() }() // Homebase does not wait for the exit either.
 	_, err = claude.exchange(fmt.Sprintf(`{"type":"user","message":{"role":"user","content":%q}}`, prompt), `"type":"result"`)
 	return err
-}
-
-// A driver is the least that a client of an agent can be.
-type driver struct {
-	command *exec.Cmd
-	input   io.WriteCloser
-	output  *bufio.Reader
-}
-
-func drive(command *exec.Cmd) (*driver, error) {
-	input, inputErr := command.StdinPipe()
-	output, outputErr := command.StdoutPipe()
-	if err := errors.Join(inputErr, outputErr); err != nil {
-		return nil, err
-	}
-	return &driver{command, input, bufio.NewReaderSize(output, 64<<10)}, command.Start()
-}
-
-// exchange sends a line and returns the first that contains a marker.
-func (d *driver) exchange(line, marker string) (reply []byte, err error) {
-	_, err = fmt.Fprintln(d.input, line)
-	for err == nil && !bytes.Contains(reply, []byte(marker)) {
-		reply, err = d.output.ReadBytes('\n')
-	}
-	return reply, err
-}
-
-func (d *driver) close() {
-	_ = d.input.Close()
-	_ = d.command.Wait()
 }

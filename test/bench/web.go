@@ -11,9 +11,6 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/homebase/homebase/api"
-	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -24,26 +21,17 @@ const (
 )
 
 // measureWeb opens a long session and a short one in Chromium.
-func measureWeb(ctx context.Context) (figures []figure, err error) {
+func measureWeb(ctx context.Context, world *rig.World) ([]figure, error) {
 	chromium, err := exec.LookPath("chromium")
 	if err != nil {
 		log.Print("The group web needs chromium on PATH, and is left out.")
 		return nil, nil
 	}
-	world, err := newWorld(ctx)
+	m, err := startMesh(ctx, world)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = errors.Join(err, world.Close()) }()
-	if _, err := world.Up(ctx); err != nil {
-		return nil, err
-	}
-	mesh := rpc.NewMesh(world.Dir())
-	defer mesh.Close()
-	b := &importBench{Clients: api.NewClients(mesh), world: world}
-	if _, err := b.AddProject(ctx, &pb.AddProjectRequest{Directory: world.Project}); err != nil {
-		return nil, err
-	}
+	b := &importBench{mesh: m}
 	_, long, longErr := b.prepare(ctx, chat(100_000))
 	_, short, shortErr := b.prepare(ctx, chat(pageRows))
 	link, linkErr := world.Command(ctx, world.Binary, "open", "--no-open", "--json").Output()
@@ -63,8 +51,8 @@ func measureWeb(ctx context.Context) (figures []figure, err error) {
 		return nil, err
 	}
 	return []figure{
-		{"page load of 100,000 rows", "ms", median(measured.Long), median(measured.Short), "the same of 100 rows", "1.5×"},
-		{"a session's gzipped JS", "KiB", measured.ScriptBytes / 1024, smallestPeerKiB, "OpenCode 1.19.5, not from this run", "200 KiB"},
+		{"page load of 100,000 rows", "ms", median(measured.Long), median(measured.Short), "the same of 100 rows", times(1.5)},
+		{"a session's gzipped JS", "KiB", measured.ScriptBytes / 1024, smallestPeerKiB, "OpenCode 1.19.5, not from this run", atMost(200, "KiB")},
 	}, nil
 }
 

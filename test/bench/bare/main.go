@@ -1,6 +1,7 @@
 // Bare is the least that a service can be: an open SQLite database and a gRPC
-// server that has answered one health check. It then prints a line, and
-// answers any other call with as many bytes from memory as it asks for.
+// server that has answered one health check. It then prints a line, repeats the
+// check as often as the supervisor does, and answers any other call with as many
+// bytes from memory as it asks for.
 package main
 
 import (
@@ -12,6 +13,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"time"
 
 	_ "github.com/mattn/go-sqlite3"
 	"google.golang.org/grpc"
@@ -20,6 +22,8 @@ import (
 	"google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 )
+
+const probeInterval = 5 * time.Second
 
 func main() { log.Fatal(serve(context.Background(), os.Args[1])) }
 
@@ -49,9 +53,20 @@ func serve(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	if _, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, new(grpc_health_v1.HealthCheckRequest)); err != nil {
+	probe := func() error {
+		_, err := grpc_health_v1.NewHealthClient(conn).Check(ctx, new(grpc_health_v1.HealthCheckRequest))
+		return err
+	}
+	if err := probe(); err != nil {
 		return err
 	}
 	fmt.Println("ready")
-	return <-stopped
+	for err == nil {
+		select {
+		case <-time.After(probeInterval):
+			err = probe()
+		case err = <-stopped:
+		}
+	}
+	return err
 }
