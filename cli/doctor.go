@@ -18,6 +18,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check the mesh and the agents, and say what mends each problem", Args: cobra.NoArgs,
 		Long: "Check the mesh, and each agent under each profile, and say what mends each problem.\n" +
 			"It exits 0 if every service is healthy and at least one agent is ready.",
+		PreRunE: a.checkDatabases,
 		RunE: a.connected(func(ctx context.Context, c *client, _ []string) error {
 			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
 			if err != nil {

@@ -31,6 +31,9 @@ import (
 )
 
 const (
+	database      = "gateway.db"
+	relayDatabase = "hosted-relay.db"
+
 	headerTimeout = 10 * time.Second
 	idleTimeout   = 2 * time.Minute
 )
@@ -42,13 +45,18 @@ var schema embed.FS
 // a tunnel and no server. It calls ready with the account's token.
 type RelayFunc func(ctx context.Context, database string, listener net.Listener, ready func(enrolment string)) error
 
+// Check reads all of the gateway's database, and has that of its relay read.
+func Check(ctx context.Context, dir home.Dir, checkRelay func(ctx context.Context, database string) error) error {
+	return errors.Join(sqlite.Check(ctx, dir.Data(database), schema), checkRelay(ctx, dir.Data(relayDatabase)))
+}
+
 // Serve runs the gateway until the context ends.
 func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay RelayFunc) error {
 	token, err := dir.Token()
 	if err != nil {
 		return err
 	}
-	db, err := sqlite.Open(ctx, dir.Data("gateway.db"), schema)
+	db, err := sqlite.Open(ctx, dir.Data(database), schema)
 	if err != nil {
 		return err
 	}
@@ -57,7 +65,7 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 	defer mesh.Close()
 
 	keeper := link.NewKeeper(db, func(ctx context.Context, listener net.Listener, ready func(string)) error {
-		return relay(ctx, dir.Data("hosted-relay.db"), listener, ready)
+		return relay(ctx, dir.Data(relayDatabase), listener, ready)
 	})
 	gate := admission.NewGate(loggedConn{mesh}, db, keeper.Match)
 	handler, err := newHandler(ctx, gate, guard{token, signin.Of(dir)})

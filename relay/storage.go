@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/relay/postgres"
 	"github.com/homebase/homebase/relay/store"
 )
@@ -30,4 +31,9 @@ func (s Storage) Open(ctx context.Context) (*store.Store, error) {
 		return nil, err
 	}
 	return store.OpenSQLite(ctx, s.SQLite)
+}
+
+// CheckDatabase reports whether a relay's SQLite file is damaged or too new.
+func CheckDatabase(ctx context.Context, path string) error {
+	return sqlite.Check(ctx, path, store.Schema)
 }

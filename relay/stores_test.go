@@ -6,6 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/relay"
 	"github.com/homebase/homebase/test/expect"
@@ -30,6 +32,16 @@ func testPostgresRestarts(s *site, postgres *stores.Server) {
 	postgres.Start()
 	s.awaitHealth(http.StatusOK)
 	expect.Eventually(s, "a hello to be taken", func() bool { return s.refused(device.pass, "") == "" })
+}
+
+func testNewerSchemaIsRefused(t *testing.T, storage relay.Storage) {
+	conn, err := pgconn.Connect(t.Context(), storage.Postgres)
+	expect.NoError(t, err)
+	defer conn.Close(t.Context())
+	expect.NoError(t, conn.Exec(t.Context(), `INSERT INTO migrations VALUES ('newer')`).Close())
+	_, err = storage.Open(t.Context())
+	expect.NoError(t, conn.Exec(t.Context(), `DELETE FROM migrations WHERE name = 'newer'`).Close())
+	expect.Equal(t, "reason", expect.Reason(nil, err), "DATABASE_TOO_NEW")
 }
 
 func testRedisLosesThings(s *site, redis *stores.Server) {

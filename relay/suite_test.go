@@ -84,7 +84,8 @@ func TestManyNodes(t *testing.T) {
 	}
 	expect.NoError(t, firstStarts.Wait())
 
-	// Not parallel, so it is over before the others begin.
+	// Not parallel, so they are over before the others begin.
+	t.Run("a newer schema", func(t *testing.T) { testNewerSchemaIsRefused(t, storage) })
 	t.Run("PostgreSQL restarts", func(t *testing.T) { testPostgresRestarts(&site{T: t, storage: storage, timers: patient()}, postgres) })
 	t.Run("Redis loses things", func(t *testing.T) {
 		t.Parallel()

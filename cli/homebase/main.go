@@ -20,17 +20,21 @@ import (
 
 func main() {
 	os.Exit(cli.Main([]supervisor.Service{
-		{Name: "outbox", Serve: socketOnly(outbox.Serve)},
+		{Name: "outbox", Serve: socketOnly(outbox.Serve), Check: outbox.Check},
 		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},
-		{Name: "artifacts", Serve: socketOnly(artifacts.Serve)},
-		{Name: "files", Serve: socketOnly(files.Serve)},
+		{Name: "artifacts", Serve: socketOnly(artifacts.Serve), Check: artifacts.Check},
+		{Name: "files", Serve: socketOnly(files.Serve), Check: files.Check},
 		{Name: "preview", Serve: socketOnly(preview.Serve)},
-		{Name: "gateway", Serve: serveGateway, Public: true},
+		{Name: "gateway", Serve: serveGateway, Check: checkGateway, Public: true},
 	}))
 }
 
 func serveGateway(ctx context.Context, dir home.Dir, socket, port net.Listener) error {
 	return gateway.Serve(ctx, dir, socket, port, relay.Embedded)
+}
+
+func checkGateway(ctx context.Context, dir home.Dir) error {
+	return gateway.Check(ctx, dir, relay.CheckDatabase)
 }
 
 func socketOnly(serve func(context.Context, home.Dir, net.Listener) error) supervisor.ServeFunc {

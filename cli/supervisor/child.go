@@ -27,6 +27,8 @@ import (
 const (
 	stopTimeout   = 8 * time.Second
 	statusTimeout = time.Second
+	// firstStartTimeout leaves time to check, back up and migrate a large database.
+	firstStartTimeout = 10 * time.Minute
 )
 
 // launch is what every child is started with.
@@ -119,6 +121,11 @@ func (c *child) runOnce(ctx context.Context) error {
 	watching, stopWatching := context.WithCancel(ctx)
 	defer stopWatching()
 	go func() {
+		if c.restarts.Load() == 0 {
+			starting, cancel := context.WithTimeout(watching, firstStartTimeout)
+			_ = c.probe(starting)
+			cancel()
+		}
 		if awaitHang(watching, c.probe) {
 			slog.ErrorContext(ctx, "service hangs", "service", c.Name)
 			_ = command.Process.Kill()

@@ -37,6 +37,8 @@ type ServeFunc func(ctx context.Context, dir home.Dir, socket, port net.Listener
 type Service struct {
 	Name  string
 	Serve ServeFunc
+	// Check reads all of the service's databases, if it has any, whether or not it runs.
+	Check func(ctx context.Context, dir home.Dir) error
 	// Public services get the loopback port.
 	Public bool
 	// StopsFirst is for a service that needs the others in order to stop cleanly.

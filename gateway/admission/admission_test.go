@@ -130,7 +130,9 @@ func TestSlots(t *testing.T) {
 
 func TestEachCallerHasItsOwnBoundOnStreams(t *testing.T) {
 	run(t, func(t *testing.T, f *fixture) {
-		watch := func(ctx context.Context) string { return expect.Reason(f.WatchSessions(ctx, new(pb.WatchSessionsRequest))) }
+		watch := func(ctx context.Context) string {
+			return expect.Reason(f.WatchSessions(ctx, new(pb.WatchSessionsRequest)))
+		}
 		open, closeAll := context.WithCancel(f.as("phone", ""))
 		for range 1024 {
 			expect.Equal(t, "a stream", watch(open), "")

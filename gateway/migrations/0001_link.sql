@@ -1,4 +1,3 @@
--- +goose Up
 
 -- One row, while this computer has a relay.
 CREATE TABLE link (

@@ -1,4 +1,3 @@
--- +goose Up
 
 -- The VAPID key, once a browser has asked for it.
 CREATE TABLE push_key (

@@ -26,6 +26,9 @@ const (
 		SELECT pg_advisory_xact_lock(7419)`
 )
 
+var errTooNew = fault.Internal.Because("DATABASE_TOO_NEW",
+	"The PostgreSQL database was migrated by a newer version of Homebase, and was left as it is. Run that version on this node too.")
+
 type database struct{ pool *puddle.Pool[*pgconn.PgConn] }
 
 // Open connects and migrates. Any number of nodes may do so at once.
@@ -49,6 +52,9 @@ func Open(ctx context.Context, url string) (*store.Store, error) {
 	db := database{pool}
 	if err := db.use(ctx, func(conn *pgconn.PgConn) error { return migrate(ctx, conn) }); err != nil {
 		pool.Close()
+		if errors.Is(err, errTooNew) {
+			return nil, err
+		}
 		return nil, fault.Unavailable.New("PostgreSQL cannot be used: %v.", err)
 	}
 	return store.New(db), nil
@@ -65,7 +71,7 @@ func migrate(ctx context.Context, conn *pgconn.PgConn) error {
 		}
 		names, _ := fs.Glob(store.Schema, "migrations/*.sql") // The pattern is sound.
 		if len(applied) > len(names) {
-			return errors.New("it was written by a newer version of Homebase")
+			return errTooNew
 		}
 		for _, name := range names[len(applied):] {
 			script, _ := store.Schema.ReadFile(name) // It is embedded.

@@ -17,6 +17,13 @@ import (
 	"github.com/homebase/homebase/services/artifacts/store"
 )
 
+const database = "artifacts.db"
+
+// Check reads all of the service's database.
+func Check(ctx context.Context, dir home.Dir) error {
+	return store.Check(ctx, dir.Data(database))
+}
+
 // Serve runs the service until the context ends.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	limits := store.Limits{MaxOutputBytes: 1 << 30, MinFreeBytes: 1 << 30}
@@ -29,7 +36,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 			*limit = int64(size)
 		}
 	}
-	outputs, err := store.Open(ctx, dir.Data("artifacts.db"), dir.Data("outputs"), dir.Attachments(), limits)
+	outputs, err := store.Open(ctx, dir.Data(database), dir.Data("outputs"), dir.Attachments(), limits)
 	if err != nil {
 		return err
 	}

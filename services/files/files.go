@@ -22,9 +22,16 @@ import (
 //go:embed migrations
 var schema embed.FS
 
+const database = "files.db"
+
+// Check reads all of the service's database.
+func Check(ctx context.Context, dir home.Dir) error {
+	return sqlite.Check(ctx, dir.Data(database), schema)
+}
+
 // Serve runs the service until the context ends.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
-	db, err := sqlite.Open(ctx, dir.Data("files.db"), schema)
+	db, err := sqlite.Open(ctx, dir.Data(database), schema)
 	if err != nil {
 		return err
 	}

@@ -26,9 +26,16 @@ const (
 	listScanTimeout  = time.Second
 )
 
+const database = "appdata.db"
+
+// Check reads all of the service's database.
+func Check(ctx context.Context, dir home.Dir) error {
+	return store.Check(ctx, dir.Data(database))
+}
+
 // Serve runs the service until the context ends.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
-	db, err := store.Open(ctx, dir.Data("appdata.db"))
+	db, err := store.Open(ctx, dir.Data(database))
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,5 @@
 -- SQLite and PostgreSQL both run this. Ids and hashes are in hex, times in Unix milliseconds.
 
--- +goose Up
 CREATE TABLE accounts (
   id         TEXT PRIMARY KEY,
   name       TEXT NOT NULL UNIQUE,

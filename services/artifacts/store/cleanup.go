@@ -109,6 +109,11 @@ func (s *Store) removeStrays(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	// What is older than the catalogue belongs to one that was lost, and may be restored.
+	created, err := s.db.Created(ctx)
+	if err != nil {
+		return err
+	}
 	listed := make(map[string]bool, len(names))
 	for _, name := range names {
 		listed[name] = true
@@ -119,7 +124,7 @@ func (s *Store) removeStrays(ctx context.Context) error {
 		stray := extension == stagingExtension
 		if (extension == outputExtension || extension == endsExtension) && !listed[strings.TrimSuffix(file.Name(), extension)] {
 			info, err := file.Info()
-			stray = err == nil && time.Since(info.ModTime()) > unlistedGrace
+			stray = err == nil && time.Since(info.ModTime()) > unlistedGrace && info.ModTime().After(created.Add(time.Second))
 		}
 		if stray {
 			err = errors.Join(err, os.Remove(filepath.Join(s.folder, file.Name())))

@@ -34,6 +34,9 @@ type Store struct {
 	uploading sync.Mutex
 }
 
+// Check reports whether the database at a path is damaged or too new.
+func Check(ctx context.Context, path string) error { return sqlite.Check(ctx, path, schema) }
+
 // Open opens or creates a store, and clears up after any crash.
 func Open(ctx context.Context, catalogue, folder, attachments string, limits Limits) (*Store, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {

@@ -203,6 +203,12 @@ func TestSweep(t *testing.T) {
 	// As after a crash between deleting a session's rows and its files.
 	expect.NoError(t, f.db.Write(t.Context(), func(tx *sqlite.Tx) error { return tx.Exec(`INSERT INTO doomed_files VALUES ('doomed')`) }))
 	f.restart()
+	expect.Equal(t, "beside a catalogue that is newer", f.files(), []string{listed, "new.output", "old.ends", "old.output", "old.txt"})
+
+	expect.NoError(t, f.db.Write(t.Context(), func(tx *sqlite.Tx) error {
+		return tx.Exec(`UPDATE goose_db_version SET tstamp = datetime('now', '-1 day')`)
+	}))
+	f.restart()
 	expect.Equal(t, "files", f.files(), []string{listed, "new.output", "old.txt"})
 }
 

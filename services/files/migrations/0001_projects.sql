@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE projects (
     id        TEXT PRIMARY KEY,
     directory TEXT NOT NULL UNIQUE,

@@ -27,6 +27,9 @@ type Store struct {
 	queues, chores broadcast.Hub[struct{}]
 }
 
+// Check reports whether the database at a path is damaged or too new.
+func Check(ctx context.Context, path string) error { return sqlite.Check(ctx, path, schema) }
+
 // Open opens or creates a store.
 func Open(ctx context.Context, path string) (*Store, error) {
 	db, err := sqlite.Open(ctx, path, schema)

@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE outputs (
     run_id             TEXT NOT NULL,
     command_id         TEXT NOT NULL,

@@ -1,4 +1,3 @@
--- +goose Up
 CREATE TABLE attachments (
     id         TEXT PRIMARY KEY,
     session_id TEXT NOT NULL,

@@ -1,2 +1,1 @@
--- +goose Up
 ALTER TABLE outputs ADD COLUMN title TEXT NOT NULL DEFAULT '';

@@ -1,4 +1,3 @@
--- +goose Up
 -- Enums hold the numbers in api/homebase/v1, and times are Unix microseconds.
 
 -- An agent's default profile has the empty name, and no row.
@@ -144,11 +143,9 @@ CREATE TABLE open_outputs (
 
 -- Finished messages. A docid is its row's number.
 CREATE VIRTUAL TABLE spoken USING fts4 (text, tokenize=unicode61 "remove_diacritics=2");
--- +goose StatementBegin
 CREATE TRIGGER unspeak AFTER DELETE ON timeline_rows BEGIN
     DELETE FROM spoken WHERE docid = old.number;
 END;
--- +goose StatementEnd
 
 -- One row: how far agentbridge's events are stored. Every open run belongs to
 -- this epoch.

@@ -1,0 +1,26 @@
+package cli
+
+import (
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// checkDatabases needs no mesh, since a damaged database keeps one from starting.
+func (a *app) checkDatabases(command *cobra.Command, _ []string) error {
+	if a.remote != "" {
+		return nil
+	}
+	var problems []error
+	for _, service := range a.services {
+		if service.Check != nil {
+			problems = append(problems, service.Check(command.Context(), a.dir))
+		}
+	}
+	if all := errors.Join(problems...); all != nil {
+		return fault.Internal.Because(fault.From(all).Reason, "%v", all)
+	}
+	return nil
+}

@@ -1,0 +1,128 @@
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+// keptBackups is how many copies of one database there may be.
+const keptBackups = 2
+
+// Every release looks for its version in this table, so its name and shape are fixed.
+const createVersions = `
+	CREATE TABLE IF NOT EXISTS goose_db_version (
+		id INTEGER PRIMARY KEY AUTOINCREMENT, version_id INTEGER NOT NULL, is_applied INTEGER NOT NULL, tstamp TIMESTAMP DEFAULT (datetime('now')))`
+
+// migrations lists the scripts in order. A version is a number of them.
+func migrations(schema fs.FS) []string {
+	names, _ := fs.Glob(schema, "migrations/*.sql") // The pattern is sound.
+	return names
+}
+
+func storedVersion(tx *Tx) (int, error) {
+	if tables, err := Value[int](tx.QueryRow(`SELECT count(*) FROM sqlite_schema`)); tables == 0 {
+		return 0, err
+	}
+	return Value[int](tx.QueryRow(`SELECT coalesce(max(version_id), 0) FROM goose_db_version`))
+}
+
+// migrate applies all that is missing in one transaction, so a failure leaves a
+// database that the previous version still opens.
+func migrate(tx *Tx, schema fs.FS) error {
+	if err := tx.Exec(createVersions); err != nil {
+		return err
+	}
+	version, err := storedVersion(tx) // Another process may have been quicker.
+	if err != nil {
+		return err
+	}
+	for names := migrations(schema); version < len(names); version++ {
+		script, err := fs.ReadFile(schema, names[version])
+		if err == nil {
+			err = tx.Exec(string(script))
+		}
+		if err == nil {
+			err = tx.Exec(`INSERT INTO goose_db_version (version_id, is_applied) VALUES (?, 1)`, version+1)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", names[version], err)
+		}
+	}
+	return nil
+}
+
+// Created returns when the database was made, to the second.
+func (db *DB) Created(ctx context.Context) (time.Time, error) {
+	seconds, err := Value[int64](db.QueryRow(ctx, `SELECT unixepoch(min(tstamp)) FROM goose_db_version`))
+	return time.Unix(seconds, 0), err
+}
+
+func backupFolder(path string) string { return filepath.Join(filepath.Dir(path), "backups") }
+
+// backUp copies one snapshot to backups/NAME.VERSION, and drops the oldest copies.
+func backUp(ctx context.Context, source *sql.DB, path string, version int) error {
+	folder := backupFolder(path)
+	named := func(suffix any) string { return filepath.Join(folder, fmt.Sprint(filepath.Base(path), ".", suffix)) }
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	partial, err := os.OpenFile(named("partial"), os.O_RDWR|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial.Name())
+	if err := errors.Join(copyPages(ctx, source, partial.Name()), partial.Sync(), partial.Close()); err != nil {
+		return err
+	}
+	if err := os.Rename(partial.Name(), named(version)); err != nil {
+		return err
+	}
+	for kept := 0; version > 0; version-- {
+		if _, err := os.Stat(named(version)); err == nil {
+			if kept++; kept > keptBackups {
+				_ = os.Remove(named(version)) // The next backup tries again.
+			}
+		}
+	}
+	entries, err := os.Open(folder)
+	if err != nil {
+		return err
+	}
+	return errors.Join(entries.Sync(), entries.Close())
+}
+
+// copyPages keeps every row's number, which VACUUM INTO does not promise.
+func copyPages(ctx context.Context, source *sql.DB, path string) error {
+	target := pool(path, "_journal_mode=OFF&_synchronous=OFF", 1)
+	defer target.Close()
+	return withDriver(ctx, source, func(from *sqlite3.SQLiteConn) error {
+		return withDriver(ctx, target, func(to *sqlite3.SQLiteConn) error {
+			backup, err := to.Backup("main", from, "main")
+			if err != nil {
+				return err
+			}
+			done, err := backup.Step(-1)
+			if err == nil && !done {
+				err = sqlite3.ErrBusy
+			}
+			return errors.Join(err, backup.Finish())
+		})
+	})
+}
+
+func withDriver(ctx context.Context, conns *sql.DB, use func(*sqlite3.SQLiteConn) error) error {
+	conn, err := conns.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Raw(func(driver any) error { return use(driver.(*sqlite3.SQLiteConn)) })
+}
