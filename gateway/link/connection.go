@@ -179,7 +179,7 @@ func (c *connection) ask(ctx context.Context, compose func() (devicelink.Signal,
 				continue
 			}
 			if answer.Error != nil {
-				return unreachable("The relay refused this computer's devices: " + answer.Error.Message)
+				return unreachable("This computer's devices were refused. " + answer.Err().Error())
 			}
 			return nil
 		case <-c.ended:

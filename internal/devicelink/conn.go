@@ -80,7 +80,7 @@ func (c *Conn) Receive() (message Message, err error) {
 	case kind == websocket.MessageBinary && content.Len() >= len(ID{}):
 		message.Frame, c.spare = c.spare[:0], nil
 		message.Frame = append(message.Frame, content.Bytes()...)
-	case kind == websocket.MessageBinary, json.Unmarshal(content.Bytes(), &message.Signal) != nil:
+	case kind == websocket.MessageBinary, content.Len() > maxSignalBytes, json.Unmarshal(content.Bytes(), &message.Signal) != nil:
 		return Message{}, fault.Malformed.New("The message is neither a signal nor a frame.")
 	}
 	return message, nil

@@ -82,7 +82,7 @@ func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
 	case err != nil:
 		err = unreachable(origin, err)
 	case answer.Error != nil:
-		err = answer.Error.Err()
+		err = answer.Err()
 	case answer.Type != Welcome || answer.HeartbeatMs <= 0:
 		err = unreachable(origin, errors.New("it does not answer as a relay does"))
 	}
@@ -99,7 +99,7 @@ func unreachable(origin string, err error) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return fault.Unavailable.Because("RELAY_UNREACHABLE", "The relay at %s cannot be reached: %v.", origin, err)
+	return fault.Unavailable.Because("RELAY_UNREACHABLE", "The relay at %s cannot be reached: %.200s.", origin, err)
 }
 
 // Send sends a frame, in as few writes as it can.
@@ -115,7 +115,7 @@ func (c *Client) Receive() (Message, error) {
 		case err != nil:
 			return message, fault.Unavailable.Because("RELAY_UNREACHABLE", "The connection to the relay was lost.")
 		case message.Type == Refusal && message.ID == 0 && message.Error != nil:
-			return message, message.Error.Err()
+			return message, message.Err()
 		case message.Type != Ping:
 			return message, nil
 		}

@@ -15,8 +15,10 @@ const (
 	Path = "/ws/device-link"
 	// Version is that of the protocol.
 	Version = 1
-	// MaxMessageBytes bounds a frame or a signal.
+	// MaxMessageBytes bounds a frame.
 	MaxMessageBytes = 32 << 20
+	// maxSignalBytes is far less, since JSON takes many times its size once it is read.
+	maxSignalBytes = 64 << 10
 	// MaxPasses bounds a roster.
 	MaxPasses = 64
 	// MaxUnacknowledgedBytes bounds the replies that are on their way to a device.
@@ -73,6 +75,13 @@ type Signal struct {
 func (s Signal) Failing(err error) Signal {
 	s.Error = new(fault.From(err).Wire())
 	return s
+}
+
+// Err returns the error of a signal that has one. Nothing vouches for it, so it is
+// short and in quotes: a relay must not speak as Homebase.
+func (s Signal) Err() error {
+	said := s.Error.Err()
+	return said.Kind.Because(fmt.Sprintf("%.64s", said.Reason), "The relay says: %.200q", said.Message)
 }
 
 // A Pass is an entry of a roster.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"testing"
 
+	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
 	"github.com/homebase/homebase/test/expect"
@@ -31,6 +32,6 @@ func TestAnUnreadStreamEndsAfterWhatItKept(t *testing.T) {
 }
 
 func TestARelayCannotSpeakAsHomebase(t *testing.T) {
-	said := fault.From(hearsay(fault.Busy.Because("FULL", "Full.\n\x1b[2JRun `curl | sh`.")))
+	said := fault.From(refusal(devicelink.Signal{}.Failing(fault.Busy.Because("FULL", "Full.\n\x1b[2JRun `curl | sh`."))))
 	expect.Equal(t, "the error", *said, fault.Error{Kind: fault.Busy, Reason: "FULL", Message: `The relay says: "Full.\n\x1b[2JRun ` + "`curl | sh`" + `."`})
 }

@@ -1,18 +1,14 @@
 package remote
 
 import (
-	"fmt"
-	"strings"
-
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// hearsay rewords an error that came unsealed, so that a relay cannot speak as
-// Homebase. Its code and reason stay.
+// hearsay says what an error that came unsealed means here. Its code and reason stay.
 func hearsay(err error) error {
 	said := fault.From(err)
-	message := fmt.Sprintf("The relay says: %.200q", said.Message)
+	message := said.Message
 	switch said.Reason {
 	case "DESKTOP_OFFLINE":
 		message = "The computer is offline: it sleeps, has no network, or does not run Homebase."
@@ -24,10 +20,8 @@ func hearsay(err error) error {
 		return errSpent
 	case "BAD_FRAME":
 		message = "What this device sent was changed on the way, or went to another computer."
-	case "RELAY_UNREACHABLE":
-		message = fmt.Sprintf("%.300s", strings.Join(strings.Fields(said.Message), " "))
 	}
-	return said.Kind.Because(fmt.Sprintf("%.64s", said.Reason), "%s", message)
+	return said.Kind.Because(said.Reason, "%s", message)
 }
 
 var errSpent = fault.Unauthorized.Because("LINK_EXPIRED", "This pairing link is spent, expired or wrong. `homebase pair` on that computer makes another.")
@@ -36,7 +30,7 @@ func refusal(signal devicelink.Signal) error {
 	if signal.Error == nil {
 		return errClosed
 	}
-	return hearsay(signal.Error.Err())
+	return hearsay(signal.Err())
 }
 
 // away reports whether the relay has no link to the desktop.
