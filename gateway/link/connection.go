@@ -113,10 +113,9 @@ func (c *connection) open(ctx context.Context, request devicelink.Signal) {
 		c.mu.Unlock()
 		c.keeper.see(ch.device())
 	})
-	go func() {
-		_ = c.relay.Signal(devicelink.Signal{Type: devicelink.Accept, Peer: request.Peer, Noise: reply}) // Reading meets a failure too.
-		end(c.converse(ctx, ch, request.Account))
-	}()
+	// Reading waits for this, so a relay that does not read cannot open any more.
+	_ = c.relay.Signal(devicelink.Signal{Type: devicelink.Accept, Peer: request.Peer, Noise: reply}) // Reading meets a failure too.
+	go func() { end(c.converse(ctx, ch, request.Account)) }()
 }
 
 func (c *connection) refuse(peer devicelink.ID, reason error) {

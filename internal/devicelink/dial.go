@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -48,7 +49,8 @@ type Client struct {
 	// Heartbeat is the time between the relay's pings.
 	Heartbeat time.Duration
 
-	wire *batcher
+	wire    *batcher
+	ponging atomic.Bool
 }
 
 // refuseRedirect is there because one could lead from TLS to none.
@@ -92,7 +94,7 @@ func Dial(ctx context.Context, relay, pass, enrolment string) (*Client, error) {
 	}
 	heartbeat := time.Duration(answer.HeartbeatMs) * time.Millisecond
 	conn.AllowSilence(Silence(heartbeat))
-	return &Client{conn, answer.Account, heartbeat, wire}, nil
+	return &Client{Conn: conn, Account: answer.Account, Heartbeat: heartbeat, wire: wire}, nil
 }
 
 func unreachable(origin string, err error) error {
@@ -119,8 +121,14 @@ func (c *Client) Receive() (Message, error) {
 		case message.Type != Ping:
 			return message, nil
 		}
-		// Not here, where a large frame on its way out would stop all reading.
-		go func() { _ = c.Signal(Signal{Type: Pong}) }()
+		// Not here, where a large frame on its way out would stop all reading. One at a
+		// time, or a relay that pings and never reads would pile them up.
+		if !c.ponging.Swap(true) {
+			go func() {
+				defer c.ponging.Store(false)
+				_ = c.Signal(Signal{Type: Pong})
+			}()
+		}
 	}
 }
 
