@@ -40,6 +40,10 @@ type channel struct {
 	deviceID atomic.Value
 	window   window
 
+	// stranger is whether its key was unknown when it opened.
+	stranger      bool
+	strangerBytes int
+
 	requests chan request
 	first    *request // peeked at, and not yet received
 
@@ -61,6 +65,11 @@ func (c *channel) device() string {
 func (c *channel) deliver(frame []byte) error {
 	if c.lifetime.Err() != nil {
 		return nil
+	}
+	if c.stranger && c.device() == "" {
+		if c.strangerBytes += len(frame); c.strangerBytes > maxStrangerBytes {
+			return errNotPaired
+		}
 	}
 	header, params, err := c.session.Open(nil, frame)
 	if err != nil {

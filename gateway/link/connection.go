@@ -12,8 +12,13 @@ import (
 	"github.com/homebase/homebase/internal/sealed"
 )
 
-// maxChannels bounds the tabs and commands that all devices have open.
-const maxChannels = 256
+const (
+	// maxChannels bounds the tabs and commands that all devices have open.
+	maxChannels = 256
+	// A key that is not paired gets enough to pair, and cannot crowd out those that are.
+	maxStrangerChannels = maxChannels / 2
+	maxStrangerBytes    = 16 << 10
+)
 
 var errLost = unreachable("The connection to the relay was lost.")
 
@@ -90,15 +95,19 @@ func (c *connection) deliver(frame devicelink.Frame) {
 
 func (c *connection) open(ctx context.Context, request devicelink.Signal) {
 	session, reply, err := sealed.Respond(c.key, request.Noise)
-	if err == nil && (c.channel(request.Peer) != nil || len(c.all()) >= maxChannels) {
-		err = fault.Busy.New("That computer has %d channels open already.", maxChannels)
-	}
 	if err != nil {
 		c.refuse(request.Peer, err)
 		return
 	}
+	_, err = c.keeper.store.deviceWithKey(ctx, session.Peer)
+	stranger := errors.Is(err, errNotPaired)
+	if open := len(c.all()); c.channel(request.Peer) != nil || open >= maxChannels || stranger && open >= maxStrangerChannels {
+		c.refuse(request.Peer, fault.Busy.New("That computer has %d channels open already.", open))
+		return
+	}
 	ctx, end := context.WithCancelCause(ctx)
 	ch := newChannel(ctx, end, c.relay, request.Peer, session)
+	ch.stranger = stranger
 	c.mu.Lock()
 	c.channels[request.Peer] = ch
 	c.mu.Unlock()
