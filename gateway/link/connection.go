@@ -145,6 +145,7 @@ func (c *connection) all() []*channel {
 
 // dropUnpaired ends the channels of devices that have been revoked or replaced.
 func (c *connection) dropUnpaired(ctx context.Context) {
+	ctx = context.WithoutCancel(ctx) // A caller that leaves must not make all look unpaired.
 	for _, ch := range c.all() {
 		if device := ch.device(); device != "" {
 			if err := c.keeper.store.checkPaired(ctx, device); err != nil {
