@@ -63,6 +63,14 @@ func (g *Gate) Invoke(ctx context.Context, path string, request, response any, o
 			return err
 		}
 	}
+	var claim *claim
+	if key != "" && method.Mutates() {
+		// A repeat waits here, where it keeps no slot from other work.
+		if claim, err = g.claims.awaitTurn(ctx, claimID{caller.Device, key}, request.(proto.Message)); err != nil {
+			return err
+		}
+		defer claim.release()
+	}
 	release, err := g.slots.take(ctx, method.Public.GetWeight())
 	if err != nil {
 		return err
@@ -72,10 +80,10 @@ func (g *Gate) Invoke(ctx context.Context, path string, request, response any, o
 		return err
 	}
 	call := func() error { return g.next.Invoke(ctx, path, request, response, options...) }
-	if key == "" || !method.Mutates() {
+	if claim == nil {
 		return call()
 	}
-	return g.claims.once(ctx, claimID{caller.Device, key}, request.(proto.Message), response.(proto.Message), call)
+	return claim.once(ctx, response.(proto.Message), call)
 }
 
 // NewStream implements grpc.ClientConnInterface. The stream counts until its context ends.

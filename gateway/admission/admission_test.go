@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -185,7 +186,7 @@ func TestAClaimIsDurableAndBound(t *testing.T) {
 func TestAConcurrentRepeatWaits(t *testing.T) {
 	run(t, func(t *testing.T, f *fixture) {
 		f.take(time.Minute)
-		results := make([]string, 5)
+		results := make([]string, 10) // More than there are slots.
 		var callers sync.WaitGroup
 		for i := range results {
 			callers.Go(func() { results[i] = f.create("phone", "k", "a") })
@@ -193,7 +194,7 @@ func TestAConcurrentRepeatWaits(t *testing.T) {
 		synctest.Wait()
 		expect.Equal(t, "other parameters meanwhile", f.create("phone", "k", "b"), "IDEMPOTENCY_KEY_REUSED")
 		callers.Wait()
-		expect.Equal(t, "the results", results, []string{"1", "1", "1", "1", "1"})
+		expect.Equal(t, "the results", results, slices.Repeat([]string{"1"}, len(results)))
 	})
 }
 

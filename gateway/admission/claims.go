@@ -26,39 +26,60 @@ type claimID struct{ device, key string }
 // when its claim cannot be written: a stop has to work on a full disk.
 type claims struct {
 	db      *sqlite.DB
-	running sync.Map // *attempt, by claimID
+	running sync.Map // *claim, by claimID
 }
 
-type attempt struct {
+// A claim is one call's turn with a key.
+type claim struct {
+	*claims
+	id     claimID
 	digest []byte
 	done   chan struct{}
 }
 
-// once fills response from the claim, or by running call.
-func (c *claims) once(ctx context.Context, id claimID, request, response proto.Message, call func() error) error {
+// awaitTurn returns once no other call runs under the key. Call release.
+func (c *claims) awaitTurn(ctx context.Context, id claimID, request proto.Message) (*claim, error) {
 	digest, err := idempotency.Digest(request)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	release, err := c.awaitTurn(ctx, id, digest)
-	if err != nil {
-		return err
+	ours := &claim{c, id, digest, make(chan struct{})}
+	for {
+		other, waiting := c.running.LoadOrStore(id, ours)
+		if !waiting {
+			return ours, nil
+		}
+		if !bytes.Equal(other.(*claim).digest, digest) {
+			return nil, idempotency.ErrReused
+		}
+		select {
+		case <-other.(*claim).done:
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
 	}
-	defer release()
+}
 
+func (c *claim) release() {
+	c.running.Delete(c.id)
+	close(c.done)
+}
+
+// once fills response from what is stored, or by running call.
+func (c *claim) once(ctx context.Context, response proto.Message, call func() error) error {
 	var claimed []byte
 	var stored sql.Null[[]byte]
 	var failure *statuspb.Status
-	err = c.db.QueryRow(ctx, `SELECT digest, response, failure FROM claims WHERE device = ? AND key = ? AND created_at >= ?`,
-		id.device, id.key, idempotency.Oldest()).Scan(&claimed, &stored, sqlite.Proto(&failure))
+	err := c.db.QueryRow(ctx, `SELECT digest, response, failure FROM claims WHERE device = ? AND key = ? AND created_at >= ?`,
+		c.id.device, c.id.key, idempotency.Oldest()).Scan(&claimed, &stored, sqlite.Proto(&failure))
 	switch {
 	case errors.Is(err, sql.ErrNoRows):
 		crashpoint.Before(crashpoint.OpenClaim)
-		c.open(ctx, id, digest)
+		c.open(ctx)
 		crashpoint.After(crashpoint.OpenClaim)
 	case err != nil:
 		return err
-	case !bytes.Equal(claimed, digest):
+	case !bytes.Equal(claimed, c.digest):
 		return idempotency.ErrReused
 	case failure != nil:
 		return status.ErrorProto(failure)
@@ -67,46 +88,25 @@ func (c *claims) once(ctx context.Context, id claimID, request, response proto.M
 	}
 	err = call()
 	crashpoint.Before(crashpoint.SettleClaim)
-	c.settle(ctx, id, response, err)
+	c.settle(ctx, response, err)
 	crashpoint.After(crashpoint.SettleClaim)
 	return err
 }
 
-func (c *claims) awaitTurn(ctx context.Context, id claimID, digest []byte) (release func(), err error) {
-	ours := &attempt{digest, make(chan struct{})}
-	for {
-		other, waiting := c.running.LoadOrStore(id, ours)
-		if !waiting {
-			return func() {
-				c.running.Delete(id)
-				close(ours.done)
-			}, nil
-		}
-		if !bytes.Equal(other.(*attempt).digest, digest) {
-			return nil, idempotency.ErrReused
-		}
-		select {
-		case <-other.(*attempt).done:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-	}
-}
-
-func (c *claims) open(ctx context.Context, id claimID, digest []byte) {
+func (c *claim) open(ctx context.Context) {
 	c.record(ctx, func(tx *sqlite.Tx) error {
 		if err := tx.Exec(`DELETE FROM claims WHERE created_at < ?`, idempotency.Oldest()); err != nil {
 			return err
 		}
-		return tx.Exec(`INSERT INTO claims (device, key, digest, created_at) VALUES (?, ?, ?, ?)`, id.device, id.key, digest, sqlite.Now())
+		return tx.Exec(`INSERT INTO claims (device, key, digest, created_at) VALUES (?, ?, ?, ?)`, c.id.device, c.id.key, c.digest, sqlite.Now())
 	})
 }
 
 // settle leaves a claim open after a failure that may pass.
-func (c *claims) settle(ctx context.Context, id claimID, response proto.Message, err error) {
+func (c *claim) settle(ctx context.Context, response proto.Message, err error) {
 	change := func(statement string, values ...any) {
 		c.record(ctx, func(tx *sqlite.Tx) error {
-			return tx.Exec(statement+` WHERE device = ? AND key = ?`, append(values, id.device, id.key)...)
+			return tx.Exec(statement+` WHERE device = ? AND key = ?`, append(values, c.id.device, c.id.key)...)
 		})
 	}
 	if err == nil {
@@ -125,7 +125,7 @@ func (c *claims) settle(ctx context.Context, id claimID, response proto.Message,
 // than the state of the moment.
 func lasts(failure *fault.Error) bool {
 	switch failure.Reason {
-	case "DISK_LOW", "GIT_FAILED", "HISTORY_UNREADABLE", "PORT_TAKEN", "RELAY_UNREACHABLE", "RUN_IN_PROGRESS", "SESSION_BUSY":
+	case "DISK_LOW", "GIT_FAILED", "HISTORY_UNREADABLE", "PORT_TAKEN", "PUSH_FAILED", "RELAY_UNREACHABLE", "RUN_IN_PROGRESS", "SESSION_BUSY":
 		return false
 	default:
 		return slices.Contains([]fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}, failure.Kind)
