@@ -116,11 +116,14 @@ func TestSlots(t *testing.T) {
 			f.answer(nil)
 		}
 
+		occupy(8, func() (any, error) { return f.CreateWorktree(ctx, new(pb.CreateWorktreeRequest)) })
+		expect.Equal(t, "a download beside checkouts", timed(heavy), []any{"", time.Duration(0)})
 		occupy(2, heavy)
 		occupy(7, light)
 		expect.Equal(t, "the eighth light call", timed(light), []any{"", time.Duration(0)})
 		occupy(1, light)
 		expect.Equal(t, "a stop", timed(stop), []any{"", time.Duration(0)})
+		expect.Equal(t, "a revocation", expect.Reason(f.RevokeDevice(ctx, new(pb.RevokeDeviceRequest))), "")
 		expect.Equal(t, "a stream", expect.Reason(f.WatchSessions(ctx, new(pb.WatchSessionsRequest))), "")
 		expect.Equal(t, "the ninth light call", timed(light), []any{"BUSY", 8 * time.Second})
 		expect.Equal(t, "the third heavy call", timed(heavy), []any{"BUSY", 8 * time.Second})

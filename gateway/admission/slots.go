@@ -13,6 +13,7 @@ const (
 	lightSlots  = 8
 	heavySlots  = 2
 	urgentSlots = 8
+	slowSlots   = 8
 	slotWait    = 8 * time.Second
 	// maxStreams is for each device, and for all callers on this computer together.
 	maxStreams = 1024
@@ -31,6 +32,7 @@ func newSlots() *slots {
 		pb.Weight_WEIGHT_LIGHT:  make(chan struct{}, lightSlots),
 		pb.Weight_WEIGHT_HEAVY:  make(chan struct{}, heavySlots),
 		pb.Weight_WEIGHT_URGENT: make(chan struct{}, urgentSlots),
+		pb.Weight_WEIGHT_SLOW:   make(chan struct{}, slowSlots),
 	}}
 }
 

@@ -32,6 +32,8 @@ const (
 	Weight_WEIGHT_STREAM      Weight = 3
 	// Light, with slots of its own, so that no other work holds up an answer or a stop.
 	Weight_WEIGHT_URGENT Weight = 4
+	// It waits for another program or computer, so it has slots of its own too.
+	Weight_WEIGHT_SLOW Weight = 5
 )
 
 // Enum value maps for Weight.
@@ -42,6 +44,7 @@ var (
 		2: "WEIGHT_HEAVY",
 		3: "WEIGHT_STREAM",
 		4: "WEIGHT_URGENT",
+		5: "WEIGHT_SLOW",
 	}
 	Weight_value = map[string]int32{
 		"WEIGHT_UNSPECIFIED": 0,
@@ -49,6 +52,7 @@ var (
 		"WEIGHT_HEAVY":       2,
 		"WEIGHT_STREAM":      3,
 		"WEIGHT_URGENT":      4,
+		"WEIGHT_SLOW":        5,
 	}
 )
 
@@ -262,13 +266,14 @@ const file_homebase_v1_options_proto_rawDesc = "" +
 	"\bExposure\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
 	"\x06weight\x18\x02 \x01(\x0e2\x13.homebase.v1.WeightR\x06weight\x12(\n" +
-	"\x05reach\x18\x03 \x01(\x0e2\x12.homebase.v1.ReachR\x05reach*j\n" +
+	"\x05reach\x18\x03 \x01(\x0e2\x12.homebase.v1.ReachR\x05reach*{\n" +
 	"\x06Weight\x12\x16\n" +
 	"\x12WEIGHT_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fWEIGHT_LIGHT\x10\x01\x12\x10\n" +
 	"\fWEIGHT_HEAVY\x10\x02\x12\x11\n" +
 	"\rWEIGHT_STREAM\x10\x03\x12\x11\n" +
-	"\rWEIGHT_URGENT\x10\x04*A\n" +
+	"\rWEIGHT_URGENT\x10\x04\x12\x0f\n" +
+	"\vWEIGHT_SLOW\x10\x05*A\n" +
 	"\x05Reach\x12\x15\n" +
 	"\x11REACH_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vREACH_LOCAL\x10\x01\x12\x10\n" +

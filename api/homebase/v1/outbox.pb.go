@@ -1026,7 +1026,7 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\vEditMessage\x12\x1f.homebase.v1.EditMessageRequest\x1a .homebase.v1.EditMessageResponse\"S\x82\x80\x19\x11\n" +
 	"\voutbox.edit\x10\x01\x18\x02\x82\xd3\xe4\x93\x028:\x01*23/v1/sessions/{app_session_id}/messages/{message_id}\x12\xad\x01\n" +
 	"\rCancelMessage\x12!.homebase.v1.CancelMessageRequest\x1a\".homebase.v1.CancelMessageResponse\"U\x82\x80\x19\x13\n" +
-	"\routbox.cancel\x10\x01\x18\x02\x82\xd3\xe4\x93\x025*3/v1/sessions/{app_session_id}/messages/{message_id}\x90\x02\x02\x12\xa1\x01\n" +
+	"\routbox.cancel\x10\x04\x18\x02\x82\xd3\xe4\x93\x025*3/v1/sessions/{app_session_id}/messages/{message_id}\x90\x02\x02\x12\xa1\x01\n" +
 	"\vResumeQueue\x12\x1f.homebase.v1.ResumeQueueRequest\x1a .homebase.v1.ResumeQueueResponse\"O\x82\x80\x19\x13\n" +
 	"\routbox.resume\x10\x01\x18\x02\x82\xd3\xe4\x93\x022:\x01*\"-/v1/sessions/{app_session_id}/messages:resume\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"

@@ -1067,7 +1067,7 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"\x0eRenderMarkdown\x12\".homebase.v1.RenderMarkdownRequest\x1a#.homebase.v1.RenderMarkdownResponse\"A\x82\x80\x19\x1c\n" +
 	"\x16preview.renderMarkdown\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/v1/markdown:render\x90\x02\x01\x12\x8e\x01\n" +
 	"\vReadWebPage\x12\x1f.homebase.v1.ReadWebPageRequest\x1a .homebase.v1.ReadWebPageResponse\"<\x82\x80\x19\x19\n" +
-	"\x13preview.readWebPage\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/v1/webPages:read\x90\x02\x01\x12^\n" +
+	"\x13preview.readWebPage\x10\x05\x18\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/v1/webPages:read\x90\x02\x01\x12^\n" +
 	"\x0eGetSandboxPort\x12\".homebase.v1.GetSandboxPortRequest\x1a#.homebase.v1.GetSandboxPortResponse\"\x03\x90\x02\x01\x1a\v\x82\x80\x19\apreviewB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (

@@ -496,7 +496,7 @@ const file_homebase_v1_push_proto_rawDesc = "" +
 	"\vUnsubscribe\x12\x1f.homebase.v1.UnsubscribeRequest\x1a .homebase.v1.UnsubscribeResponse\"<\x82\x80\x19\x16\n" +
 	"\x10push.unsubscribe\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x19:\x01*\"\x14/v1/push:unsubscribe\x90\x02\x02\x12w\n" +
 	"\bTestPush\x12\x1c.homebase.v1.TestPushRequest\x1a\x1d.homebase.v1.TestPushResponse\".\x82\x80\x19\x0f\n" +
-	"\tpush.test\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/v1/push:test\x90\x02\x02\x12\xa1\x01\n" +
+	"\tpush.test\x10\x05\x18\x02\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/v1/push:test\x90\x02\x02\x12\xa1\x01\n" +
 	"\rAttendSession\x12!.homebase.v1.AttendSessionRequest\x1a\".homebase.v1.AttendSessionResponse\"G\x82\x80\x19\x14\n" +
 	"\x0esession.attend\x10\x03\x18\x02\x82\xd3\xe4\x93\x02&\x12$/v1/sessions/{app_session_id}:attend\x90\x02\x010\x01\x1a\v\x82\x80\x19\agatewayB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 

@@ -525,11 +525,11 @@ const file_homebase_v1_terminal_proto_rawDesc = "" +
 	"\x0eListImportable\x12\".homebase.v1.ListImportableRequest\x1a#.homebase.v1.ListImportableResponse\"<\x82\x80\x19\x1c\n" +
 	"\x16session.listImportable\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/conversations\x90\x02\x01\x12\x91\x01\n" +
 	"\rImportSession\x12!.homebase.v1.ImportSessionRequest\x1a\".homebase.v1.ImportSessionResponse\"9\x82\x80\x19\x14\n" +
-	"\x0esession.import\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/v1/sessions:import\x90\x02\x02\x12\x97\x01\n" +
+	"\x0esession.import\x10\x05\x18\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/v1/sessions:import\x90\x02\x02\x12\x97\x01\n" +
 	"\bHandOver\x12\x1c.homebase.v1.HandOverRequest\x1a\x1d.homebase.v1.HandOverResponse\"N\x82\x80\x19\x16\n" +
-	"\x10session.handOver\x10\x02\x18\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/sessions/{app_session_id}:handOver\x90\x02\x02\x12\x97\x01\n" +
+	"\x10session.handOver\x10\x05\x18\x01\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/sessions/{app_session_id}:handOver\x90\x02\x02\x12\x97\x01\n" +
 	"\bTakeBack\x12\x1c.homebase.v1.TakeBackRequest\x1a\x1d.homebase.v1.TakeBackResponse\"N\x82\x80\x19\x16\n" +
-	"\x10session.takeBack\x10\x02\x18\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/sessions/{app_session_id}:takeBack\x90\x02\x02\x1a\n" +
+	"\x10session.takeBack\x10\x05\x18\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/sessions/{app_session_id}:takeBack\x90\x02\x02\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (

@@ -649,12 +649,12 @@ const file_homebase_v1_worktree_proto_rawDesc = "" +
 	"\rListWorktrees\x12!.homebase.v1.ListWorktreesRequest\x1a\".homebase.v1.ListWorktreesResponse\"/\x82\x80\x19\x13\n" +
 	"\rworktree.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x0f\x12\r/v1/worktrees\x90\x02\x01\x12\x8c\x01\n" +
 	"\x0eCreateWorktree\x12\".homebase.v1.CreateWorktreeRequest\x1a#.homebase.v1.CreateWorktreeResponse\"1\x82\x80\x19\x15\n" +
-	"\x0fworktree.create\x10\x02\x18\x02\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/v1/worktrees\x12\x94\x01\n" +
+	"\x0fworktree.create\x10\x05\x18\x02\x82\xd3\xe4\x93\x02\x12:\x01*\"\r/v1/worktrees\x12\x94\x01\n" +
 	"\n" +
 	"WatchSetup\x12\x1e.homebase.v1.WatchSetupRequest\x1a\x1f.homebase.v1.WatchSetupResponse\"C\x82\x80\x19\x19\n" +
 	"\x13worktree.watchSetup\x10\x03\x18\x02\x82\xd3\xe4\x93\x02\x1d\x12\x1b/v1/setups/{setup_id}:watch\x90\x02\x010\x01\x12\x90\x01\n" +
 	"\tStopSetup\x12\x1d.homebase.v1.StopSetupRequest\x1a\x1e.homebase.v1.StopSetupResponse\"D\x82\x80\x19\x18\n" +
-	"\x12worktree.stopSetup\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/setups/{setup_id}:stop\x90\x02\x02\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\x12worktree.stopSetup\x10\x04\x18\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/setups/{setup_id}:stop\x90\x02\x02\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_worktree_proto_rawDescOnce sync.Once
