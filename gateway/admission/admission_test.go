@@ -129,6 +129,16 @@ func TestSlots(t *testing.T) {
 		expect.Equal(t, "the third heavy call", timed(heavy), []any{"BUSY", 8 * time.Second})
 		expect.Equal(t, "one that waits for a slot", timed(heavy), []any{"", 4 * time.Second})
 		working.Wait()
+
+		f.take(time.Hour)
+		for range 2 {
+			working.Go(func() { _, _ = heavy() })
+		}
+		time.Sleep(time.Minute - time.Second)
+		synctest.Wait()
+		f.answer(nil)
+		expect.Equal(t, "one behind calls that are stuck", timed(heavy), []any{"", time.Second})
+		working.Wait()
 	})
 }
 

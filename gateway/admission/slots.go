@@ -15,6 +15,8 @@ const (
 	urgentSlots = 8
 	slowSlots   = 8
 	slotWait    = 8 * time.Second
+	// longestHold keeps calls that are stuck, as on a dead network drive, from shutting out all others.
+	longestHold = time.Minute
 	// maxStreams is for each device, and for all callers on this computer together.
 	maxStreams = 1024
 )
@@ -40,7 +42,12 @@ func (s *slots) take(ctx context.Context, weight pb.Weight) (release func(), err
 	taken := s.taken[weight]
 	select {
 	case taken <- struct{}{}:
-		return func() { <-taken }, nil
+		free := sync.OnceFunc(func() { <-taken })
+		stuck := time.AfterFunc(longestHold, free)
+		return func() {
+			stuck.Stop()
+			free()
+		}, nil
 	case <-time.After(slotWait):
 		return nil, fault.Busy.New("Homebase was too busy to start this within %s. Try again.", slotWait)
 	case <-ctx.Done():
