@@ -3,6 +3,7 @@ package jsonrpc
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -79,8 +80,12 @@ func (c *conversation) answer(ctx context.Context, message Message) {
 				<-earlier
 			}
 		}
-		// A client that sends and hangs up still meant what it sent.
-		reply := c.server.Answer(context.WithoutCancel(ctx), message)
+		// A client that sends a change and hangs up still meant it. Its reads would only hold slots.
+		working := ctx
+		if slices.ContainsFunc(message.requests, request.mutates) {
+			working = context.WithoutCancel(ctx)
+		}
+		reply := c.server.Answer(working, message)
 		close(done)
 		c.send(ctx, message.requests[0], reply)
 	})

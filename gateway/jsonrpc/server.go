@@ -86,6 +86,11 @@ func (r request) streams() bool {
 	return ok && r.invalid == nil && method.IsStreamingServer()
 }
 
+func (r request) mutates() bool {
+	method, ok := api.ByName(r.method)
+	return ok && method.Mutates()
+}
+
 // orderedAt names the service of a call whose order matters, such as outbox.submit.
 // Order is kept within a service, so that a slow checkout holds up no message.
 func (r request) orderedAt() (service string, ordered bool) {
