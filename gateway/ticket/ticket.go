@@ -44,9 +44,20 @@ type Office struct {
 	tickets map[string]*Ticket
 }
 
+// A patientConn queues again for a slot, since an <img> or a download never tries twice.
+type patientConn struct{ grpc.ClientConnInterface }
+
+func (c patientConn) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
+	for {
+		if err := c.ClientConnInterface.Invoke(ctx, path, request, response, options...); !fault.Is(err, fault.Busy) {
+			return err
+		}
+	}
+}
+
 // NewOffice returns an office that reads through conn.
 func NewOffice(conn grpc.ClientConnInterface) *Office {
-	return &Office{conn: conn, tickets: map[string]*Ticket{}}
+	return &Office{conn: patientConn{conn}, tickets: map[string]*Ticket{}}
 }
 
 // Issue returns a ticket for what a method reads, or that method's error. When
@@ -83,13 +94,8 @@ func (o *Office) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, e
 		return nil, nil, err
 	}
 	blocks := &blockReader{fetch: func(offset int64) ([]byte, error) {
-		for {
-			o.use(id) // So that a long download can be resumed.
-			// A response that has begun cannot say "busy", so it queues again.
-			if block, err := t.read(ctx, offset); !fault.Is(err, fault.Busy) {
-				return block, err
-			}
-		}
+		o.use(id) // So that a long download can be resumed.
+		return t.read(ctx, offset)
 	}}
 	return t, io.NewSectionReader(blocks, 0, t.ByteCount), nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/test/expect"
 )
 
@@ -56,4 +57,22 @@ func TestTheStalestTicketMakesRoom(t *testing.T) {
 		}
 		expect.Equal(t, "used, stale and all", []any{opens(t, o, used), opens(t, o, stale), len(o.tickets)}, []any{true, false, maxTickets})
 	})
+}
+
+// busyFiles refuses every other call.
+type busyFiles struct {
+	grpc.ClientConnInterface
+	calls int
+}
+
+func (f *busyFiles) Invoke(context.Context, string, any, any, ...grpc.CallOption) error {
+	if f.calls++; f.calls%2 == 1 {
+		return fault.Busy.New("No slot.")
+	}
+	return nil
+}
+
+func TestATicketOutwaitsABusyGateway(t *testing.T) {
+	o := NewOffice(new(busyFiles))
+	expect.Equal(t, "it opens", opens(t, o, issue(t, o)), true)
 }
