@@ -35,7 +35,7 @@ func (a *app) linkCommand() *cobra.Command {
 		return a.starting(func(ctx context.Context, c *client, _ []string) error {
 			joined, err := c.JoinRelay(ctx, request)
 			if err != nil {
-				return a.adviseUnlink(err)
+				return err
 			}
 			return a.show(joined, func() {
 				a.out.Line(view.Plain, "This computer is linked to %s. %s pairs a device.", view.OneLine(joined.GetLink().GetRelayUrl()), a.hint("pair"))
@@ -43,13 +43,6 @@ func (a *app) linkCommand() *cobra.Command {
 		})(command, args)
 	}
 	return command
-}
-
-func (a *app) adviseUnlink(err error) error {
-	if fault.From(err).Reason == "DEVICES_PAIRED" {
-		return withAdvice(err, "The command for that is "+a.hint("unlink")+".")
-	}
-	return err
 }
 
 // readSecret reads standard input, which unlike an argument no process list shows.

@@ -26,7 +26,7 @@ func (a *app) pairCommand() *cobra.Command {
 		if command.Flags().Changed("via") {
 			var err error
 			if hosted, err = c.HostRelay(ctx, request); err != nil {
-				return a.adviseUnlink(err)
+				return err
 			}
 			a.explainTunnel(hosted.GetLink())
 		} else if request.GetListen() != "" {
