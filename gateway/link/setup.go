@@ -24,9 +24,12 @@ func (k *Keeper) join(ctx context.Context, url, page, enrolment string) error {
 		return err
 	}
 	client, err := devicelink.Dial(ctx, next.relayURL, next.pass, enrolment)
-	if fault.Is(err, fault.Unavailable) {
+	switch {
+	case fault.Is(err, fault.Unavailable):
 		return unreachable(fault.From(err).Message)
-	} else if err != nil {
+	case err != nil && fault.From(err).Reason == "PASS_TAKEN":
+		return fault.Conflict.Because("PASS_TAKEN", "This computer is in another account at that relay. To leave that one, run `homebase unlink`.")
+	case err != nil:
 		return err
 	}
 	client.Close()

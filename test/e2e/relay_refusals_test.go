@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -24,7 +25,11 @@ import (
 )
 
 func TestOnlyPairedDevicesGetIn(t *testing.T) {
-	m := harness.Start(t)
+	m := harness.New(t)
+	m.Write("bin/notify-send", "#!/bin/sh\necho \"$@\" >>\"$HOME/announced\"\n")
+	m.Write("bin/osascript", m.Read("bin/notify-send"))
+	m.Env["PATH"] = filepath.Join(m.Project, "bin") + ":" + m.Env["PATH"]
+	m.Up()
 	plainLinksAreNeverDialled(t, m)
 	relay := m.JoinNewRelay()
 
@@ -36,9 +41,14 @@ func TestOnlyPairedDevicesGetIn(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "a spent link", expect.Reason(m.Pair(invitation, "Latecomer")), "LINK_EXPIRED")
 	expect.Equal(t, "devices", m.DeviceIDs(), []string{phone.DeviceID})
+	announced := filepath.Join(m.Home, "announced")
+	expect.Eventually(t, "the announcement", func() bool {
+		return m.Exists(announced) && strings.Contains(m.Read(announced), "Homebase paired with Phone")
+	})
 
 	changedFramesAreRefused(t, m, relay, phone)
 	otherAccountsAreRefused(t, m, relay, phone)
+	phone = linkingAnewEndsEveryPairing(t, m, relay, phone)
 	revoked := revokingDropsOneDevice(t, m, phone)
 	theDesktopNeedsNoHonestRelay(t, m, relay, phone, revoked)
 
@@ -143,6 +153,20 @@ func otherAccountsAreRefused(t *testing.T, m *harness.Mesh, relay *rig.Relay, st
 	_, err = desktop.Receive()
 	expect.NoError(t, err)
 	expect.Equal(t, "another account's device", answer(m, stranger, "session.list", "", "{}"), "UNKNOWN_DESKTOP")
+}
+
+func linkingAnewEndsEveryPairing(t *testing.T, m *harness.Mesh, relay *rig.Relay, phone remote.Computer) remote.Computer {
+	token, err := relay.AddAccount(m.Ctx, "third")
+	expect.NoError(t, err)
+	expect.Contains(t, "another account's token", fmt.Sprint(m.Link(m.Ctx, relay.URL, token)), "homebase unlink")
+	unspent := m.Invitation()
+	m.MustCLI("unlink")
+	expect.NoError(t, m.Link(m.Ctx, relay.URL, token))
+	expect.Equal(t, "an earlier device, and an earlier link",
+		[]string{answer(m, phone, "session.list", "", "{}"), expect.Reason(m.Pair(unspent, "Late"))}, []string{"UNKNOWN_PASS", "LINK_EXPIRED"})
+	phone, err = remote.Pair(m.Ctx, m.Invitation(), phone.Key, "Phone")
+	expect.NoError(t, err)
+	return phone
 }
 
 func revokingDropsOneDevice(t *testing.T, m *harness.Mesh, phone remote.Computer) (revoked remote.Computer) {

@@ -43,7 +43,7 @@ type LinkServiceClient interface {
 	// stored unless the relay accepts. Devices stay listed, but one that knows another
 	// URL has to pair again. Repeating it changes nothing.
 	//
-	// Errors: INSECURE_RELAY, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT.
+	// Errors: INSECURE_RELAY, PASS_TAKEN, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT.
 	JoinRelay(ctx context.Context, in *JoinRelayRequest, opts ...grpc.CallOption) (*JoinRelayResponse, error)
 	// HostRelay keeps a relay running on loopback for a tunnel to lead to, and joins
 	// it in place of any other. Repeating it changes nothing.
@@ -193,7 +193,7 @@ type LinkServiceServer interface {
 	// stored unless the relay accepts. Devices stay listed, but one that knows another
 	// URL has to pair again. Repeating it changes nothing.
 	//
-	// Errors: INSECURE_RELAY, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT.
+	// Errors: INSECURE_RELAY, PASS_TAKEN, RELAY_UNREACHABLE, UNKNOWN_ENROLMENT.
 	JoinRelay(context.Context, *JoinRelayRequest) (*JoinRelayResponse, error)
 	// HostRelay keeps a relay running on loopback for a tunnel to lead to, and joins
 	// it in place of any other. Repeating it changes nothing.
