@@ -9,6 +9,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sealed"
 	"github.com/homebase/homebase/test/rig"
 	"github.com/homebase/homebase/test/tap"
 )
@@ -32,6 +35,7 @@ func (s *relays) route(ctx context.Context, routes *http.ServeMux) {
 		"stall":     func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(stall) },
 		"mend":      func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(nil) },
 		"lose":      func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(toReplies(lose)) },
+		"refuse":    func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(refuseSearches()) },
 		"tamper":    func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(toReplies(once(tamper))) },
 		"replay":    func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(toReplies(once(replay))) },
 	} {
@@ -86,6 +90,29 @@ func replay(m tap.Message) []tap.Message { return []tap.Message{m, m} }
 func tamper(m tap.Message) []tap.Message {
 	m.Data[len(m.Data)-1] ^= 1
 	return []tap.Message{m}
+}
+
+// refuseSearches answers the next three searches ahead of the desktop, as a relay may.
+func refuseSearches() tap.Filter {
+	var mu sync.Mutex
+	var id uint32
+	refusals := []error{fault.Timeout.New("Late."), fault.Busy.New("Full."), fault.Forbidden.New("Run `this`.")}
+	return func(_ context.Context, m tap.Message) []tap.Message {
+		mu.Lock()
+		defer mu.Unlock()
+		if !m.Frame || m.ToRelay || len(refusals) == 0 {
+			return []tap.Message{m}
+		}
+		switch header, _ := sealed.Peek(devicelink.Frame(m.Data).Sealed()); { // Both ends are honest.
+		case header.Method == "session.search":
+			id = header.ID
+		case header.Method == "" && header.ID == id:
+			refusal, _ := json.Marshal(devicelink.Signal{Type: devicelink.Refusal, ID: id}.Failing(refusals[0])) // It is plain data.
+			refusals = refusals[1:]
+			return []tap.Message{{Data: refusal}, m}
+		}
+		return []tap.Message{m}
+	}
 }
 
 func once(apply change) change {

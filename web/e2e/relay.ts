@@ -10,6 +10,8 @@ type Action =
   /** Drops every reply until `mend`. */
   | "lose"
   | "mend"
+  /** Refuses the next three searches: as late, as busy, and for good. */
+  | "refuse"
   /** These two apply to the next frame for a device. */
   | "tamper"
   | "replay";

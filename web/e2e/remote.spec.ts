@@ -160,6 +160,18 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
       expect(recording.includes(secret), secret).toBe(false);
   });
 
+  await test.step("a search that the relay refuses, and the changes", async () => {
+    await page.goto(`${relay.url}/search`);
+    await relay.do("refuse");
+    await page.getByRole("searchbox").fill("unmistak");
+    await expect(page.getByRole("alert")).toContainText("The relay says: “Run this.”");
+    await button(page, "Try again").click();
+    await expect(page.getByRole("link", { name: /unmistakable/ })).toBeVisible();
+    await world.write("shed.txt", "Painted blue\n");
+    await page.goto(`${relay.url}/s/${id}#?pane=changes&scope=working`);
+    await expect(page.getByRole("region", { name: "Diffs" })).toContainText("Painted blue");
+  });
+
   await test.step("a search of 50 MiB", async () => {
     const filler = `yes ${"x".repeat(99)} | head -c 50000000`;
     const appSessionId = await world.session("AGENT_CLAUDE", "PERMISSION_MODE_FULL");
@@ -274,6 +286,19 @@ test("a phone pairs, is revoked, pairs again, and keeps two computers apart @pho
     await expect(field(page)).toHaveValue("Half a thought");
     await desktop.goto(desktopUrl);
     await expect(desktop.getByText("A device was paired")).toHaveCount(1);
+  });
+
+  await test.step("a code that expires, and a relay that is down", async () => {
+    await desktop.clock.setFixedTime(Date.now() + 3_600_000);
+    await button(desktop, "Pair a device").click();
+    await expect(button(desktop, "Make a new one")).toBeVisible();
+    await expect(desktop.getByRole("img", { name: "QR code" })).toBeHidden();
+    await desktop.keyboard.press("Escape");
+    await relay.do("kill");
+    await expect(desktop.getByText("Down, and trying again")).toBeVisible();
+    await expect(button(desktop, "Pair a device")).toBeDisabled();
+    await relay.do("start");
+    await expect(button(desktop, "Pair a device")).toBeEnabled();
     await desktop.close();
   });
 

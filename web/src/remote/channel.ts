@@ -4,7 +4,7 @@ import { Conversation, type Incoming, type Outgoing } from "../api/conversation"
 import { disconnected, RpcError } from "../api/transport";
 import type { Address } from "./invitation";
 import type { Key } from "./key";
-import { dial, dialMs, type Signal, unreachable } from "./relay";
+import { dial, dialMs, hearsay, type Signal, unreachable } from "./relay";
 import { initiate, type Session } from "./sealed";
 
 const ackBytes = 128 << 10;
@@ -82,9 +82,9 @@ export class Channel extends Conversation {
 
   /** Returns the refusal of a request as its reply. */
   private hear({ type, id, heartbeatMs = 0, noise = "", error }: Signal): Incoming | undefined {
-    if (type === "refusal" && id) return error && { id, error };
+    if (type === "refusal" && id) return error && { id, error: hearsay(error) };
     if (type === "refusal" || type === "close") {
-      this.close(error && new RpcError(error));
+      this.close(error && new RpcError(hearsay(error)));
     } else if (type === "ping") {
       this.signal({ type: "pong" });
     } else if (type === "welcome") {

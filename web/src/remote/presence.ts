@@ -12,11 +12,12 @@ export function usePresence(address: Address) {
     refetchInterval: refreshMs,
     gcTime: 0,
   });
-  const lastSeenAt = query.data?.lastSeenAt;
+  // Whatever the relay says, this must not throw, or its computer could not be forgotten.
+  const lastSeenAt = new Date(Number(query.data?.lastSeenAt) || Number.NaN).toJSON();
   return {
     error: query.error,
     online: query.error ? false : query.data?.online,
-    lastSeen: lastSeenAt ? `Last seen ${fullTime(new Date(lastSeenAt).toISOString())}` : "",
+    lastSeen: lastSeenAt ? `Last seen ${fullTime(lastSeenAt)}` : "",
   };
 }
 
