@@ -23,22 +23,6 @@ func (t timeline) ListThreads(ctx context.Context, request *pb.ListThreadsReques
 	return &pb.ListThreadsResponse{Rows: rows}, err
 }
 
-// WatchRows reads from the store rather than from a buffer of its own, so a
-// watcher that stalls holds one batch and nothing else.
 func (t timeline) WatchRows(request *pb.WatchRowsRequest, stream pb.TimelineService_WatchRowsServer) error {
-	ctx, seq := stream.Context(), request.GetAfterSeq()
-	return t.store.Watch(ctx, request.GetAppSessionId(), func() (bool, error) {
-		for {
-			changes, err := t.store.Changes(ctx, request.GetAppSessionId(), request.GetThreadId(), seq)
-			if err != nil || len(changes) == 0 {
-				return false, err
-			}
-			for _, change := range changes {
-				if err := stream.Send(change); err != nil {
-					return false, err
-				}
-				seq = change.GetSeq()
-			}
-		}
-	})
+	return t.store.WatchRows(stream.Context(), request, stream.Send)
 }

@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"embed"
 	"errors"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -25,6 +26,7 @@ type Store struct {
 	sessions       broadcast.Hub[string]
 	everySession   broadcast.Feed[string]
 	queues, chores broadcast.Hub[struct{}]
+	batches        sync.Map // func() logBatch, by place
 }
 
 // Check reports whether the database at a path is damaged or too new.

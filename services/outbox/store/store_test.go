@@ -2,12 +2,14 @@ package store_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/google/uuid"
@@ -170,7 +172,7 @@ func TestWatchersConverge(t *testing.T) {
 		f, random := newFixture(t), rand.New(rand.NewPCG(seed, 0))
 		seq, seen := int64(0), map[string]*pb.Row{}
 		watch := func(most int) {
-			changes, err := f.Changes(t.Context(), f.session, "", seq)
+			changes, _, err := f.Changes(t.Context(), f.session, "", seq)
 			expect.NoError(t, err)
 			for _, change := range changes[:min(most, len(changes))] {
 				seq = change.GetSeq()
@@ -214,7 +216,7 @@ func TestStreamedTextCostsItsLength(t *testing.T) {
 	delta, seq, sent := strings.Repeat("x", 100), int64(1), 0
 	for range deltas {
 		f.apply(&pb.Event{Kind: &pb.Event_Append{Append: &pb.RowAppend{RowId: "row", Text: delta}}})
-		changes, err := f.Changes(t.Context(), f.session, "", seq)
+		changes, _, err := f.Changes(t.Context(), f.session, "", seq)
 		expect.NoError(t, err)
 		seq, sent = changes[0].GetSeq(), sent+proto.Size(changes[0])
 	}
@@ -343,4 +345,36 @@ func TestLimitReadingsAreKeptWhenTheyChange(t *testing.T) {
 		}
 		expect.Equal(t, fmt.Sprint("with latest ", latest), got, want)
 	}
+}
+
+// Watchers share their reads, and each still gets everything: one that leaves at once,
+// and a log of several batches, take nothing from the others.
+func TestWatchersSideBySide(t *testing.T) {
+	f := newFixture(t)
+	var want []string
+	for range 3 {
+		want = append(want, f.say(strings.Repeat(".", 3<<19)))
+	}
+	const later = 100
+	errEnough := errors.New("enough")
+	seen := make([][]string, 6)
+	var watchers sync.WaitGroup
+	for i := range seen {
+		watchers.Go(func() {
+			err := f.WatchRows(t.Context(), &pb.WatchRowsRequest{AppSessionId: f.session}, func(change *pb.WatchRowsResponse) error {
+				if seen[i] = append(seen[i], change.GetUpsert().GetId()); i == 0 || len(seen[i]) == 3+later {
+					return errEnough
+				}
+				return nil
+			})
+			if !errors.Is(err, errEnough) {
+				t.Error(err)
+			}
+		})
+	}
+	for range later {
+		want = append(want, f.say("more"))
+	}
+	watchers.Wait()
+	expect.Equal(t, "rows", seen[1:], slices.Repeat([][]string{want}, len(seen)-1))
 }

@@ -108,16 +108,15 @@ func pageOfRows(tx *sqlite.Tx, size int, condition string, args ...any) (rows []
 	return rows, false, nil
 }
 
-// Changes returns the next batch of a timeline's log, or none if there is
-// nothing new. Any prefix of the log is a place from which to resume.
-func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSeq int64) ([]*pb.WatchRowsResponse, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.WatchRowsResponse, error) {
+// Changes returns the next batch of a timeline's log, and whether more may follow
+// at once. Any prefix of the log is a place from which to resume.
+func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSeq int64) (batch []*pb.WatchRowsResponse, more bool, err error) {
+	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
 		if seq, err := timelineSeq(tx, timeline{sessionID, threadID}); err != nil {
-			return nil, err
+			return err
 		} else if afterSeq > seq {
-			return nil, fault.Conflict.Because("SEQ_AHEAD", "The timeline has only reached seq %d. List it again.", seq)
+			return fault.Conflict.Because("SEQ_AHEAD", "The timeline has only reached seq %d. List it again.", seq)
 		}
-		var batch []*pb.WatchRowsResponse
 		bytes := 0
 		for entry, err := range sqlite.Each(tx, scanChange, `
 			SELECT seq, id, body, position, created_at, NULL FROM timeline_rows WHERE session_id = ?1 AND thread_id = ?2 AND seq > ?3
@@ -125,14 +124,16 @@ func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSe
 			SELECT seq, row_id, NULL, 0, 0, text FROM timeline_appends WHERE session_id = ?1 AND thread_id = ?2 AND seq > ?3
 			ORDER BY seq`, sessionID, threadID, afterSeq) {
 			if err != nil {
-				return nil, err
+				return err
 			}
-			if batch, bytes = append(batch, entry), bytes+proto.Size(entry); bytes >= maxPageBytes {
+			batch, bytes = append(batch, entry), bytes+proto.Size(entry)
+			if more = bytes >= maxPageBytes; more {
 				break
 			}
 		}
-		return joinAppends(batch), nil
+		return nil
 	})
+	return joinAppends(batch), more, err
 }
 
 func scanChange(row sqlite.Scanner) (*pb.WatchRowsResponse, error) {

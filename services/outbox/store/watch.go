@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -9,6 +10,56 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
+
+// A place is where a watcher stands in a timeline's log, until the session's next
+// change. Watchers in one place share one read: whatever that misses wakes them all.
+type place struct {
+	timeline
+	seq     int64
+	changed <-chan struct{}
+}
+
+type logBatch struct {
+	changes []*pb.WatchRowsResponse
+	more    bool
+	err     error
+}
+
+// WatchRows passes send each change to a timeline, which it must not modify. It reads
+// from the database, so a watcher that stalls holds one batch and nothing else.
+func (s *Store) WatchRows(ctx context.Context, request *pb.WatchRowsRequest, send func(*pb.WatchRowsResponse) error) (err error) {
+	t := timeline{request.GetAppSessionId(), request.GetThreadId()}
+	for seq := request.GetAfterSeq(); err == nil; {
+		seq, err = s.advance(ctx, place{t, seq, s.sessions.Next(t.sessionID)}, send)
+	}
+	return err
+}
+
+// advance sends a batch, and returns when there may be another.
+func (s *Store) advance(ctx context.Context, from place, send func(*pb.WatchRowsResponse) error) (seq int64, _ error) {
+	shared, _ := s.batches.LoadOrStore(from, sync.OnceValue(func() (b logBatch) {
+		b.changes, b.more, b.err = s.Changes(context.WithoutCancel(ctx), from.sessionID, from.threadID, from.seq)
+		return b
+	}))
+	defer s.batches.Delete(from)
+	batch, seq := shared.(func() logBatch)(), from.seq
+	if batch.err != nil {
+		return seq, batch.err
+	}
+	for _, change := range batch.changes {
+		if err := send(change); err != nil {
+			return seq, err
+		}
+		seq = change.GetSeq()
+	}
+	if !batch.more {
+		select {
+		case <-from.changed:
+		case <-ctx.Done():
+		}
+	}
+	return seq, ctx.Err()
+}
 
 // WatchSessions passes send the sessions that are not archived, and then each
 // change. It holds no transaction while send runs.
