@@ -40,23 +40,21 @@ type runner struct {
 	awake     awake.Guard
 
 	mu      sync.Mutex
-	runs    map[string]*activeRun // nil once ended, so that a repeat starts nothing
-	offered map[offer]bool
+	runs    map[string]*activeRun
+	past    pastRuns
 	deleted map[string]bool // sessions
 	closed  bool
 }
 
-// An offer is a steer that has been offered to a run.
-type offer struct{ runID, messageID string }
-
 type activeRun struct {
 	*agent.Run
-	stop  context.CancelCauseFunc
-	ended chan struct{}
+	stop    context.CancelCauseFunc
+	ended   chan struct{}
+	offered map[string]bool // steers, by message
 }
 
 func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adapters adapters) *runner {
-	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, offered: map[offer]bool{}, deleted: map[string]bool{}}
+	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, past: pastRuns{ids: map[string]bool{}}, deleted: map[string]bool{}}
 }
 
 // Artifacts implements agent.Host.
@@ -67,7 +65,7 @@ func (r *runner) Artifacts() pb.ArtifactServiceClient { return r.artifacts }
 func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if _, seen := r.runs[turn.GetRunId()]; seen || r.closed || r.deleted[turn.GetSessionId()] {
+	if r.knows(turn.GetRunId()) || r.closed || r.deleted[turn.GetSessionId()] {
 		return
 	}
 	run := agent.NewRun(r, turn.GetSessionId(), turn.GetRunId())
@@ -85,6 +83,9 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn
 	})
 }
 
+// knows needs r.mu held.
+func (r *runner) knows(runID string) bool { return r.runs[runID] != nil || r.past.ids[runID] }
+
 func deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Turn, run *agent.Run) error {
 	if !agent.Clears(turn) {
 		return adapter.Run(ctx, turn, run)
@@ -98,16 +99,18 @@ func deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Turn, run *age
 func (r *runner) steer(turn *pb.Turn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := offer{turn.GetRunId(), turn.GetMessageId()}
-	if r.offered[key] {
+	active := r.runs[turn.GetRunId()]
+	if r.closed || active != nil && active.offered[turn.GetMessageId()] {
 		return
 	}
-	r.offered[key] = true
-	_, _, isCommand := api.SlashCommand(turn.GetText())
-	if active := r.runs[turn.GetRunId()]; active != nil && !isCommand {
-		active.Offer(turn)
-		return
+	if active != nil {
+		active.offered[turn.GetMessageId()] = true
+		if _, _, isCommand := api.SlashCommand(turn.GetText()); !isCommand {
+			active.Offer(turn)
+			return
+		}
 	}
+	// A run settles its steers before it ends, so outbox ignores this for a repeat.
 	agent.NewRun(r, turn.GetSessionId(), turn.GetRunId()).Decline(turn)
 }
 
@@ -136,7 +139,7 @@ func (r *runner) Supervise(run *agent.Run, work func(context.Context) error) {
 // launch needs r.mu held.
 func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.Context) *pb.RunEnded) {
 	ctx, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	active := &activeRun{run, stop, make(chan struct{})}
+	active := &activeRun{run, stop, make(chan struct{}), map[string]bool{}}
 	r.runs[run.ID()] = active
 	r.running.Go(func() {
 		defer stop(nil)
@@ -154,7 +157,8 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		r.runs[run.ID()] = nil
+		delete(r.runs, run.ID())
+		r.past.add(run.ID(), r.Journal)
 		close(active.ended)
 	})
 }
@@ -172,7 +176,7 @@ func (r *runner) endSession(ctx context.Context, sessionID string) (err error) {
 	r.mu.Lock()
 	r.deleted[sessionID] = true
 	for id, active := range r.runs {
-		if active != nil && active.SessionID() == sessionID {
+		if active.SessionID() == sessionID {
 			open = append(open, id)
 		}
 	}
@@ -185,7 +189,7 @@ func (r *runner) endSession(ctx context.Context, sessionID string) (err error) {
 
 func (r *runner) stop(ctx context.Context, sessionID, runID string) error {
 	r.mu.Lock()
-	if _, seen := r.runs[runID]; !seen && !r.closed {
+	if !r.knows(runID) && !r.closed {
 		// The stop has overtaken the start, which will now find the id taken.
 		r.launch(ctx, agent.NewRun(r, sessionID, runID), func(ctx context.Context) *pb.RunEnded {
 			<-ctx.Done()
@@ -217,9 +221,7 @@ func (r *runner) close(killAgents func()) {
 	r.mu.Lock()
 	r.closed = true
 	for _, active := range r.runs {
-		if active != nil {
-			active.stop(errMeshStopped)
-		}
+		active.stop(errMeshStopped)
 	}
 	r.mu.Unlock()
 	killAgents()

@@ -73,6 +73,13 @@ func (j *Journal) Next(ctx context.Context) (batch []*pb.Event, err error) {
 	return joinAppends(batch), err
 }
 
+// Numbers returns those of the last event that is confirmed, and of the last of all.
+func (j *Journal) Numbers() (confirmed, latest int64) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	return j.confirmed, j.confirmed + int64(len(j.events))
+}
+
 // AwaitStored returns once an event is confirmed.
 func (j *Journal) AwaitStored(ctx context.Context, number int64) error {
 	return j.await(ctx, func() bool { return j.confirmed >= number })

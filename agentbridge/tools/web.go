@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"runtime"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -84,6 +85,7 @@ func (c *Catalogue) approve(ctx context.Context, use Use, address, reason, rule 
 		return fault.Denied.New("The user said no.")
 	}
 	c.granted.Store(once, nil)
+	runtime.AddCleanup(use.Run.Root(), c.granted.Delete, any(once))
 	if answer.Always() && len(request.GetAlwaysRules()) > 0 {
 		c.granted.Store(always, nil)
 	}
