@@ -134,8 +134,9 @@ func (c loggedConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, path s
 	return c.ClientConnInterface.NewStream(forwarding(ctx, path), desc, path, options...)
 }
 
+// forwarding drops the id of the process's own start, which every call would share.
 func forwarding(ctx context.Context, path string) context.Context {
-	ctx = logging.EnsureRequestID(ctx)
+	ctx = logging.EnsureRequestID(logging.WithRequestID(ctx, ""))
 	if method, ok := api.ByPath(path); ok && method.Mutates() {
 		slog.InfoContext(ctx, "forward", "path", path)
 	}

@@ -143,12 +143,15 @@ func TestLogsFollowARequestAndKeepSecrets(t *testing.T) {
 		g.call("outbox.submit", fmt.Sprintf(`{"appSessionId": %q, "operationId": %q, "text": %q}`, s.ID, uuid.NewString(), prompt))
 		g.request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "outbox.submit", "params": {"text": ["secret-mistake"]}}`)
 		s.AwaitSuccess()
+		g.call("session.delete", fmt.Sprintf(`{"appSessionId": %q}`, s.ID))
 		m.MustCLI("down")
 
 		log := m.MustCLI("logs", "--lines=100000", "--json")
 		expect.Lacks(t, "the log", log, g.token, prompt, "secret")
 		_, after, _ := strings.Cut(log, `OutboxService/Submit","request":"`)
 		id, _, _ := strings.Cut(after, `"`)
-		expect.Contains(t, "one request's records", m.MustCLI("logs", "--request", id), "gateway", "outbox", "agentbridge", "run ended")
+		records := m.MustCLI("logs", "--request", id)
+		expect.Contains(t, "one request's records", records, "gateway", "outbox", "agentbridge", "run ended")
+		expect.Lacks(t, "one request's records", records, "DeleteSession")
 	})
 }
