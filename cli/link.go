@@ -33,16 +33,28 @@ func (a *app) linkCommand() *cobra.Command {
 			return err
 		}
 		return a.starting(func(ctx context.Context, c *client, _ []string) error {
+			before := c.link(ctx)
 			joined, err := c.JoinRelay(ctx, request)
 			if err != nil {
 				return err
 			}
+			a.warnOfMove(ctx, c, before, joined.GetLink())
 			return a.show(joined, func() {
 				a.out.Line(view.Plain, "This computer is linked to %s. %s pairs a device.", view.OneLine(joined.GetLink().GetRelayUrl()), a.hint("pair"))
 			})
 		})(command, args)
 	}
 	return command
+}
+
+// warnOfMove tells what the list of devices does not: that none of them can get through.
+func (a *app) warnOfMove(ctx context.Context, c *client, before, now *pb.Link) {
+	if before.GetRelayUrl() == "" || before.GetRelayUrl() == now.GetRelayUrl() {
+		return
+	}
+	if listed, err := c.ListDevices(ctx, new(pb.ListDevicesRequest)); err != nil || len(listed.GetDevices()) > 0 {
+		a.progress().Line(view.Yellow, "This computer has left %s, so each of its devices has to pair again.", view.OneLine(before.GetRelayUrl()))
+	}
 }
 
 // readSecret reads standard input, which unlike an argument no process list shows.

@@ -25,9 +25,11 @@ func (a *app) pairCommand() *cobra.Command {
 		hosted := new(pb.HostRelayResponse)
 		if command.Flags().Changed("via") {
 			var err error
+			before := c.link(ctx)
 			if hosted, err = c.HostRelay(ctx, request); err != nil {
 				return err
 			}
+			a.warnOfMove(ctx, c, before, hosted.GetLink())
 			a.explainTunnel(hosted.GetLink())
 		} else if request.GetListen() != "" {
 			return fault.Invalid.New("--listen is for the relay that --via starts.")

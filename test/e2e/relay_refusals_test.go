@@ -245,4 +245,5 @@ func aTunnelLeadsToARelayHere(t *testing.T, m *harness.Mesh) {
 	laptop.Pair(pairing["link"].(string))
 	m.Restart()
 	expect.Contains(t, "after a restart", laptop.Remote("status"), "Remote access is up, through "+tunnel.URL)
+	expect.Contains(t, "with another URL", m.CLI("pair", "--via", behind).Stderr, "has to pair again")
 }
