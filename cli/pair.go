@@ -74,13 +74,10 @@ func (a *app) explainTunnel(link *pb.Link) {
 }
 
 func (a *app) printInvitation(invitation *pb.InviteDeviceResponse) error {
-	if err := a.out.QR(invitation.GetLink()); err != nil {
-		return err
-	}
-	a.out.Line(view.Cyan, "\n%s\n", view.OneLine(invitation.GetLink()))
+	a.out.Line(view.Cyan, "%s\n", view.OneLine(invitation.GetLink()))
 	a.out.Line(view.Plain, "Scan the code with a phone, or give the link to `homebase remote add NAME -` on another computer.")
-	a.out.Line(view.Plain, "It pairs one device, until %s. Whoever has it can drive your agents.", invitation.GetExpiresAt().AsTime().Local().Format("15:04"))
-	return nil
+	a.out.Line(view.Plain, "It pairs one device, until %s. Whoever has it can drive your agents.\n", invitation.GetExpiresAt().AsTime().Local().Format("15:04"))
+	return a.out.QR(invitation.GetLink()) // Last, so that no text pushes it off the screen.
 }
 
 // awaitDevice announces the device that spends an invitation.

@@ -1,8 +1,10 @@
 package view
 
 import (
+	"os"
 	"strings"
 
+	"golang.org/x/term"
 	"rsc.io/qr"
 )
 
@@ -27,7 +29,21 @@ func (s *Screen) QR(text string) error {
 		}
 		s.Line(whiteOnBlack, "%s", line.String())
 	}
+	// The caller's next line and the cursor need room too.
+	if side := code.Size + 2*quietModules; !s.fits(side, side/2+3) {
+		s.Line(Yellow, "To scan the code, enlarge this window or make its font smaller.")
+	}
 	return nil
+}
+
+// fits holds if the size is unknown.
+func (s *Screen) fits(columns, rows int) bool {
+	file, ok := s.w.(*os.File)
+	if !ok {
+		return true
+	}
+	width, height, _ := term.GetSize(int(file.Fd()))
+	return height <= 0 || columns <= width && rows <= height
 }
 
 func halves(darkAbove, darkBelow bool) rune {
