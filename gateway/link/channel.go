@@ -64,7 +64,7 @@ func (c *channel) device() string {
 // deliver never waits, since all channels share the goroutine that calls it.
 func (c *channel) deliver(frame []byte) error {
 	if c.lifetime.Err() != nil {
-		return nil
+		return nil //nolint:nilerr // Its end has been told already.
 	}
 	if c.stranger && c.device() == "" {
 		if c.strangerBytes += len(frame); c.strangerBytes > maxStrangerBytes {
