@@ -9,7 +9,7 @@ GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
 CHROMIUM  ?= $(shell command -v chromium)
 BUF       := .tools/buf/node_modules/.bin/buf
-GENERATED := api/homebase/v1/*.go api/homebase.swagger.json web/src/api/generated.ts
+GENERATED := api/homebase/v1/*.go api/homebase.swagger.json web/src/api/generated.ts docs/reference.md
 NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock --save-exact
 
 # A stamp is named for its versions, so changing one installs again.

@@ -17,7 +17,9 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/proto"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
@@ -30,21 +32,27 @@ import (
 type app struct {
 	dir      home.Dir
 	services []supervisor.Service
+	survey   Survey
 	out, err *view.Screen
 	json     bool
 	// self is how the user can type this program, for hints.
 	self string
 	// remote and project are the flags that say where a command acts.
 	remote, project string
+	// noticed is set once there is no more need to say that the mesh is another build.
+	noticed bool
 }
 
+// A Survey finds the agents without a mesh.
+type Survey func(context.Context) []*pb.AgentStatus
+
 // Main runs the command line and returns the exit status.
-func Main(services []supervisor.Service) int {
+func Main(services []supervisor.Service, survey Survey) int {
 	ctx, stop := signal.NotifyContext(logging.EnsureRequestID(context.Background()), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C is not caught.
 
-	a := &app{services: services, out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr), self: invocation()}
+	a := &app{services: services, survey: survey, out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr), self: invocation()}
 	root, understood := a.commands(), false
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
 		if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
@@ -72,12 +80,16 @@ func Main(services []supervisor.Service) int {
 	return fault.From(err).Kind.ExitStatus()
 }
 
+// Commands returns the commands for their manual. They cannot be run.
+func Commands() *cobra.Command { return new(app).commands() }
+
 func (a *app) commands() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "homebase",
 		Short:         "Run Codex and Claude Code on this computer, and drive them from anywhere",
 		Example:       `  homebase run --agent codex "Explain this project"`,
+		Version:       version.Name(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -99,7 +111,8 @@ func (a *app) commands() *cobra.Command {
 	group("Accounts:", a.loginCommand(), a.profileCommand(), a.usageCommand())
 	group("Seeing what they made:", a.openCommand(), a.withProjectFlag(a.getCommand()), a.readCommand())
 	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand(), a.remoteCommand(), a.relayCommand())
-	group("Running the mesh:", a.upCommand(), a.downCommand(), a.statusCommand(), a.doctorCommand(), a.pruneCommand(), a.logsCommand())
+	group("Running the mesh:", a.upCommand(), a.downCommand(), a.restartCommand(), a.statusCommand(), a.doctorCommand(), a.serviceCommand(),
+		a.pruneCommand(), a.logsCommand())
 	group("Using the API:", a.tokenCommand(), a.callCommand())
 	root.AddCommand(a.serveCommand())
 	return root
@@ -132,15 +145,28 @@ func (a *app) withClient(ctx context.Context, body func(*client) error) error {
 	if a.remote != "" {
 		return a.withRemote(body)
 	}
+	return a.withMesh(ctx, func(c *client) error {
+		if !a.json { // Then standard error holds JSON alone.
+			a.noticeUpgrade(ctx)
+		}
+		return body(c)
+	})
+}
+
+func (a *app) withMesh(ctx context.Context, body func(*client) error) error {
 	if err := a.dir.CheckSockets(); err != nil {
 		return err
 	}
 	if !supervisor.Running(ctx, a.dir) {
-		return fault.Unavailable.Because("NOT_RUNNING", "Homebase is not running. Start it with `%s up --detach`.", a.self)
+		return a.notRunning()
 	}
 	mesh := rpc.NewMesh(a.dir)
 	defer mesh.Close()
 	return body(a.newClient(mesh))
+}
+
+func (a *app) notRunning() error {
+	return fault.Unavailable.Because("NOT_RUNNING", "Homebase is not running. Start it with `%s up --detach`.", a.self)
 }
 
 // show prints a response as JSON, or for people.

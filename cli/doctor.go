@@ -1,14 +1,21 @@
 package cli
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -19,60 +26,146 @@ func (a *app) doctorCommand() *cobra.Command {
 		Long: "Check the mesh, and each agent under each profile, and say what mends each problem.\n" +
 			"It exits 0 if every service is healthy and at least one agent is ready.",
 		PreRunE: a.checkDatabases,
-		RunE: a.connected(func(ctx context.Context, c *client, _ []string) error {
-			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
-			if err != nil {
-				return err
+		RunE: func(command *cobra.Command, _ []string) error {
+			ctx := command.Context()
+			if a.remote == "" && !supervisor.Running(ctx, a.dir) {
+				return a.diagnoseStopped(ctx)
 			}
-			if err := a.checkHealth(status); err != nil {
-				return err
-			}
-			listed, err := c.ListAgents(ctx, new(pb.ListAgentsRequest))
-			if err != nil {
-				return err
-			}
-			storage, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
-			if err != nil {
-				return err
-			}
-			if a.json {
-				err = a.out.Object(view.Fields{
-					"dataFolder": onlyIf(a.remote == "", &a.dir), "mesh": status, "storage": storage, "agents": listed.GetAgents(), "link": c.link(ctx),
-				})
-			} else {
-				a.printDiagnosis(status, listed.GetAgents())
-				a.printStorage(storage)
-				a.printLink(c.link(ctx))
-			}
-			if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
-				return errors.Join(err, fault.RunFailed.Because("NO_AGENT_READY", "No agent is ready."))
-			}
-			return err
-		}),
+			a.noticed = true // It is among the findings.
+			return a.withClient(ctx, func(c *client) error { return a.diagnose(ctx, c) })
+		},
 	}
 }
 
-func (a *app) printDiagnosis(status *pb.GetStatusResponse, agents []*pb.AgentStatus) {
+func (a *app) diagnose(ctx context.Context, c *client) error {
+	status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
+	if err != nil {
+		return err
+	}
+	if err := a.checkHealth(status); err != nil {
+		return err
+	}
+	listed, err := c.ListAgents(ctx, new(pb.ListAgentsRequest))
+	if err != nil {
+		return err
+	}
+	storage, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
+	if err != nil {
+		return err
+	}
+	var state *serviceState
+	if a.remote == "" {
+		state = new(a.inspectService(ctx, status))
+	}
+	if a.json {
+		err = a.out.Object(view.Fields{
+			"dataFolder": onlyIf(a.remote == "", &a.dir), "mesh": status, "storage": storage, "agents": listed.GetAgents(), "link": c.link(ctx), "service": state,
+			"outdated": a.outdated(status) != "",
+		})
+	} else {
+		a.printHealthy(status)
+		a.printAgents(listed.GetAgents())
+		a.printStorage(storage)
+		if a.printLink(c.link(ctx)); state != nil {
+			a.printService(*state, status)
+		}
+	}
+	if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
+		return errors.Join(err, fault.RunFailed.Because("NO_AGENT_READY", "No agent is ready."))
+	}
+	return err
+}
+
+// diagnoseStopped starts no mesh, because one would begin on the queued messages.
+func (a *app) diagnoseStopped(ctx context.Context) error {
+	failure, agents, state := a.startFailure(time.Time{}), a.survey(ctx), a.inspectService(ctx, nil)
+	if err := a.dir.Create(); err != nil {
+		failure = err.Error()
+	}
+	if a.json {
+		return errors.Join(a.notRunning(), a.out.Object(view.Fields{"dataFolder": a.dir, "startFailure": failure, "agents": agents, "service": state}))
+	}
+	a.out.Line(view.Plain, "This is Homebase %s, with its data in %s", version.Name(), view.OneLine(string(a.dir)))
+	if failure != "" {
+		a.out.Line(view.Red, "✗ It could not start: %s", view.Prose(failure))
+	}
+	for _, agent := range agents {
+		if name := view.Name(agent.GetAgent()); agent.GetProblem() != "" {
+			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
+		} else {
+			a.out.Line(view.Green, "✓ %s %s is at %s", name, view.OneLine(agent.GetVersion()), view.OneLine(agent.GetProgram()))
+		}
+		a.printTested(agent)
+	}
+	a.out.Line(view.Dim, "They were sought from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
+	a.printService(state, nil)
+	return a.notRunning()
+}
+
+// startFailure returns why the latest start failed, if it did so after a time.
+func (a *app) startFailure(after time.Time) string {
+	log, _ := os.ReadFile(a.dir.Log())
+	at := bytes.LastIndex(log, []byte(supervisor.FailedMessage))
+	if at <= bytes.LastIndex(log, []byte(supervisor.UpMessage)) {
+		return ""
+	}
+	var record struct {
+		Time  time.Time
+		Error string
+	}
+	line := log[bytes.LastIndexByte(log[:at], '\n')+1:]
+	if json.NewDecoder(bytes.NewReader(line)).Decode(&record) != nil || record.Time.Before(after) {
+		return ""
+	}
+	return record.Error
+}
+
+func (a *app) printHealthy(status *pb.GetStatusResponse) {
 	healthy := fmt.Sprintf("%d services are healthy at %s", len(status.GetServices()), a.address(status))
 	if a.remote == "" {
 		healthy += ", with their data in " + string(a.dir)
 	}
-	a.out.Line(view.Green, "✓ %s", healthy)
+	if a.out.Line(view.Green, "✓ %s", healthy); status.GetVersion() != "" {
+		a.out.Line(view.Dim, "  version: %s", view.OneLine(status.GetVersion()))
+	}
+	a.printMeshProblems(status)
+}
+
+func (a *app) printAgents(agents []*pb.AgentStatus) {
 	for _, agent := range agents {
 		name := view.Account(agent.GetAgent(), agent.GetProfile())
-		if agent.GetProblem() != "" {
+		if agent.GetProblem() == "" {
+			a.out.Line(view.Green, "✓ %s %s is ready at %s", name, view.OneLine(agent.GetVersion()), view.OneLine(agent.GetProgram()))
+			var models []string
+			for _, model := range agent.GetModels() {
+				models = append(models, model.GetId())
+			}
+			a.out.Line(view.Dim, "  models: %s", view.List(models))
+		} else {
 			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
 			if agent.GetSignIn() != nil && !agent.GetSignedIn() {
 				a.out.Line(view.Plain, "  Sign in with %s.", a.hint("login %s", accountFlags(agent.GetAgent(), agent.GetProfile())))
 			}
-			continue
 		}
-		a.out.Line(view.Green, "✓ %s %s is ready at %s", name, view.OneLine(agent.GetVersion()), agent.GetProgram())
-		var models []string
-		for _, model := range agent.GetModels() {
-			models = append(models, model.GetId())
+		if agent.GetProfile() != "" {
+			continue // The rest is the same for every profile.
 		}
-		a.out.Line(view.Dim, "  models: %s", view.List(models))
+		a.printTested(agent)
+		for _, variable := range agent.GetSignIn().GetVariables() {
+			if path, ok := strings.CutPrefix(variable, "PATH="); ok {
+				a.out.Line(view.Dim, "  PATH: %s", view.OneLine(path))
+			}
+		}
+	}
+}
+
+func (a *app) printTested(agent *pb.AgentStatus) {
+	switch found, tested := view.OneLine(agent.GetVersion()), view.OneLine(agent.GetTestedVersion()); {
+	case tested == "":
+	case found == "" || found == tested:
+		a.out.Line(view.Dim, "  tested with: %s", tested)
+	default:
+		a.out.Line(view.Yellow, "  tested with: %s. If runs fail with %s, install that version or upgrade Homebase.", tested, found)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/structpb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/service"
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
@@ -33,7 +34,7 @@ func (a *app) upCommand() *cobra.Command {
 			}
 			return supervisor.Mesh{Dir: a.dir, Services: a.services, Address: address, Ready: ready}.Run(ctx)
 		}
-		if err := startDetached(ctx, address); err != nil {
+		if err := a.startMesh(ctx, address); err != nil {
 			return err
 		}
 		return a.withClient(ctx, func(c *client) error {
@@ -45,10 +46,6 @@ func (a *app) upCommand() *cobra.Command {
 		})
 	}
 	return command
-}
-
-func startDetached(ctx context.Context, address string) error {
-	return supervisor.Detach(ctx, "up", "--json", "--no-open", "--listen="+address)
 }
 
 // surviveClosedOutput is for processes that outlive whoever reads their output.
@@ -92,10 +89,10 @@ func (a *app) invite(ctx context.Context, gateway string, noOpen bool) error {
 
 func (a *app) serveCommand() *cobra.Command {
 	command := &cobra.Command{Use: supervisor.Command, Hidden: true}
-	for _, service := range a.services {
-		command.AddCommand(&cobra.Command{Use: service.Name, RunE: func(command *cobra.Command, _ []string) error {
+	for _, process := range a.services {
+		command.AddCommand(&cobra.Command{Use: process.Name, RunE: func(command *cobra.Command, _ []string) error {
 			surviveClosedOutput()
-			return service.Run(command.Context(), a.dir)
+			return process.Run(command.Context(), a.dir)
 		}})
 	}
 	return command
@@ -108,16 +105,12 @@ func (a *app) downCommand() *cobra.Command {
 			ctx, outcome := command.Context(), "Homebase was not running."
 			if supervisor.Running(ctx, a.dir) {
 				outcome = "Homebase has stopped."
-				err := a.withClient(ctx, func(c *client) error {
-					_, err := c.Shutdown(ctx, new(pb.ShutdownRequest))
-					return err
-				})
-				if err != nil && !fault.Is(err, fault.Unavailable) {
-					return err
-				}
-				if err := supervisor.AwaitStopped(ctx, a.dir); err != nil {
-					return err
-				}
+			}
+			if err := a.stopMesh(ctx); err != nil {
+				return err
+			}
+			if service.Of(a.dir).Installed() {
+				outcome += " The service starts it again at the next boot or login, or with " + a.hint("up --detach") + "."
 			}
 			return a.show(new(pb.ShutdownResponse), func() { a.out.Line(view.Plain, "%s", outcome) })
 		},
@@ -127,6 +120,7 @@ func (a *app) downCommand() *cobra.Command {
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "status", Short: "Show the services; exit 0 only if all are healthy", Args: cobra.NoArgs,
+		PreRun: func(*cobra.Command, []string) { a.noticed = true }, // It is part of the status.
 		RunE: a.connected(func(ctx context.Context, c *client, _ []string) error {
 			status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
 			if err != nil {
@@ -139,6 +133,7 @@ func (a *app) statusCommand() *cobra.Command {
 				return err
 			}
 			a.out.Line(view.Plain, "")
+			a.printMeshProblems(status)
 			a.printLink(c.link(ctx))
 			return nil
 		}),
@@ -166,7 +161,7 @@ func (a *app) address(status *pb.GetStatusResponse) string {
 func (a *app) checkHealth(status *pb.GetStatusResponse) error {
 	services := status.GetServices()
 	if i := slices.IndexFunc(services, func(s *pb.ServiceStatus) bool { return !s.GetHealthy() }); i >= 0 {
-		return fault.Unavailable.New("The %s service does not answer. See %s.", services[i].GetName(), a.hint("logs"))
+		return fault.Unavailable.New("The %s service does not answer. See %s, or try %s.", services[i].GetName(), a.hint("logs"), a.hint("restart --now"))
 	}
 	return nil
 }

@@ -32,7 +32,7 @@ func whyLocal(line string) string {
 			return ""
 		}
 		return "which config folders the agents use is decided at the computer itself"
-	case "up", "down", "serve":
+	case "up", "down", "restart", "service", "serve":
 		return "it starts or stops the mesh that carries the connection"
 	case "logs", "token":
 		return "it reads the computer's data folder"

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -80,19 +79,6 @@ Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 t
 		return a.withClient(ctx, func(c *client) error { return a.run(ctx, c, &flags, prompt) })
 	}
 	return command
-}
-
-func (a *app) ensureMesh(ctx context.Context) error {
-	if a.remote != "" || supervisor.Running(ctx, a.dir) {
-		return nil
-	}
-	err := startDetached(ctx, "")
-	if err == nil {
-		a.progress().Line(view.Dim, "Started Homebase in the background. %s stops it.", a.hint("down"))
-	} else if fault.From(err).Reason == "ALREADY_RUNNING" {
-		return nil // Another command was quicker.
-	}
-	return err
 }
 
 func (a *app) run(ctx context.Context, c *client, flags *runFlags, prompt string) error {

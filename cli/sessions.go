@@ -20,15 +20,11 @@ func (a *app) sessionsCommand() *cobra.Command {
 		if watch {
 			return a.watchSessions(ctx, c)
 		}
-		all := new(pb.ListSessionsResponse)
-		for page, err := range pages(func(token string) (*pb.ListSessionsResponse, error) {
-			return c.ListSessions(ctx, &pb.ListSessionsRequest{Archived: archived, PageSize: largePage, PageToken: token})
-		}) {
-			if err != nil {
-				return err
-			}
-			all.Sessions = append(all.Sessions, page.GetSessions()...)
+		sessions, err := c.allSessions(ctx, archived)
+		if err != nil {
+			return err
 		}
+		all := &pb.ListSessionsResponse{Sessions: sessions}
 		return a.show(all, func() {
 			switch {
 			case len(all.GetSessions()) > 0:
@@ -41,6 +37,18 @@ func (a *app) sessionsCommand() *cobra.Command {
 		})
 	})
 	return command
+}
+
+func (c *client) allSessions(ctx context.Context, archived bool) (all []*pb.Session, _ error) {
+	for page, err := range pages(func(token string) (*pb.ListSessionsResponse, error) {
+		return c.ListSessions(ctx, &pb.ListSessionsRequest{Archived: archived, PageSize: largePage, PageToken: token})
+	}) {
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, page.GetSessions()...)
+	}
+	return all, nil
 }
 
 func (a *app) watchSessions(ctx context.Context, c *client) error {

@@ -26,6 +26,8 @@ type Program struct {
 	Variable string
 	// Install is a command that installs it.
 	Install string
+	// Tested is the version that the Makefile pins for the tests.
+	Tested string
 	// ProfileVariable names its config folder.
 	ProfileVariable string
 }

@@ -23,8 +23,11 @@ const title = "Claude Code"
 
 var program = child.Program{
 	Title: title, Name: "claude", Variable: "HOMEBASE_CLAUDE_BIN", Install: "npm install -g @anthropic-ai/claude-code",
-	ProfileVariable: "CLAUDE_CONFIG_DIR",
+	ProfileVariable: "CLAUDE_CONFIG_DIR", Tested: "2.1.358",
 }
+
+// Survey finds Claude Code without an adapter.
+func Survey(ctx context.Context) *pb.AgentStatus { return program.Survey(ctx, pb.Agent_AGENT_CLAUDE) }
 
 var errSignedOut = agent.SignedOut(title, "claude")
 

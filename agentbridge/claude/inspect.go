@@ -11,6 +11,7 @@ import (
 
 // Inspect implements agent.Adapter.
 func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
+	status.TestedVersion = program.Tested
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}

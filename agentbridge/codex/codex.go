@@ -22,7 +22,11 @@ const (
 
 var program = child.Program{
 	Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Install: "npm install -g @openai/codex", ProfileVariable: "CODEX_HOME",
+	Tested: "0.177.4",
 }
+
+// Survey finds Codex without an adapter.
+func Survey(ctx context.Context) *pb.AgentStatus { return program.Survey(ctx, pb.Agent_AGENT_CODEX) }
 
 var errSignedOut = agent.SignedOut(title, "codex")
 
@@ -50,6 +54,7 @@ func (*Adapter) Capabilities() []pb.Capability {
 
 // Inspect implements agent.Adapter.
 func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
+	status.TestedVersion = program.Tested
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func main() {
 		{Name: "files", Serve: socketOnly(files.Serve), Check: files.Check},
 		{Name: "preview", Serve: socketOnly(preview.Serve)},
 		{Name: "gateway", Serve: serveGateway, Check: checkGateway, Public: true},
-	}))
+	}, agentbridge.Survey))
 }
 
 func serveGateway(ctx context.Context, dir home.Dir, socket, port net.Listener) error {

@@ -23,7 +23,7 @@ const (
 
 // Running reports whether a mesh is running, or starting, on a data folder.
 func Running(ctx context.Context, dir home.Dir) bool {
-	conn, err := new(net.Dialer).DialContext(ctx, "unix", dir.Socket(name))
+	conn, err := new(net.Dialer).DialContext(ctx, "unix", dir.Socket(Name))
 	return err == nil && conn.Close() == nil
 }
 

@@ -12,9 +12,11 @@ import (
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	"google.golang.org/protobuf/proto"
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/internal/loopback"
@@ -22,9 +24,16 @@ import (
 	"github.com/homebase/homebase/internal/signin"
 )
 
-const (
-	name = "supervisor"
+// Name is the supervisor's own, as a process of the mesh.
+const Name = "supervisor"
 
+// Each start ends with one of these in the log.
+const (
+	UpMessage     = "mesh is up"
+	FailedMessage = "mesh failed"
+)
+
+const (
 	logMegabytes = 10
 	logBackups   = 3
 )
@@ -53,17 +62,20 @@ type Mesh struct {
 	Address string
 	// Ready is called once every service is healthy.
 	Ready func(*pb.GetStatusResponse)
+	// Managed and EnvironmentProblem are for its status.
+	Managed            bool
+	EnvironmentProblem string
 }
 
 // A supervisor implements MeshService.
 type supervisor struct {
-	url      string
+	about    *pb.GetStatusResponse // all but the services
 	children []*child
 	shutdown context.CancelFunc
 }
 
 // Run runs the mesh until the context ends or it is told to shut down.
-func (m Mesh) Run(ctx context.Context) error {
+func (m Mesh) Run(ctx context.Context) (err error) {
 	ctx, shutdown := context.WithCancel(ctx)
 	defer shutdown()
 
@@ -75,6 +87,14 @@ func (m Mesh) Run(ctx context.Context) error {
 		return err
 	}
 	defer lock.Close()
+	log := &lumberjack.Logger{Filename: m.Dir.Log(), MaxSize: logMegabytes, MaxBackups: logBackups}
+	defer log.Close()
+	logging.Start(log, Name)
+	defer func() {
+		if err != nil {
+			slog.ErrorContext(ctx, FailedMessage, "error", err)
+		}
+	}()
 	if err := signin.Of(m.Dir).Reset(); err != nil {
 		return err
 	}
@@ -87,11 +107,11 @@ func (m Mesh) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	log := &lumberjack.Logger{Filename: m.Dir.Log(), MaxSize: logMegabytes, MaxBackups: logBackups}
-	defer log.Close()
-	logging.Start(log, name)
 
-	s := &supervisor{url: "http://" + port.Addr().String(), shutdown: shutdown}
+	s := &supervisor{shutdown: shutdown, about: &pb.GetStatusResponse{
+		Url: "http://" + port.Addr().String(), Pid: int32(os.Getpid()), Version: version.Name(), BuildId: version.BuildID(),
+		Managed: m.Managed, EnvironmentProblem: m.EnvironmentProblem,
+	}}
 	for _, service := range m.Services {
 		c, err := newChild(service, launch{m.Dir, program, lock, port, log})
 		if err != nil {
@@ -101,7 +121,7 @@ func (m Mesh) Run(ctx context.Context) error {
 		s.children = append(s.children, c)
 	}
 	// Last, so that whoever can connect here can connect to them all.
-	socket, err := listenSocket(m.Dir.Socket(name))
+	socket, err := listenSocket(m.Dir.Socket(Name))
 	if err != nil {
 		return err
 	}
@@ -125,7 +145,7 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 	} else if err != nil {
 		return err
 	}
-	slog.InfoContext(ctx, "mesh is up", "url", s.url)
+	slog.InfoContext(ctx, UpMessage, "url", s.about.GetUrl(), "version", s.about.GetVersion())
 	defer slog.InfoContext(ctx, "mesh is stopping")
 	ready(s.status(ctx))
 
@@ -145,7 +165,8 @@ func (s *supervisor) stopChildren(first bool) {
 }
 
 func (s *supervisor) status(ctx context.Context) *pb.GetStatusResponse {
-	status := &pb.GetStatusResponse{Url: s.url, Pid: int32(os.Getpid()), Services: make([]*pb.ServiceStatus, len(s.children))}
+	status := proto.CloneOf(s.about)
+	status.Services = make([]*pb.ServiceStatus, len(s.children))
 	var probing sync.WaitGroup
 	for i, c := range s.children {
 		probing.Go(func() { status.Services[i] = c.status(ctx) })
@@ -154,7 +175,10 @@ func (s *supervisor) status(ctx context.Context) *pb.GetStatusResponse {
 	return status
 }
 
-func (s *supervisor) GetStatus(ctx context.Context, _ *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
+func (s *supervisor) GetStatus(ctx context.Context, request *pb.GetStatusRequest) (*pb.GetStatusResponse, error) {
+	if request.GetBrief() {
+		return s.about, nil
+	}
 	return s.status(ctx), nil
 }
 

@@ -12,12 +12,21 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
+// Parse reads an address, or else the usual one, and refuses any but loopback.
+func Parse(address, usual string) (netip.AddrPort, error) {
+	chosen, err := netip.ParseAddrPort(strings.Replace(cmp.Or(address, usual), "localhost:", "127.0.0.1:", 1))
+	if err != nil || !chosen.Addr().IsLoopback() {
+		return chosen, fault.Invalid.New("Homebase listens only on a loopback address and port, such as %s, not on %q.", usual, address)
+	}
+	return chosen, nil
+}
+
 // Listen opens an address. Given none, it opens the usual one, or a free port if
 // that is taken.
 func Listen(address, usual string) (*net.TCPListener, error) {
-	chosen, err := netip.ParseAddrPort(strings.Replace(cmp.Or(address, usual), "localhost:", "127.0.0.1:", 1))
-	if err != nil || !chosen.Addr().IsLoopback() {
-		return nil, fault.Invalid.New("Homebase listens only on a loopback address and port, such as %s, not on %q.", usual, address)
+	chosen, err := Parse(address, usual)
+	if err != nil {
+		return nil, err
 	}
 	listener, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(chosen))
 	switch {

@@ -89,3 +89,14 @@ func (r runs) StopBackground(ctx context.Context, request *pb.StopBackgroundRequ
 	awaitStored(ctx, r.store, sessionID, stopped)
 	return new(pb.StopBackgroundResponse), nil
 }
+
+func (r runs) PauseRuns(_ *pb.PauseRunsRequest, stream pb.RunService_PauseRunsServer) error {
+	if err := r.store.Pause(stream.Context()); err != nil {
+		return err
+	}
+	if err := stream.Send(new(pb.PauseRunsResponse)); err != nil {
+		return err
+	}
+	<-stream.Context().Done()
+	return nil
+}

@@ -67,7 +67,7 @@ func TestLoginStartsTheAgentsOwnSignIn(t *testing.T) {
 	expect.Contains(t, "Codex", signedOut.Stdout, "in "+m.Dir().Profiles()+"/codex/work.", "codex login")
 	expect.Equal(t, "a sign-in that changed nothing", signedOut.Status, 1)
 
-	expect.Contains(t, "doctor", m.MustCLI("doctor"), "✓ codex ", "✓ claude/work ", "✗ codex/work: ", "`homebase login --agent codex --profile work`")
+	expect.Contains(t, "doctor", m.MustCLI("doctor"), "✓ codex ", "  tested with: ", "  PATH: "+m.Env["PATH"], "✓ claude/work ", "✗ codex/work: ", "`homebase login --agent codex --profile work`")
 }
 
 func TestWaitingOutAUsageLimit(t *testing.T) {

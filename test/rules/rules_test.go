@@ -92,8 +92,6 @@ func TestImports(t *testing.T) {
 }
 
 func TestPublicMethodsAreFullyDeclared(t *testing.T) {
-	reference, err := os.ReadFile(filepath.Join(rig.Repository(), "docs", "api.md"))
-	expect.NoError(t, err)
 	var names []string
 	for _, method := range api.Public() {
 		name := method.Public.GetName()
@@ -103,7 +101,6 @@ func TestPublicMethodsAreFullyDeclared(t *testing.T) {
 		if weight := method.Public.GetWeight(); weight == pb.Weight_WEIGHT_UNSPECIFIED || (weight == pb.Weight_WEIGHT_STREAM) != method.IsStreamingServer() {
 			t.Errorf("%s has the weight %s", name, weight)
 		}
-		expect.Contains(t, "docs/api.md", string(reference), "`"+name+"`")
 		names = append(names, name)
 	}
 }

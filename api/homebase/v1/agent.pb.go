@@ -252,7 +252,9 @@ type AgentStatus struct {
 	Profile  string `protobuf:"bytes,7,opt,name=profile,proto3" json:"profile,omitempty"`
 	SignedIn bool   `protobuf:"varint,8,opt,name=signed_in,json=signedIn,proto3" json:"signed_in,omitempty"`
 	// The agent's own sign-in; unset if its program was not found.
-	SignIn        *Launch `protobuf:"bytes,9,opt,name=sign_in,json=signIn,proto3" json:"sign_in,omitempty"`
+	SignIn *Launch `protobuf:"bytes,9,opt,name=sign_in,json=signIn,proto3" json:"sign_in,omitempty"`
+	// The version that Homebase was tested with.
+	TestedVersion string `protobuf:"bytes,10,opt,name=tested_version,json=testedVersion,proto3" json:"tested_version,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -348,6 +350,13 @@ func (x *AgentStatus) GetSignIn() *Launch {
 		return x.SignIn
 	}
 	return nil
+}
+
+func (x *AgentStatus) GetTestedVersion() string {
+	if x != nil {
+		return x.TestedVersion
+	}
+	return ""
 }
 
 // A Launch is a program for the user to run in a terminal on this computer.
@@ -559,7 +568,7 @@ var File_homebase_v1_agent_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\xd3\x02\n" +
+	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\xfa\x02\n" +
 	"\vAgentStatus\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x18\n" +
@@ -569,7 +578,9 @@ const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\fcapabilities\x18\x06 \x03(\x0e2\x17.homebase.v1.CapabilityR\fcapabilities\x12\x18\n" +
 	"\aprofile\x18\a \x01(\tR\aprofile\x12\x1b\n" +
 	"\tsigned_in\x18\b \x01(\bR\bsignedIn\x12,\n" +
-	"\asign_in\x18\t \x01(\v2\x13.homebase.v1.LaunchR\x06signIn\"Z\n" +
+	"\asign_in\x18\t \x01(\v2\x13.homebase.v1.LaunchR\x06signIn\x12%\n" +
+	"\x0etested_version\x18\n" +
+	" \x01(\tR\rtestedVersion\"Z\n" +
 	"\x06Launch\x12\x14\n" +
 	"\x05words\x18\x01 \x03(\tR\x05words\x12\x1c\n" +
 	"\tvariables\x18\x02 \x03(\tR\tvariables\x12\x1c\n" +

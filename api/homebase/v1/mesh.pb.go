@@ -23,7 +23,9 @@ const (
 )
 
 type GetStatusRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Leaves the services out, and so waits for none.
+	Brief         bool `protobuf:"varint,1,opt,name=brief,proto3" json:"brief,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -58,15 +60,30 @@ func (*GetStatusRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_mesh_proto_rawDescGZIP(), []int{0}
 }
 
+func (x *GetStatusRequest) GetBrief() bool {
+	if x != nil {
+		return x.Brief
+	}
+	return false
+}
+
 type GetStatusResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The gateway's base URL.
 	Url      string           `protobuf:"bytes,1,opt,name=url,proto3" json:"url,omitempty"`
 	Services []*ServiceStatus `protobuf:"bytes,2,rep,name=services,proto3" json:"services,omitempty"`
 	// The supervisor's process id.
-	Pid           int32 `protobuf:"varint,3,opt,name=pid,proto3" json:"pid,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Pid int32 `protobuf:"varint,3,opt,name=pid,proto3" json:"pid,omitempty"`
+	// As `homebase --version` prints it for the program that runs the mesh.
+	Version string `protobuf:"bytes,4,opt,name=version,proto3" json:"version,omitempty"`
+	// Tells two builds of one version apart.
+	BuildId string `protobuf:"bytes,5,opt,name=build_id,json=buildId,proto3" json:"build_id,omitempty"`
+	// Whether systemd or launchd started the mesh.
+	Managed bool `protobuf:"varint,6,opt,name=managed,proto3" json:"managed,omitempty"`
+	// Why a managed mesh lacks some of the login shell's environment, if it does.
+	EnvironmentProblem string `protobuf:"bytes,7,opt,name=environment_problem,json=environmentProblem,proto3" json:"environment_problem,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *GetStatusResponse) Reset() {
@@ -118,6 +135,34 @@ func (x *GetStatusResponse) GetPid() int32 {
 		return x.Pid
 	}
 	return 0
+}
+
+func (x *GetStatusResponse) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *GetStatusResponse) GetBuildId() string {
+	if x != nil {
+		return x.BuildId
+	}
+	return ""
+}
+
+func (x *GetStatusResponse) GetManaged() bool {
+	if x != nil {
+		return x.Managed
+	}
+	return false
+}
+
+func (x *GetStatusResponse) GetEnvironmentProblem() string {
+	if x != nil {
+		return x.EnvironmentProblem
+	}
+	return ""
 }
 
 type ServiceStatus struct {
@@ -274,12 +319,17 @@ var File_homebase_v1_mesh_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_mesh_proto_rawDesc = "" +
 	"\n" +
-	"\x16homebase/v1/mesh.proto\x12\vhomebase.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\"\x12\n" +
-	"\x10GetStatusRequest\"o\n" +
+	"\x16homebase/v1/mesh.proto\x12\vhomebase.v1\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\"(\n" +
+	"\x10GetStatusRequest\x12\x14\n" +
+	"\x05brief\x18\x01 \x01(\bR\x05brief\"\xef\x01\n" +
 	"\x11GetStatusResponse\x12\x10\n" +
 	"\x03url\x18\x01 \x01(\tR\x03url\x126\n" +
 	"\bservices\x18\x02 \x03(\v2\x1a.homebase.v1.ServiceStatusR\bservices\x12\x10\n" +
-	"\x03pid\x18\x03 \x01(\x05R\x03pid\"\x83\x01\n" +
+	"\x03pid\x18\x03 \x01(\x05R\x03pid\x12\x18\n" +
+	"\aversion\x18\x04 \x01(\tR\aversion\x12\x19\n" +
+	"\bbuild_id\x18\x05 \x01(\tR\abuildId\x12\x18\n" +
+	"\amanaged\x18\x06 \x01(\bR\amanaged\x12/\n" +
+	"\x13environment_problem\x18\a \x01(\tR\x12environmentProblem\"\x83\x01\n" +
 	"\rServiceStatus\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x10\n" +
 	"\x03pid\x18\x02 \x01(\x05R\x03pid\x12\x16\n" +

@@ -305,6 +305,78 @@ func (*StopBackgroundResponse) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_run_proto_rawDescGZIP(), []int{5}
 }
 
+type PauseRunsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseRunsRequest) Reset() {
+	*x = PauseRunsRequest{}
+	mi := &file_homebase_v1_run_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseRunsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseRunsRequest) ProtoMessage() {}
+
+func (x *PauseRunsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_run_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseRunsRequest.ProtoReflect.Descriptor instead.
+func (*PauseRunsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_run_proto_rawDescGZIP(), []int{6}
+}
+
+type PauseRunsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseRunsResponse) Reset() {
+	*x = PauseRunsResponse{}
+	mi := &file_homebase_v1_run_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseRunsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseRunsResponse) ProtoMessage() {}
+
+func (x *PauseRunsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_run_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseRunsResponse.ProtoReflect.Descriptor instead.
+func (*PauseRunsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_run_proto_rawDescGZIP(), []int{7}
+}
+
 var File_homebase_v1_run_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_run_proto_rawDesc = "" +
@@ -334,7 +406,9 @@ const file_homebase_v1_run_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12!\n" +
 	"\x06run_id\x18\x02 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\x05runId\"\x18\n" +
-	"\x16StopBackgroundResponse2\xaa\x04\n" +
+	"\x16StopBackgroundResponse\"\x12\n" +
+	"\x10PauseRunsRequest\"\x13\n" +
+	"\x11PauseRunsResponse2\xfd\x04\n" +
 	"\n" +
 	"RunService\x12\xa4\x01\n" +
 	"\aRespond\x12\x1b.homebase.v1.RespondRequest\x1a\x1c.homebase.v1.RespondResponse\"^\x82\x80\x19\x11\n" +
@@ -342,7 +416,8 @@ const file_homebase_v1_run_proto_rawDesc = "" +
 	"\tInterrupt\x12\x1d.homebase.v1.InterruptRequest\x1a\x1e.homebase.v1.InterruptResponse\"Z\x82\x80\x19\x13\n" +
 	"\rrun.interrupt\x10\x04\x18\x02\x82\xd3\xe4\x93\x02::\x01*\"5/v1/sessions/{app_session_id}/runs/{run_id}:interrupt\x90\x02\x02\x12\xbf\x01\n" +
 	"\x0eStopBackground\x12\".homebase.v1.StopBackgroundRequest\x1a#.homebase.v1.StopBackgroundResponse\"d\x82\x80\x19\x18\n" +
-	"\x12run.stopBackground\x10\x04\x18\x02\x82\xd3\xe4\x93\x02?:\x01*\":/v1/sessions/{app_session_id}/runs/{run_id}:stopBackground\x90\x02\x02\x1a\n" +
+	"\x12run.stopBackground\x10\x04\x18\x02\x82\xd3\xe4\x93\x02?:\x01*\":/v1/sessions/{app_session_id}/runs/{run_id}:stopBackground\x90\x02\x02\x12Q\n" +
+	"\tPauseRuns\x12\x1d.homebase.v1.PauseRunsRequest\x1a\x1e.homebase.v1.PauseRunsResponse\"\x03\x90\x02\x020\x01\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -357,7 +432,7 @@ func file_homebase_v1_run_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_run_proto_rawDescData
 }
 
-var file_homebase_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_homebase_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_homebase_v1_run_proto_goTypes = []any{
 	(*RespondRequest)(nil),         // 0: homebase.v1.RespondRequest
 	(*RespondResponse)(nil),        // 1: homebase.v1.RespondResponse
@@ -365,20 +440,24 @@ var file_homebase_v1_run_proto_goTypes = []any{
 	(*InterruptResponse)(nil),      // 3: homebase.v1.InterruptResponse
 	(*StopBackgroundRequest)(nil),  // 4: homebase.v1.StopBackgroundRequest
 	(*StopBackgroundResponse)(nil), // 5: homebase.v1.StopBackgroundResponse
-	nil,                            // 6: homebase.v1.RespondRequest.AnswersEntry
-	(Decision)(0),                  // 7: homebase.v1.Decision
+	(*PauseRunsRequest)(nil),       // 6: homebase.v1.PauseRunsRequest
+	(*PauseRunsResponse)(nil),      // 7: homebase.v1.PauseRunsResponse
+	nil,                            // 8: homebase.v1.RespondRequest.AnswersEntry
+	(Decision)(0),                  // 9: homebase.v1.Decision
 }
 var file_homebase_v1_run_proto_depIdxs = []int32{
-	7, // 0: homebase.v1.RespondRequest.decision:type_name -> homebase.v1.Decision
-	6, // 1: homebase.v1.RespondRequest.answers:type_name -> homebase.v1.RespondRequest.AnswersEntry
+	9, // 0: homebase.v1.RespondRequest.decision:type_name -> homebase.v1.Decision
+	8, // 1: homebase.v1.RespondRequest.answers:type_name -> homebase.v1.RespondRequest.AnswersEntry
 	0, // 2: homebase.v1.RunService.Respond:input_type -> homebase.v1.RespondRequest
 	2, // 3: homebase.v1.RunService.Interrupt:input_type -> homebase.v1.InterruptRequest
 	4, // 4: homebase.v1.RunService.StopBackground:input_type -> homebase.v1.StopBackgroundRequest
-	1, // 5: homebase.v1.RunService.Respond:output_type -> homebase.v1.RespondResponse
-	3, // 6: homebase.v1.RunService.Interrupt:output_type -> homebase.v1.InterruptResponse
-	5, // 7: homebase.v1.RunService.StopBackground:output_type -> homebase.v1.StopBackgroundResponse
-	5, // [5:8] is the sub-list for method output_type
-	2, // [2:5] is the sub-list for method input_type
+	6, // 5: homebase.v1.RunService.PauseRuns:input_type -> homebase.v1.PauseRunsRequest
+	1, // 6: homebase.v1.RunService.Respond:output_type -> homebase.v1.RespondResponse
+	3, // 7: homebase.v1.RunService.Interrupt:output_type -> homebase.v1.InterruptResponse
+	5, // 8: homebase.v1.RunService.StopBackground:output_type -> homebase.v1.StopBackgroundResponse
+	7, // 9: homebase.v1.RunService.PauseRuns:output_type -> homebase.v1.PauseRunsResponse
+	6, // [6:10] is the sub-list for method output_type
+	2, // [2:6] is the sub-list for method input_type
 	2, // [2:2] is the sub-list for extension type_name
 	2, // [2:2] is the sub-list for extension extendee
 	0, // [0:2] is the sub-list for field type_name
@@ -397,7 +476,7 @@ func file_homebase_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_run_proto_rawDesc), len(file_homebase_v1_run_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	RunService_Respond_FullMethodName        = "/homebase.v1.RunService/Respond"
 	RunService_Interrupt_FullMethodName      = "/homebase.v1.RunService/Interrupt"
 	RunService_StopBackground_FullMethodName = "/homebase.v1.RunService/StopBackground"
+	RunService_PauseRuns_FullMethodName      = "/homebase.v1.RunService/PauseRuns"
 )
 
 // RunServiceClient is the client API for RunService service.
@@ -48,6 +49,11 @@ type RunServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, RUN_IN_PROGRESS.
 	StopBackground(ctx context.Context, in *StopBackgroundRequest, opts ...grpc.CallOption) (*StopBackgroundResponse, error)
+	// PauseRuns keeps messages from starting runs for as long as the call lasts, so
+	// that the mesh can stop between turns. They stay queued, and steers still
+	// leave. Its one item says that every run begun before is now stored. It stores
+	// nothing, and gives no errors of its own.
+	PauseRuns(ctx context.Context, in *PauseRunsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PauseRunsResponse], error)
 }
 
 type runServiceClient struct {
@@ -88,6 +94,25 @@ func (c *runServiceClient) StopBackground(ctx context.Context, in *StopBackgroun
 	return out, nil
 }
 
+func (c *runServiceClient) PauseRuns(ctx context.Context, in *PauseRunsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[PauseRunsResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &RunService_ServiceDesc.Streams[0], RunService_PauseRuns_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[PauseRunsRequest, PauseRunsResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type RunService_PauseRunsClient = grpc.ServerStreamingClient[PauseRunsResponse]
+
 // RunServiceServer is the server API for RunService service.
 // All implementations should embed UnimplementedRunServiceServer
 // for forward compatibility.
@@ -112,6 +137,11 @@ type RunServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, RUN_IN_PROGRESS.
 	StopBackground(context.Context, *StopBackgroundRequest) (*StopBackgroundResponse, error)
+	// PauseRuns keeps messages from starting runs for as long as the call lasts, so
+	// that the mesh can stop between turns. They stay queued, and steers still
+	// leave. Its one item says that every run begun before is now stored. It stores
+	// nothing, and gives no errors of its own.
+	PauseRuns(*PauseRunsRequest, grpc.ServerStreamingServer[PauseRunsResponse]) error
 }
 
 // UnimplementedRunServiceServer should be embedded to have
@@ -129,6 +159,9 @@ func (UnimplementedRunServiceServer) Interrupt(context.Context, *InterruptReques
 }
 func (UnimplementedRunServiceServer) StopBackground(context.Context, *StopBackgroundRequest) (*StopBackgroundResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StopBackground not implemented")
+}
+func (UnimplementedRunServiceServer) PauseRuns(*PauseRunsRequest, grpc.ServerStreamingServer[PauseRunsResponse]) error {
+	return status.Error(codes.Unimplemented, "method PauseRuns not implemented")
 }
 func (UnimplementedRunServiceServer) testEmbeddedByValue() {}
 
@@ -204,6 +237,17 @@ func _RunService_StopBackground_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _RunService_PauseRuns_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(PauseRunsRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(RunServiceServer).PauseRuns(m, &grpc.GenericServerStream[PauseRunsRequest, PauseRunsResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type RunService_PauseRunsServer = grpc.ServerStreamingServer[PauseRunsResponse]
+
 // RunService_ServiceDesc is the grpc.ServiceDesc for RunService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -224,6 +268,12 @@ var RunService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _RunService_StopBackground_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "PauseRuns",
+			Handler:       _RunService_PauseRuns_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "homebase/v1/run.proto",
 }

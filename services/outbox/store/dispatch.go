@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/google/uuid"
 
@@ -40,15 +41,30 @@ func scanHead(row sqlite.Scanner) (h Head, err error) {
 
 // Ready returns the messages that can be dispatched now.
 func (s *Store) Ready(ctx context.Context) ([]Head, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]Head, error) { return sqlite.All(tx, scanHead, selectReady) })
+	heads, err := read(ctx, s, func(tx *sqlite.Tx) ([]Head, error) { return sqlite.All(tx, scanHead, selectReady) })
+	return slices.DeleteFunc(heads, s.paused), err
 }
+
+// Pause keeps messages from starting runs until the context ends. Once it returns,
+// every run that one has started can be read.
+func (s *Store) Pause(ctx context.Context) error {
+	s.pauses.Add(1)
+	context.AfterFunc(ctx, func() {
+		s.pauses.Add(-1)
+		s.queues.Notify(struct{}{})
+	})
+	// There is one writer, so this waits for a dispatch that is under way.
+	return s.write(ctx, func(*change) error { return nil })
+}
+
+func (s *Store) paused(head Head) bool { return head.Joins == "" && s.pauses.Load() > 0 }
 
 // writeIfReady runs body unless anything about the head has changed since Ready.
 // So no run starts in a worktree that a scan has moved its session out of.
 func (s *Store) writeIfReady(ctx context.Context, head Head, body func(*change) error) error {
 	return s.write(ctx, func(c *change) error {
 		now, err := sqlite.All(c.Tx, scanHead, selectReady+`HAVING m.session_id = ?`, head.SessionID)
-		if err != nil || len(now) == 0 || now[0] != head {
+		if err != nil || len(now) == 0 || now[0] != head || s.paused(head) {
 			return err
 		}
 		return body(c)

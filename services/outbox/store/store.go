@@ -8,6 +8,7 @@ import (
 	"embed"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"google.golang.org/protobuf/proto"
 
@@ -27,6 +28,7 @@ type Store struct {
 	everySession   broadcast.Feed[string]
 	queues, chores broadcast.Hub[struct{}]
 	batches        sync.Map // func() logBatch, by place
+	pauses         atomic.Int32
 }
 
 // Check reports whether the database at a path is damaged or too new.

@@ -122,6 +122,7 @@ export interface AgentStatus {
   profile: string;
   signedIn: boolean;
   signIn: Launch | null;
+  testedVersion: string;
 }
 
 export interface AllowOriginsRequest {
@@ -423,12 +424,17 @@ export interface GetSessionResponse {
 }
 
 export interface GetStatusRequest {
+  brief: boolean;
 }
 
 export interface GetStatusResponse {
   url: string;
   services: ServiceStatus[];
   pid: number;
+  version: string;
+  buildId: string;
+  managed: boolean;
+  environmentProblem: string;
 }
 
 export interface GetStorageRequest {

@@ -1,0 +1,96 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"time"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/loginshell"
+	"github.com/homebase/homebase/cli/service"
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const (
+	// addressFile tells the service where to listen, for one start.
+	addressFile = "address"
+	servicePoll = 50 * time.Millisecond
+)
+
+func (a *app) ensureMesh(ctx context.Context) error {
+	if a.remote != "" || supervisor.Running(ctx, a.dir) {
+		return nil
+	}
+	err := a.startMesh(ctx, "")
+	if err == nil {
+		a.progress().Line(view.Dim, "Started Homebase in the background. %s stops it.", a.hint("down"))
+	} else if fault.From(err).Reason == "ALREADY_RUNNING" {
+		return nil // Another command was quicker.
+	}
+	return err
+}
+
+// startMesh starts the mesh in the background, as the service if that is installed.
+// Beside a mesh that runs, it gives the supervisor's own refusal.
+func (a *app) startMesh(ctx context.Context, address string) error {
+	if unit := service.Of(a.dir); unit.Installed() && !supervisor.Running(ctx, a.dir) {
+		return a.startService(ctx, unit, address)
+	}
+	return supervisor.Detach(ctx, "up", "--json", "--no-open", "--listen="+address)
+}
+
+func (a *app) startService(ctx context.Context, unit service.Service, address string) error {
+	if os.Getenv(loginshell.Variable) != "" {
+		// It waits for the start-up file that runs us.
+		return fault.Conflict.New("The service is starting Homebase.")
+	}
+	if err := a.dir.Create(); err != nil {
+		return err
+	}
+	if address != "" {
+		if err := os.WriteFile(a.dir.Run(addressFile), []byte(address), 0o600); err != nil {
+			return err
+		}
+		defer os.Remove(a.dir.Run(addressFile))
+	}
+	began := time.Now()
+	if err := unit.Start(ctx); err != nil {
+		return withAdvice(err, "After "+a.hint("service uninstall")+", Homebase starts without the service manager.")
+	}
+	for ; ctx.Err() == nil; pause(ctx, servicePoll) {
+		if _, err := a.describeMesh(ctx); err == nil {
+			return nil
+		}
+		if !unit.Active(ctx) && ctx.Err() == nil {
+			_ = unit.Stop(ctx) // Trying again would only hide the cause.
+			return fault.RunFailed.Because("SERVICE_FAILED", "The service did not start: %s",
+				cmp.Or(a.startFailure(began), "it logged no reason. If Homebase has moved, repeat "+a.hint("service install")+"."))
+		}
+	}
+	return ctx.Err()
+}
+
+// stopMesh returns once the last process has exited and no manager will start another.
+func (a *app) stopMesh(ctx context.Context) error {
+	if supervisor.Running(ctx, a.dir) {
+		err := a.withMesh(ctx, func(c *client) error {
+			_, err := c.Shutdown(ctx, new(pb.ShutdownRequest))
+			return err
+		})
+		if err != nil && !fault.Is(err, fault.Unavailable) {
+			return err
+		}
+		if err := supervisor.AwaitStopped(ctx, a.dir); err != nil {
+			return err
+		}
+	}
+	if unit := service.Of(a.dir); unit.Installed() {
+		// The manager restarts no mesh that has stopped cleanly, so one that is out of reach
+		// is no failure.
+		_ = unit.Stop(ctx)
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/service"
+	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/loopback"
+)
+
+func (a *app) serviceCommand() *cobra.Command {
+	command := &cobra.Command{Use: "service", Short: "Have systemd or launchd keep the mesh running", Args: cobra.NoArgs, RunE: a.serviceStatus}
+	command.AddCommand(a.installServiceCommand(), a.uninstallServiceCommand(), a.runServiceCommand(), &cobra.Command{
+		Use: "status", Short: "Say whether the service runs and survives a logout; exit 0 only if it runs", Args: cobra.NoArgs, RunE: a.serviceStatus,
+	})
+	return command
+}
+
+func (a *app) installServiceCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "install", Short: "Install and start the service", Args: cobra.NoArgs,
+		Long: "Install and start a systemd user unit or a launchd agent. It takes over from a running mesh once that one's\n" +
+			"turns have ended. At each start it reads the environment of your login shell, and copies none of it to a file.",
+	}
+	listen := command.Flags().String("listen", "", "loopback `address` for HTTP (default that of the running mesh, or as for up)")
+	now := nowFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx, address := command.Context(), *listen
+		if running := a.runningAddress(ctx); address == "" && running != supervisor.DefaultAddress {
+			address = running
+		}
+		_, err := loopback.Parse(address, supervisor.DefaultAddress)
+		program, pathErr := lastingPath()
+		if err := cmp.Or(err, pathErr, refuseInsideTurn(), a.dir.Create()); err != nil {
+			return err
+		}
+		unit := service.Of(a.dir)
+		if err := unit.Install(ctx, []string{program, "service", "run", "--listen=" + address}); fault.Is(err, fault.Rejected) {
+			return withAdvice(err, "The service needs a login of your own, on a system with systemd or launchd. Without one, use "+a.hint("up --detach")+".")
+		} else if err != nil {
+			return err
+		}
+		a.warnOfLostVariables(ctx)
+		if _, err := a.restart(ctx, *listen, *now); err != nil {
+			return withAdvice(err, "\nThe service is installed, and "+a.hint("restart")+" starts it.")
+		}
+		return a.serviceStatus(command, nil)
+	}
+	return command
+}
+
+// lastingPath prefers a link on PATH to its target, which an upgrade may move.
+func lastingPath() (string, error) {
+	self, err := os.Executable()
+	onPath, _ := exec.LookPath("homebase")
+	if target, linkErr := filepath.EvalSymlinks(onPath); linkErr == nil && target == self {
+		return filepath.Abs(onPath)
+	}
+	return self, err
+}
+
+func (a *app) uninstallServiceCommand() *cobra.Command {
+	command := &cobra.Command{Use: "uninstall", Short: "Stop the service once its turns have ended, and remove it", Args: cobra.NoArgs}
+	now := nowFlag(command)
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		ctx, unit := command.Context(), service.Of(a.dir)
+		if !unit.Installed() {
+			return a.show(new(pb.ShutdownResponse), func() { a.out.Line(view.Plain, "The service was not installed.") })
+		}
+		// A mesh that was started some other way stays.
+		if status, err := a.describeMesh(ctx); err != nil || status.GetManaged() {
+			if err := refuseInsideTurn(); err != nil {
+				return err
+			}
+			if err := a.stopBetweenTurns(ctx, *now); err != nil {
+				return err
+			}
+		}
+		if err := unit.Uninstall(context.WithoutCancel(ctx)); err != nil {
+			return err
+		}
+		return a.show(new(pb.ShutdownResponse), func() {
+			a.out.Line(view.Plain, "The service has stopped and is removed. Your data stays in %s.", view.OneLine(string(a.dir)))
+		})
+	}
+	return command
+}
+
+// A serviceState is what `service status` and `doctor` say of the service.
+type serviceState struct {
+	Installed      bool   `json:"installed"`
+	File           string `json:"file"`
+	Running        bool   `json:"running"`
+	SurvivesLogout bool   `json:"survivesLogout"`
+	// Advice says what mends a service that ends at logout.
+	Advice string `json:"advice"`
+}
+
+func (a *app) inspectService(ctx context.Context, mesh *pb.GetStatusResponse) serviceState {
+	unit := service.Of(a.dir)
+	state := serviceState{Installed: unit.Installed(), File: unit.Path(), Running: mesh.GetManaged()}
+	if !state.Installed {
+		return state
+	}
+	if err := unit.CheckLogout(ctx); err != nil {
+		state.Advice = err.Error()
+	}
+	state.SurvivesLogout = state.Advice == ""
+	return state
+}
+
+func (a *app) serviceStatus(command *cobra.Command, _ []string) (err error) {
+	mesh, _ := a.describeMesh(command.Context())
+	state := a.inspectService(command.Context(), mesh)
+	if a.json {
+		err = a.out.Object(view.Fields{"service": state, "mesh": mesh})
+	} else if a.printService(state, mesh); mesh != nil {
+		a.printMeshProblems(mesh)
+	}
+	if !state.Running {
+		return errors.Join(err, fault.Unavailable.Because("NOT_RUNNING", "The service is not running."))
+	}
+	return err
+}
+
+func (a *app) printService(state serviceState, mesh *pb.GetStatusResponse) {
+	file := view.OneLine(state.File)
+	switch {
+	case !state.Installed:
+		a.out.Line(view.Dim, "No service is installed. %s keeps Homebase running.", a.hint("service install"))
+		return
+	case state.Running:
+		a.out.Line(view.Green, "✓ The service runs Homebase at %s, as %s defines it", mesh.GetUrl(), file)
+	case mesh != nil:
+		a.out.Line(view.Yellow, "✗ Homebase runs outside the service that %s defines. %s moves it there.", file, a.hint("restart"))
+	default:
+		a.out.Line(view.Yellow, "✗ The service that %s defines has stopped. %s starts it.", file, a.hint("up --detach"))
+	}
+	if state.SurvivesLogout {
+		a.out.Line(view.Green, "✓ It starts at boot, and survives a logout")
+	} else {
+		a.out.Line(view.Yellow, "✗ %s", state.Advice)
+	}
+}
