@@ -9,8 +9,6 @@ import (
 	"os"
 	"strings"
 
-	"github.com/mattn/go-sqlite3"
-
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -92,11 +90,6 @@ func checkPages(ctx context.Context, conns *sql.DB, path string) error {
 func hasLog(path string) bool {
 	info, err := os.Stat(path + "-wal")
 	return err == nil && info.Size() > 0
-}
-
-func isDamage(err error) bool {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	return ok && (failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB)
 }
 
 func describe(path string, err error) error {

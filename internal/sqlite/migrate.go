@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/mattn/go-sqlite3"
 )
 
 // keptBackups is how many copies of one database there may be.
@@ -97,32 +95,4 @@ func backUp(ctx context.Context, source *sql.DB, path string, version int) error
 		return err
 	}
 	return errors.Join(entries.Sync(), entries.Close())
-}
-
-// copyPages keeps every row's number, which VACUUM INTO does not promise.
-func copyPages(ctx context.Context, source *sql.DB, path string) error {
-	target := pool(path, "_journal_mode=OFF&_synchronous=OFF", 1)
-	defer target.Close()
-	return withDriver(ctx, source, func(from *sqlite3.SQLiteConn) error {
-		return withDriver(ctx, target, func(to *sqlite3.SQLiteConn) error {
-			backup, err := to.Backup("main", from, "main")
-			if err != nil {
-				return err
-			}
-			done, err := backup.Step(-1)
-			if err == nil && !done {
-				err = sqlite3.ErrBusy
-			}
-			return errors.Join(err, backup.Finish())
-		})
-	})
-}
-
-func withDriver(ctx context.Context, conns *sql.DB, use func(*sqlite3.SQLiteConn) error) error {
-	conn, err := conns.Conn(ctx)
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	return conn.Raw(func(driver any) error { return use(driver.(*sqlite3.SQLiteConn)) })
 }

@@ -12,9 +12,6 @@ import (
 	"os"
 	"path/filepath"
 	"sync/atomic"
-	"syscall"
-
-	"github.com/mattn/go-sqlite3"
 
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -99,7 +96,7 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 		return damage
 	}
 	err := transact(ctx, db.writer, change)
-	if failure, ok := errors.AsType[sqlite3.Error](err); ok && outOfSpace(failure) {
+	if outOfSpace(err) {
 		return fault.Internal.Because("DISK_FULL", "The disk is full, so nothing was stored. Free some space and try again.")
 	}
 	return db.noteDamage(err)
@@ -129,11 +126,6 @@ func (db *DB) noteDamage(err error) error {
 	db.damage.CompareAndSwap(nil, damaged(db.path, err.Error()))
 	stampOf(db.path).remove()
 	return db.damage.Load()
-}
-
-func outOfSpace(failure sqlite3.Error) bool {
-	errno := failure.SystemErrno
-	return failure.Code == sqlite3.ErrFull || errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG
 }
 
 func transact(ctx context.Context, conns *sql.DB, body func(*Tx) error) error {

@@ -1,0 +1,51 @@
+//go:build !crossvet
+
+package sqlite
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"syscall"
+
+	"github.com/mattn/go-sqlite3"
+)
+
+func isDamage(err error) bool {
+	failure, ok := errors.AsType[sqlite3.Error](err)
+	return ok && (failure.Code == sqlite3.ErrCorrupt || failure.Code == sqlite3.ErrNotADB)
+}
+
+func outOfSpace(err error) bool {
+	failure, _ := errors.AsType[sqlite3.Error](err)
+	errno := failure.SystemErrno
+	return failure.Code == sqlite3.ErrFull || errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG
+}
+
+// copyPages keeps every row's number, which VACUUM INTO does not promise.
+func copyPages(ctx context.Context, source *sql.DB, path string) error {
+	target := pool(path, "_journal_mode=OFF&_synchronous=OFF", 1)
+	defer target.Close()
+	return withDriver(ctx, source, func(from *sqlite3.SQLiteConn) error {
+		return withDriver(ctx, target, func(to *sqlite3.SQLiteConn) error {
+			backup, err := to.Backup("main", from, "main")
+			if err != nil {
+				return err
+			}
+			done, err := backup.Step(-1)
+			if err == nil && !done {
+				err = sqlite3.ErrBusy
+			}
+			return errors.Join(err, backup.Finish())
+		})
+	})
+}
+
+func withDriver(ctx context.Context, conns *sql.DB, use func(*sqlite3.SQLiteConn) error) error {
+	conn, err := conns.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	return conn.Raw(func(driver any) error { return use(driver.(*sqlite3.SQLiteConn)) })
+}
