@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [grpcnotrace, install]
 linters:
   default: standard
   enable:

@@ -7,6 +7,12 @@ VITE          := vite@8.3.4
 GRPCURL       := github.com/fullstorydev/grpcurl/cmd/grpcurl@v1.9.3
 GOLANGCI_LINT := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.12.2
 
+PREFIX     ?= $(HOME)/.local
+VERSION     = $(shell packaging/version)
+STAGE      := bin/tree
+DIST       := bin/dist
+DIST_FLAGS := -trimpath
+
 CHROMIUM  ?= $(shell command -v chromium)
 BUF       := .tools/buf/node_modules/.bin/buf
 GENERATED := api/homebase/v1/*.go api/homebase.swagger.json web/src/api/generated.ts docs/reference.md
@@ -30,10 +36,33 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 # afterwards. Protobuf and gRPC keep the race detector, without its checks of their pointer arithmetic.
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 
-.PHONY: build web run demo test browser-test bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test browser-test bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
+
+# The files to install, as they lie under a prefix.
+stage:
+	rm -rf "$(STAGE)/bin" "$(STAGE)/share"
+	umask 022 && CGO_ENABLED=1 go build $(BUILD_FLAGS) -o "$(STAGE)/bin/homebase" \
+		-ldflags "-s -X github.com/homebase/homebase/cli/version.stamp=$(VERSION)" ./cli/homebase
+	umask 022 && go run $(BUILD_FLAGS) ./cli/manual "$(STAGE)/share" "$(VERSION)"
+
+# A shell leaves the ~ of PREFIX=~/apps alone, unless it is bash.
+prefix = $(patsubst ~/%,$(HOME)/%,$(PREFIX))
+
+install: stage
+	@packaging/install "$(STAGE)" "$(prefix)" "$(DESTDIR)"
+
+uninstall:
+	@packaging/uninstall "$(prefix)" "$(DESTDIR)"
+
+dist: BUILD_FLAGS = $(DIST_FLAGS)
+dist: stage $(WEB_PACKAGES)
+	@packaging/dist "$(STAGE)" "$(VERSION)" "$(DIST)"
+
+install-test: $(AGENTS_STAMP) $(WEB_PACKAGES)
+	go test -tags=grpcnotrace,install -count=1 ./test/install
 
 # The bundle is committed, so only a change to the client needs this.
 web: $(WEB_PACKAGES)
@@ -64,7 +93,7 @@ lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 		{ echo "The generated code was out of date. Commit what 'make generate' writes."; exit 1; }
 	go mod tidy -diff
 	go vet ./...
-	GOOS=darwin go vet ./agentbridge/child ./services/files/confine ./cli/supervisor
+	for arch in arm64 amd64; do CGO_ENABLED=0 GOOS=darwin GOARCH=$$arch go vet -tags=grpcnotrace,crossvet $$(go list ./... | grep -v /test/) || exit; done
 	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" .tools/bin/golangci-lint run
 	go test -count=1 ./test/rules
 	npm --prefix web run --silent lint
