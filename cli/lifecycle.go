@@ -43,7 +43,7 @@ func (a *app) startMesh(ctx context.Context, address string) error {
 }
 
 func (a *app) startService(ctx context.Context, unit service.Service, address string) error {
-	if os.Getenv(loginshell.Variable) != "" {
+	if os.Getenv(loginshell.Variable) != "" && unit.Active(ctx) {
 		// It waits for the start-up file that runs us.
 		return fault.Conflict.New("The service is starting Homebase.")
 	}

@@ -90,7 +90,7 @@ func (a *app) uninstallServiceCommand() *cobra.Command {
 			return err
 		}
 		return a.show(new(pb.ShutdownResponse), func() {
-			a.out.Line(view.Plain, "The service has stopped and is removed. Your data stays in %s.", view.OneLine(string(a.dir)))
+			a.out.Line(view.Plain, "The service is removed. Your data stays in %s.", view.OneLine(string(a.dir)))
 		})
 	}
 	return command
