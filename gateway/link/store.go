@@ -65,32 +65,25 @@ func (s store) save(ctx context.Context, next *settings) error {
 
 // clear reports false for a repeat, which leaves alone what has been set up since.
 func (s store) clear(ctx context.Context, request *pb.LeaveRelayRequest) (cleared bool, err error) {
-	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		_, err := idempotency.Once(tx, request, func() (*pb.LeaveRelayResponse, error) {
-			cleared = true
-			return new(pb.LeaveRelayResponse), errors.Join(tx.Exec(`DELETE FROM link`), tx.Exec(`DELETE FROM invitations`), tx.Exec(`DELETE FROM devices`))
-		})
-		return err
+	_, err = idempotency.Write(ctx, s.db, request, func(tx *sqlite.Tx) (*pb.LeaveRelayResponse, error) {
+		cleared = true
+		return new(pb.LeaveRelayResponse), errors.Join(tx.Exec(`DELETE FROM link`), tx.Exec(`DELETE FROM invitations`), tx.Exec(`DELETE FROM devices`))
 	})
 	return cleared, err
 }
 
-func (s store) invite(ctx context.Context, own *settings, request *pb.InviteDeviceRequest) (response *pb.InviteDeviceResponse, err error) {
+func (s store) invite(ctx context.Context, own *settings, request *pb.InviteDeviceRequest) (*pb.InviteDeviceResponse, error) {
 	address := devicelink.Address{Relay: own.relayURL, Pass: rand.Text(), Desktop: devicelink.HashOf(own.pass).ID(), DesktopKey: own.key.Public}
 	invitation := devicelink.Invitation{Address: address, Page: own.pageURL, Secret: rand.Text() + rand.Text()}
 	made := &pb.InviteDeviceResponse{InvitationId: uuid.NewString(), Link: invitation.Link(), ExpiresAt: timestamppb.New(time.Now().Add(invitationLifetime))}
-	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		response, err = idempotency.Once(tx, request, func() (*pb.InviteDeviceResponse, error) {
-			return made, errors.Join(
-				checkRoom(tx),
-				tx.Exec(`DELETE FROM invitations WHERE expires_at <= ? OR id NOT IN (SELECT id FROM invitations ORDER BY expires_at DESC LIMIT ?)`, sqlite.Now(), maxInvitations-1),
-				tx.Exec(`INSERT INTO invitations (id, secret_hash, pass_hash, expires_at) VALUES (?, ?, ?, ?)`,
-					made.GetInvitationId(), hash(invitation.Secret), hash(invitation.Pass), sqlite.Time(&made.ExpiresAt)),
-			)
-		})
-		return err
+	return idempotency.Write(ctx, s.db, request, func(tx *sqlite.Tx) (*pb.InviteDeviceResponse, error) {
+		return made, errors.Join(
+			checkRoom(tx),
+			tx.Exec(`DELETE FROM invitations WHERE expires_at <= ? OR id NOT IN (SELECT id FROM invitations ORDER BY expires_at DESC LIMIT ?)`, sqlite.Now(), maxInvitations-1),
+			tx.Exec(`INSERT INTO invitations (id, secret_hash, pass_hash, expires_at) VALUES (?, ?, ?, ?)`,
+				made.GetInvitationId(), hash(invitation.Secret), hash(invitation.Pass), sqlite.Time(&made.ExpiresAt)),
+		)
 	})
-	return response, err
 }
 
 // pair spends a secret on a key. The same key may do so again, since its reply may
@@ -145,29 +138,21 @@ func paired(row sqlite.Scanner) (string, error) {
 	return id, err
 }
 
-func (s store) devices(ctx context.Context) (devices []*pb.Device, err error) {
-	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
-		devices, err = sqlite.All(tx, func(row sqlite.Scanner) (*pb.Device, error) {
-			d := new(pb.Device)
-			return d, row.Scan(&d.Id, &d.Name, &d.InvitationId, sqlite.Time(&d.PairedAt), sqlite.Time(&d.LastSeenAt))
-		}, `SELECT id, name, invitation_id, paired_at, last_seen_at FROM devices ORDER BY paired_at`)
-		return err
-	})
-	return devices, err
+func (s store) devices(ctx context.Context) ([]*pb.Device, error) {
+	return sqlite.Select(ctx, s.db, func(row sqlite.Scanner) (*pb.Device, error) {
+		d := new(pb.Device)
+		return d, row.Scan(&d.Id, &d.Name, &d.InvitationId, sqlite.Time(&d.PairedAt), sqlite.Time(&d.LastSeenAt))
+	}, `SELECT id, name, invitation_id, paired_at, last_seen_at FROM devices ORDER BY paired_at`)
 }
 
 // roster keeps a spent invitation's pass, with which its device may ask again.
-func (s store) roster(ctx context.Context) (passes []devicelink.Pass, err error) {
-	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
-		passes, err = sqlite.All(tx, func(row sqlite.Scanner) (pass devicelink.Pass, err error) {
-			var stored []byte
-			err = row.Scan(&stored, &pass.ExpiresAt)
-			copy(pass.Hash[:], stored)
-			return pass, err
-		}, `SELECT pass_hash, 0 FROM devices UNION ALL SELECT pass_hash, expires_at / 1000 FROM invitations WHERE expires_at > ?`, sqlite.Now())
-		return err
-	})
-	return passes, err
+func (s store) roster(ctx context.Context) ([]devicelink.Pass, error) {
+	return sqlite.Select(ctx, s.db, func(row sqlite.Scanner) (pass devicelink.Pass, err error) {
+		var stored []byte
+		err = row.Scan(&stored, &pass.ExpiresAt)
+		copy(pass.Hash[:], stored)
+		return pass, err
+	}, `SELECT pass_hash, 0 FROM devices UNION ALL SELECT pass_hash, expires_at / 1000 FROM invitations WHERE expires_at > ?`, sqlite.Now())
 }
 
 func (s store) see(ctx context.Context, device string) error {

@@ -82,20 +82,12 @@ func (s store) remove(ctx context.Context, device, endpoint string) error {
 	})
 }
 
-func (s store) endpoints(ctx context.Context, device string) (endpoints []string, err error) {
-	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
-		endpoints, err = sqlite.All(tx, sqlite.Value[string], `SELECT endpoint`+inForce+`AND coalesce(device, '') = ? ORDER BY id`, s.era, device)
-		return err
-	})
-	return endpoints, err
+func (s store) endpoints(ctx context.Context, device string) ([]string, error) {
+	return sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT endpoint`+inForce+`AND coalesce(device, '') = ? ORDER BY id`, s.era, device)
 }
 
-func (s store) ids(ctx context.Context) (ids []int64, err error) {
-	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
-		ids, err = sqlite.All(tx, sqlite.Value[int64], `SELECT id`+inForce, s.era)
-		return err
-	})
-	return ids, err
+func (s store) ids(ctx context.Context) ([]int64, error) {
+	return sqlite.Select(ctx, s.db, sqlite.Value[int64], `SELECT id`+inForce, s.era)
 }
 
 func (s store) get(ctx context.Context, id int64) (*subscription, error) {

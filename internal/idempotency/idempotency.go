@@ -8,6 +8,7 @@ package idempotency
 
 import (
 	"bytes"
+	"context"
 	"crypto/sha256"
 	"database/sql"
 	"errors"
@@ -57,6 +58,15 @@ func Once[R proto.Message](tx *sqlite.Tx, request proto.Message, change func() (
 		return response, err
 	}
 	return response, tx.Exec(`INSERT INTO idempotency_keys VALUES (?, ?, ?, ?)`, key, digest, sqlite.Proto(&response), sqlite.Now())
+}
+
+// Write is Once in a transaction of its own.
+func Write[R proto.Message](ctx context.Context, db *sqlite.DB, request proto.Message, change func(*sqlite.Tx) (R, error)) (response R, err error) {
+	err = db.Write(ctx, func(tx *sqlite.Tx) error {
+		response, err = Once(tx, request, func() (R, error) { return change(tx) })
+		return err
+	})
+	return response, err
 }
 
 // Digest identifies a request by its type and content.

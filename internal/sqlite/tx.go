@@ -67,3 +67,12 @@ func Value[T any](row Scanner) (value T, err error) {
 	err = row.Scan(&value)
 	return value, err
 }
+
+// Select is All for a query that needs no other in its transaction.
+func Select[T any](ctx context.Context, db *DB, scan func(Scanner) (T, error), query string, args ...any) (items []T, err error) {
+	err = db.Read(ctx, func(tx *Tx) error {
+		items, err = All(tx, scan, query, args...)
+		return err
+	})
+	return items, err
+}

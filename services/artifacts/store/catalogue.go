@@ -100,15 +100,11 @@ func refuseDeleted(tx *sqlite.Tx, sessionID string) error {
 	return err
 }
 
-func (s *Store) keys(ctx context.Context, condition string, args ...any) (keys []*pb.OutputKey, err error) {
-	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
-		keys, err = sqlite.All(tx, func(row sqlite.Scanner) (*pb.OutputKey, error) {
-			key := new(pb.OutputKey)
-			return key, row.Scan(&key.SessionId, &key.RunId, &key.CommandId)
-		}, `SELECT session_id, run_id, command_id FROM outputs WHERE `+condition, args...)
-		return err
-	})
-	return keys, err
+func (s *Store) keys(ctx context.Context, condition string, args ...any) ([]*pb.OutputKey, error) {
+	return sqlite.Select(ctx, s.db, func(row sqlite.Scanner) (*pb.OutputKey, error) {
+		key := new(pb.OutputKey)
+		return key, row.Scan(&key.SessionId, &key.RunId, &key.CommandId)
+	}, `SELECT session_id, run_id, command_id FROM outputs WHERE `+condition, args...)
 }
 
 // Latest returns a session's outputs, those that changed last first.

@@ -133,10 +133,6 @@ func (s *Store) removeStrays(ctx context.Context) error {
 	return err
 }
 
-func (s *Store) fileNames(ctx context.Context, query string, args ...any) (names []string, err error) {
-	err = s.db.Read(ctx, func(tx *sqlite.Tx) error {
-		names, err = sqlite.All(tx, sqlite.Value[string], query, args...)
-		return err
-	})
-	return names, err
+func (s *Store) fileNames(ctx context.Context, query string, args ...any) ([]string, error) {
+	return sqlite.Select(ctx, s.db, sqlite.Value[string], query, args...)
 }

@@ -32,7 +32,7 @@ type Registry struct {
 func NewRegistry(db *sqlite.DB, dir home.Dir) *Registry { return &Registry{db: db, dir: dir} }
 
 // AddProject adds the project that contains a folder.
-func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (response *pb.AddProjectResponse, err error) {
+func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (*pb.AddProjectResponse, error) {
 	place, err := survey(ctx, request.GetDirectory())
 	if err != nil {
 		return nil, err
@@ -42,28 +42,20 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 		trust = pb.Trust_TRUST_GRANTED
 	}
 	defer r.recent.forget()
-	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
-		response, err = idempotency.Once(tx, request, func() (*pb.AddProjectResponse, error) {
-			project, err := scanProject(tx.QueryRow(`
+	return idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.AddProjectResponse, error) {
+		project, err := scanProject(tx.QueryRow(`
 				INSERT INTO projects (id, directory, trust) VALUES (?, ?, ?)
 				ON CONFLICT (directory) DO UPDATE SET trust = iif(?, excluded.trust, trust)
 				RETURNING `+projectColumns,
-				uuid.NewString(), place.main, trust, request.GetTrusted()))
-			project.Worktrees = place.worktrees
-			return &pb.AddProjectResponse{Project: project, Worktree: place.current}, err
-		})
-		return err
+			uuid.NewString(), place.main, trust, request.GetTrusted()))
+		project.Worktrees = place.worktrees
+		return &pb.AddProjectResponse{Project: project, Worktree: place.current}, err
 	})
-	return response, err
 }
 
 // ListProjects returns every project.
 func (r *Registry) ListProjects(ctx context.Context, _ *pb.ListProjectsRequest) (*pb.ListProjectsResponse, error) {
-	var projects []*pb.Project
-	err := r.db.Read(ctx, func(tx *sqlite.Tx) (err error) {
-		projects, err = sqlite.All(tx, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY directory`)
-		return err
-	})
+	projects, err := sqlite.Select(ctx, r.db, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY directory`)
 	for _, project := range projects {
 		fillWorktrees(ctx, project)
 	}
@@ -71,19 +63,16 @@ func (r *Registry) ListProjects(ctx context.Context, _ *pb.ListProjectsRequest) 
 }
 
 // TrustProject records the user's answer.
-func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectRequest) (response *pb.TrustProjectResponse, err error) {
+func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectRequest) (*pb.TrustProjectResponse, error) {
 	trust := pb.Trust_TRUST_REFUSED
 	if request.GetTrusted() {
 		trust = pb.Trust_TRUST_GRANTED
 	}
 	defer r.recent.forget()
-	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
-		response, err = idempotency.Once(tx, request, func() (*pb.TrustProjectResponse, error) {
-			project, err := scanProject(tx.QueryRow(
-				`UPDATE projects SET trust = ? WHERE id = ? RETURNING `+projectColumns, trust, request.GetProjectId()))
-			return &pb.TrustProjectResponse{Project: project}, err
-		})
-		return err
+	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.TrustProjectResponse, error) {
+		project, err := scanProject(tx.QueryRow(
+			`UPDATE projects SET trust = ? WHERE id = ? RETURNING `+projectColumns, trust, request.GetProjectId()))
+		return &pb.TrustProjectResponse{Project: project}, err
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, notFound(request.GetProjectId())

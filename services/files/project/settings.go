@@ -13,20 +13,17 @@ import (
 )
 
 // UpdateProject changes a project's settings.
-func (r *Registry) UpdateProject(ctx context.Context, request *pb.UpdateProjectRequest) (response *pb.UpdateProjectResponse, err error) {
-	err = r.db.Write(ctx, func(tx *sqlite.Tx) error {
-		response, err = idempotency.Once(tx, request, func() (*pb.UpdateProjectResponse, error) {
-			project, err := scanProject(tx.QueryRow(selectProject, request.GetProjectId()))
-			if err != nil {
-				return nil, err
-			}
-			if project.Settings, err = updated(project.GetSettings(), request); err != nil {
-				return nil, err
-			}
-			err = tx.Exec(`UPDATE projects SET settings = ? WHERE id = ?`, sqlite.Proto(&project.Settings), project.GetId())
-			return &pb.UpdateProjectResponse{Project: project}, err
-		})
-		return err
+func (r *Registry) UpdateProject(ctx context.Context, request *pb.UpdateProjectRequest) (*pb.UpdateProjectResponse, error) {
+	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.UpdateProjectResponse, error) {
+		project, err := scanProject(tx.QueryRow(selectProject, request.GetProjectId()))
+		if err != nil {
+			return nil, err
+		}
+		if project.Settings, err = updated(project.GetSettings(), request); err != nil {
+			return nil, err
+		}
+		err = tx.Exec(`UPDATE projects SET settings = ? WHERE id = ?`, sqlite.Proto(&project.Settings), project.GetId())
+		return &pb.UpdateProjectResponse{Project: project}, err
 	})
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, notFound(request.GetProjectId())

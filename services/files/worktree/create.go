@@ -21,7 +21,7 @@ import (
 
 // CreateWorktree records its plan before Git acts on it, so that a repeat knows the
 // branch and the folder for its own.
-func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktreeRequest) (response *pb.CreateWorktreeResponse, err error) {
+func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
 	owner, current, err := s.Projects.Locate(ctx, request.GetProjectDirectory())
 	if err != nil {
 		return nil, err
@@ -30,15 +30,12 @@ func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktree
 	origin := git.Repository{Folder: cmp.Or(current.GetDirectory(), owner.GetDirectory()), Trusted: owner.GetTrust() == pb.Trust_TRUST_GRANTED}
 
 	planned, refusal := plan(ctx, origin, request)
-	err = s.DB.Write(ctx, func(tx *sqlite.Tx) error {
-		response, err = idempotency.Once(tx, request, func() (*pb.CreateWorktreeResponse, error) {
-			if refusal != nil {
-				return nil, refusal
-			}
-			planned.SetupId, err = setup.Reserve(tx, planned.GetDirectory())
-			return planned, err
-		})
-		return err
+	response, err := idempotency.Write(ctx, s.DB, request, func(tx *sqlite.Tx) (*pb.CreateWorktreeResponse, error) {
+		if refusal != nil {
+			return nil, refusal
+		}
+		planned.SetupId, err = setup.Reserve(tx, planned.GetDirectory())
+		return planned, err
 	})
 	if err != nil {
 		return nil, err

@@ -21,9 +21,7 @@ func (s *Store) DeleteSession(ctx context.Context, request *pb.DeleteSessionRequ
 
 // DeletedSessions returns the sessions that other services have yet to forget.
 func (s *Store) DeletedSessions(ctx context.Context) ([]string, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]string, error) {
-		return sqlite.All(tx, sqlite.Value[string], `SELECT id FROM deleted_sessions`)
-	})
+	return sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT id FROM deleted_sessions`)
 }
 
 // ConfirmDeleted records that nothing of a session is left anywhere.

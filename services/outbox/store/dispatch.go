@@ -41,7 +41,7 @@ func scanHead(row sqlite.Scanner) (h Head, err error) {
 
 // Ready returns the messages that can be dispatched now.
 func (s *Store) Ready(ctx context.Context) ([]Head, error) {
-	heads, err := read(ctx, s, func(tx *sqlite.Tx) ([]Head, error) { return sqlite.All(tx, scanHead, selectReady) })
+	heads, err := sqlite.Select(ctx, s.db, scanHead, selectReady)
 	return slices.DeleteFunc(heads, s.paused), err
 }
 

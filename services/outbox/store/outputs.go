@@ -107,15 +107,13 @@ func (c *change) trackOutput(row *pb.Row) error {
 
 // AbandonedOutputs returns the outputs that a dead agentbridge left open.
 func (s *Store) AbandonedOutputs(ctx context.Context) ([]*pb.OutputKey, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.OutputKey, error) {
-		return sqlite.All(tx, func(stored sqlite.Scanner) (*pb.OutputKey, error) {
-			var row *pb.Row
-			key := new(pb.OutputKey)
-			err := stored.Scan(&key.SessionId, &key.CommandId, sqlite.Proto(&row))
-			key.RunId = row.GetRunId()
-			return key, err
-		}, `SELECT session_id, id, body FROM open_outputs CROSS JOIN timeline_rows ON id = row_id WHERE abandoned`)
-	})
+	return sqlite.Select(ctx, s.db, func(stored sqlite.Scanner) (*pb.OutputKey, error) {
+		var row *pb.Row
+		key := new(pb.OutputKey)
+		err := stored.Scan(&key.SessionId, &key.CommandId, sqlite.Proto(&row))
+		key.RunId = row.GetRunId()
+		return key, err
+	}, `SELECT session_id, id, body FROM open_outputs CROSS JOIN timeline_rows ON id = row_id WHERE abandoned`)
 }
 
 // SettleOutput records how an abandoned output ended.

@@ -86,9 +86,7 @@ func (s *Store) WatchSessions(ctx context.Context, send func(*pb.WatchSessionsRe
 		return err
 	}
 
-	err := update(read(ctx, s, func(tx *sqlite.Tx) ([]string, error) {
-		return sqlite.All(tx, sqlite.Value[string], `SELECT id FROM sessions WHERE NOT archived ORDER BY active_at DESC`)
-	}))
+	err := update(sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT id FROM sessions WHERE NOT archived ORDER BY active_at DESC`))
 	if err == nil {
 		err = send(&pb.WatchSessionsResponse{Change: &pb.WatchSessionsResponse_CaughtUp{CaughtUp: true}})
 	}

@@ -11,12 +11,10 @@ import (
 // Worktrees returns those that a project's sessions are in, or with no project, any
 // session.
 func (s *Store) Worktrees(ctx context.Context, projectID string) ([]*pb.Workspace, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.Workspace, error) {
-		return sqlite.All(tx, func(row sqlite.Scanner) (*pb.Workspace, error) {
-			w := new(pb.Workspace)
-			return w, row.Scan(&w.ProjectId, &w.Directory)
-		}, `SELECT DISTINCT project_id, directory FROM sessions WHERE ? IN ('', project_id)`, projectID)
-	})
+	return sqlite.Select(ctx, s.db, func(row sqlite.Scanner) (*pb.Workspace, error) {
+		w := new(pb.Workspace)
+		return w, row.Scan(&w.ProjectId, &w.Directory)
+	}, `SELECT DISTINCT project_id, directory FROM sessions WHERE ? IN ('', project_id)`, projectID)
 }
 
 // Evacuate moves the idle sessions out of a worktree that is gone. Its transaction
