@@ -24,7 +24,7 @@ const (
 // agents keep it bounded by calling AwaitRoom before each line.
 type Journal struct {
 	limit   int
-	changed broadcast.Hub[struct{}]
+	changed broadcast.Signal
 
 	mu        sync.Mutex
 	events    []*pb.Event // those after confirmed
@@ -106,12 +106,12 @@ func (j *Journal) update(change func()) {
 	j.mu.Lock()
 	change()
 	j.mu.Unlock()
-	j.changed.Notify(struct{}{})
+	j.changed.Notify()
 }
 
 func (j *Journal) await(ctx context.Context, condition func() bool) error {
 	for {
-		changed := j.changed.Next(struct{}{})
+		changed := j.changed.Next()
 		j.mu.Lock()
 		met := condition()
 		j.mu.Unlock()

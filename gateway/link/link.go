@@ -30,7 +30,7 @@ const (
 type Keeper struct {
 	store   store
 	host    Host
-	changes broadcast.Hub[struct{}]
+	changes broadcast.Signal
 
 	// changing is held while the settings are replaced, and guards the three below.
 	changing sync.Mutex
@@ -152,7 +152,7 @@ func (k *Keeper) change(apply func()) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	apply()
-	k.changes.Notify(struct{}{})
+	k.changes.Notify()
 }
 
 func (k *Keeper) state() (own *settings, current *connection, problem string) {
@@ -166,7 +166,7 @@ func (k *Keeper) awaitUp(ctx context.Context) (*connection, error) {
 	k.change(func() { k.hurry() })
 	timeout := time.After(relayWait)
 	for {
-		changed := k.changes.Next(struct{}{})
+		changed := k.changes.Next()
 		own, current, problem := k.state()
 		switch {
 		case own == nil:

@@ -44,7 +44,7 @@ func (s service) ListDevices(ctx context.Context, _ *pb.ListDevicesRequest) (*pb
 
 func (s service) WatchDevices(_ *pb.WatchDevicesRequest, stream pb.LinkService_WatchDevicesServer) error {
 	for {
-		changed := s.keeper.changes.Next(struct{}{})
+		changed := s.keeper.changes.Next()
 		devices, err := s.keeper.devices(stream.Context())
 		if err != nil {
 			return err

@@ -25,7 +25,7 @@ type window struct {
 	mu                 sync.Mutex
 	sent, acknowledged int64
 	size               int64
-	opened             broadcast.Hub[struct{}]
+	opened             broadcast.Signal
 
 	// The rate is measured from here on.
 	since      time.Time
@@ -44,7 +44,7 @@ func (w *window) reserve(ctx context.Context, bytes int, short bool) error {
 			w.mu.Unlock()
 			return nil
 		}
-		opened := w.opened.Next(struct{}{})
+		opened := w.opened.Next()
 		w.mu.Unlock()
 		select {
 		case <-opened:
@@ -65,5 +65,5 @@ func (w *window) acknowledge(total int64) {
 		w.size = int64(float64(arrived) * windowTime.Seconds() / elapsed.Seconds())
 		w.since, w.sinceBytes = time.Now(), w.acknowledged
 	}
-	w.opened.Notify(struct{}{})
+	w.opened.Notify()
 }

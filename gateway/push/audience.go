@@ -23,7 +23,7 @@ type audience struct {
 	sessions map[string]attention
 	// matters is whether anyone is subscribed. Until then, no term runs.
 	matters        bool
-	changed, woken broadcast.Hub[struct{}]
+	changed, woken broadcast.Signal
 }
 
 type attention struct {
@@ -46,7 +46,7 @@ func (a *audience) attend(ctx context.Context, sessionID string, confirm func() 
 }
 
 func (a *audience) count(sessionID string, viewers int, present bool) {
-	defer a.changed.Notify(struct{}{})
+	defer a.changed.Notify()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.sessions == nil {
@@ -67,7 +67,7 @@ func (a *audience) of(sessionID string) attention {
 }
 
 func (a *audience) setMatters(matters bool) {
-	defer a.woken.Notify(struct{}{})
+	defer a.woken.Notify()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.matters = matters
@@ -75,7 +75,7 @@ func (a *audience) setMatters(matters bool) {
 
 // awaitMattering reports false if the context ends first.
 func (a *audience) awaitMattering(ctx context.Context) bool {
-	woken := a.woken.Next(struct{}{})
+	woken := a.woken.Next()
 	a.mu.Lock()
 	matters := a.matters
 	a.mu.Unlock()

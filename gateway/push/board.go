@@ -21,7 +21,7 @@ type board struct {
 	mu        sync.Mutex
 	bySession map[string][]notice
 	pairings  []notice
-	changed   broadcast.Hub[struct{}]
+	changed   broadcast.Signal
 }
 
 func (b *board) notices() []notice {
@@ -31,7 +31,7 @@ func (b *board) notices() []notice {
 }
 
 func (b *board) update(change func()) {
-	defer b.changed.Notify(struct{}{})
+	defer b.changed.Notify()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	change()

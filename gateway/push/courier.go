@@ -34,7 +34,7 @@ type progress struct {
 func (c *courier) run(ctx context.Context) {
 	c.progress = map[string]progress{}
 	for ctx.Err() == nil {
-		news, audience := c.news.changed.Next(struct{}{}), c.service.audience.changed.Next(struct{}{})
+		news, audience := c.news.changed.Next(), c.service.audience.changed.Next()
 		to, n, err := c.nextDue(ctx)
 		switch {
 		case err == nil && n != nil:

@@ -29,7 +29,7 @@ type Service struct {
 	mesh     grpc.ClientConnInterface
 	audience audience
 	// subscribers tells that subscriptions may have come or gone.
-	subscribers broadcast.Hub[struct{}]
+	subscribers broadcast.Signal
 }
 
 // New returns the service. This computer's subscriptions from other eras than the
@@ -53,7 +53,7 @@ func (s *Service) Subscribe(ctx context.Context, request *pb.SubscribeRequest) (
 	if err := check(request); err != nil {
 		return nil, err
 	}
-	defer s.subscribers.Notify(struct{}{})
+	defer s.subscribers.Notify()
 	return new(pb.SubscribeResponse), s.store.add(ctx, rpc.Device(ctx), request)
 }
 
@@ -77,7 +77,7 @@ func (s *Service) AttendSession(request *pb.AttendSessionRequest, stream pb.Push
 }
 
 func (s *Service) remove(ctx context.Context, device, endpoint string) error {
-	defer s.subscribers.Notify(struct{}{})
+	defer s.subscribers.Notify()
 	return s.store.remove(ctx, device, endpoint)
 }
 

@@ -15,7 +15,7 @@ const settlingTime = 2 * time.Second
 // Run sends notices until the context ends. Without a subscription it watches nothing.
 func (s *Service) Run(ctx context.Context) error {
 	for starting := true; ctx.Err() == nil; starting = false {
-		changed := s.subscribers.Next(struct{}{})
+		changed := s.subscribers.Next()
 		if ids, err := s.store.ids(ctx); err == nil && len(ids) == 0 {
 			await(ctx, changed)
 		} else if !starting || sleep(ctx, settlingTime) {
@@ -38,11 +38,11 @@ func (s *Service) serveSubscribers(ctx context.Context) {
 	news := new(board)
 	workers.Go(func() { news.watchSessions(ctx, s.mesh) })
 	// A revoked device takes its subscriptions with it.
-	workers.Go(func() { news.watchDevices(ctx, s.mesh, func() { s.subscribers.Notify(struct{}{}) }) })
+	workers.Go(func() { news.watchDevices(ctx, s.mesh, func() { s.subscribers.Notify() }) })
 
 	couriers := map[int64]context.CancelFunc{}
 	for ctx.Err() == nil {
-		changed := s.subscribers.Next(struct{}{})
+		changed := s.subscribers.Next()
 		ids, err := s.store.ids(ctx)
 		if err != nil {
 			slog.WarnContext(ctx, "list push subscriptions", "error", err)

@@ -33,7 +33,7 @@ func (o *output) Write(data []byte) (int, error) {
 		return 0, err
 	}
 	o.size = end
-	o.runner.progress.Notify(struct{}{})
+	o.runner.progress.Notify()
 	return len(data), nil
 }
 

@@ -17,7 +17,7 @@ import (
 type Runner struct {
 	db *sqlite.DB
 	// progress tells of any set-up's output or end. They are too few to tell apart.
-	progress broadcast.Hub[struct{}]
+	progress broadcast.Signal
 	working  sync.WaitGroup
 
 	mu     sync.Mutex
@@ -71,7 +71,7 @@ func (r *Runner) begin(ctx context.Context, id string) (_ context.Context, end f
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		delete(r.alive, id)
-		r.progress.Notify(struct{}{})
+		r.progress.Notify()
 	}
 }
 
@@ -88,7 +88,7 @@ func (r *Runner) Stop(ctx context.Context, id string) (*pb.Setup, error) {
 // follow calls catchUp after each step of a set-up, and returns it once it has ended.
 func (r *Runner) follow(ctx context.Context, id string, catchUp func() error) (*pb.Setup, error) {
 	for {
-		next := r.progress.Next(struct{}{})
+		next := r.progress.Next()
 		setup, err := r.byID(ctx, id)
 		if err == nil {
 			err = catchUp()

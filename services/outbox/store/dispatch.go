@@ -51,7 +51,7 @@ func (s *Store) Pause(ctx context.Context) error {
 	s.pauses.Add(1)
 	context.AfterFunc(ctx, func() {
 		s.pauses.Add(-1)
-		s.queues.Notify(struct{}{})
+		s.queues.Notify()
 	})
 	// There is one writer, so this waits for a dispatch that is under way.
 	return s.write(ctx, func(*change) error { return nil })

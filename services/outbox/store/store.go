@@ -26,7 +26,7 @@ type Store struct {
 	db             *sqlite.DB
 	sessions       broadcast.Hub[string]
 	everySession   broadcast.Feed[string]
-	queues, chores broadcast.Hub[struct{}]
+	queues, chores broadcast.Signal
 	batches        sync.Map // func() logBatch, by place
 	pauses         atomic.Int32
 }
@@ -63,11 +63,11 @@ func (s *Store) Watch(ctx context.Context, sessionID string, look func() (done b
 
 // QueuesChanged returns a channel that closes when a message may have become
 // ready to dispatch.
-func (s *Store) QueuesChanged() <-chan struct{} { return s.queues.Next(struct{}{}) }
+func (s *Store) QueuesChanged() <-chan struct{} { return s.queues.Next() }
 
 // ChoresChanged returns a channel that closes when there may be a new deleted
 // session or abandoned output.
-func (s *Store) ChoresChanged() <-chan struct{} { return s.chores.Next(struct{}{}) }
+func (s *Store) ChoresChanged() <-chan struct{} { return s.chores.Next() }
 
 // A change is a write transaction that knows whom to wake when it commits.
 type change struct {
@@ -90,10 +90,10 @@ func (s *Store) write(ctx context.Context, body func(*change) error) error {
 		s.everySession.Notify(sessionID)
 	}
 	if c.wakesDrain {
-		s.queues.Notify(struct{}{})
+		s.queues.Notify()
 	}
 	if c.wakesJanitor {
-		s.chores.Notify(struct{}{})
+		s.chores.Notify()
 	}
 	return nil
 }
