@@ -15,6 +15,7 @@ import (
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -208,12 +209,7 @@ func (r *runner) stop(ctx context.Context, sessionID, runID string) error {
 		restore()
 	}()
 	active.stop(errStopped)
-	select {
-	case <-active.ended:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return wait.For(ctx, active.ended)
 }
 
 // close ends every run. It does not wait for the agents to agree.

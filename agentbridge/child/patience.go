@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // Patience returns a context that ends once the agent has kept us waiting for so
@@ -45,9 +47,7 @@ func (b *backlog) timeout(ctx context.Context, limit time.Duration) (context.Con
 	go func() {
 		defer cancel()
 		for left := limit; left > 0; left = limit - time.Since(start) + b.elapsed() - before {
-			select {
-			case <-time.After(max(left, time.Millisecond)):
-			case <-ctx.Done():
+			if wait.Sleep(ctx, max(left, time.Millisecond)) != nil {
 				return
 			}
 		}

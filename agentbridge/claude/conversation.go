@@ -13,6 +13,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -84,12 +85,7 @@ func (c *conversation) read() {
 }
 
 func (c *conversation) awaitClosed(ctx context.Context) error {
-	select {
-	case <-c.closed:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
+	return wait.For(ctx, c.closed)
 }
 
 func (c *conversation) control(ctx context.Context, subtype string, fields object) (json.RawMessage, error) {
@@ -208,10 +204,8 @@ func (c *conversation) stop(ctx context.Context, t *turn) error {
 	if _, err := c.control(ctx, "interrupt", object{"cancel_queued": true}); err != nil {
 		return err
 	}
-	select {
-	case <-t.ended:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := wait.For(ctx, t.ended); err != nil {
+		return err
 	}
 
 	// An interrupt spares background tasks. Those of earlier turns may stay.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // maxThreads bounds the idle threads that a server keeps, at several MiB each.
@@ -143,10 +144,8 @@ func (s *server) claim(ctx context.Context, t *turn, threadID string) error {
 		if other == nil {
 			return nil
 		}
-		select {
-		case <-other.ended:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.For(ctx, other.ended); err != nil {
+			return err
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/broadcast"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -118,10 +119,8 @@ func (j *Journal) await(ctx context.Context, condition func() bool) error {
 		if met {
 			return nil
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.For(ctx, changed); err != nil {
+			return err
 		}
 	}
 }

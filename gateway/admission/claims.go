@@ -17,6 +17,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 type claimID struct{ device, key string }
@@ -52,10 +53,8 @@ func (c *claims) awaitTurn(ctx context.Context, id claimID, request proto.Messag
 		if !bytes.Equal(other.(*claim).digest, digest) {
 			return nil, idempotency.ErrReused
 		}
-		select {
-		case <-other.(*claim).done:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := wait.For(ctx, other.(*claim).done); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/internal/broadcast"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -46,10 +47,8 @@ func (w *window) reserve(ctx context.Context, bytes int, short bool) error {
 		}
 		opened := w.opened.Next()
 		w.mu.Unlock()
-		select {
-		case <-opened:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.For(ctx, opened); err != nil {
+			return err
 		}
 	}
 }

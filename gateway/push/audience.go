@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/internal/broadcast"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -37,7 +38,7 @@ type attention struct {
 func (a *audience) attend(ctx context.Context, sessionID string, confirm func() error) error {
 	a.count(sessionID, +1, true)
 	err := confirm()
-	if err == nil && a.awaitMattering(ctx) && sleep(ctx, term) {
+	if err == nil && a.awaitMattering(ctx) && wait.Sleep(ctx, term) == nil {
 		time.AfterFunc(grace, func() { a.count(sessionID, -1, false) })
 		return nil
 	}
@@ -79,5 +80,5 @@ func (a *audience) awaitMattering(ctx context.Context) bool {
 	a.mu.Lock()
 	matters := a.matters
 	a.mu.Unlock()
-	return matters || await(ctx, woken)
+	return matters || wait.For(ctx, woken) == nil
 }

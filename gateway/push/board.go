@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/broadcast"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // rewatchDelay is the pause after a watch breaks.
@@ -62,7 +63,7 @@ func (b *board) watchDevices(ctx context.Context, mesh grpc.ClientConnInterface,
 
 // keepWatching opens a stream again whenever it breaks, until the context ends.
 func keepWatching[T any](ctx context.Context, open func() (grpc.ServerStreamingClient[T], error), receive func(*T)) {
-	for again := true; again; again = sleep(ctx, rewatchDelay) {
+	for again := true; again; again = wait.Sleep(ctx, rewatchDelay) == nil {
 		stream, err := open()
 		for err == nil {
 			var item *T

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // The pause between attempts grows fourfold, so they span about 23 minutes.
@@ -96,7 +97,7 @@ func (c *courier) deliver(ctx context.Context, to *subscription, n notice) {
 		slog.WarnContext(ctx, "push", "subscription", to.id, "reason", reason, "attempt", attempts)
 		if reason == passing && attempts < maxAttempts {
 			c.progress[n.id] = progress{attempts: attempts}
-			sleep(ctx, firstPause<<(2*(attempts-1)))
+			_ = wait.Sleep(ctx, firstPause<<(2*(attempts-1)))
 			return
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // settlingTime lets viewers come back after a restart, before their sessions count as
@@ -17,8 +19,8 @@ func (s *Service) Run(ctx context.Context) error {
 	for starting := true; ctx.Err() == nil; starting = false {
 		changed := s.subscribers.Next()
 		if ids, err := s.store.ids(ctx); err == nil && len(ids) == 0 {
-			await(ctx, changed)
-		} else if !starting || sleep(ctx, settlingTime) {
+			_ = wait.For(ctx, changed)
+		} else if !starting || wait.Sleep(ctx, settlingTime) == nil {
 			s.serveSubscribers(ctx)
 		}
 	}
@@ -46,7 +48,7 @@ func (s *Service) serveSubscribers(ctx context.Context) {
 		ids, err := s.store.ids(ctx)
 		if err != nil {
 			slog.WarnContext(ctx, "list push subscriptions", "error", err)
-			sleep(ctx, settlingTime)
+			_ = wait.Sleep(ctx, settlingTime)
 			continue
 		} else if len(ids) == 0 {
 			return
@@ -64,18 +66,6 @@ func (s *Service) serveSubscribers(ctx context.Context) {
 				workers.Go(func() { (&courier{service: s, news: news, subscriptionID: id}).run(employed) })
 			}
 		}
-		await(ctx, changed)
+		_ = wait.For(ctx, changed)
 	}
 }
-
-// await reports false if the context ends first.
-func await[T any](ctx context.Context, event <-chan T) bool {
-	select {
-	case <-event:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
-
-func sleep(ctx context.Context, delay time.Duration) bool { return await(ctx, time.After(delay)) }

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // A Feed tells its followers which keys have changed. A slow one costs a set of
@@ -48,10 +50,8 @@ func (f *Feed[K]) Notify(key K) {
 
 // Next waits for a change, and returns the keys changed since its last call.
 func (f *Follower[K]) Next(ctx context.Context) ([]K, error) {
-	select {
-	case <-f.woken:
-	case <-ctx.Done():
-		return nil, ctx.Err()
+	if err := wait.For(ctx, f.woken); err != nil {
+		return nil, err
 	}
 	f.feed.mu.Lock()
 	defer f.feed.mu.Unlock()

@@ -15,6 +15,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -136,8 +137,5 @@ func (c *Client) Receive() (Message, error) {
 // that a relay that comes back is not dialled by all at once.
 func Backoff(ctx context.Context, failures int) {
 	limit := min(firstRedial<<min(failures, 10), longestRedial)
-	select {
-	case <-time.After(limit/2 + rand.N(limit/2)):
-	case <-ctx.Done():
-	}
+	_ = wait.Sleep(ctx, limit/2+rand.N(limit/2)) // The caller looks at its context.
 }

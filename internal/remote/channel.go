@@ -10,6 +10,7 @@ import (
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -186,7 +187,7 @@ func (ch *channel) acknowledge() {
 // probe finds a channel that is dead behind a relay whose own heartbeats go on.
 func (ch *channel) probe() {
 	for seen := int64(0); ch.err() == nil; seen = ch.frames.Load() {
-		if ch.sleep(ch.link.Heartbeat); ch.frames.Load() != seen {
+		if wait.Sleep(ch.life, ch.link.Heartbeat) != nil || ch.frames.Load() != seen {
 			continue
 		}
 		// The wait starts once the ping has had its turn, which an upload may delay.
@@ -194,18 +195,11 @@ func (ch *channel) probe() {
 		if err != nil {
 			return
 		}
-		wait, cancel := context.WithTimeout(ch.life, devicelink.Silence(ch.link.Heartbeat)-ch.link.Heartbeat)
-		if _, err := ping.next(wait); fault.Is(err, fault.Timeout) && ch.frames.Load() == seen {
+		waiting, cancel := context.WithTimeout(ch.life, devicelink.Silence(ch.link.Heartbeat)-ch.link.Heartbeat)
+		if _, err := ping.next(waiting); fault.Is(err, fault.Timeout) && ch.frames.Load() == seen {
 			ch.end(errSilent)
 		}
 		cancel()
-	}
-}
-
-func (ch *channel) sleep(delay time.Duration) {
-	select {
-	case <-time.After(delay):
-	case <-ch.life.Done():
 	}
 }
 

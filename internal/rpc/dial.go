@@ -17,6 +17,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -130,10 +131,8 @@ func persist(ctx context.Context, attempt func() error) error {
 		if time.Now().After(giveUp) {
 			return err
 		}
-		select {
-		case <-time.After(retryDelay):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.Sleep(ctx, retryDelay); err != nil {
+			return err
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/homebase/homebase/internal/broadcast"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // A Runner runs set-ups and keeps their records.
@@ -96,10 +97,8 @@ func (r *Runner) follow(ctx context.Context, id string, catchUp func() error) (*
 		if err != nil || setup.GetState() != running {
 			return setup, err
 		}
-		select {
-		case <-next:
-		case <-ctx.Done():
-			return nil, ctx.Err()
+		if err := wait.For(ctx, next); err != nil {
+			return nil, err
 		}
 	}
 }

@@ -12,6 +12,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/services/outbox/history"
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/services/outbox/worktrees"
@@ -43,9 +44,7 @@ func (d *Drain) Run(ctx context.Context) {
 		if time.Since(start) > maxReattachDelay {
 			delay = minReattachDelay
 		}
-		select {
-		case <-time.After(delay):
-		case <-ctx.Done():
+		if wait.Sleep(ctx, delay) != nil {
 			return
 		}
 	}

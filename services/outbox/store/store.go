@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 //go:embed migrations
@@ -53,10 +54,8 @@ func (s *Store) Watch(ctx context.Context, sessionID string, look func() (done b
 		if done, err := look(); done || err != nil {
 			return err
 		}
-		select {
-		case <-changed:
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := wait.For(ctx, changed); err != nil {
+			return err
 		}
 	}
 }

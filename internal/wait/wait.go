@@ -1,0 +1,20 @@
+// Package wait blocks for no longer than a context lasts.
+package wait
+
+import (
+	"context"
+	"time"
+)
+
+// For returns once a channel delivers or closes, or else the context's error.
+func For[T any](ctx context.Context, event <-chan T) error {
+	select {
+	case <-event:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Sleep returns after a delay, or else the context's error.
+func Sleep(ctx context.Context, delay time.Duration) error { return For(ctx, time.After(delay)) }
