@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"strings"
+
+	"github.com/homebase/homebase/internal/durable"
 )
 
 // Token returns the gateway's bearer token, which it makes on first use.
@@ -14,7 +16,7 @@ func (d Dir) Token() (string, error) {
 	path := d.Data("token")
 	stored, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err := d.publishToken(path); err != nil {
+		if err := durable.Create(path, []byte(rand.Text()+"\n")); err != nil {
 			return "", fmt.Errorf("make the token: %w", err)
 		}
 		stored, err = os.ReadFile(path)
@@ -24,22 +26,4 @@ func (d Dir) Token() (string, error) {
 		err = fmt.Errorf("%s is empty; remove it to get a new token", path)
 	}
 	return token, err
-}
-
-// publishToken links a finished file into place, so that two processes that
-// race agree on one token.
-func (d Dir) publishToken(path string) error {
-	staged, err := os.CreateTemp(d.Data(""), "token-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(staged.Name())
-	_, err = fmt.Fprintln(staged, rand.Text())
-	if err := errors.Join(err, staged.Sync(), staged.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(staged.Name(), path); !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	return nil
 }

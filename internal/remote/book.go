@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/sealed"
@@ -97,22 +98,11 @@ func (b Book) Save(name string, computer Computer) error {
 	if err := errors.Join(b.Dir.Create(), os.MkdirAll(b.folder(), 0o700)); err != nil {
 		return err
 	}
-	staged, err := os.CreateTemp(b.folder(), ".staged-*")
+	content, err := json.Marshal(computer)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(staged.Name())
-	if err := errors.Join(json.NewEncoder(staged).Encode(computer), staged.Sync(), staged.Close()); err != nil {
-		return err
-	}
-	if err := os.Rename(staged.Name(), path); err != nil {
-		return err
-	}
-	folder, err := os.Open(b.folder())
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return durable.Replace(path, content)
 }
 
 // Forget deletes a name's entry.

@@ -9,6 +9,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/homebase/homebase/internal/durable"
 )
 
 // keptBackups is how many copies of one database there may be.
@@ -90,9 +92,5 @@ func backUp(ctx context.Context, source *sql.DB, path string, version int) error
 			}
 		}
 	}
-	entries, err := os.Open(folder)
-	if err != nil {
-		return err
-	}
-	return errors.Join(entries.Sync(), entries.Close())
+	return durable.SyncFolder(folder)
 }

@@ -16,6 +16,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -144,7 +145,7 @@ func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.Fil
 		return errors.Join(fault.Rejected.Because("HASH_MISMATCH", "%s did not arrive as it was announced. Upload it again.", a.GetName()), file.Truncate(0))
 	}
 	folder := filepath.Dir(a.GetPath())
-	if err := errors.Join(file.Sync(), syncFolder(folder), syncFolder(filepath.Dir(folder)), syncFolder(s.attachments)); err != nil {
+	if err := errors.Join(file.Sync(), durable.SyncFolder(folder), durable.SyncFolder(filepath.Dir(folder)), durable.SyncFolder(s.attachments)); err != nil {
 		return err
 	}
 	// By content, since that is what a model would be shown.

@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -121,7 +122,7 @@ func (s *Store) removeStrays(ctx context.Context) error {
 	files, err := os.ReadDir(s.folder)
 	for _, file := range files {
 		extension := filepath.Ext(file.Name())
-		stray := extension == stagingExtension
+		stray := extension == durable.StagingExtension
 		if (extension == outputExtension || extension == endsExtension) && !listed[strings.TrimSuffix(file.Name(), extension)] {
 			info, err := file.Info()
 			stray = err == nil && time.Since(info.ModTime()) > unlistedGrace && info.ModTime().After(created.Add(time.Second))

@@ -10,6 +10,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -144,7 +145,7 @@ func (s *Store) complete(ctx context.Context, e *entry, request *pb.CompleteOutp
 		e.sourceLength = request.SourceByteLength
 	}
 	if e.sourceIncomplete && !e.isAggregate && len(aggregate) > 0 && !diskLow {
-		if err := s.publish(e.file, endsExtension, aggregate); err != nil {
+		if err := durable.Replace(s.path(e.file, endsExtension), aggregate); err != nil {
 			return err
 		}
 		e.endsLength = new(int64(len(aggregate)))
