@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -93,7 +94,7 @@ func (o *Office) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, e
 	if _, err := t.read(ctx, t.ByteCount); err != nil {
 		return nil, nil, err
 	}
-	blocks := &blockReader{fetch: func(offset int64) ([]byte, error) {
+	blocks := &byterange.Blocks{Fetch: func(offset int64) ([]byte, error) {
 		o.use(id) // So that a long download can be resumed.
 		return t.read(ctx, offset)
 	}}

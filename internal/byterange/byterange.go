@@ -1,4 +1,4 @@
-// Package byterange reads a range of an output, wherever that is kept.
+// Package byterange reads ranges of an output or a file, wherever that is kept.
 package byterange
 
 import (

@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/fault"
-)
+	"google.golang.org/protobuf/types/known/timestamppb"
 
-const blockBytes = 4 << 20
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/byterange"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/rpc"
+)
 
 var (
 	errNoResource = fault.NotFound.Because("RESOURCE_NOT_FOUND", "This preview has no such file.")
@@ -22,8 +24,10 @@ var (
 // A resource is what the sandbox serves at a path.
 type resource struct {
 	*io.SectionReader
-	file              *remoteFile
+	// file is the content without what the sandbox adds.
+	file              io.ReaderAt
 	mimeType, version string
+	modifiedAt        *timestamppb.Timestamp
 }
 
 // open applies every rule on paths, for HTTP and for ReadBlock alike.
@@ -37,13 +41,13 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 	if !wellFormed(decodedPath) && decodedPath != "/"+p.document {
 		return nil, errNoResource
 	}
-	r := new(resource)
-	if r.file, err = s.openFile(ctx, p.site, name); name == "." || isFolder(err) {
-		r.file, err = s.openFile(ctx, p.site, path.Join(name, index))
+	r, err := s.openFile(ctx, p.site, name)
+	if name == "." || isFolder(err) {
+		r, err = s.openFile(ctx, p.site, path.Join(name, index))
 	}
 	// A built site, such as Vite's in dist/, takes its own folder for the root.
 	if fault.Is(err, fault.NotFound) && path.Base(p.document) == index && name != "." {
-		r.file, err = s.openFile(ctx, p.site, path.Join(path.Dir(p.document), name))
+		r, err = s.openFile(ctx, p.site, path.Join(path.Dir(p.document), name))
 	}
 	// Whatever the reason for a refusal, the page learns nothing from it.
 	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Rejected) {
@@ -52,8 +56,6 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 		return nil, err
 	}
 
-	first := r.file.block
-	r.SectionReader, r.mimeType, r.version = io.NewSectionReader(r.file, 0, first.GetByteCount()), first.GetMimeType(), first.GetContentVersion()
 	if r.mimeType == "text/html" {
 		return r, s.decorate(id, p, r)
 	}
@@ -63,7 +65,7 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 	return r, nil
 }
 
-func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*remoteFile, error) {
+func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*resource, error) {
 	if !site.shows(name) {
 		return nil, errNoResource
 	}
@@ -77,36 +79,14 @@ func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*remote
 		return nil, errNoResource
 	}
 	// The version covers the resolved path, so later blocks are of the same file.
-	request.ContentVersion = read.GetBlock().GetContentVersion()
-	return &remoteFile{ctx, s.files, request, read.GetBlock()}, nil
-}
-
-// A remoteFile reads one version of a file through the files service, and holds
-// one block of it.
-type remoteFile struct {
-	ctx     context.Context
-	files   pb.FileServiceClient
-	request *pb.ReadUnderRootRequest
-	block   *pb.ReadBinaryResponse
-}
-
-func (f *remoteFile) ReadAt(buffer []byte, offset int64) (n int, err error) {
-	for n < len(buffer) {
-		at := offset + int64(n)
-		if at >= f.block.GetByteCount() {
-			return n, io.EOF
-		}
-		if start := f.block.GetOffset(); at < start || at >= start+int64(len(f.block.GetData())) {
-			f.request.Offset = at
-			read, err := f.files.ReadUnderRoot(f.ctx, f.request)
-			if err != nil {
-				return n, err
-			}
-			f.block = read.GetBlock()
-		}
-		n += copy(buffer[n:], f.block.GetData()[at-f.block.GetOffset():])
-	}
-	return n, nil
+	first := read.GetBlock()
+	request.ContentVersion = first.GetContentVersion()
+	file := &byterange.Blocks{Held: first.GetData(), Fetch: func(offset int64) ([]byte, error) {
+		request.Offset = offset
+		read, err := s.files.ReadUnderRoot(ctx, request)
+		return read.GetBlock().GetData(), err
+	}}
+	return &resource{io.NewSectionReader(file, 0, first.GetByteCount()), file, first.GetMimeType(), first.GetContentVersion(), first.GetModifiedAt()}, nil
 }
 
 // ReadBlock returns a block of what HTTP would serve.
@@ -123,13 +103,13 @@ func (s *Sandbox) ReadBlock(ctx context.Context, request *pb.ReadHtmlPreviewReso
 	if offset > r.Size() || request.GetContentVersion() != "" && request.GetContentVersion() != r.version {
 		return nil, errChanged
 	}
-	data := make([]byte, min(blockBytes, r.Size()-offset))
+	data := make([]byte, min(rpc.BlockBytes, r.Size()-offset))
 	if n, err := r.ReadAt(data, offset); n < len(data) {
 		return nil, err
 	}
 	mimeType, _, _ := strings.Cut(r.mimeType, ";")
 	block := &pb.ReadHtmlPreviewResourceResponse{
-		Offset: offset, Data: data, ByteCount: r.Size(), ContentVersion: r.version, ModifiedAt: r.file.block.GetModifiedAt(), MimeType: mimeType,
+		Offset: offset, Data: data, ByteCount: r.Size(), ContentVersion: r.version, ModifiedAt: r.modifiedAt, MimeType: mimeType,
 	}
 	if next := offset + int64(len(data)); next < r.Size() {
 		block.NextOffset = &next
