@@ -3,12 +3,12 @@ package gateway
 import (
 	"crypto/subtle"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/signin"
 )
 
@@ -21,7 +21,7 @@ func ownOriginOnly(next http.Handler) http.Handler {
 		w.Header().Set("Referrer-Policy", "no-referrer")
 		origins := r.Header.Values("Origin")
 		switch {
-		case !isLoopback(r.Host):
+		case !loopback.IsHost((&url.URL{Host: r.Host}).Hostname()): // On any port, since an SSH tunnel may use another.
 			writeError(w, fault.Forbidden.Because("FOREIGN_HOST", "Homebase answers only to localhost and loopback addresses."))
 		case len(origins) > 0 && !slices.Equal(origins, []string{"http://" + r.Host}):
 			writeError(w, fault.Forbidden.Because("FOREIGN_ORIGIN", "Pages from other origins may not call Homebase."))
@@ -29,13 +29,6 @@ func ownOriginOnly(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-// isLoopback takes any port, since an SSH tunnel may use another.
-func isLoopback(hostPort string) bool {
-	host := (&url.URL{Host: hostPort}).Hostname()
-	address, err := netip.ParseAddr(host)
-	return strings.EqualFold(host, "localhost") || err == nil && address.IsLoopback()
 }
 
 // A guard admits the bearer token, and the tokens of browsers that have signed in.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strings"
 	"sync/atomic"
@@ -15,6 +14,7 @@ import (
 	"github.com/coder/websocket"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/wait"
 )
 
@@ -36,7 +36,7 @@ func Origin(relay string) (string, error) {
 	if scheme == "" || parsed.Hostname() == "" || parsed.User != nil || path != "" && path != Path {
 		return "", fault.Invalid.New("%.200q is not a URL like https://relay.example.com, with no path.", relay)
 	}
-	if address, _ := netip.ParseAddr(parsed.Hostname()); scheme == "http" && !address.IsLoopback() && !strings.EqualFold(parsed.Hostname(), "localhost") {
+	if scheme == "http" && !loopback.IsHost(parsed.Hostname()) {
 		return "", fault.Invalid.Because("INSECURE_RELAY", "%.200q has no TLS, which only loopback may do without. Use https://.", relay)
 	}
 	return scheme + "://" + strings.ToLower(parsed.Host), nil

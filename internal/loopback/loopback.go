@@ -21,6 +21,12 @@ func Parse(address, usual string) (netip.AddrPort, error) {
 	return chosen, nil
 }
 
+// IsHost reports whether a host, without a port, can only be this computer.
+func IsHost(host string) bool {
+	address, _ := netip.ParseAddr(host)
+	return address.IsLoopback() || strings.EqualFold(host, "localhost")
+}
+
 // Listen opens an address. Given none, it opens the usual one, or a free port if
 // that is taken.
 func Listen(address, usual string) (*net.TCPListener, error) {

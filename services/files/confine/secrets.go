@@ -37,7 +37,7 @@ func SecretsOf(dir home.Dir) Secrets {
 		}
 	}
 	slices.Sort(known)
-	return Secrets{slices.Compact(known), filepath.Join(string(dir), "profiles")}
+	return Secrets{slices.Compact(known), dir.Profiles()}
 }
 
 // Hold reports whether a clean, absolute path is a secret's. It need not exist,
