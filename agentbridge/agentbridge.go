@@ -10,12 +10,14 @@ import (
 
 	"github.com/google/uuid"
 
+	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/claude"
 	"github.com/homebase/homebase/agentbridge/codex"
 	"github.com/homebase/homebase/agentbridge/journal"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
 )
@@ -46,10 +48,10 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 
 	server := rpc.NewServer()
 	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs})
-	pb.RegisterHistoryServiceServer(server, history{
+	pb.RegisterHistoryServiceServer(server, history{byAgent[agent.History]{
 		pb.Agent_AGENT_CODEX:  codexAdapter,
 		pb.Agent_AGENT_CLAUDE: claude.NewHistory(),
-	})
+	}})
 
 	// The server outlives the agents, to tell outbox how their runs ended.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
@@ -63,4 +65,17 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		_ = events.AwaitEmpty(lastEvents)
 	})()
 	return rpc.Serve(serving, server, listener)
+}
+
+// A byAgent holds something for each kind of agent.
+type byAgent[T any] map[pb.Agent]T
+
+type adapters = byAgent[agent.Adapter]
+
+func (b byAgent[T]) of(seat *pb.Seat) (T, error) {
+	found, ok := b[seat.GetAgent()]
+	if !ok {
+		return found, fault.Invalid.New("There is no agent %s.", seat.GetAgent())
+	}
+	return found, nil
 }

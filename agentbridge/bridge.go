@@ -153,12 +153,3 @@ func (b *bridge) FindMessage(ctx context.Context, request *pb.FindMessageRequest
 	}
 	return &pb.FindMessageResponse{Delivery: findMessage(ctx, adapter, request.GetTurn())}, nil
 }
-
-type adapters map[pb.Agent]agent.Adapter
-
-func (a adapters) of(seat *pb.Seat) (agent.Adapter, error) {
-	if adapter, ok := a[seat.GetAgent()]; ok {
-		return adapter, nil
-	}
-	return nil, fault.Invalid.New("There is no agent %s.", seat.GetAgent())
-}

@@ -13,14 +13,7 @@ import (
 )
 
 // history implements HistoryService.
-type history map[pb.Agent]agent.History
-
-func (h history) of(seat *pb.Seat) (agent.History, error) {
-	if saved, ok := h[seat.GetAgent()]; ok {
-		return saved, nil
-	}
-	return nil, fault.Invalid.New("There is no agent %s.", seat.GetAgent())
-}
+type history struct{ byAgent[agent.History] }
 
 func (h history) ListConversations(ctx context.Context, request *pb.ListConversationsRequest) (*pb.ListConversationsResponse, error) {
 	saved, err := h.of(request.GetSeat())

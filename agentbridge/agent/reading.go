@@ -93,21 +93,10 @@ func (r *Reading) id(names ...string) string {
 	return uuid.NewSHA1(r.space, []byte(strings.Join(names, "\x00"))).String()
 }
 
-// SavedMessageRow returns the row of a message that was typed elsewhere.
-func SavedMessageRow(text string, steered bool) *pb.Row {
-	return &pb.Row{Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: text, Steered: steered}}}
-}
-
 // SavedSubagentRow returns the row of work that a subagent did.
 func SavedSubagentRow(subagent *pb.Subagent) *pb.Row {
 	return &pb.Row{Body: &pb.Row_Subagent{Subagent: subagent}}
 }
-
-// SavedNoticeRow returns the row of a remark.
-func SavedNoticeRow(text string) *pb.Row { return noticeRow(text) }
-
-// CompactedRow returns the row that stands where a conversation was compacted.
-func CompactedRow() *pb.Row { return noticeRow("The conversation was compacted.") }
 
 // InterruptedRow returns the end of a saved turn that was cut short.
 func InterruptedRow() *pb.Row {

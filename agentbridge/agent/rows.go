@@ -19,6 +19,12 @@ const (
 	Interrupted = pb.RowState_ROW_STATE_INTERRUPTED
 )
 
+// UserRow returns the row of a message that Homebase did not send: one that was typed
+// elsewhere, or what a subagent was told.
+func UserRow(text string, steered bool) *pb.Row {
+	return &pb.Row{Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: text, Steered: steered}}}
+}
+
 // MessageRow returns a row of the agent's text.
 func MessageRow(text string) *pb.Row {
 	return &pb.Row{Body: &pb.Row_AgentMessage{AgentMessage: &pb.AgentMessage{Text: text}}}
@@ -45,7 +51,8 @@ func UnknownRow(name string, event []byte) *pb.Row {
 	return &pb.Row{Body: &pb.Row_UnknownEvent{UnknownEvent: &pb.UnknownEvent{Name: name, Detail: Text(event)}}}
 }
 
-func noticeRow(text string) *pb.Row {
+// NoticeRow returns the row of a remark.
+func NoticeRow(text string) *pb.Row {
 	return &pb.Row{Body: &pb.Row_Notice{Notice: &pb.Notice{Text: text}}}
 }
 
@@ -74,6 +81,9 @@ func Hunk(before, after string) string {
 	header := fmt.Sprintf("@@ %s %s @@\n", span("-", before), span("+", after))
 	return header + body.String()
 }
+
+// Compacted is the notice that stands where a conversation was compacted.
+const Compacted = "The conversation was compacted."
 
 // FormDeclined is the notice for an MCP server's request for input.
 const FormDeclined = "An MCP server asked for a form to be filled in. Homebase cannot show one, so it declined."

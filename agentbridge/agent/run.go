@@ -162,7 +162,7 @@ func (r *Run) Remove(key string) {
 }
 
 // Notice adds a remark.
-func (r *Run) Notice(text string) { r.put(uuid.NewString(), Completed, noticeRow(text)) }
+func (r *Run) Notice(text string) { r.put(uuid.NewString(), Completed, NoticeRow(text)) }
 
 // Retrying shows why the agent is waiting, until it reports another row.
 func (r *Run) Retrying(text string) {
@@ -172,7 +172,7 @@ func (r *Run) Retrying(text string) {
 	if key == "" {
 		key = uuid.NewString()
 	}
-	r.retry = noticeRow(text)
+	r.retry = NoticeRow(text)
 	r.retry.Id = key
 	r.put(key, Open, r.retry)
 }

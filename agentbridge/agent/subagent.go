@@ -23,11 +23,6 @@ func SubagentRow(thread *Run, title, prompt string) *pb.Row {
 	return &pb.Row{Body: &pb.Row_Subagent{Subagent: &pb.Subagent{ThreadId: thread.threadID, Title: title, Prompt: prompt}}}
 }
 
-// TaskRow returns a row of what a subagent was told.
-func TaskRow(text string) *pb.Row {
-	return &pb.Row{Body: &pb.Row_UserMessage{UserMessage: &pb.UserMessage{Text: text}}}
-}
-
 // FirstLine makes a title of a text.
 func FirstLine(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")

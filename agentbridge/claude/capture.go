@@ -43,7 +43,7 @@ type commandResult struct {
 
 func (r commandResult) fits(file *taskFile) bool {
 	printed := essence(string(file.section(0, resultSourceBytes)))
-	text, _, _ := strings.Cut(r.text, "Shell cwd was reset to ")
+	text, _, _ := strings.Cut(r.text, resetFootnote)
 	if parts := elision().Split(text, 2); len(parts) == 2 {
 		rest, ok := strings.CutPrefix(printed, essence(parts[0]))
 		return ok && strings.Contains(rest, essence(parts[1]))

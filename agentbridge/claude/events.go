@@ -180,7 +180,7 @@ func (c *conversation) system(l *line, raw []byte) {
 			t.delivered()
 			t.run.SetContext(l.Compaction.TokensAfter, 0)
 		}
-		c.notice("The conversation was compacted.")
+		c.notice(agent.Compacted)
 	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
 		c.notice(l.Content)
 	default:

@@ -59,7 +59,7 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 	case transcript.Prompt, transcript.SlashCommand, transcript.ShellCommand:
 		return r.typed(ctx, at, line)
 	case transcript.Steer:
-		return r.put(line, "", agent.Completed, agent.SavedMessageRow(line.Typed(), true))
+		return r.put(line, "", agent.Completed, agent.UserRow(line.Typed(), true))
 	case transcript.Wake:
 		r.begin(line)
 	case transcript.Setting:
@@ -67,12 +67,12 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 	case transcript.SlashOutput:
 		printed := transcript.Tag(line.Text(), "local-command-stdout") + transcript.Tag(line.Text(), "local-command-stderr")
 		if printed = strings.TrimSpace(colours().ReplaceAllString(printed, "")); printed != "" && !r.muted {
-			return r.put(line, "", agent.Completed, agent.SavedNoticeRow(printed))
+			return r.put(line, "", agent.Completed, agent.NoticeRow(printed))
 		}
 	case transcript.Response:
 		return r.response(ctx, at, line)
 	case transcript.Compaction:
-		return r.put(line, "", agent.Completed, agent.CompactedRow())
+		return r.put(line, "", agent.Completed, agent.NoticeRow(agent.Compacted))
 	case transcript.Failure:
 		return r.end(line, agent.FailedRow(line.Text()))
 	case transcript.Interruption:
@@ -84,14 +84,14 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 func (r *replay) typed(ctx context.Context, at int, line *transcript.Line) error {
 	r.begin(line)
 	r.own = r.timeline == "" && slices.ContainsFunc(line.ClientIDs(), r.into.Own)
-	switch err := r.put(line, "", agent.Completed, agent.SavedMessageRow(line.Typed(), false)); {
+	switch err := r.put(line, "", agent.Completed, agent.UserRow(line.Typed(), false)); {
 	case err != nil:
 		return err
 	case line.Kind == transcript.ShellCommand:
 		return r.putCall(ctx, line, r.call(at, transcript.ShellCall))
 	case r.compaction != nil:
 		line, r.compaction, r.muted = r.compaction, nil, true
-		return r.put(line, "", agent.Completed, agent.CompactedRow())
+		return r.put(line, "", agent.Completed, agent.NoticeRow(agent.Compacted))
 	default:
 		return nil
 	}

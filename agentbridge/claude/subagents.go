@@ -17,7 +17,7 @@ func (c *call) delegate(description, prompt string) {
 	c.thread = c.run.Thread(c.key)
 	c.row = agent.SubagentRow(c.thread, cmp.Or(description, "Subagent"), prompt)
 	if prompt != "" {
-		c.thread.Put("task", agent.Completed, agent.TaskRow(prompt))
+		c.thread.Put("task", agent.Completed, agent.UserRow(prompt, false))
 	}
 }
 

@@ -138,7 +138,7 @@ func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) 
 		state = agent.Denied
 	case c.current != nil && c.current.stopping:
 		state = agent.Interrupted
-	case command != nil && strings.HasPrefix(text, "Exit code "):
+	case command != nil && strings.HasPrefix(text, exitHeading):
 		command.ExitCode = exitCode(text)
 		_, printed.text, _ = strings.Cut(text, "\n")
 		printed.ran = true

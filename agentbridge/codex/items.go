@@ -55,7 +55,7 @@ func (t *turn) heard(key string, message item, raw []byte) {
 	case t.thread.subagent != nil:
 		var sent struct{ Params struct{ Item savedItem } }
 		agent.Decode(raw, &sent)
-		t.run.Put(key, agent.Completed, agent.TaskRow(sent.Params.Item.typedText()))
+		t.run.Put(key, agent.Completed, agent.UserRow(sent.Params.Item.typedText(), false))
 	case message.ClientID == t.spec.GetMessageId():
 		t.run.Delivered()
 	default:
@@ -82,12 +82,12 @@ func (t *turn) item(it item, completed bool, raw []byte) {
 			sub.row.GetSubagent().Result = it.messageText()
 		}
 	case "reasoning":
-		finishText(cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(it.Content, paragraphBreak)), agent.ReasoningRow)
+		finishText(it.reasoningText(), agent.ReasoningRow)
 	case "plan":
 		t.plan = it.Text
 	case "contextCompaction":
 		if completed {
-			t.run.Notice("The conversation was compacted.")
+			t.run.Notice(agent.Compacted)
 		}
 	case "hookPrompt", "functionCallOutput", "enteredReviewMode", "exitedReviewMode", "subAgentActivity":
 	default:
@@ -129,6 +129,10 @@ func (it item) state(run *agent.Run, completed bool, raw []byte) pb.RowState {
 		run.Unknown("item status "+it.Status, raw)
 	}
 	return it.endState()
+}
+
+func (it item) reasoningText() string {
+	return cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(it.Content, paragraphBreak))
 }
 
 // messageText adds the questions that some models ask without waiting. The user

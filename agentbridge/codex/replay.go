@@ -133,12 +133,12 @@ func (it savedItem) savedState() pb.RowState {
 // startedThread returns the subagent that an item starts, if any.
 func (it savedItem) startedThread() string {
 	switch {
-	case it.Type == "collabAgentToolCall" && it.Tool == "spawnAgent" && len(it.ReceiverThreadIDs) > 0:
-		return it.ReceiverThreadIDs[0]
-	case it.Type == "subAgentActivity" && it.Kind == "started":
-		return it.AgentThreadID
-	default:
+	case !it.spawns():
 		return ""
+	case len(it.ReceiverThreadIDs) > 0:
+		return it.ReceiverThreadIDs[0]
+	default:
+		return it.AgentThreadID
 	}
 }
 
@@ -152,13 +152,13 @@ func (it savedItem) savedRow(prompted bool, source *pb.ProtocolOutput) *pb.Row {
 	}
 	switch it.Type {
 	case "userMessage":
-		return agent.SavedMessageRow(it.typedText(), prompted)
+		return agent.UserRow(it.typedText(), prompted)
 	case "agentMessage", "plan":
 		return ifAny(it.messageText(), agent.MessageRow)
 	case "reasoning":
-		return ifAny(cmp.Or(strings.Join(it.Summary, paragraphBreak), strings.Join(it.Content, paragraphBreak)), agent.ReasoningRow)
+		return ifAny(it.reasoningText(), agent.ReasoningRow)
 	case "contextCompaction":
-		return agent.CompactedRow()
+		return agent.NoticeRow(agent.Compacted)
 	case "hookPrompt", "functionCallOutput":
 		return nil
 	}

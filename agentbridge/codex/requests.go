@@ -48,13 +48,11 @@ func (s *server) serve(l *line, raw []byte) {
 
 func (s *server) owner(threadID string) *thread {
 	for threadID != "" {
-		var read struct {
-			Thread struct{ ParentThreadID string }
-		}
-		if err := s.call(context.Background(), "thread/read", object{"threadId": threadID}, &read); err != nil {
+		saved, err := s.readThread(context.Background(), threadID)
+		if err != nil {
 			return nil
 		}
-		threadID = read.Thread.ParentThreadID
+		threadID = saved.ParentThreadID
 		s.mu.Lock()
 		th := s.threads[threadID]
 		s.mu.Unlock()
