@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
-	"golang.org/x/time/rate"
 
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
@@ -17,11 +16,6 @@ const (
 	maxHelloBytes = 1 << 10
 	// maxLinksPerPass allows for a browser's tabs and a terminal's commands, on each node.
 	maxLinksPerPass = 64
-
-	// Calls one after another on loopback stay below this.
-	messagesPerSecond = 20_000
-	lookupsPerSecond  = 50
-	lookupBurst       = 200
 )
 
 // serveLink takes any Origin, since a pass admits and no cookie does.
@@ -51,13 +45,6 @@ func (n *node) serveLink(w http.ResponseWriter, r *http.Request) {
 	l.conn.AllowSilence(silence)
 	// A new goroutine lets go of the request, and of the stack that the stores have grown.
 	go n.serveClient(c)
-}
-
-func newClient(l *link, pass string) *client {
-	return &client{
-		link: l, id: newID(), pass: devicelink.HashOf(pass),
-		messages: rate.NewLimiter(messagesPerSecond, messagesPerSecond), lookups: rate.NewLimiter(lookupsPerSecond, lookupBurst),
-	}
 }
 
 // admit welcomes a client, which must then be served.
@@ -121,43 +108,4 @@ func (n *node) attach(c *client) error {
 		})
 	})
 	return nil
-}
-
-func (n *node) serveClient(c *client) {
-	defer n.serving.Done()
-	for message, ok := c.receive(); ok; message, ok = c.receive() {
-		if err := n.handle(c, &message); err != nil {
-			n.locked(func() { n.drop(c, err) })
-		}
-	}
-	if c.Desktop {
-		n.withdraw(c)
-	} else {
-		n.locked(func() { n.detach(c) })
-	}
-}
-
-// handle returns an error only for what ends the link.
-func (n *node) handle(c *client, message *devicelink.Message) error {
-	if !c.Desktop || message.Frame == nil {
-		pace(c.messages)
-	}
-	switch {
-	case message.Type == devicelink.Ping:
-		c.signal(devicelink.Signal{Type: devicelink.Pong})
-		return nil
-	case message.Type == devicelink.Pong:
-		return nil
-	case c.Desktop:
-		return n.fromDesktop(c, message)
-	default:
-		return n.fromDevice(c, message)
-	}
-}
-
-// pace slows a client down by not reading from it, which refuses nothing.
-func pace(limiter *rate.Limiter) { time.Sleep(limiter.Reserve().Delay()) }
-
-func unexpected(message *devicelink.Message) error {
-	return fault.NotARequest.New("The relay takes no signal %.40q from this client.", message.Type)
 }

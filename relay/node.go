@@ -9,8 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/time/rate"
-
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/relay/store"
@@ -42,25 +40,6 @@ type node struct {
 	desktops    map[devicelink.ID]*client
 	channels    map[devicelink.ID]*channel
 	routes      map[devicelink.ID]*route
-}
-
-// A client is a link that has shown a pass.
-type client struct {
-	*link
-	store.Holder
-	// id tells the link from others with the same pass.
-	id   devicelink.ID
-	pass devicelink.Hash
-	// messages paces all that a device sends, and lookups what needs the stores.
-	messages, lookups *rate.Limiter
-	heartbeat, expiry *time.Timer
-	detached          bool
-
-	// A device's channels by desktop, and what is open on them.
-	channels                   map[devicelink.ID]*channel
-	openRequests, requestBytes int
-	// A desktop's routes by channel.
-	routes map[devicelink.ID]*route
 }
 
 func newNode(timers Timers, rows *store.Store) *node {

@@ -1,11 +1,7 @@
 package claude
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"maps"
-	"slices"
 	"sync"
 	"time"
 
@@ -88,31 +84,6 @@ func (c *conversation) awaitClosed(ctx context.Context) error {
 	return wait.For(ctx, c.closed)
 }
 
-func (c *conversation) control(ctx context.Context, subtype string, fields object) (json.RawMessage, error) {
-	return c.process.Call(ctx, func(id string) any {
-		request := object{"subtype": subtype}
-		maps.Copy(request, fields)
-		return object{"type": "control_request", "request_id": id, "request": request}
-	})
-}
-
-func (c *conversation) initialize(ctx context.Context, options object) (hello greeting, err error) {
-	reply, err := c.control(ctx, "initialize", options)
-	if err != nil {
-		return hello, err
-	}
-	agent.Decode(reply, &hello)
-	if account := hello.Account; account.APIProvider == "firstParty" && account.TokenSource == "none" && account.APIKeySource == "" {
-		return hello, errSignedOut
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT {
-		c.ownMode = hello.PermissionMode
-	}
-	return hello, nil
-}
-
 // reserve keeps the process for a turn, unless it is on its way out.
 func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
 	c.mu.Lock()
@@ -129,30 +100,6 @@ func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
 	}
 	previous, c.spec, c.next = c.spec, t.spec, t
 	return previous, true
-}
-
-// reconfigure does for a live process what arguments do for a new one.
-func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.Turn) error {
-	c.mu.Lock()
-	mode := cmp.Or(permissionMode(spec.GetPermissionMode()), c.ownMode, "default")
-	c.mu.Unlock()
-	_, err := c.control(ctx, "set_permission_mode", object{"mode": mode})
-	if err == nil && spec.GetModel() != previous.GetModel() {
-		_, err = c.control(ctx, "set_model", object{"model": cmp.Or(spec.GetModel(), "default")})
-	}
-	if err == nil && spec.GetReasoningEffort() != previous.GetReasoningEffort() {
-		var effort any
-		if spec.GetReasoningEffort() != "" {
-			effort = spec.GetReasoningEffort()
-		}
-		_, err = c.control(ctx, "apply_flag_settings", object{"settings": object{"effortLevel": effort}})
-	}
-	if err != nil {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.spec = previous
-	}
-	return err
 }
 
 func (c *conversation) send(t *turn, message object) {
@@ -172,61 +119,6 @@ func (c *conversation) abandon(t *turn) {
 	if unused {
 		c.process.Kill()
 	}
-}
-
-// await returns when a turn has ended, and stops it when the context does.
-func (c *conversation) await(ctx context.Context, t *turn) error {
-	c.mu.Lock()
-	steers := t.run.Steers() // A turn that Claude began gets its run under the lock.
-	c.mu.Unlock()
-	for ctx.Err() == nil {
-		select {
-		case message := <-steers:
-			c.steer(t, message)
-		case <-t.ended:
-			return t.err
-		case <-ctx.Done():
-		}
-	}
-	ctx, cancel := c.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
-	defer cancel()
-	if err := c.stop(ctx, t); err != nil {
-		c.process.Kill()
-		<-c.closed
-	}
-	return context.Canceled
-}
-
-func (c *conversation) stop(ctx context.Context, t *turn) error {
-	c.mu.Lock()
-	t.stopping = true
-	c.mu.Unlock()
-	if _, err := c.control(ctx, "interrupt", object{"cancel_queued": true}); err != nil {
-		return err
-	}
-	if err := wait.For(ctx, t.ended); err != nil {
-		return err
-	}
-
-	// An interrupt spares background tasks. Those of earlier turns may stay.
-	c.mu.Lock()
-	var own []string
-	for _, call := range c.calls {
-		if call.run.Root() == t.run && call.taskID != "" {
-			own = append(own, call.taskID)
-		}
-	}
-	onlyOwn := len(own) > 0 && !slices.ContainsFunc(c.tasks, func(id string) bool { return !slices.Contains(own, id) })
-	c.mu.Unlock()
-	if onlyOwn {
-		return context.Canceled // Ending the process also keeps Claude from reacting to their end.
-	}
-	for _, taskID := range own {
-		if _, err := c.control(ctx, "stop_task", object{"task_id": taskID}); ctx.Err() != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // The methods below need c.mu held.

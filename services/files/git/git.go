@@ -9,10 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -34,21 +31,6 @@ type Repository struct {
 
 	filters  []string
 	changing bool
-}
-
-// WithoutFilters prepares for commands that read files' content, which a
-// repository can send through programs of its choice.
-func (r Repository) WithoutFilters(ctx context.Context) (Repository, error) {
-	if r.Trusted {
-		return r, nil
-	}
-	names, err := r.Output(ctx, "config", "--list", "--name-only", "--null")
-	for name := range strings.SplitSeq(names, "\x00") {
-		if strings.HasPrefix(name, "filter.") {
-			r.filters = append(r.filters, name[:strings.LastIndexByte(name, '.')])
-		}
-	}
-	return r, err
 }
 
 // Output runs Git and returns what it prints.
@@ -118,81 +100,5 @@ func (r Repository) failure(cause string) error {
 	return fault.Rejected.Because("GIT_FAILED", "Git could not %s %s: %s", verb, r.Folder, text(cause))
 }
 
-// NeutralEnvironment is ours, without what points Git at one repository. The mesh
-// may have been started from a Git hook, which sets that for its own.
-func NeutralEnvironment() []string {
-	return slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		name, _, _ := strings.Cut(variable, "=")
-		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_INDEX_FILE", "GIT_CONFIG_PARAMETERS"}, name)
-	})
-}
-
-func (r Repository) environment() []string {
-	// The repository's own core.worktree could name any folder.
-	variables := append(NeutralEnvironment(), "GIT_WORK_TREE="+r.Folder, "GIT_TERMINAL_PROMPT=0")
-	variables = append(variables, "GIT_FLUSH=0") // Or check-ignore makes a write for each path.
-	if r.GitDir != "" {
-		variables = append(variables, "GIT_DIR="+r.GitDir)
-	}
-	if r.Trusted {
-		return variables
-	}
-
-	// A partial clone would fetch what it lacks, through a command of its choice.
-	variables = append(variables, "GIT_ALLOW_PROTOCOL=none")
-	settings := [][2]string{{"core.fsmonitor", ""}, {"core.hooksPath", os.DevNull}}
-	for _, filter := range r.filters {
-		settings = append(settings, [2]string{filter + ".clean", ""}, [2]string{filter + ".smudge", ""},
-			[2]string{filter + ".process", ""}, [2]string{filter + ".required", "false"})
-	}
-	// Not with -c, which cannot spell a name that has "=" in it.
-	for i, setting := range settings {
-		variables = append(variables, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, setting[1]))
-	}
-	return append(variables, fmt.Sprint("GIT_CONFIG_COUNT=", len(settings)))
-}
-
-// Paths runs a command that prints paths, each ended by a NUL.
-func (r Repository) Paths(ctx context.Context, args ...string) ([]string, error) {
-	output, err := r.Output(ctx, args...)
-	return splitPaths(output), err
-}
-
-// Ignored returns, sorted, those of some untracked paths that an ignore rule names.
-func (r Repository) Ignored(ctx context.Context, paths []string) (ignored []string, err error) {
-	if len(paths) == 0 {
-		return nil, nil
-	}
-	// With "./", no name is taken for a pattern's magic. Git prints it back.
-	input := strings.NewReader("./" + strings.Join(paths, "\x00./"))
-	err = r.Stream(ctx, input, []string{"check-ignore", "-z", "--stdin", "--no-index"}, func(stdout io.Reader) error {
-		output, err := io.ReadAll(stdout)
-		for _, path := range splitPaths(string(output)) {
-			ignored = append(ignored, strings.TrimPrefix(path, "./"))
-		}
-		return err
-	})
-	slices.Sort(ignored)
-	return ignored, err
-}
-
-func splitPaths(output string) []string {
-	paths := strings.Split(output, "\x00")
-	return paths[:len(paths)-1]
-}
-
 // text makes what Git prints fit for a protobuf string.
 func text(raw string) string { return strings.ToValidUTF8(raw, "\uFFFD") }
-
-// MakeEmpty makes the least that Git takes for a repository, for use as a GitDir.
-func MakeEmpty(folder string) error {
-	head := filepath.Join(folder, "HEAD")
-	if info, err := os.Stat(head); err == nil && info.Size() > 0 {
-		return nil
-	}
-	return errors.Join(
-		os.MkdirAll(filepath.Join(folder, "objects"), 0o700),
-		os.MkdirAll(filepath.Join(folder, "refs"), 0o700),
-		os.WriteFile(head, []byte("ref: refs/heads/main\n"), 0o600),
-	)
-}
