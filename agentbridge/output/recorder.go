@@ -18,9 +18,9 @@ import (
 )
 
 const (
-	// Interval is how often a source is looked at, and the least time between two
+	// interval is how often a source is looked at, and the least time between two
 	// reports.
-	Interval = 100 * time.Millisecond
+	interval = 100 * time.Millisecond
 	// batchBytes is the most that one append carries.
 	batchBytes = 2 << 20
 )
@@ -100,7 +100,7 @@ func (r *Recorder) Done() <-chan struct{} { return r.done }
 
 func (r *Recorder) run(ctx context.Context) {
 	defer close(r.done)
-	ticks := time.NewTicker(Interval)
+	ticks := time.NewTicker(interval)
 	defer ticks.Stop()
 	for finishing := false; !finishing; {
 		select {
@@ -119,7 +119,7 @@ func (r *Recorder) run(ctx context.Context) {
 
 	r.complete(ctx, r.settle(r.progress))
 	r.closeSource()
-	time.Sleep(time.Until(r.reportedAt.Add(Interval)))
+	time.Sleep(time.Until(r.reportedAt.Add(interval)))
 	r.reportIfDue()
 }
 
@@ -203,7 +203,7 @@ func (r *Recorder) fail(ctx context.Context, err error) {
 }
 
 func (r *Recorder) reportIfDue() {
-	if time.Since(r.reportedAt) >= Interval && !proto.Equal(r.latest, r.reported) {
+	if time.Since(r.reportedAt) >= interval && !proto.Equal(r.latest, r.reported) {
 		r.report(r.latest)
 		r.reported, r.reportedAt = r.latest, time.Now()
 	}

@@ -20,8 +20,8 @@ import (
 	"github.com/homebase/homebase/internal/home"
 )
 
-// CodeLifetime is how long a code waits to be spent.
-const CodeLifetime = 10 * time.Minute
+// codeLifetime is how long a code waits to be spent.
+const codeLifetime = 10 * time.Minute
 
 // A Store holds the codes and tokens of a running mesh.
 type Store struct{ codes, tokens string }
@@ -107,5 +107,5 @@ func pathOf(folder, secret string) string {
 
 func isFresh(path string) bool {
 	info, err := os.Stat(path)
-	return err == nil && time.Since(info.ModTime()) < CodeLifetime
+	return err == nil && time.Since(info.ModTime()) < codeLifetime
 }

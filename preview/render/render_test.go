@@ -22,13 +22,13 @@ func TestMarkdown(t *testing.T) {
 		"note[^1]\n\n[^1]: text":                   `href="#md-fn:1"`,
 		"[a](<../my notes.md#top>)":                `<a href="/my%20notes.md#md-top" data-project-path="my notes.md"`,
 		"[a](/src/main.go)":                        `data-project-path="src/main.go"`,
-		"[a](/work/shop/src/main.go)":              `data-project-path="src/main.go"`,
+		"[a](/code/shop/src/main.go)":              `data-project-path="src/main.go"`,
 		"![a](img/b.png)":                          `<img data-project-path="docs/img/b.png" alt="a"/>`,
 		`<img src="//cdn.example/b.png" width=20>`: `<img data-remote-src="//cdn.example/b.png" width="20"/>`,
 		"![a](../../outside.png)":                  `<img alt="a"/>`,
 		`<p id="location">`:                        `<p id="md-location">`,
 	} {
-		rendered, err := render.Markdown(source, "/work/shop", "/work/shop/docs/guide.md")
+		rendered, err := render.Markdown(source, "/code/shop", "/code/shop/docs/guide.md")
 		expect.NoError(t, err)
 		expect.Contains(t, source, rendered.GetHtml(), want)
 	}
@@ -39,7 +39,7 @@ func TestHostileMarkdownStaysText(t *testing.T) {
 
 [a](javascript:alert(1)) <a href="JaVaScRiPt:alert(1)" data-project-path=".env">b</a> ![c](data:text/html,alert)
 <iframe src="https://example.com"></iframe><form action="/rpc"><input type="text"></form><p style="position:fixed">
-<svg onload=alert(1)><style>*{}</style></svg>`, "/work/shop", "README.md")
+<svg onload=alert(1)><style>*{}</style></svg>`, "/code/shop", "README.md")
 	expect.NoError(t, err)
 	expect.Lacks(t, "HTML", rendered.GetHtml(), "alert", "<iframe", "<form", "style", " src=", ".env", `"text"`)
 }

@@ -37,7 +37,7 @@ func (s Scope) Resolve(path string) (resolved string, info fs.FileInfo, err erro
 		info, err = os.Lstat(resolved)
 	}
 	// Before any other error, which would tell what is out there.
-	if !s.AllowExternal && !Within(s.Root, cmp.Or(resolved, filepath.Clean(given))) {
+	if !s.AllowExternal && !within(s.Root, cmp.Or(resolved, filepath.Clean(given))) {
 		return "", nil, fault.Forbidden.Because("OUTSIDE_WORKTREE", "%s is outside %s.", path, s.Root)
 	}
 	if err != nil {
@@ -115,8 +115,8 @@ func describe(path string, err error) error {
 // ErrChanged means that a file is not the one that a caller began to read.
 var ErrChanged = fault.Conflict.Because("FILE_CHANGED", "File changed while loading. Open it again.")
 
-// Within reports whether a clean, absolute path is a root or lies under it.
-func Within(root, path string) bool {
+// within reports whether a clean, absolute path is a root or lies under it.
+func within(root, path string) bool {
 	inside, err := filepath.Rel(root, path)
 	return err == nil && filepath.IsLocal(inside)
 }

@@ -68,14 +68,14 @@ func Block(ctx context.Context, file *confine.File, offset, length int64, versio
 func MIMEType(file *confine.File) string {
 	full := mime.TypeByExtension(filepath.Ext(file.Path))
 	if full == "" {
-		full = Sniff(file)
+		full = sniff(file)
 	}
 	mediaType, _, _ := mime.ParseMediaType(full)
 	return mediaType
 }
 
-// Sniff tells a type from the start of a file alone.
-func Sniff(file *confine.File) string {
+// sniff tells a type from the start of a file alone.
+func sniff(file *confine.File) string {
 	start, _ := io.ReadAll(io.NewSectionReader(file, 0, min(512, file.Info.Size())))
 	return http.DetectContentType(start)
 }

@@ -12,14 +12,14 @@ const branchPrefix = "refs/heads/"
 
 // CheckNewBranch says why a branch cannot be made, if it cannot.
 func (r Repository) CheckNewBranch(ctx context.Context, name string) error {
-	normal, err := r.Output(ctx, "check-ref-format", "--normalize", branchPrefix+name)
+	normal, err := r.output(ctx, "check-ref-format", "--normalize", branchPrefix+name)
 	if err != nil {
 		return err
 	}
 	if normal != branchPrefix+name+"\n" || strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
 		return fault.Invalid.Because("BAD_BRANCH", "Git allows no branch named %q. Try letters, digits and dashes, as in fix-login.", name)
 	}
-	branches, err := r.Output(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
+	branches, err := r.output(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
 	for branch := range strings.SplitSeq(branches, "\n") {
 		if branch == name {
 			return fault.Conflict.Because("BRANCH_TAKEN", "There is already a branch %s.", name)
@@ -54,7 +54,7 @@ func (r Repository) AddWorktree(ctx context.Context, directory, branch, commit s
 		}
 	}
 	// Asked in the new worktree, since a conditional include can give it filters of its own.
-	added, err := Repository{Folder: directory, Trusted: r.Trusted}.WithoutFilters(ctx)
+	added, err := Repository{Folder: directory, Trusted: r.Trusted}.withoutFilters(ctx)
 	if err != nil {
 		return err
 	}

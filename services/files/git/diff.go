@@ -34,7 +34,7 @@ type diff struct {
 
 // Diff returns the changes that a request asks for.
 func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.GetGitDiffRequest) (*pb.GetGitDiffResponse, error) {
-	r, err := r.WithoutFilters(ctx)
+	r, err := r.withoutFilters(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 	// told.
 	patch := func(command string, trees ...string) error {
 		args := append([]string{command, "-r", "--patch", "--find-renames", "--no-ext-diff", "--no-textconv", "--submodule=short", ignoreSubmoduleFiles}, trees...)
-		return r.Stream(ctx, nil, append(args, paths...), d.readPatch)
+		return r.stream(ctx, nil, append(args, paths...), d.readPatch)
 	}
 
 	if request.GetScope() == pb.DiffScope_DIFF_SCOPE_BRANCH {
@@ -61,7 +61,7 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 
 	head, err := r.commit(ctx, "HEAD")
 	if err == nil && head == "" {
-		head, err = r.Output(ctx, "hash-object", "-t", "tree", os.DevNull) // Nothing is committed yet.
+		head, err = r.output(ctx, "hash-object", "-t", "tree", os.DevNull) // Nothing is committed yet.
 	}
 	if err == nil {
 		err = patch("diff-index", strings.TrimSpace(head))
@@ -80,7 +80,7 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 
 // commit returns "" for a name that is none.
 func (r Repository) commit(ctx context.Context, name string) (string, error) {
-	id, err := r.Output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
+	id, err := r.output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
 	return strings.TrimSpace(id), err
 }
 
@@ -92,7 +92,7 @@ func (r Repository) forkPoint(ctx context.Context, chosen string) (base, fork st
 	for _, base := range candidates {
 		id, err := r.commit(ctx, base)
 		if err == nil && id != "" {
-			fork, err = r.Output(ctx, "merge-base", id, "HEAD")
+			fork, err = r.output(ctx, "merge-base", id, "HEAD")
 		}
 		if err != nil || fork != "" {
 			return base, strings.TrimSpace(fork), err

@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-// WithoutFilters prepares for commands that read files' content, which a
+// withoutFilters prepares for commands that read files' content, which a
 // repository can send through programs of its choice.
-func (r Repository) WithoutFilters(ctx context.Context) (Repository, error) {
+func (r Repository) withoutFilters(ctx context.Context) (Repository, error) {
 	if r.Trusted {
 		return r, nil
 	}
-	names, err := r.Output(ctx, "config", "--list", "--name-only", "--null")
+	names, err := r.output(ctx, "config", "--list", "--name-only", "--null")
 	for name := range strings.SplitSeq(names, "\x00") {
 		if strings.HasPrefix(name, "filter.") {
 			r.filters = append(r.filters, name[:strings.LastIndexByte(name, '.')])

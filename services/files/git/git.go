@@ -33,9 +33,9 @@ type Repository struct {
 	changing bool
 }
 
-// Output runs Git and returns what it prints.
-func (r Repository) Output(ctx context.Context, args ...string) (output string, err error) {
-	err = r.Stream(ctx, nil, args, func(stdout io.Reader) error {
+// output runs Git and returns what it prints.
+func (r Repository) output(ctx context.Context, args ...string) (output string, err error) {
+	err = r.stream(ctx, nil, args, func(stdout io.Reader) error {
 		all, err := io.ReadAll(stdout)
 		output = string(all)
 		return err
@@ -46,15 +46,15 @@ func (r Repository) Output(ctx context.Context, args ...string) (output string, 
 // change runs a command that writes. A caller that leaves does not stop it halfway.
 func (r Repository) change(ctx context.Context, args ...string) error {
 	r.changing = true
-	_, err := r.Output(context.WithoutCancel(ctx), args...)
+	_, err := r.output(context.WithoutCancel(ctx), args...)
 	return err
 }
 
 // errEnough ends a stream early without failing it.
 var errEnough = errors.New("enough")
 
-// Stream runs Git and gives its output to read.
-func (r Repository) Stream(ctx context.Context, stdin io.Reader, args []string, read func(io.Reader) error) error {
+// stream runs Git and gives its output to read.
+func (r Repository) stream(ctx context.Context, stdin io.Reader, args []string, read func(io.Reader) error) error {
 	timeout := readTimeout
 	if r.changing {
 		timeout = changeTimeout

@@ -12,7 +12,7 @@ import (
 
 // Paths runs a command that prints paths, each ended by a NUL.
 func (r Repository) Paths(ctx context.Context, args ...string) ([]string, error) {
-	output, err := r.Output(ctx, args...)
+	output, err := r.output(ctx, args...)
 	return splitPaths(output), err
 }
 
@@ -23,7 +23,7 @@ func (r Repository) Ignored(ctx context.Context, paths []string) (ignored []stri
 	}
 	// With "./", no name is taken for a pattern's magic. Git prints it back.
 	input := strings.NewReader("./" + strings.Join(paths, "\x00./"))
-	err = r.Stream(ctx, input, []string{"check-ignore", "-z", "--stdin", "--no-index"}, func(stdout io.Reader) error {
+	err = r.stream(ctx, input, []string{"check-ignore", "-z", "--stdin", "--no-index"}, func(stdout io.Reader) error {
 		output, err := io.ReadAll(stdout)
 		for _, path := range splitPaths(string(output)) {
 			ignored = append(ignored, strings.TrimPrefix(path, "./"))

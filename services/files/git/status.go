@@ -16,7 +16,7 @@ const (
 
 // Status returns the branch and what has changed.
 func (r Repository) Status(ctx context.Context) (*pb.GetGitStatusResponse, error) {
-	r, err := r.WithoutFilters(ctx)
+	r, err := r.withoutFilters(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -40,7 +40,7 @@ func (w Worktree) Usable() bool {
 
 // Worktrees returns the main worktree or the bare repository, then the linked ones.
 func (r Repository) Worktrees(ctx context.Context) (worktrees []Worktree, err error) {
-	listing, err := r.Output(ctx, "worktree", "list", "--porcelain")
+	listing, err := r.output(ctx, "worktree", "list", "--porcelain")
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func parseWorktree(entry string) (worktree Worktree) {
 // worktreeOf returns the main worktree of a Git folder that lies elsewhere, or "".
 // A repository can claim any folder, so the folder must point back.
 func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
-	claimed, _ := r.Output(ctx, "config", "--file", filepath.Join(gitDir, "config"), "core.worktree")
+	claimed, _ := r.output(ctx, "config", "--file", filepath.Join(gitDir, "config"), "core.worktree")
 	if claimed = strings.TrimSuffix(claimed, "\n"); !filepath.IsAbs(claimed) {
 		claimed = filepath.Join(gitDir, claimed)
 	}
@@ -84,7 +84,7 @@ func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
 		if !IsWorktree(folder) {
 			continue
 		}
-		if own, err := (Repository{Folder: folder}).Output(ctx, "rev-parse", "--absolute-git-dir"); err == nil && own == gitDir+"\n" {
+		if own, err := (Repository{Folder: folder}).output(ctx, "rev-parse", "--absolute-git-dir"); err == nil && own == gitDir+"\n" {
 			return folder
 		}
 	}
@@ -93,7 +93,7 @@ func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
 
 // LinkedAt returns when Git recorded a linked worktree's place, or the zero time.
 func (r Repository) LinkedAt(ctx context.Context, directory string) time.Time {
-	common, _ := r.Output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	common, _ := r.output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	records := filepath.Join(strings.TrimSuffix(common, "\n"), "worktrees")
 	entries, _ := os.ReadDir(records)
 	for _, entry := range entries {
