@@ -6,10 +6,15 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"os"
 	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/homebase/homebase/gateway/jsonrpc"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/loopback"
 )
 
 // maxRequestBytes has room for the longest message with every byte escaped.
@@ -17,10 +22,16 @@ const maxRequestBytes = 8 << 20
 
 func readBody(body io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(body)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %d MiB.", maxRequestBytes>>20)
+	if exceeded, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return nil, tooLarge(exceeded.Limit)
+	} else if errors.Is(err, os.ErrDeadlineExceeded) {
+		return nil, fault.Invalid.Because("REQUEST_TOO_SLOW", "A request must arrive within %.0f s.", loopback.RequestTimeout.Seconds())
 	}
 	return content, err
+}
+
+func tooLarge(limit int64) error {
+	return fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %s.", strings.Replace(humanize.IBytes(uint64(limit)), ".0", "", 1))
 }
 
 // readObject decodes a request that no proto declares, and refuses unknown fields.

@@ -10,9 +10,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"time"
 
 	"golang.org/x/sync/errgroup"
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 
 	"github.com/homebase/homebase/api"
@@ -24,6 +24,7 @@ import (
 	"github.com/homebase/homebase/gateway/ticket"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/signin"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -33,9 +34,6 @@ import (
 const (
 	database      = "gateway.db"
 	relayDatabase = "hosted-relay.db"
-
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
 )
 
 //go:embed migrations
@@ -86,10 +84,8 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 	pb.RegisterLinkServiceServer(own, keeper.Service())
 
 	group, ctx := errgroup.WithContext(ctx)
-	server := &http.Server{
-		Handler: handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout,
-		BaseContext: func(net.Listener) context.Context { return ctx },
-	}
+	server := loopback.NewServer(handler)
+	server.BaseContext = func(net.Listener) context.Context { return ctx }
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	group.Go(func() error { return rpc.Serve(ctx, own, socket) })
 	group.Go(func() error { return notifier.Run(ctx) })
@@ -111,13 +107,13 @@ func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard) (ht
 
 	private := http.NewServeMux()
 	private.Handle("/", rest)
-	private.Handle("/rpc", rpcHandler{jsonrpc.NewServer(conn), g})
+	private.Handle("/rpc", rpcHandler{jsonrpc.NewServer(conn), g, semaphore.NewWeighted(maxSockets)})
 	private.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, api.OpenAPI) })
 	private.HandleFunc("POST /tickets", tickets.issue)
 
 	public := http.NewServeMux()
 	public.Handle("/", web.Site{Files: web.Bundle}.Before(g.protect(private)))
-	public.HandleFunc("POST /auth/redeem", g.redeem)
+	public.Handle("POST /auth/redeem", http.MaxBytesHandler(http.HandlerFunc(g.redeem), maxRedeemBytes))
 	public.HandleFunc("GET /tickets/{id}", tickets.serve)
 	return ownOriginOnly(http.MaxBytesHandler(public, maxRequestBytes)), nil
 }

@@ -12,6 +12,12 @@ import (
 	"github.com/homebase/homebase/internal/signin"
 )
 
+// These bound the work for a caller that has shown no token yet.
+const (
+	maxRedeemBytes   = 1 << 10
+	maxOfferedTokens = 16
+)
+
 // ownOriginOnly checks Host and Origin, so that another web page gets nowhere
 // even by rebinding its name to loopback.
 func ownOriginOnly(next http.Handler) http.Handler {
@@ -57,7 +63,7 @@ func (g guard) validToken(r *http.Request) string {
 	if isUpgrade(r) {
 		offered = append(offered, strings.Split(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","), ",")...)
 	}
-	for _, token := range offered {
+	for _, token := range offered[:min(len(offered), maxOfferedTokens)] {
 		if token = strings.TrimSpace(token); subtle.ConstantTimeCompare([]byte(token), []byte(g.bearer)) == 1 || g.browsers.Admits(token) {
 			return token
 		}

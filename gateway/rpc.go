@@ -2,18 +2,27 @@ package gateway
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"github.com/coder/websocket"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/homebase/homebase/gateway/jsonrpc"
 	"github.com/homebase/homebase/internal/fault"
 )
 
+const (
+	maxSockets = 1024
+	// maxDiscardedBytes is read of a message that is too large, so that its sender gets to hear why.
+	maxDiscardedBytes = 256 << 20
+)
+
 // rpcHandler carries JSON-RPC over POST and over a WebSocket.
 type rpcHandler struct {
-	server *jsonrpc.Server
-	guard  guard
+	server  *jsonrpc.Server
+	guard   guard
+	sockets *semaphore.Weighted
 }
 
 func (h rpcHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -42,13 +51,18 @@ func (h rpcHandler) servePost(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h rpcHandler) serveSocket(w http.ResponseWriter, r *http.Request) {
+	if !h.sockets.TryAcquire(1) {
+		writeError(w, fault.Busy.New("At most %d WebSockets may be open at once.", maxSockets))
+		return
+	}
+	defer h.sockets.Release(1)
 	// A browser hangs up unless one of its subprotocols is chosen.
 	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"homebase", h.guard.validToken(r)}})
 	if err != nil {
 		return // Accept has answered.
 	}
 	defer socket.CloseNow()
-	socket.SetReadLimit(maxRequestBytes)
+	socket.SetReadLimit(maxDiscardedBytes)
 	h.server.Converse(r.Context(), frames{socket})
 }
 
@@ -56,7 +70,16 @@ func (h rpcHandler) serveSocket(w http.ResponseWriter, r *http.Request) {
 type frames struct{ socket *websocket.Conn }
 
 func (f frames) Receive(ctx context.Context) (jsonrpc.Message, error) {
-	_, message, err := f.socket.Read(ctx)
+	_, reader, err := f.socket.Reader(ctx)
+	if err != nil {
+		return jsonrpc.Message{}, err
+	}
+	message, err := io.ReadAll(io.LimitReader(reader, maxRequestBytes+1))
+	if len(message) > maxRequestBytes {
+		_, _ = io.Copy(io.Discard, reader)
+		err = tooLarge(maxRequestBytes)
+		_ = f.socket.Close(websocket.StatusMessageTooBig, err.Error()) // Its id is unknown, so no response would end the call.
+	}
 	if err != nil {
 		return jsonrpc.Message{}, err
 	}

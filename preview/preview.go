@@ -6,11 +6,11 @@ import (
 	"context"
 	"net"
 
+	"golang.org/x/sync/semaphore"
+
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
-	"github.com/homebase/homebase/preview/article"
-	"github.com/homebase/homebase/preview/render"
 	"github.com/homebase/homebase/preview/sandbox"
 )
 
@@ -23,7 +23,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	defer previews.Shutdown()
 
 	server := rpc.NewServer()
-	pb.RegisterPreviewServiceServer(server, service{previews, files})
+	pb.RegisterPreviewServiceServer(server, service{previews, files, semaphore.NewWeighted(maxWorkers)})
 	return rpc.Serve(ctx, server, listener)
 }
 
@@ -31,6 +31,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 type service struct {
 	previews *sandbox.Sandbox
 	files    pb.FileServiceClient
+	workers  *semaphore.Weighted
 }
 
 func (s service) OpenHtml(ctx context.Context, request *pb.OpenHtmlRequest) (*pb.OpenHtmlResponse, error) { //nolint:revive // The proto names it.
@@ -56,19 +57,18 @@ func (s service) ReadHtmlPreviewResource(ctx context.Context, request *pb.ReadHt
 }
 
 func (s service) RenderMarkdown(ctx context.Context, request *pb.RenderMarkdownRequest) (*pb.RenderMarkdownResponse, error) {
-	source := request.GetMarkdown()
 	if request.Markdown == nil {
 		file, err := s.files.ReadContent(ctx, &pb.ReadContentRequest{ProjectDirectory: request.GetProjectDirectory(), Path: request.GetPath()})
 		if err != nil {
 			return nil, err
 		}
-		source = file.GetContent()
+		request.Markdown = new(file.GetContent())
 	}
-	return render.Markdown(source, request.GetProjectDirectory(), request.GetPath())
+	return inWorker[*pb.RenderMarkdownResponse](ctx, s.workers, request)
 }
 
-func (service) ReadWebPage(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
-	return article.Read(ctx, request)
+func (s service) ReadWebPage(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
+	return inWorker[*pb.ReadWebPageResponse](ctx, s.workers, request)
 }
 
 func (s service) GetSandboxPort(context.Context, *pb.GetSandboxPortRequest) (*pb.GetSandboxPortResponse, error) {

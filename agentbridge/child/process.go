@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -19,7 +20,10 @@ const (
 	// still holds open.
 	lastOutputTimeout = 100 * time.Millisecond
 	stderrTailBytes   = 1024
+	maxLineBytes      = 512 << 20
 )
+
+var errLongLine = errors.New("the line is too long")
 
 // A Process is a running agent.
 type Process struct {
@@ -35,6 +39,7 @@ type Process struct {
 	backlog backlog
 
 	dismissed atomic.Bool
+	overlong  atomic.Bool
 	exited    chan struct{} // closed once its family is dealt with too
 }
 
@@ -84,7 +89,11 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 		lines := bufio.NewReaderSize(outputReader{p}, 64<<10)
 		for more := true; more; {
 			p.backlog.during(p.awaitRoom)
-			line, err := lines.ReadBytes('\n')
+			line, err := readLine(lines, maxLineBytes)
+			if errors.Is(err, errLongLine) {
+				p.overlong.Store(true)
+				p.Kill()
+			}
 			p.backlog.during(func() { more = err == nil && yield(line) })
 		}
 		select {
@@ -93,6 +102,20 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 			p.Kill() // It lives, but can say nothing more.
 		}
 		p.calls.fail(p.ExitError())
+	}
+}
+
+func readLine(from *bufio.Reader, limit int) ([]byte, error) {
+	var pieces [][]byte // Joined once, since appending would copy a long line many times.
+	for length := 0; ; {
+		piece, err := from.ReadSlice('\n')
+		if length += len(piece); length > limit {
+			return nil, errLongLine
+		}
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return slices.Concat(append(pieces, piece)...), err
+		}
+		pieces = append(pieces, slices.Clone(piece))
 	}
 }
 
@@ -142,6 +165,9 @@ func (p *Process) Exited() bool {
 // ExitError waits for the agent to exit and describes that as a run's failure.
 func (p *Process) ExitError() error {
 	<-p.exited
+	if p.overlong.Load() {
+		return fault.RunFailed.Because("AGENT_EXITED", "%s was stopped, since it wrote a line of more than %d MiB.", p.title, maxLineBytes>>20)
+	}
 	lastWords := strings.ToValidUTF8(strings.TrimSpace(string(p.stderr)), "")
 	if lastWords != "" {
 		lastWords = " Its last output was: " + lastWords

@@ -35,12 +35,10 @@ func (c *conversation) handle(raw []byte) {
 		}
 		c.process.Reply(l.Response.RequestID, l.Response.Response, err)
 	case "control_request":
+		c.withdraw(l.RequestID) // A repeat takes the first one's place, which nothing could end otherwise.
 		c.serve(l, raw)
 	case "control_cancel_request":
-		if withdraw := c.requests[l.RequestID]; withdraw != nil {
-			withdraw()
-			delete(c.requests, l.RequestID)
-		}
+		c.withdraw(l.RequestID)
 	case "command_lifecycle":
 		c.lifecycle(l)
 	case "stream_event":
@@ -71,6 +69,13 @@ func (c *conversation) handle(raw []byte) {
 		c.system(l, raw)
 	default:
 		c.unknown(l.Type, raw)
+	}
+}
+
+func (c *conversation) withdraw(requestID string) {
+	if withdraw := c.requests[requestID]; withdraw != nil {
+		withdraw()
+		delete(c.requests, requestID)
 	}
 }
 

@@ -46,6 +46,8 @@ func (s *server) handle(raw []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if l.ID != nil {
+		// A repeat takes the first one's place, which nothing could end otherwise.
+		s.withdraw(func(id string, _ asking) bool { return id == string(l.ID) })
 		s.serve(l, raw)
 		return
 	}

@@ -36,15 +36,19 @@ type server struct {
 	resetsAt int64             // of the usage limit that has been reached
 }
 
+func newServer(process *child.Process, catalogue *tools.Catalogue, spoolFolder string) *server {
+	return &server{
+		process: process, tools: catalogue, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
+		threads: map[string]*thread{}, strays: map[string]*stray{}, edits: map[itemID]item{}, requests: map[string]asking{},
+	}
+}
+
 func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catalogue, spoolFolder string) (*server, error) {
 	process, err := launcher.Start(program, seat, nil, "app-server", "--listen", "stdio://")
 	if err != nil {
 		return nil, err
 	}
-	s := &server{
-		process: process, tools: catalogue, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
-		threads: map[string]*thread{}, strays: map[string]*stray{}, edits: map[itemID]item{}, requests: map[string]asking{},
-	}
+	s := newServer(process, catalogue, spoolFolder)
 	go s.read()
 	go s.initialize()
 	return s, nil

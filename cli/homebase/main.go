@@ -3,6 +3,7 @@ package main
 
 import (
 	"context"
+	"log"
 	"net"
 	"os"
 
@@ -19,6 +20,12 @@ import (
 )
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == preview.WorkerCommand {
+		if err := preview.Work(); err != nil {
+			log.Fatal(err)
+		}
+		return
+	}
 	os.Exit(cli.Main([]supervisor.Service{
 		{Name: "outbox", Serve: socketOnly(outbox.Serve), Check: outbox.Check},
 		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},

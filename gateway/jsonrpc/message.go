@@ -40,7 +40,7 @@ func Request(id json.RawMessage, method, idempotencyKey string, params []byte) M
 func Parse(message []byte) Message {
 	refuse := func(err error) Message { return Message{requests: []request{{invalid: err}}} }
 	if !json.Valid(message) || !utf8.Valid(message) {
-		return refuse(fault.Malformed.New("The message is not JSON in UTF-8."))
+		return refuse(fault.Malformed.New("The message is not JSON in UTF-8, or nests more than 10,000 deep."))
 	}
 	if bytes.TrimSpace(message)[0] != '[' {
 		return Message{requests: []request{parseRequest(message)}}

@@ -25,6 +25,9 @@ import (
 // never end by themselves, so it is short.
 const lastCallsTimeout = 200 * time.Millisecond
 
+// maxProblems keeps the refusal of a long list short.
+const maxProblems = 10
+
 // NewServer returns a server with health and reflection.
 func NewServer() *grpc.Server {
 	server := grpc.NewServer(
@@ -121,7 +124,7 @@ func validate(method *api.Method, request any) error {
 		return nil
 	}
 	if problems := bounds.Check(request.(proto.Message)); len(problems) > 0 {
-		return fault.Invalid.New("Invalid %s.", strings.Join(problems, "; "))
+		return fault.Invalid.New("Invalid %s.", strings.Join(problems[:min(len(problems), maxProblems)], "; "))
 	}
 	return nil
 }

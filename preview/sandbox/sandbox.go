@@ -20,13 +20,13 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/loopback"
 )
 
 const (
-	lifetime      = time.Hour // since the last use
-	maxPreviews   = 256
-	maxOrigins    = 64
-	headerTimeout = 10 * time.Second
+	lifetime    = time.Hour // since the last use
+	maxPreviews = 256
+	maxOrigins  = 64
 )
 
 var errNoPreview = fault.NotFound.Because("PREVIEW_NOT_FOUND", "This preview has been closed or has expired. Open it again.")
@@ -54,7 +54,7 @@ type preview struct {
 // New returns a sandbox that reads through the files service.
 func New(files pb.FileServiceClient) *Sandbox {
 	s := &Sandbox{files: files, previews: map[string]*preview{}}
-	s.server = &http.Server{Handler: s, ReadHeaderTimeout: headerTimeout, IdleTimeout: time.Minute}
+	s.server = loopback.NewServer(s)
 	s.port = sync.OnceValues(s.listen)
 	return s
 }

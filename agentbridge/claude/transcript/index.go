@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -16,7 +17,8 @@ const (
 	// None stands for a line that the transcript does not have.
 	None = -1
 	// seamBytes is how much of what was indexed is compared before indexing on.
-	seamBytes = 512
+	seamBytes    = 512
+	maxLineBytes = 512 << 20
 )
 
 // An entry locates a line of the conversation. It points only backwards and never
@@ -144,14 +146,16 @@ func (x *index) parentOf(line *Line) int {
 	return len(x.entries) - 1 // Its parent was torn.
 }
 
-// eachLine passes on lines of any length with their endings, until use returns
+// eachLine passes on lines with their endings, until use returns
 // false. A line is valid only during the call.
 func eachLine(from io.Reader, use func(raw []byte) bool) error {
 	var long []byte
 	for lines := bufio.NewReaderSize(from, 256<<10); ; {
 		raw, err := lines.ReadSlice('\n')
 		if full := errors.Is(err, bufio.ErrBufferFull); full || len(long) > 0 {
-			if long = append(long, raw...); full {
+			if long = append(long, raw...); len(long) > maxLineBytes {
+				return fmt.Errorf("the transcript has a line of more than %d MiB", maxLineBytes>>20)
+			} else if full {
 				continue
 			}
 			raw, long = long, long[:0]

@@ -950,14 +950,13 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\vattachments\x18\b \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x122\n" +
 	"\tsend_mode\x18\t \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x12,\n" +
 	"\x12replace_message_id\x18\n" +
-	" \x01(\tR\x10replaceMessageId\"\xed\x02\n" +
+	" \x01(\tR\x10replaceMessageId\"\xf4\x02\n" +
 	"\rSubmitRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12+\n" +
 	"\foperation_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\voperationId\x12\x1d\n" +
-	"\x04text\x18\x03 \x01(\tB\t\xbaH\x06r\x04(\x80\x80@R\x04text\x121\n" +
-	"\x0eattachment_ids\x18\x04 \x03(\tB\n" +
-	"\xbaH\a\x92\x01\x04\x10@\x18\x01R\rattachmentIds\x122\n" +
+	"\x04text\x18\x03 \x01(\tB\t\xbaH\x06r\x04(\x80\x80@R\x04text\x128\n" +
+	"\x0eattachment_ids\x18\x04 \x03(\tB\x11\xbaH\x0e\x92\x01\v\x10@\x18\x01\"\x05r\x03\x18\x80\x01R\rattachmentIds\x122\n" +
 	"\tsend_mode\x18\x05 \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x126\n" +
 	"\x12replace_message_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x10replaceMessageId\x12?\n" +
 	"\n" +

@@ -40,7 +40,7 @@ type OutboxServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
 	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
-	// ATTACHMENT_INCOMPLETE, MESSAGE_NOT_REPLACEABLE.
+	// ATTACHMENT_INCOMPLETE, MESSAGE_NOT_REPLACEABLE, QUEUE_FULL.
 	Submit(ctx context.Context, in *SubmitRequest, opts ...grpc.CallOption) (*SubmitResponse, error)
 	// ListMessages returns the messages that have not reached the agent, in the
 	// order in which they will be sent. It changes nothing.
@@ -56,7 +56,7 @@ type OutboxServiceClient interface {
 	// Atomic: the agent gets the old text or the new one. Safe to repeat under an
 	// idempotency key.
 	//
-	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING.
+	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING, QUEUE_FULL.
 	EditMessage(ctx context.Context, in *EditMessageRequest, opts ...grpc.CallOption) (*EditMessageResponse, error)
 	// CancelMessage takes a waiting message out of the queue. Atomic: after a
 	// success it is never sent. Cancelling it again changes nothing.
@@ -160,7 +160,7 @@ type OutboxServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
 	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
-	// ATTACHMENT_INCOMPLETE, MESSAGE_NOT_REPLACEABLE.
+	// ATTACHMENT_INCOMPLETE, MESSAGE_NOT_REPLACEABLE, QUEUE_FULL.
 	Submit(context.Context, *SubmitRequest) (*SubmitResponse, error)
 	// ListMessages returns the messages that have not reached the agent, in the
 	// order in which they will be sent. It changes nothing.
@@ -176,7 +176,7 @@ type OutboxServiceServer interface {
 	// Atomic: the agent gets the old text or the new one. Safe to repeat under an
 	// idempotency key.
 	//
-	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING.
+	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING, QUEUE_FULL.
 	EditMessage(context.Context, *EditMessageRequest) (*EditMessageResponse, error)
 	// CancelMessage takes a waiting message out of the queue. Atomic: after a
 	// success it is never sent. Cancelling it again changes nothing.

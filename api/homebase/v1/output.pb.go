@@ -764,11 +764,11 @@ const file_homebase_v1_output_proto_rawDesc = "" +
 	"\x12updated_at_ordinal\x18\x04 \x01(\x03R\x10updatedAtOrdinal\x12\x1f\n" +
 	"\vbyte_length\x18\x05 \x01(\x03R\n" +
 	"byteLength\x12+\n" +
-	"\x11captured_complete\x18\x06 \x01(\bR\x10capturedComplete\"\xaf\x02\n" +
-	"\bArtifact\x12\x15\n" +
-	"\x06run_id\x18\x01 \x01(\tR\x05runId\x12\x1d\n" +
+	"\x11captured_complete\x18\x06 \x01(\bR\x10capturedComplete\"\xc3\x02\n" +
+	"\bArtifact\x12\x1f\n" +
+	"\x06run_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\x05runId\x12'\n" +
 	"\n" +
-	"command_id\x18\x02 \x01(\tR\tcommandId\x12\x1f\n" +
+	"command_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\tcommandId\x12\x1f\n" +
 	"\vbyte_length\x18\x03 \x01(\x03R\n" +
 	"byteLength\x12\x1e\n" +
 	"\n" +

@@ -62,12 +62,13 @@ type PreviewServiceClient interface {
 	ReadHtmlPreviewResource(ctx context.Context, in *ReadHtmlPreviewResourceRequest, opts ...grpc.CallOption) (*ReadHtmlPreviewResourceResponse, error)
 	// RenderMarkdown returns sanitized HTML. It changes nothing.
 	//
-	// Errors: those of FileService.ReadContent, NESTED_TOO_DEEPLY.
+	// Errors: those of FileService.ReadContent, NESTED_TOO_DEEPLY,
+	// DOCUMENT_TOO_COMPLEX.
 	RenderMarkdown(ctx context.Context, in *RenderMarkdownRequest, opts ...grpc.CallOption) (*RenderMarkdownResponse, error)
 	// ReadWebPage returns a page's main content as Markdown. It changes nothing.
 	//
 	// Errors: INVALID_URL, PRIVATE_ADDRESS, FETCH_FAILED, PAGE_TOO_LARGE,
-	// NOT_A_PAGE.
+	// NOT_A_PAGE, DOCUMENT_TOO_COMPLEX.
 	ReadWebPage(ctx context.Context, in *ReadWebPageRequest, opts ...grpc.CallOption) (*ReadWebPageResponse, error)
 	// GetSandboxPort returns the loopback port of all previews, for a tunnel to
 	// forward. It holds until the service restarts. Repeating it changes nothing,
@@ -196,12 +197,13 @@ type PreviewServiceServer interface {
 	ReadHtmlPreviewResource(context.Context, *ReadHtmlPreviewResourceRequest) (*ReadHtmlPreviewResourceResponse, error)
 	// RenderMarkdown returns sanitized HTML. It changes nothing.
 	//
-	// Errors: those of FileService.ReadContent, NESTED_TOO_DEEPLY.
+	// Errors: those of FileService.ReadContent, NESTED_TOO_DEEPLY,
+	// DOCUMENT_TOO_COMPLEX.
 	RenderMarkdown(context.Context, *RenderMarkdownRequest) (*RenderMarkdownResponse, error)
 	// ReadWebPage returns a page's main content as Markdown. It changes nothing.
 	//
 	// Errors: INVALID_URL, PRIVATE_ADDRESS, FETCH_FAILED, PAGE_TOO_LARGE,
-	// NOT_A_PAGE.
+	// NOT_A_PAGE, DOCUMENT_TOO_COMPLEX.
 	ReadWebPage(context.Context, *ReadWebPageRequest) (*ReadWebPageResponse, error)
 	// GetSandboxPort returns the loopback port of all previews, for a tunnel to
 	// forward. It holds until the service restarts. Repeating it changes nothing,

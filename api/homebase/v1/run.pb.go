@@ -381,16 +381,15 @@ var File_homebase_v1_run_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_run_proto_rawDesc = "" +
 	"\n" +
-	"\x15homebase/v1/run.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xbf\x02\n" +
+	"\x15homebase/v1/run.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xc7\x02\n" +
 	"\x0eRespondRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12)\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\trequestId\x12>\n" +
-	"\bdecision\x18\x03 \x01(\x0e2\x15.homebase.v1.DecisionB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\bdecision\x12T\n" +
-	"\aanswers\x18\x04 \x03(\v2(.homebase.v1.RespondRequest.AnswersEntryB\x10\xbaH\r\x9a\x01\n" +
-	"\x10@*\x06r\x04(\x80\x80\x04R\aanswers\x1a:\n" +
+	"\bdecision\x18\x03 \x01(\x0e2\x15.homebase.v1.DecisionB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\bdecision\x12\\\n" +
+	"\aanswers\x18\x04 \x03(\v2(.homebase.v1.RespondRequest.AnswersEntryB\x18\xbaH\x15\x9a\x01\x12\x10@\"\x06r\x04(\x80\x80\x04*\x06r\x04(\x80\x80\x04R\aanswers\x1a:\n" +
 	"\fAnswersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x11\n" +

@@ -52,8 +52,10 @@ func (s *Store) EditMessage(ctx context.Context, request *pb.EditMessageRequest)
 		}
 		message.Text = request.GetText()
 		c.touched[request.GetAppSessionId()] = true
-		return &pb.EditMessageResponse{Message: message},
-			c.Exec(`UPDATE messages SET text = ? WHERE id = ?`, message.GetText(), message.GetId())
+		if err := c.Exec(`UPDATE messages SET text = ? WHERE id = ?`, message.GetText(), message.GetId()); err != nil {
+			return nil, err
+		}
+		return &pb.EditMessageResponse{Message: message}, checkQueueSize(c.Tx, request.GetAppSessionId())
 	})
 }
 
@@ -81,6 +83,18 @@ func requireWaiting(message *pb.Message) error {
 func (c *change) setMessage(sessionID, messageID string, state pb.MessageState, reason string) error {
 	c.touched[sessionID] = true
 	return c.Exec(`UPDATE messages SET state = ?, reason = ?, turn = NULL WHERE id = ?`, state, reason, messageID)
+}
+
+// checkQueueSize keeps a queue within what one response can list.
+func checkQueueSize(tx *sqlite.Tx, sessionID string) error {
+	const maxMessages, maxBytes = 10_000, 24 << 20
+	var messages, bytes int
+	err := tx.QueryRow(`SELECT count(*), coalesce(sum(octet_length(text) + coalesce(length(attachments), 0)), 0) FROM messages WHERE session_id = ? AND undelivered`,
+		sessionID).Scan(&messages, &bytes)
+	if messages > maxMessages || bytes > maxBytes {
+		return fault.Rejected.Because("QUEUE_FULL", "A queue holds at most %d messages, of %d MiB in all. Cancel some, or let them run.", maxMessages, maxBytes>>20)
+	}
+	return err
 }
 
 func countUndelivered(tx *sqlite.Tx, sessionID string) (int32, error) {

@@ -146,6 +146,20 @@ func TestOnlyWaitingMessagesChange(t *testing.T) {
 	expect.Equal(t, "cancel in flight", expect.Reason(nil, f.CancelMessage(t.Context(), f.session, second)), "MESSAGE_NOT_WAITING")
 }
 
+func TestAFullQueueTakesNoMore(t *testing.T) {
+	f, longest := newFixture(t), strings.Repeat("x", 1<<20)
+	short := f.submit("Short.")
+	for range 23 {
+		f.submit(longest)
+	}
+	more := &pb.SubmitRequest{AppSessionId: f.session, OperationId: uuid.NewString(), Text: longest}
+	expect.Equal(t, "one more", expect.Reason(f.Submit(t.Context(), more, nil)), "QUEUE_FULL")
+	edit := &pb.EditMessageRequest{AppSessionId: f.session, MessageId: f.submit("Short too."), Text: longest}
+	expect.Equal(t, "a longer text", expect.Reason(f.EditMessage(t.Context(), edit)), "QUEUE_FULL")
+	expect.NoError(t, f.CancelMessage(t.Context(), f.session, short))
+	expect.Equal(t, "once there is room", expect.Reason(f.EditMessage(t.Context(), edit)), "")
+}
+
 func TestPagesOfSessions(t *testing.T) {
 	f := newFixture(t)
 	want := []string{f.session}

@@ -72,6 +72,9 @@ func (c *change) enqueue(request *pb.SubmitRequest, digest []byte, attached *pb.
 	if err != nil {
 		return "", err
 	}
+	if err := checkQueueSize(c.Tx, session.GetId()); err != nil {
+		return "", err
+	}
 	title := cmp.Or(session.GetTitle(), titleFrom(request.GetText()))
 	if title == "" {
 		title = attached.GetAttachments()[0].GetName()

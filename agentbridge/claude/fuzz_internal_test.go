@@ -1,0 +1,42 @@
+package claude
+
+import (
+	"bytes"
+	"os"
+	"slices"
+	"testing"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/agent/agenttest"
+	"github.com/homebase/homebase/agentbridge/tools"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/expect"
+)
+
+func FuzzClaudeLines(f *testing.F) {
+	sample, err := os.ReadFile("testdata/lines.jsonl")
+	expect.NoError(f, err)
+	f.Add(sample, []byte{})
+	f.Add(sample, []byte{0, 4, 4, 5, 5, 22, 8, 3, 10, 10, 14})
+	f.Add(bytes.ReplaceAll(sample, []byte(`":"`), []byte("\":\"\xff")), []byte{})
+	f.Add(bytes.ReplaceAll(bytes.ReplaceAll(sample, []byte(`"Hello"`), []byte("7")), []byte(`"ls"`), []byte("\"\xff\"")), []byte{})
+	process := agenttest.ExitedProcess(f)
+
+	f.Fuzz(func(t *testing.T, script, order []byte) {
+		host := new(agenttest.Host)
+		first := newTurn(&pb.Turn{MessageId: "m"}, agent.NewRun(host, "session", "run"))
+		c := newConversation(process, first)
+		c.tools, first.sent = tools.New(host), true
+		for line := range agenttest.Lines(script, order) {
+			c.mu.Lock()
+			c.handle(line)
+			c.mu.Unlock()
+		}
+		c.read()
+		events := host.Check(t, first.ended)
+		if bytes.Equal(script, sample) && len(order) == 0 {
+			said := func(event *pb.Event) bool { return event.GetUpsert().GetAgentMessage().GetText() == "Hello" }
+			expect.Equal(t, "the sample is understood", slices.ContainsFunc(events, said), true)
+		}
+	})
+}
