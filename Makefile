@@ -36,7 +36,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 # afterwards. Protobuf and gRPC keep the race detector, without its checks of their pointer arithmetic.
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 
-.PHONY: build stage install uninstall dist install-test web run demo test browser-test bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test browser-test check fuzz bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -82,6 +82,18 @@ test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
 browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
 	go build -o bin/stage ./test/stage
 	CHROMIUM="$(CHROMIUM)" npm --prefix web test --silent -- $(ARGS)
+
+# One command for each row of docs/claims.md. TEST is a Go test, or the start of a browser test's title.
+check: $(AGENTS_STAMP) $(GRPCURL_STAMP)
+	@test -n "$(TEST)" || { echo "Name a test of docs/claims.md, as in 'make check TEST=TestOutputIsHonest'."; exit 2; }
+	@folders=$$(grep -rlE --include='*_test.go' --exclude-dir=node_modules --exclude-dir=.tools '^func ($(TEST))\(' . | sed 's|/[^/]*$$||' | sort -u); \
+		if test -n "$$folders"; then CI=1 go test -tags=grpcnotrace,soak -count=1 -timeout 30m -v -run '^($(TEST))$$' $$folders; \
+		else $(MAKE) --no-print-directory browser-test ARGS="--grep '$(TEST)'"; fi
+
+FUZZ_TIME ?= 30s
+fuzz:
+	@grep -rE --include='*_test.go' --exclude-dir=node_modules --exclude-dir=.tools '^func Fuzz' . | sed -E 's|/[^/]*:func ([[:alnum:]]+).*| \1|' | \
+		while read -r folder target; do echo "$$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x $(ARGS) $$folder || exit; done
 
 bench: build $(AGENTS_STAMP) $(SDK_STAMP) $(WEB_PACKAGES)
 	@go run ./test/bench $(ARGS)

@@ -72,7 +72,6 @@ func TestGitStatusAndDiffs(t *testing.T) {
 		ProjectDirectory: m.Project, Scope: pb.DiffScope_DIFF_SCOPE_BRANCH, Base: "--output=x",
 	})), "NO_BASE")
 
-	expect.NoError(t, os.Remove(m.Path(".git/index.lock")))
 	status, err := m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})
 	expect.NoError(t, err)
 	const add, update = pb.FileChangeKind_FILE_CHANGE_KIND_ADD, pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE
@@ -84,6 +83,8 @@ func TestGitStatusAndDiffs(t *testing.T) {
 		{Path: "big", Kind: add, Untracked: true},
 		{Path: "new/file", Kind: add, Untracked: true},
 	}})
+	expect.NoError(t, os.Remove(m.Path(".git/index.lock")))
+	expect.Equal(t, "status without the lock", expect.Reason(m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})), "")
 	diffs(t, m, new(pb.GetGitDiffRequest))
 	expect.Equal(t, "the index is untouched", m.Read(".git/index") == index, true)
 }

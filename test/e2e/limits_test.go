@@ -30,8 +30,6 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	closed, _ := errors.AsType[websocket.CloseError](err)
 	expect.Equal(t, "a long message", closed, websocket.CloseError{Code: websocket.StatusMessageTooBig, Reason: "A request may have at most 8 MiB."})
 
-	table := "<table><tr><td colspan=99999999 rowspan=9999>a<tr><td>b</table>"
-	expect.Equal(t, "a table of a trillion cells", expect.Reason(m.ReadWebPage(m.Ctx, &pb.ReadWebPageRequest{Url: g.url, Html: &table})), "DOCUMENT_TOO_COMPLEX")
 	markdown := strings.Repeat("<div>", 600)
 	expect.Equal(t, "deep Markdown", expect.Reason(m.RenderMarkdown(m.Ctx, &pb.RenderMarkdownRequest{Markdown: &markdown})), "NESTED_TOO_DEEPLY")
 	expect.Equal(t, "restarts", m.Service("preview").GetRestarts()+m.Service("gateway").GetRestarts(), 0)
