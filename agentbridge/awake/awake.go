@@ -7,9 +7,14 @@ import (
 	"log/slog"
 	"os/exec"
 	"sync"
+	"time"
 )
 
-const why = "An agent is at work or waits for an answer"
+const (
+	why = "An agent is at work or waits for an answer"
+	// headStart keeps the inhibitors' start from competing with the agent's.
+	headStart = 500 * time.Millisecond
+)
 
 // inhibitors lists every program that some system or desktop heeds. Each holds
 // for as long as cat runs, which ends with its input, and so with us even after a
@@ -37,9 +42,7 @@ func (g *Guard) Hold() (release func()) {
 	defer g.mu.Unlock()
 	if g.reasons++; g.reasons == 1 {
 		g.done = make(chan struct{})
-		for _, words := range inhibitors() {
-			go inhibit(words, g.done)
-		}
+		go keepAwake(g.done)
 	}
 	return sync.OnceFunc(func() {
 		g.mu.Lock()
@@ -48,6 +51,16 @@ func (g *Guard) Hold() (release func()) {
 			close(g.done)
 		}
 	})
+}
+
+func keepAwake(done <-chan struct{}) {
+	select {
+	case <-done:
+	case <-time.After(headStart):
+		for _, words := range inhibitors() {
+			go inhibit(words, done)
+		}
+	}
 }
 
 func inhibit(words []string, done <-chan struct{}) {
