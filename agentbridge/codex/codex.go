@@ -3,10 +3,13 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
@@ -125,14 +128,17 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 // prepare gives a turn its opening, and its thread if it needs one.
 func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) (err error) {
 	spec := t.spec
-	if err := s.checkAccount(ctx); err != nil {
+	// Side by side, since Codex takes milliseconds for each and the user is waiting.
+	var config config
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		config, err = s.readConfig(ctx, spec.GetSeat().GetWorkspace())
+		return err
+	})
+	if err := cmp.Or(s.checkAccountOnce(ctx), reading.Wait()); err != nil {
 		return err
 	}
 	if t.opening, err = s.interpret(ctx, spec, t.run); err != nil || t.opening.method == "" {
-		return err
-	}
-	config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
-	if err != nil {
 		return err
 	}
 	if err := a.takeOver(ctx, s, spec.GetAgentThreadId()); err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -23,6 +24,7 @@ type server struct {
 	spoolFolder string
 	unloaded    broadcast.Hub[string] // by thread
 	closed      chan struct{}         // once the process is gone and its rows are settled
+	signedIn    atomic.Bool
 
 	ready     chan struct{} // closed once the two below are set
 	readyErr  error
@@ -125,6 +127,16 @@ func (s *server) checkAccount(ctx context.Context) error {
 	if err == nil && state.RequiresOpenaiAuth && state.Account == nil {
 		return errSignedOut
 	}
+	return err
+}
+
+// checkAccountOnce spares later turns the wait, since a server reads its sign-in once.
+func (s *server) checkAccountOnce(ctx context.Context) error {
+	if s.signedIn.Load() {
+		return nil
+	}
+	err := s.checkAccount(ctx)
+	s.signedIn.Store(err == nil)
 	return err
 }
 
