@@ -21,10 +21,11 @@ func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSe
 			return fault.Conflict.Because("SEQ_AHEAD", "The timeline has only reached seq %d. List it again.", seq)
 		}
 		bytes := 0
+		// Without the plus signs, SQLite would plan this again for each set of values.
 		for entry, err := range sqlite.Each(tx, scanChange, `
-			SELECT seq, id, body, position, created_at, NULL FROM timeline_rows WHERE session_id = ?1 AND thread_id = ?2 AND seq > ?3
+			SELECT seq, id, body, position, created_at, NULL FROM timeline_rows WHERE session_id = +?1 AND thread_id = +?2 AND seq > ?3
 			UNION ALL
-			SELECT seq, row_id, NULL, 0, 0, text FROM timeline_appends WHERE session_id = ?1 AND thread_id = ?2 AND seq > ?3
+			SELECT seq, row_id, NULL, 0, 0, text FROM timeline_appends WHERE session_id = +?1 AND thread_id = +?2 AND seq > ?3
 			ORDER BY seq`, sessionID, threadID, afterSeq) {
 			if err != nil {
 				return err
