@@ -24,7 +24,8 @@ type recording struct{ words, environment, lines []string }
 
 // record plays a turn with a wrapper around the agent.
 func (m *mesh) record(ctx context.Context, agent pb.Agent) (r recording, _ error) {
-	const script = `printf '%s\n' "$@" >"$0.words"; env >"$0.environment"; tee "$0.lines" | "$@"`
+	const script = `printf '%s\n' "$@" >"$0.words"; env >"$0.environment"
+		while read -r line; do printf '%s\n' "$line" >>"$0.lines"; printf '%s\n' "$line"; done | "$@"`
 	prefix := filepath.Join(m.Root, agent.String())
 	wrap := func(words ...string) error {
 		_, err := m.UpdateProject(ctx, &pb.UpdateProjectRequest{ProjectId: m.projectID, Wrapper: &pb.Wrapper{Words: words}})

@@ -97,6 +97,7 @@ func (m *mesh) delays(ctx context.Context, stalledEach int) ([]float64, error) {
 		if err := session.submit(ctx, session.id, fmt.Sprint("pace ", pacedDeltas)); err != nil {
 			return nil, err
 		}
+		time.Sleep(pause) // Twenty starts in one instant would be another figure.
 	}
 	err := watching.Wait()
 	return slices.Concat(seen...), err
