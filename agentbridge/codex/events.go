@@ -99,7 +99,9 @@ func (s *server) notifyThread(th *thread, l *line, raw []byte) {
 	p := &l.Params
 	switch l.Method {
 	case "turn/started":
-		s.begin(th, p)
+		if p.Turn.ID != "" { // Nothing could name it later.
+			s.begin(th, p)
+		}
 		return
 	case "thread/tokenUsage/updated":
 		th.countTokens(p.TokenUsage)
