@@ -1,6 +1,7 @@
 import { QueryClient, type UseQueryResult, useMutation, useQuery } from "@tanstack/react-query";
 import { useSyncExternalStore } from "react";
 import type { Calls, Streams } from "./generated";
+import { sleep } from "./retry";
 import { type Item, isTransient, type LinkState, type Params, type Result, type StreamParams, type Transport } from "./transport";
 
 export let transport: Transport;
@@ -53,6 +54,20 @@ export function useAction<Input = void, Output = unknown>(action: (input: Input)
   return useMutation({ mutationFn: action });
 }
 
+/** Reads a paged method to its end. */
+export async function allPages<Page extends { nextPageToken: string }>(
+  read: (pageToken: string) => Promise<Page>,
+): Promise<Page[]> {
+  const pages: Page[] = [];
+  let pageToken = "";
+  do {
+    const page = await read(pageToken);
+    pages.push(page);
+    pageToken = page.nextPageToken;
+  } while (pageToken);
+  return pages;
+}
+
 const refollowMs = 200;
 
 /**
@@ -71,6 +86,6 @@ export async function follow<M extends keyof Streams>(
     } catch (error) {
       if (!signal.aborted && !isTransient(error)) throw error;
     }
-    await new Promise((resolve) => setTimeout(resolve, refollowMs));
+    await sleep(refollowMs);
   }
 }

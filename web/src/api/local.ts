@@ -1,6 +1,7 @@
 import { save } from "../ui/save";
 import { redeemLink, storedToken } from "./credential";
 import { Reconnecting } from "./reconnecting";
+import { sleep } from "./retry";
 import { Socket } from "./socket";
 import { disconnected, type FileSource, type FileUrl, hasReason, isBusy, RpcError, type WireError } from "./transport";
 
@@ -57,7 +58,7 @@ export class LocalTransport extends Reconnecting {
       } else {
         this.show("offline");
       }
-      await new Promise((resolve) => setTimeout(resolve, delay));
+      await sleep(delay);
     }
   }
 

@@ -1,5 +1,6 @@
 import type { Conversation } from "./conversation";
 import type { Calls, Streams } from "./generated";
+import { backoffMs, sleep } from "./retry";
 import {
   disconnected,
   type FileSource,
@@ -14,11 +15,6 @@ import {
 
 /** How long a call waits for the link. */
 const patienceMs = 8000;
-
-/** Returns how long to wait after so many failures. It is random, so that a relay that comes back is not met by all at once. */
-export function backoffMs(failures: number): number {
-  return (Math.min(100 * 2 ** failures, 10_000) * (1 + Math.random())) / 2;
-}
 
 /** A transport over one conversation after another. */
 export abstract class Reconnecting implements Transport {
@@ -48,7 +44,7 @@ export abstract class Reconnecting implements Transport {
       } catch (error) {
         if (!this.mayRepeat(error, attempts)) throw error;
       }
-      if (conversation.isOpen) await new Promise((resolve) => setTimeout(resolve, backoffMs(attempts)));
+      if (conversation.isOpen) await sleep(backoffMs(attempts));
     }
   }
 

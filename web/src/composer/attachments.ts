@@ -1,8 +1,8 @@
 import { create } from "zustand";
 import { transport } from "../api/client";
 import { storageKey } from "../api/computer";
+import { persistently, sleep } from "../api/retry";
 import { disconnected } from "../api/transport";
-import { persistently } from "./persistently";
 
 /** A file that goes with a message. This device keeps its bytes until Homebase has the message. */
 export interface Attached {
@@ -39,7 +39,7 @@ async function saveCopy(id: string, file: Blob): Promise<void> {
 
 /** Waits for a copy that another tab is still making. News of the file may arrive just before that tab has its lock. */
 async function readCopy(id: string): Promise<Blob | undefined> {
-  if (!(await caches.match(copyName(id)))) await new Promise((resolve) => setTimeout(resolve, lockLagMs));
+  if (!(await caches.match(copyName(id)))) await sleep(lockLagMs);
   return (await navigator.locks.request(copyName(id), () => caches.match(copyName(id))))?.blob();
 }
 

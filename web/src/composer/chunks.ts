@@ -1,5 +1,6 @@
 import { sha256 } from "@noble/hashes/sha2.js";
 import { bytesToHex } from "@noble/hashes/utils.js";
+import { toBase64 } from "../api/bytes";
 import { transport } from "../api/client";
 import type { BeginAttachmentRequest } from "../api/generated";
 
@@ -37,11 +38,4 @@ export async function sendChunks(
 
 async function chunk(file: Blob, offset: number): Promise<Uint8Array> {
   return new Uint8Array(await file.slice(offset, offset + chunkBytes).arrayBuffer());
-}
-
-function toBase64(bytes: Uint8Array): string {
-  const argumentLimit = 8192;
-  let binary = "";
-  for (let i = 0; i < bytes.length; i += argumentLimit) binary += String.fromCharCode(...bytes.subarray(i, i + argumentLimit));
-  return btoa(binary);
 }

@@ -1,8 +1,8 @@
 import { transport } from "../api/client";
+import { persistently } from "../api/retry";
 import { hasReason } from "../api/transport";
 import { FileGone, forget, upload } from "./attachments";
 import { addToDraft, beginReplace, blank, type Content, wording } from "./drafts";
-import { persistently } from "./persistently";
 import { shelf } from "./shelf";
 
 interface Outgoing extends Content {

@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { follow, transport } from "../api/client";
+import { allPages, follow, transport } from "../api/client";
 import type { FolderEntry } from "../api/generated";
 import { isTransient } from "../api/transport";
 import { baseName } from "../text/format";
@@ -22,14 +22,8 @@ export function childOf(folder: string, name: string): string {
 }
 
 export async function listFolder(folder: FileAt, signal: AbortSignal): Promise<FolderEntry[]> {
-  const entries: FolderEntry[] = [];
-  let pageToken = "";
-  do {
-    const page = await transport.call("files.list", { ...folder, pageSize: 10_000, pageToken }, signal);
-    entries.push(...page.entries);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  return entries;
+  const pages = await allPages((pageToken) => transport.call("files.list", { ...folder, pageSize: 10_000, pageToken }, signal));
+  return pages.flatMap((page) => page.entries);
 }
 
 /** Follows a file's version. It is undefined at first, so that no change can fall between a read and the watch. */

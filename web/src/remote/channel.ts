@@ -1,5 +1,5 @@
 import { concatBytes, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
-import { fromBase64 } from "../api/bytes";
+import { fromBase64, toBase64 } from "../api/bytes";
 import { Conversation, type Incoming, type Outgoing } from "../api/conversation";
 import { disconnected, RpcError } from "../api/transport";
 import type { Address } from "./invitation";
@@ -89,7 +89,7 @@ export class Channel extends Conversation {
       this.signal({ type: "pong" });
     } else if (type === "welcome") {
       this.heartbeat ??= setInterval(() => this.check((heartbeatMs * 5) / 3), heartbeatMs);
-      this.signal({ type: "open", peer: this.address.desktop, noise: btoa(String.fromCharCode(...this.handshake.message)) });
+      this.signal({ type: "open", peer: this.address.desktop, noise: toBase64(this.handshake.message) });
     } else if (type === "accept") {
       this.session = this.handshake.finish(fromBase64(noise));
       this.opening.resolve(true);

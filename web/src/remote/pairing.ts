@@ -1,4 +1,4 @@
-import { backoffMs } from "../api/reconnecting";
+import { backoffMs, sleep } from "../api/retry";
 import { hasReason } from "../api/transport";
 import { Channel } from "./channel";
 import { idOf, type Paired, remember } from "./computers";
@@ -23,7 +23,7 @@ async function ask(address: Address, method: string, params: object): Promise<un
     } finally {
       channel.close();
     }
-    await new Promise((resolve) => setTimeout(resolve, backoffMs(attempts)));
+    await sleep(backoffMs(attempts));
   }
 }
 

@@ -1,5 +1,6 @@
 import { create } from "zustand";
-import { backoffMs, Reconnecting } from "../api/reconnecting";
+import { Reconnecting } from "../api/reconnecting";
+import { backoffMs } from "../api/retry";
 import { type FileSource, type FileUrl, hasReason, isTransient, type RpcError } from "../api/transport";
 import { Channel } from "./channel";
 import { fileUrl, saveFile } from "./files";

@@ -1,7 +1,7 @@
 import { Archive, ArchiveRestore, Download, Pencil, SquareTerminal, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
-import { refresh, transport, useAction } from "../api/client";
+import { allPages, refresh, transport, useAction } from "../api/client";
 import { atComputer } from "../api/computer";
 import type { Session } from "../api/generated";
 import { Button } from "../ui/Button";
@@ -54,14 +54,9 @@ export default function SessionMenu({ session }: { session: Session }) {
 }
 
 async function saveAsMarkdown(session: Session): Promise<void> {
-  const pages: string[] = [];
-  let pageToken = "";
-  do {
-    const page = await transport.call("session.export", { appSessionId: session.id, pageToken });
-    pages.push(page.markdown);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
-  const url = URL.createObjectURL(new Blob(pages, { type: "text/markdown" }));
+  const pages = await allPages((pageToken) => transport.call("session.export", { appSessionId: session.id, pageToken }));
+  const parts = pages.map((page) => page.markdown);
+  const url = URL.createObjectURL(new Blob(parts, { type: "text/markdown" }));
   save(url, `${session.title.slice(0, 60) || "Session"}.md`);
   URL.revokeObjectURL(url);
 }

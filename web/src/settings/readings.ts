@@ -1,4 +1,4 @@
-import { transport } from "../api/client";
+import { allPages, transport } from "../api/client";
 import type { LimitReading } from "../api/generated";
 import { agentName } from "../sessions/options";
 
@@ -16,13 +16,9 @@ export interface Series {
 
 export async function readSeries(since: number): Promise<Series[]> {
   const { readings: latest } = await transport.call("usage.list", { latest: true, pageSize: 5000 });
-  const history: LimitReading[] = [];
-  let pageToken = "";
-  do {
-    const page = await transport.call("usage.list", { since: new Date(since).toISOString(), pageSize: 5000, pageToken });
-    history.push(...page.readings);
-    pageToken = page.nextPageToken;
-  } while (pageToken);
+  const params = { since: new Date(since).toISOString(), pageSize: 5000 };
+  const pages = await allPages((pageToken) => transport.call("usage.list", { ...params, pageToken }));
+  const history = pages.flatMap((page) => page.readings);
 
   const byName = Map.groupBy(history, nameOf);
   return latest

@@ -2,7 +2,8 @@ import { flushSync } from "react-dom";
 import { createStore } from "zustand";
 import { follow, transport } from "../api/client";
 import type { ListRowsResponse, Row, WatchRowsResponse } from "../api/generated";
-import { hasReason, isTransient, type Params } from "../api/transport";
+import { persistently } from "../api/retry";
+import { hasReason, type Params } from "../api/transport";
 import { changed, changedId } from "./row";
 
 /** A stretch of a timeline without a gap. */
@@ -24,8 +25,6 @@ export interface View {
   /** The row at which it opens, if not at its end. */
   anchor?: string;
 }
-
-const retryMs = 500;
 
 /** One timeline. The newest page is always loaded and watched, even while an earlier stretch shows. */
 export class Feed {
@@ -106,16 +105,12 @@ export class Feed {
 
   /** Waits out any break. It adds only new rows, since the watch keeps the known ones current. */
   private async list(params: Params<"timeline.list">): Promise<ListRowsResponse> {
-    for (;;) {
-      try {
-        const page = await transport.call("timeline.list", { ...this.timeline, ...params }, this.signal);
-        for (const row of page.rows) if (!this.known.has(row.id)) this.known.set(row.id, row);
-        return page;
-      } catch (error) {
-        if (this.signal.aborted || !isTransient(error)) throw error;
-      }
-      await new Promise((resolve) => setTimeout(resolve, retryMs));
-    }
+    const page = await persistently(
+      () => transport.call("timeline.list", { ...this.timeline, ...params }, this.signal),
+      this.signal,
+    );
+    for (const row of page.rows) if (!this.known.has(row.id)) this.known.set(row.id, row);
+    return page;
   }
 
   private reach({ rows }: ListRowsResponse): number {

@@ -1,7 +1,7 @@
 import { fromBase64 } from "../../api/bytes";
 import type { ReadBinaryResponse } from "../../api/generated";
+import { persistently } from "../../api/retry";
 import type { FileSource, Transport } from "../../api/transport";
-import { persistently } from "../../composer/persistently";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
 
@@ -40,11 +40,8 @@ export async function pin(readBlock: ReadBlock, signal?: AbortSignal): Promise<P
     mimeType,
     byteCount,
     async read(offset, signal) {
-      const attempt = () => {
-        signal.throwIfAborted();
-        return readBlock({ offset, contentVersion }, signal);
-      };
-      const block = (offset === 0 && first) || (await persistently(attempt));
+      const attempt = () => readBlock({ offset, contentVersion }, signal);
+      const block = (offset === 0 && first) || (await persistently(attempt, signal));
       const bytes = fromBase64(block.dataBase64);
       if (block.offset !== offset || block.byteCount !== byteCount || block.contentVersion !== contentVersion || !bytes.length) {
         throw new Error("The computer sent a block that is not the next of this file.");

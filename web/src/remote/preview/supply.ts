@@ -1,6 +1,6 @@
 import { transport } from "../../api/client";
+import { persistently } from "../../api/retry";
 import { hasReason } from "../../api/transport";
-import { persistently } from "../../composer/persistently";
 import { type Bytes, pin, span } from "../files/pinned";
 import { takingTurns } from "../files/turns";
 import type { Grant } from "./protocol";
@@ -23,10 +23,8 @@ export function supply(port: MessagePort, previewId: string, onTrouble: (error: 
   async function read(path: string): Promise<Blob> {
     const tooMuch = new Error("This page loads more than the 256 MiB that a preview may have on this device.");
     if (loadBytes > maxLoadBytes) throw tooMuch;
-    const file = await persistently(() => {
-      signal.throwIfAborted();
-      return pin((at) => transport.call("files.readHtmlPreviewResource", { previewId, path, ...at }, signal));
-    });
+    const attempt = () => pin((at) => transport.call("files.readHtmlPreviewResource", { previewId, path, ...at }, signal));
+    const file = await persistently(attempt, signal);
     loadBytes += Math.min(file.byteCount, maxFileBytes);
     if (file.byteCount > maxFileBytes) throw new Error("This page has a file of over 64 MiB, which is left out on this device.");
     if (loadBytes > maxLoadBytes) throw tooMuch;
