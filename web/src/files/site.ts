@@ -1,5 +1,6 @@
 import { transport } from "../api/client";
 import { computer } from "../api/computer";
+import { unescaped } from "../text/format";
 import type { FileAt } from "./file";
 import { sealedOrigin } from "./frameMessage";
 
@@ -43,10 +44,5 @@ export async function openSite(previewId: string, file: FileAt, origins: string[
 }
 
 function pathOf(address: string): string {
-  const encoded = address.replace(/^\/|[?#].*/g, "");
-  try {
-    return decodeURIComponent(encoded);
-  } catch {
-    return encoded;
-  }
+  return unescaped(address.replace(/^\/|[?#].*/g, ""));
 }

@@ -5,6 +5,7 @@ import { allPages, refresh, transport, useAction } from "../api/client";
 import { atComputer } from "../api/computer";
 import type { Session } from "../api/generated";
 import { Button } from "../ui/Button";
+import { Confirm } from "../ui/Confirm";
 import { CommandLine } from "../ui/Copy";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Input } from "../ui/Field";
@@ -103,16 +104,8 @@ function Delete({ session, onClose }: DialogProps) {
     await refresh("session.get", "session.list");
   });
   return (
-    <Dialog title="Delete this session?" onClose={onClose}>
-      <Form action={remove}>
-        <p>Its agent stops, and its messages and command output are gone for good. Your files stay as they are.</p>
-        <Actions>
-          <Button onClick={onClose}>Keep it</Button>
-          <Button type="submit" kind="danger">
-            Delete
-          </Button>
-        </Actions>
-      </Form>
-    </Dialog>
+    <Confirm title="Delete this session?" action={remove} yes="Delete" no="Keep it" onClose={onClose}>
+      <p>Its agent stops, and its messages and command output are gone for good. Your files stay as they are.</p>
+    </Confirm>
   );
 }

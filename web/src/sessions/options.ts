@@ -11,6 +11,8 @@ export function agentFlag(agent: Agent): string {
   return agent === "AGENT_CODEX" ? "codex" : "claude";
 }
 
+export const agentOptions = (["AGENT_CLAUDE", "AGENT_CODEX"] as const).map((value) => ({ value, label: agentName(value) }));
+
 export const modes: (Option<PermissionMode> & { hint: string })[] = [
   { value: "PERMISSION_MODE_ASK", label: "Ask first", hint: "Asks before it edits files or runs commands that change things." },
   { value: "PERMISSION_MODE_PLAN", label: "Plan", hint: "Only reads, and proposes a plan for you to approve." },

@@ -5,14 +5,13 @@ import { computer } from "../api/computer";
 import type { Agent, AgentStatus } from "../api/generated";
 import { Cards, Section } from "../app/Page";
 import { AgentCard } from "../sessions/AgentCard";
-import { agentName, useAgents } from "../sessions/options";
+import { agentOptions, useAgents } from "../sessions/options";
 import { Button } from "../ui/Button";
+import { Confirm } from "../ui/Confirm";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Input, Select } from "../ui/Field";
 import { FieldRow, Form } from "../ui/Form";
 import { Loaded, Note } from "../ui/State";
-
-const agentOptions = (["AGENT_CLAUDE", "AGENT_CODEX"] as const).map((value) => ({ value, label: agentName(value) }));
 
 export function Profiles() {
   const agents = useAgents();
@@ -100,16 +99,8 @@ function RemoveProfile({ status: { agent, profile }, onClose }: { status: AgentS
     onClose();
   });
   return (
-    <Dialog title={`Remove ${profile}?`} onClose={onClose}>
-      <Form action={remove}>
-        <p>Its folder stays, with the sign-in and the history.</p>
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" kind="danger" disabled={remove.isPending}>
-            Remove
-          </Button>
-        </Actions>
-      </Form>
-    </Dialog>
+    <Confirm title={`Remove ${profile}?`} action={remove} yes="Remove" onClose={onClose}>
+      <p>Its folder stays, with the sign-in and the history.</p>
+    </Confirm>
   );
 }

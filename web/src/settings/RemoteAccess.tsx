@@ -6,9 +6,8 @@ import { useDevices, usePairings } from "../app/devices";
 import { Cards, Section } from "../app/Page";
 import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
+import { Confirm } from "../ui/Confirm";
 import { CommandLine } from "../ui/Copy";
-import { Actions, Dialog } from "../ui/Dialog";
-import { Form } from "../ui/Form";
 import { Failure, Sentence } from "../ui/State";
 import { Entry } from "./Entry";
 import styles from "./Settings.module.css";
@@ -79,16 +78,8 @@ function Revoke({ device, onClose }: { device: Device; onClose(): void }) {
     onClose();
   });
   return (
-    <Dialog title={`Revoke ${device.name}?`} onClose={onClose}>
-      <Form action={revoke}>
-        <p>It is disconnected at once, and needs a new link to pair again.</p>
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" kind="danger" disabled={revoke.isPending}>
-            Revoke
-          </Button>
-        </Actions>
-      </Form>
-    </Dialog>
+    <Confirm title={`Revoke ${device.name}?`} action={revoke} yes="Revoke" onClose={onClose}>
+      <p>It is disconnected at once, and needs a new link to pair again.</p>
+    </Confirm>
   );
 }

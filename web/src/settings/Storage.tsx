@@ -3,9 +3,8 @@ import { refresh, transport, useAction, useCall } from "../api/client";
 import { Cards, Section } from "../app/Page";
 import { byteSize } from "../text/format";
 import { Button } from "../ui/Button";
-import { Actions, Dialog } from "../ui/Dialog";
+import { Confirm } from "../ui/Confirm";
 import { Field, Select } from "../ui/Field";
-import { Form } from "../ui/Form";
 import { Loaded, Note } from "../ui/State";
 import { Entry } from "./Entry";
 
@@ -59,18 +58,10 @@ function Prune({ onClose }: { onClose(): void }) {
     onClose();
   });
   return (
-    <Dialog title="Prune output" onClose={onClose}>
-      <Form action={prune}>
-        <Field label="Delete" hint="Conversations and their commands stay. This cannot be undone.">
-          {(id) => <Select id={id} value={days} options={ages} onChange={setDays} />}
-        </Field>
-        <Actions>
-          <Button onClick={onClose}>Cancel</Button>
-          <Button type="submit" kind="danger" disabled={prune.isPending}>
-            Delete output
-          </Button>
-        </Actions>
-      </Form>
-    </Dialog>
+    <Confirm title="Prune output" action={prune} yes="Delete output" onClose={onClose}>
+      <Field label="Delete" hint="Conversations and their commands stay. This cannot be undone.">
+        {(id) => <Select id={id} value={days} options={ages} onChange={setDays} />}
+      </Field>
+    </Confirm>
   );
 }

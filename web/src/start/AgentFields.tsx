@@ -1,7 +1,7 @@
 import { useCall } from "../api/client";
 import type { Agent, PermissionMode } from "../api/generated";
 import { AgentCard } from "../sessions/AgentCard";
-import { agentName, effortOptions, modelOptions, modes, useAgent } from "../sessions/options";
+import { agentOptions, effortOptions, modelOptions, modes, useAgent } from "../sessions/options";
 import { Field, Select } from "../ui/Field";
 import { FieldRow } from "../ui/Form";
 
@@ -12,8 +12,6 @@ export interface AgentChoice {
   reasoningEffort: string;
   permissionMode: PermissionMode;
 }
-
-const agents = (["AGENT_CLAUDE", "AGENT_CODEX"] as const).map((value) => ({ value, label: agentName(value) }));
 
 export function AgentFields({ choice, onChange }: { choice: AgentChoice; onChange(choice: AgentChoice): void }) {
   const { agent, profile, model, reasoningEffort, permissionMode } = choice;
@@ -30,7 +28,7 @@ export function AgentFields({ choice, onChange }: { choice: AgentChoice; onChang
             <Select<Agent>
               id={id}
               value={agent}
-              options={agents}
+              options={agentOptions}
               onChange={(agent) => change({ agent, profile: "", model: "", reasoningEffort: "" })}
             />
           )}

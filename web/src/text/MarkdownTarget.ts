@@ -1,3 +1,5 @@
+import { unescaped } from "./format";
+
 /** Where a text's relative paths start. */
 export interface Base {
   directory?: string;
@@ -24,14 +26,6 @@ export function targetOf(address: string, { directory, folder = "" }: Base): Tar
 /** Reports whether some inline code is surely a file's name, as agents write it. */
 export function namesFile(code: string, { directory }: Base): boolean {
   return /^[\w.@-]+\/[\w./@-]+:\d[\d:-]*$/.test(code) || (code.startsWith(`${directory}/`) && !/\s/.test(code));
-}
-
-function unescaped(name: string): string {
-  try {
-    return decodeURIComponent(name);
-  } catch {
-    return name; // The percent sign is part of the name.
-  }
 }
 
 function normalized(path: string): string {

@@ -5,10 +5,10 @@ import styles from "./Copy.module.css";
 
 const confirmationMs = 1500;
 
-export function CopyButton({ label = "Copy", text }: { label?: string; text: string | (() => string | Promise<string>) }) {
+export function CopyButton({ label = "Copy", text }: { label?: string; text: string }) {
   const [copied, setCopied] = useState(false);
   const copy = async () => {
-    await navigator.clipboard.writeText(typeof text === "string" ? text : await text());
+    await navigator.clipboard.writeText(text);
     setCopied(true);
     setTimeout(() => setCopied(false), confirmationMs);
   };

@@ -2,7 +2,7 @@ import type { ReactNode } from "react";
 import styles from "./Form.module.css";
 import { Failure } from "./State";
 
-interface Action {
+export interface Action {
   mutate(): void;
   isPending: boolean;
   error: Error | null;

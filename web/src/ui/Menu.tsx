@@ -4,10 +4,10 @@ import type { ReactNode } from "react";
 import { Button } from "./Button";
 import styles from "./Menu.module.css";
 
-export function Menu({ label, icon = Ellipsis, children }: { label: string; icon?: LucideIcon; children: ReactNode }) {
+export function Menu({ label, children }: { label: string; children: ReactNode }) {
   return (
     <MenuProvider placement="bottom-end">
-      <MenuButton render={<Button icon={icon} label={label} />} />
+      <MenuButton render={<Button icon={Ellipsis} label={label} />} />
       <AriaMenu gutter={4} unmountOnHide className={styles.menu}>
         {children}
       </AriaMenu>

@@ -9,11 +9,11 @@ export function Spinner() {
 }
 
 /** Appears only after a moment, so that a quick load does not flash. */
-export function Loading({ children = "Loading…" }: { children?: ReactNode }) {
+export function Loading() {
   return (
     <div role="status" className={styles.loading}>
       <Spinner />
-      {children}
+      Loading…
     </div>
   );
 }
