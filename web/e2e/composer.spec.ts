@@ -180,10 +180,20 @@ test("files, mentions and options reach the model", { tag: "@phone" }, async ({ 
   await expect(page.getByText(/% of context/)).toBeVisible();
 });
 
-test("a replacement keeps the draft that it pushed aside", { tag: "@phoneOnly" }, async ({ page, world, agent }) => {
+test("a replacement keeps its files and the draft that it pushed aside", { tag: "@phoneOnly" }, async ({
+  page,
+  world,
+  agent,
+}) => {
   const id = await world.session(agent);
-  const [wrong, right] = [await world.play(id), await world.script()];
+  const [wrong, right] = [await world.script(), await world.script()];
   await world.visit(page, `/s/${id}`);
+  await page
+    .locator("input[type=file][multiple]")
+    .setInputFiles({ name: "log.txt", mimeType: "text/plain", buffer: Buffer.from("Log") });
+  await field(page).fill(wrong);
+  await button(page, "Send").click();
+  await turn(world, id, wrong);
   await field(page).fill("For later");
   await button(page, "Replace message").click();
   await expect(field(page)).toHaveValue(wrong);
@@ -197,7 +207,9 @@ test("a replacement keeps the draft that it pushed aside", { tag: "@phoneOnly" }
   await field(page).fill(right);
   await page.reload();
   await button(page, "Send").click();
-  expect(await turn(world, id, right)).not.toContain(wrong);
+  const heard = await turn(world, id, right);
+  expect(heard).not.toContain(wrong);
+  expect(heard).toContain("log.txt");
   await expect(field(page)).toHaveValue("For later");
 });
 

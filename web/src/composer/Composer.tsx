@@ -48,9 +48,7 @@ export function Composer({ session }: { session: Session }) {
       <div className={styles.composer} data-dragging={dragging || undefined}>
         {draft.replacing && (
           <div className={styles.replacing}>
-            <p role="status">
-              This replaces your message and all that followed it. Files are not restored. Attach again what it needs.
-            </p>
+            <p role="status">This replaces your message and all that followed it. Files are not restored.</p>
             <Button kind="quiet" onClick={() => closeDraft(id)}>
               Cancel
             </Button>

@@ -9,6 +9,8 @@ export interface Attached {
   id: string;
   name: string;
   byteCount: number;
+  /** It came with a message that was sent, so only Homebase has its bytes. */
+  sent?: boolean;
 }
 
 interface Progress {
@@ -80,8 +82,9 @@ async function loadChunks() {
   });
 }
 
-async function transfer(appSessionId: string, { id, name, byteCount }: Attached, signal: AbortSignal): Promise<void> {
+async function transfer(appSessionId: string, { id, name, byteCount, sent }: Attached, signal: AbortSignal): Promise<void> {
   const report = (share: number) => useUploads.setState({ [id]: { share } });
+  if (sent) return report(1);
   report(useUploads.getState()[id]?.share ?? 0);
   if (byteCount > maxBytes) throw new Error("A file can be at most 2 GiB.");
   const file = added.get(id)?.file ?? (await readCopy(id).catch(withoutCopy));

@@ -64,9 +64,9 @@ export function addComment(sessionId: string, comment: LineComment): void {
   changeDraft(sessionId, ({ comments }) => ({ comments: [...comments, comment] }));
 }
 
-export function beginReplace(sessionId: string, messageId: string, text: string): void {
+export function beginReplace(sessionId: string, messageId: string, original: Content): void {
   changeDraft(sessionId, ({ replacing, fast: _, ...content }) => ({
-    ...(replacing?.messageId === messageId ? content : { ...blank, text }),
+    ...(replacing?.messageId === messageId ? content : original),
     replacing: { messageId, earlier: replacing?.earlier ?? content },
   }));
   focusComposer();

@@ -54,7 +54,7 @@ export function discard({ operationId, attachments }: Unsent): void {
 
 /** Moves a message into a session's draft. */
 export function putBack(message: Unsent, sessionId: string): void {
-  if (message.replaceMessageId && !message.refusal) beginReplace(sessionId, message.replaceMessageId, "");
+  if (message.replaceMessageId && !message.refusal) beginReplace(sessionId, message.replaceMessageId, blank);
   addToDraft(sessionId, message.text, message);
   unsent.remove(message.operationId);
 }

@@ -16,12 +16,14 @@ export function UserMessage({
   canReplace,
 }: RowProps & { message: Message; canReplace: boolean }) {
   const { text, messageId, attachments, steered } = message;
+  const replace = () => {
+    const sent = attachments.map(({ id, name, byteCount }) => ({ id, name, byteCount, sent: true }));
+    beginReplace(sessionId, messageId, { text, comments: [], attachments: sent });
+  };
   return (
     <div className={styles.user}>
       <div className={styles.actions}>
-        {canReplace && messageId && !steered && (
-          <Button icon={Pencil} label="Replace message" onClick={() => beginReplace(sessionId, messageId, text)} />
-        )}
+        {canReplace && messageId && !steered && <Button icon={Pencil} label="Replace message" onClick={replace} />}
         {text && <CopyButton label="Copy message" text={text} />}
       </div>
       <div className={styles.bubble} title={fullTime(row.createdAt)}>
