@@ -106,8 +106,8 @@ func (a *app) commands() *cobra.Command {
 	group("Working with agents:", a.withProjectFlag(a.runCommand()), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
 		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.subagentsCommand(), a.withProjectFlag(a.slashCommandsCommand()))
 	group("Finding and keeping sessions:", a.searchCommand(), a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand())
-	group("Moving between Homebase and a terminal:", a.terminalCommands()...)
-	group("Setting up projects:", a.projectCommands()...)
+	group("Moving between Homebase and a terminal:", a.withProjectFlag(a.importCommand()), a.resumeInTerminalCommand())
+	group("Setting up projects:", a.withProjectFlag(a.projectCommand()), a.withProjectFlag(a.worktreeCommand()), a.trustCommand())
 	group("Accounts:", a.loginCommand(), a.profileCommand(), a.usageCommand())
 	group("Seeing what they made:", a.openCommand(), a.withProjectFlag(a.getCommand()), a.readCommand())
 	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand(), a.remoteCommand(), a.relayCommand())

@@ -13,6 +13,7 @@ import (
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -93,17 +94,10 @@ func resuming[T any](ctx context.Context, open func() (grpc.ServerStreamingClien
 			case err == nil && !yield(item, nil), errors.Is(err, io.EOF):
 				return
 			case fault.Is(err, fault.Unavailable):
-				pause(ctx, pollInterval)
+				_ = wait.Sleep(ctx, pollInterval)
 				stream, err = open()
 			}
 		}
 		yield(nil, err)
-	}
-}
-
-func pause(ctx context.Context, delay time.Duration) {
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
 	}
 }

@@ -10,10 +10,6 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-func (a *app) terminalCommands() []*cobra.Command {
-	return []*cobra.Command{a.withProjectFlag(a.importCommand()), a.resumeInTerminalCommand()}
-}
-
 func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import [ID]",
@@ -53,7 +49,7 @@ func (a *app) printImportable(directory string, listed *pb.ListImportableRespons
 	for _, c := range listed.GetConversations() {
 		// In full, because Codex's ids start with the time.
 		rows = append(rows, []string{
-			c.GetThreadId(), view.Name(c.GetAgent()), c.GetProfile(), c.GetUpdatedAt().AsTime().Local().Format("Jan _2 15:04"), c.GetTitle(),
+			c.GetThreadId(), view.Name(c.GetAgent()), c.GetProfile(), view.Moment(c.GetUpdatedAt()), c.GetTitle(),
 		})
 	}
 	a.out.Table(rows)
@@ -73,16 +69,13 @@ func (i importable) GetId() string { return i.GetThreadId() } //nolint:revive //
 // importedFrom returns the conversations of a worktree's sessions.
 func (c *client) importedFrom(ctx context.Context, directory string) (conversations []importable, err error) {
 	for _, archived := range []bool{false, true} {
-		for page, err := range pages(func(token string) (*pb.ListSessionsResponse, error) {
-			return c.ListSessions(ctx, &pb.ListSessionsRequest{Archived: archived, PageSize: largePage, PageToken: token})
-		}) {
-			if err != nil {
-				return nil, err
-			}
-			for _, s := range page.GetSessions() {
-				if s.GetProjectDirectory() == directory {
-					conversations = append(conversations, importable{&pb.Conversation{Agent: s.GetAgent(), Profile: s.GetProfile(), ThreadId: s.GetAgentThreadId()}})
-				}
+		sessions, err := c.allSessions(ctx, archived)
+		if err != nil {
+			return nil, err
+		}
+		for _, s := range sessions {
+			if s.GetProjectDirectory() == directory {
+				conversations = append(conversations, importable{&pb.Conversation{Agent: s.GetAgent(), Profile: s.GetProfile(), ThreadId: s.GetAgentThreadId()}})
 			}
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -60,7 +61,7 @@ func (a *app) startService(ctx context.Context, unit service.Service, address st
 	if err := unit.Start(ctx); err != nil {
 		return withAdvice(err, "After "+a.hint("service uninstall")+", Homebase starts without the service manager.")
 	}
-	for ; ctx.Err() == nil; pause(ctx, servicePoll) {
+	for err := ctx.Err(); err == nil; err = wait.Sleep(ctx, servicePoll) {
 		if _, err := a.describeMesh(ctx); err == nil {
 			return nil
 		}

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -19,6 +18,7 @@ import (
 
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const logPoll = 200 * time.Millisecond
@@ -52,17 +52,12 @@ func (a *app) logsCommand() *cobra.Command {
 			for _, record := range records {
 				a.printRecord(record)
 			}
-			if !follow || !stillFollowing(command.Context()) {
+			if !follow || wait.Sleep(command.Context(), logPoll) != nil {
 				return nil
 			}
 		}
 	}
 	return command
-}
-
-func stillFollowing(ctx context.Context) bool {
-	pause(ctx, logPoll)
-	return ctx.Err() == nil
 }
 
 func (a *app) printRecord(record []byte) {

@@ -82,7 +82,7 @@ type outputReader struct {
 // steps returns the rows that have or may get an output, oldest first. It stops
 // paging back once enough says so.
 func (o *outputReader) steps(ctx context.Context, enough func([]*pb.Row) bool) (rows []*pb.Row, err error) {
-	request := &pb.ListRowsRequest{AppSessionId: o.sessionID, ThreadId: o.threadID, PageSize: 1000}
+	request := &pb.ListRowsRequest{AppSessionId: o.sessionID, ThreadId: o.threadID, PageSize: largePage}
 	for more := true; more && !enough(rows); more = request.GetPageToken() != "" {
 		page, err := o.client.ListRows(ctx, request)
 		if err != nil {

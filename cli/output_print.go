@@ -106,7 +106,7 @@ func (p *printer) changeGeneration(ctx context.Context, artifact *pb.Artifact) e
 
 func (o *outputReader) grep(ctx context.Context, flags *outputFlags) error {
 	request := &pb.SearchOutputRequest{
-		AppSessionId: o.sessionID, Query: flags.grep, Regex: flags.regex, IgnoreCase: flags.ignoreCase, Part: o.part, PageSize: 1000,
+		AppSessionId: o.sessionID, Query: flags.grep, Regex: flags.regex, IgnoreCase: flags.ignoreCase, Part: o.part, PageSize: largePage,
 	}
 	var lastLine int64
 	found := false

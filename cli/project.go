@@ -13,10 +13,6 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-func (a *app) projectCommands() []*cobra.Command {
-	return []*cobra.Command{a.withProjectFlag(a.projectCommand()), a.withProjectFlag(a.worktreeCommand()), a.trustCommand()}
-}
-
 // addProject takes "" for the folder that the command works in.
 func (c *client) addProject(ctx context.Context, folder string) (*pb.AddProjectResponse, error) {
 	directory, err := c.absolute(ctx, folder)

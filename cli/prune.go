@@ -23,18 +23,18 @@ func (a *app) pruneCommand() *cobra.Command {
 	command.Flags().Uint16Var(&keepDays, "keep-days", 0, "keep the output of so many recent `days`")
 	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask on a terminal")
 	command.RunE = a.connected(func(ctx context.Context, c *client, _ []string) error {
-		cutoff := time.Now().AddDate(0, 0, -int(keepDays))
+		cutoff := timestamppb.New(time.Now().AddDate(0, 0, -int(keepDays)))
 		before, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
 		if err != nil {
 			return err
 		}
 		if !yes {
-			question := "Outputs take " + view.Size(before.GetUsedBytes()) + ". Delete for good those from before " + cutoff.Format("Jan _2 15:04") + "?"
+			question := "Outputs take " + view.Size(before.GetUsedBytes()) + ". Delete for good those from before " + view.Moment(cutoff) + "?"
 			if err := a.confirmDeletion(ctx, question); err != nil {
 				return err
 			}
 		}
-		if _, err := c.PruneStorage(ctx, &pb.PruneStorageRequest{Before: timestamppb.New(cutoff)}); err != nil {
+		if _, err := c.PruneStorage(ctx, &pb.PruneStorageRequest{Before: cutoff}); err != nil {
 			return err
 		}
 		after, err := c.GetStorage(ctx, new(pb.GetStorageRequest))

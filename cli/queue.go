@@ -18,7 +18,7 @@ func (a *app) queueCommand() *cobra.Command {
 		a.onSession(&cobra.Command{Use: "list SESSION", Short: listing, Args: cobra.ExactArgs(1)}, a.listQueue),
 		a.onSession(&cobra.Command{Use: "edit SESSION MESSAGE [TEXT | -]...", Short: "Replace a waiting message's text", Args: cobra.MinimumNArgs(2)}, a.editMessage),
 		a.onSession(&cobra.Command{Use: "cancel SESSION MESSAGE", Short: "Take a message out of the queue", Args: cobra.ExactArgs(2)}, a.cancelMessage),
-		a.resumeCommand(),
+		a.resumeQueueCommand(),
 	)
 	return command
 }
@@ -81,7 +81,7 @@ func (a *app) cancelMessage(ctx context.Context, c *client, session *pb.Session,
 	})
 }
 
-func (a *app) resumeCommand() *cobra.Command {
+func (a *app) resumeQueueCommand() *cobra.Command {
 	request := new(pb.ResumeQueueRequest)
 	command := &cobra.Command{Use: "resume SESSION", Short: "Release a held queue", Args: cobra.ExactArgs(1)}
 	command.Flags().BoolVar(&request.ResendUncertain, "resend-uncertain", false, "also send messages that may already have reached the agent")

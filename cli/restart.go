@@ -13,6 +13,7 @@ import (
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // agentMark is in the environment of whatever an agent runs.
@@ -121,7 +122,7 @@ func (a *app) awaitLull(ctx context.Context, c *client) error {
 			return err
 		}
 		// An agent may begin a run of its own, and an outbox that restarts forgets the pause.
-		pause(ctx, followUpDelay)
+		_ = wait.Sleep(ctx, followUpDelay)
 	}
 }
 

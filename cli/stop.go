@@ -8,6 +8,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // startTimeout is how long stop waits for a run that is about to start.
@@ -20,7 +21,7 @@ func (a *app) stopCommand() *cobra.Command {
 			return session.GetState() == pb.SessionState_SESSION_STATE_RUNNING && session.GetActiveRun() == nil
 		}
 		for giveUp := time.Now().Add(startTimeout); starting() && time.Now().Before(giveUp); {
-			pause(ctx, pollInterval)
+			_ = wait.Sleep(ctx, pollInterval)
 			if session, err = c.session(ctx, session.GetId()); err != nil {
 				return err
 			}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -68,6 +69,6 @@ func awaitLock(ctx context.Context, dir home.Dir, hopeless func() bool) (*os.Fil
 			return nil, fault.Conflict.Because("ALREADY_RUNNING",
 				"Homebase is already running on %s, as process %s. `homebase open` shows it, and `homebase down` stops it.", dir, strings.TrimSpace(string(pid)))
 		}
-		pause(ctx, lockPoll)
+		_ = wait.Sleep(ctx, lockPoll)
 	}
 }

@@ -3,6 +3,8 @@ package supervisor
 import (
 	"context"
 	"time"
+
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -26,7 +28,7 @@ func keepRunning(ctx context.Context, run func()) {
 		if time.Since(started) >= stableAfter {
 			delay = 0
 		}
-		pause(ctx, delay)
+		_ = wait.Sleep(ctx, delay)
 		delay = min(max(2*delay, minRestartDelay), maxRestartDelay)
 	}
 }
@@ -50,11 +52,4 @@ func awaitHang(ctx context.Context, probe func(context.Context) error) bool {
 		}
 	}
 	return true
-}
-
-func pause(ctx context.Context, delay time.Duration) {
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
-	}
 }
