@@ -5,17 +5,11 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"syscall"
 
-	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
-	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli/supervisor"
@@ -25,7 +19,6 @@ import (
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/jsoncodec"
 	"github.com/homebase/homebase/internal/logging"
-	"github.com/homebase/homebase/internal/rpc"
 )
 
 // An app is what all commands share.
@@ -116,88 +109,4 @@ func (a *app) commands() *cobra.Command {
 	group("Using the API:", a.tokenCommand(), a.callCommand())
 	root.AddCommand(a.serveCommand())
 	return root
-}
-
-// connected makes the body of a command that needs a running mesh.
-func (a *app) connected(body func(ctx context.Context, c *client, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		return a.withClient(command.Context(), func(c *client) error { return body(command.Context(), c, args) })
-	}
-}
-
-// starting is connected for a command that starts the mesh if need be.
-func (a *app) starting(body func(ctx context.Context, c *client, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		if err := a.ensureMesh(command.Context()); err != nil {
-			return err
-		}
-		return a.connected(body)(command, args)
-	}
-}
-
-// withAdvice adds to a service's error what only the command line can say.
-func withAdvice(err error, advice string) error {
-	failure := fault.From(err)
-	return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, advice)
-}
-
-func (a *app) withClient(ctx context.Context, body func(*client) error) error {
-	if a.remote != "" {
-		return a.withRemote(body)
-	}
-	return a.withMesh(ctx, func(c *client) error {
-		if !a.json { // Then standard error holds JSON alone.
-			a.noticeUpgrade(ctx)
-		}
-		return body(c)
-	})
-}
-
-func (a *app) withMesh(ctx context.Context, body func(*client) error) error {
-	if err := a.dir.CheckSockets(); err != nil {
-		return err
-	}
-	if !supervisor.Running(ctx, a.dir) {
-		return a.notRunning()
-	}
-	mesh := rpc.NewMesh(a.dir)
-	defer mesh.Close()
-	return body(a.newClient(mesh))
-}
-
-func (a *app) notRunning() error {
-	return fault.Unavailable.Because("NOT_RUNNING", "Homebase is not running. Start it with `%s up --detach`.", a.self)
-}
-
-// show prints a response as JSON, or for people.
-func (a *app) show(response proto.Message, forPeople func()) error {
-	if !a.json {
-		forPeople()
-		return nil
-	}
-	return a.printJSON(response)
-}
-
-func (a *app) printJSON(message proto.Message) error {
-	encoded, err := jsoncodec.Append(nil, message)
-	if err == nil {
-		a.out.JSON(encoded)
-	}
-	return err
-}
-
-// screenError is the first failure to write to either output.
-func (a *app) screenError() error { return cmp.Or(a.out.Err(), a.err.Err()) }
-
-// hint returns a command for the user to type.
-func (a *app) hint(format string, args ...any) string { return a.placed(fmt.Sprintf(format, args...)) }
-
-func invocation() string {
-	self, err := os.Executable()
-	onPath, pathErr := exec.LookPath("homebase")
-	onPath, linkErr := filepath.EvalSymlinks(onPath)
-	if err != nil || errors.Join(pathErr, linkErr) == nil && onPath == self {
-		return "homebase"
-	}
-	return shellquote.Join(self)
 }

@@ -2,11 +2,8 @@ package cli
 
 import (
 	"context"
-	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli/view"
@@ -55,31 +52,6 @@ func (a *app) warnOfMove(ctx context.Context, c *client, before, now *pb.Link) {
 	if listed, err := c.ListDevices(ctx, new(pb.ListDevicesRequest)); err != nil || len(listed.GetDevices()) > 0 {
 		a.progress().Line(view.Yellow, "This computer has left %s, so each of its devices has to pair again.", view.OneLine(before.GetRelayUrl()))
 	}
-}
-
-// readSecret reads standard input, which unlike an argument no process list shows.
-func (a *app) readSecret(ctx context.Context, what string) (secret string, err error) {
-	if view.IsTerminal(os.Stdin) {
-		a.err.Line(view.Plain, "Paste the %s, then Enter. It is not shown.", what)
-		secret, err = readUnseen(ctx)
-	} else {
-		secret, err = readInput(ctx)
-	}
-	if secret = strings.TrimSpace(secret); err == nil && secret == "" {
-		return "", fault.Invalid.New("Standard input holds no %s.", what)
-	}
-	return strings.ToValidUTF8(secret, "\uFFFD"), err
-}
-
-func readUnseen(ctx context.Context) (string, error) {
-	terminal := int(os.Stdin.Fd())
-	echoing, err := term.GetState(terminal)
-	if err != nil {
-		return "", err
-	}
-	defer func() { _ = term.Restore(terminal, echoing) }() // Ctrl-C leaves the read unfinished.
-	line, err := interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
-	return string(line), err
 }
 
 func (a *app) unlinkCommand() *cobra.Command {

@@ -64,19 +64,3 @@ func (a *app) watchCommand() *cobra.Command {
 		return nil
 	})
 }
-
-// keyboard returns nil if nobody is there to ask.
-func (a *app) keyboard() *view.Keyboard {
-	if a.json {
-		return nil
-	}
-	return view.OpenKeyboard(a.err)
-}
-
-// progress is where remarks go that are not a command's result.
-func (a *app) progress() *view.Screen {
-	if a.json {
-		return view.Nowhere()
-	}
-	return a.err
-}

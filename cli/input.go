@@ -1,0 +1,102 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// maxInputBytes stops an endless pipe. The services have lower limits.
+const maxInputBytes = 8 << 20
+
+// readText joins arguments into a text. "-" stands for standard input, and so
+// does giving none.
+func (a *app) readText(ctx context.Context, args []string) (string, error) {
+	if len(args) == 0 {
+		args = []string{"-"}
+	}
+	at := slices.Index(args, "-")
+	if at < 0 {
+		return joinWords(args), nil
+	}
+	if view.IsTerminal(os.Stdin) {
+		a.err.Line(view.Dim, "Type the text, then Ctrl-D on a line of its own.")
+	}
+	input, err := readInput(ctx)
+	if err != nil {
+		return "", err
+	}
+	parts := []string{strings.Join(args[:at], " "), strings.TrimRight(input, "\r\n"), strings.Join(args[at+1:], " ")}
+	return strings.ToValidUTF8(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\uFFFD"), nil
+}
+
+func joinWords(args []string) string { return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD") }
+
+func readInput(ctx context.Context) (string, error) {
+	input, err := interruptibly(ctx, func() ([]byte, error) {
+		return io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxInputBytes+1))
+	})
+	if len(input) > maxInputBytes {
+		return "", fault.Invalid.New("Standard input holds more than %d MiB.", maxInputBytes>>20)
+	}
+	return string(input), err
+}
+
+// interruptibly abandons a read when the context ends.
+func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+	var input []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		input, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return input, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// readSecret reads standard input, which unlike an argument no process list shows.
+func (a *app) readSecret(ctx context.Context, what string) (secret string, err error) {
+	if view.IsTerminal(os.Stdin) {
+		a.err.Line(view.Plain, "Paste the %s, then Enter. It is not shown.", what)
+		secret, err = readUnseen(ctx)
+	} else {
+		secret, err = readInput(ctx)
+	}
+	if secret = strings.TrimSpace(secret); err == nil && secret == "" {
+		return "", fault.Invalid.New("Standard input holds no %s.", what)
+	}
+	return strings.ToValidUTF8(secret, "\uFFFD"), err
+}
+
+func readUnseen(ctx context.Context) (string, error) {
+	terminal := int(os.Stdin.Fd())
+	echoing, err := term.GetState(terminal)
+	if err != nil {
+		return "", err
+	}
+	defer func() { _ = term.Restore(terminal, echoing) }() // Ctrl-C leaves the read unfinished.
+	line, err := interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
+	return string(line), err
+}
+
+// keyboard returns nil if nobody is there to ask.
+func (a *app) keyboard() *view.Keyboard {
+	if a.json {
+		return nil
+	}
+	return view.OpenKeyboard(a.err)
+}
