@@ -125,7 +125,7 @@ func (d *document) reference(attribute html.Attribute) []html.Attribute {
 	case target.Scheme != "" || target.Host != "":
 		return []html.Attribute{attribute}
 	case target.Path == "" && !isImage:
-		return []html.Attribute{{Key: "href", Val: "#" + anchorPrefix + target.Fragment}}
+		return []html.Attribute{{Key: "href", Val: "#" + anchorPrefix + strings.ToValidUTF8(target.Fragment, "\uFFFD")}}
 	}
 
 	file := path.Join(d.folder, target.Path)
