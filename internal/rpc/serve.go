@@ -111,6 +111,11 @@ type validatedStream struct {
 
 func (s *validatedStream) Context() context.Context { return s.ctx }
 
+func (s *validatedStream) SendMsg(item any) error {
+	defer FreeMemoryWhenQuiet()
+	return s.ServerStream.SendMsg(item)
+}
+
 func (s *validatedStream) RecvMsg(request any) error {
 	if err := s.ServerStream.RecvMsg(request); err != nil {
 		return err
