@@ -39,7 +39,7 @@ func (m *mesh) measureDownloads(ctx context.Context) (figures []figure, err erro
 	defer os.Remove(filepath.Join(m.Project, "log"))
 	var peaks [2]map[string]float64
 	for i, size := range []int{128 << 20, 1 << 30} {
-		if err := writeLog(m.World, "log", size); err != nil {
+		if err := writeLog(m.World, size); err != nil {
 			return nil, err
 		}
 		figures = []figure{{name: "download over gRPC", target: atLeastTimes(0.7)}, {name: "download over JSON-RPC", target: atLeastTimes(0.3)}}
@@ -145,8 +145,8 @@ func (m *mesh) measureFinds(ctx context.Context) ([]figure, error) {
 	_, walk, walkErr := compare(firstFindRounds, grep, shell("git ls-files --cached --others --exclude-standard | grep"))
 	return []figure{
 		warm, changed,
-		{"the first find, which lists them", "ms", cold, warm.baseline, warm.baselineName, target{}},
-		{"the same", "ms", cold, walk, "the same with untracked files, which find also gives", target{}},
+		{"the first find, which lists them", "ms", cold, warm.baseline, warm.baselineName, times(1)},
+		{"the first find", "ms", cold, walk, "the same with untracked files, which find also gives", target{}},
 	}, errors.Join(warmErr, changedErr, coldErr, walkErr)
 }
 

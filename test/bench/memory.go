@@ -34,7 +34,7 @@ func measureReturn(ctx context.Context, world *rig.World) (figures []figure, _ e
 	}
 	defer device.Close()
 	sessionID, sessionErr := m.newSession(ctx, pb.Agent_AGENT_CODEX)
-	logErr := writeLog(world, "log", transferBytes)
+	logErr := writeLog(world, transferBytes)
 	idle, idleErr := settledMemory(m.pids())
 	if err := errors.Join(sessionErr, logErr, idleErr); err != nil {
 		return nil, err

@@ -46,7 +46,7 @@ func measureOutput(ctx context.Context, world *rig.World) (figures []figure, err
 }
 
 func (m *mesh) printLog(ctx context.Context, size int) (*storedLog, error) {
-	if err := writeLog(m.World, "log", size); err != nil {
+	if err := writeLog(m.World, size); err != nil {
 		return nil, err
 	}
 	// Only a failing command of Claude's comes through whole at this size.

@@ -44,7 +44,7 @@ func measureRelay(ctx context.Context, world *rig.World) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := writeLog(world, "log", relayedBytes); err != nil {
+	if err := writeLog(world, relayedBytes); err != nil {
 		return nil, err
 	}
 	return compareCallers(world.Project, callerThrough(ctx, device), callerOn(ctx, direct.Conn))

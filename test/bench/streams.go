@@ -31,7 +31,7 @@ func startWithStandIn(ctx context.Context, world *rig.World) (_ *mesh, err error
 	if world.Env["HOMEBASE_CODEX_BIN"], err = build(ctx, world, "standin"); err != nil {
 		return nil, err
 	}
-	if err := writeLog(world, "log", 2*blockBytes); err != nil {
+	if err := writeLog(world, 2*blockBytes); err != nil {
 		return nil, err
 	}
 	return startMesh(ctx, world)

@@ -16,9 +16,9 @@ import (
 
 const turnRounds = 5
 
-// writeLog writes a log of about size bytes that ends in lastLine.
-func writeLog(world *rig.World, name string, size int) error {
-	file, err := os.Create(filepath.Join(world.Project, name))
+// writeLog writes the project's file "log", of about size bytes and ending in lastLine.
+func writeLog(world *rig.World, size int) error {
+	file, err := os.Create(filepath.Join(world.Project, "log"))
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func measureTurns(ctx context.Context, world *rig.World) (figures []figure, err 
 	if _, err := world.Up(ctx); err != nil {
 		return nil, err
 	}
-	if err := writeLog(world, "log", 50<<20); err != nil {
+	if err := writeLog(world, 50<<20); err != nil {
 		return nil, err
 	}
 	// Without the pause, Codex would stream nothing.

@@ -22,8 +22,8 @@ const (
 
 // measureWeb opens a long session and a short one in Chromium.
 func measureWeb(ctx context.Context, world *rig.World) ([]figure, error) {
-	chromium, err := exec.LookPath("chromium")
-	if err != nil {
+	chromium, _ := exec.LookPath("chromium")
+	if chromium == "" {
 		log.Print("The group web needs chromium on PATH, and is left out.")
 		return nil, nil
 	}
