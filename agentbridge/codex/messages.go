@@ -25,8 +25,10 @@ func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, er
 			}
 		}
 		turnID, err := s.turnOf(ctx, spec.GetAgentThreadId(), spec.GetMessageId())
-		found = turnID != ""
-		return err
+		if found = turnID != ""; found || err != nil || spec.GetSteer() {
+			return err
+		}
+		return s.dropEmptyTurn(ctx, spec.GetAgentThreadId())
 	})
 	// A thread that is unreadable and had no message before died with its first.
 	if errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !spec.GetHasHistory() {
@@ -47,6 +49,22 @@ func (s *server) turnOf(ctx context.Context, threadID, messageID string) (string
 		}
 	}
 	return "", nil
+}
+
+// dropEmptyTurn makes it true that a message is absent. A turn that is cut short at its
+// very start lists no items, and yet may have left its message where the model sees it.
+func (s *server) dropEmptyTurn(ctx context.Context, threadID string) error {
+	var turns struct{ Data []struct{ ID string } }
+	if err := s.call(ctx, "thread/turns/list", object{"threadId": threadID, "sortDirection": "desc", "limit": 1}, &turns); err != nil || len(turns.Data) == 0 {
+		return err
+	}
+	last := turns.Data[0].ID
+	for listed, err := range pages[struct{ TurnID string }](ctx, s, "thread/items/list", object{"threadId": threadID, "sortDirection": "desc"}) {
+		if err != nil || listed.TurnID == last {
+			return err
+		}
+	}
+	return s.call(ctx, "thread/revert", object{"threadId": threadID, "beforeTurnId": last}, nil)
 }
 
 // revert takes the message that a turn replaces out of the history. If it is not
