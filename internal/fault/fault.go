@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"syscall"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
@@ -144,6 +145,8 @@ func From(err error) *Error {
 		return Canceled.New("The call was cancelled.")
 	case errors.Is(err, context.DeadlineExceeded):
 		return Timeout.New("The call did not finish in time.")
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
+		return Internal.Because("DISK_FULL", "The disk is full (%v). Free some space and try again.", err)
 	}
 	// Not status.FromError, which puts gRPC's own words into a wrapped message.
 	if received, ok := errors.AsType[statusError](err); ok {
