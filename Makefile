@@ -36,7 +36,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 # afterwards. Protobuf and gRPC keep the race detector, without its checks of their pointer arithmetic.
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 
-.PHONY: build stage install uninstall dist install-test web run demo test browser-test check fuzz bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test browser-test check fuzz soak bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -94,6 +94,11 @@ FUZZ_TIME ?= 30s
 fuzz:
 	@grep -rE --include='*_test.go' --exclude-dir=node_modules --exclude-dir=.tools '^func Fuzz' . | sed -E 's|/[^/]*:func ([[:alnum:]]+).*| \1|' | \
 		while read -r folder target; do echo "$$target"; go test -run '^$$' -fuzz "^$$target$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 100x $(ARGS) $$folder || exit; done
+
+FAULTS ?= 500
+SEED   ?= 1
+soak: $(AGENTS_STAMP)
+	@go run ./test/soak -faults $(FAULTS) -seed $(SEED)
 
 bench: build $(AGENTS_STAMP) $(SDK_STAMP) $(WEB_PACKAGES)
 	@go run ./test/bench $(ARGS)

@@ -1,0 +1,42 @@
+// Soak is the crash suite: clients use both real agents while a seeded schedule harms the
+// mesh, and a checker for each promise then judges the record. See docs/testing.md.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/homebase/homebase/test/soak/faults"
+	"github.com/homebase/homebase/test/soak/site"
+)
+
+func main() {
+	count := flag.Int("faults", 500, "how many faults to inject")
+	seed := flag.Uint64("seed", 1, "the seed of their schedule")
+	flag.Parse()
+	if err := soak(*seed, *count); err != nil {
+		fmt.Fprintln(os.Stderr, "soak:", err)
+		os.Exit(1)
+	}
+}
+
+func soak(seed uint64, count int) error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	folder, err := os.MkdirTemp("", "hb")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	binary, err := site.Build(ctx, folder)
+	if err != nil {
+		return err
+	}
+	r, err := trial{seed: seed, schedule: faults.Schedule(seed, count), users: 4, progress: os.Stderr}.run(ctx, binary)
+	return errors.Join(err, summarize(os.Stdout, r))
+}

@@ -1,0 +1,42 @@
+package verdict
+
+import (
+	"slices"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/test/soak/record"
+)
+
+// NothingStaysWorking checks that every run, command, request and output has ended in a
+// stated outcome, and that nothing was awaited in vain on the way: not the end of a run
+// after a fault, nor the exit of every process after the mesh's.
+func NothingStaysWorking(r *record.Record) Verdict {
+	v := &Verdict{Promise: "Nothing stays working", Unit: "runs"}
+	for _, hang := range r.Hangs {
+		v.breach("waited in vain from %s", hang)
+	}
+	for _, s := range r.Sessions {
+		if len(s.Remains) > 0 {
+			v.breach("%s left %q", s.Title, s.Remains)
+		}
+	}
+	for _, s := range kept(r) {
+		if s.Working || slices.ContainsFunc(s.Queue, func(m *pb.Message) bool { return m.GetState() == pb.MessageState_MESSAGE_STATE_DISPATCHING }) {
+			v.breach("%s is still working", s.Title)
+		}
+		for _, row := range s.Rows {
+			if record.Unsettled(row) || row.GetState() == pb.RowState_ROW_STATE_UNSPECIFIED {
+				v.breach("%s has a row that never ended: %v", s.Title, row)
+			}
+		}
+		for _, run := range runsOf(s) {
+			v.Checked++
+			if len(run.ends) != 1 {
+				v.breach("run %s of %s has %d ends", run.id, s.Title, len(run.ends))
+			} else if end := run.ends[0]; !run.succeeded() && (end.GetOutcome() == 0 || end.GetReason() == "" || end.GetMessage() == "") {
+				v.breach("run %s of %s ended without saying how: %v", run.id, s.Title, end)
+			}
+		}
+	}
+	return v.done()
+}
