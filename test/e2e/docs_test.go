@@ -24,12 +24,14 @@ func TestTheAPIExamplesWork(t *testing.T) {
 	m.Connect()
 
 	var script strings.Builder
+	script.WriteString(`curl() { echo "$@" >>arguments; command curl "$@"; }` + "\n")
 	for _, block := range regexp.MustCompile("(?s)```sh\n(.*?)```").FindAllStringSubmatch(m.Read(filepath.Join(rig.Repository(), "docs", "api.md")), -1) {
 		script.WriteString(block[1] + "echo ---\n")
 	}
 	result := m.Run(m.Command(m.Ctx, "bash", "-euo", "pipefail", "-c", script.String()+`echo "$id"`))
 	expect.Equal(t, "status and errors", []any{result.Status, result.Stderr}, []any{0, ""})
 	expect.Lacks(t, "output", result.Stdout, `"error"`)
+	expect.Lacks(t, "curl's arguments", m.Read("arguments"), strings.TrimSpace(m.MustCLI("token")))
 	printed := strings.Split(result.Stdout, "---\n")
 	want := [][]string{
 		{"homebase.v1.SessionService\n", "{}"},
