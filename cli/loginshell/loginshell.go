@@ -56,6 +56,9 @@ func Environment(ctx context.Context, shell string, base []string) ([]string, er
 			}
 			return environment, fmt.Errorf("the %s start-up files of %s %s", [steps]string{"login", "interactive"}[step], shell, outcome)
 		}
+		if len(reported) == 0 {
+			return environment, fmt.Errorf("`env -0` failed in %s", shell)
+		}
 		environment = reported
 	}
 	go func() { _, _ = io.Copy(io.Discard, output) }()

@@ -58,6 +58,14 @@ func TestKeepsWhatItLearnedBeforeAFileHung(t *testing.T) {
 	expect.Contains(t, "environment", found, "LOGIN=1|")
 }
 
+func TestFallsBackIfEnvFails(t *testing.T) {
+	// As on a system whose env lacks the option.
+	profile := loginshell.Variable + "=${" + loginshell.Variable + "/-0/--unknown}"
+	found, err := environment(t.Context(), t, "/bin/bash", t.TempDir(), map[string]string{".profile": profile})
+	expect.Contains(t, "environment", found, "BASE=kept|")
+	expect.Equal(t, "error", err.Error(), "`env -0` failed in /bin/bash")
+}
+
 func TestFallsBackWithoutAShell(t *testing.T) {
 	for shell, problem := range map[string]string{"/no/such/shell": "did not start", "/bin/false": "ended the shell"} {
 		found, err := environment(t.Context(), t, shell, t.TempDir(), nil)
