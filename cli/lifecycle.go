@@ -3,7 +3,10 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"os"
+	"sync"
+	"syscall"
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -17,8 +20,9 @@ import (
 
 const (
 	// addressFile tells the service where to listen, for one start.
-	addressFile = "address"
-	servicePoll = 50 * time.Millisecond
+	addressFile   = "address"
+	lifecycleLock = "lifecycle.lock"
+	servicePoll   = 50 * time.Millisecond
 )
 
 func (a *app) ensureMesh(ctx context.Context) error {
@@ -37,6 +41,45 @@ func (a *app) ensureMesh(ctx context.Context) error {
 // startMesh starts the mesh in the background, as the service if that is installed.
 // Beside a mesh that runs, it gives the supervisor's own refusal.
 func (a *app) startMesh(ctx context.Context, address string) error {
+	unlock, err := a.lockLifecycle(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return a.startLocked(ctx, address)
+}
+
+// lockLifecycle keeps other commands from starting a mesh, above all between a restart's
+// stop and its start.
+func (a *app) lockLifecycle(ctx context.Context) (unlock func(), _ error) {
+	unit := service.Of(a.dir)
+	if os.Getenv(loginshell.Variable) != "" && unit.Installed() && !supervisor.Running(ctx, a.dir) && unit.Active(ctx) {
+		// It waits for the start-up file that runs us, and so does whoever has the lock.
+		return nil, fault.Conflict.New("The service is starting Homebase.")
+	}
+	if err := a.dir.Create(); err != nil {
+		return nil, err
+	}
+	lock, err := os.OpenFile(a.dir.Run(lifecycleLock), os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	explain := sync.OnceFunc(func() {
+		a.progress().Line(view.Dim, "Waiting for another command that is starting or stopping Homebase.")
+	})
+	for err == nil {
+		if err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err == nil {
+			return func() { _ = lock.Close() }, nil
+		} else if errors.Is(err, syscall.EWOULDBLOCK) {
+			explain()
+			err = wait.Sleep(ctx, pollInterval)
+		}
+	}
+	_ = lock.Close()
+	return nil, err
+}
+
+func (a *app) startLocked(ctx context.Context, address string) error {
 	if unit := service.Of(a.dir); unit.Installed() && !supervisor.Running(ctx, a.dir) {
 		return a.startService(ctx, unit, address)
 	}
@@ -44,13 +87,6 @@ func (a *app) startMesh(ctx context.Context, address string) error {
 }
 
 func (a *app) startService(ctx context.Context, unit service.Service, address string) error {
-	if os.Getenv(loginshell.Variable) != "" && unit.Active(ctx) {
-		// It waits for the start-up file that runs us.
-		return fault.Conflict.New("The service is starting Homebase.")
-	}
-	if err := a.dir.Create(); err != nil {
-		return err
-	}
 	if address != "" {
 		if err := os.WriteFile(a.dir.Run(addressFile), []byte(address), 0o600); err != nil {
 			return err

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,8 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
 )
+
+const listenOption = "--listen="
 
 func (a *app) serviceCommand() *cobra.Command {
 	command := &cobra.Command{Use: "service", Short: "Have systemd or launchd keep the mesh running", Args: cobra.NoArgs, RunE: a.serviceStatus}
@@ -32,31 +35,54 @@ func (a *app) installServiceCommand() *cobra.Command {
 		Long: "Install and start a systemd user unit or a launchd agent. It takes over from a running mesh once that one's\n" +
 			"turns have ended. At each start it reads the environment of your login shell, and copies none of it to a file.",
 	}
-	listen := command.Flags().String("listen", "", "loopback `address` for HTTP (default that of the running mesh, or as for up)")
+	listen := command.Flags().String("listen", "", "loopback `address` for HTTP at every start (default that of the installed service, or as for up)")
 	now := nowFlag(command)
 	command.RunE = func(command *cobra.Command, _ []string) error {
-		ctx, address := command.Context(), *listen
-		if running := a.runningAddress(ctx); address == "" && running != supervisor.DefaultAddress {
-			address = running
+		ctx, unit, address := command.Context(), service.Of(a.dir), *listen
+		if !command.Flags().Changed("listen") {
+			address = installedAddress(unit)
 		}
-		_, err := loopback.Parse(address, supervisor.DefaultAddress)
+		running := a.runningAddress(ctx)
 		program, pathErr := lastingPath()
-		if err := cmp.Or(err, pathErr, refuseInsideTurn(), a.dir.Create()); err != nil {
+		if err := cmp.Or(tryAddress(address, running), pathErr, refuseInsideTurn(), a.dir.Create()); err != nil {
 			return err
 		}
-		unit := service.Of(a.dir)
-		if err := unit.Install(ctx, []string{program, "service", "run", "--listen=" + address}); fault.Is(err, fault.Rejected) {
+		if err := unit.Install(ctx, []string{program, "service", "run", listenOption + address}); fault.Is(err, fault.Rejected) {
 			return withAdvice(err, "The service needs a login of your own, on a system with systemd or launchd. Without one, use "+a.hint("up --detach")+".")
 		} else if err != nil {
 			return err
 		}
 		a.warnOfLostVariables(ctx)
+		if address == "" && running != "" && running != supervisor.DefaultAddress {
+			a.progress().Line(view.Yellow, "After a crash or a reboot, the service will use the default address. %s keeps this one.", a.hint("service install --listen %s", running))
+		}
 		if _, err := a.restart(ctx, *listen, *now); err != nil {
 			return withAdvice(err, "\nThe service is installed, and "+a.hint("restart")+" starts it.")
 		}
 		return a.serviceStatus(command, nil)
 	}
 	return command
+}
+
+func installedAddress(unit service.Service) string {
+	for _, word := range unit.Command() {
+		if address, ok := strings.CutPrefix(word, listenOption); ok {
+			return address
+		}
+	}
+	return ""
+}
+
+// tryAddress refuses an address that the next mesh could not open.
+func tryAddress(address, running string) error {
+	if chosen, err := loopback.Parse(address, supervisor.DefaultAddress); err != nil || address == "" || chosen.String() == running {
+		return err
+	}
+	port, err := loopback.Listen(address, supervisor.DefaultAddress)
+	if err != nil {
+		return err
+	}
+	return port.Close()
 }
 
 // lastingPath prefers a link on PATH to its target, which an upgrade may move.
@@ -79,12 +105,11 @@ func (a *app) uninstallServiceCommand() *cobra.Command {
 		}
 		// A mesh that was started some other way stays.
 		if status, err := a.describeMesh(ctx); err != nil || status.GetManaged() {
-			if err := refuseInsideTurn(); err != nil {
+			unlock, err := a.stopBetweenTurns(ctx, *now, refuseInsideTurn)
+			if err != nil {
 				return err
 			}
-			if err := a.stopBetweenTurns(ctx, *now); err != nil {
-				return err
-			}
+			defer unlock()
 		}
 		if err := unit.Uninstall(context.WithoutCancel(ctx)); err != nil {
 			return err

@@ -69,6 +69,6 @@ func (a *app) warnOfLostVariables(ctx context.Context) {
 
 func concernsAgents(variable string) bool {
 	family, _, _ := strings.Cut(variable, "_")
-	return variable != home.Variable && slices.Contains([]string{"HOMEBASE", "CODEX", "OPENAI", "CLAUDE", "ANTHROPIC"}, family) ||
-		strings.HasSuffix(strings.ToUpper(variable), "_PROXY")
+	return variable != home.Variable && slices.Contains([]string{"HOMEBASE", "CODEX", "OPENAI", "CLAUDE", "ANTHROPIC", "AWS", "GOOGLE"}, family) ||
+		variable == "SSH_AUTH_SOCK" || strings.HasSuffix(strings.ToUpper(variable), "_PROXY")
 }

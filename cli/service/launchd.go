@@ -47,6 +47,18 @@ func (l launchd) define(dir home.Dir, words []string) string {
 	return fmt.Sprintf(propertyList, l.label, &arguments, home.Variable, html.EscapeString(string(dir)))
 }
 
+func (launchd) wordsOf(definition string) (words []string) {
+	_, arguments, _ := strings.Cut(definition, "<array>")
+	arguments, _, _ = strings.Cut(arguments, "</array>")
+	for _, element := range strings.Split(arguments, "<string>")[1:] {
+		word, _, _ := strings.Cut(element, "</string>")
+		words = append(words, html.UnescapeString(word))
+	}
+	return words
+}
+
+func (l launchd) reach(ctx context.Context) error { return launchctl(ctx, "print", l.domain) }
+
 func (l launchd) enable(ctx context.Context) error { return launchctl(ctx, "enable", l.target()) }
 
 // disable has nothing to do: launchd knows an agent only by its file.

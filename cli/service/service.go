@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
@@ -33,6 +34,10 @@ type manager interface {
 	CheckLogout(context.Context) error
 
 	define(dir home.Dir, words []string) string
+	// wordsOf reads a definition's command back.
+	wordsOf(definition string) []string
+	// reach fails unless the manager answers and would take a start.
+	reach(context.Context) error
 	enable(context.Context) error
 	disable(context.Context) error
 }
@@ -73,6 +78,23 @@ func (s Service) Installed() bool {
 	return err == nil
 }
 
+// Command returns the words that were last installed, if any.
+func (s Service) Command() []string {
+	definition, _ := os.ReadFile(s.Path())
+	return s.wordsOf(string(definition))
+}
+
+// Check returns why an installed service could not start, as far as that can be known
+// without trying.
+func (s Service) Check(ctx context.Context) error {
+	if words := s.Command(); len(words) > 0 {
+		if _, err := exec.LookPath(words[0]); err != nil {
+			return fault.Rejected.Because("SERVICE_FAILED", "The service's program, %s, is gone or cannot be run.", words[0])
+		}
+	}
+	return s.reach(ctx)
+}
+
 // Install has the manager run a command from now on, but does not start it. If the
 // manager refuses, all stays as it was.
 func (s Service) Install(ctx context.Context, words []string) error {
@@ -104,7 +126,12 @@ func (s Service) Uninstall(ctx context.Context) error {
 func run(ctx context.Context, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
-	command.Stderr = &stderr
+	// Out of Ctrl-C's reach: a question that is killed would read as "no".
+	command.Stderr, command.SysProcAttr = &stderr, &syscall.SysProcAttr{Setpgid: true}
+	if os.Getenv("XDG_RUNTIME_DIR") == "" {
+		// systemctl finds the user's manager by this, which cron and su leave out.
+		command.Env = append(os.Environ(), fmt.Sprint("XDG_RUNTIME_DIR=/run/user/", os.Getuid()))
+	}
 	output, err := command.Output()
 	if err != nil {
 		why := cmp.Or(strings.TrimSpace(stderr.String()), err.Error())

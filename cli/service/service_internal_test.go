@@ -37,6 +37,14 @@ func TestThePropertyListKeepsItsWords(t *testing.T) {
 	expect.Equal(t, "words", append(list.Words, list.Home), []string{odd, "service", odd})
 }
 
+func TestADefinitionGivesItsCommandBack(t *testing.T) {
+	words := []string{odd, "$$ %%", "--listen="}
+	for _, m := range []manager{systemd{}, launchd{}} {
+		expect.Equal(t, "words", m.wordsOf(m.define(odd, words)), words)
+		expect.Equal(t, "words of no file", len(m.wordsOf("")), 0)
+	}
+}
+
 func TestEachDataFolderHasItsOwnService(t *testing.T) {
 	name := func(dir home.Dir) string { return filepath.Base(newSystemd("/home/me", dir).Path()) }
 	expect.Equal(t, "the usual one", name("/home/me/.local/share/homebase"), "homebase.service")

@@ -54,6 +54,27 @@ func (systemd) define(dir home.Dir, words []string) string {
 	return fmt.Sprintf(unitFile, quote(home.Variable+"="+string(dir)), strings.Join(quoted, " "))
 }
 
+func (systemd) wordsOf(definition string) (words []string) {
+	_, rest, _ := strings.Cut(definition, `"$$@"' `)
+	for {
+		quoted, err := strconv.QuotedPrefix(rest)
+		if err != nil {
+			return words
+		}
+		word, _ := strconv.Unquote(quoted)
+		words = append(words, strings.NewReplacer("%%", "%", "$$", "$").Replace(word))
+		rest = strings.TrimPrefix(rest[len(quoted):], " ")
+	}
+}
+
+func (s systemd) reach(ctx context.Context) error {
+	state, err := run(ctx, "systemctl", "--user", "show", "--property=LoadState", s.unit)
+	if err == nil && state != "LoadState=loaded" {
+		return fault.Rejected.Because("SERVICE_MANAGER_FAILED", "systemd would not start %s, which has %s.", s.unit, state)
+	}
+	return err
+}
+
 func (s systemd) enable(ctx context.Context) error {
 	if err := systemctl(ctx, "daemon-reload"); err != nil {
 		return err

@@ -2,13 +2,14 @@ package e2e_test
 
 import (
 	"bufio"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+
+	"github.com/kballard/go-shellquote"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
@@ -17,21 +18,28 @@ import (
 	"github.com/homebase/homebase/test/rig"
 )
 
-// startWaiting starts a command, and returns once it has said that it waits for a session.
-func startWaiting(t *testing.T, m *harness.Mesh, s *harness.Session, args ...string) (command *exec.Cmd, said string) {
+const waitsForLock = "Waiting for another command"
+
+// startWaiting starts a command as a terminal's job. await returns all that it has said, once
+// that has some words.
+func startWaiting(t *testing.T, m *harness.Mesh, args ...string) (command *exec.Cmd, await func(words string) string) {
 	t.Helper()
 	command = m.Homebase(m.Ctx, args...)
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	stderr, err := command.StderrPipe()
 	expect.NoError(t, err)
 	expect.NoError(t, command.Start())
-	for lines := bufio.NewReader(stderr); !strings.Contains(said, s.ID[:8]); {
-		line, err := lines.ReadString('\n')
-		if said += line; err != nil {
-			t.Fatalf("homebase %q did not wait: %s", args, said)
+	said, lines := "", bufio.NewReader(stderr)
+	return command, func(words string) string {
+		t.Helper()
+		for !strings.Contains(said, words) {
+			line, err := lines.ReadString('\n')
+			if said += line; err != nil {
+				t.Fatalf("homebase %q did not say %q: %s", args, words, said)
+			}
 		}
+		return said
 	}
-	go func() { _, _ = io.Copy(io.Discard, stderr) }()
-	return command, said
 }
 
 // holdTurn begins a turn that goes on until it is released.
@@ -65,20 +73,34 @@ func TestRestartAfterAnUpgrade(t *testing.T) {
 	expect.Equal(t, "notices", strings.Count(m.CLI("sessions").Stderr, notice), 1)
 	expect.Contains(t, "status", m.MustCLI("status"), notice, "restart`")
 
+	t.Log("A turn begins between the wait and the stop, which this lock holds open.")
+	lock, err := os.Create(m.Dir().Run("lifecycle.lock"))
+	expect.NoError(t, err)
+	expect.NoError(t, syscall.Flock(int(lock.Fd()), syscall.LOCK_EX))
+	restart, await := startWaiting(t, m, "restart")
+	await(waitsForLock)
 	release := holdTurn(s)
 	queued := s.Send()
-	calledOff, _ := startWaiting(t, m, s, "restart")
-	other.Send()
-	expect.NoError(t, calledOff.Process.Kill())
-	_ = calledOff.Wait()
-	other.AwaitSuccess() // The pause has ended with the command.
-
 	s.Update(&pb.UpdateSessionRequest{Archived: new(true)})
-	restart, said := startWaiting(t, m, s, "restart")
-	expect.Contains(t, "restart", said, "Waiting for", "a turn")
-	late := other.Send()
+	expect.NoError(t, lock.Close())
+	expect.Contains(t, "restart", await(s.ID[:8]), "Waiting for the work", "a turn")
+	m.MustCLI("run", "--session", other.ID, "Nothing is paused meanwhile.")
+
+	t.Log("A message and a command arrive during the stop, which a frozen service holds open.")
+	bridge := int(m.Service("agentbridge").GetPid())
+	expect.NoError(t, restart.Process.Signal(syscall.SIGSTOP))
 	release()
+	s.AwaitSuccess()
+	expect.NoError(t, syscall.Kill(bridge, syscall.SIGSTOP))
+	expect.NoError(t, restart.Process.Signal(syscall.SIGCONT))
+	expect.Eventually(t, "the stop", func() bool { return !m.Running(m.Ctx) })
+	late := other.Send()
+	open, await := startWaiting(t, m, "open", "--no-open")
+	await(waitsForLock)
+	expect.Equal(t, "a run has begun", other.Get().GetActiveRun() != nil, false)
+	expect.NoError(t, syscall.Kill(bridge, syscall.SIGCONT))
 	expect.NoError(t, restart.Wait())
+	expect.NoError(t, open.Wait())
 
 	after := m.Status()
 	expect.Equal(t, "address", after.GetUrl(), before.GetUrl())
@@ -90,7 +112,7 @@ func TestRestartAfterAnUpgrade(t *testing.T) {
 		expect.Lacks(t, "timeline", outline, "failed", "interrupted")
 	}
 	_, sinceStart, _ := strings.Cut(m.Read(m.Dir().Log()), "mesh is stopping")
-	expect.Equal(t, "runs that the new mesh began", strings.Count(sinceStart, `"method":"StartRun"`), 2)
+	expect.Equal(t, "runs that the new mesh began", strings.Count(sinceStart, `"method":"StartRun"`), 1)
 
 	s.Send(model.Step{Command: harness.Sleep})
 	m.AwaitSleeping(1)
@@ -107,9 +129,12 @@ func TestService(t *testing.T) {
 	expect.NoError(t, m.AddSystemd(m.Ctx))
 	inHome := func(name string) string { return filepath.Join(m.Home, name) }
 	m.Write(inHome(".bashrc"), "echo Hello\nPATH=$PATH:/from/bashrc\nexport OPENAI_API_KEY=secret-key\n")
-	m.Env["CODEX_ONLY_HERE"] = "1"
+	for _, name := range []string{"AWS_PROFILE", "CODEX_ONLY_HERE", "GOOGLE_CLOUD_PROJECT", "SSH_AUTH_SOCK"} {
+		m.Env[name] = "unused"
+	}
 	s := m.NewSession(codex, harness.Full)
 	address := m.Status().GetUrl()
+	listen, taken := strings.TrimPrefix(address, "http://"), strings.TrimPrefix(m.Model.URL, "http://")
 
 	m.Write(inHome(".systemd/no-bus"), "")
 	expect.Contains(t, "with no systemd", m.CLI("service", "install").Stderr, "failed to connect to bus", "up --detach")
@@ -117,16 +142,34 @@ func TestService(t *testing.T) {
 	expect.NoError(t, os.Rename(inHome(".systemd/no-bus"), inHome(".systemd/no-linger")))
 
 	release := holdTurn(s)
-	install, said := startWaiting(t, m, s, "service", "install")
-	expect.Contains(t, "install", said, "give the service: CODEX_ONLY_HERE.")
+	install, await := startWaiting(t, m, "service", "install")
+	expect.Contains(t, "install", await(s.ID[:8]), "give the service: AWS_PROFILE, CODEX_ONLY_HERE, GOOGLE_CLOUD_PROJECT", "SSH_AUTH_SOCK.", "install --listen "+listen)
 	release()
 	expect.NoError(t, install.Wait())
 	s.AwaitSuccess()
 	expect.Contains(t, "status", m.MustCLI("service", "status"), "✓ The service runs Homebase at "+address, "sudo loginctl enable-linger")
 	unit := dig(decode(t, m.MustCLI("service", "status", "--json")), "service", "file").(string)
-	expect.Lacks(t, "the unit", m.Read(unit), "secret-key")
+	expect.Lacks(t, "the unit", m.Read(unit), "secret-key", listen)
 	s.Play(model.Step{Command: `echo "$PATH" >path`})
 	expect.Contains(t, "the agent's PATH", m.Read("path"), ":/from/bashrc")
+
+	m.MustCLI("service", "install", "--listen", listen)
+	definition, pid := m.Read(unit), m.Status().GetPid()
+	refused := func(why string, args ...string) {
+		t.Helper()
+		expect.Contains(t, "a refusal", m.CLI(args...).Stderr, why)
+		expect.Equal(t, "the mesh and the unit after "+why, []any{m.Status().GetPid(), m.Read(unit)}, []any{pid, definition})
+	}
+	refused(taken+" is already in use", "service", "install", "--listen", taken)
+	m.Write(inHome(".systemd/no-bus"), "")
+	refused("failed to connect to bus", "restart")
+	expect.NoError(t, os.Remove(inHome(".systemd/no-bus")))
+	program := m.Binary
+	m.Binary += ".moved"
+	expect.NoError(t, os.Rename(program, m.Binary))
+	refused("is gone", "restart")
+	expect.NoError(t, os.Rename(m.Binary, program))
+	m.Binary = program
 
 	managedAnew := func(what string, act func()) {
 		t.Helper()
@@ -138,21 +181,31 @@ func TestService(t *testing.T) {
 		})
 	}
 	managedAnew("a crash", func() { expect.NoError(t, syscall.Kill(int(m.Status().GetPid()), syscall.SIGKILL)) })
+	m.Write(inHome(".bashrc"), shellquote.Join(m.Binary)+" up --detach 2>~/refusal\nexit\n")
+	managedAnew("a restart that Ctrl-C came too late for", func() {
+		m.Write(inHome(".profile"), m.Read(inHome(".profile"))+harness.Gate("~/gate")+"\n")
+		m.Write(inHome(".systemd/slow"), "")
+		restart, _ := startWaiting(t, m, "restart")
+		expect.Eventually(t, "a question to systemd", func() bool { return m.Exists(inHome(".systemd/asked")) })
+		expect.NoError(t, syscall.Kill(-restart.Process.Pid, syscall.SIGINT))
+		expect.NoError(t, os.Remove(inHome(".systemd/asked")))
+		m.Open(inHome("gate"))
+		_ = restart.Wait()
+	})
+	expect.Contains(t, "a start from .bashrc", m.Read(inHome("refusal")), "The service is starting")
 	m.Write(inHome(".bashrc"), "exit\n")
-	managedAnew("restart", func() { m.MustCLI("restart") })
 	expect.Contains(t, "a broken .bashrc", m.MustCLI("status"), "the interactive start-up files of /bin/bash ended the shell")
 
 	m.MustCLI("down")
 	m.AwaitNoProcesses()
 	expect.Equal(t, "status when stopped", m.CLI("service", "status").Status, 8)
-	taken := strings.TrimPrefix(m.Model.URL, "http://")
 	expect.Contains(t, "a start that fails", m.CLI("up", "--detach", "--listen", taken).Stderr, "The service did not start", taken+" is already in use")
 	doctor := m.CLI("doctor")
 	expect.Equal(t, "doctor's status", doctor.Status, 8)
 	expect.Contains(t, "doctor", doctor.Stdout, "✗ It could not start", taken, "✓ codex ", "✓ claude ", "tested with: ", "has stopped")
 
 	expect.NoError(t, os.Remove(inHome(".systemd/no-linger")))
-	expect.Contains(t, "a second install", m.MustCLI("service", "install", "--listen=127.0.0.1:0"), "✓ It starts at boot, and survives a logout")
+	expect.Contains(t, "an install while it is down", m.MustCLI("service", "install"), "runs Homebase at "+address, "✓ It starts at boot, and survives a logout")
 	m.MustCLI("service", "uninstall")
 	m.AwaitNoProcesses()
 	expect.Equal(t, "the unit is left", m.Exists(unit), false)

@@ -17,7 +17,7 @@ import (
 
 const poll = 10 * time.Millisecond
 
-// A test makes "no-bus" or "no-linger" here to be refused.
+// A test makes "no-bus" or "no-linger" here to be refused, and "slow" to hold is-active.
 func state(name string) string { return filepath.Join(os.Getenv("HOME"), ".systemd", name) }
 
 func has(name string) bool {
@@ -49,7 +49,7 @@ func loginctl(args []string) error {
 }
 
 func systemctl(args []string) error {
-	if has("no-bus") || args[0] != "--user" {
+	if has("no-bus") || os.Getenv("XDG_RUNTIME_DIR") == "" || args[0] != "--user" {
 		return errors.New("failed to connect to bus")
 	}
 	unit := filepath.Base(args[len(args)-1])
@@ -60,11 +60,11 @@ func systemctl(args []string) error {
 		return os.WriteFile(state(unit), nil, 0o600)
 	case "disable":
 		return os.Remove(state(unit))
-	case "is-active":
-		if !has("active") {
-			return errors.New("inactive")
-		}
+	case "show":
+		fmt.Println("LoadState=loaded")
 		return nil
+	case "is-active":
+		return isActive()
 	case "start":
 		return start(unit)
 	case "stop":
@@ -74,6 +74,18 @@ func systemctl(args []string) error {
 	default:
 		return fmt.Errorf("unknown command verb %s", verb)
 	}
+}
+
+func isActive() error {
+	if os.Rename(state("slow"), state("asked")) == nil {
+		for has("asked") {
+			time.Sleep(poll)
+		}
+	}
+	if !has("active") {
+		return errors.New("inactive")
+	}
+	return nil
 }
 
 // start leaves a keeper behind, and returns once that has made its first try.
