@@ -8,6 +8,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
+var errHalfRecorded = errors.New("the last turn may hold the message, and dropping it would end background work")
+
 // HasMessage implements agent.Adapter.
 func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, err error) {
 	err = a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
@@ -17,8 +19,8 @@ func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, er
 		}
 		// Only a resumed thread lists all its items. A steer's own settings may be newer
 		// than its run's, and reloading for them would end the thread's commands.
+		t := newTurn(spec, nil)
 		if !spec.GetSteer() || !s.has(spec.GetAgentThreadId()) {
-			t := newTurn(spec, nil)
 			defer s.finish(t, nil)
 			if err := s.resume(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
 				return err
@@ -28,7 +30,7 @@ func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, er
 		if found = turnID != ""; found || err != nil || spec.GetSteer() {
 			return err
 		}
-		return s.dropEmptyTurn(ctx, spec.GetAgentThreadId())
+		return s.dropHalfRecorded(ctx, t.thread)
 	})
 	// A thread that is unreadable and had no message before died with its first.
 	if errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !spec.GetHasHistory() {
@@ -51,20 +53,34 @@ func (s *server) turnOf(ctx context.Context, threadID, messageID string) (string
 	return "", nil
 }
 
-// dropEmptyTurn makes it true that a message is absent. A turn that is cut short at its
-// very start lists no items, and yet may have left its message where the model sees it.
-func (s *server) dropEmptyTurn(ctx context.Context, threadID string) error {
-	var turns struct{ Data []struct{ ID string } }
-	if err := s.call(ctx, "thread/turns/list", object{"threadId": threadID, "sortDirection": "desc", "limit": 1}, &turns); err != nil || len(turns.Data) == 0 {
+// dropHalfRecorded makes it true that a message is absent. A turn that is cut short at
+// its very start lists no items, and yet may have left its message where the model sees it.
+func (s *server) dropHalfRecorded(ctx context.Context, th *thread) error {
+	var turns struct{ Data []savedTurn }
+	err := s.call(ctx, "thread/turns/list", object{"threadId": th.id, "sortDirection": "desc", "itemsView": "full", "limit": 1}, &turns)
+	if err != nil || len(turns.Data) == 0 || turns.Data[0].Status != "interrupted" || len(turns.Data[0].Items) > 0 {
 		return err
 	}
-	last := turns.Data[0].ID
-	for listed, err := range pages[struct{ TurnID string }](ctx, s, "thread/items/list", object{"threadId": threadID, "sortDirection": "desc"}) {
-		if err != nil || listed.TurnID == last {
-			return err
-		}
+	s.mu.Lock()
+	working := th.worksInBackground()
+	s.mu.Unlock()
+	if working {
+		return errHalfRecorded // The user decides.
 	}
-	return s.call(ctx, "thread/revert", object{"threadId": threadID, "beforeTurnId": last}, nil)
+	return s.dropTurns(ctx, th, turns.Data[0].ID)
+}
+
+// dropTurns takes a turn and all after it out of the history, and ends the thread's
+// background work. Codex's reload would kill the commands, but leave the subagents.
+func (s *server) dropTurns(ctx context.Context, th *thread, firstID string) error {
+	if err := s.stopSubagents(ctx, th, nil); err != nil {
+		return err
+	}
+	// Not under ctx: a stop must not leave it open whether this happened.
+	patient, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
+	defer cancel()
+	s.killThreadCommands(patient, th)
+	return s.call(patient, "thread/revert", object{"threadId": th.id, "beforeTurnId": firstID}, nil)
 }
 
 // revert takes the message that a turn replaces out of the history. If it is not
@@ -77,10 +93,7 @@ func (s *server) revert(ctx context.Context, t *turn) error {
 	if t.thread.id == t.spec.GetAgentThreadId() {
 		turnID, err := s.turnOf(ctx, t.thread.id, replaced)
 		if err == nil && turnID != "" {
-			// Not under ctx: a stop must not leave it open whether this happened.
-			patient, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
-			defer cancel()
-			err = s.call(patient, "thread/revert", object{"threadId": t.thread.id, "beforeTurnId": turnID}, nil)
+			err = s.dropTurns(ctx, t.thread, turnID)
 		}
 		if err != nil {
 			return err

@@ -45,8 +45,10 @@ type itemID struct{ thread, turn, item string }
 
 func (id itemID) key() string { return id.turn + "/" + id.item }
 
-func (th *thread) busy() bool {
-	return th.turn != nil || len(th.commands) > 0 || slices.ContainsFunc(th.children, (*thread).busy)
+func (th *thread) busy() bool { return th.turn != nil || th.worksInBackground() }
+
+func (th *thread) worksInBackground() bool {
+	return len(th.commands) > 0 || slices.ContainsFunc(th.children, (*thread).busy)
 }
 
 // open gives a turn its thread: the session's if Codex still has it, or else a

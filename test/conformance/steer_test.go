@@ -2,6 +2,7 @@ package conformance_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/uuid"
@@ -112,4 +113,21 @@ func TestReplacesASentMessage(t *testing.T) {
 		expect.Equal(t, "timeline", s.Outline(), []string{notice, "user " + fresh, "agent Done.", "end"})
 		expect.Lacks(t, "request", lastRequest(m), kept, right)
 	})
+}
+
+func TestReplacingEndsBackgroundWork(t *testing.T) {
+	m := harness.New(t)
+	m.EnableSubagents()
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
+	s.Play(model.Step{Delegate: m.Model.Script(model.Step{Command: harness.Sleep})}, model.Step{Command: "nohup " + harness.Sleep + " | cat", Background: true})
+	wrong := s.Submit(m.Model.Script())
+	s.AwaitSuccess()
+	m.AwaitSleeping(2)
+
+	replace := &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: m.Model.Script(), ReplaceMessageId: wrong}
+	expect.Equal(t, "reason", expect.Reason(m.Submit(m.Ctx, replace)), "")
+	s.AwaitSuccess()
+	expect.Lacks(t, "timeline", strings.Join(s.Outline(), "\n"), "(OPEN)", "(BACKGROUND)")
+	expect.Equal(t, "background work", len(s.Get().GetBackgroundRunIds()), 0)
+	m.AwaitSleeping(0)
 }

@@ -28,27 +28,43 @@ func TestANormalBuildHasNoCrashPoints(t *testing.T) {
 // item for it. That moment is too short to hit at will, so the test writes what it leaves.
 func TestMessageThatCodexHalfRecordedIsShownToTheModelOnce(t *testing.T) {
 	m := harness.New(t)
-	s := m.NewSession(codex, harness.Full)
-	first := s.Play()
-	transcript := m.Transcript(codex, s.Get().GetAgentThreadId())
-	m.Restart()
-	second := dispatchUnheard(t, m, s)
-
-	saved, turn := m.Read(transcript), uuid.NewString()
-	for _, entry := range []string{
-		fmt.Sprintf(`"event_msg", "payload": {"type": "task_started", "turn_id": %q}`, turn),
-		fmt.Sprintf(`"response_item", "payload": {"type": "message", "role": "user", "content": [{"type": "input_text", "text": %q}]}`, second),
-		fmt.Sprintf(`"event_msg", "payload": {"type": "turn_aborted", "turn_id": %q, "reason": "interrupted"}`, turn),
+	for _, c := range []struct {
+		name, end string
+		ours      bool
+	}{
+		{"stopped", `"turn_aborted", "reason": "interrupted"`, true},
+		{"killed", "", true},
+		{"begun and ended by Codex", `"task_complete"`, false},
 	} {
-		saved += fmt.Sprintf(`{"timestamp": "2026-01-01T00:00:00.000Z", "ordinal": %d, "type": %s}`+"\n", strings.Count(saved, "\n"), entry)
-	}
-	m.Write(transcript, saved)
-	m.Signal("agentbridge", syscall.SIGKILL)
+		s := m.NewSession(codex, harness.Full)
+		first := s.Play()
+		transcript := m.Transcript(codex, s.Get().GetAgentThreadId())
+		m.Restart()
+		message := dispatchUnheard(t, m, s)
+		recorded := message
+		if !c.ours {
+			recorded = "A subagent has news."
+		}
+		saved, turn := m.Read(transcript), uuid.NewString()
+		entries := []string{
+			fmt.Sprintf(`"event_msg", "payload": {"type": "task_started", "turn_id": %q}`, turn),
+			fmt.Sprintf(`"response_item", "payload": {"type": "message", "role": "user", "content": [{"type": "input_text", "text": %q}]}`, recorded),
+		}
+		if c.end != "" {
+			entries = append(entries, fmt.Sprintf(`"event_msg", "payload": {"type": %s, "turn_id": %q}`, c.end, turn))
+		}
+		for _, entry := range entries {
+			saved += fmt.Sprintf(`{"timestamp": "2026-01-01T00:00:00.000Z", "ordinal": %d, "type": %s}`+"\n", strings.Count(saved, "\n"), entry)
+		}
+		m.Write(transcript, saved)
+		m.Signal("agentbridge", syscall.SIGKILL)
 
-	s.AwaitSuccess()
-	requests := m.Model.Requests()
-	shown := requests[len(requests)-1].Body
-	expect.Equal(t, "copies of each message", []int{strings.Count(shown, first), strings.Count(shown, second)}, []int{1, 1})
+		s.AwaitSuccess()
+		requests := m.Model.Requests()
+		shown := requests[len(requests)-1].Body
+		expect.Equal(t, "copies after a turn that was "+c.name,
+			[]int{strings.Count(shown, first), strings.Count(shown, recorded), strings.Count(shown, message)}, []int{1, 1, 1})
+	}
 }
 
 func TestAFileThatCannotBeWrittenIsAFullDisk(t *testing.T) {
