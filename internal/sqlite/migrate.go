@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/homebase/homebase/internal/durable"
 )
@@ -57,12 +56,6 @@ func migrate(tx *Tx, schema fs.FS) error {
 		}
 	}
 	return nil
-}
-
-// Created returns when the database was made, to the second.
-func (db *DB) Created(ctx context.Context) (time.Time, error) {
-	seconds, err := Value[int64](db.QueryRow(ctx, `SELECT unixepoch(min(tstamp)) FROM goose_db_version`))
-	return time.Unix(seconds, 0), err
 }
 
 func backupFolder(path string) string { return filepath.Join(filepath.Dir(path), "backups") }

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -56,6 +57,9 @@ func (s *Store) removeDoomed(ctx context.Context) error {
 // Prune deletes the bytes of outputs that were complete before a time. Unlike
 // DeleteSession it removes the files first, so that it needs no free space.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
+	if err := s.pruneUnlisted(ctx, before); err != nil {
+		return err
+	}
 	files, err := s.fileNames(ctx, `SELECT file FROM outputs WHERE completed_at < ? AND NOT pruned`, before.UnixMicro())
 	if err != nil {
 		return err
@@ -87,7 +91,7 @@ func (s *Store) sweep(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	problems := []error{s.removeDoomed(ctx), s.removeStrays(ctx), s.removeUnsent(ctx)}
+	problems := []error{s.removeDoomed(ctx), s.removeStaging(), s.removeUnsent(ctx)}
 	for _, key := range open {
 		e, err := s.load(ctx, key)
 		if err != nil {
@@ -105,13 +109,14 @@ func (s *Store) sweep(ctx context.Context) error {
 	return nil
 }
 
-func (s *Store) removeStrays(ctx context.Context) error {
-	names, err := s.fileNames(ctx, `SELECT file FROM outputs WHERE NOT pruned`)
-	if err != nil {
-		return err
-	}
-	// What is older than the catalogue belongs to one that was lost, and may be restored.
-	created, err := s.db.Created(ctx)
+func (s *Store) removeStaging() error {
+	return s.removeFiles(func(file fs.DirEntry) bool { return filepath.Ext(file.Name()) == durable.StagingExtension })
+}
+
+// pruneUnlisted is never done unasked: a file that this catalogue lacks may be listed
+// in one that was lost, or replaced by a backup.
+func (s *Store) pruneUnlisted(ctx context.Context, before time.Time) error {
+	names, err := s.fileNames(ctx, `SELECT file FROM outputs`)
 	if err != nil {
 		return err
 	}
@@ -119,16 +124,21 @@ func (s *Store) removeStrays(ctx context.Context) error {
 	for _, name := range names {
 		listed[name] = true
 	}
+	return s.removeFiles(func(file fs.DirEntry) bool {
+		extension := filepath.Ext(file.Name())
+		if extension != outputExtension && extension != endsExtension || listed[strings.TrimSuffix(file.Name(), extension)] {
+			return false
+		}
+		info, err := file.Info()
+		return err == nil && info.ModTime().Before(before) && time.Since(info.ModTime()) > unlistedGrace
+	})
+}
+
+func (s *Store) removeFiles(match func(fs.DirEntry) bool) error {
 	files, err := os.ReadDir(s.folder)
 	for _, file := range files {
-		extension := filepath.Ext(file.Name())
-		stray := extension == durable.StagingExtension
-		if (extension == outputExtension || extension == endsExtension) && !listed[strings.TrimSuffix(file.Name(), extension)] {
-			info, err := file.Info()
-			stray = err == nil && time.Since(info.ModTime()) > unlistedGrace && info.ModTime().After(created.Add(time.Second))
-		}
-		if stray {
-			err = errors.Join(err, os.Remove(filepath.Join(s.folder, file.Name())))
+		if match(file) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.folder, file.Name())))
 		}
 	}
 	return err

@@ -202,14 +202,18 @@ func TestSweep(t *testing.T) {
 	}
 	// As after a crash between deleting a session's rows and its files.
 	expect.NoError(t, f.db.Write(t.Context(), func(tx *sqlite.Tx) error { return tx.Exec(`INSERT INTO doomed_files VALUES ('doomed')`) }))
-	f.restart()
-	expect.Equal(t, "beside a catalogue that is newer", f.files(), []string{listed, "new.output", "old.ends", "old.output", "old.txt"})
-
+	// As with a restored backup, which is older than files that it does not list.
 	expect.NoError(t, f.db.Write(t.Context(), func(tx *sqlite.Tx) error {
 		return tx.Exec(`UPDATE goose_db_version SET tstamp = datetime('now', '-1 day')`)
 	}))
 	f.restart()
-	expect.Equal(t, "files", f.files(), []string{listed, "new.output", "old.txt"})
+	spared := []string{listed, "new.output", "old.ends", "old.output", "old.txt"}
+	expect.Equal(t, "after a start", f.files(), spared)
+
+	expect.NoError(t, f.Prune(t.Context(), longAgo.Add(-time.Minute)))
+	expect.Equal(t, "after pruning what is older", f.files(), spared)
+	expect.NoError(t, f.Prune(t.Context(), time.Now()))
+	expect.Equal(t, "after pruning all", f.files(), []string{listed, "new.output", "old.txt"})
 }
 
 func TestDeletedSessionStoresNothingMore(t *testing.T) {
