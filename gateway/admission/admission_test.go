@@ -219,6 +219,9 @@ func TestOnlyALastingFailureIsStored(t *testing.T) {
 		{fault.NotFound.Because("PROJECT_NOT_FOUND", "No."), "PROJECT_NOT_FOUND", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.Unavailable.New("No."), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.Rejected.Because("DISK_LOW", "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
+		{fault.Rejected.Because("QUEUE_FULL", "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
+		{fault.Conflict.Because(api.InUseElsewhere, "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
+		{fault.NotFound.Because("ATTACHMENT_NOT_FOUND", "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{errors.New("no"), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.Invalid.New("No."), "2", "3"},
 	} {
