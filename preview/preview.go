@@ -23,7 +23,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	defer previews.Shutdown()
 
 	server := rpc.NewServer()
-	pb.RegisterPreviewServiceServer(server, service{previews, files, semaphore.NewWeighted(maxWorkers)})
+	pb.RegisterPreviewServiceServer(server, service{previews, files, semaphore.NewWeighted(maxWorkers), semaphore.NewWeighted(maxWorkers)})
 	return rpc.Serve(ctx, server, listener)
 }
 
@@ -31,7 +31,8 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 type service struct {
 	previews *sandbox.Sandbox
 	files    pb.FileServiceClient
-	workers  *semaphore.Weighted
+	// Apart, so that a slow web server holds up no Markdown.
+	renderers, readers *semaphore.Weighted
 }
 
 func (s service) OpenHtml(ctx context.Context, request *pb.OpenHtmlRequest) (*pb.OpenHtmlResponse, error) { //nolint:revive // The proto names it.
@@ -64,11 +65,11 @@ func (s service) RenderMarkdown(ctx context.Context, request *pb.RenderMarkdownR
 		}
 		request.Markdown = new(file.GetContent())
 	}
-	return inWorker[*pb.RenderMarkdownResponse](ctx, s.workers, request)
+	return inWorker[*pb.RenderMarkdownResponse](ctx, s.renderers, request)
 }
 
 func (s service) ReadWebPage(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
-	return inWorker[*pb.ReadWebPageResponse](ctx, s.workers, request)
+	return inWorker[*pb.ReadWebPageResponse](ctx, s.readers, request)
 }
 
 func (s service) GetSandboxPort(context.Context, *pb.GetSandboxPortRequest) (*pb.GetSandboxPortResponse, error) {

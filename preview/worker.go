@@ -55,7 +55,8 @@ func inWorker[R proto.Message](ctx context.Context, workers *semaphore.Weighted,
 	}
 	var output bytes.Buffer
 	worker := exec.CommandContext(ctx, self, WorkerCommand)
-	worker.Args[0], worker.Stdout = "homebase", &output
+	// The supervisor logs what we write to standard error, such as a worker's panic.
+	worker.Args[0], worker.Stdout, worker.Stderr = "homebase", &output, os.Stderr
 	input, err := worker.StdinPipe()
 	if err == nil {
 		err = worker.Start()

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -11,6 +12,8 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
 
 	"github.com/google/uuid"
@@ -203,8 +206,28 @@ func TestRendersMarkdownAndReadsWebPages(t *testing.T) {
 	expect.Equal(t, "allowed", m.MustCLI("read", "--allow-private", server.URL), "# News\n\nNothing happened.\n")
 
 	m.Up()
+	var waiting atomic.Int32
+	slow := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, request *http.Request) {
+		waiting.Add(1)
+		<-request.Context().Done()
+		waiting.Add(-1)
+	}))
+	defer slow.Close()
+	reading, stopReading := context.WithCancel(m.Ctx)
+	defer stopReading()
+	for range 4 {
+		go func() {
+			_, _ = m.ReadWebPage(reading, &pb.ReadWebPageRequest{Url: slow.URL, AllowPrivateAddress: true})
+		}()
+	}
+	expect.Eventually(t, "the fetches", func() bool { return waiting.Load() == 4 })
+
 	m.Write("docs/guide.md", "\xef\xbb\xbf# Guide\r\n![](../logo.png)")
 	rendered, err := m.RenderMarkdown(m.Ctx, &pb.RenderMarkdownRequest{ProjectDirectory: m.Project, Path: "docs/guide.md"})
 	expect.NoError(t, err)
 	expect.Contains(t, "HTML", rendered.GetHtml(), `<h1 id="md-guide">`, `data-project-path="logo.png"`)
+	expect.Equal(t, "fetches that it did not wait for", waiting.Load(), 4)
+
+	expect.NoError(t, syscall.Kill(m.Find("homebase convert-document")[0], syscall.SIGQUIT))
+	expect.Eventually(t, "a converter's last words in the log", func() bool { return strings.Contains(m.Read(m.Dir().Log()), "SIGQUIT") })
 }
