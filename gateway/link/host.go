@@ -39,7 +39,8 @@ func (h Host) start(ctx context.Context, address string) (enrolment string, stop
 		return enrolment, stop, nil
 	case err = <-ended:
 		stop()
-		return "", nil, fault.Internal.New("The relay on this computer did not start: %v.", cmp.Or(err, errors.New("it was stopped")))
+		failure := fault.From(cmp.Or(err, errors.New("it was stopped")))
+		return "", nil, failure.Kind.Because(failure.Reason, "The relay on this computer did not start: %s", failure.Message)
 	}
 }
 

@@ -1,6 +1,8 @@
 package link
 
 import (
+	"context"
+	"net"
 	"os"
 	"path/filepath"
 	"testing"
@@ -9,6 +11,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/test/expect"
@@ -92,4 +95,13 @@ func TestTheWindowFillsALinkWithoutFloodingIt(t *testing.T) {
 
 func TestNamesAreOneShortLine(t *testing.T) {
 	expect.Equal(t, "names", []string{tidy(" Kitchen\n\x1b[2J\u202e tablet "), tidy("\x00")}, []string{"Kitchen [2J tablet", "Unnamed device"})
+}
+
+func TestAHostedRelayThatCannotStartKeepsItsReason(t *testing.T) {
+	host := Host(func(context.Context, net.Listener, func(string)) error {
+		return fault.Internal.Because("DATABASE_DAMAGED", "The file is damaged.")
+	})
+	_, _, err := host.start(t.Context(), "127.0.0.1:0")
+	expect.Equal(t, "the failure", fault.From(err).Reason, "DATABASE_DAMAGED")
+	expect.Contains(t, "its message", fault.From(err).Message, "did not start", "The file is damaged.")
 }
