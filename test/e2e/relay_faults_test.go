@@ -7,10 +7,12 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/google/uuid"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -118,37 +120,82 @@ func cutsRepeatNothing(t *testing.T, m *harness.Mesh, relay *rig.Relay, network 
 		})
 		expect.Equal(t, "its timeline", timeline(), want)
 	}
+	cutsLeaveOneQueue(t, m, s, network, laptop)
+}
+
+func cutsLeaveOneQueue(t *testing.T, m *harness.Mesh, s *harness.Session, network *tap.Tap, laptop *harness.Laptop) {
+	phone := api.NewClients(m.Dial(laptop.Computer()))
+	here := func(args ...string) *exec.Cmd { return m.Homebase(m.Ctx, args...) }
+	there := func(args ...string) *exec.Cmd { return laptop.Homebase(append(args, "--remote=home")...) }
+	var seen [2]atomic.Pointer[pb.Session]
+	for i, homebase := range []func(...string) *exec.Cmd{here, there} {
+		followJSON(t, homebase("sessions", "--watch", "--json"), func(change *pb.WatchSessionsResponse) {
+			if change.GetUpsert().GetId() == s.ID {
+				seen[i].Store(change.GetUpsert())
+			}
+		})
+		expect.Eventually(t, "a watcher to begin", func() bool { return seen[i].Load() != nil })
+	}
+
+	s.Send(model.Step{Text: "Unfinished.", Hold: make(chan struct{})})
+	s.AwaitRow("agent(OPEN) Unfinished.")
+	var queue []string
+	for left := cutAtRandom(network, 4, 2, 4); left() > 0 || len(queue) < 2; {
+		prompt := m.Model.Script()
+		_, err := phone.Submit(m.Ctx, &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: prompt})
+		expect.NoError(t, err)
+		queue = append(queue, "QUEUED "+prompt)
+	}
+	s.Stop()
+	s.AwaitEnd()
+	expect.Equal(t, "queue", s.Queue(), queue)
+	for i := range seen {
+		expect.Eventually(t, "a watcher to see the held queue", func() bool {
+			session := seen[i].Load()
+			return session.GetQueueHeld() && int(session.GetQueuedCount()) == len(queue)
+		})
+	}
+	listed := m.Run(here("queue", s.ID, "--json")).Stdout
+	expect.Equal(t, "messages listed", strings.Count(listed, "MESSAGE_STATE_QUEUED"), len(queue))
+	expect.Equal(t, "the laptop's list", m.Run(there("queue", s.ID, "--json")).Stdout, listed)
 }
 
 // watchAsJSON keeps a timeline from what `watch --json` prints.
 func watchAsJSON(t *testing.T, watch *exec.Cmd) (timeline func() []*pb.Row) {
-	output, err := watch.StdoutPipe()
-	expect.NoError(t, err)
-	expect.NoError(t, watch.Start())
 	var mu sync.Mutex
-	var reading sync.WaitGroup
 	d := &device{rows: map[string]*pb.Row{}}
-	reading.Go(func() {
-		for lines := bufio.NewScanner(output); lines.Scan(); {
-			change := new(pb.WatchRowsResponse)
-			if err := jsoncodec.Unmarshal(lines.Bytes(), change); err != nil {
-				t.Error(err)
-			}
-			mu.Lock()
-			d.apply(change)
-			mu.Unlock()
-		}
-	})
-	t.Cleanup(func() {
-		_ = watch.Process.Kill()
-		reading.Wait()
-		_ = watch.Wait()
+	followJSON(t, watch, func(change *pb.WatchRowsResponse) {
+		mu.Lock()
+		defer mu.Unlock()
+		d.apply(change)
 	})
 	return func() []*pb.Row {
 		mu.Lock()
 		defer mu.Unlock()
 		return d.timeline()
 	}
+}
+
+// followJSON hands over each line that a command prints, until the test ends.
+func followJSON[M proto.Message](t *testing.T, command *exec.Cmd, take func(M)) {
+	output, err := command.StdoutPipe()
+	expect.NoError(t, err)
+	expect.NoError(t, command.Start())
+	var reading sync.WaitGroup
+	reading.Go(func() {
+		for lines := bufio.NewScanner(output); lines.Scan(); {
+			change := (*new(M)).ProtoReflect().New().Interface().(M)
+			if err := jsoncodec.Unmarshal(lines.Bytes(), change); err != nil {
+				t.Error(err)
+			}
+			take(change)
+		}
+	})
+	t.Cleanup(func() {
+		_ = command.Process.Kill()
+		reading.Wait()
+		_ = command.Wait()
+	})
 }
 
 // aDeadChannelIsNoticed loses every frame, while the relay's heartbeats go on.
