@@ -9,6 +9,11 @@ const playwrights = [
   "HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,SuppressFullscreenFromUnfocusedView,ThirdPartyStoragePartitioning",
 ];
 
+export const launchOptions = (...args: string[]) => ({
+  executablePath: process.env.CHROMIUM,
+  args: [`--disable-features=${[unseen, ...playwrights].join(",")}`, ...args],
+});
+
 // Timeouts only bound how long a failing test takes.
 export default defineConfig({
   testDir: "e2e",
@@ -19,7 +24,7 @@ export default defineConfig({
   expect: { timeout: 45_000 },
   reporter: "line",
   use: {
-    launchOptions: { executablePath: process.env.CHROMIUM, args: [`--disable-features=${[unseen, ...playwrights].join(",")}`] },
+    launchOptions: launchOptions(),
     actionTimeout: 45_000,
     reducedMotion: "reduce",
   },

@@ -5,6 +5,7 @@ package main
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -36,12 +37,14 @@ var groups = []group{
 
 func main() {
 	log.SetFlags(0)
-	if err := run(os.Args[1:]); err != nil {
+	strict := flag.Bool("strict", false, "fail if a target is missed")
+	flag.Parse()
+	if err := run(flag.Args(), *strict); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(names []string) error {
+func run(names []string, strict bool) error {
 	chosen, err := choose(names)
 	if err != nil {
 		return err
@@ -63,6 +66,9 @@ func run(names []string) error {
 	}
 	failures = append(failures, printTable(os.Stdout, figures))
 	fmt.Printf("\nOn %s/%s with %d cores and %s.\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version())
+	if strict && slices.ContainsFunc(figures, figure.missed) {
+		failures = append(failures, errors.New("a target was missed"))
+	}
 	return errors.Join(failures...)
 }
 

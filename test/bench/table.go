@@ -16,6 +16,8 @@ type figure struct {
 	target          target
 }
 
+func (f figure) missed() bool { return f.target.holds != nil && !f.target.holds(f.value, f.baseline) }
+
 // A target bounds a figure. The zero value is for one that only informs.
 type target struct {
 	text  string
@@ -52,8 +54,10 @@ func printTable(out io.Writer, figures []figure) error {
 	fmt.Fprintln(table, "\nFIGURE\tHOMEBASE\tBASELINE\tRATIO\tTARGET\tHOLDS\tTHE BASELINE IS")
 	for _, f := range figures {
 		verdict := ""
-		if f.target.holds != nil {
-			verdict = map[bool]string{true: "yes", false: "NO"}[f.target.holds(f.value, f.baseline)]
+		if f.missed() {
+			verdict = "NO"
+		} else if f.target.holds != nil {
+			verdict = "yes"
 		}
 		fmt.Fprintf(table, "%s\t%s %s\t%s %[3]s\t%[5]s×\t%s\t%s\t%s\n",
 			f.name, rounded(f.value), f.unit, rounded(f.baseline), rounded(f.value/f.baseline), f.target.text, verdict, f.baselineName)

@@ -1,5 +1,5 @@
 // Soak is the crash suite: clients use both real agents while a seeded schedule harms the
-// mesh, and a checker for each promise then judges the record. See docs/testing.md.
+// mesh, and a checker for each promise then judges the record. See docs/crash-suite.md.
 package main
 
 import (

@@ -10,6 +10,7 @@ import encodeQR from "qr";
 import decodeQR from "qr/decode.js";
 import { build, type Rolldown } from "vite";
 import type { ReadBinaryResponse, ReadContentResponse } from "../src/api/generated";
+import { launchOptions } from "../playwright.config";
 import viteConfig from "../vite.config";
 import { checkScreen, expect, test } from "./fixtures";
 import { World } from "./world";
@@ -20,7 +21,7 @@ const camera = [
   "--use-fake-device-for-media-stream",
   `--use-file-for-fake-video-capture=${video}`,
 ];
-test.use({ launchOptions: { executablePath: process.env.CHROMIUM, args: camera } });
+test.use({ launchOptions: launchOptions(...camera) });
 test.afterAll(() => rm(video, { force: true }));
 
 const button = (page: Page, name: string) => page.getByRole("button", { name, exact: true });
@@ -150,6 +151,9 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
     await expect(page.getByText("unmistakable")).toHaveCount(1);
     const desktop = await desktopPage(browser, world, `/s/${id}`);
     await expect(articles(desktop).last()).toContainText("Finished");
+    // Both lists draw only the rows near the screen, and take some frames to find which those are.
+    await desktop.setViewportSize({ width: 1280, height: 3000 });
+    await expect(articles(desktop).first()).toContainText("Play script");
     await expect(articles(page)).toHaveText(await articles(desktop).allTextContents());
     await desktop.close();
     expect(await turns()).toBe(1);
