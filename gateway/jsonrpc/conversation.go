@@ -116,7 +116,10 @@ func (c *conversation) stream(ctx context.Context, r request) {
 			return c.transport.Send(ctx, Reply{ID: r.id, Item: true, Body: notification})
 		})
 		if streaming.Err() != nil {
-			err = nil // The client asked for this end.
+			err = nil // The client asked for this end, unless the whole conversation is over.
+			if ctx.Err() != nil {
+				err = fault.Unavailable.New("The connection is closing. Open the stream again.")
+			}
 		}
 		forget()
 		c.send(ctx, r, r.reply(new(emptypb.Empty), err))

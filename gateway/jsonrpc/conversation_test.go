@@ -16,7 +16,7 @@ import (
 )
 
 // A hastyClient sends its methods and hangs up.
-type hastyClient struct{ methods []string }
+type hastyClient struct{ methods, heard []string }
 
 func (c *hastyClient) Receive(context.Context) (jsonrpc.Message, error) {
 	if len(c.methods) == 0 {
@@ -27,7 +27,10 @@ func (c *hastyClient) Receive(context.Context) (jsonrpc.Message, error) {
 	return jsonrpc.Request([]byte("1"), method, "", nil), nil
 }
 
-func (*hastyClient) Send(context.Context, jsonrpc.Reply) error { return nil }
+func (c *hastyClient) Send(_ context.Context, reply jsonrpc.Reply) error {
+	c.heard = append(c.heard, string(reply.Body))
+	return nil
+}
 
 type slowMesh struct {
 	grpc.ClientConnInterface
@@ -45,10 +48,22 @@ func (m *slowMesh) Invoke(ctx context.Context, path string, _, _ any, _ ...grpc.
 	return ctx.Err()
 }
 
+func (*slowMesh) NewStream(ctx context.Context, _ *grpc.StreamDesc, _ string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestAStreamThatIsCutShortDoesNotPassForComplete(t *testing.T) {
+	client := &hastyClient{methods: []string{"timeline.watch"}}
+	jsonrpc.NewServer(new(slowMesh)).Converse(t.Context(), client)
+	expect.Equal(t, "responses", len(client.heard), 1)
+	expect.Contains(t, "the response", client.heard[0], `"code":-32014`)
+}
+
 func TestOnlyChangesOutlastTheirClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		mesh := new(slowMesh)
-		jsonrpc.NewServer(mesh).Converse(t.Context(), &hastyClient{[]string{"files.gitDiff", "outbox.submit"}})
+		jsonrpc.NewServer(mesh).Converse(t.Context(), &hastyClient{methods: []string{"files.gitDiff", "outbox.submit"}})
 		expect.Equal(t, "calls that finished", mesh.finished, []string{pb.OutboxService_Submit_FullMethodName})
 	})
 }
