@@ -16,7 +16,11 @@ import (
 )
 
 // A hastyClient sends its methods and hangs up.
-type hastyClient struct{ methods, heard []string }
+type hastyClient struct {
+	methods []string
+	mu      sync.Mutex
+	heard   []string
+}
 
 func (c *hastyClient) Receive(context.Context) (jsonrpc.Message, error) {
 	if len(c.methods) == 0 {
@@ -28,6 +32,8 @@ func (c *hastyClient) Receive(context.Context) (jsonrpc.Message, error) {
 }
 
 func (c *hastyClient) Send(_ context.Context, reply jsonrpc.Reply) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	c.heard = append(c.heard, string(reply.Body))
 	return nil
 }
