@@ -31,6 +31,12 @@ const articles = (page: Page) => page.getByRole("region", { name: "Timeline" }).
 const deviceNames = async (world: World) => (await world.call("device.list", {})).devices.map(({ name }) => name);
 const wake = (page: Page) => page.evaluate(() => dispatchEvent(new Event("online")));
 
+/** Resolves once a new socket gets a sealed frame. That need not be the first that the page opens. */
+const reconnected = (page: Page) =>
+  new Promise<void>((resolve) => {
+    page.on("websocket", (socket) => socket.on("framereceived", ({ payload }) => typeof payload !== "string" && resolve()));
+  });
+
 async function desktopPage(browser: Browser, world: World, path: string): Promise<Page> {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, isMobile: false, hasTouch: false });
   await world.visit(page, path);
@@ -139,9 +145,7 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
     await expect.poll(turns).toBe(1);
     await relay.do("mend");
     for (const fault of ["cut", "tamper", "replay", "cut"] as const) {
-      const back = page
-        .waitForEvent("websocket")
-        .then((socket) => socket.waitForEvent("framereceived", ({ payload }) => typeof payload !== "string"));
+      const back = reconnected(page);
       await relay.do(fault);
       if (fault === "tamper") await world.open("go");
       if (fault === "replay") await wake(page); // Its ping makes sure of a frame.
