@@ -35,12 +35,9 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 # The tests start thousands of processes, and each compiles the libraries' regular expressions, which never change
 # afterwards. Protobuf and gRPC keep the race detector, without its checks of their pointer arithmetic.
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
-TEST_FLAGS := -count=1 -timeout 30m -parallel 3
-RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race $(TEST_FLAGS)
-# These start a mesh for each test, which takes twice as long under the race detector. `make race` does that.
-MESH_SUITES := ./test/conformance ./test/e2e
+RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m
 
-.PHONY: build stage install uninstall dist install-test web run demo test race browser-test check fuzz soak bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test conformance browser-test check fuzz soak bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -79,13 +76,13 @@ demo: build $(AGENTS_STAMP)
 	@go run ./test/demo
 
 test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
-	$(RACE_TEST) $$(go list ./... | grep -vxF "$$(go list $(MESH_SUITES))")
-	go test $(TEST_FLAGS) $(MESH_SUITES)
+	$(RACE_TEST) -parallel 4 $$(go list ./... | grep -v /test/conformance)
 	@if test -n "$(CHROMIUM)$(CI)"; then $(MAKE) --no-print-directory browser-test; \
 		else echo "The web client's tests need chromium on PATH. Install it with your package manager, as in 'apt install chromium'."; fi
 
-race: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
-	$(RACE_TEST) $(MESH_SUITES)
+# Apart from the others, which it would take past ten minutes on two cores.
+conformance: $(AGENTS_STAMP)
+	$(RACE_TEST) -parallel 4 ./test/conformance
 
 browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
 	go build -o bin/stage ./test/stage
