@@ -171,7 +171,7 @@ func tell(from *devicelink.Client, signal devicelink.Signal, to *devicelink.Clie
 }
 
 func carry(from *devicelink.Client, frame devicelink.Frame, to *devicelink.Client) error {
-	if err := from.Send(frame); err != nil {
+	if err := from.Conn.Send(frame); err != nil { // Unbatched, like a link to the bare server.
 		return err
 	}
 	message, err := to.Receive()
