@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -100,24 +98,6 @@ func (a *app) diagnoseStopped(ctx context.Context) error {
 	a.out.Line(view.Dim, "They were sought from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
 	a.printService(state, nil)
 	return a.notRunning()
-}
-
-// startFailure returns why the latest start failed, if it did so after a time.
-func (a *app) startFailure(after time.Time) string {
-	log, _ := os.ReadFile(a.dir.Log())
-	at := bytes.LastIndex(log, []byte(supervisor.FailedMessage))
-	if at <= bytes.LastIndex(log, []byte(supervisor.UpMessage)) {
-		return ""
-	}
-	var record struct {
-		Time  time.Time
-		Error string
-	}
-	line := log[bytes.LastIndexByte(log[:at], '\n')+1:]
-	if json.NewDecoder(bytes.NewReader(line)).Decode(&record) != nil || record.Time.Before(after) {
-		return ""
-	}
-	return record.Error
 }
 
 func (a *app) printHealthy(status *pb.GetStatusResponse) {

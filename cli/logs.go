@@ -16,6 +16,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
@@ -80,6 +81,24 @@ func (a *app) printRecord(record []byte) {
 		style = view.Yellow
 	}
 	a.out.Line(style, "%s", view.Prose(line.String()))
+}
+
+// startFailure returns why the latest start failed, if it did so after a time.
+func (a *app) startFailure(after time.Time) string {
+	log, _ := os.ReadFile(a.dir.Log())
+	at := bytes.LastIndex(log, []byte(supervisor.FailedMessage))
+	if at <= bytes.LastIndex(log, []byte(supervisor.UpMessage)) {
+		return ""
+	}
+	var record struct {
+		Time  time.Time
+		Error string
+	}
+	line := log[bytes.LastIndexByte(log[:at], '\n')+1:]
+	if json.NewDecoder(bytes.NewReader(line)).Decode(&record) != nil || record.Time.Before(after) {
+		return ""
+	}
+	return record.Error
 }
 
 // A logReader follows a log through its rotations.

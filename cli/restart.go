@@ -67,10 +67,11 @@ func (a *app) restart(ctx context.Context, address string, now bool) (status *pb
 	if err := a.startLocked(ctx, cmp.Or(address, running)); err != nil && fault.From(err).Reason != "ALREADY_RUNNING" {
 		return nil, err
 	}
-	return status, a.withMesh(ctx, func(c *client) error {
+	err = a.withMesh(ctx, func(c *client) error {
 		status, err = c.GetStatus(ctx, new(pb.GetStatusRequest))
 		return err
 	})
+	return status, err
 }
 
 func (a *app) runningAddress(ctx context.Context) string {

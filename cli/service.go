@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -119,61 +118,4 @@ func (a *app) uninstallServiceCommand() *cobra.Command {
 		})
 	}
 	return command
-}
-
-// A serviceState is what `service status` and `doctor` say of the service.
-type serviceState struct {
-	Installed      bool   `json:"installed"`
-	File           string `json:"file"`
-	Running        bool   `json:"running"`
-	SurvivesLogout bool   `json:"survivesLogout"`
-	// Advice says what mends a service that ends at logout.
-	Advice string `json:"advice"`
-}
-
-func (a *app) inspectService(ctx context.Context, mesh *pb.GetStatusResponse) serviceState {
-	unit := service.Of(a.dir)
-	state := serviceState{Installed: unit.Installed(), File: unit.Path(), Running: mesh.GetManaged()}
-	if !state.Installed {
-		return state
-	}
-	if err := unit.CheckLogout(ctx); err != nil {
-		state.Advice = err.Error()
-	}
-	state.SurvivesLogout = state.Advice == ""
-	return state
-}
-
-func (a *app) serviceStatus(command *cobra.Command, _ []string) (err error) {
-	mesh, _ := a.describeMesh(command.Context())
-	state := a.inspectService(command.Context(), mesh)
-	if a.json {
-		err = a.out.Object(view.Fields{"service": state, "mesh": mesh})
-	} else if a.printService(state, mesh); mesh != nil {
-		a.printMeshProblems(mesh)
-	}
-	if !state.Running {
-		return errors.Join(err, fault.Unavailable.Because("NOT_RUNNING", "The service is not running."))
-	}
-	return err
-}
-
-func (a *app) printService(state serviceState, mesh *pb.GetStatusResponse) {
-	file := view.OneLine(state.File)
-	switch {
-	case !state.Installed:
-		a.out.Line(view.Dim, "No service is installed. %s keeps Homebase running.", a.hint("service install"))
-		return
-	case state.Running:
-		a.out.Line(view.Green, "✓ The service runs Homebase at %s, as %s defines it", mesh.GetUrl(), file)
-	case mesh != nil:
-		a.out.Line(view.Yellow, "✗ Homebase runs outside the service that %s defines. %s moves it there.", file, a.hint("restart"))
-	default:
-		a.out.Line(view.Yellow, "✗ The service that %s defines has stopped. %s starts it.", file, a.hint("up --detach"))
-	}
-	if state.SurvivesLogout {
-		a.out.Line(view.Green, "✓ It starts at boot, and survives a logout")
-	} else {
-		a.out.Line(view.Yellow, "✗ %s", state.Advice)
-	}
 }
