@@ -165,13 +165,8 @@ func (b *importBench) importSession(ctx context.Context, t *transcript) (session
 }
 
 func (b *importBench) readAnywhere(ctx context.Context, session imported) error {
-	output := session.outputs[rand.IntN(len(session.outputs))]
-	offset := rand.Int64N(output.GetProtocolOutput().GetByteLength() - rangeBytes)
-	read, err := b.ReadOutput(ctx, &pb.ReadOutputRequest{AppSessionId: session.sessionID, CommandOutput: output, Offset: offset, Length: rangeBytes})
-	if err == nil && len(read.GetData()) != rangeBytes {
-		return fmt.Errorf("read %d bytes", len(read.GetData()))
-	}
-	return err
+	log := storedLog{b, session.sessionID, session.outputs[rand.IntN(len(session.outputs))]}
+	return log.readAnywhere(ctx)
 }
 
 func (b *importBench) readWithSDK(ctx context.Context, t *transcript) error {

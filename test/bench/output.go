@@ -92,7 +92,8 @@ func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, er
 }
 
 func (l *storedLog) readAnywhere(ctx context.Context) error {
-	offset := rand.Int64N(l.output.GetArtifact().GetByteLength() - rangeBytes)
+	length := max(l.output.GetArtifact().GetByteLength(), l.output.GetProtocolOutput().GetByteLength())
+	offset := rand.Int64N(length - rangeBytes)
 	read, err := l.ReadOutput(ctx, &pb.ReadOutputRequest{AppSessionId: l.sessionID, CommandOutput: l.output, Offset: offset, Length: rangeBytes})
 	if err == nil && len(read.GetData()) != rangeBytes {
 		return fmt.Errorf("read %d bytes", len(read.GetData()))

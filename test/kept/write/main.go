@@ -1,6 +1,6 @@
 // Write makes a small data folder with one build of Homebase, for later versions to open:
 //
-//	go run ./test/kept/write [-remote=false] BINARY NAME
+//	go run ./test/kept/write BINARY NAME
 package main
 
 import (
@@ -10,7 +10,6 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"flag"
 	"log"
 	"os"
 	"path/filepath"
@@ -22,23 +21,21 @@ import (
 )
 
 func main() {
-	withRemote := flag.Bool("remote", true, "pair a device")
-	if flag.Parse(); flag.NArg() != 2 {
-		log.Fatal("usage: write [-remote=false] BINARY NAME")
+	if len(os.Args) != 3 {
+		log.Fatal("usage: write BINARY NAME")
 	}
+	binary, name := os.Args[1], os.Args[2]
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
-	world := must(rig.NewWorld(ctx, must(filepath.Abs(flag.Arg(0))), nil))
+	world := must(rig.NewWorld(ctx, must(filepath.Abs(binary)), nil))
 	leave := must(kept.Occupy(world))
 	defer func() { check(errors.Join(world.Close(), leave())) }()
 
 	w := &writer{ctx: ctx, World: world, url: must(world.Up(ctx)).GetUrl(), record: kept.Record{Files: map[string][]byte{}, Held: map[string][]string{}}}
 	w.token = must(world.Dir().Token())
-	w.work(*withRemote)
+	w.work()
 	w.cli("down")
-	if *withRemote {
-		w.keepClaimsFresh()
-	}
+	w.keepClaimsFresh()
 
 	for _, path := range []string{world.Dir().Data("token"), world.Dir().Run(""), filepath.Dir(world.Dir().Log())} {
 		check(os.RemoveAll(path))
@@ -47,7 +44,7 @@ func main() {
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	check(errors.Join(archive.AddFS(os.DirFS(kept.Root)), archive.Close()))
-	check(os.WriteFile(filepath.Join(kept.Archives(), flag.Arg(1)+".zip"), packed.Bytes(), 0o600))
+	check(os.WriteFile(filepath.Join(kept.Archives(), name+".zip"), packed.Bytes(), 0o600))
 }
 
 // keepClaimsFresh dates them far ahead, since they last a week and the folder for good.

@@ -33,7 +33,7 @@ type writer struct {
 	record     kept.Record
 }
 
-func (w *writer) work(withRemote bool) {
+func (w *writer) work() {
 	w.call("project.add", object{"directory": w.Project})
 	w.cli("project", "set", "--agent=claude", "--setup=echo ready")
 	w.cli("trust")
@@ -41,11 +41,9 @@ func (w *writer) work(withRemote bool) {
 	for _, agent := range []string{"codex", "claude"} {
 		w.session(agent)
 	}
-	if withRemote {
-		// Only the gateway's claim remembers this result: the service's own key ends in a week.
-		w.remember(kept.Exchange{Method: "session.create", Key: "claimed", Params: object{"projectDirectory": w.Project}})
-		w.pair()
-	}
+	// Only the gateway's claim remembers this result: the service's own key ends in a week.
+	w.remember(kept.Exchange{Method: "session.create", Key: "claimed", Params: object{"projectDirectory": w.Project}})
+	w.pair()
 	for _, method := range []string{"project.list", "profile.list", "usage.list", "session.list"} {
 		w.remember(kept.Exchange{Method: method})
 	}

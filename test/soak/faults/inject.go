@@ -11,6 +11,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/test/rig"
 	"github.com/homebase/homebase/test/soak/record"
 	"github.com/homebase/homebase/test/soak/site"
@@ -35,7 +36,7 @@ func (in *Injector) Inject(ctx context.Context, plan Plan) (record.Fault, error)
 			return !slices.ContainsFunc(in.Working(), func(work string) bool { return slices.Contains(in.exposed, work) })
 		})
 	}
-	site.Pause(ctx, plan.Delay)
+	_ = wait.Sleep(ctx, plan.Delay)
 	// A process that is about to be held cannot start an agent.
 	in.Await(ctx, "work to disturb", func() bool {
 		return len(in.Working()) > 0 && (!isAgent(plan.Victim) || len(in.find(plan.Victim)) > 0)
@@ -47,9 +48,9 @@ func (in *Injector) Inject(ctx context.Context, plan Plan) (record.Fault, error)
 		return fault, err
 	}
 	fault.Working = len(in.Working())
-	site.Pause(ctx, plan.Duration/2)
+	_ = wait.Sleep(ctx, plan.Duration/2)
 	err = in.kill(ctx, plan.Victim, func() {
-		site.Pause(ctx, plan.Duration/2)
+		_ = wait.Sleep(ctx, plan.Duration/2)
 		undo()
 	})
 	if err == nil && !in.Await(ctx, "the mesh to be healthy", func() bool { return in.healthy(ctx) }) {

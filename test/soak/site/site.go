@@ -19,6 +19,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/test/rig"
 	"github.com/homebase/homebase/test/soak/record"
 )
@@ -151,7 +152,7 @@ func (s *Site) CutGateway() {
 // Await reports whether a condition comes to hold. If not, it notes a hang.
 func (s *Site) Await(ctx context.Context, what string, condition func() bool) bool {
 	for start := time.Now(); !condition(); {
-		if !Pause(ctx, min(20*time.Millisecond+time.Since(start)/8, 200*time.Millisecond)) {
+		if wait.Sleep(ctx, min(20*time.Millisecond+time.Since(start)/8, 200*time.Millisecond)) != nil {
 			return false
 		}
 		if time.Since(start) > Patience {
@@ -166,16 +167,6 @@ func (s *Site) Await(ctx context.Context, what string, condition func() bool) bo
 func (s *Site) Hangs() (hangs []string) {
 	s.locked(func() { hangs = slices.Clone(s.hangs) })
 	return hangs
-}
-
-// Pause reports whether the context has lasted.
-func Pause(ctx context.Context, duration time.Duration) bool {
-	select {
-	case <-time.After(duration):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }
 
 func (s *Site) locked(work func()) {

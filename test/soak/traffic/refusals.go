@@ -16,8 +16,8 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/remote"
 	"github.com/homebase/homebase/internal/sealed"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/test/soak/record"
-	"github.com/homebase/homebase/test/soak/site"
 )
 
 // ruleBreaker returns a round that breaks each rule by each route, in a session that
@@ -114,7 +114,7 @@ func (t *Traffic) try(ctx context.Context, c record.Call, do func(context.Contex
 // pace slows a client that would otherwise take the processor.
 func (t *Traffic) pace(ctx context.Context, duration time.Duration) {
 	if !t.finishing.Load() {
-		site.Pause(ctx, duration)
+		_ = wait.Sleep(ctx, duration)
 	}
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/remote"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/test/soak/record"
 	"github.com/homebase/homebase/test/soak/site"
 )
@@ -104,7 +105,7 @@ func (t *Traffic) Working() []string {
 }
 
 func (t *Traffic) followWork(ctx context.Context) {
-	for ; ctx.Err() == nil; site.Pause(ctx, redial) {
+	for ; ctx.Err() == nil; _ = wait.Sleep(ctx, redial) {
 		stream, err := t.site.WatchSessions(ctx, new(pb.WatchSessionsRequest))
 		working, caughtUp := map[string]string{}, false
 		for err == nil {

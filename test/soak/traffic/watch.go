@@ -8,8 +8,8 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/test/soak/record"
-	"github.com/homebase/homebase/test/soak/site"
 )
 
 const redial = 100 * time.Millisecond
@@ -22,7 +22,7 @@ func (v *visit) watch(ctx context.Context) (stop func()) {
 		view := &record.View{Route: route, Drafts: map[string]string{}}
 		v.Views = append(v.Views, view)
 		watching.Go(func() {
-			for ; ctx.Err() == nil; site.Pause(ctx, redial) {
+			for ; ctx.Err() == nil; _ = wait.Sleep(ctx, redial) {
 				_ = v.follow(ctx, v.ID, view, -1) // Whatever is lost shows when it is compared.
 			}
 		})
