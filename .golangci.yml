@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [grpcnotrace, install]
+  build-tags: [grpcnotrace, heavy, install]
 linters:
   default: standard
   enable:

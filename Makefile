@@ -37,7 +37,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m
 
-.PHONY: build stage install uninstall dist install-test web run demo test conformance browser-test check fuzz soak bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test conformance heavy-test browser-test check fuzz soak bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -84,6 +84,9 @@ test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
 conformance: $(AGENTS_STAMP)
 	$(RACE_TEST) -parallel 4 ./test/conformance
 
+heavy-test:
+	@$(MAKE) --no-print-directory check TEST="$$(grep -o 'Test[A-Z][[:alnum:]]*(' test/e2e/heavy_test.go | tr -d '(' | paste -sd '|' -)"
+
 browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
 	go build -o bin/stage ./test/stage
 	CHROMIUM="$(CHROMIUM)" npm --prefix web test --silent -- $(ARGS)
@@ -92,7 +95,7 @@ browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
 check: $(AGENTS_STAMP) $(GRPCURL_STAMP)
 	@test -n "$(TEST)" || { echo "Name a test of docs/claims.md, as in 'make check TEST=TestOutputIsHonest'."; exit 2; }
 	@folders=$$(grep -rlE --include='*_test.go' --exclude-dir=node_modules --exclude-dir=.tools '^func ($(TEST))\(' . | sed 's|/[^/]*$$||' | sort -u); \
-		if test -n "$$folders"; then CI=1 go test -tags=grpcnotrace,soak -count=1 -timeout 30m -v -run '^($(TEST))$$' $$folders; \
+		if test -n "$$folders"; then CI=1 go test -tags=grpcnotrace,heavy -count=1 -timeout 30m -v -run '^($(TEST))$$' $$folders; \
 		else $(MAKE) --no-print-directory browser-test ARGS="--grep '$(TEST)'"; fi
 
 FUZZ_TIME ?= 30s
@@ -126,7 +129,7 @@ generate: $(BUF_STAMP)
 	$(BUF) generate
 	go generate ./api
 
-tools: $(AGENTS_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
+tools: $(AGENTS_STAMP) $(SDK_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
 
 $(WEB_PACKAGES): web/package-lock.json
 	cd web && npm ci

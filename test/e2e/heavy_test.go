@@ -1,4 +1,4 @@
-//go:build soak
+//go:build heavy
 
 package e2e_test
 
