@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	coldRounds = 21
+	coldRounds = 61
 	warmRounds = 41
 	// greeting has no script, so the model answers at once.
 	greeting = "Good morning."

@@ -130,3 +130,13 @@ func TestProjectSettingsAndWorktreesOnTheCommandLine(t *testing.T) {
 	expect.Contains(t, "after Ctrl-C", printed.String(), "SETUP_STATE_STOPPED", m.Project+".worktrees/three")
 	m.AwaitSleeping(0)
 }
+
+func TestAMainWorktreeThatBecomesBareIsRefused(t *testing.T) {
+	m := harness.Start(t)
+	start := func() string {
+		return expect.Reason(m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Agent: codex}))
+	}
+	expect.Equal(t, "refusals", []string{start(), start()}, []string{"", ""})
+	git(t, m, "config", "core.bare", "true")
+	expect.Equal(t, "the refusal", start(), "NOT_A_WORKTREE")
+}

@@ -26,6 +26,7 @@ type Registry struct {
 	db     *sqlite.DB
 	dir    home.Dir
 	recent recentWorktrees
+	mains  mainWorktrees
 }
 
 // NewRegistry returns the registry that a data folder's database holds.
@@ -86,6 +87,10 @@ func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectReq
 // Locate returns the added project of a worktree or a bare repository, and that
 // worktree, which is nil for the latter.
 func (r *Registry) Locate(ctx context.Context, directory string) (*pb.Project, *pb.Worktree, error) {
+	return r.locate(ctx, directory, survey)
+}
+
+func (r *Registry) locate(ctx context.Context, directory string, survey func(context.Context, string) (*place, error)) (*pb.Project, *pb.Worktree, error) {
 	place, err := survey(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
 		return nil, nil, notAWorktree("%s", err)
@@ -105,7 +110,7 @@ func (r *Registry) Locate(ctx context.Context, directory string) (*pb.Project, *
 
 // ResolveWorktree checks that an agent may work in a folder.
 func (r *Registry) ResolveWorktree(ctx context.Context, request *pb.ResolveWorktreeRequest) (*pb.ResolveWorktreeResponse, error) {
-	project, worktree, err := r.Locate(ctx, request.GetDirectory())
+	project, worktree, err := r.locate(ctx, request.GetDirectory(), r.mains.survey)
 	if err != nil {
 		return nil, err
 	}

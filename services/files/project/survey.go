@@ -24,8 +24,7 @@ func survey(ctx context.Context, directory string) (*place, error) {
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
 		return nil, fault.NotFound.Because("DIRECTORY_NOT_FOUND", "There is no readable folder at %s.", directory)
 	}
-	p := &place{folder: folder, root: folder, main: folder, current: &pb.Worktree{Directory: folder}}
-	p.worktrees = []*pb.Worktree{p.current}
+	p := alone(folder)
 	for _, candidate := range withAncestors(folder) {
 		if git.IsRepository(candidate) {
 			if err := p.readRepository(ctx, candidate); err != nil {
@@ -34,10 +33,20 @@ func survey(ctx context.Context, directory string) (*place, error) {
 			break
 		}
 	}
+	p.findAgentSettings()
+	return p, nil
+}
+
+// alone returns a folder as the only worktree of its own project.
+func alone(folder string) *place {
+	only := &pb.Worktree{Directory: folder}
+	return &place{folder: folder, root: folder, main: folder, worktrees: []*pb.Worktree{only}, current: only}
+}
+
+func (p *place) findAgentSettings() {
 	for _, worktree := range p.worktrees {
 		worktree.AgentSettings = agentSettings(worktree.GetDirectory(), p.main)
 	}
-	return p, nil
 }
 
 func (p *place) readRepository(ctx context.Context, root string) error {
