@@ -37,7 +37,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m
 
-.PHONY: build stage install uninstall dist install-test web run demo test conformance heavy-test browser-test check fuzz soak bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test conformance heavy-test browser-test engine-test check fuzz soak bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -87,9 +87,14 @@ conformance: $(AGENTS_STAMP)
 heavy-test:
 	@$(MAKE) --no-print-directory check TEST="$$(grep -o 'Test[A-Z][[:alnum:]]*(' test/e2e/heavy_test.go | tr -d '(' | paste -sd '|' -)"
 
-browser-test: build $(AGENTS_STAMP) $(WEB_PACKAGES)
+browser-test: build $(AGENTS_STAMP) $(VITE_STAMP) $(WEB_PACKAGES)
 	go build -o bin/stage ./test/stage
 	CHROMIUM="$(CHROMIUM)" npm --prefix web test --silent -- $(ARGS)
+
+# WebKit and Firefox, which Playwright drives only in builds of its own. See web/engines/browsers.ts for what it needs.
+engine-test: build $(AGENTS_STAMP) $(VITE_STAMP) $(WEB_PACKAGES)
+	go build -o bin/stage ./test/stage
+	npm --prefix web run --silent test:engines -- $(ARGS)
 
 # One command for each row of docs/claims.md. TEST is a Go test, or the start of a browser test's title.
 check: $(AGENTS_STAMP) $(GRPCURL_STAMP)
