@@ -1023,10 +1023,14 @@ type Workspace struct {
 	// The agent settings that are present but must not load.
 	BlockedSettings []string `protobuf:"bytes,5,rep,name=blocked_settings,json=blockedSettings,proto3" json:"blocked_settings,omitempty"`
 	// The words to put before an agent's program. Empty unless trusted.
-	Wrapper       []string         `protobuf:"bytes,6,rep,name=wrapper,proto3" json:"wrapper,omitempty"`
-	Defaults      *SessionDefaults `protobuf:"bytes,7,opt,name=defaults,proto3" json:"defaults,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Wrapper  []string         `protobuf:"bytes,6,rep,name=wrapper,proto3" json:"wrapper,omitempty"`
+	Defaults *SessionDefaults `protobuf:"bytes,7,opt,name=defaults,proto3" json:"defaults,omitempty"`
+	// The folder in which the agent works, relative to the worktree. Empty for its top.
+	Subfolder string `protobuf:"bytes,8,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	// Where the worktree was before its project moved.
+	FormerDirectories []string `protobuf:"bytes,9,rep,name=former_directories,json=formerDirectories,proto3" json:"former_directories,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Workspace) Reset() {
@@ -1104,6 +1108,20 @@ func (x *Workspace) GetWrapper() []string {
 func (x *Workspace) GetDefaults() *SessionDefaults {
 	if x != nil {
 		return x.Defaults
+	}
+	return nil
+}
+
+func (x *Workspace) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
+	}
+	return ""
+}
+
+func (x *Workspace) GetFormerDirectories() []string {
+	if x != nil {
+		return x.FormerDirectories
 	}
 	return nil
 }
@@ -1408,7 +1426,7 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x16ResolveWorktreeRequest\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\tR\tdirectory\"O\n" +
 	"\x17ResolveWorktreeResponse\x124\n" +
-	"\tworkspace\x18\x01 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\x88\x02\n" +
+	"\tworkspace\x18\x01 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\xd5\x02\n" +
 	"\tWorkspace\x12\x1d\n" +
 	"\n" +
 	"project_id\x18\x01 \x01(\tR\tprojectId\x12\x1c\n" +
@@ -1417,7 +1435,9 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\atrusted\x18\x04 \x01(\bR\atrusted\x12)\n" +
 	"\x10blocked_settings\x18\x05 \x03(\tR\x0fblockedSettings\x12\x18\n" +
 	"\awrapper\x18\x06 \x03(\tR\awrapper\x128\n" +
-	"\bdefaults\x18\a \x01(\v2\x1c.homebase.v1.SessionDefaultsR\bdefaults\"\x99\x02\n" +
+	"\bdefaults\x18\a \x01(\v2\x1c.homebase.v1.SessionDefaultsR\bdefaults\x12\x1c\n" +
+	"\tsubfolder\x18\b \x01(\tR\tsubfolder\x12-\n" +
+	"\x12former_directories\x18\t \x03(\tR\x11formerDirectories\"\x99\x02\n" +
 	"\x0fSessionDefaults\x122\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05agent\x12!\n" +
 	"\aprofile\x18\x02 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12\x1e\n" +
