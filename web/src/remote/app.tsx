@@ -4,12 +4,11 @@ import { Reason, Revoked, Unreached } from "./Away";
 import { Computers } from "./ComputerList";
 import { findComputer, type Paired, useComputers } from "./computers";
 import { DownloadList } from "./files/DownloadList";
+import { KeepPairing } from "./KeepPairing";
 import { deviceKey } from "./key";
 import { RemoteTransport } from "./transport";
 
 export async function runApp(computer: Paired): Promise<void> {
-  // Otherwise the browser may delete the key when it is short of room.
-  void navigator.storage.persist();
   useComputers.subscribe(() => findComputer(computer.id) ?? location.replace("/"));
   const transport = new RemoteTransport(() => (findComputer(computer.id) ?? computer).address, await deviceKey());
   run(transport, {
@@ -20,7 +19,12 @@ export async function runApp(computer: Paired): Promise<void> {
     ),
     unreached: <Unreached computer={computer} />,
     signedOut: <Revoked computer={computer} />,
-    notices: <DownloadList />,
+    notices: (
+      <>
+        <KeepPairing />
+        <DownloadList />
+      </>
+    ),
     routes: <Route path="/computers" component={Computers} />,
   });
 }

@@ -1,3 +1,4 @@
+import { ChevronDown } from "lucide-react";
 import { type ComponentProps, type ReactNode, useId } from "react";
 import styles from "./Field.module.css";
 
@@ -35,17 +36,22 @@ interface SelectProps<Value extends string> extends Omit<ComponentProps<"select"
 }
 
 export function Select<Value extends string>({ options, onChange, quiet, ...rest }: SelectProps<Value>) {
-  return (
-    <select
-      {...rest}
-      className={quiet ? styles.quiet : styles.control}
-      onChange={(event) => onChange(event.target.value as Value)}
-    >
+  const select = (
+    <select {...rest} className={quiet ? undefined : styles.control} onChange={(event) => onChange(event.target.value as Value)}>
       {options.map(({ value, label }) => (
         <option key={value} value={value}>
           {label}
         </option>
       ))}
     </select>
+  );
+  if (!quiet) return select;
+  const chosen = options.find(({ value }) => value === rest.value) ?? options[0];
+  return (
+    <span className={styles.quiet}>
+      <span aria-hidden className={styles.chosen} data-label={chosen?.label} />
+      <ChevronDown aria-hidden />
+      {select}
+    </span>
   );
 }

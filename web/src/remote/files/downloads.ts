@@ -58,7 +58,20 @@ export function download(name: string, file: Pinned, pinAgain: () => Promise<Pin
   };
   addEventListener("beforeunload", warn);
   stop.signal.addEventListener("abort", () => removeEventListener("beforeunload", warn));
-  // A request that the worker missed loads the relay's refusal.
-  frame.onload = () => watcher.onEnd(new Error("The browser did not start the download."));
-  offer({ file, download: { name, watcher } }).then((src) => document.body.append(Object.assign(frame, { src })), watcher.onEnd);
+  const start = async () => {
+    const url = await offer({ file, download: { name, watcher } });
+    await appendEmpty(frame);
+    // A request that the worker missed loads the relay's refusal.
+    frame.onload = () => watcher.onEnd(new Error("The browser did not start the download."));
+    frame.contentWindow?.location.replace(url);
+  };
+  start().catch(watcher.onEnd);
+}
+
+/** After a hard reload, Firefox lets a new frame's first load go past the worker. So the first is of nothing. */
+function appendEmpty(frame: HTMLIFrameElement): Promise<unknown> {
+  return new Promise((loaded) => {
+    frame.onload = loaded;
+    document.body.append(frame);
+  });
 }
