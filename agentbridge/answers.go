@@ -1,32 +1,64 @@
 package agentbridge
 
-import pb "github.com/homebase/homebase/api/homebase/v1"
+import (
+	"context"
+	"sync"
 
-// An expectation is an open request. It keeps the computer awake by itself, since a
-// subagent's may outlive every run.
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// An expectation is a request that is open, or whose answer outbox has yet to store.
 type expectation struct {
 	answered func(*pb.AnswerRequest)
+	// An open request keeps the computer awake by itself, since a subagent's may
+	// outlive every run.
 	letSleep func()
+
+	closing sync.Once
+	first   *pb.AnswerRequest // nil if it expired
+}
+
+// close reports whether the request was open. Any call leaves e.first safe to read.
+func (e *expectation) close(answer *pb.AnswerRequest) (wasOpen bool) {
+	e.closing.Do(func() {
+		wasOpen, e.first = true, answer
+		e.letSleep()
+	})
+	return wasOpen
 }
 
 // Expect implements agent.Host.
 func (r *runner) Expect(requestID string, answered func(*pb.AnswerRequest)) (cancel func() bool) {
-	r.expected.Store(requestID, expectation{answered, r.awake.Hold()})
-	return func() bool { return r.closeRequest(requestID) != nil }
-}
-
-func (r *runner) answer(answer *pb.AnswerRequest) {
-	if answered := r.closeRequest(answer.GetRequestId()); answered != nil {
-		answered(answer)
+	e := &expectation{answered: answered, letSleep: r.awake.Hold()}
+	r.expected.Store(requestID, e)
+	return func() bool {
+		wasOpen := e.close(nil)
+		if wasOpen {
+			r.expected.Delete(requestID)
+		}
+		return wasOpen
 	}
 }
 
-// closeRequest returns nil unless the request was open.
-func (r *runner) closeRequest(requestID string) (answered func(*pb.AnswerRequest)) {
-	found, open := r.expected.LoadAndDelete(requestID)
-	if !open {
+// answer passes on an answer unless it comes too late, and returns the one that came
+// first. It returns nil if the request has expired, or if its end is stored.
+func (r *runner) answer(answer *pb.AnswerRequest) (first *pb.AnswerRequest) {
+	found, known := r.expected.Load(answer.GetRequestId())
+	if !known {
 		return nil
 	}
-	found.(expectation).letSleep()
-	return found.(expectation).answered
+	e := found.(*expectation)
+	if e.close(answer) {
+		e.answered(answer)
+		_, latest := r.Numbers()
+		go r.forgetOnceStored(answer.GetRequestId(), latest)
+	}
+	return e.first
+}
+
+// forgetOnceStored keeps an answer for as long as nobody else knows it, which on a
+// full disk may be long.
+func (r *runner) forgetOnceStored(requestID string, event int64) {
+	_ = r.AwaitStored(context.Background(), event) // It fails only with its context.
+	r.expected.Delete(requestID)
 }

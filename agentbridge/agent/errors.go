@@ -8,14 +8,22 @@ import (
 // ErrBusy is the error of a conversation that cannot be released yet.
 var ErrBusy = fault.Conflict.Because("SESSION_BUSY", "The agent is still at work in this session. Wait for it, or stop it.")
 
-// A UsageLimitError ends a run that the user's plan has no room for.
+// A UsageLimitError ends a run that the user's plan, or the provider, has no room for.
 type UsageLimitError struct {
 	Message string
 	// ResetsAt is in Unix seconds, and zero if the agent does not say.
 	ResetsAt int64
+	// RateLimited is set if requests came too fast, and nothing is used up.
+	RateLimited bool
 }
 
 func (e *UsageLimitError) Error() string { return e.Message }
+
+// RateLimited is the error of a turn that the provider refused for the moment, as with
+// a plain 429.
+func RateLimited(message string) error {
+	return &UsageLimitError{Message: "The model's provider is limiting requests for the moment: " + message, RateLimited: true}
+}
 
 // SignedOut is the error of an agent that needs a sign-in. Its name is as --agent has it.
 func SignedOut(title, name string) error {

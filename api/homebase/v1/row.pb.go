@@ -1668,7 +1668,13 @@ type RunEnd struct {
 	ResetsAt *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=resets_at,json=resetsAt,proto3" json:"resets_at,omitempty"`
 	Usage    *TokenUsage            `protobuf:"bytes,5,opt,name=usage,proto3" json:"usage,omitempty"`
 	// Unset if the agent did not say.
-	Context       *ContextUse `protobuf:"bytes,6,opt,name=context,proto3" json:"context,omitempty"`
+	Context *ContextUse `protobuf:"bytes,6,opt,name=context,proto3" json:"context,omitempty"`
+	// With RUN_OUTCOME_USAGE_LIMIT: the provider refused requests for coming too
+	// fast, as with a plain 429. Nothing is used up, and there is no reset time.
+	RateLimited bool `protobuf:"varint,7,opt,name=rate_limited,json=rateLimited,proto3" json:"rate_limited,omitempty"`
+	// The agent had taken up the work and did not finish it, so outbox.continue
+	// applies until the next run.
+	Continuable   bool `protobuf:"varint,8,opt,name=continuable,proto3" json:"continuable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1743,6 +1749,20 @@ func (x *RunEnd) GetContext() *ContextUse {
 		return x.Context
 	}
 	return nil
+}
+
+func (x *RunEnd) GetRateLimited() bool {
+	if x != nil {
+		return x.RateLimited
+	}
+	return false
+}
+
+func (x *RunEnd) GetContinuable() bool {
+	if x != nil {
+		return x.Continuable
+	}
+	return false
 }
 
 // ContextUse is how full the model's context is.
@@ -2023,14 +2043,16 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\x04Plan\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1c\n" +
 	"\x06Notice\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"\x88\x02\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\xcd\x02\n" +
 	"\x06RunEnd\x121\n" +
 	"\aoutcome\x18\x01 \x01(\x0e2\x17.homebase.v1.RunOutcomeR\aoutcome\x12\x16\n" +
 	"\x06reason\x18\x02 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x03 \x01(\tR\amessage\x127\n" +
 	"\tresets_at\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\bresetsAt\x12-\n" +
 	"\x05usage\x18\x05 \x01(\v2\x17.homebase.v1.TokenUsageR\x05usage\x121\n" +
-	"\acontext\x18\x06 \x01(\v2\x17.homebase.v1.ContextUseR\acontext\"[\n" +
+	"\acontext\x18\x06 \x01(\v2\x17.homebase.v1.ContextUseR\acontext\x12!\n" +
+	"\frate_limited\x18\a \x01(\bR\vrateLimited\x12 \n" +
+	"\vcontinuable\x18\b \x01(\bR\vcontinuable\"[\n" +
 	"\n" +
 	"ContextUse\x12\x1f\n" +
 	"\vtoken_count\x18\x01 \x01(\x03R\n" +

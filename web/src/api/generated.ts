@@ -1028,6 +1028,8 @@ export interface RunEnd {
   resetsAt: string | null;
   usage: TokenUsage | null;
   context: ContextUse | null;
+  rateLimited: boolean;
+  continuable: boolean;
 }
 
 export type RunOutcome =
