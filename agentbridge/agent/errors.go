@@ -22,7 +22,7 @@ func (e *UsageLimitError) Error() string { return e.Message }
 // RateLimited is the error of a turn that the provider refused for the moment, as with
 // a plain 429.
 func RateLimited(message string) error {
-	return &UsageLimitError{Message: "The model's provider is limiting requests for the moment: " + message, RateLimited: true}
+	return &UsageLimitError{Message: "The model's provider got too many requests: " + message, RateLimited: true}
 }
 
 // SignedOut is the error of an agent that needs a sign-in. Its name is as --agent has it.

@@ -98,9 +98,20 @@ func (t *turn) outcome(l *line) error {
 		return nil
 	case t.apiError == "authentication_failed":
 		return errSignedOut
-	case t.apiError == "rate_limit", t.apiError == "billing_error":
-		return &agent.UsageLimitError{Message: message, ResetsAt: t.resetsAt}
+	case t.apiError == "rate_limit":
+		return rateLimit{Status: "rejected", ResetsAt: t.resetsAt}.failure(message)
+	case t.apiError == "billing_error":
+		return &agent.UsageLimitError{Message: message}
 	default:
 		return agent.ModelError(message)
 	}
+}
+
+// failure tells a limit of the plan from a plain 429, for which Claude reports
+// "rejected" too, but names no window and no reset.
+func (r rateLimit) failure(message string) error {
+	if r.Status == "rejected" && (r.RateLimitType != "" || r.ResetsAt != 0) {
+		return &agent.UsageLimitError{Message: message, ResetsAt: r.ResetsAt}
+	}
+	return agent.RateLimited(message)
 }
