@@ -4,6 +4,7 @@
 package rig
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,9 @@ import (
 	"github.com/homebase/homebase/internal/jsoncodec"
 	"github.com/homebase/homebase/test/model"
 )
+
+// AgentsVariable names the folder under .tools that has the agents, if it is not "agents".
+const AgentsVariable = "RIG_AGENTS"
 
 // A World is a user's computer, in a temporary folder.
 type World struct {
@@ -47,8 +51,9 @@ model_providers.scripted.stream_max_retries = 1
 
 // NewWorld makes a world with one Git repository in it. Call Close.
 func NewWorld(ctx context.Context, binary string, director model.Director) (*World, error) {
-	codex, codexErr := Tool("agents/node_modules/@openai/codex-*/vendor/*/bin/codex")
-	claude, claudeErr := Tool("agents/node_modules/@anthropic-ai/claude-code-*/claude")
+	agents := cmp.Or(os.Getenv(AgentsVariable), "agents")
+	codex, codexErr := Tool(agents + "/node_modules/@openai/codex-*/vendor/*/bin/codex")
+	claude, claudeErr := Tool(agents + "/node_modules/@anthropic-ai/claude-code-*/claude")
 	git, gitErr := exec.LookPath("git")
 	if err := errors.Join(codexErr, claudeErr, gitErr); err != nil {
 		return nil, err
