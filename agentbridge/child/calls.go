@@ -37,6 +37,7 @@ func (p *Process) Call(ctx context.Context, frame func(id string) any) (json.Raw
 // Reply completes a call. One that nobody waits for any more is dropped.
 func (p *Process) Reply(id string, result json.RawMessage, err error) {
 	if replied := p.calls.take(id); replied != nil {
+		p.answered.Store(true)
 		replied <- reply{result, err}
 	}
 }

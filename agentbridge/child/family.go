@@ -1,8 +1,10 @@
 package child
 
 import (
+	"maps"
 	"os"
 	"slices"
+	"sync"
 	"syscall"
 	"time"
 )
@@ -18,87 +20,123 @@ const (
 	exitPoll    = 5 * time.Millisecond
 )
 
-// An identity tells a process from a later one with the same id.
-type identity struct {
-	PID     int
-	Started int64
-}
-
-// A liveProcess is an entry of the system's process table that is no zombie.
-type liveProcess struct {
-	identity
-	parent int
-}
-
-func identify(pid int) identity {
-	p, _ := lookUp(pid)
-	return identity{pid, p.Started}
-}
-
-// StartOf returns when a process started, in the system's own unit.
-func StartOf(pid int) (started int64, alive bool) {
-	p, alive := lookUp(pid)
-	return p.Started, alive
-}
-
-func (id identity) alive() bool {
-	p, ok := lookUp(id.PID)
-	return ok && p.identity == id
-}
-
 // A family is an agent and all that it started.
 type family struct {
-	Mark   string
-	BootID string
-	Agent  identity
+	system system
+	mark   string
+	agent  identity
+
+	mu sync.Mutex
+	// known holds the members that have been seen, and need no mark to be found again.
+	// Each has its variables or, if those are hidden or cleared, its parent's.
+	known map[identity][]string
 }
+
+func newFamily(s system, mark string) *family {
+	return &family{system: s, mark: mark, known: map[identity][]string{}}
+}
+
+// add makes processes known.
+func (f *family) add(members ...identity) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, member := range members {
+		f.known[member] = nil
+	}
+}
+
+func (f *family) knownMembers() []identity {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return slices.Collect(maps.Keys(f.known))
+}
+
+// observe learns the children of known members and the rest of their process groups,
+// and reports whether there were any.
+func (f *family) observe(table []liveProcess) (grew bool) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	maps.DeleteFunc(f.known, func(member identity, _ []string) bool { return !member.alive() })
+	found := slices.DeleteFunc(slices.Clone(table), func(p liveProcess) bool { return !f.knows(p) })
+	for i := 0; i < len(found); i++ {
+		member := found[i]
+		for _, p := range table {
+			if p.parent != member.PID && p.group != member.group || f.knows(p) {
+				continue
+			}
+			variables := f.system.environment(p.PID)
+			if p.parent == member.PID && !slices.Contains(variables, f.markVariable()) {
+				variables = f.known[member.identity]
+			}
+			f.known[p.identity] = variables
+			found, grew = append(found, p), true
+		}
+	}
+	return grew
+}
+
+// knows needs f.mu held.
+func (f *family) knows(p liveProcess) bool {
+	_, ok := f.known[p.identity]
+	return ok
+}
+
+func (f *family) markVariable() string { return MarkVariable + "=" + f.mark }
 
 // end asks the agent to exit, then kills whatever remains of the family.
-func (f family) end() {
-	var known []identity
-	if f.BootID == BootID() && f.Agent.alive() {
-		// A command that cleared its environment is known only by its parent.
-		known = f.members([]identity{f.Agent})
-		_ = syscall.Kill(f.Agent.PID, syscall.SIGTERM)
-		pollUntil(termTimeout, func() bool { return !f.Agent.alive() })
+func (f *family) end() {
+	f.observe(processTable())
+	// Without a record of its start there is no agent, and 0 would mean our own group.
+	if f.agent.PID != 0 && f.agent.alive() {
+		_ = syscall.Kill(f.agent.PID, syscall.SIGTERM)
+		pollUntil(termTimeout, func() bool { return !f.agent.alive() })
 	}
-	f.kill(known)
+	f.kill()
 }
 
-// kill ends the members that have all the variables, or are known.
-func (f family) kill(known []identity, variables ...string) {
+// kill ends the members that have all the variables, and their descendants.
+func (f *family) kill(variables ...string) {
+	var doomed []identity
 	pollUntil(killTimeout, func() bool {
-		known = f.members(known, variables...)
-		for _, member := range known {
+		doomed = withDescendants(processTable(), func(p liveProcess) bool {
+			return slices.Contains(doomed, p.identity) || f.isMemberWith(p, variables)
+		})
+		for _, member := range doomed {
 			_ = syscall.Kill(member.PID, syscall.SIGKILL)
 		}
-		return len(known) == 0
+		return len(doomed) == 0
 	})
 }
 
-// members returns the live processes that are known or marked, and their
-// descendants.
-func (f family) members(known []identity, variables ...string) (members []identity) {
-	variables = append(slices.Clip(variables), MarkVariable+"="+f.Mark)
-	marked := func(pid int) bool {
-		has := environment(pid)
-		return !slices.ContainsFunc(variables, func(variable string) bool { return !slices.Contains(has, variable) })
+func (f *family) isMemberWith(p liveProcess, variables []string) bool {
+	has := f.system.environment(p.PID)
+	if !slices.Contains(has, f.markVariable()) {
+		f.mu.Lock()
+		defer f.mu.Unlock()
+		if !f.knows(p) {
+			return false
+		}
+		has = f.known[p.identity]
 	}
+	return !slices.ContainsFunc(variables, func(variable string) bool { return !slices.Contains(has, variable) })
+}
+
+// withDescendants returns the chosen processes and their descendants, but never ours.
+func withDescendants(table []liveProcess, chosen func(liveProcess) bool) (found []identity) {
 	children := map[int][]identity{}
-	for _, pid := range processIDs() {
-		p, ok := lookUp(pid)
+	for _, p := range table {
 		switch {
-		case !ok, pid == os.Getpid():
-		case slices.Contains(known, p.identity), marked(pid):
-			members = append(members, p.identity)
+		case p.PID == os.Getpid():
+		case chosen(p):
+			found = append(found, p.identity)
 		default:
 			children[p.parent] = append(children[p.parent], p.identity)
 		}
 	}
-	for i := 0; i < len(members); i++ {
-		members = append(members, children[members[i].PID]...)
+	for i := 0; i < len(found); i++ {
+		found = append(found, children[found[i].PID]...)
 	}
-	return members
+	return found
 }
 
 // pollUntil stands in for wait(2), which works only on one's own children.

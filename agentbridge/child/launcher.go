@@ -3,14 +3,12 @@
 package child
 
 import (
+	"context"
 	"crypto/rand"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -21,8 +19,12 @@ import (
 
 // A Launcher starts agents, and keeps a record of each while it lives.
 type Launcher struct {
-	records   string
+	system    system
+	records   records
 	awaitRoom func()
+
+	activity     chan struct{}
+	stopTracking context.CancelFunc
 
 	mu     sync.Mutex
 	alive  map[*Process]bool
@@ -31,28 +33,22 @@ type Launcher struct {
 
 // NewLauncher first reaps whatever the records in a folder say was left behind.
 // Its processes call awaitRoom before they read each line.
-func NewLauncher(records string, awaitRoom func()) (*Launcher, error) {
-	if err := os.MkdirAll(records, 0o700); err != nil {
+func NewLauncher(folder string, awaitRoom func()) (*Launcher, error) {
+	return newLauncher(thisSystem, records(folder), awaitRoom)
+}
+
+func newLauncher(s system, r records, awaitRoom func()) (*Launcher, error) {
+	if err := r.reap(s); err != nil {
 		return nil, err
 	}
-	entries, err := os.ReadDir(records)
-	if err != nil {
-		return nil, err
+	tracking, stopTracking := context.WithCancel(context.Background())
+	l := &Launcher{
+		system: s, records: r, awaitRoom: awaitRoom,
+		activity: make(chan struct{}, 1), stopTracking: stopTracking, alive: map[*Process]bool{},
 	}
-	l := &Launcher{records: records, awaitRoom: awaitRoom, alive: map[*Process]bool{}}
-	var reaping sync.WaitGroup
-	for _, entry := range entries {
-		reaping.Go(func() {
-			// A crash just after the start leaves the record empty, with only its mark.
-			f := family{Mark: entry.Name()}
-			record, _ := os.ReadFile(filepath.Join(records, f.Mark))
-			_ = json.Unmarshal(record, &f)
-			f.end()
-			l.forget(f)
-			slog.Info("reaped an agent left by a crash", "pid", f.Agent.PID)
-		})
+	if s.hidesEnvironments {
+		go track(tracking, l.activity, l.recordDescendants)
 	}
-	reaping.Wait()
 	return l, nil
 }
 
@@ -62,43 +58,49 @@ func (l *Launcher) Start(program Program, seat *pb.Seat, variables []string, arg
 	if err != nil {
 		return nil, err
 	}
-	f := family{Mark: rand.Text(), BootID: BootID()}
+	f := newFamily(l.system, rand.Text())
 	command := exec.Command(launch.GetWords()[0], launch.GetWords()[1:]...) //nolint:noctx // Process ends it, with its commands.
 	command.Dir = launch.GetDirectory()
-	command.Env = slices.Concat(command.Environ(), launch.GetVariables(), variables, []string{MarkVariable + "=" + f.Mark})
+	command.Env = slices.Concat(command.Environ(), launch.GetVariables(), variables, []string{f.markVariable()})
 	command.SysProcAttr = processAttributes()
+	p := &Process{program: program, seat: seat, command: command, family: f, awaitRoom: l.awaitRoom, noteActivity: l.noteActivity}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
 		return nil, errors.New("agentbridge is stopping")
 	}
-	if err := l.record(f); err != nil {
+	if err := l.records.save(f); err != nil {
 		return nil, fmt.Errorf("record the agent's process: %w", err)
 	}
 	crashpoint.Before(crashpoint.Spawn)
-	p, err := start(program.Title, command, l.awaitRoom)
+	err = p.start()
 	crashpoint.After(crashpoint.Spawn)
 	if err != nil {
-		l.forget(f)
+		l.records.remove(f)
 		return nil, fault.RunFailed.Because("AGENT_EXITED", "%s could not be started: %v.", program.Title, err)
 	}
-	f.Agent = identify(command.Process.Pid)
-	_ = l.record(f) // The mark alone will do.
-	p.family, l.alive[p] = f, true
-	slog.Info("agent started", "program", program.Name, "pid", f.Agent.PID)
+	f.agent = identify(command.Process.Pid)
+	f.add(f.agent)
+	_ = l.records.save(f) // The mark alone will do.
+	l.alive[p] = true
+	l.noteActivity()
+	slog.Info("agent started", "program", program.Name, "pid", f.agent.PID)
 
-	go p.wait(func() {
-		l.forget(f)
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.alive, p)
-	})
+	go p.wait(func() { l.forget(p) })
 	return p, nil
+}
+
+func (l *Launcher) forget(p *Process) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.alive, p)
+	l.records.remove(p.family)
 }
 
 // Close kills every agent with its commands, and starts no more.
 func (l *Launcher) Close() {
+	defer l.stopTracking()
 	var killing sync.WaitGroup
 	l.mu.Lock()
 	l.closed = true
@@ -108,14 +110,3 @@ func (l *Launcher) Close() {
 	l.mu.Unlock()
 	killing.Wait()
 }
-
-// record needs no flush: what a power cut loses, it also ends.
-func (l *Launcher) record(f family) error {
-	record, err := json.Marshal(f)
-	if err != nil {
-		return err
-	}
-	return os.WriteFile(filepath.Join(l.records, f.Mark), record, 0o600)
-}
-
-func (l *Launcher) forget(f family) { _ = os.Remove(filepath.Join(l.records, f.Mark)) }

@@ -26,8 +26,11 @@ type Program struct {
 	Variable string
 	// Install is a command that installs it.
 	Install string
-	// Tested is the version that the Makefile pins for the tests.
-	Tested string
+	// Package is its name in npm.
+	Package string
+	// Tested and Oldest are the versions that the Makefile pins for the tests. One before
+	// Oldest is refused.
+	Tested, Oldest string
 	// ProfileVariable names its config folder.
 	ProfileVariable string
 }
@@ -76,7 +79,7 @@ func (p Program) Locate() (string, error) {
 		}
 	}
 	return "", missing("%s was not found on PATH (%s) or in %s. Install it with `%s`, or set %s.",
-		p.Title, os.Getenv("PATH"), strings.Join(usualFolders, ", "), p.Install, p.Variable)
+		p.Title, os.Getenv("PATH"), strings.Join(usualFolders, ", "), p.installCommand(), p.Variable)
 }
 
 func missing(format string, args ...any) error {

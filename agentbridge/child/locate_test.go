@@ -13,11 +13,11 @@ func TestStartsALauncherThatIsNotOnPath(t *testing.T) {
 	userHome := t.TempDir()
 	t.Setenv("HOME", userHome)
 	t.Setenv("PATH", "/usr/bin:/bin")
-	program := child.Program{Title: "Sample", Name: "homebase-sample-agent", Variable: "SAMPLE_BIN", Install: "get sample"}
+	program := child.Program{Title: "Sample", Name: "homebase-sample-agent", Variable: "SAMPLE_BIN", Package: "@some/sample"}
 
 	_, err := program.Locate()
 	expect.Equal(t, "reason", expect.Reason(nil, err), "AGENT_MISSING")
-	expect.Contains(t, "error", err.Error(), "/usr/bin:/bin", "~/.nvm", "get sample", "SAMPLE_BIN")
+	expect.Contains(t, "error", err.Error(), "/usr/bin:/bin", "~/.nvm", "npm install -g @some/sample", "SAMPLE_BIN")
 
 	nvm := filepath.Join(userHome, ".nvm", "versions", "node", "v20.0.0", "bin")
 	expect.NoError(t, rig.WriteFile(filepath.Join(nvm, program.Name), "#!/usr/bin/env sample-runtime\n"))

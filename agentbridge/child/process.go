@@ -1,36 +1,30 @@
 package child
 
 import (
-	"bufio"
 	"errors"
-	"iter"
 	"log/slog"
 	"os"
 	"os/exec"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
 
-const (
-	// lastOutputTimeout ends a read from a pipe that a daemon of the dead agent
-	// still holds open.
-	lastOutputTimeout = 100 * time.Millisecond
-	stderrTailBytes   = 1024
-	maxLineBytes      = 512 << 20
-)
-
-var errLongLine = errors.New("the line is too long")
+// lastOutputTimeout ends a read from a pipe that a daemon of the dead agent
+// still holds open.
+const lastOutputTimeout = 100 * time.Millisecond
 
 // A Process is a running agent.
 type Process struct {
-	title     string
-	command   *exec.Cmd
-	family    family
-	awaitRoom func()
+	program Program
+	seat    *pb.Seat
+	command *exec.Cmd
+	family  *family
+
+	awaitRoom    func()
+	noteActivity func() // called for each line, in either direction
 
 	input   *input
 	output  *os.File
@@ -38,30 +32,30 @@ type Process struct {
 	calls   calls
 	backlog backlog
 
+	answered  atomic.Bool // it has replied to a call, so its launcher has had its say
 	dismissed atomic.Bool
 	overlong  atomic.Bool
 	exited    chan struct{} // closed once its family is dealt with too
 }
 
-func start(title string, command *exec.Cmd, awaitRoom func()) (*Process, error) {
+func (p *Process) start() error {
 	// Not StdoutPipe, which Wait closes with lines still in it.
 	output, stdout, err := os.Pipe()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer stdout.Close()
-	p := &Process{title: title, command: command, awaitRoom: awaitRoom, output: output, exited: make(chan struct{})}
-	command.Stdout, command.Stderr, command.WaitDelay = stdout, &p.stderr, lastOutputTimeout
+	p.command.Stdout, p.command.Stderr, p.command.WaitDelay = stdout, &p.stderr, lastOutputTimeout
 
-	stdin, err := command.StdinPipe()
+	stdin, err := p.command.StdinPipe()
 	if err == nil {
-		err = command.Start()
+		err = p.command.Start()
 	}
 	if err != nil {
-		return nil, errors.Join(err, output.Close())
+		return errors.Join(err, output.Close())
 	}
-	p.input = newInput(stdin)
-	return p, nil
+	p.input, p.output, p.exited = newInput(stdin), output, make(chan struct{})
+	return nil
 }
 
 func (p *Process) wait(forget func()) {
@@ -79,58 +73,14 @@ func (p *Process) wait(forget func()) {
 }
 
 // Mark returns the process's value of MarkVariable.
-func (p *Process) Mark() string { return p.family.Mark }
-
-// Lines yields the agent's output, and ends once the agent has exited. It must
-// be called once, and run to its end.
-func (p *Process) Lines() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		defer p.output.Close()
-		lines := bufio.NewReaderSize(outputReader{p}, 64<<10)
-		for more := true; more; {
-			p.backlog.during(p.awaitRoom)
-			line, err := readLine(lines, maxLineBytes)
-			if errors.Is(err, errLongLine) {
-				p.overlong.Store(true)
-				p.Kill()
-			}
-			p.backlog.during(func() { more = err == nil && yield(line) })
-		}
-		select {
-		case <-p.exited:
-		case <-time.After(termTimeout):
-			p.Kill() // It lives, but can say nothing more.
-		}
-		p.calls.fail(p.ExitError())
-	}
-}
-
-func readLine(from *bufio.Reader, limit int) ([]byte, error) {
-	var pieces [][]byte // Joined once, since appending would copy a long line many times.
-	for length := 0; ; {
-		piece, err := from.ReadSlice('\n')
-		if length += len(piece); length > limit {
-			return nil, errLongLine
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return slices.Concat(append(pieces, piece)...), err
-		}
-		pieces = append(pieces, slices.Clone(piece))
-	}
-}
-
-type outputReader struct{ *Process }
-
-func (r outputReader) Read(buffer []byte) (int, error) {
-	if r.Exited() {
-		_ = r.output.SetReadDeadline(time.Now().Add(lastOutputTimeout))
-	}
-	return r.output.Read(buffer)
-}
+func (p *Process) Mark() string { return p.family.mark }
 
 // Send writes a message as a line of JSON. It does not block, even if the agent
 // hangs, and a message to a dead agent is dropped.
-func (p *Process) Send(message any) { p.input.send(message) }
+func (p *Process) Send(message any) {
+	p.input.send(message)
+	p.noteActivity()
+}
 
 // Dismiss closes the agent's input, which tells it to finish and exit.
 func (p *Process) Dismiss() {
@@ -149,7 +99,7 @@ func (p *Process) Kill() {
 // KillCommands ends those of the agent's descendants that inherited all of some
 // variables, each given as NAME=value. That reaches what left its process group.
 func (p *Process) KillCommands(variable string, more ...string) {
-	p.family.kill(nil, append(more, variable)...)
+	p.family.kill(append(more, variable)...)
 }
 
 // Exited reports whether the agent is gone.
@@ -165,22 +115,13 @@ func (p *Process) Exited() bool {
 // ExitError waits for the agent to exit and describes that as a run's failure.
 func (p *Process) ExitError() error {
 	<-p.exited
+	title := p.program.Title
 	if p.overlong.Load() {
-		return fault.RunFailed.Because("AGENT_EXITED", "%s was stopped, since it wrote a line of more than %d MiB.", p.title, maxLineBytes>>20)
+		return fault.RunFailed.Because("AGENT_EXITED", "%s was stopped, since it wrote a line of more than %d MiB.", title, maxLineBytes>>20)
 	}
-	lastWords := strings.ToValidUTF8(strings.TrimSpace(string(p.stderr)), "")
+	lastWords := p.stderr.String()
 	if lastWords != "" {
 		lastWords = " Its last output was: " + lastWords
 	}
-	return fault.RunFailed.Because("AGENT_EXITED", "%s exited unexpectedly (%s).%s", p.title, p.command.ProcessState, lastWords)
-}
-
-// A tail keeps the end of an agent's standard error. That may quote a prompt, so
-// it goes to the timeline and never to the log.
-type tail []byte
-
-func (t *tail) Write(more []byte) (int, error) {
-	all := append(*t, more...)
-	*t = all[max(0, len(all)-stderrTailBytes):]
-	return len(more), nil
+	return fault.RunFailed.Because("AGENT_EXITED", "%s exited unexpectedly (%s).%s", title, p.command.ProcessState, lastWords)
 }

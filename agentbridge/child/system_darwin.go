@@ -8,6 +8,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// The kernel leaves out the environment of a restricted program, which all of the
+// system's own are, /bin/zsh among them.
+var thisSystem = system{environment: environment, hidesEnvironments: true}
+
 // BootID changes when the computer restarts.
 func BootID() string {
 	id, _ := unix.Sysctl("kern.bootsessionuuid")
@@ -19,21 +23,28 @@ func processAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true}
 }
 
-func processIDs() (pids []int) {
-	processes, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
-	for _, p := range processes {
-		pids = append(pids, int(p.Proc.P_pid))
+func processTable() (table []liveProcess) {
+	entries, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
+	for i := range entries {
+		if p, alive := fromKernel(&entries[i]); alive {
+			table = append(table, p)
+		}
 	}
-	return pids
+	return table
 }
 
 func lookUp(pid int) (liveProcess, bool) {
-	const zombie = 5
-	p, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
-	if err != nil || p.Proc.P_stat == zombie {
+	entry, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
+	if err != nil {
 		return liveProcess{}, false
 	}
-	return liveProcess{identity{pid, p.Proc.P_starttime.Nano()}, int(p.Eproc.Ppid)}, true
+	return fromKernel(entry)
+}
+
+func fromKernel(entry *unix.KinfoProc) (p liveProcess, alive bool) {
+	const zombie = 5
+	id := identity{PID: int(entry.Proc.P_pid), Started: entry.Proc.P_starttime.Nano()}
+	return liveProcess{identity: id, parent: int(entry.Eproc.Ppid), group: int(entry.Eproc.Pgid)}, entry.Proc.P_stat != zombie
 }
 
 // environment includes the arguments, which share one block with it here.

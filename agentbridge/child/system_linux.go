@@ -9,6 +9,8 @@ import (
 	"syscall"
 )
 
+var thisSystem = system{environment: environment}
+
 // BootID changes when the computer restarts.
 func BootID() string {
 	id, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
@@ -20,19 +22,23 @@ func processAttributes() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
 }
 
-func processIDs() (pids []int) {
+func processTable() (table []liveProcess) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			pids = append(pids, pid)
+		pid, err := strconv.Atoi(entry.Name())
+		if err != nil {
+			continue
+		}
+		if p, alive := lookUp(pid); alive {
+			table = append(table, p)
 		}
 	}
-	return pids
+	return table
 }
 
 func lookUp(pid int) (liveProcess, bool) {
 	// These count from the field after the name, which may itself hold ") ".
-	const state, parent, started = 0, 1, 19
+	const state, parent, group, started = 0, 1, 2, 19
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= started || fields[state] == "Z" {
@@ -40,6 +46,7 @@ func lookUp(pid int) (liveProcess, bool) {
 	}
 	p := liveProcess{identity: identity{PID: pid}}
 	p.parent, _ = strconv.Atoi(fields[parent])
+	p.group, _ = strconv.Atoi(fields[group])
 	p.Started, _ = strconv.ParseInt(fields[started], 10, 64)
 	return p, true
 }

@@ -1,0 +1,72 @@
+package child
+
+import (
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+)
+
+// records is a folder with a file for each living agent, named for its mark.
+type records string
+
+// A record is what it takes to find a family after a crash.
+type record struct {
+	BootID  string
+	Agent   identity
+	Members []identity
+}
+
+// save needs no flush: what a power cut loses, it also ends.
+func (r records) save(f *family) error {
+	encoded, err := json.Marshal(record{BootID: BootID(), Agent: f.agent, Members: f.knownMembers()})
+	if err != nil {
+		return err
+	}
+	// Not in place, where a crash or a full disk would cost the previous one.
+	draft := r.path(f.mark + ".new")
+	if err := os.WriteFile(draft, encoded, 0o600); err != nil {
+		_ = os.Remove(draft)
+		return err
+	}
+	return os.Rename(draft, r.path(f.mark))
+}
+
+func (r records) load(s system, mark string) *family {
+	f := newFamily(s, mark)
+	var saved record
+	encoded, _ := os.ReadFile(r.path(mark)) // The mark alone will do.
+	if json.Unmarshal(encoded, &saved) == nil && saved.BootID == BootID() {
+		f.agent = saved.Agent
+		f.add(append(saved.Members, saved.Agent)...)
+	}
+	return f
+}
+
+func (r records) remove(f *family) { _ = os.Remove(r.path(f.mark)) }
+
+func (r records) path(name string) string { return filepath.Join(string(r), name) }
+
+// reap ends every family that has a record.
+func (r records) reap(s system) error {
+	if err := os.MkdirAll(string(r), 0o700); err != nil {
+		return fmt.Errorf("create the folder for agents' records: %w", err)
+	}
+	entries, err := os.ReadDir(string(r))
+	if err != nil {
+		return fmt.Errorf("list the agents' records: %w", err)
+	}
+	var reaping sync.WaitGroup
+	for _, entry := range entries {
+		reaping.Go(func() {
+			f := r.load(s, entry.Name())
+			f.end()
+			r.remove(f)
+			slog.Info("reaped an agent left by a crash", "pid", f.agent.PID)
+		})
+	}
+	reaping.Wait()
+	return nil
+}
