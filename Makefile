@@ -27,6 +27,8 @@ VITE_STAMP    := $(call stamp,$(VITE))
 GRPCURL_STAMP := $(call stamp,$(GRPCURL))
 LINT_STAMP    := $(call stamp,$(GOLANGCI_LINT))
 WEB_PACKAGES  := web/node_modules/.package-lock.json
+# The oldest Git that is supported, and the one before it. Without micromamba their test is skipped.
+OLD_GITS      := $(if $(shell command -v micromamba),.tools/git-2.31/bin/git .tools/git-2.30/bin/git)
 done = @mkdir -p $(@D) && touch $@
 
 # gRPC's tracing page needs templates, which keep the linker from dropping unused methods.
@@ -75,7 +77,7 @@ run: build
 demo: build $(AGENTS_STAMP)
 	@go run ./test/demo
 
-test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP)
+test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
 	$(RACE_TEST) -parallel 4 $$(go list ./... | grep -v /test/conformance)
 	@if test -n "$(CHROMIUM)$(CI)"; then $(MAKE) --no-print-directory browser-test; \
 		else echo "The web client's tests need chromium on PATH. Install it with your package manager, as in 'apt install chromium'."; fi
@@ -97,7 +99,7 @@ engine-test: build $(AGENTS_STAMP) $(VITE_STAMP) $(WEB_PACKAGES)
 	npm --prefix web run --silent test:engines -- $(ARGS)
 
 # One command for each row of docs/claims.md. TEST is a Go test, or the start of a browser test's title.
-check: $(AGENTS_STAMP) $(GRPCURL_STAMP)
+check: $(AGENTS_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
 	@test -n "$(TEST)" || { echo "Name a test of docs/claims.md, as in 'make check TEST=TestOutputIsHonest'."; exit 2; }
 	@folders=$$(grep -rlE --include='*_test.go' --exclude-dir=node_modules --exclude-dir=.tools '^func ($(TEST))\(' . | sed 's|/[^/]*$$||' | sort -u); \
 		if test -n "$$folders"; then CI=1 go test -tags=grpcnotrace,heavy -count=1 -timeout 30m -v -run '^($(TEST))$$' $$folders; \
@@ -134,7 +136,7 @@ generate: $(BUF_STAMP)
 	$(BUF) generate
 	go generate ./api
 
-tools: $(AGENTS_STAMP) $(SDK_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP)
+tools: $(AGENTS_STAMP) $(SDK_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP) $(OLD_GITS)
 
 $(WEB_PACKAGES): web/package-lock.json
 	cd web && npm ci
@@ -147,6 +149,9 @@ $(AGENTS_STAMP):
 $(SDK_STAMP):
 	mkdir -p .tools/agentsdk && $(NPM) --omit=optional --omit=peer --prefix .tools/agentsdk $(AGENT_SDK)
 	$(done)
+
+.tools/git-%/bin/git:
+	micromamba create --yes --quiet --prefix "$(CURDIR)/.tools/git-$*" --channel conda-forge git=$*
 
 $(BUF_STAMP):
 	mkdir -p .tools/buf && $(NPM) --prefix .tools/buf $(BUF_PACKAGE)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -42,10 +43,14 @@ func (p Program) Launch(seat *pb.Seat, args ...string) (*pb.Launch, error) {
 	if err != nil {
 		return nil, err
 	}
-	launch := &pb.Launch{
-		Words:     slices.Concat(seat.GetWorkspace().GetWrapper(), []string{path}, args),
-		Directory: seat.GetWorkspace().GetDirectory(),
-		Variables: []string{pathFor(path)},
+	workspace := seat.GetWorkspace()
+	launch := &pb.Launch{Words: slices.Concat([]string{path}, args), Directory: api.WorkingDirectory(workspace), Variables: []string{pathFor(path)}}
+	if wrapper := workspace.GetWrapper(); len(wrapper) > 0 {
+		// A wrapper runs at the top of the worktree, wherever the agent is to work.
+		if workspace.GetSubfolder() != "" {
+			launch.Words = slices.Concat([]string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, launch.GetDirectory()}, launch.GetWords())
+		}
+		launch.Words, launch.Directory = slices.Concat(wrapper, launch.GetWords()), workspace.GetDirectory()
 	}
 	if profile := seat.GetProfileDirectory(); profile != "" {
 		launch.Variables = append(launch.Variables, p.ProfileVariable+"="+profile)
