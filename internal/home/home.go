@@ -2,6 +2,7 @@
 package home
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/adrg/xdg"
+	"golang.org/x/sys/unix"
 
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -73,10 +75,14 @@ func (d Dir) sockets() string {
 
 // Create makes the folders, for this user alone.
 func (d Dir) Create() error {
-	if err := os.MkdirAll(string(d), 0o700); err != nil {
-		return fmt.Errorf("create the data folder: %w", err)
+	if err := d.create(); err != nil {
+		return cmp.Or(d.blameSandbox(err), err)
 	}
-	for _, folder := range append(d.Private(), d.Attachments(), filepath.Dir(d.Log())) {
+	return nil
+}
+
+func (d Dir) create() error {
+	for _, folder := range append(d.Private(), d.Attachments(), d.Profiles(), filepath.Dir(d.Log())) {
 		if err := os.MkdirAll(folder, 0o700); err != nil {
 			return fmt.Errorf("create the data folder: %w", err)
 		}
@@ -84,15 +90,19 @@ func (d Dir) Create() error {
 			return err
 		}
 		if err := os.Chmod(folder, 0o700); err != nil {
-			return err
+			return fmt.Errorf("make the data folder private: %w", err)
 		}
 	}
 	return nil
 }
 
 // CheckSockets refuses a socket folder that another user has prepared, which is
-// possible under /tmp.
+// possible under /tmp. It also says if a sandbox is in the way, where the mesh would
+// seem not to be running.
 func (d Dir) CheckSockets() error {
+	if err := d.blameSandbox(unix.Access(d.Data(""), unix.R_OK|unix.W_OK)); err != nil {
+		return err
+	}
 	if err := checkOwner(d.sockets()); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
