@@ -18,7 +18,7 @@ const noticeTimeout = time.Second
 // describeMesh returns the local mesh's status without its services. It waits for one
 // that is starting, but not for one that has gone.
 func (a *app) describeMesh(ctx context.Context) (*pb.GetStatusResponse, error) {
-	conn, err := rpc.Dial(a.dir.Socket(supervisor.Name))
+	conn, err := rpc.DialProcess(a.dir, supervisor.Name)
 	if err != nil {
 		return nil, err
 	}

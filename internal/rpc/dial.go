@@ -26,12 +26,24 @@ const (
 	retryDelay = 20 * time.Millisecond
 )
 
-// Dial returns a connection to one socket. It connects on first use.
-func Dial(socket string) (*grpc.ClientConn, error) {
-	// A path may hold characters that mean something in a gRPC target.
-	return grpc.NewClient("passthrough:///localhost",
+// Dial returns a connection to one socket, for calls that need no token, such as a
+// health check. It connects on first use.
+func Dial(socket string) (*grpc.ClientConn, error) { return dial(socket, func() {}) }
+
+// DialProcess returns a connection to one process of a mesh, which sends the token.
+func DialProcess(dir home.Dir, process string) (*grpc.ClientConn, error) {
+	token := &bearer{dir: dir}
+	return dial(dir.Socket(process), token.load, grpc.WithPerRPCCredentials(token))
+}
+
+func dial(socket string, connected func(), options ...grpc.DialOption) (*grpc.ClientConn, error) {
+	options = append(options,
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) {
-			return new(net.Dialer).DialContext(ctx, "unix", socket)
+			conn, err := new(net.Dialer).DialContext(ctx, "unix", socket)
+			if err == nil {
+				connected()
+			}
+			return conn, err
 		}),
 		grpc.WithTransportCredentials(insecure.NewCredentials()),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes)),
@@ -40,6 +52,8 @@ func Dial(socket string) (*grpc.ClientConn, error) {
 			MinConnectTimeout: patience / 2,
 		}),
 	)
+	// A path may hold characters that mean something in a gRPC target.
+	return grpc.NewClient("passthrough:///localhost", options...)
 }
 
 // Mesh is a connection to all processes at once: each call goes to the one that
@@ -104,7 +118,7 @@ func (m *Mesh) route(path string) (*api.Method, *grpc.ClientConn, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.conns[method.Process] == nil {
-		conn, err := Dial(m.dir.Socket(method.Process))
+		conn, err := DialProcess(m.dir, method.Process)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -18,6 +18,7 @@ import (
 	"github.com/homebase/homebase/api"
 	"github.com/homebase/homebase/internal/bounds"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 )
 
@@ -28,13 +29,22 @@ const lastCallsTimeout = 200 * time.Millisecond
 // maxProblems keeps the refusal of a long list short.
 const maxProblems = 10
 
-// NewServer returns a server with health and reflection.
+// NewServer is NewMeshServer for the user's data folder.
 func NewServer() *grpc.Server {
+	dir, _ := home.Locate() // The command line has already located it.
+	return NewMeshServer(dir)
+}
+
+// NewMeshServer returns a server for a process of a data folder's mesh, with health and
+// reflection.
+func NewMeshServer(dir home.Dir) *grpc.Server {
+	auth := authenticator{dir}
 	server := grpc.NewServer(
+		grpc.Creds(newPeerCredentials()),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.ForceServerCodecV2(lendingCodec{encoding.GetCodecV2("proto")}),
-		grpc.ChainUnaryInterceptor(lend, serveUnary),
-		grpc.StreamInterceptor(serveStream),
+		grpc.ChainUnaryInterceptor(auth.unary, lend, serveUnary),
+		grpc.ChainStreamInterceptor(auth.stream, serveStream),
 	)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	reflection.Register(server)
