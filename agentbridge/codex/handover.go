@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -34,7 +35,7 @@ func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID
 		sandbox = "default_permissions=" + strconv.Quote(own.Profile)
 	}
 	// Its background server would keep the thread's lock after the terminal has closed.
-	return program.Launch(seat, "resume", "--no-daemon", "--config", sandbox, "--cd", seat.GetWorkspace().GetDirectory(), threadID)
+	return program.Launch(seat, "resume", "--no-daemon", "--config", sandbox, "--cd", api.WorkingDirectory(seat.GetWorkspace()), threadID)
 }
 
 // takeOver has every other server let go of a thread. One has it if the project's
@@ -59,7 +60,8 @@ func (s *server) has(threadID string) bool {
 
 // unload returns once the server has given up its lock on an idle thread.
 func (s *server) unload(ctx context.Context, threadID string) error {
-	closed := s.unloaded.Next(threadID)
+	closed, stop := s.unloaded.Await(threadID)
+	defer stop()
 	s.mu.Lock()
 	th := s.threads[threadID]
 	busy := th != nil && th.busy()

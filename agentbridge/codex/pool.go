@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -67,7 +68,7 @@ func (p *pool) acquire(seat *pb.Seat) (*member, error) {
 		// then apply to every thread.
 		seat = &pb.Seat{ProfileDirectory: seat.GetProfileDirectory()}
 	}
-	key := fmt.Sprintf("%q %q %q", seat.GetProfileDirectory(), seat.GetWorkspace().GetDirectory(), seat.GetWorkspace().GetWrapper())
+	key := fmt.Sprintf("%q %q %q", seat.GetProfileDirectory(), api.WorkingDirectory(seat.GetWorkspace()), seat.GetWorkspace().GetWrapper())
 
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -37,7 +38,7 @@ type config struct {
 func (s *server) readConfig(ctx context.Context, workspace *pb.Workspace) (config, error) {
 	params := object{}
 	if loadsProject(workspace) {
-		params["cwd"] = workspace.GetDirectory()
+		params["cwd"] = api.WorkingDirectory(workspace)
 	}
 	var reply struct{ Config config }
 	err := s.call(ctx, "config/read", params, &reply)
@@ -61,15 +62,20 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 	if loadsProject(workspace) {
 		trust["trust_level"] = "trusted"
 	}
+	// Codex prefers a folder's own entry to its repository's.
+	projects := object{workspace.GetMainDirectory(): trust}
+	for _, folder := range api.Subfolders(workspace) {
+		projects[filepath.Join(workspace.GetDirectory(), folder)] = trust
+	}
 	overrides := object{
-		"projects": object{workspace.GetDirectory(): trust, workspace.GetMainDirectory(): trust},
+		"projects": projects,
 		// The user's policy may keep commands from inheriting it.
 		"shell_environment_policy.set." + child.MarkVariable: mark,
 		// Codex keeps its lock on a thread until it unloads it. With no delay at all, a
 		// resume with new settings would meet a thread that is closing.
 		"thread_unload_delay_secs": 1,
 	}
-	settings := object{"cwd": workspace.GetDirectory(), "config": overrides, "approvalsReviewer": "user"}
+	settings := object{"cwd": api.WorkingDirectory(workspace), "config": overrides, "approvalsReviewer": "user"}
 
 	sandbox, profile, asks := workspaceWrite, "", false
 	switch spec.GetPermissionMode() {
@@ -103,7 +109,12 @@ func threadSettings(spec *pb.Turn, own config, private []string, mark string) ob
 	case profile != "":
 		settings["permissions"], overrides["permissions.homebase"] = "homebase", hiding(private, profile, object{})
 	case sandbox == workspaceWrite && (networked || exposed):
-		permissions := hiding(private, ":workspace", own.workspaceAccess())
+		access := own.workspaceAccess()
+		if asks && workspace.GetSubfolder() != "" {
+			// Each command is approved, and a build in a subfolder often writes above it.
+			access[workspace.GetDirectory()] = "write"
+		}
+		permissions := hiding(private, ":workspace", access)
 		permissions["network"] = object{"enabled": networked}
 		settings["permissions"], overrides["permissions.homebase"] = "homebase", permissions
 	default:

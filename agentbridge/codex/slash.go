@@ -50,7 +50,7 @@ func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) ([]*pb.SlashComma
 // skills leaves out those of a blocked project, and those that a command hides.
 func (s *server) skills(ctx context.Context, workspace *pb.Workspace) (skills []skill, err error) {
 	var listed struct{ Data []struct{ Skills []skill } }
-	err = s.call(ctx, "skills/list", object{"cwds": []string{workspace.GetDirectory()}, "forceReload": true}, &listed)
+	err = s.call(ctx, "skills/list", object{"cwds": []string{api.WorkingDirectory(workspace)}, "forceReload": true}, &listed)
 	for _, folder := range listed.Data {
 		skills = append(skills, folder.Skills...)
 	}

@@ -101,7 +101,8 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 	params := maps.Clone(settings)
 	params["threadId"], params["excludeTurns"] = th.id, true
 	var resumed openedThread
-	closed := s.unloaded.Next(th.id)
+	closed, stop := s.unloaded.Await(th.id)
+	defer stop()
 	err := s.call(ctx, "thread/resume", params, &resumed)
 	if err != nil && strings.Contains(err.Error(), "is closing") {
 		if err = s.awaitUnloaded(ctx, closed); err == nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"net/http"
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -82,10 +83,14 @@ func (e *turnError) failure(resetsAt int64) error {
 		status = cmp.Or(detail.HTTPStatusCode, status)
 	}
 	switch {
-	case word == "unauthorized", status == 401:
+	case word == "unauthorized", status == http.StatusUnauthorized:
 		return errSignedOut
-	case strings.HasSuffix(word, "LimitExceeded"), status == 429:
+	case word == "usageLimitExceeded":
 		return &agent.UsageLimitError{Message: e.Message, ResetsAt: resetsAt}
+	case word == "rateLimitExceeded", status == http.StatusTooManyRequests:
+		return agent.RateLimited(e.Message)
+	case strings.HasSuffix(word, "LimitExceeded"): // A limit on spending, which the plan's reset does not lift.
+		return &agent.UsageLimitError{Message: e.Message}
 	default:
 		return agent.ModelError(e.Message)
 	}
