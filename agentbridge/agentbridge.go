@@ -47,7 +47,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	runs := newRunner(events, pb.NewArtifactServiceClient(mesh), adapters)
 
 	server := rpc.NewServer()
-	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs})
+	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs, tools: catalogue})
 	pb.RegisterHistoryServiceServer(server, history{byAgent[agent.History]{
 		pb.Agent_AGENT_CODEX:  codexAdapter,
 		pb.Agent_AGENT_CLAUDE: claude.NewHistory(),

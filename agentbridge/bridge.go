@@ -10,6 +10,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/journal"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -22,6 +23,7 @@ type bridge struct {
 	adapters adapters
 	events   *journal.Journal
 	runs     *runner
+	tools    *tools.Catalogue
 }
 
 // Attach sends a batch only when the one before is stored. Whatever happens in
@@ -67,6 +69,7 @@ func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentReque
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
 	status := &pb.AgentStatus{Agent: request.GetSeat().GetAgent(), Capabilities: adapter.Capabilities()}
+	status.PreferEnvironment = request.GetSeat().GetPreferEnvironment()
 	if err := adapter.Inspect(ctx, request.GetSeat(), status); err != nil {
 		status.Problem = fault.From(err).Message
 	}
@@ -128,12 +131,22 @@ func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.S
 	return new(pb.StopRunResponse), b.runs.stop(ctx, request.GetSessionId(), request.GetRunId())
 }
 
+func (b *bridge) SetMode(ctx context.Context, request *pb.SetModeRequest) (*pb.SetModeResponse, error) {
+	adapter, err := b.adapters.of(&pb.Seat{Agent: request.GetAgent()})
+	if err != nil {
+		return nil, err
+	}
+	// A caller that dies must not leave the work half ended.
+	return new(pb.SetModeResponse), b.runs.setMode(context.WithoutCancel(ctx), adapter, request)
+}
+
 func (b *bridge) EndSession(ctx context.Context, request *pb.EndSessionRequest) (*pb.EndSessionResponse, error) {
 	defer b.events.Lift()()
 	if request.GetDeleted() {
 		if err := b.runs.endSession(ctx, request.GetSessionId()); err != nil {
 			return nil, err
 		}
+		b.tools.Forget(request.GetSessionId())
 	}
 	for _, adapter := range b.adapters {
 		adapter.EndSession(ctx, request.GetSessionId())
@@ -142,8 +155,7 @@ func (b *bridge) EndSession(ctx context.Context, request *pb.EndSessionRequest) 
 }
 
 func (b *bridge) Answer(_ context.Context, request *pb.AnswerRequest) (*pb.AnswerResponse, error) {
-	b.runs.answer(request)
-	return new(pb.AnswerResponse), nil
+	return &pb.AnswerResponse{First: b.runs.answer(request)}, nil
 }
 
 func (b *bridge) FindMessage(ctx context.Context, request *pb.FindMessageRequest) (*pb.FindMessageResponse, error) {

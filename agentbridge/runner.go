@@ -1,8 +1,8 @@
 package agentbridge
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"log/slog"
 	"sync"
 	"time"
@@ -40,11 +40,13 @@ type runner struct {
 	running   sync.WaitGroup
 	awake     awake.Guard
 
-	mu      sync.Mutex
-	runs    map[string]*activeRun
-	past    pastRuns
-	deleted map[string]bool // sessions
-	closed  bool
+	mu   sync.Mutex
+	runs map[string]*activeRun
+	// earlyModes are for runs whose start a change of mode has overtaken.
+	earlyModes      map[string]pb.PermissionMode
+	past            pastIDs
+	deletedSessions pastIDs
+	closed          bool
 }
 
 type activeRun struct {
@@ -55,7 +57,7 @@ type activeRun struct {
 }
 
 func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adapters adapters) *runner {
-	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, past: pastRuns{ids: map[string]bool{}}, deleted: map[string]bool{}}
+	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, earlyModes: map[string]pb.PermissionMode{}}
 }
 
 // Artifacts implements agent.Host.
@@ -66,10 +68,12 @@ func (r *runner) Artifacts() pb.ArtifactServiceClient { return r.artifacts }
 func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.knows(turn.GetRunId()) || r.closed || r.deleted[turn.GetSessionId()] {
+	if r.knows(turn.GetRunId()) || r.closed || r.deletedSessions.ids[turn.GetSessionId()] {
 		return
 	}
+	turn.PermissionMode = cmp.Or(r.earlyModes[turn.GetRunId()], turn.GetPermissionMode())
 	run := agent.NewRun(r, turn.GetSessionId(), turn.GetRunId())
+	run.SetMode(turn.GetPermissionMode())
 	r.launch(ctx, run, func(ctx context.Context) *pb.RunEnded {
 		ended := &pb.RunEnded{End: runEnd(ctx, deliver(ctx, adapter, turn, run)), Delivery: pb.Delivery_DELIVERY_FOUND}
 		if progress := run.Progress(); !progress.Delivered {
@@ -142,6 +146,7 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 	ctx, stop := context.WithCancelCause(context.WithoutCancel(ctx))
 	active := &activeRun{run, stop, make(chan struct{}), map[string]bool{}}
 	r.runs[run.ID()] = active
+	delete(r.earlyModes, run.ID())
 	r.running.Go(func() {
 		defer stop(nil)
 		defer r.awake.Hold()()
@@ -154,6 +159,7 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 		if !leftToNextEpoch(ctx, ended.GetDelivery()) {
 			run.Emit(&pb.Event{Kind: &pb.Event_RunEnded{RunEnded: ended}})
 		}
+		run.Close()
 		slog.InfoContext(ctx, "run ended", "run", run.ID(), "outcome", ended.GetEnd().GetOutcome().String(), "reason", ended.GetEnd().GetReason())
 
 		r.mu.Lock()
@@ -172,20 +178,22 @@ func awaitOutputs(ctx context.Context, run *agent.Run) {
 }
 
 // endSession stops a session's runs, and lets it start no more.
-func (r *runner) endSession(ctx context.Context, sessionID string) (err error) {
-	var open []string
+func (r *runner) endSession(ctx context.Context, sessionID string) error {
 	r.mu.Lock()
-	r.deleted[sessionID] = true
-	for id, active := range r.runs {
+	r.deletedSessions.add(sessionID, r.Journal)
+	open := r.runsOf(sessionID)
+	r.mu.Unlock()
+	return r.stopAll(ctx, errStopped, open...)
+}
+
+// runsOf needs r.mu held.
+func (r *runner) runsOf(sessionID string) (open []*activeRun) {
+	for _, active := range r.runs {
 		if active.SessionID() == sessionID {
-			open = append(open, id)
+			open = append(open, active)
 		}
 	}
-	r.mu.Unlock()
-	for _, id := range open {
-		err = errors.Join(err, r.stop(ctx, sessionID, id))
-	}
-	return err
+	return open
 }
 
 func (r *runner) stop(ctx context.Context, sessionID, runID string) error {
@@ -203,13 +211,25 @@ func (r *runner) stop(ctx context.Context, sessionID, runID string) error {
 		return nil
 	}
 
-	restore := r.Lift()
-	go func() {
-		<-active.ended
-		restore()
-	}()
-	active.stop(errStopped)
-	return wait.For(ctx, active.ended)
+	return r.stopAll(ctx, errStopped, active)
+}
+
+// stopAll returns when the runs have ended.
+func (r *runner) stopAll(ctx context.Context, cause error, runs ...*activeRun) error {
+	for _, active := range runs {
+		restore := r.Lift()
+		go func() {
+			<-active.ended
+			restore()
+		}()
+		active.stop(cause)
+	}
+	for _, active := range runs {
+		if err := wait.For(ctx, active.ended); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // close ends every run. It does not wait for the agents to agree.

@@ -48,6 +48,13 @@ type Adapter interface {
 	Release(ctx context.Context, sessionID string, seat *pb.Seat, threadID string) (*pb.Launch, error)
 }
 
+// A ModeSwitcher is an Adapter with CAPABILITY_SWITCH_MODE. It reads a run's mode with
+// Run.Mode, after the point from which SwitchMode would find the run.
+type ModeSwitcher interface {
+	// SwitchMode returns once all of a session's work goes on under a mode.
+	SwitchMode(ctx context.Context, sessionID string, mode pb.PermissionMode) error
+}
+
 // Prepare runs the steps before a message is sent, and gives up on an agent that
 // hangs in them. Once the message is sent, only the user can tell slow from hung.
 func Prepare(ctx context.Context, title string, steps func(context.Context) error) error {

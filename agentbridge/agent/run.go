@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
@@ -34,6 +35,8 @@ type Run struct {
 	root          *Run
 	finishing     sync.Map // *Output
 	steers        chan *pb.Turn
+	order         order
+	mode          atomic.Int32
 
 	mu           sync.Mutex
 	progress     Progress
@@ -72,10 +75,18 @@ func (r *Run) Progress() Progress {
 	return r.progress
 }
 
-// Emit adds an event of this run to the stream.
+// Mode returns the permission mode that the user last chose for the run. It is
+// unspecified for one that the agent began, until the user chooses.
+func (r *Run) Mode() pb.PermissionMode { return pb.PermissionMode(r.mode.Load()) }
+
+// SetMode records a choice. It is for the adapter to put it in force.
+func (r *Run) SetMode(mode pb.PermissionMode) { r.mode.Store(int32(mode)) }
+
+// Emit adds an event of this run to the stream. It returns the event's number, or 0 if
+// the event waits for an earlier run's end.
 func (r *Run) Emit(event *pb.Event) int64 {
 	event.SessionId, event.RunId, event.ThreadId = r.sessionID, r.id, r.threadID
-	return r.host.Append(event)
+	return r.root.send(event)
 }
 
 // Bind names the conversation that the turn's message is about to be sent to. If
@@ -120,6 +131,12 @@ func (r *Run) Cleared() {
 	r.Emit(&pb.Event{Kind: &pb.Event_Cleared{Cleared: new(pb.Cleared)}})
 }
 
+// HistoryUnsaved reports that the agent could not save its history, at some point from
+// this run on.
+func (r *Run) HistoryUnsaved() {
+	r.Emit(&pb.Event{Kind: &pb.Event_HistoryUnsaved{HistoryUnsaved: new(pb.HistoryUnsaved)}})
+}
+
 // Reverted reports that a message has left the history, with all that followed it.
 func (r *Run) Reverted(messageID string) {
 	r.Emit(&pb.Event{Kind: &pb.Event_RevertedTo{RevertedTo: messageID}})
@@ -130,6 +147,7 @@ func (r *Run) Reverted(messageID string) {
 func (r *Run) Follow(wait func(context.Context) error) *Run {
 	next := NewRun(r.host, r.sessionID, uuid.NewString())
 	next.progress.Delivered = true
+	next.After(r)
 	r.host.Supervise(next, wait)
 	return next
 }

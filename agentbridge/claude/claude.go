@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
 
@@ -29,7 +30,10 @@ var program = child.Program{
 // Survey finds Claude Code without an adapter.
 func Survey(ctx context.Context) *pb.AgentStatus { return program.Survey(ctx, pb.Agent_AGENT_CLAUDE) }
 
-var errSignedOut = agent.SignedOut(title, "claude")
+var (
+	errSignedOut = agent.SignedOut(title, "claude")
+	errUnsaved   = fault.RunFailed.Because("HISTORY_UNSAVED", "%s could not save the last turn, because its disk is full. Free some space, then send this again.", title)
+)
 
 // An Adapter implements agent.Adapter.
 type Adapter struct {
@@ -37,18 +41,24 @@ type Adapter struct {
 	tools         *tools.Catalogue
 	attachments   string
 	conversations sync.Map // *conversation, by session
+	signIns       sync.Map // signIn, by signInKey
+	// restoreKey is the path of a script that gives commands the key that Claude is not to see.
+	restoreKey string
 }
 
-var _ agent.Adapter = (*Adapter)(nil)
+var (
+	_ agent.Adapter      = (*Adapter)(nil)
+	_ agent.ModeSwitcher = (*Adapter)(nil)
+)
 
 // New returns an adapter that starts its processes with launcher.
 func New(launcher *child.Launcher, catalogue *tools.Catalogue, dir home.Dir) *Adapter {
-	return &Adapter{launcher: launcher, tools: catalogue, attachments: dir.Attachments()}
+	return &Adapter{launcher: launcher, tools: catalogue, attachments: dir.Attachments(), restoreKey: dir.Data("claude-commands.sh")}
 }
 
 // Capabilities implements agent.Adapter.
 func (*Adapter) Capabilities() []pb.Capability {
-	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_STEER}
+	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_STEER, pb.Capability_CAPABILITY_SWITCH_MODE}
 }
 
 // Run implements agent.Adapter.
@@ -70,6 +80,9 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error 
 		if err != nil {
 			return err
 		}
+		if err := c.adoptMode(ctx, run); err != nil {
+			return err
+		}
 		return run.Bind(ctx, spec, c.threadID)
 	})
 	if err != nil {
@@ -87,7 +100,9 @@ func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
 	if found, ok := a.conversations.Load(sessionID); ok {
 		c := found.(*conversation)
 		c.process.Kill()
-		_ = c.awaitClosed(ctx) // Its next turn waits too.
+		if c.awaitClosed(ctx) == nil { // If not, its next turn waits too.
+			a.conversations.CompareAndDelete(sessionID, c)
+		}
 	}
 }
 
@@ -102,7 +117,14 @@ func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
 	if previous, ok := c.reserve(t); ok {
 		return c, c.reconfigure(ctx, previous, t.spec)
 	}
-	return nil, c.awaitClosed(ctx)
+	if err := c.awaitClosed(ctx); err != nil {
+		return nil, err
+	}
+	a.conversations.CompareAndDelete(t.spec.GetSessionId(), c)
+	if _, _, isCommand := api.SlashCommand(t.spec.GetText()); c.unsaved && t.spec.GetRecap() == "" && !isCommand {
+		return nil, errUnsaved // The turn left outbox before the loss was known there.
+	}
+	return nil, nil
 }
 
 func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
@@ -118,7 +140,11 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	if openElsewhere(spec.GetSeat(), threadID) {
 		return nil, agent.InUse(title)
 	}
-	process, err := a.launcher.Start(program, spec.GetSeat(), []string{eagerFlush},
+	seat, err := a.payingSeat(ctx, spec.GetSeat())
+	if err != nil {
+		return nil, err
+	}
+	process, err := a.launcher.Start(program, seat, []string{eagerFlush, tempVariable + "=" + thisSystem.tempFolder()},
 		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
 		return nil, err
@@ -127,19 +153,30 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	c := newConversation(process, t)
 	c.threadID, c.tools = threadID, a.tools
 	a.conversations.Store(spec.GetSessionId(), c)
-	c.folder, err = watchTasks(spec.GetSeat().GetWorkspace().GetDirectory(), threadID, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.attachOnly()
-	})
-	if err != nil {
-		slog.WarnContext(ctx, "cannot watch Claude's command output", "error", err)
-	}
 	go func() {
 		c.read()
-		a.conversations.CompareAndDelete(spec.GetSessionId(), c)
+		if !c.unsaved { // Or the next turn must learn of it.
+			a.conversations.CompareAndDelete(spec.GetSessionId(), c)
+		}
 	}()
 	// Unless told that we stop tasks one by one, an interrupt would end every subagent.
-	_, err = c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}, "perTaskStopAffordance": true})
-	return c, err
+	hello, err := c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}, "perTaskStopAffordance": true})
+	if err != nil {
+		a.signIns.Delete(keyOf(spec.GetSeat())) // It may have been signed out.
+		return c, err
+	}
+	own, err := c.readSettings(ctx)
+	if err != nil {
+		return c, err
+	}
+	if seat != spec.GetSeat() {
+		if err := checkServer(hello.Account, own); err != nil {
+			return c, err
+		}
+	}
+	temp := cmp.Or(own.Effective.Env.TempFolder, thisSystem.tempFolder())
+	if err := c.watchOutput(thisSystem.tasksFolder(temp, api.WorkingDirectory(spec.GetSeat().GetWorkspace()), threadID)); err != nil {
+		slog.WarnContext(ctx, "cannot watch Claude's command output", "error", err)
+	}
+	return c, nil
 }

@@ -24,23 +24,34 @@ func (c *conversation) initialize(ctx context.Context, options object) (hello gr
 		return hello, err
 	}
 	agent.Decode(reply, &hello)
-	if account := hello.Account; account.APIProvider == "firstParty" && account.TokenSource == "none" && account.APIKeySource == "" {
-		return hello, errSignedOut
-	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT {
 		c.ownMode = hello.PermissionMode
 	}
+	c.greeted = true
+	if hello.Account.signedOut() {
+		return hello, errSignedOut
+	}
 	return hello, nil
+}
+
+// readSettings is for each turn, since Claude reloads them while it runs.
+func (c *conversation) readSettings(ctx context.Context) (read settings, err error) {
+	reply, err := c.control(ctx, "get_settings", nil)
+	if err != nil {
+		return read, err
+	}
+	agent.Decode(reply, &read)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.settings = read
+	return read, read.check()
 }
 
 // reconfigure does for a live process what arguments do for a new one.
 func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.Turn) error {
-	c.mu.Lock()
-	mode := cmp.Or(permissionMode(spec.GetPermissionMode()), c.ownMode, "default")
-	c.mu.Unlock()
-	_, err := c.control(ctx, "set_permission_mode", object{"mode": mode})
+	_, err := c.readSettings(ctx)
 	if err == nil && spec.GetModel() != previous.GetModel() {
 		_, err = c.control(ctx, "set_model", object{"model": cmp.Or(spec.GetModel(), "default")})
 	}
@@ -54,7 +65,9 @@ func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.Turn)
 	if err != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
+		mode := c.spec.GetPermissionMode()
 		c.spec = previous
+		c.noteMode(mode)
 	}
 	return err
 }

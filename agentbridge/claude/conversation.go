@@ -2,12 +2,14 @@ package claude
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/tools"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/wait"
 )
@@ -17,6 +19,8 @@ const (
 	// the turn that deals with it.
 	followUpDelay = time.Second
 	exitTimeout   = 10 * time.Second
+
+	unsavedWarning = "couldn't save this session's transcript"
 )
 
 // A conversation is one Claude process.
@@ -27,19 +31,28 @@ type conversation struct {
 	folder   *taskFolder
 	closed   chan struct{} // once the process is gone and its rows are settled
 
+	// switching lets one change of mode happen at a time. It is taken before mu.
+	switching sync.Mutex
+	modeSet   bool // its first turn has put a mode in force
+	allowsAll bool // it has the rules of full mode
+
 	mu sync.Mutex
 	// next has been, or is about to be, sent. current is what Claude works on, and
 	// latest is the last that it did.
 	next, current, latest *turn
-	spec                  *pb.Turn // the settings in force
-	ownMode               string   // what Claude's settings say, if we have seen it
+	spec                  *pb.Turn  // the settings in force
+	ownMode               string    // what Claude's settings say, if we have seen it
+	settings              settings  // as of the latest turn's start
+	limit                 rateLimit // the latest, which Claude reports only when it changes
+	firstRun              *agent.Run
 	calls                 map[string]*call
 	subagents             map[string]*call  // by task, also when they have ended
 	requests              map[string]func() // withdraws, by Claude's request id
 	tasks                 []string          // the ids of those in the background
 	dropped               map[string]bool   // messages
 	hadTasks              bool
-	dismissed             bool
+	greeted, dismissed    bool
+	unsaved               bool // it has lost lines of its transcript
 	retirement            *time.Timer
 }
 
@@ -49,7 +62,7 @@ func newConversation(process *child.Process, first *turn) *conversation {
 		calls: map[string]*call{}, subagents: map[string]*call{}, dropped: map[string]bool{}, requests: map[string]func(){},
 	}
 	if first != nil {
-		c.spec = first.spec
+		c.spec, c.firstRun = first.spec, first.run
 	}
 	return c
 }
@@ -65,7 +78,7 @@ func (c *conversation) read() {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.dismissed = true
+	c.dismissed, c.tasks = true, nil
 	defer c.folder.close() // Before closed, since the session's next process uses it too.
 	for _, withdraw := range c.requests {
 		withdraw()
@@ -73,11 +86,31 @@ func (c *conversation) read() {
 	for _, call := range c.calls {
 		c.endCall(call, agent.Interrupted, commandResult{})
 	}
+	// After a turn that failed, Claude says this only on standard error.
+	c.unsaved = c.unsaved || strings.Contains(c.process.ExitError().Error(), unsavedWarning)
+	if c.unsaved && c.firstRun != nil {
+		c.firstRun.HistoryUnsaved()
+	}
 	for _, t := range []*turn{c.current, c.next} {
 		if t != nil {
 			c.end(t, c.process.ExitError())
 		}
 	}
+}
+
+// watchOutput starts to hold the files that Claude's commands write in a folder.
+func (c *conversation) watchOutput(path string) (err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.dismissed {
+		return nil
+	}
+	c.folder, err = watchTasks(path, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.attachOnly()
+	})
+	return err
 }
 
 func (c *conversation) awaitClosed(ctx context.Context) error {
@@ -89,9 +122,10 @@ func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before, now := c.spec.GetSeat().GetWorkspace(), t.spec.GetSeat().GetWorkspace()
-	distrusted, moved := before.GetTrusted() && !now.GetTrusted(), before.GetDirectory() != now.GetDirectory()
+	distrusted, moved := before.GetTrusted() && !now.GetTrusted(), api.WorkingDirectory(before) != api.WorkingDirectory(now)
+	otherPayer := c.spec.GetSeat().GetPreferEnvironment() != t.spec.GetSeat().GetPreferEnvironment()
 	// It would ignore a message that it has dropped, without a word.
-	if distrusted || moved || c.dropped[t.spec.GetMessageId()] {
+	if distrusted || moved || otherPayer || c.dropped[t.spec.GetMessageId()] {
 		c.dismissed = true
 		go c.process.Kill()
 	}
@@ -99,6 +133,7 @@ func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
 		return nil, false
 	}
 	previous, c.spec, c.next = c.spec, t.spec, t
+	c.noteMode(previous.GetPermissionMode()) // Until adoptMode.
 	return previous, true
 }
 
@@ -114,9 +149,10 @@ func (c *conversation) send(t *turn, message object) {
 func (c *conversation) abandon(t *turn) {
 	c.mu.Lock()
 	c.end(t, nil)
-	unused := c.latest == nil
+	hung := !c.greeted
 	c.mu.Unlock()
-	if unused {
+	// One that answers leaves by itself, which lets it finish renewing its sign-in.
+	if hung {
 		c.process.Kill()
 	}
 }

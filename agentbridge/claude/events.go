@@ -61,7 +61,7 @@ func (c *conversation) handle(raw []byte) {
 				t.delivered()
 			}
 			t.countTokens(l)
-			c.answered(t, t.outcome(l))
+			c.answered(t, t.outcome(l, c.limit))
 		}
 	case "rate_limit_event":
 		c.noteLimits(l.RateLimit)
@@ -82,6 +82,9 @@ func (c *conversation) withdraw(requestID string) {
 func (c *conversation) begin() {
 	if c.current != nil {
 		c.end(c.current, nil)
+	}
+	if c.latest != nil {
+		c.next.run.After(c.latest.run)
 	}
 	c.current, c.latest, c.next = c.next, c.next, nil
 }
@@ -186,6 +189,9 @@ func (c *conversation) system(l *line, raw []byte) {
 			t.run.SetContext(l.Compaction.TokensAfter, 0)
 		}
 		c.notice(agent.Compacted)
+	case "session_writes_lost":
+		// Its other file, of caches and counters, holds nothing of the conversation.
+		c.unsaved = slices.Contains(l.Lost, "transcript")
 	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
 		c.notice(l.Content)
 	default:

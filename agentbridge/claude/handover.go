@@ -26,7 +26,11 @@ func (a *Adapter) Release(ctx context.Context, sessionID string, seat *pb.Seat, 
 	case openElsewhere(seat, threadID):
 		return nil, agent.InUse(title)
 	}
-	return program.Launch(seat, "--resume="+threadID)
+	paying, err := a.payingSeat(ctx, seat)
+	if err != nil {
+		return nil, err
+	}
+	return program.Launch(paying, "--resume="+threadID)
 }
 
 // leave waits for the exit of a process that has no work.

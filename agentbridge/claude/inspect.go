@@ -4,10 +4,14 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
+
+// renewalTimeout outlasts Claude's own wait for a new token.
+const renewalTimeout = time.Minute
 
 // Inspect implements agent.Adapter.
 func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
@@ -18,8 +22,15 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 	if status.SignIn, err = program.Launch(seat, "auth", "login"); err != nil {
 		return err
 	}
+	a.signIns.Delete(keyOf(seat)) // Whoever asks may just have signed in.
+	if seat, err = a.payingSeat(ctx, seat); err != nil {
+		return err
+	}
 	hello, err := a.greet(ctx, seat, "user")
-	status.Version, status.SignedIn = hello.Version, err == nil
+	status.Version, status.SignedIn, status.CredentialVariable = hello.Version, err == nil, credentialVariable()
+	if status.GetSignedIn() {
+		status.Payer = hello.Account.payer()
+	}
 	for _, model := range hello.Models {
 		status.Models = append(status.Models, &pb.Model{Id: model.Value, DisplayName: model.DisplayName, ReasoningEfforts: model.Efforts})
 	}
@@ -34,6 +45,9 @@ func needsTerminal(command string) bool {
 
 // Commands implements agent.Adapter. Claude leaves out those that it would refuse.
 func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) (commands []*pb.SlashCommand, err error) {
+	if seat, err = a.payingSeat(ctx, seat); err != nil {
+		return nil, err
+	}
 	hello, err := a.greet(ctx, seat, settingSources(seat.GetWorkspace()))
 	for _, c := range hello.Commands {
 		if !agent.NamesClear(c.Name) && !strings.HasPrefix(c.Name, "_") {
@@ -55,7 +69,12 @@ func (a *Adapter) greet(ctx context.Context, seat *pb.Seat, sources string) (gre
 	if err != nil {
 		return greeting{}, err
 	}
-	defer process.Kill()
+	// Claude may be renewing its sign-in. Killed then, it would leave its lock behind and
+	// lose the new token, which signs the terminal out too.
+	defer func() {
+		process.Dismiss()
+		time.AfterFunc(renewalTimeout, process.Kill)
+	}()
 	c := newConversation(process, nil)
 	go c.read()
 	return c.initialize(ctx, nil)

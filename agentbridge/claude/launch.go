@@ -48,22 +48,6 @@ func runArguments(spec *pb.Turn, threadID string, resume bool, attachments strin
 	return args
 }
 
-// permissionMode returns "" to leave the choice to Claude's settings.
-func permissionMode(mode pb.PermissionMode) string {
-	switch mode {
-	case pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT:
-		return ""
-	case pb.PermissionMode_PERMISSION_MODE_PLAN:
-		return "plan"
-	case pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS, pb.PermissionMode_PERMISSION_MODE_FULL:
-		// Claude refuses bypassPermissions as root, and cannot switch to it later.
-		// In full mode we say yes to its requests instead.
-		return "acceptEdits"
-	default:
-		return "default"
-	}
-}
-
 // settingSources leaves out only what it must, because the project's
 // instructions go with "project" and the user's MCP servers for it with "local".
 func settingSources(workspace *pb.Workspace) string {
@@ -97,9 +81,16 @@ func sessionSettings(spec *pb.Turn, attachments string) string {
 // read without asking.
 var outsideMention = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\B@("[^"\n]*\.\.|"?[/~]|\S*\.\.)`) })
 
+const recapFormat = `<system-reminder>
+The disk was full, so your history may lack part of this conversation. This is the record of that part:
+%s</system-reminder>`
+
 func userMessage(spec *pb.Turn) (object, error) {
 	text, images := agent.Prompt(spec)
 	var content []object
+	if recap := spec.GetRecap(); recap != "" {
+		content = append(content, object{"type": "text", "text": fmt.Sprintf(recapFormat, recap)})
+	}
 	for _, image := range images {
 		data, err := os.ReadFile(image.GetPath())
 		if err != nil {
@@ -113,7 +104,7 @@ func userMessage(spec *pb.Turn) (object, error) {
 	}
 	// This has Claude take the text as it is. Not always, because it also drops the
 	// reminders that Claude adds to a turn.
-	if command, _, _ := api.SlashCommand(text); agent.NamesClear(command) || outsideMention().MatchString(text) {
+	if command, _, _ := api.SlashCommand(text); agent.NamesClear(command) || outsideMention().MatchString(text) || spec.GetRecap() != "" {
 		message["client_composed"] = true
 	}
 	return message, nil

@@ -72,7 +72,8 @@ func (c *conversation) callTool(requestID string, message mcpMessage, done func(
 	if call := c.calls[toolUseID]; call != nil {
 		call.cancel = cancel
 	}
-	use := tools.Use{Name: message.Params.Name, Input: message.Params.Arguments, Run: c.runOf(toolUseID), Turn: c.spec}
+	rules := c.settings.Effective.Permissions
+	use := tools.Use{Name: message.Params.Name, Input: message.Params.Arguments, Run: c.runOf(toolUseID), Turn: c.spec, Deny: rules.Deny, Ask: rules.Ask}
 	go func() {
 		defer cancel()
 		text, ok := c.tools.Call(ctx, use)

@@ -34,9 +34,7 @@ func (c *conversation) respond(id string, response object) {
 
 func (c *conversation) askPermission(run *agent.Run, id string, asked controlRequest) {
 	request := describeRequest(asked)
-	// Like Claude's own bypass mode, full mode still heeds the user's "ask" rules.
-	forUser := request.GetQuestionnaire() != nil || request.GetPlan() != nil || asked.ReasonType == "rule" || asked.ReasonType == "hook"
-	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL && !forUser {
+	if c.spec.GetPermissionMode() == fullMode && asked.allowedInFullMode() {
 		c.respond(id, object{"behavior": "allow"})
 		return
 	}
@@ -47,7 +45,11 @@ func (c *conversation) askPermission(run *agent.Run, id string, asked controlReq
 		if call := c.calls[asked.ToolUseID]; call != nil {
 			call.denied = !answer.Allowed()
 		}
-		c.respond(id, permission(asked, request, answer))
+		response := permission(asked, request, answer)
+		if request.GetPlan() != nil && answer.Allowed() {
+			response["updatedPermissions"] = []object{{"type": "setMode", "mode": c.leavePlan(), "destination": "session"}}
+		}
+		c.respond(id, response)
 	})
 }
 

@@ -1,16 +1,12 @@
 package claude
 
 import (
-	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
-	"unicode/utf16"
 
 	"github.com/fsnotify/fsnotify"
 )
@@ -44,12 +40,8 @@ type heldFile struct {
 }
 
 // watchTasks calls settled some time after each file appears.
-func watchTasks(directory, threadID string, settled func()) (*taskFolder, error) {
-	base := cmp.Or(os.Getenv("CLAUDE_CODE_TMPDIR"), os.TempDir())
-	t := &taskFolder{
-		path:    filepath.Join(base, fmt.Sprint("claude-", os.Getuid()), projectFolder(directory), threadID, "tasks"),
-		claimed: map[string]bool{},
-	}
+func watchTasks(path string, settled func()) (*taskFolder, error) {
+	t := &taskFolder{path: path, claimed: map[string]bool{}}
 	err := os.MkdirAll(t.path, 0o700)
 	if err == nil {
 		t.watcher, err = fsnotify.NewWatcher()
@@ -70,25 +62,6 @@ func watchTasks(directory, threadID string, settled func()) (*taskFolder, error)
 		}
 	}()
 	return t, t.watcher.Add(t.path)
-}
-
-// projectFolder spells a directory as Claude does in the names of its folders.
-func projectFolder(directory string) string {
-	const longest = 200
-	var name []byte
-	var hash int32
-	for _, unit := range utf16.Encode([]rune(directory)) {
-		hash = hash*31 + int32(unit)
-		if unit >= '0' && unit <= '9' || unit >= 'A' && unit <= 'Z' || unit >= 'a' && unit <= 'z' {
-			name = append(name, byte(unit))
-		} else {
-			name = append(name, '-')
-		}
-	}
-	if len(name) <= longest {
-		return string(name)
-	}
-	return string(name[:longest]) + "-" + strconv.FormatInt(max(int64(hash), -int64(hash)), 36)
 }
 
 func (t *taskFolder) hold(id string) {

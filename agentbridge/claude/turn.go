@@ -30,7 +30,6 @@ type turn struct {
 	terminalOnly bool
 	draft        string // the key of the row that is streaming
 	apiError     string
-	resetsAt     int64
 }
 
 func newTurn(spec *pb.Turn, run *agent.Run) *turn {
@@ -86,7 +85,7 @@ func (t *turn) retry(l *line) {
 }
 
 // outcome reads a result. Its subtype says "success" even after an API error.
-func (t *turn) outcome(l *line) error {
+func (t *turn) outcome(l *line, limit rateLimit) error {
 	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), l.Subtype)
 	switch {
 	case t.terminalOnly:
@@ -99,7 +98,7 @@ func (t *turn) outcome(l *line) error {
 	case t.apiError == "authentication_failed":
 		return errSignedOut
 	case t.apiError == "rate_limit":
-		return rateLimit{Status: "rejected", ResetsAt: t.resetsAt}.failure(message)
+		return limit.failure(message)
 	case t.apiError == "billing_error":
 		return &agent.UsageLimitError{Message: message}
 	default:

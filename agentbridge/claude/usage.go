@@ -36,10 +36,8 @@ func (c *call) countTokens(l *line) {
 }
 
 func (c *conversation) noteLimits(info rateLimit) {
+	c.limit = info
 	if info.Status == "rejected" {
-		if c.current != nil {
-			c.current.resetsAt = info.ResetsAt
-		}
 		if _, listed := info.UnifiedWindows[info.RateLimitType]; !listed && info.RateLimitType != "" {
 			c.noteWindow(info.RateLimitType, limitWindow{1, info.ResetsAt})
 		}

@@ -66,6 +66,7 @@ type line struct {
 	Status              string
 	Summary             string
 	Content             string
+	Lost                []string
 	Tasks               []struct {
 		ID      string `json:"task_id"`
 		Ambient bool
@@ -123,14 +124,22 @@ type toolOutcome struct {
 }
 
 type controlRequest struct {
-	Subtype     string
-	ToolName    string `json:"tool_name"`
-	ToolUseID   string `json:"tool_use_id"`
-	Input       json.RawMessage
-	Message     mcpMessage
-	Reason      string `json:"decision_reason"`
-	ReasonType  string `json:"decision_reason_type"`
-	NoAlways    bool   `json:"suppress_always_allow_rule"`
+	Subtype    string
+	ToolName   string `json:"tool_name"`
+	ToolUseID  string `json:"tool_use_id"`
+	Input      json.RawMessage
+	Message    mcpMessage
+	Reason     string `json:"decision_reason"`
+	ReasonType string `json:"decision_reason_type"`
+	NoAlways   bool   `json:"suppress_always_allow_rule"`
+	// Approvable is set for a safety check that need not be answered by a person.
+	Approvable bool `json:"classifier_approvable"`
+	// Each of these says that a person must answer.
+	AskRule       *struct{} `json:"matched_ask_rule"`
+	NeedsUser     bool      `json:"requires_user_interaction"`
+	DefaultToNo   bool      `json:"default_to_no"`
+	AutoUnchecked bool      `json:"auto_mode_unchecked"`
+
 	Suggestions []struct {
 		Type, Behavior string
 		Rules          []rule
@@ -146,7 +155,7 @@ type rule struct {
 type greeting struct {
 	Version        string `json:"claude_code_version"`
 	PermissionMode string `json:"current_permission_mode"`
-	Account        struct{ TokenSource, APIKeySource, APIProvider string }
+	Account        account
 	Commands       []struct {
 		Name, Description, ArgumentHint string
 		Aliases                         []string
@@ -155,4 +164,26 @@ type greeting struct {
 		Value, DisplayName string
 		Efforts            []string `json:"supportedEffortLevels"`
 	}
+}
+
+// An account says how Claude signs its requests.
+type account struct {
+	TokenSource, APIKeySource, APIProvider string
+	SubscriptionType, Email                string
+}
+
+// settings is the reply to get_settings.
+type settings struct {
+	Effective struct {
+		Permissions struct {
+			Deny, Ask                                 []string
+			DefaultMode, DisableBypassPermissionsMode string
+		}
+		Env struct {
+			BaseURL    string `json:"ANTHROPIC_BASE_URL"`
+			TempFolder string `json:"CLAUDE_CODE_TMPDIR"`
+		}
+	}
+	// Errors names the files that Claude has skipped.
+	Errors []struct{ File, Path, Message string }
 }

@@ -34,6 +34,8 @@ type Use struct {
 	Run   *agent.Run
 	// Turn has the settings in force.
 	Turn *pb.Turn
+	// Deny and Ask are the user's own rules in the agent, as Claude spells them.
+	Deny, Ask []string
 }
 
 // A Catalogue runs tools.
@@ -66,7 +68,7 @@ func Definitions() []Definition {
 			optional("offset", "integer", "The first byte. A negative offset counts from the end."),
 			optional("length", "integer", "In bytes; at most 24576, which is the default.")),
 		define("show_document", "Show the user a file in the project, such as an HTML report, Markdown, an image or a video.", (*Catalogue).showDocument,
-			requiredText("path", "Absolute, or relative to the project."),
+			requiredText("path", "Absolute, or relative to the working directory."),
 			optional("title", "string", "A few words on what it is.")),
 		define("read_web_page", "Read the main content of a web page as Markdown. The user may be asked first.", (*Catalogue).readWebPage,
 			requiredText("url", "An http or https URL."),

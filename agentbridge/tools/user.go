@@ -16,7 +16,12 @@ import (
 type documentInput struct{ Path, Title string }
 
 func (c *Catalogue) showDocument(ctx context.Context, use Use, input documentInput) (string, error) {
-	worktree, path := use.Turn.GetSeat().GetWorkspace().GetDirectory(), filepath.Clean(input.Path)
+	workspace := use.Turn.GetSeat().GetWorkspace()
+	worktree, path := workspace.GetDirectory(), filepath.Clean(input.Path)
+	if !filepath.IsAbs(path) {
+		// The agent names it from its working folder, and a row from the worktree.
+		path = filepath.Join(workspace.GetSubfolder(), path)
+	}
 	if inside, err := filepath.Rel(worktree, path); err == nil && filepath.IsLocal(inside) {
 		path = inside
 	}

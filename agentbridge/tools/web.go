@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -49,6 +50,12 @@ func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, red
 	}
 	// Spelled as Claude does, since it is given the session's rules.
 	rule := "WebFetch(domain:" + strings.ToLower(target.Hostname()) + ")"
+	switch {
+	case coversHost(use.Deny, target.Hostname()):
+		return nil, fault.Denied.New("One of the user's rules denies fetching from %s.", target.Hostname())
+	case coversHost(use.Ask, target.Hostname()):
+		use.Turn, rule = nil, "" // Neither the mode nor an earlier "always" answers for the user.
+	}
 	if err := c.approve(ctx, use, address, reason, rule); err != nil {
 		return nil, err
 	}
@@ -63,6 +70,25 @@ func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, red
 	}
 	request.AllowPrivateAddress = true
 	return c.previews.ReadWebPage(ctx, request)
+}
+
+// coversHost reports whether one of some rules is about fetching from a host.
+func coversHost(rules []string, host string) bool {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	return slices.ContainsFunc(rules, func(rule string) bool {
+		pattern, forDomain := strings.CutPrefix(rule, "WebFetch(domain:")
+		matches, _ := path.Match(strings.ToLower(strings.TrimSuffix(pattern, ")")), host)
+		return forDomain && matches || rule == "WebFetch" || rule == "WebFetch(*)"
+	})
+}
+
+// Forget drops what the user has allowed in a session that is deleted.
+func (c *Catalogue) Forget(sessionID string) {
+	for key := range c.granted.Range {
+		if key.(grant).holder == sessionID {
+			c.granted.Delete(key)
+		}
+	}
 }
 
 // approve asks once in a run, so that a long page can be read in parts. With a rule,

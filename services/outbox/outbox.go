@@ -45,18 +45,20 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	bridge, artifacts := pb.NewBridgeServiceClient(mesh), pb.NewArtifactServiceClient(mesh)
 	trees := worktrees.Worktrees{Store: db, Projects: pb.NewProjectServiceClient(mesh)}
 	importer := &history.Importer{Store: db, History: pb.NewHistoryServiceClient(mesh)}
+	modes := &modes{store: db, bridge: bridge}
 
 	var working sync.WaitGroup
 	defer working.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	working.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Worktrees: trees, Importer: importer}).Run(ctx) })
+	working.Go(func() { modes.applyStored(ctx) })
 	working.Go(func() { trees.TryScan(ctx, startScanTimeout) })
 	working.Go(func() { (&janitor.Janitor{Store: db, Bridge: bridge, Artifacts: artifacts}).Run(ctx) })
 
 	server := rpc.NewServer()
-	pb.RegisterSessionServiceServer(server, sessions{db, bridge, trees})
-	pb.RegisterTerminalServiceServer(server, terminal{sessions{db, bridge, trees}, importer})
+	pb.RegisterSessionServiceServer(server, sessions{db, bridge, trees, modes})
+	pb.RegisterTerminalServiceServer(server, terminal{sessions{db, bridge, trees, modes}, importer})
 	pb.RegisterProfileServiceServer(server, profiles{db, bridge, trees, dir.Profiles()})
 	pb.RegisterOutboxServiceServer(server, queue{db, pb.NewAttachmentServiceClient(mesh)})
 	pb.RegisterTimelineServiceServer(server, timeline{db})

@@ -58,6 +58,10 @@ func (p profiles) configFolder(request *pb.AddProfileRequest) (string, error) {
 	return filepath.Clean(request.GetDirectory()), nil
 }
 
+func (p profiles) UpdateProfile(ctx context.Context, request *pb.UpdateProfileRequest) (*pb.UpdateProfileResponse, error) {
+	return p.store.UpdateProfile(ctx, request)
+}
+
 func (p profiles) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequest) (*pb.RemoveProfileResponse, error) {
 	return p.store.RemoveProfile(ctx, request)
 }

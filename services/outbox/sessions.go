@@ -16,6 +16,7 @@ type sessions struct {
 	store     *store.Store
 	bridge    pb.BridgeServiceClient
 	worktrees worktrees.Worktrees
+	modes     *modes
 }
 
 func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
@@ -70,6 +71,9 @@ func (s sessions) ExportSession(ctx context.Context, request *pb.ExportSessionRe
 }
 
 func (s sessions) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
+	if request.PermissionMode != nil {
+		return s.modes.change(ctx, request)
+	}
 	return s.store.UpdateSession(ctx, request)
 }
 

@@ -65,8 +65,18 @@ func (h *Host) Expect(string, func(*pb.AnswerRequest)) (cancel func() bool) {
 func (h *Host) Artifacts() pb.ArtifactServiceClient { return pb.NewArtifactServiceClient(h) }
 
 // Supervise implements agent.Host.
-func (h *Host) Supervise(_ *agent.Run, work func(context.Context) error) {
-	h.open.Go(func() { _ = work(context.Background()) })
+func (h *Host) Supervise(run *agent.Run, work func(context.Context) error) {
+	h.open.Go(func() {
+		_ = work(context.Background())
+		run.Close()
+	})
+}
+
+// NewRun returns a run that no later one waits for, so that Check sees every event.
+func (h *Host) NewRun(sessionID, id string) *agent.Run {
+	run := agent.NewRun(h, sessionID, id)
+	run.Close()
+	return run
 }
 
 // Check is for when the agent has exited. Nothing may stay open, and every event must

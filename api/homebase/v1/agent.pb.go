@@ -70,7 +70,7 @@ func (Agent) EnumDescriptor() ([]byte, []int) {
 	return file_homebase_v1_agent_proto_rawDescGZIP(), []int{0}
 }
 
-// A Capability is something that a message may ask for and not every agent has.
+// A Capability is something that not every agent can do.
 type Capability int32
 
 const (
@@ -79,6 +79,8 @@ const (
 	Capability_CAPABILITY_STEER           Capability = 2
 	Capability_CAPABILITY_REPLACE_MESSAGE Capability = 3
 	Capability_CAPABILITY_SPEED_MODE      Capability = 4
+	// It takes a new permission mode in the middle of its work.
+	Capability_CAPABILITY_SWITCH_MODE Capability = 5
 )
 
 // Enum value maps for Capability.
@@ -89,6 +91,7 @@ var (
 		2: "CAPABILITY_STEER",
 		3: "CAPABILITY_REPLACE_MESSAGE",
 		4: "CAPABILITY_SPEED_MODE",
+		5: "CAPABILITY_SWITCH_MODE",
 	}
 	Capability_value = map[string]int32{
 		"CAPABILITY_UNSPECIFIED":     0,
@@ -96,6 +99,7 @@ var (
 		"CAPABILITY_STEER":           2,
 		"CAPABILITY_REPLACE_MESSAGE": 3,
 		"CAPABILITY_SPEED_MODE":      4,
+		"CAPABILITY_SWITCH_MODE":     5,
 	}
 )
 
@@ -138,7 +142,7 @@ const (
 	PermissionMode_PERMISSION_MODE_PLAN PermissionMode = 2
 	// Edit the worktree freely.
 	PermissionMode_PERMISSION_MODE_ACCEPT_EDITS PermissionMode = 3
-	// Do anything, with no sandbox.
+	// Do anything, with no sandbox, but for what the user's own rules hold back.
 	PermissionMode_PERMISSION_MODE_FULL PermissionMode = 4
 	// Whatever the agent's own configuration says.
 	PermissionMode_PERMISSION_MODE_AGENT_DEFAULT PermissionMode = 5
@@ -255,8 +259,16 @@ type AgentStatus struct {
 	SignIn *Launch `protobuf:"bytes,9,opt,name=sign_in,json=signIn,proto3" json:"sign_in,omitempty"`
 	// The version that Homebase was tested with.
 	TestedVersion string `protobuf:"bytes,10,opt,name=tested_version,json=testedVersion,proto3" json:"tested_version,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// What pays for its runs, for a person, as in "the Claude Max subscription".
+	// Empty if it is not signed in.
+	Payer string `protobuf:"bytes,11,opt,name=payer,proto3" json:"payer,omitempty"`
+	// The variable in Homebase's environment that holds a key or token which this
+	// agent could use; empty if there is none.
+	CredentialVariable string `protobuf:"bytes,12,opt,name=credential_variable,json=credentialVariable,proto3" json:"credential_variable,omitempty"`
+	// The profile's choice. See Profile.
+	PreferEnvironment bool `protobuf:"varint,13,opt,name=prefer_environment,json=preferEnvironment,proto3" json:"prefer_environment,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *AgentStatus) Reset() {
@@ -357,6 +369,27 @@ func (x *AgentStatus) GetTestedVersion() string {
 		return x.TestedVersion
 	}
 	return ""
+}
+
+func (x *AgentStatus) GetPayer() string {
+	if x != nil {
+		return x.Payer
+	}
+	return ""
+}
+
+func (x *AgentStatus) GetCredentialVariable() string {
+	if x != nil {
+		return x.CredentialVariable
+	}
+	return ""
+}
+
+func (x *AgentStatus) GetPreferEnvironment() bool {
+	if x != nil {
+		return x.PreferEnvironment
+	}
+	return false
 }
 
 // A Launch is a program for the user to run in a terminal on this computer.
@@ -568,7 +601,7 @@ var File_homebase_v1_agent_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\xfa\x02\n" +
+	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\xf0\x03\n" +
 	"\vAgentStatus\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x18\n" +
@@ -580,7 +613,10 @@ const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\tsigned_in\x18\b \x01(\bR\bsignedIn\x12,\n" +
 	"\asign_in\x18\t \x01(\v2\x13.homebase.v1.LaunchR\x06signIn\x12%\n" +
 	"\x0etested_version\x18\n" +
-	" \x01(\tR\rtestedVersion\"Z\n" +
+	" \x01(\tR\rtestedVersion\x12\x14\n" +
+	"\x05payer\x18\v \x01(\tR\x05payer\x12/\n" +
+	"\x13credential_variable\x18\f \x01(\tR\x12credentialVariable\x12-\n" +
+	"\x12prefer_environment\x18\r \x01(\bR\x11preferEnvironment\"Z\n" +
 	"\x06Launch\x12\x14\n" +
 	"\x05words\x18\x01 \x03(\tR\x05words\x12\x1c\n" +
 	"\tvariables\x18\x02 \x03(\tR\tvariables\x12\x1c\n" +
@@ -598,14 +634,15 @@ const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\x05Agent\x12\x15\n" +
 	"\x11AGENT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vAGENT_CODEX\x10\x01\x12\x10\n" +
-	"\fAGENT_CLAUDE\x10\x02*\x95\x01\n" +
+	"\fAGENT_CLAUDE\x10\x02*\xb1\x01\n" +
 	"\n" +
 	"Capability\x12\x1a\n" +
 	"\x16CAPABILITY_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16CAPABILITY_ATTACHMENTS\x10\x01\x12\x14\n" +
 	"\x10CAPABILITY_STEER\x10\x02\x12\x1e\n" +
 	"\x1aCAPABILITY_REPLACE_MESSAGE\x10\x03\x12\x19\n" +
-	"\x15CAPABILITY_SPEED_MODE\x10\x04*\xc3\x01\n" +
+	"\x15CAPABILITY_SPEED_MODE\x10\x04\x12\x1a\n" +
+	"\x16CAPABILITY_SWITCH_MODE\x10\x05*\xc3\x01\n" +
 	"\x0ePermissionMode\x12\x1f\n" +
 	"\x1bPERMISSION_MODE_UNSPECIFIED\x10\x00\x12\x17\n" +
 	"\x13PERMISSION_MODE_ASK\x10\x01\x12\x18\n" +

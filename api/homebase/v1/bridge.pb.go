@@ -80,8 +80,10 @@ type Seat struct {
 	// The agent's config folder; empty for its default.
 	ProfileDirectory string     `protobuf:"bytes,2,opt,name=profile_directory,json=profileDirectory,proto3" json:"profile_directory,omitempty"`
 	Workspace        *Workspace `protobuf:"bytes,3,opt,name=workspace,proto3" json:"workspace,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The profile's choice. See Profile.
+	PreferEnvironment bool `protobuf:"varint,4,opt,name=prefer_environment,json=preferEnvironment,proto3" json:"prefer_environment,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Seat) Reset() {
@@ -135,6 +137,13 @@ func (x *Seat) GetWorkspace() *Workspace {
 	return nil
 }
 
+func (x *Seat) GetPreferEnvironment() bool {
+	if x != nil {
+		return x.PreferEnvironment
+	}
+	return false
+}
+
 // A Turn is all that an agent needs to work on one message.
 type Turn struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
@@ -158,10 +167,14 @@ type Turn struct {
 	SpeedMode        SpeedMode      `protobuf:"varint,13,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
 	AllowedRules     []string       `protobuf:"bytes,14,rep,name=allowed_rules,json=allowedRules,proto3" json:"allowed_rules,omitempty"`
 	// The id of the call that submitted the message, for the logs.
-	RequestId     string        `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
-	Attachments   []*Attachment `protobuf:"bytes,16,rep,name=attachments,proto3" json:"attachments,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	RequestId   string        `protobuf:"bytes,15,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	Attachments []*Attachment `protobuf:"bytes,16,rep,name=attachments,proto3" json:"attachments,omitempty"`
+	// The turns that the agent could not save, for the model to read first.
+	Recap string `protobuf:"bytes,17,opt,name=recap,proto3" json:"recap,omitempty"`
+	// The config folders of every added profile, of any agent.
+	ProfileDirectories []string `protobuf:"bytes,18,rep,name=profile_directories,json=profileDirectories,proto3" json:"profile_directories,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
 }
 
 func (x *Turn) Reset() {
@@ -306,6 +319,20 @@ func (x *Turn) GetAttachments() []*Attachment {
 	return nil
 }
 
+func (x *Turn) GetRecap() string {
+	if x != nil {
+		return x.Recap
+	}
+	return ""
+}
+
+func (x *Turn) GetProfileDirectories() []string {
+	if x != nil {
+		return x.ProfileDirectories
+	}
+	return nil
+}
+
 type Event struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Counts from 1 in each epoch.
@@ -330,6 +357,7 @@ type Event struct {
 	//	*Event_Cleared
 	//	*Event_LimitRead
 	//	*Event_SubagentUsed
+	//	*Event_HistoryUnsaved
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -517,6 +545,15 @@ func (x *Event) GetSubagentUsed() *TokenUsage {
 	return nil
 }
 
+func (x *Event) GetHistoryUnsaved() *HistoryUnsaved {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_HistoryUnsaved); ok {
+			return x.HistoryUnsaved
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -581,6 +618,11 @@ type Event_SubagentUsed struct {
 	SubagentUsed *TokenUsage `protobuf:"bytes,22,opt,name=subagent_used,json=subagentUsed,proto3,oneof"`
 }
 
+type Event_HistoryUnsaved struct {
+	// The agent could not save its history, at some point from this run on.
+	HistoryUnsaved *HistoryUnsaved `protobuf:"bytes,23,opt,name=history_unsaved,json=historyUnsaved,proto3,oneof"`
+}
+
 func (*Event_ThreadBound) isEvent_Kind() {}
 
 func (*Event_MessageDelivered) isEvent_Kind() {}
@@ -606,6 +648,8 @@ func (*Event_Cleared) isEvent_Kind() {}
 func (*Event_LimitRead) isEvent_Kind() {}
 
 func (*Event_SubagentUsed) isEvent_Kind() {}
+
+func (*Event_HistoryUnsaved) isEvent_Kind() {}
 
 type SteerSettled struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -695,6 +739,42 @@ func (*Cleared) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{4}
 }
 
+type HistoryUnsaved struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *HistoryUnsaved) Reset() {
+	*x = HistoryUnsaved{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *HistoryUnsaved) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*HistoryUnsaved) ProtoMessage() {}
+
+func (x *HistoryUnsaved) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use HistoryUnsaved.ProtoReflect.Descriptor instead.
+func (*HistoryUnsaved) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
+}
+
 type MessageDelivered struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -703,7 +783,7 @@ type MessageDelivered struct {
 
 func (x *MessageDelivered) Reset() {
 	*x = MessageDelivered{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -715,7 +795,7 @@ func (x *MessageDelivered) String() string {
 func (*MessageDelivered) ProtoMessage() {}
 
 func (x *MessageDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[5]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -728,7 +808,7 @@ func (x *MessageDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessageDelivered.ProtoReflect.Descriptor instead.
 func (*MessageDelivered) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
 }
 
 type RunStarted struct {
@@ -739,7 +819,7 @@ type RunStarted struct {
 
 func (x *RunStarted) Reset() {
 	*x = RunStarted{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -751,7 +831,7 @@ func (x *RunStarted) String() string {
 func (*RunStarted) ProtoMessage() {}
 
 func (x *RunStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -764,7 +844,7 @@ func (x *RunStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStarted.ProtoReflect.Descriptor instead.
 func (*RunStarted) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
 }
 
 // OutputStored tells a row about bytes that are on disk.
@@ -778,7 +858,7 @@ type OutputStored struct {
 
 func (x *OutputStored) Reset() {
 	*x = OutputStored{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -790,7 +870,7 @@ func (x *OutputStored) String() string {
 func (*OutputStored) ProtoMessage() {}
 
 func (x *OutputStored) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -803,7 +883,7 @@ func (x *OutputStored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputStored.ProtoReflect.Descriptor instead.
 func (*OutputStored) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *OutputStored) GetRowId() string {
@@ -831,7 +911,7 @@ type RunEnded struct {
 
 func (x *RunEnded) Reset() {
 	*x = RunEnded{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -843,7 +923,7 @@ func (x *RunEnded) String() string {
 func (*RunEnded) ProtoMessage() {}
 
 func (x *RunEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -856,7 +936,7 @@ func (x *RunEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunEnded.ProtoReflect.Descriptor instead.
 func (*RunEnded) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *RunEnded) GetEnd() *RunEnd {
@@ -885,7 +965,7 @@ type AttachRequest struct {
 
 func (x *AttachRequest) Reset() {
 	*x = AttachRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -897,7 +977,7 @@ func (x *AttachRequest) String() string {
 func (*AttachRequest) ProtoMessage() {}
 
 func (x *AttachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -910,7 +990,7 @@ func (x *AttachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
 func (*AttachRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *AttachRequest) GetEpoch() string {
@@ -939,7 +1019,7 @@ type AttachResponse struct {
 
 func (x *AttachResponse) Reset() {
 	*x = AttachResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -951,7 +1031,7 @@ func (x *AttachResponse) String() string {
 func (*AttachResponse) ProtoMessage() {}
 
 func (x *AttachResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -964,7 +1044,7 @@ func (x *AttachResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachResponse.ProtoReflect.Descriptor instead.
 func (*AttachResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AttachResponse) GetEpoch() string {
@@ -996,7 +1076,7 @@ type ListCapabilitiesRequest struct {
 
 func (x *ListCapabilitiesRequest) Reset() {
 	*x = ListCapabilitiesRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1008,7 +1088,7 @@ func (x *ListCapabilitiesRequest) String() string {
 func (*ListCapabilitiesRequest) ProtoMessage() {}
 
 func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1021,7 +1101,7 @@ func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesRequest.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
 }
 
 type ListCapabilitiesResponse struct {
@@ -1034,7 +1114,7 @@ type ListCapabilitiesResponse struct {
 
 func (x *ListCapabilitiesResponse) Reset() {
 	*x = ListCapabilitiesResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1046,7 +1126,7 @@ func (x *ListCapabilitiesResponse) String() string {
 func (*ListCapabilitiesResponse) ProtoMessage() {}
 
 func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1059,7 +1139,7 @@ func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesResponse.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListCapabilitiesResponse) GetAgents() []*AgentStatus {
@@ -1079,7 +1159,7 @@ type StartRunRequest struct {
 
 func (x *StartRunRequest) Reset() {
 	*x = StartRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1091,7 +1171,7 @@ func (x *StartRunRequest) String() string {
 func (*StartRunRequest) ProtoMessage() {}
 
 func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1104,7 +1184,7 @@ func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunRequest.ProtoReflect.Descriptor instead.
 func (*StartRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *StartRunRequest) GetEpoch() string {
@@ -1129,7 +1209,7 @@ type StartRunResponse struct {
 
 func (x *StartRunResponse) Reset() {
 	*x = StartRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1141,7 +1221,7 @@ func (x *StartRunResponse) String() string {
 func (*StartRunResponse) ProtoMessage() {}
 
 func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1154,7 +1234,7 @@ func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunResponse.ProtoReflect.Descriptor instead.
 func (*StartRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
 }
 
 type SteerRunRequest struct {
@@ -1167,7 +1247,7 @@ type SteerRunRequest struct {
 
 func (x *SteerRunRequest) Reset() {
 	*x = SteerRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1179,7 +1259,7 @@ func (x *SteerRunRequest) String() string {
 func (*SteerRunRequest) ProtoMessage() {}
 
 func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1192,7 +1272,7 @@ func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRunRequest.ProtoReflect.Descriptor instead.
 func (*SteerRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SteerRunRequest) GetEpoch() string {
@@ -1217,7 +1297,7 @@ type SteerRunResponse struct {
 
 func (x *SteerRunResponse) Reset() {
 	*x = SteerRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1229,7 +1309,7 @@ func (x *SteerRunResponse) String() string {
 func (*SteerRunResponse) ProtoMessage() {}
 
 func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1242,7 +1322,7 @@ func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRunResponse.ProtoReflect.Descriptor instead.
 func (*SteerRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
 }
 
 type StopRunRequest struct {
@@ -1256,7 +1336,7 @@ type StopRunRequest struct {
 
 func (x *StopRunRequest) Reset() {
 	*x = StopRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1268,7 +1348,7 @@ func (x *StopRunRequest) String() string {
 func (*StopRunRequest) ProtoMessage() {}
 
 func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1281,7 +1361,7 @@ func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunRequest.ProtoReflect.Descriptor instead.
 func (*StopRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *StopRunRequest) GetEpoch() string {
@@ -1313,7 +1393,7 @@ type StopRunResponse struct {
 
 func (x *StopRunResponse) Reset() {
 	*x = StopRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1325,7 +1405,7 @@ func (x *StopRunResponse) String() string {
 func (*StopRunResponse) ProtoMessage() {}
 
 func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1338,7 +1418,112 @@ func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunResponse.ProtoReflect.Descriptor instead.
 func (*StopRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
+}
+
+type SetModeRequest struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
+	// The run in progress, if any, whose StartRun may still be on its way.
+	RunId          string         `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
+	Agent          Agent          `protobuf:"varint,3,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
+	PermissionMode PermissionMode `protobuf:"varint,4,opt,name=permission_mode,json=permissionMode,proto3,enum=homebase.v1.PermissionMode" json:"permission_mode,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *SetModeRequest) Reset() {
+	*x = SetModeRequest{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetModeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetModeRequest) ProtoMessage() {}
+
+func (x *SetModeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetModeRequest.ProtoReflect.Descriptor instead.
+func (*SetModeRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *SetModeRequest) GetSessionId() string {
+	if x != nil {
+		return x.SessionId
+	}
+	return ""
+}
+
+func (x *SetModeRequest) GetRunId() string {
+	if x != nil {
+		return x.RunId
+	}
+	return ""
+}
+
+func (x *SetModeRequest) GetAgent() Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return Agent_AGENT_UNSPECIFIED
+}
+
+func (x *SetModeRequest) GetPermissionMode() PermissionMode {
+	if x != nil {
+		return x.PermissionMode
+	}
+	return PermissionMode_PERMISSION_MODE_UNSPECIFIED
+}
+
+type SetModeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetModeResponse) Reset() {
+	*x = SetModeResponse{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetModeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetModeResponse) ProtoMessage() {}
+
+func (x *SetModeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetModeResponse.ProtoReflect.Descriptor instead.
+func (*SetModeResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
 }
 
 type EndSessionRequest struct {
@@ -1351,7 +1536,7 @@ type EndSessionRequest struct {
 
 func (x *EndSessionRequest) Reset() {
 	*x = EndSessionRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1548,7 @@ func (x *EndSessionRequest) String() string {
 func (*EndSessionRequest) ProtoMessage() {}
 
 func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1561,7 @@ func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
 func (*EndSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *EndSessionRequest) GetSessionId() string {
@@ -1401,7 +1586,7 @@ type EndSessionResponse struct {
 
 func (x *EndSessionResponse) Reset() {
 	*x = EndSessionResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1413,7 +1598,7 @@ func (x *EndSessionResponse) String() string {
 func (*EndSessionResponse) ProtoMessage() {}
 
 func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1426,7 +1611,7 @@ func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
 func (*EndSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
 }
 
 type AnswerRequest struct {
@@ -1440,7 +1625,7 @@ type AnswerRequest struct {
 
 func (x *AnswerRequest) Reset() {
 	*x = AnswerRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1452,7 +1637,7 @@ func (x *AnswerRequest) String() string {
 func (*AnswerRequest) ProtoMessage() {}
 
 func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1465,7 +1650,7 @@ func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *AnswerRequest) GetRequestId() string {
@@ -1490,14 +1675,17 @@ func (x *AnswerRequest) GetAnswers() map[string]string {
 }
 
 type AnswerResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The answer that the agent got, be it this one or an earlier one. Unset if the
+	// request has expired, or if its end is stored.
+	First         *AnswerRequest `protobuf:"bytes,1,opt,name=first,proto3" json:"first,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AnswerResponse) Reset() {
 	*x = AnswerResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1509,7 +1697,7 @@ func (x *AnswerResponse) String() string {
 func (*AnswerResponse) ProtoMessage() {}
 
 func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1522,7 +1710,14 @@ func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerResponse.ProtoReflect.Descriptor instead.
 func (*AnswerResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *AnswerResponse) GetFirst() *AnswerRequest {
+	if x != nil {
+		return x.First
+	}
+	return nil
 }
 
 type FindMessageRequest struct {
@@ -1534,7 +1729,7 @@ type FindMessageRequest struct {
 
 func (x *FindMessageRequest) Reset() {
 	*x = FindMessageRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1546,7 +1741,7 @@ func (x *FindMessageRequest) String() string {
 func (*FindMessageRequest) ProtoMessage() {}
 
 func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1559,7 +1754,7 @@ func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageRequest.ProtoReflect.Descriptor instead.
 func (*FindMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *FindMessageRequest) GetTurn() *Turn {
@@ -1578,7 +1773,7 @@ type FindMessageResponse struct {
 
 func (x *FindMessageResponse) Reset() {
 	*x = FindMessageResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1590,7 +1785,7 @@ func (x *FindMessageResponse) String() string {
 func (*FindMessageResponse) ProtoMessage() {}
 
 func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1603,7 +1798,7 @@ func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageResponse.ProtoReflect.Descriptor instead.
 func (*FindMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *FindMessageResponse) GetDelivery() Delivery {
@@ -1623,7 +1818,7 @@ type InspectAgentRequest struct {
 
 func (x *InspectAgentRequest) Reset() {
 	*x = InspectAgentRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1635,7 +1830,7 @@ func (x *InspectAgentRequest) String() string {
 func (*InspectAgentRequest) ProtoMessage() {}
 
 func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1648,7 +1843,7 @@ func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectAgentRequest.ProtoReflect.Descriptor instead.
 func (*InspectAgentRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *InspectAgentRequest) GetSeat() *Seat {
@@ -1667,7 +1862,7 @@ type InspectAgentResponse struct {
 
 func (x *InspectAgentResponse) Reset() {
 	*x = InspectAgentResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1679,7 +1874,7 @@ func (x *InspectAgentResponse) String() string {
 func (*InspectAgentResponse) ProtoMessage() {}
 
 func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1692,7 +1887,7 @@ func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectAgentResponse.ProtoReflect.Descriptor instead.
 func (*InspectAgentResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *InspectAgentResponse) GetStatus() *AgentStatus {
@@ -1711,7 +1906,7 @@ type InspectCommandsRequest struct {
 
 func (x *InspectCommandsRequest) Reset() {
 	*x = InspectCommandsRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1723,7 +1918,7 @@ func (x *InspectCommandsRequest) String() string {
 func (*InspectCommandsRequest) ProtoMessage() {}
 
 func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1736,7 +1931,7 @@ func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectCommandsRequest.ProtoReflect.Descriptor instead.
 func (*InspectCommandsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *InspectCommandsRequest) GetSeat() *Seat {
@@ -1755,7 +1950,7 @@ type InspectCommandsResponse struct {
 
 func (x *InspectCommandsResponse) Reset() {
 	*x = InspectCommandsResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1767,7 +1962,7 @@ func (x *InspectCommandsResponse) String() string {
 func (*InspectCommandsResponse) ProtoMessage() {}
 
 func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1780,7 +1975,7 @@ func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectCommandsResponse.ProtoReflect.Descriptor instead.
 func (*InspectCommandsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *InspectCommandsResponse) GetCommands() []*SlashCommand {
@@ -1801,7 +1996,7 @@ type ReleaseConversationRequest struct {
 
 func (x *ReleaseConversationRequest) Reset() {
 	*x = ReleaseConversationRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1813,7 +2008,7 @@ func (x *ReleaseConversationRequest) String() string {
 func (*ReleaseConversationRequest) ProtoMessage() {}
 
 func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1826,7 +2021,7 @@ func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseConversationRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseConversationRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReleaseConversationRequest) GetSessionId() string {
@@ -1859,7 +2054,7 @@ type ReleaseConversationResponse struct {
 
 func (x *ReleaseConversationResponse) Reset() {
 	*x = ReleaseConversationResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1871,7 +2066,7 @@ func (x *ReleaseConversationResponse) String() string {
 func (*ReleaseConversationResponse) ProtoMessage() {}
 
 func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1884,7 +2079,7 @@ func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseConversationResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseConversationResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReleaseConversationResponse) GetLaunch() *Launch {
@@ -1898,11 +2093,12 @@ var File_homebase_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/profile.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\x93\x01\n" +
+	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/profile.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xc2\x01\n" +
 	"\x04Seat\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12+\n" +
 	"\x11profile_directory\x18\x02 \x01(\tR\x10profileDirectory\x124\n" +
-	"\tworkspace\x18\x03 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\xe0\x04\n" +
+	"\tworkspace\x18\x03 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\x12-\n" +
+	"\x12prefer_environment\x18\x04 \x01(\bR\x11preferEnvironment\"\xa7\x05\n" +
 	"\x04Turn\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
@@ -1925,7 +2121,9 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\rallowed_rules\x18\x0e \x03(\tR\fallowedRules\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x0f \x01(\tR\trequestId\x129\n" +
-	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\"\xc5\x06\n" +
+	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x12\x14\n" +
+	"\x05recap\x18\x11 \x01(\tR\x05recap\x12/\n" +
+	"\x13profile_directories\x18\x12 \x03(\tR\x12profileDirectories\"\x8d\a\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x1d\n" +
 	"\n" +
@@ -1948,13 +2146,15 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\acleared\x18\x14 \x01(\v2\x14.homebase.v1.ClearedH\x00R\acleared\x12:\n" +
 	"\n" +
 	"limit_read\x18\x15 \x01(\v2\x19.homebase.v1.LimitReadingH\x00R\tlimitRead\x12>\n" +
-	"\rsubagent_used\x18\x16 \x01(\v2\x17.homebase.v1.TokenUsageH\x00R\fsubagentUsedB\x06\n" +
+	"\rsubagent_used\x18\x16 \x01(\v2\x17.homebase.v1.TokenUsageH\x00R\fsubagentUsed\x12F\n" +
+	"\x0fhistory_unsaved\x18\x17 \x01(\v2\x1b.homebase.v1.HistoryUnsavedH\x00R\x0ehistoryUnsavedB\x06\n" +
 	"\x04kind\"`\n" +
 	"\fSteerSettled\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x121\n" +
 	"\bdelivery\x18\x02 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"\t\n" +
-	"\aCleared\"\x12\n" +
+	"\aCleared\"\x10\n" +
+	"\x0eHistoryUnsaved\"\x12\n" +
 	"\x10MessageDelivered\"\f\n" +
 	"\n" +
 	"RunStarted\"X\n" +
@@ -1987,7 +2187,14 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
 	"session_id\x18\x02 \x01(\tR\tsessionId\x12\x15\n" +
 	"\x06run_id\x18\x03 \x01(\tR\x05runId\"\x11\n" +
-	"\x0fStopRunResponse\"L\n" +
+	"\x0fStopRunResponse\"\xb6\x01\n" +
+	"\x0eSetModeRequest\x12\x1d\n" +
+	"\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
+	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12(\n" +
+	"\x05agent\x18\x03 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12D\n" +
+	"\x0fpermission_mode\x18\x04 \x01(\x0e2\x1b.homebase.v1.PermissionModeR\x0epermissionMode\"\x11\n" +
+	"\x0fSetModeResponse\"L\n" +
 	"\x11EndSessionRequest\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x18\n" +
@@ -2000,8 +2207,9 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\aanswers\x18\x03 \x03(\v2'.homebase.v1.AnswerRequest.AnswersEntryR\aanswers\x1a:\n" +
 	"\fAnswersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x10\n" +
-	"\x0eAnswerResponse\";\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"B\n" +
+	"\x0eAnswerResponse\x120\n" +
+	"\x05first\x18\x01 \x01(\v2\x1a.homebase.v1.AnswerRequestR\x05first\";\n" +
 	"\x12FindMessageRequest\x12%\n" +
 	"\x04turn\x18\x01 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"H\n" +
 	"\x13FindMessageResponse\x121\n" +
@@ -2025,13 +2233,14 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x14DELIVERY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eDELIVERY_FOUND\x10\x01\x12\x13\n" +
 	"\x0fDELIVERY_ABSENT\x10\x02\x12\x16\n" +
-	"\x12DELIVERY_UNCERTAIN\x10\x032\xd3\a\n" +
+	"\x12DELIVERY_UNCERTAIN\x10\x032\x9e\b\n" +
 	"\rBridgeService\x12E\n" +
 	"\x06Attach\x12\x1a.homebase.v1.AttachRequest\x1a\x1b.homebase.v1.AttachResponse(\x010\x01\x12d\n" +
 	"\x10ListCapabilities\x12$.homebase.v1.ListCapabilitiesRequest\x1a%.homebase.v1.ListCapabilitiesResponse\"\x03\x90\x02\x01\x12L\n" +
 	"\bStartRun\x12\x1c.homebase.v1.StartRunRequest\x1a\x1d.homebase.v1.StartRunResponse\"\x03\x90\x02\x02\x12L\n" +
 	"\bSteerRun\x12\x1c.homebase.v1.SteerRunRequest\x1a\x1d.homebase.v1.SteerRunResponse\"\x03\x90\x02\x02\x12I\n" +
-	"\aStopRun\x12\x1b.homebase.v1.StopRunRequest\x1a\x1c.homebase.v1.StopRunResponse\"\x03\x90\x02\x02\x12R\n" +
+	"\aStopRun\x12\x1b.homebase.v1.StopRunRequest\x1a\x1c.homebase.v1.StopRunResponse\"\x03\x90\x02\x02\x12I\n" +
+	"\aSetMode\x12\x1b.homebase.v1.SetModeRequest\x1a\x1c.homebase.v1.SetModeResponse\"\x03\x90\x02\x02\x12R\n" +
 	"\n" +
 	"EndSession\x12\x1e.homebase.v1.EndSessionRequest\x1a\x1f.homebase.v1.EndSessionResponse\"\x03\x90\x02\x02\x12F\n" +
 	"\x06Answer\x12\x1a.homebase.v1.AnswerRequest\x1a\x1b.homebase.v1.AnswerResponse\"\x03\x90\x02\x02\x12U\n" +
@@ -2053,7 +2262,7 @@ func file_homebase_v1_bridge_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 32)
+var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_homebase_v1_bridge_proto_goTypes = []any{
 	(Delivery)(0),                       // 0: homebase.v1.Delivery
 	(*Seat)(nil),                        // 1: homebase.v1.Seat
@@ -2061,113 +2270,122 @@ var file_homebase_v1_bridge_proto_goTypes = []any{
 	(*Event)(nil),                       // 3: homebase.v1.Event
 	(*SteerSettled)(nil),                // 4: homebase.v1.SteerSettled
 	(*Cleared)(nil),                     // 5: homebase.v1.Cleared
-	(*MessageDelivered)(nil),            // 6: homebase.v1.MessageDelivered
-	(*RunStarted)(nil),                  // 7: homebase.v1.RunStarted
-	(*OutputStored)(nil),                // 8: homebase.v1.OutputStored
-	(*RunEnded)(nil),                    // 9: homebase.v1.RunEnded
-	(*AttachRequest)(nil),               // 10: homebase.v1.AttachRequest
-	(*AttachResponse)(nil),              // 11: homebase.v1.AttachResponse
-	(*ListCapabilitiesRequest)(nil),     // 12: homebase.v1.ListCapabilitiesRequest
-	(*ListCapabilitiesResponse)(nil),    // 13: homebase.v1.ListCapabilitiesResponse
-	(*StartRunRequest)(nil),             // 14: homebase.v1.StartRunRequest
-	(*StartRunResponse)(nil),            // 15: homebase.v1.StartRunResponse
-	(*SteerRunRequest)(nil),             // 16: homebase.v1.SteerRunRequest
-	(*SteerRunResponse)(nil),            // 17: homebase.v1.SteerRunResponse
-	(*StopRunRequest)(nil),              // 18: homebase.v1.StopRunRequest
-	(*StopRunResponse)(nil),             // 19: homebase.v1.StopRunResponse
-	(*EndSessionRequest)(nil),           // 20: homebase.v1.EndSessionRequest
-	(*EndSessionResponse)(nil),          // 21: homebase.v1.EndSessionResponse
-	(*AnswerRequest)(nil),               // 22: homebase.v1.AnswerRequest
-	(*AnswerResponse)(nil),              // 23: homebase.v1.AnswerResponse
-	(*FindMessageRequest)(nil),          // 24: homebase.v1.FindMessageRequest
-	(*FindMessageResponse)(nil),         // 25: homebase.v1.FindMessageResponse
-	(*InspectAgentRequest)(nil),         // 26: homebase.v1.InspectAgentRequest
-	(*InspectAgentResponse)(nil),        // 27: homebase.v1.InspectAgentResponse
-	(*InspectCommandsRequest)(nil),      // 28: homebase.v1.InspectCommandsRequest
-	(*InspectCommandsResponse)(nil),     // 29: homebase.v1.InspectCommandsResponse
-	(*ReleaseConversationRequest)(nil),  // 30: homebase.v1.ReleaseConversationRequest
-	(*ReleaseConversationResponse)(nil), // 31: homebase.v1.ReleaseConversationResponse
-	nil,                                 // 32: homebase.v1.AnswerRequest.AnswersEntry
-	(Agent)(0),                          // 33: homebase.v1.Agent
-	(*Workspace)(nil),                   // 34: homebase.v1.Workspace
-	(PermissionMode)(0),                 // 35: homebase.v1.PermissionMode
-	(SpeedMode)(0),                      // 36: homebase.v1.SpeedMode
-	(*Attachment)(nil),                  // 37: homebase.v1.Attachment
-	(*Row)(nil),                         // 38: homebase.v1.Row
-	(*RowAppend)(nil),                   // 39: homebase.v1.RowAppend
-	(*RowRemoval)(nil),                  // 40: homebase.v1.RowRemoval
-	(*LimitReading)(nil),                // 41: homebase.v1.LimitReading
-	(*TokenUsage)(nil),                  // 42: homebase.v1.TokenUsage
-	(*StoredOutput)(nil),                // 43: homebase.v1.StoredOutput
-	(*RunEnd)(nil),                      // 44: homebase.v1.RunEnd
-	(*AgentStatus)(nil),                 // 45: homebase.v1.AgentStatus
-	(Decision)(0),                       // 46: homebase.v1.Decision
-	(*SlashCommand)(nil),                // 47: homebase.v1.SlashCommand
-	(*Launch)(nil),                      // 48: homebase.v1.Launch
+	(*HistoryUnsaved)(nil),              // 6: homebase.v1.HistoryUnsaved
+	(*MessageDelivered)(nil),            // 7: homebase.v1.MessageDelivered
+	(*RunStarted)(nil),                  // 8: homebase.v1.RunStarted
+	(*OutputStored)(nil),                // 9: homebase.v1.OutputStored
+	(*RunEnded)(nil),                    // 10: homebase.v1.RunEnded
+	(*AttachRequest)(nil),               // 11: homebase.v1.AttachRequest
+	(*AttachResponse)(nil),              // 12: homebase.v1.AttachResponse
+	(*ListCapabilitiesRequest)(nil),     // 13: homebase.v1.ListCapabilitiesRequest
+	(*ListCapabilitiesResponse)(nil),    // 14: homebase.v1.ListCapabilitiesResponse
+	(*StartRunRequest)(nil),             // 15: homebase.v1.StartRunRequest
+	(*StartRunResponse)(nil),            // 16: homebase.v1.StartRunResponse
+	(*SteerRunRequest)(nil),             // 17: homebase.v1.SteerRunRequest
+	(*SteerRunResponse)(nil),            // 18: homebase.v1.SteerRunResponse
+	(*StopRunRequest)(nil),              // 19: homebase.v1.StopRunRequest
+	(*StopRunResponse)(nil),             // 20: homebase.v1.StopRunResponse
+	(*SetModeRequest)(nil),              // 21: homebase.v1.SetModeRequest
+	(*SetModeResponse)(nil),             // 22: homebase.v1.SetModeResponse
+	(*EndSessionRequest)(nil),           // 23: homebase.v1.EndSessionRequest
+	(*EndSessionResponse)(nil),          // 24: homebase.v1.EndSessionResponse
+	(*AnswerRequest)(nil),               // 25: homebase.v1.AnswerRequest
+	(*AnswerResponse)(nil),              // 26: homebase.v1.AnswerResponse
+	(*FindMessageRequest)(nil),          // 27: homebase.v1.FindMessageRequest
+	(*FindMessageResponse)(nil),         // 28: homebase.v1.FindMessageResponse
+	(*InspectAgentRequest)(nil),         // 29: homebase.v1.InspectAgentRequest
+	(*InspectAgentResponse)(nil),        // 30: homebase.v1.InspectAgentResponse
+	(*InspectCommandsRequest)(nil),      // 31: homebase.v1.InspectCommandsRequest
+	(*InspectCommandsResponse)(nil),     // 32: homebase.v1.InspectCommandsResponse
+	(*ReleaseConversationRequest)(nil),  // 33: homebase.v1.ReleaseConversationRequest
+	(*ReleaseConversationResponse)(nil), // 34: homebase.v1.ReleaseConversationResponse
+	nil,                                 // 35: homebase.v1.AnswerRequest.AnswersEntry
+	(Agent)(0),                          // 36: homebase.v1.Agent
+	(*Workspace)(nil),                   // 37: homebase.v1.Workspace
+	(PermissionMode)(0),                 // 38: homebase.v1.PermissionMode
+	(SpeedMode)(0),                      // 39: homebase.v1.SpeedMode
+	(*Attachment)(nil),                  // 40: homebase.v1.Attachment
+	(*Row)(nil),                         // 41: homebase.v1.Row
+	(*RowAppend)(nil),                   // 42: homebase.v1.RowAppend
+	(*RowRemoval)(nil),                  // 43: homebase.v1.RowRemoval
+	(*LimitReading)(nil),                // 44: homebase.v1.LimitReading
+	(*TokenUsage)(nil),                  // 45: homebase.v1.TokenUsage
+	(*StoredOutput)(nil),                // 46: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                      // 47: homebase.v1.RunEnd
+	(*AgentStatus)(nil),                 // 48: homebase.v1.AgentStatus
+	(Decision)(0),                       // 49: homebase.v1.Decision
+	(*SlashCommand)(nil),                // 50: homebase.v1.SlashCommand
+	(*Launch)(nil),                      // 51: homebase.v1.Launch
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
-	33, // 0: homebase.v1.Seat.agent:type_name -> homebase.v1.Agent
-	34, // 1: homebase.v1.Seat.workspace:type_name -> homebase.v1.Workspace
+	36, // 0: homebase.v1.Seat.agent:type_name -> homebase.v1.Agent
+	37, // 1: homebase.v1.Seat.workspace:type_name -> homebase.v1.Workspace
 	1,  // 2: homebase.v1.Turn.seat:type_name -> homebase.v1.Seat
-	35, // 3: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
-	36, // 4: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
-	37, // 5: homebase.v1.Turn.attachments:type_name -> homebase.v1.Attachment
-	6,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
-	7,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
-	38, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
-	39, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
-	40, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
-	9,  // 11: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
-	8,  // 12: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
+	38, // 3: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
+	39, // 4: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
+	40, // 5: homebase.v1.Turn.attachments:type_name -> homebase.v1.Attachment
+	7,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
+	8,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
+	41, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
+	42, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
+	43, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
+	10, // 11: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
+	9,  // 12: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
 	4,  // 13: homebase.v1.Event.steer_settled:type_name -> homebase.v1.SteerSettled
 	5,  // 14: homebase.v1.Event.cleared:type_name -> homebase.v1.Cleared
-	41, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
-	42, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
-	0,  // 17: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
-	43, // 18: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
-	44, // 19: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
-	0,  // 20: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
-	3,  // 21: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	45, // 22: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	2,  // 23: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
-	2,  // 24: homebase.v1.SteerRunRequest.turn:type_name -> homebase.v1.Turn
-	46, // 25: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	32, // 26: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	2,  // 27: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
-	0,  // 28: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	1,  // 29: homebase.v1.InspectAgentRequest.seat:type_name -> homebase.v1.Seat
-	45, // 30: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
-	1,  // 31: homebase.v1.InspectCommandsRequest.seat:type_name -> homebase.v1.Seat
-	47, // 32: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
-	1,  // 33: homebase.v1.ReleaseConversationRequest.seat:type_name -> homebase.v1.Seat
-	48, // 34: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
-	10, // 35: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	12, // 36: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	14, // 37: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	16, // 38: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
-	18, // 39: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	20, // 40: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
-	22, // 41: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	24, // 42: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	26, // 43: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
-	28, // 44: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
-	30, // 45: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
-	11, // 46: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	13, // 47: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	15, // 48: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	17, // 49: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
-	19, // 50: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	21, // 51: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
-	23, // 52: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	25, // 53: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	27, // 54: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
-	29, // 55: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
-	31, // 56: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
-	46, // [46:57] is the sub-list for method output_type
-	35, // [35:46] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	44, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
+	45, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
+	6,  // 17: homebase.v1.Event.history_unsaved:type_name -> homebase.v1.HistoryUnsaved
+	0,  // 18: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
+	46, // 19: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	47, // 20: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	0,  // 21: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
+	3,  // 22: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
+	48, // 23: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
+	2,  // 24: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
+	2,  // 25: homebase.v1.SteerRunRequest.turn:type_name -> homebase.v1.Turn
+	36, // 26: homebase.v1.SetModeRequest.agent:type_name -> homebase.v1.Agent
+	38, // 27: homebase.v1.SetModeRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	49, // 28: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	35, // 29: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	25, // 30: homebase.v1.AnswerResponse.first:type_name -> homebase.v1.AnswerRequest
+	2,  // 31: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
+	0,  // 32: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	1,  // 33: homebase.v1.InspectAgentRequest.seat:type_name -> homebase.v1.Seat
+	48, // 34: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
+	1,  // 35: homebase.v1.InspectCommandsRequest.seat:type_name -> homebase.v1.Seat
+	50, // 36: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
+	1,  // 37: homebase.v1.ReleaseConversationRequest.seat:type_name -> homebase.v1.Seat
+	51, // 38: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
+	11, // 39: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	13, // 40: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
+	15, // 41: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	17, // 42: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
+	19, // 43: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	21, // 44: homebase.v1.BridgeService.SetMode:input_type -> homebase.v1.SetModeRequest
+	23, // 45: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	25, // 46: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	27, // 47: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	29, // 48: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
+	31, // 49: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
+	33, // 50: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
+	12, // 51: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	14, // 52: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
+	16, // 53: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	18, // 54: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
+	20, // 55: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	22, // 56: homebase.v1.BridgeService.SetMode:output_type -> homebase.v1.SetModeResponse
+	24, // 57: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	26, // 58: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	28, // 59: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	30, // 60: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
+	32, // 61: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
+	34, // 62: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
+	51, // [51:63] is the sub-list for method output_type
+	39, // [39:51] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -2197,6 +2415,7 @@ func file_homebase_v1_bridge_proto_init() {
 		(*Event_Cleared)(nil),
 		(*Event_LimitRead)(nil),
 		(*Event_SubagentUsed)(nil),
+		(*Event_HistoryUnsaved)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2204,7 +2423,7 @@ func file_homebase_v1_bridge_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_bridge_proto_rawDesc), len(file_homebase_v1_bridge_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   32,
+			NumMessages:   35,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

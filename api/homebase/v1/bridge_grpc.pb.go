@@ -24,6 +24,7 @@ const (
 	BridgeService_StartRun_FullMethodName            = "/homebase.v1.BridgeService/StartRun"
 	BridgeService_SteerRun_FullMethodName            = "/homebase.v1.BridgeService/SteerRun"
 	BridgeService_StopRun_FullMethodName             = "/homebase.v1.BridgeService/StopRun"
+	BridgeService_SetMode_FullMethodName             = "/homebase.v1.BridgeService/SetMode"
 	BridgeService_EndSession_FullMethodName          = "/homebase.v1.BridgeService/EndSession"
 	BridgeService_Answer_FullMethodName              = "/homebase.v1.BridgeService/Answer"
 	BridgeService_FindMessage_FullMethodName         = "/homebase.v1.BridgeService/FindMessage"
@@ -65,6 +66,10 @@ type BridgeServiceClient interface {
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
 	StopRun(ctx context.Context, in *StopRunRequest, opts ...grpc.CallOption) (*StopRunResponse, error)
+	// SetMode returns once none of a session's work goes on under another permission
+	// mode. Work that cannot switch is ended. Repeating is safe, and it gives no
+	// errors of its own.
+	SetMode(ctx context.Context, in *SetModeRequest, opts ...grpc.CallOption) (*SetModeResponse, error)
 	// EndSession stops a session's background work. A deleted session's runs stop
 	// too, and it starts no more. Repeating is safe, and it gives no errors of its
 	// own.
@@ -144,6 +149,16 @@ func (c *bridgeServiceClient) StopRun(ctx context.Context, in *StopRunRequest, o
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(StopRunResponse)
 	err := c.cc.Invoke(ctx, BridgeService_StopRun_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *bridgeServiceClient) SetMode(ctx context.Context, in *SetModeRequest, opts ...grpc.CallOption) (*SetModeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetModeResponse)
+	err := c.cc.Invoke(ctx, BridgeService_SetMode_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -243,6 +258,10 @@ type BridgeServiceServer interface {
 	// ends at once and never starts. Repeating is safe, and it gives no errors of
 	// its own.
 	StopRun(context.Context, *StopRunRequest) (*StopRunResponse, error)
+	// SetMode returns once none of a session's work goes on under another permission
+	// mode. Work that cannot switch is ended. Repeating is safe, and it gives no
+	// errors of its own.
+	SetMode(context.Context, *SetModeRequest) (*SetModeResponse, error)
 	// EndSession stops a session's background work. A deleted session's runs stop
 	// too, and it starts no more. Repeating is safe, and it gives no errors of its
 	// own.
@@ -288,6 +307,9 @@ func (UnimplementedBridgeServiceServer) SteerRun(context.Context, *SteerRunReque
 }
 func (UnimplementedBridgeServiceServer) StopRun(context.Context, *StopRunRequest) (*StopRunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StopRun not implemented")
+}
+func (UnimplementedBridgeServiceServer) SetMode(context.Context, *SetModeRequest) (*SetModeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetMode not implemented")
 }
 func (UnimplementedBridgeServiceServer) EndSession(context.Context, *EndSessionRequest) (*EndSessionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method EndSession not implemented")
@@ -402,6 +424,24 @@ func _BridgeService_StopRun_Handler(srv interface{}, ctx context.Context, dec fu
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(BridgeServiceServer).StopRun(ctx, req.(*StopRunRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _BridgeService_SetMode_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetModeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(BridgeServiceServer).SetMode(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: BridgeService_SetMode_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(BridgeServiceServer).SetMode(ctx, req.(*SetModeRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -536,6 +576,10 @@ var BridgeService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "StopRun",
 			Handler:    _BridgeService_StopRun_Handler,
+		},
+		{
+			MethodName: "SetMode",
+			Handler:    _BridgeService_SetMode_Handler,
 		},
 		{
 			MethodName: "EndSession",

@@ -30,9 +30,12 @@ type Profile struct {
 	// Empty for the default profile, which may also be asked for as "default".
 	Name string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
 	// Empty for the default profile.
-	Directory     string `protobuf:"bytes,3,opt,name=directory,proto3" json:"directory,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Directory string `protobuf:"bytes,3,opt,name=directory,proto3" json:"directory,omitempty"`
+	// A key or token in Homebase's environment pays, although the profile has a
+	// sign-in of its own. One without a sign-in uses the environment in any case.
+	PreferEnvironment bool `protobuf:"varint,4,opt,name=prefer_environment,json=preferEnvironment,proto3" json:"prefer_environment,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *Profile) Reset() {
@@ -84,6 +87,13 @@ func (x *Profile) GetDirectory() string {
 		return x.Directory
 	}
 	return ""
+}
+
+func (x *Profile) GetPreferEnvironment() bool {
+	if x != nil {
+		return x.PreferEnvironment
+	}
+	return false
 }
 
 // A LimitReading is the state of one of a plan's windows. One is stored whenever
@@ -287,6 +297,111 @@ func (x *AddProfileResponse) GetProfile() *Profile {
 	return nil
 }
 
+type UpdateProfileRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Agent Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
+	// Empty or "default" for the default profile.
+	Name              string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
+	PreferEnvironment *bool  `protobuf:"varint,3,opt,name=prefer_environment,json=preferEnvironment,proto3,oneof" json:"prefer_environment,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
+}
+
+func (x *UpdateProfileRequest) Reset() {
+	*x = UpdateProfileRequest{}
+	mi := &file_homebase_v1_profile_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateProfileRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateProfileRequest) ProtoMessage() {}
+
+func (x *UpdateProfileRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_profile_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateProfileRequest.ProtoReflect.Descriptor instead.
+func (*UpdateProfileRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *UpdateProfileRequest) GetAgent() Agent {
+	if x != nil {
+		return x.Agent
+	}
+	return Agent_AGENT_UNSPECIFIED
+}
+
+func (x *UpdateProfileRequest) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *UpdateProfileRequest) GetPreferEnvironment() bool {
+	if x != nil && x.PreferEnvironment != nil {
+		return *x.PreferEnvironment
+	}
+	return false
+}
+
+type UpdateProfileResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Profile       *Profile               `protobuf:"bytes,1,opt,name=profile,proto3" json:"profile,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UpdateProfileResponse) Reset() {
+	*x = UpdateProfileResponse{}
+	mi := &file_homebase_v1_profile_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UpdateProfileResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UpdateProfileResponse) ProtoMessage() {}
+
+func (x *UpdateProfileResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_profile_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UpdateProfileResponse.ProtoReflect.Descriptor instead.
+func (*UpdateProfileResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *UpdateProfileResponse) GetProfile() *Profile {
+	if x != nil {
+		return x.Profile
+	}
+	return nil
+}
+
 type RemoveProfileRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Agent         Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
@@ -297,7 +412,7 @@ type RemoveProfileRequest struct {
 
 func (x *RemoveProfileRequest) Reset() {
 	*x = RemoveProfileRequest{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[4]
+	mi := &file_homebase_v1_profile_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -309,7 +424,7 @@ func (x *RemoveProfileRequest) String() string {
 func (*RemoveProfileRequest) ProtoMessage() {}
 
 func (x *RemoveProfileRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[4]
+	mi := &file_homebase_v1_profile_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -322,7 +437,7 @@ func (x *RemoveProfileRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveProfileRequest.ProtoReflect.Descriptor instead.
 func (*RemoveProfileRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *RemoveProfileRequest) GetAgent() Agent {
@@ -347,7 +462,7 @@ type RemoveProfileResponse struct {
 
 func (x *RemoveProfileResponse) Reset() {
 	*x = RemoveProfileResponse{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[5]
+	mi := &file_homebase_v1_profile_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -359,7 +474,7 @@ func (x *RemoveProfileResponse) String() string {
 func (*RemoveProfileResponse) ProtoMessage() {}
 
 func (x *RemoveProfileResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[5]
+	mi := &file_homebase_v1_profile_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -372,7 +487,7 @@ func (x *RemoveProfileResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveProfileResponse.ProtoReflect.Descriptor instead.
 func (*RemoveProfileResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{7}
 }
 
 type ListProfilesRequest struct {
@@ -383,7 +498,7 @@ type ListProfilesRequest struct {
 
 func (x *ListProfilesRequest) Reset() {
 	*x = ListProfilesRequest{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[6]
+	mi := &file_homebase_v1_profile_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -395,7 +510,7 @@ func (x *ListProfilesRequest) String() string {
 func (*ListProfilesRequest) ProtoMessage() {}
 
 func (x *ListProfilesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[6]
+	mi := &file_homebase_v1_profile_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -408,7 +523,7 @@ func (x *ListProfilesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListProfilesRequest.ProtoReflect.Descriptor instead.
 func (*ListProfilesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{8}
 }
 
 type ListProfilesResponse struct {
@@ -420,7 +535,7 @@ type ListProfilesResponse struct {
 
 func (x *ListProfilesResponse) Reset() {
 	*x = ListProfilesResponse{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[7]
+	mi := &file_homebase_v1_profile_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -432,7 +547,7 @@ func (x *ListProfilesResponse) String() string {
 func (*ListProfilesResponse) ProtoMessage() {}
 
 func (x *ListProfilesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[7]
+	mi := &file_homebase_v1_profile_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -445,7 +560,7 @@ func (x *ListProfilesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListProfilesResponse.ProtoReflect.Descriptor instead.
 func (*ListProfilesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListProfilesResponse) GetProfiles() []*Profile {
@@ -467,7 +582,7 @@ type ListAgentsRequest struct {
 
 func (x *ListAgentsRequest) Reset() {
 	*x = ListAgentsRequest{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[8]
+	mi := &file_homebase_v1_profile_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -479,7 +594,7 @@ func (x *ListAgentsRequest) String() string {
 func (*ListAgentsRequest) ProtoMessage() {}
 
 func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[8]
+	mi := &file_homebase_v1_profile_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -492,7 +607,7 @@ func (x *ListAgentsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAgentsRequest.ProtoReflect.Descriptor instead.
 func (*ListAgentsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ListAgentsRequest) GetAgent() Agent {
@@ -518,7 +633,7 @@ type ListAgentsResponse struct {
 
 func (x *ListAgentsResponse) Reset() {
 	*x = ListAgentsResponse{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[9]
+	mi := &file_homebase_v1_profile_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -530,7 +645,7 @@ func (x *ListAgentsResponse) String() string {
 func (*ListAgentsResponse) ProtoMessage() {}
 
 func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[9]
+	mi := &file_homebase_v1_profile_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -543,7 +658,7 @@ func (x *ListAgentsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListAgentsResponse.ProtoReflect.Descriptor instead.
 func (*ListAgentsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ListAgentsResponse) GetAgents() []*AgentStatus {
@@ -564,7 +679,7 @@ type ListSlashCommandsRequest struct {
 
 func (x *ListSlashCommandsRequest) Reset() {
 	*x = ListSlashCommandsRequest{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[10]
+	mi := &file_homebase_v1_profile_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -576,7 +691,7 @@ func (x *ListSlashCommandsRequest) String() string {
 func (*ListSlashCommandsRequest) ProtoMessage() {}
 
 func (x *ListSlashCommandsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[10]
+	mi := &file_homebase_v1_profile_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -589,7 +704,7 @@ func (x *ListSlashCommandsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSlashCommandsRequest.ProtoReflect.Descriptor instead.
 func (*ListSlashCommandsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ListSlashCommandsRequest) GetProjectDirectory() string {
@@ -623,7 +738,7 @@ type ListSlashCommandsResponse struct {
 
 func (x *ListSlashCommandsResponse) Reset() {
 	*x = ListSlashCommandsResponse{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[11]
+	mi := &file_homebase_v1_profile_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -635,7 +750,7 @@ func (x *ListSlashCommandsResponse) String() string {
 func (*ListSlashCommandsResponse) ProtoMessage() {}
 
 func (x *ListSlashCommandsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[11]
+	mi := &file_homebase_v1_profile_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -648,7 +763,7 @@ func (x *ListSlashCommandsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSlashCommandsResponse.ProtoReflect.Descriptor instead.
 func (*ListSlashCommandsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ListSlashCommandsResponse) GetCommands() []*SlashCommand {
@@ -673,7 +788,7 @@ type ListLimitReadingsRequest struct {
 
 func (x *ListLimitReadingsRequest) Reset() {
 	*x = ListLimitReadingsRequest{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[12]
+	mi := &file_homebase_v1_profile_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -685,7 +800,7 @@ func (x *ListLimitReadingsRequest) String() string {
 func (*ListLimitReadingsRequest) ProtoMessage() {}
 
 func (x *ListLimitReadingsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[12]
+	mi := &file_homebase_v1_profile_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -698,7 +813,7 @@ func (x *ListLimitReadingsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLimitReadingsRequest.ProtoReflect.Descriptor instead.
 func (*ListLimitReadingsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListLimitReadingsRequest) GetSince() *timestamppb.Timestamp {
@@ -740,7 +855,7 @@ type ListLimitReadingsResponse struct {
 
 func (x *ListLimitReadingsResponse) Reset() {
 	*x = ListLimitReadingsResponse{}
-	mi := &file_homebase_v1_profile_proto_msgTypes[13]
+	mi := &file_homebase_v1_profile_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -752,7 +867,7 @@ func (x *ListLimitReadingsResponse) String() string {
 func (*ListLimitReadingsResponse) ProtoMessage() {}
 
 func (x *ListLimitReadingsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_profile_proto_msgTypes[13]
+	mi := &file_homebase_v1_profile_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -765,7 +880,7 @@ func (x *ListLimitReadingsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListLimitReadingsResponse.ProtoReflect.Descriptor instead.
 func (*ListLimitReadingsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_profile_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ListLimitReadingsResponse) GetReadings() []*LimitReading {
@@ -786,11 +901,12 @@ var File_homebase_v1_profile_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_profile_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/profile.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"e\n" +
+	"\x19homebase/v1/profile.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\x94\x01\n" +
 	"\aProfile\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x1c\n" +
-	"\tdirectory\x18\x03 \x01(\tR\tdirectory\"\xa2\x02\n" +
+	"\tdirectory\x18\x03 \x01(\tR\tdirectory\x12-\n" +
+	"\x12prefer_environment\x18\x04 \x01(\bR\x11preferEnvironment\"\xa2\x02\n" +
 	"\fLimitReading\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x18\n" +
 	"\aprofile\x18\x02 \x01(\tR\aprofile\x12\x16\n" +
@@ -804,6 +920,13 @@ const file_homebase_v1_profile_proto_rawDesc = "" +
 	"\x04name\x18\x02 \x01(\tB\"\xbaH\x1fr\x1d2\x1b^[a-z0-9][a-z0-9._-]{0,63}$R\x04name\x12,\n" +
 	"\tdirectory\x18\x03 \x01(\tB\x0e\xbaH\v\xd8\x01\x01r\x06(\x80 :\x01/R\tdirectory\"D\n" +
 	"\x12AddProfileResponse\x12.\n" +
+	"\aprofile\x18\x01 \x01(\v2\x14.homebase.v1.ProfileR\aprofile\"\xb5\x01\n" +
+	"\x14UpdateProfileRequest\x125\n" +
+	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x05agent\x12\x1b\n" +
+	"\x04name\x18\x02 \x01(\tB\a\xbaH\x04r\x02(@R\x04name\x122\n" +
+	"\x12prefer_environment\x18\x03 \x01(\bH\x00R\x11preferEnvironment\x88\x01\x01B\x15\n" +
+	"\x13_prefer_environment\"G\n" +
+	"\x15UpdateProfileResponse\x12.\n" +
 	"\aprofile\x18\x01 \x01(\v2\x14.homebase.v1.ProfileR\aprofile\"m\n" +
 	"\x14RemoveProfileRequest\x125\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x05agent\x12\x1e\n" +
@@ -834,11 +957,13 @@ const file_homebase_v1_profile_proto_rawDesc = "" +
 	"page_token\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"z\n" +
 	"\x19ListLimitReadingsResponse\x125\n" +
 	"\breadings\x18\x01 \x03(\v2\x19.homebase.v1.LimitReadingR\breadings\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\xe9\x06\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken2\x82\b\n" +
 	"\x0eProfileService\x12~\n" +
 	"\n" +
 	"AddProfile\x12\x1e.homebase.v1.AddProfileRequest\x1a\x1f.homebase.v1.AddProfileResponse\"/\x82\x80\x19\x11\n" +
-	"\vprofile.add\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/profiles\x90\x02\x02\x12\x93\x01\n" +
+	"\vprofile.add\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/profiles\x90\x02\x02\x12\x96\x01\n" +
+	"\rUpdateProfile\x12!.homebase.v1.UpdateProfileRequest\x1a\".homebase.v1.UpdateProfileResponse\">\x82\x80\x19\x14\n" +
+	"\x0eprofile.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02 :\x01*2\x1b/v1/profiles/{agent}/{name}\x12\x93\x01\n" +
 	"\rRemoveProfile\x12!.homebase.v1.RemoveProfileRequest\x1a\".homebase.v1.RemoveProfileResponse\";\x82\x80\x19\x14\n" +
 	"\x0eprofile.remove\x10\x01\x18\x01\x82\xd3\xe4\x93\x02\x1d*\x1b/v1/profiles/{agent}/{name}\x12\x82\x01\n" +
 	"\fListProfiles\x12 .homebase.v1.ListProfilesRequest\x1a!.homebase.v1.ListProfilesResponse\"-\x82\x80\x19\x12\n" +
@@ -867,59 +992,65 @@ func file_homebase_v1_profile_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_profile_proto_rawDescData
 }
 
-var file_homebase_v1_profile_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_homebase_v1_profile_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_homebase_v1_profile_proto_goTypes = []any{
 	(*Profile)(nil),                   // 0: homebase.v1.Profile
 	(*LimitReading)(nil),              // 1: homebase.v1.LimitReading
 	(*AddProfileRequest)(nil),         // 2: homebase.v1.AddProfileRequest
 	(*AddProfileResponse)(nil),        // 3: homebase.v1.AddProfileResponse
-	(*RemoveProfileRequest)(nil),      // 4: homebase.v1.RemoveProfileRequest
-	(*RemoveProfileResponse)(nil),     // 5: homebase.v1.RemoveProfileResponse
-	(*ListProfilesRequest)(nil),       // 6: homebase.v1.ListProfilesRequest
-	(*ListProfilesResponse)(nil),      // 7: homebase.v1.ListProfilesResponse
-	(*ListAgentsRequest)(nil),         // 8: homebase.v1.ListAgentsRequest
-	(*ListAgentsResponse)(nil),        // 9: homebase.v1.ListAgentsResponse
-	(*ListSlashCommandsRequest)(nil),  // 10: homebase.v1.ListSlashCommandsRequest
-	(*ListSlashCommandsResponse)(nil), // 11: homebase.v1.ListSlashCommandsResponse
-	(*ListLimitReadingsRequest)(nil),  // 12: homebase.v1.ListLimitReadingsRequest
-	(*ListLimitReadingsResponse)(nil), // 13: homebase.v1.ListLimitReadingsResponse
-	(Agent)(0),                        // 14: homebase.v1.Agent
-	(*timestamppb.Timestamp)(nil),     // 15: google.protobuf.Timestamp
-	(*AgentStatus)(nil),               // 16: homebase.v1.AgentStatus
-	(*SlashCommand)(nil),              // 17: homebase.v1.SlashCommand
+	(*UpdateProfileRequest)(nil),      // 4: homebase.v1.UpdateProfileRequest
+	(*UpdateProfileResponse)(nil),     // 5: homebase.v1.UpdateProfileResponse
+	(*RemoveProfileRequest)(nil),      // 6: homebase.v1.RemoveProfileRequest
+	(*RemoveProfileResponse)(nil),     // 7: homebase.v1.RemoveProfileResponse
+	(*ListProfilesRequest)(nil),       // 8: homebase.v1.ListProfilesRequest
+	(*ListProfilesResponse)(nil),      // 9: homebase.v1.ListProfilesResponse
+	(*ListAgentsRequest)(nil),         // 10: homebase.v1.ListAgentsRequest
+	(*ListAgentsResponse)(nil),        // 11: homebase.v1.ListAgentsResponse
+	(*ListSlashCommandsRequest)(nil),  // 12: homebase.v1.ListSlashCommandsRequest
+	(*ListSlashCommandsResponse)(nil), // 13: homebase.v1.ListSlashCommandsResponse
+	(*ListLimitReadingsRequest)(nil),  // 14: homebase.v1.ListLimitReadingsRequest
+	(*ListLimitReadingsResponse)(nil), // 15: homebase.v1.ListLimitReadingsResponse
+	(Agent)(0),                        // 16: homebase.v1.Agent
+	(*timestamppb.Timestamp)(nil),     // 17: google.protobuf.Timestamp
+	(*AgentStatus)(nil),               // 18: homebase.v1.AgentStatus
+	(*SlashCommand)(nil),              // 19: homebase.v1.SlashCommand
 }
 var file_homebase_v1_profile_proto_depIdxs = []int32{
-	14, // 0: homebase.v1.Profile.agent:type_name -> homebase.v1.Agent
-	14, // 1: homebase.v1.LimitReading.agent:type_name -> homebase.v1.Agent
-	15, // 2: homebase.v1.LimitReading.resets_at:type_name -> google.protobuf.Timestamp
-	15, // 3: homebase.v1.LimitReading.read_at:type_name -> google.protobuf.Timestamp
-	14, // 4: homebase.v1.AddProfileRequest.agent:type_name -> homebase.v1.Agent
+	16, // 0: homebase.v1.Profile.agent:type_name -> homebase.v1.Agent
+	16, // 1: homebase.v1.LimitReading.agent:type_name -> homebase.v1.Agent
+	17, // 2: homebase.v1.LimitReading.resets_at:type_name -> google.protobuf.Timestamp
+	17, // 3: homebase.v1.LimitReading.read_at:type_name -> google.protobuf.Timestamp
+	16, // 4: homebase.v1.AddProfileRequest.agent:type_name -> homebase.v1.Agent
 	0,  // 5: homebase.v1.AddProfileResponse.profile:type_name -> homebase.v1.Profile
-	14, // 6: homebase.v1.RemoveProfileRequest.agent:type_name -> homebase.v1.Agent
-	0,  // 7: homebase.v1.ListProfilesResponse.profiles:type_name -> homebase.v1.Profile
-	14, // 8: homebase.v1.ListAgentsRequest.agent:type_name -> homebase.v1.Agent
-	16, // 9: homebase.v1.ListAgentsResponse.agents:type_name -> homebase.v1.AgentStatus
-	14, // 10: homebase.v1.ListSlashCommandsRequest.agent:type_name -> homebase.v1.Agent
-	17, // 11: homebase.v1.ListSlashCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
-	15, // 12: homebase.v1.ListLimitReadingsRequest.since:type_name -> google.protobuf.Timestamp
-	1,  // 13: homebase.v1.ListLimitReadingsResponse.readings:type_name -> homebase.v1.LimitReading
-	2,  // 14: homebase.v1.ProfileService.AddProfile:input_type -> homebase.v1.AddProfileRequest
-	4,  // 15: homebase.v1.ProfileService.RemoveProfile:input_type -> homebase.v1.RemoveProfileRequest
-	6,  // 16: homebase.v1.ProfileService.ListProfiles:input_type -> homebase.v1.ListProfilesRequest
-	8,  // 17: homebase.v1.ProfileService.ListAgents:input_type -> homebase.v1.ListAgentsRequest
-	10, // 18: homebase.v1.ProfileService.ListSlashCommands:input_type -> homebase.v1.ListSlashCommandsRequest
-	12, // 19: homebase.v1.ProfileService.ListLimitReadings:input_type -> homebase.v1.ListLimitReadingsRequest
-	3,  // 20: homebase.v1.ProfileService.AddProfile:output_type -> homebase.v1.AddProfileResponse
-	5,  // 21: homebase.v1.ProfileService.RemoveProfile:output_type -> homebase.v1.RemoveProfileResponse
-	7,  // 22: homebase.v1.ProfileService.ListProfiles:output_type -> homebase.v1.ListProfilesResponse
-	9,  // 23: homebase.v1.ProfileService.ListAgents:output_type -> homebase.v1.ListAgentsResponse
-	11, // 24: homebase.v1.ProfileService.ListSlashCommands:output_type -> homebase.v1.ListSlashCommandsResponse
-	13, // 25: homebase.v1.ProfileService.ListLimitReadings:output_type -> homebase.v1.ListLimitReadingsResponse
-	20, // [20:26] is the sub-list for method output_type
-	14, // [14:20] is the sub-list for method input_type
-	14, // [14:14] is the sub-list for extension type_name
-	14, // [14:14] is the sub-list for extension extendee
-	0,  // [0:14] is the sub-list for field type_name
+	16, // 6: homebase.v1.UpdateProfileRequest.agent:type_name -> homebase.v1.Agent
+	0,  // 7: homebase.v1.UpdateProfileResponse.profile:type_name -> homebase.v1.Profile
+	16, // 8: homebase.v1.RemoveProfileRequest.agent:type_name -> homebase.v1.Agent
+	0,  // 9: homebase.v1.ListProfilesResponse.profiles:type_name -> homebase.v1.Profile
+	16, // 10: homebase.v1.ListAgentsRequest.agent:type_name -> homebase.v1.Agent
+	18, // 11: homebase.v1.ListAgentsResponse.agents:type_name -> homebase.v1.AgentStatus
+	16, // 12: homebase.v1.ListSlashCommandsRequest.agent:type_name -> homebase.v1.Agent
+	19, // 13: homebase.v1.ListSlashCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
+	17, // 14: homebase.v1.ListLimitReadingsRequest.since:type_name -> google.protobuf.Timestamp
+	1,  // 15: homebase.v1.ListLimitReadingsResponse.readings:type_name -> homebase.v1.LimitReading
+	2,  // 16: homebase.v1.ProfileService.AddProfile:input_type -> homebase.v1.AddProfileRequest
+	4,  // 17: homebase.v1.ProfileService.UpdateProfile:input_type -> homebase.v1.UpdateProfileRequest
+	6,  // 18: homebase.v1.ProfileService.RemoveProfile:input_type -> homebase.v1.RemoveProfileRequest
+	8,  // 19: homebase.v1.ProfileService.ListProfiles:input_type -> homebase.v1.ListProfilesRequest
+	10, // 20: homebase.v1.ProfileService.ListAgents:input_type -> homebase.v1.ListAgentsRequest
+	12, // 21: homebase.v1.ProfileService.ListSlashCommands:input_type -> homebase.v1.ListSlashCommandsRequest
+	14, // 22: homebase.v1.ProfileService.ListLimitReadings:input_type -> homebase.v1.ListLimitReadingsRequest
+	3,  // 23: homebase.v1.ProfileService.AddProfile:output_type -> homebase.v1.AddProfileResponse
+	5,  // 24: homebase.v1.ProfileService.UpdateProfile:output_type -> homebase.v1.UpdateProfileResponse
+	7,  // 25: homebase.v1.ProfileService.RemoveProfile:output_type -> homebase.v1.RemoveProfileResponse
+	9,  // 26: homebase.v1.ProfileService.ListProfiles:output_type -> homebase.v1.ListProfilesResponse
+	11, // 27: homebase.v1.ProfileService.ListAgents:output_type -> homebase.v1.ListAgentsResponse
+	13, // 28: homebase.v1.ProfileService.ListSlashCommands:output_type -> homebase.v1.ListSlashCommandsResponse
+	15, // 29: homebase.v1.ProfileService.ListLimitReadings:output_type -> homebase.v1.ListLimitReadingsResponse
+	23, // [23:30] is the sub-list for method output_type
+	16, // [16:23] is the sub-list for method input_type
+	16, // [16:16] is the sub-list for extension type_name
+	16, // [16:16] is the sub-list for extension extendee
+	0,  // [0:16] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_profile_proto_init() }
@@ -929,14 +1060,15 @@ func file_homebase_v1_profile_proto_init() {
 	}
 	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_options_proto_init()
-	file_homebase_v1_profile_proto_msgTypes[8].OneofWrappers = []any{}
+	file_homebase_v1_profile_proto_msgTypes[4].OneofWrappers = []any{}
+	file_homebase_v1_profile_proto_msgTypes[10].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_profile_proto_rawDesc), len(file_homebase_v1_profile_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	ProfileService_AddProfile_FullMethodName        = "/homebase.v1.ProfileService/AddProfile"
+	ProfileService_UpdateProfile_FullMethodName     = "/homebase.v1.ProfileService/UpdateProfile"
 	ProfileService_RemoveProfile_FullMethodName     = "/homebase.v1.ProfileService/RemoveProfile"
 	ProfileService_ListProfiles_FullMethodName      = "/homebase.v1.ProfileService/ListProfiles"
 	ProfileService_ListAgents_FullMethodName        = "/homebase.v1.ProfileService/ListAgents"
@@ -39,6 +40,11 @@ type ProfileServiceClient interface {
 	//
 	// Errors: PROFILE_EXISTS, DIRECTORY_NOT_FOUND, DIRECTORY_NOT_WRITABLE.
 	AddProfile(ctx context.Context, in *AddProfileRequest, opts ...grpc.CallOption) (*AddProfileResponse, error)
+	// UpdateProfile chooses what pays for a profile's runs, from the next one on.
+	// Atomic; safe to repeat under an idempotency key.
+	//
+	// Errors: PROFILE_NOT_FOUND.
+	UpdateProfile(ctx context.Context, in *UpdateProfileRequest, opts ...grpc.CallOption) (*UpdateProfileResponse, error)
 	// RemoveProfile forgets a profile and leaves its folder. Atomic; safe to repeat
 	// under an idempotency key.
 	//
@@ -75,6 +81,16 @@ func (c *profileServiceClient) AddProfile(ctx context.Context, in *AddProfileReq
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(AddProfileResponse)
 	err := c.cc.Invoke(ctx, ProfileService_AddProfile_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *profileServiceClient) UpdateProfile(ctx context.Context, in *UpdateProfileRequest, opts ...grpc.CallOption) (*UpdateProfileResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UpdateProfileResponse)
+	err := c.cc.Invoke(ctx, ProfileService_UpdateProfile_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -143,6 +159,11 @@ type ProfileServiceServer interface {
 	//
 	// Errors: PROFILE_EXISTS, DIRECTORY_NOT_FOUND, DIRECTORY_NOT_WRITABLE.
 	AddProfile(context.Context, *AddProfileRequest) (*AddProfileResponse, error)
+	// UpdateProfile chooses what pays for a profile's runs, from the next one on.
+	// Atomic; safe to repeat under an idempotency key.
+	//
+	// Errors: PROFILE_NOT_FOUND.
+	UpdateProfile(context.Context, *UpdateProfileRequest) (*UpdateProfileResponse, error)
 	// RemoveProfile forgets a profile and leaves its folder. Atomic; safe to repeat
 	// under an idempotency key.
 	//
@@ -176,6 +197,9 @@ type UnimplementedProfileServiceServer struct{}
 
 func (UnimplementedProfileServiceServer) AddProfile(context.Context, *AddProfileRequest) (*AddProfileResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AddProfile not implemented")
+}
+func (UnimplementedProfileServiceServer) UpdateProfile(context.Context, *UpdateProfileRequest) (*UpdateProfileResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UpdateProfile not implemented")
 }
 func (UnimplementedProfileServiceServer) RemoveProfile(context.Context, *RemoveProfileRequest) (*RemoveProfileResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method RemoveProfile not implemented")
@@ -226,6 +250,24 @@ func _ProfileService_AddProfile_Handler(srv interface{}, ctx context.Context, de
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(ProfileServiceServer).AddProfile(ctx, req.(*AddProfileRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ProfileService_UpdateProfile_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UpdateProfileRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProfileServiceServer).UpdateProfile(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProfileService_UpdateProfile_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProfileServiceServer).UpdateProfile(ctx, req.(*UpdateProfileRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -330,6 +372,10 @@ var ProfileService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AddProfile",
 			Handler:    _ProfileService_AddProfile_Handler,
+		},
+		{
+			MethodName: "UpdateProfile",
+			Handler:    _ProfileService_UpdateProfile_Handler,
 		},
 		{
 			MethodName: "RemoveProfile",

@@ -133,7 +133,9 @@ type Session struct {
 	// When last_run_end came about, which tells it from an equal one before.
 	LastRunEndedAt *timestamppb.Timestamp `protobuf:"bytes,29,opt,name=last_run_ended_at,json=lastRunEndedAt,proto3" json:"last_run_ended_at,omitempty"`
 	// The same for the notification.
-	NotifiedAt    *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=notified_at,json=notifiedAt,proto3" json:"notified_at,omitempty"`
+	NotifiedAt *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=notified_at,json=notifiedAt,proto3" json:"notified_at,omitempty"`
+	// When permission_mode will apply, for a person; empty if it is in force.
+	ModeNotice    string `protobuf:"bytes,31,opt,name=mode_notice,json=modeNotice,proto3" json:"mode_notice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -376,6 +378,13 @@ func (x *Session) GetNotifiedAt() *timestamppb.Timestamp {
 		return x.NotifiedAt
 	}
 	return nil
+}
+
+func (x *Session) GetModeNotice() string {
+	if x != nil {
+		return x.ModeNotice
+	}
+	return ""
 }
 
 // A Run is one turn of the agent.
@@ -807,8 +816,11 @@ type UpdateSessionRequest struct {
 	Title           *string                `protobuf:"bytes,4,opt,name=title,proto3,oneof" json:"title,omitempty"`
 	ReasoningEffort *string                `protobuf:"bytes,5,opt,name=reasoning_effort,json=reasoningEffort,proto3,oneof" json:"reasoning_effort,omitempty"`
 	Archived        *bool                  `protobuf:"varint,6,opt,name=archived,proto3,oneof" json:"archived,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// Refuse a permission mode that would end a run or background work. The error's
+	// message says what would end, so that the user can be asked.
+	KeepWork      bool `protobuf:"varint,7,opt,name=keep_work,json=keepWork,proto3" json:"keep_work,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *UpdateSessionRequest) Reset() {
@@ -879,6 +891,13 @@ func (x *UpdateSessionRequest) GetReasoningEffort() string {
 func (x *UpdateSessionRequest) GetArchived() bool {
 	if x != nil && x.Archived != nil {
 		return *x.Archived
+	}
+	return false
+}
+
+func (x *UpdateSessionRequest) GetKeepWork() bool {
+	if x != nil {
+		return x.KeepWork
 	}
 	return false
 }
@@ -1553,7 +1572,7 @@ var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xb1\n" +
+	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xd2\n" +
 	"\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
@@ -1595,7 +1614,9 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\fqueued_count\x18\x1c \x01(\x05R\vqueuedCount\x12E\n" +
 	"\x11last_run_ended_at\x18\x1d \x01(\v2\x1a.google.protobuf.TimestampR\x0elastRunEndedAt\x12;\n" +
 	"\vnotified_at\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"notifiedAt\"\x8b\x01\n" +
+	"notifiedAt\x12\x1f\n" +
+	"\vmode_notice\x18\x1f \x01(\tR\n" +
+	"modeNotice\"\x8b\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1626,7 +1647,7 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\barchived\x18\x04 \x01(\bR\barchived\"p\n" +
 	"\x14ListSessionsResponse\x120\n" +
 	"\bsessions\x18\x01 \x03(\v2\x14.homebase.v1.SessionR\bsessions\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x98\x03\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xb5\x03\n" +
 	"\x14UpdateSessionRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12S\n" +
@@ -1634,7 +1655,8 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\x05model\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02H\x01R\x05model\x88\x01\x01\x12#\n" +
 	"\x05title\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\bH\x02R\x05title\x88\x01\x01\x12D\n" +
 	"\x10reasoning_effort\x18\x05 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$H\x03R\x0freasoningEffort\x88\x01\x01\x12\x1f\n" +
-	"\barchived\x18\x06 \x01(\bH\x04R\barchived\x88\x01\x01B\x12\n" +
+	"\barchived\x18\x06 \x01(\bH\x04R\barchived\x88\x01\x01\x12\x1b\n" +
+	"\tkeep_work\x18\a \x01(\bR\bkeepWorkB\x12\n" +
 	"\x10_permission_modeB\b\n" +
 	"\x06_modelB\b\n" +
 	"\x06_titleB\x13\n" +

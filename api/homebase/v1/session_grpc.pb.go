@@ -51,11 +51,15 @@ type SessionServiceClient interface {
 	//
 	// Errors: INVALID_PAGE_TOKEN.
 	ListSessions(ctx context.Context, in *ListSessionsRequest, opts ...grpc.CallOption) (*ListSessionsResponse, error)
-	// UpdateSession changes the fields that are set, from the next run on. The
-	// agent and the profile cannot be changed.
+	// UpdateSession changes the fields that are set. A model and an effort apply from
+	// the next run on. The agent and the profile cannot be changed.
+	//
+	// Once it returns, no tool call starts under a permission mode that it has
+	// lowered. For an agent without CAPABILITY_SWITCH_MODE, that ends the run and the
+	// background work, and a raised mode waits for the next run.
 	// Atomic; safe to repeat under an idempotency key.
 	//
-	// Errors: SESSION_NOT_FOUND.
+	// Errors: SESSION_NOT_FOUND, WOULD_END_WORK.
 	UpdateSession(ctx context.Context, in *UpdateSessionRequest, opts ...grpc.CallOption) (*UpdateSessionResponse, error)
 	// DeleteSession removes a session with its queue and timeline, atomically. Its
 	// agent is then stopped and its output deleted, even across a crash. The
@@ -213,11 +217,15 @@ type SessionServiceServer interface {
 	//
 	// Errors: INVALID_PAGE_TOKEN.
 	ListSessions(context.Context, *ListSessionsRequest) (*ListSessionsResponse, error)
-	// UpdateSession changes the fields that are set, from the next run on. The
-	// agent and the profile cannot be changed.
+	// UpdateSession changes the fields that are set. A model and an effort apply from
+	// the next run on. The agent and the profile cannot be changed.
+	//
+	// Once it returns, no tool call starts under a permission mode that it has
+	// lowered. For an agent without CAPABILITY_SWITCH_MODE, that ends the run and the
+	// background work, and a raised mode waits for the next run.
 	// Atomic; safe to repeat under an idempotency key.
 	//
-	// Errors: SESSION_NOT_FOUND.
+	// Errors: SESSION_NOT_FOUND, WOULD_END_WORK.
 	UpdateSession(context.Context, *UpdateSessionRequest) (*UpdateSessionResponse, error)
 	// DeleteSession removes a session with its queue and timeline, atomically. Its
 	// agent is then stopped and its output deleted, even across a crash. The

@@ -43,6 +43,14 @@ func fillActivity(tx *sqlite.Tx, session *pb.Session) error {
 		}
 	}
 
+	if working(session) {
+		work, err := workOf(tx, session)
+		if err != nil {
+			return err
+		}
+		session.ModeNotice = work.Notice(session.GetPermissionMode())
+	}
+
 	session.QueuedCount, err = countUndelivered(tx, session.GetId())
 	switch {
 	case len(session.GetPendingRequests()) > 0:

@@ -27,7 +27,7 @@ func (c *change) clear(r run) error {
 	if err := c.settleOpening(r, pb.Delivery_DELIVERY_FOUND, ""); err != nil {
 		return err
 	}
-	if err := c.updateSession(r.sessionID, `has_history = 0`); err != nil {
+	if err := c.updateSession(r.sessionID, `has_history = 0, unsaved_from = 0`); err != nil {
 		return err
 	}
 	if err := c.bind(r.sessionID, ""); err != nil {

@@ -91,7 +91,7 @@ func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace
 		if err != nil || t.GetSteer() {
 			return err
 		}
-		if err := c.updateSession(head.SessionID, `needs_sync = 0`); err != nil {
+		if err := c.updateSession(head.SessionID, `needs_sync = 0, working_mode = permission_mode`); err != nil {
 			return err
 		}
 		return c.openRun(run{head.SessionID, t.GetRunId()}, head.MessageID)
@@ -107,7 +107,7 @@ func (c *change) turnFor(head Head, workspace *pb.Workspace) (*pb.Turn, error) {
 	t := &pb.Turn{
 		SessionId: head.SessionID, MessageId: head.MessageID, RequestId: head.RequestID, RunId: head.Joins, Steer: head.Joins != "",
 		Text: message.GetText(), Attachments: message.GetAttachments(), SpeedMode: message.GetSpeedMode(),
-		ReplaceMessageId: message.GetReplaceMessageId(), Seat: &pb.Seat{Workspace: workspace},
+		ReplaceMessageId: message.GetReplaceMessageId(),
 	}
 	if !t.GetSteer() {
 		t.RunId = uuid.NewString()
@@ -116,11 +116,25 @@ func (c *change) turnFor(head Head, workspace *pb.Workspace) (*pb.Turn, error) {
 	if err := checkReplaceable(c.Tx, head.SessionID, t.GetReplaceMessageId()); err != nil {
 		return nil, err
 	}
-	return t, c.QueryRow(`
-		SELECT s.agent, coalesce(p.directory, ''), agent_thread_id, has_history, permission_mode, model, reasoning_effort, allowed_rules
-		FROM sessions s LEFT JOIN profiles p ON (p.agent, p.name) = (s.agent, s.profile) WHERE id = ?`, head.SessionID).
-		Scan(&t.Seat.Agent, &t.Seat.ProfileDirectory, &t.AgentThreadId, &t.HasHistory, &t.PermissionMode, &t.Model,
-			&t.ReasoningEffort, sqlite.List(&t.AllowedRules))
+	var agent pb.Agent
+	var profileName string
+	err = c.QueryRow(`
+		SELECT agent, profile, agent_thread_id, has_history, permission_mode, model, reasoning_effort, allowed_rules
+		FROM sessions WHERE id = ?`, head.SessionID).
+		Scan(&agent, &profileName, &t.AgentThreadId, &t.HasHistory, &t.PermissionMode, &t.Model, &t.ReasoningEffort, sqlite.List(&t.AllowedRules))
+	if err != nil {
+		return nil, err
+	}
+	profile, err := storedProfile(c.Tx, agent, profileName)
+	if err != nil {
+		return nil, err
+	}
+	t.Seat = Seat(profile, workspace)
+	t.ProfileDirectories, err = sqlite.All(c.Tx, sqlite.Value[string], `SELECT directory FROM profiles ORDER BY directory`)
+	if err != nil {
+		return nil, err
+	}
+	return t, c.addRecap(t)
 }
 
 // Refuse keeps a ready message from leaving.

@@ -61,6 +61,8 @@ func (c *change) apply(event *pb.Event) error {
 		return c.revert(r, kind.RevertedTo)
 	case *pb.Event_Cleared:
 		return c.clear(r)
+	case *pb.Event_HistoryUnsaved:
+		return c.noteUnsaved(r)
 	case *pb.Event_LimitRead:
 		return c.recordLimit(r.sessionID, kind.LimitRead)
 	case *pb.Event_SubagentUsed:
@@ -69,6 +71,9 @@ func (c *change) apply(event *pb.Event) error {
 		return c.openRun(r, "")
 	case *pb.Event_Upsert:
 		if err := c.remember(r.sessionID, kind.Upsert); err != nil {
+			return err
+		}
+		if err := c.notePlanApproval(r.sessionID, kind.Upsert.GetRequest()); err != nil {
 			return err
 		}
 		return c.upsertStep(t, kind.Upsert)

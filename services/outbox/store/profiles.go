@@ -28,7 +28,7 @@ func (s *Store) AddProfile(ctx context.Context, profile *pb.Profile, prepare fun
 			switch {
 			case other.GetAgent() != profile.GetAgent():
 			case sameName && sameFolder:
-				profile.Directory = other.GetDirectory()
+				profile.Directory, profile.PreferEnvironment = other.GetDirectory(), other.GetPreferEnvironment()
 				return prepare()
 			case sameName:
 				return fault.Conflict.Because("PROFILE_EXISTS", "There is a profile %s already.", profile.GetName())
@@ -51,6 +51,27 @@ func oneFolder(path, other string) bool {
 	return path == other || err == nil && otherErr == nil && os.SameFile(info, otherInfo)
 }
 
+// UpdateProfile changes the settings that the request sets.
+func (s *Store) UpdateProfile(ctx context.Context, request *pb.UpdateProfileRequest) (*pb.UpdateProfileResponse, error) {
+	return writeOnce(ctx, s, request, func(c *change) (*pb.UpdateProfileResponse, error) {
+		profile, err := storedProfile(c.Tx, request.GetAgent(), request.GetName())
+		if err != nil {
+			return nil, err
+		}
+		if request.PreferEnvironment != nil {
+			profile.PreferEnvironment = request.GetPreferEnvironment()
+		}
+		return &pb.UpdateProfileResponse{Profile: profile}, c.preferEnvironment(profile.GetAgent(), profile.GetName(), profile.GetPreferEnvironment())
+	})
+}
+
+func (c *change) preferEnvironment(agent pb.Agent, name string, prefer bool) error {
+	if prefer {
+		return c.Exec(`INSERT OR IGNORE INTO environment_profiles VALUES (?, ?)`, agent, name)
+	}
+	return c.Exec(`DELETE FROM environment_profiles WHERE agent = ? AND name = ?`, agent, name)
+}
+
 // RemoveProfile forgets a profile that no session has, with its limit readings.
 func (s *Store) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequest) (*pb.RemoveProfileResponse, error) {
 	return writeOnce(ctx, s, request, func(c *change) (*pb.RemoveProfileResponse, error) {
@@ -71,6 +92,9 @@ func (s *Store) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequ
 		if err := c.Exec(`DELETE FROM limit_readings WHERE agent = ? AND profile = ?`, agent, name); err != nil {
 			return nil, err
 		}
+		if err := c.preferEnvironment(agent, name, false); err != nil {
+			return nil, err
+		}
 		return new(pb.RemoveProfileResponse), c.Exec(`DELETE FROM profiles WHERE agent = ? AND name = ?`, agent, name)
 	})
 }
@@ -87,7 +111,10 @@ func (s *Store) Profile(ctx context.Context, agent pb.Agent, name string) (*pb.P
 
 // Seat places a profile's agent in a workspace, which may be nil.
 func Seat(profile *pb.Profile, workspace *pb.Workspace) *pb.Seat {
-	return &pb.Seat{Agent: profile.GetAgent(), ProfileDirectory: profile.GetDirectory(), Workspace: workspace}
+	return &pb.Seat{
+		Agent: profile.GetAgent(), ProfileDirectory: profile.GetDirectory(), PreferEnvironment: profile.GetPreferEnvironment(),
+		Workspace: workspace,
+	}
 }
 
 func ownName(name string) string {
@@ -105,14 +132,27 @@ func storedProfiles(tx *sqlite.Tx) (profiles []*pb.Profile, err error) {
 		p := new(pb.Profile)
 		return p, row.Scan(&p.Agent, &p.Name, &p.Directory)
 	}, `SELECT agent, name, directory FROM profiles ORDER BY agent, name`)
-	return slices.Concat(profiles, added), err
+	if err != nil {
+		return nil, err
+	}
+	profiles = append(profiles, added...)
+	for _, p := range profiles {
+		err := tx.QueryRow(`SELECT count(*) FROM environment_profiles WHERE agent = ? AND name = ?`, p.GetAgent(), p.GetName()).Scan(&p.PreferEnvironment)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return profiles, nil
 }
 
 func storedProfile(tx *sqlite.Tx, agent pb.Agent, name string) (*pb.Profile, error) {
-	profile := &pb.Profile{Agent: agent, Name: ownName(name)}
-	if profile.GetName() == "" {
-		return profile, nil
+	profiles, err := storedProfiles(tx)
+	if err != nil {
+		return nil, err
 	}
-	err := tx.QueryRow(`SELECT directory FROM profiles WHERE agent = ? AND name = ?`, agent, name).Scan(&profile.Directory)
-	return profile, orNotFound(err, "PROFILE_NOT_FOUND", "profile", name+" for that agent")
+	i := slices.IndexFunc(profiles, func(p *pb.Profile) bool { return p.GetAgent() == agent && p.GetName() == ownName(name) })
+	if i < 0 {
+		return nil, fault.NotFound.Because("PROFILE_NOT_FOUND", "There is no profile %s for that agent.", name)
+	}
+	return profiles[i], nil
 }

@@ -81,6 +81,11 @@ func (s *Store) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequ
 		if request.PermissionMode != nil {
 			mode = orAsk(request.GetPermissionMode()).Enum()
 		}
+		if mode != nil && request.GetKeepWork() {
+			if err := checkKeepsWork(c.Tx, id, *mode); err != nil {
+				return nil, err
+			}
+		}
 		err := c.updateSession(id, `
 			permission_mode = coalesce(?, permission_mode), model = coalesce(?, model),
 			reasoning_effort = coalesce(?, reasoning_effort), title = coalesce(?, title), archived = coalesce(?, archived)`,

@@ -36,6 +36,7 @@ export interface Calls {
   "profile.add": { params: AddProfileRequest; result: AddProfileResponse };
   "profile.list": { params: ListProfilesRequest; result: ListProfilesResponse };
   "profile.remove": { params: RemoveProfileRequest; result: RemoveProfileResponse };
+  "profile.update": { params: UpdateProfileRequest; result: UpdateProfileResponse };
   "project.add": { params: AddProjectRequest; result: AddProjectResponse };
   "project.list": { params: ListProjectsRequest; result: ListProjectsResponse };
   "project.listFolders": { params: ListFoldersRequest; result: ListFoldersResponse };
@@ -123,6 +124,9 @@ export interface AgentStatus {
   signedIn: boolean;
   signIn: Launch | null;
   testedVersion: string;
+  payer: string;
+  credentialVariable: string;
+  preferEnvironment: boolean;
 }
 
 export interface AllowOriginsRequest {
@@ -184,7 +188,8 @@ export type Capability =
   | "CAPABILITY_ATTACHMENTS"
   | "CAPABILITY_STEER"
   | "CAPABILITY_REPLACE_MESSAGE"
-  | "CAPABILITY_SPEED_MODE";
+  | "CAPABILITY_SPEED_MODE"
+  | "CAPABILITY_SWITCH_MODE";
 
 export interface Choice {
   label: string;
@@ -766,6 +771,7 @@ export interface Profile {
   agent: Agent;
   name: string;
   directory: string;
+  preferEnvironment: boolean;
 }
 
 export interface Project {
@@ -1128,6 +1134,7 @@ export interface Session {
   queuedCount: number;
   lastRunEndedAt: string | null;
   notifiedAt: string | null;
+  modeNotice: string;
 }
 
 export interface SessionDefaults {
@@ -1290,6 +1297,16 @@ export interface UnsubscribeRequest {
 export interface UnsubscribeResponse {
 }
 
+export interface UpdateProfileRequest {
+  agent: Agent;
+  name: string;
+  preferEnvironment: boolean | null;
+}
+
+export interface UpdateProfileResponse {
+  profile: Profile | null;
+}
+
 export interface UpdateProjectRequest {
   projectId: string;
   agent: Agent | null;
@@ -1312,6 +1329,7 @@ export interface UpdateSessionRequest {
   title: string | null;
   reasoningEffort: string | null;
   archived: boolean | null;
+  keepWork: boolean;
 }
 
 export interface UpdateSessionResponse {

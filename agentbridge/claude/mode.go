@@ -1,0 +1,164 @@
+package claude
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// Claude refuses its bypass mode as root, and cannot enter it in a running process. So
+// full mode is acceptEdits with a rule that allows each of these tools whole. Claude heeds
+// such a rule where it would heed bypass: after the user's own rules and hooks, and after
+// its safety checks. Only Claude can tell what a rule means for a compound command.
+var fullModeTools = []string{"Bash", "Monitor", "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch", "Skill", "Agent"}
+
+const (
+	fullMode = pb.PermissionMode_PERMISSION_MODE_FULL
+	planMode = pb.PermissionMode_PERMISSION_MODE_PLAN
+)
+
+var errFullModeDisabled = agent.Refused(title, "its settings turn full access off, with disableBypassPermissionsMode. Choose another mode.")
+
+// permissionMode returns "" to leave the choice to Claude's settings.
+func permissionMode(mode pb.PermissionMode) string {
+	switch mode {
+	case pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT:
+		return ""
+	case planMode:
+		return "plan"
+	case pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS, fullMode:
+		return "acceptEdits"
+	default:
+		return "default"
+	}
+}
+
+// allowedInFullMode reports whether Claude's bypass mode would certainly not have asked.
+func (r controlRequest) allowedInFullMode() bool {
+	if r.AskRule != nil || r.NeedsUser || r.DefaultToNo || r.AutoUnchecked || r.ToolName == planTool || r.ToolName == questionTool {
+		return false
+	}
+	// No reason means a tool that no rule names. A compound command's reason may hide a rule.
+	return r.ReasonType == "" || r.ReasonType == "safetyCheck" && r.Approvable
+}
+
+// check refuses settings that Claude has skipped, with the user's rules in them. Its own
+// terminal stops to say so, and here it would go on without a word.
+func (s settings) check() error {
+	for _, skipped := range s.Errors {
+		if strings.Contains(filepath.Base(skipped.File), "settings") {
+			return fault.RunFailed.Because("SETTINGS_INVALID", "%s would ignore %s, and any permission rules in it. Fix it first: %s",
+				title, skipped.File, strings.TrimSpace(skipped.Path+" "+skipped.Message))
+		}
+	}
+	return nil
+}
+
+// SwitchMode implements agent.ModeSwitcher.
+func (a *Adapter) SwitchMode(ctx context.Context, sessionID string, mode pb.PermissionMode) error {
+	found, ok := a.conversations.Load(sessionID)
+	if !ok {
+		return nil
+	}
+	c := found.(*conversation)
+	c.switching.Lock()
+	defer c.switching.Unlock()
+	// Its first turn has yet to read the mode, or its last has ended.
+	if !c.modeSet || c.finished() {
+		return nil
+	}
+	ctx, cancel := c.process.Patience(ctx, agent.StopTimeout)
+	defer cancel()
+	if err := c.setMode(ctx, mode); err != nil && !c.finished() {
+		return err
+	}
+	return nil
+}
+
+// finished reports whether the process has no work and takes no more.
+func (c *conversation) finished() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.dismissed && c.idle()
+}
+
+// adoptMode puts a run's mode in force, before its message is sent.
+func (c *conversation) adoptMode(ctx context.Context, run *agent.Run) error {
+	c.switching.Lock()
+	defer c.switching.Unlock()
+	return c.setMode(ctx, run.Mode())
+}
+
+// setMode needs c.switching held.
+func (c *conversation) setMode(ctx context.Context, mode pb.PermissionMode) error {
+	c.mu.Lock()
+	if mode == fullMode && c.settings.Effective.Permissions.DisableBypassPermissionsMode != "" {
+		c.mu.Unlock()
+		return errFullModeDisabled
+	}
+	launchedWith := !c.modeSet && c.spec.GetPermissionMode() == mode
+	c.noteMode(mode) // First, so that we stop answering for the user at once.
+	name := c.modeName()
+	c.mu.Unlock()
+
+	// Not among the arguments, whose rules cannot be taken back.
+	if allowsAll := mode == fullMode; allowsAll != c.allowsAll {
+		var permissions any
+		if allowsAll {
+			permissions = object{"allow": fullModeTools}
+		}
+		if _, err := c.control(ctx, "apply_flag_settings", object{"settings": object{"permissions": permissions}}); err != nil {
+			return err
+		}
+		c.allowsAll = allowsAll
+	}
+	c.modeSet = true
+	if launchedWith {
+		return nil
+	}
+	_, err := c.control(ctx, "set_permission_mode", object{"mode": name})
+	return err
+}
+
+// The methods below need c.mu held.
+
+func (c *conversation) noteMode(mode pb.PermissionMode) {
+	if c.spec.GetPermissionMode() != mode {
+		c.spec = proto.CloneOf(c.spec) // Tools that are running have the old one.
+		c.spec.PermissionMode = mode
+	}
+}
+
+// modeName returns Claude's name for the mode in force.
+func (c *conversation) modeName() string {
+	if name := permissionMode(c.spec.GetPermissionMode()); name != "" {
+		return name
+	}
+	if c.ownMode != "" {
+		return c.ownMode
+	}
+	// Claude takes the more lenient ones only from some of its settings, and only at its start.
+	if own := c.settings.Effective.Permissions.DefaultMode; slices.Contains([]string{"plan", "dontAsk", "acceptEdits"}, own) {
+		return own
+	}
+	return "default"
+}
+
+// leavePlan returns the mode in which an approved plan is carried out. Left to itself,
+// Claude would go back to whichever it had before the plan.
+func (c *conversation) leavePlan() string {
+	if c.spec.GetPermissionMode() == planMode {
+		c.noteMode(pb.PermissionMode_PERMISSION_MODE_ASK)
+	}
+	if name := c.modeName(); name != "plan" {
+		return name
+	}
+	return "default"
+}

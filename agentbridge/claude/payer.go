@@ -1,0 +1,145 @@
+package claude
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// credentialVariables outrank a profile's own sign-in. Without a terminal, Claude uses
+// them unasked, even a key that the user has rejected.
+var credentialVariables = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"}
+
+// hideScript takes those variables from Claude. It is a script so that it can run after
+// the project's wrapper, which may set them. It leaves them if Claude is pointed at someone
+// else's server: they are that server's, and the sign-in must not be sent there.
+const hideScript = `case $ANTHROPIC_BASE_URL in
+'' | https://api.anthropic.com | https://api.anthropic.com/* | http://127.0.0.1:* | http://localhost:*)
+	if [ -n "$ANTHROPIC_API_KEY" ] && [ -z "$CLAUDE_CODE_SUBPROCESS_ENV_SCRUB" ]; then
+		export HOMEBASE_COMMAND_KEY="$ANTHROPIC_API_KEY" HOMEBASE_ENV_FILE="$CLAUDE_ENV_FILE" CLAUDE_ENV_FILE="$0"
+	fi
+	unset ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN
+esac
+exec "$@"`
+
+// restoreScript runs before each of Claude's commands. The project's own programs may
+// need the key, and have it in Claude's terminal too, unless that is told to withhold it.
+const restoreScript = `[ -n "$CLAUDE_CODE_SUBPROCESS_ENV_SCRUB$SANDBOX_RUNTIME" ] || export ANTHROPIC_API_KEY="$HOMEBASE_COMMAND_KEY"
+unset HOMEBASE_COMMAND_KEY
+[ ! -r "$HOMEBASE_ENV_FILE" ] || . "$HOMEBASE_ENV_FILE"
+`
+
+// A signInKey names a profile as some wrapper sees it.
+type signInKey struct{ profile, wrapper string }
+
+func keyOf(seat *pb.Seat) signInKey {
+	return signInKey{seat.GetProfileDirectory(), strings.Join(seat.GetWorkspace().GetWrapper(), "\x00")}
+}
+
+// A signIn is what Claude last said about a profile's own sign-in.
+type signIn struct {
+	exists bool
+	asOf   [2]time.Time // of credentialStores
+}
+
+// credentialStores returns when Claude's file and the Mac's keychain last changed. Only
+// Claude reads them.
+func credentialStores(seat *pb.Seat) (changed [2]time.Time) {
+	userHome, _ := os.UserHomeDir()
+	for i, path := range []string{filepath.Join(configFolder(seat), ".credentials.json"), filepath.Join(userHome, "Library/Keychains/login.keychain-db")} {
+		if info, err := os.Stat(path); err == nil {
+			changed[i] = info.ModTime()
+		}
+	}
+	return changed
+}
+
+// credentialVariable returns the name of the one that Claude would use, or "".
+func credentialVariable() string {
+	if i := slices.IndexFunc(credentialVariables, func(name string) bool { return os.Getenv(name) != "" }); i >= 0 {
+		return credentialVariables[i]
+	}
+	return ""
+}
+
+// payingSeat returns the seat in which to start Claude so that the right account pays: the
+// profile's own if it has one, unless the user has chosen the environment's.
+func (a *Adapter) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, error) {
+	if seat.GetPreferEnvironment() || credentialVariable() == "" && len(seat.GetWorkspace().GetWrapper()) == 0 {
+		return seat, nil
+	}
+	hiding := proto.CloneOf(seat)
+	hiding.Workspace = cmp.Or(hiding.GetWorkspace(), new(pb.Workspace))
+	hiding.Workspace.Wrapper = append(hiding.Workspace.Wrapper, "sh", "-c", hideScript, a.restoreKey)
+
+	stores := credentialStores(seat)
+	found, _ := a.signIns.Load(keyOf(seat))
+	own, known := found.(signIn)
+	if !known || own.asOf != stores {
+		_, err := a.greet(ctx, hiding, "user")
+		if err != nil && !errors.Is(err, errSignedOut) {
+			return nil, err
+		}
+		own = signIn{exists: err == nil, asOf: stores}
+		a.signIns.Store(keyOf(seat), own)
+	}
+	if !own.exists {
+		return seat, nil
+	}
+	if saved, _ := os.ReadFile(a.restoreKey); string(saved) != restoreScript {
+		if err := os.WriteFile(a.restoreKey, []byte(restoreScript), 0o600); err != nil {
+			return nil, fmt.Errorf("write the script for Claude's commands: %w", err)
+		}
+	}
+	return hiding, nil
+}
+
+// checkServer refuses to send a sign-in to a server that Claude's settings name, when the
+// hidden key was probably meant for that server. hideScript cannot see those settings.
+func checkServer(signer account, own settings) error {
+	server := own.Effective.Env.BaseURL
+	if server == "" || server == os.Getenv("ANTHROPIC_BASE_URL") || signer.SubscriptionType == "" || credentialVariable() == "" {
+		return nil
+	}
+	return agent.Refused(title, fmt.Sprintf("its settings name another server, which would get your sign-in in place of %s. "+
+		"Run `homebase profile set --agent claude NAME --pay-with environment`, or move the key to those settings.", credentialVariable()))
+}
+
+func (a account) signedOut() bool {
+	return a.APIProvider == "firstParty" && a.TokenSource == "none" && a.APIKeySource == ""
+}
+
+// payer says for a person what Claude's requests are billed to.
+func (a account) payer() string {
+	of := ""
+	if a.Email != "" {
+		of = " of " + a.Email
+	}
+	switch {
+	case a.APIProvider != "firstParty":
+		return "the account with the provider “" + a.APIProvider + "”"
+	case a.SubscriptionType != "":
+		return "the " + a.SubscriptionType + " subscription" + of
+	case a.APIKeySource == "ANTHROPIC_API_KEY" && a.TokenSource != "ANTHROPIC_AUTH_TOKEN":
+		return "the API key in ANTHROPIC_API_KEY"
+	case slices.Contains(credentialVariables, a.TokenSource):
+		return "the token in " + a.TokenSource
+	case a.APIKeySource == "apiKeyHelper", a.TokenSource == "apiKeyHelper":
+		return "the API key from apiKeyHelper"
+	case a.APIKeySource != "":
+		return "the Console account" + of
+	default:
+		return "its own sign-in" + of
+	}
+}

@@ -1,0 +1,49 @@
+package agentbridge
+
+import (
+	"context"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+var errModeLowered = fault.Canceled.Because("MODE_LOWERED",
+	"The turn was stopped because its permission mode was lowered, and this agent cannot change its mode within a turn.")
+
+// setMode returns once none of a session's work goes on under another mode.
+func (r *runner) setMode(ctx context.Context, adapter agent.Adapter, change *pb.SetModeRequest) error {
+	defer r.Lift()()
+	sessionID := change.GetSessionId()
+	outdated := r.chooseMode(change)
+
+	cause := errModeLowered
+	if switcher, ok := adapter.(agent.ModeSwitcher); ok {
+		err := switcher.SwitchMode(ctx, sessionID, change.GetPermissionMode())
+		if err == nil {
+			return nil
+		}
+		cause = fault.Canceled.Because("MODE_REFUSED", "The turn was stopped because the agent did not take the new mode. %s", fault.From(err).Message)
+	}
+	if err := r.stopAll(ctx, cause, outdated...); err != nil {
+		return err
+	}
+	adapter.EndSession(ctx, sessionID)
+	return nil
+}
+
+// chooseMode gives a session's runs a mode, and returns those that had another.
+func (r *runner) chooseMode(change *pb.SetModeRequest) (outdated []*activeRun) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if runID := change.GetRunId(); runID != "" && !r.knows(runID) {
+		r.earlyModes[runID] = change.GetPermissionMode()
+	}
+	for _, active := range r.runsOf(change.GetSessionId()) {
+		if active.Mode() != change.GetPermissionMode() {
+			active.SetMode(change.GetPermissionMode())
+			outdated = append(outdated, active)
+		}
+	}
+	return outdated
+}
