@@ -6,11 +6,11 @@ import (
 	"errors"
 	"io"
 	"slices"
-	"sync"
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/keylock"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -25,12 +25,12 @@ type Importer struct {
 
 	// A run waits for its conversation's lock before it starts, so a reading never
 	// meets a message that it was not told is our own.
-	locks sync.Map // *sync.Mutex, by conversation
+	locks keylock.Set // by conversation
 }
 
 // Import returns the session of a conversation, up to date.
 func (i *Importer) Import(ctx context.Context, profile *pb.Profile, conversation string, setting store.Setting) (sessionID string, err error) {
-	defer i.lock(conversation)()
+	defer i.locks.Lock(conversation)()
 	request := &pb.ReadConversationRequest{Seat: store.Seat(profile, setting.Workspace), ThreadId: conversation}
 	if sessionID, err = i.Store.SessionOf(ctx, profile, conversation); err != nil {
 		return "", err
@@ -59,7 +59,7 @@ func (i *Importer) Sync(ctx context.Context, sessionID string, workspace *pb.Wor
 	if err != nil {
 		return err
 	}
-	defer i.lock(session.GetAgentThreadId())()
+	defer i.locks.Lock(session.GetAgentThreadId())()
 	return i.sync(ctx, sessionID, &pb.ReadConversationRequest{Seat: store.Seat(profile, workspace), ThreadId: session.GetAgentThreadId()})
 }
 
@@ -108,10 +108,4 @@ func (i *Importer) read(ctx context.Context, request *pb.ReadConversationRequest
 		}
 	}
 	return err
-}
-
-func (i *Importer) lock(conversation string) (unlock func()) {
-	lock, _ := i.locks.LoadOrStore(conversation, new(sync.Mutex))
-	lock.(*sync.Mutex).Lock()
-	return lock.(*sync.Mutex).Unlock
 }
