@@ -3,30 +3,45 @@ package content
 import (
 	"context"
 	"path/filepath"
-	"time"
-
-	"github.com/fsnotify/fsnotify"
+	"runtime"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/confine"
 )
 
-// quietTime lets a save that takes several steps count as one change.
-const quietTime = 50 * time.Millisecond
+// A watcher tells when some files may have changed.
+type watcher interface {
+	// add watches a path, which need not exist.
+	add(path string)
+	wait(ctx context.Context) error
+	Close() error
+}
+
+// newWatcher polls on macOS, where kqueue would take a descriptor for each entry of a
+// watched folder, and wherever the system has no watch left to give.
+func newWatcher(goos string) watcher {
+	if goos == "darwin" {
+		return poller{}
+	}
+	notified, err := newNotifier()
+	if err != nil {
+		return poller{}
+	}
+	return notified
+}
 
 // Watch sends the version of each path now and after each change, until the
 // context ends.
 func Watch(ctx context.Context, scope confine.Scope, paths []string, send func(*pb.WatchFilesResponse) error) error {
-	watcher, err := fsnotify.NewWatcher()
-	if err != nil {
-		return err
-	}
-	defer watcher.Close()
+	return watch(ctx, newWatcher(runtime.GOOS), scope, paths, send)
+}
 
+func watch(ctx context.Context, w watcher, scope confine.Scope, paths []string, send func(*pb.WatchFilesResponse) error) error {
+	defer w.Close()
 	for sent := map[string]string{}; ; {
 		for _, path := range paths {
-			version, err := watchedVersion(watcher, scope, path)
+			version, err := watchedVersion(w, scope, path)
 			if err != nil {
 				return err
 			}
@@ -37,27 +52,20 @@ func Watch(ctx context.Context, scope confine.Scope, paths []string, send func(*
 				}
 			}
 		}
-		if err := awaitEvents(ctx, watcher); err != nil {
+		if err := w.wait(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-// watchedVersion watches folders rather than files, since editors replace a file
-// to save it and builds replace whole folders.
-func watchedVersion(watcher *fsnotify.Watcher, scope confine.Scope, path string) (string, error) {
-	watchAbove := func(path string) {
-		for folder := filepath.Dir(path); watcher.Add(folder) != nil && folder != "/"; {
-			folder = filepath.Dir(folder)
-		}
-	}
+func watchedVersion(w watcher, scope confine.Scope, path string) (string, error) {
 	resolved, _, err := scope.Resolve(path)
 	if err != nil && !fault.Is(err, fault.NotFound) {
 		return "", err
 	}
-	watchAbove(filepath.Clean(scope.Join(path)))
+	w.add(filepath.Clean(scope.Join(path)))
 	if resolved != "" {
-		watchAbove(resolved)
+		w.add(resolved)
 	}
 	// Again, now that no change can go unseen.
 	resolved, info, err := scope.Resolve(path)
@@ -67,21 +75,4 @@ func watchedVersion(watcher *fsnotify.Watcher, scope confine.Scope, path string)
 		return "", err
 	}
 	return Version(resolved, info), nil
-}
-
-func awaitEvents(ctx context.Context, watcher *fsnotify.Watcher) error {
-	var quiet <-chan time.Time
-	for {
-		select {
-		case <-watcher.Events:
-		case <-watcher.Errors: // Events were lost, so look at everything too.
-		case <-quiet:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		}
-		if quiet == nil {
-			quiet = time.After(quietTime)
-		}
-	}
 }
