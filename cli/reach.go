@@ -22,7 +22,7 @@ const undecided = "it has not been made to work there"
 func whyLocal(line string) string {
 	name, rest, _ := strings.Cut(line, " ")
 	switch name {
-	case "run", "sessions", "send", "watch", "output", "approve", "stop", "queue", "subagents", "commands",
+	case "run", "sessions", "send", "watch", "output", "approve", "stop", "continue", "queue", "subagents", "commands",
 		"search", "rename", "archive", "export", "delete", "import", "project", "worktree", "usage",
 		"get", "read", "status", "doctor", "prune", "call",
 		"help", "completion", cobra.ShellCompRequestCmd:
