@@ -68,6 +68,7 @@ func (a *app) restart(ctx context.Context, address string, now bool) (status *pb
 		return nil, err
 	}
 	err = a.withMesh(ctx, func(c *client) error {
+		a.touchProjects(ctx, c)
 		status, err = c.GetStatus(ctx, new(pb.GetStatusRequest))
 		return err
 	})

@@ -6,12 +6,14 @@ import (
 	"context"
 	"embed"
 	"net"
+	"runtime"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/confine"
+	"github.com/homebase/homebase/services/files/consent"
 	"github.com/homebase/homebase/services/files/git"
 	"github.com/homebase/homebase/services/files/media"
 	"github.com/homebase/homebase/services/files/project"
@@ -36,7 +38,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer db.Close()
-	projects, setups := project.NewRegistry(db, dir), setup.NewRunner(db)
+	projects, setups := project.NewRegistry(db, dir, consent.For(runtime.GOOS)), setup.NewRunner(db)
 	defer setups.Close()
 	renditions, err := media.NewCache(dir.Data("renditions"), media.CacheBytes)
 	if err != nil {
@@ -47,9 +49,12 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 
+	worktrees := &worktree.Service{DB: db, Projects: projects, Setups: setups}
+	go worktrees.FinishInterrupted(ctx) // Nothing waits for it: a checkout ends with this process.
+
 	server := rpc.NewServer()
 	pb.RegisterProjectServiceServer(server, projects)
-	pb.RegisterWorktreeServiceServer(server, &worktree.Service{DB: db, Projects: projects, Setups: setups})
+	pb.RegisterWorktreeServiceServer(server, worktrees)
 	pb.RegisterFileServiceServer(server, files)
 	return rpc.Serve(ctx, server, listener)
 }

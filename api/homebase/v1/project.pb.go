@@ -84,7 +84,11 @@ type Project struct {
 	Worktrees []*Worktree `protobuf:"bytes,3,rep,name=worktrees,proto3" json:"worktrees,omitempty"`
 	Trust     Trust       `protobuf:"varint,4,opt,name=trust,proto3,enum=homebase.v1.Trust" json:"trust,omitempty"`
 	// Unset until the first UpdateProject.
-	Settings      *ProjectSettings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
+	Settings *ProjectSettings `protobuf:"bytes,5,opt,name=settings,proto3" json:"settings,omitempty"`
+	// Why its worktrees could not be read, for a person.
+	Problem string `protobuf:"bytes,6,opt,name=problem,proto3" json:"problem,omitempty"`
+	// Its folder is gone or leads elsewhere, so project.move may be due.
+	Missing       bool `protobuf:"varint,7,opt,name=missing,proto3" json:"missing,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -152,6 +156,20 @@ func (x *Project) GetSettings() *ProjectSettings {
 		return x.Settings
 	}
 	return nil
+}
+
+func (x *Project) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
+func (x *Project) GetMissing() bool {
+	if x != nil {
+		return x.Missing
+	}
+	return false
 }
 
 // ProjectSettings are the user's choices for a project. They are not kept in its
@@ -587,7 +605,8 @@ func (x *ListFoldersResponse) GetTruncated() bool {
 type Folder struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	// It is a Git repository or a worktree of one.
+	// It is a Git repository or a worktree of one. Never set for a folder that macOS
+	// would ask the user about, such as Documents.
 	IsRepository  bool `protobuf:"varint,2,opt,name=is_repository,json=isRepository,proto3" json:"is_repository,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -923,6 +942,157 @@ func (x *UpdateProjectResponse) GetProject() *Project {
 	return nil
 }
 
+type InspectGitRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectGitRequest) Reset() {
+	*x = InspectGitRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectGitRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectGitRequest) ProtoMessage() {}
+
+func (x *InspectGitRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectGitRequest.ProtoReflect.Descriptor instead.
+func (*InspectGitRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
+}
+
+type InspectGitResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Git           *GitProgram            `protobuf:"bytes,1,opt,name=git,proto3" json:"git,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectGitResponse) Reset() {
+	*x = InspectGitResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectGitResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectGitResponse) ProtoMessage() {}
+
+func (x *InspectGitResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectGitResponse.ProtoReflect.Descriptor instead.
+func (*InspectGitResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *InspectGitResponse) GetGit() *GitProgram {
+	if x != nil {
+		return x.Git
+	}
+	return nil
+}
+
+type GitProgram struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its path; empty if there is none.
+	Program string `protobuf:"bytes,1,opt,name=program,proto3" json:"program,omitempty"`
+	Version string `protobuf:"bytes,2,opt,name=version,proto3" json:"version,omitempty"`
+	// The oldest that Homebase runs.
+	OldestVersion string `protobuf:"bytes,3,opt,name=oldest_version,json=oldestVersion,proto3" json:"oldest_version,omitempty"`
+	// Why it cannot be used, and what to do. Empty if it can.
+	Problem       string `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GitProgram) Reset() {
+	*x = GitProgram{}
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GitProgram) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GitProgram) ProtoMessage() {}
+
+func (x *GitProgram) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GitProgram.ProtoReflect.Descriptor instead.
+func (*GitProgram) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *GitProgram) GetProgram() string {
+	if x != nil {
+		return x.Program
+	}
+	return ""
+}
+
+func (x *GitProgram) GetVersion() string {
+	if x != nil {
+		return x.Version
+	}
+	return ""
+}
+
+func (x *GitProgram) GetOldestVersion() string {
+	if x != nil {
+		return x.OldestVersion
+	}
+	return ""
+}
+
+func (x *GitProgram) GetProblem() string {
+	if x != nil {
+		return x.Problem
+	}
+	return ""
+}
+
 type ResolveWorktreeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Directory     string                 `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
@@ -932,7 +1102,7 @@ type ResolveWorktreeRequest struct {
 
 func (x *ResolveWorktreeRequest) Reset() {
 	*x = ResolveWorktreeRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -944,7 +1114,7 @@ func (x *ResolveWorktreeRequest) String() string {
 func (*ResolveWorktreeRequest) ProtoMessage() {}
 
 func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -957,7 +1127,7 @@ func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *ResolveWorktreeRequest) GetDirectory() string {
@@ -976,7 +1146,7 @@ type ResolveWorktreeResponse struct {
 
 func (x *ResolveWorktreeResponse) Reset() {
 	*x = ResolveWorktreeResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	mi := &file_homebase_v1_project_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -988,7 +1158,7 @@ func (x *ResolveWorktreeResponse) String() string {
 func (*ResolveWorktreeResponse) ProtoMessage() {}
 
 func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	mi := &file_homebase_v1_project_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1001,7 +1171,7 @@ func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ResolveWorktreeResponse) GetWorkspace() *Workspace {
@@ -1035,7 +1205,7 @@ type Workspace struct {
 
 func (x *Workspace) Reset() {
 	*x = Workspace{}
-	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	mi := &file_homebase_v1_project_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1047,7 +1217,7 @@ func (x *Workspace) String() string {
 func (*Workspace) ProtoMessage() {}
 
 func (x *Workspace) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	mi := &file_homebase_v1_project_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1060,7 +1230,7 @@ func (x *Workspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
 func (*Workspace) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *Workspace) GetProjectId() string {
@@ -1141,7 +1311,7 @@ type SessionDefaults struct {
 
 func (x *SessionDefaults) Reset() {
 	*x = SessionDefaults{}
-	mi := &file_homebase_v1_project_proto_msgTypes[18]
+	mi := &file_homebase_v1_project_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1153,7 +1323,7 @@ func (x *SessionDefaults) String() string {
 func (*SessionDefaults) ProtoMessage() {}
 
 func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[18]
+	mi := &file_homebase_v1_project_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1166,7 +1336,7 @@ func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDefaults.ProtoReflect.Descriptor instead.
 func (*SessionDefaults) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SessionDefaults) GetAgent() Agent {
@@ -1214,7 +1384,7 @@ type FindRemovedWorktreesRequest struct {
 
 func (x *FindRemovedWorktreesRequest) Reset() {
 	*x = FindRemovedWorktreesRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[19]
+	mi := &file_homebase_v1_project_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1226,7 +1396,7 @@ func (x *FindRemovedWorktreesRequest) String() string {
 func (*FindRemovedWorktreesRequest) ProtoMessage() {}
 
 func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[19]
+	mi := &file_homebase_v1_project_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1239,7 +1409,7 @@ func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindRemovedWorktreesRequest.ProtoReflect.Descriptor instead.
 func (*FindRemovedWorktreesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *FindRemovedWorktreesRequest) GetWorktrees() []*Workspace {
@@ -1258,7 +1428,7 @@ type FindRemovedWorktreesResponse struct {
 
 func (x *FindRemovedWorktreesResponse) Reset() {
 	*x = FindRemovedWorktreesResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[20]
+	mi := &file_homebase_v1_project_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1270,7 +1440,7 @@ func (x *FindRemovedWorktreesResponse) String() string {
 func (*FindRemovedWorktreesResponse) ProtoMessage() {}
 
 func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[20]
+	mi := &file_homebase_v1_project_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1283,7 +1453,7 @@ func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindRemovedWorktreesResponse.ProtoReflect.Descriptor instead.
 func (*FindRemovedWorktreesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *FindRemovedWorktreesResponse) GetRemoved() []*RemovedWorktree {
@@ -1305,7 +1475,7 @@ type RemovedWorktree struct {
 
 func (x *RemovedWorktree) Reset() {
 	*x = RemovedWorktree{}
-	mi := &file_homebase_v1_project_proto_msgTypes[21]
+	mi := &file_homebase_v1_project_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1317,7 +1487,7 @@ func (x *RemovedWorktree) String() string {
 func (*RemovedWorktree) ProtoMessage() {}
 
 func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[21]
+	mi := &file_homebase_v1_project_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1330,7 +1500,7 @@ func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemovedWorktree.ProtoReflect.Descriptor instead.
 func (*RemovedWorktree) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{21}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *RemovedWorktree) GetProjectId() string {
@@ -1358,13 +1528,15 @@ var File_homebase_v1_project_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_project_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/project.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\xd0\x01\n" +
+	"\x19homebase/v1/project.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\"\x84\x02\n" +
 	"\aProject\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x123\n" +
 	"\tworktrees\x18\x03 \x03(\v2\x15.homebase.v1.WorktreeR\tworktrees\x12(\n" +
 	"\x05trust\x18\x04 \x01(\x0e2\x12.homebase.v1.TrustR\x05trust\x128\n" +
-	"\bsettings\x18\x05 \x01(\v2\x1c.homebase.v1.ProjectSettingsR\bsettings\"\x8a\x01\n" +
+	"\bsettings\x18\x05 \x01(\v2\x1c.homebase.v1.ProjectSettingsR\bsettings\x12\x18\n" +
+	"\aproblem\x18\x06 \x01(\tR\aproblem\x12\x18\n" +
+	"\amissing\x18\a \x01(\bR\amissing\"\x8a\x01\n" +
 	"\x0fProjectSettings\x128\n" +
 	"\bdefaults\x18\x01 \x01(\v2\x1c.homebase.v1.SessionDefaultsR\bdefaults\x12#\n" +
 	"\rsetup_command\x18\x02 \x01(\tR\fsetupCommand\x12\x18\n" +
@@ -1422,7 +1594,16 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\aWrapper\x12+\n" +
 	"\x05words\x18\x01 \x03(\tB\x15\xbaH\x12\x92\x01\x0f\x10@\"\vr\t\x10\x01(\x80 \xba\x01\x01\x00R\x05words\"G\n" +
 	"\x15UpdateProjectResponse\x12.\n" +
-	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"6\n" +
+	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"\x13\n" +
+	"\x11InspectGitRequest\"?\n" +
+	"\x12InspectGitResponse\x12)\n" +
+	"\x03git\x18\x01 \x01(\v2\x17.homebase.v1.GitProgramR\x03git\"\x81\x01\n" +
+	"\n" +
+	"GitProgram\x12\x18\n" +
+	"\aprogram\x18\x01 \x01(\tR\aprogram\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\tR\aversion\x12%\n" +
+	"\x0eoldest_version\x18\x03 \x01(\tR\roldestVersion\x12\x18\n" +
+	"\aproblem\x18\x04 \x01(\tR\aproblem\"6\n" +
 	"\x16ResolveWorktreeRequest\x12\x1c\n" +
 	"\tdirectory\x18\x01 \x01(\tR\tdirectory\"O\n" +
 	"\x17ResolveWorktreeResponse\x124\n" +
@@ -1456,7 +1637,7 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x05Trust\x12\x15\n" +
 	"\x11TRUST_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rTRUST_GRANTED\x10\x01\x12\x11\n" +
-	"\rTRUST_REFUSED\x10\x022\xaa\a\n" +
+	"\rTRUST_REFUSED\x10\x022\xa9\b\n" +
 	"\x0eProjectService\x12{\n" +
 	"\n" +
 	"AddProject\x12\x1e.homebase.v1.AddProjectRequest\x1a\x1f.homebase.v1.AddProjectResponse\",\x82\x80\x19\x11\n" +
@@ -1468,7 +1649,10 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\fTrustProject\x12 .homebase.v1.TrustProjectRequest\x1a!.homebase.v1.TrustProjectResponse\"A\x82\x80\x19\x13\n" +
 	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12\x94\x01\n" +
 	"\rUpdateProject\x12!.homebase.v1.UpdateProjectRequest\x1a\".homebase.v1.UpdateProjectResponse\"<\x82\x80\x19\x14\n" +
-	"\x0eproject.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12a\n" +
+	"\x0eproject.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12}\n" +
+	"\n" +
+	"InspectGit\x12\x1e.homebase.v1.InspectGitRequest\x1a\x1f.homebase.v1.InspectGitResponse\".\x82\x80\x19\x18\n" +
+	"\x12project.inspectGit\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\t\x12\a/v1/git\x90\x02\x01\x12a\n" +
 	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x12p\n" +
 	"\x14FindRemovedWorktrees\x12(.homebase.v1.FindRemovedWorktreesRequest\x1a).homebase.v1.FindRemovedWorktreesResponse\"\x03\x90\x02\x01\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
@@ -1485,7 +1669,7 @@ func file_homebase_v1_project_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_project_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_homebase_v1_project_proto_goTypes = []any{
 	(Trust)(0),                           // 0: homebase.v1.Trust
 	(*Project)(nil),                      // 1: homebase.v1.Project
@@ -1503,55 +1687,61 @@ var file_homebase_v1_project_proto_goTypes = []any{
 	(*UpdateProjectRequest)(nil),         // 13: homebase.v1.UpdateProjectRequest
 	(*Wrapper)(nil),                      // 14: homebase.v1.Wrapper
 	(*UpdateProjectResponse)(nil),        // 15: homebase.v1.UpdateProjectResponse
-	(*ResolveWorktreeRequest)(nil),       // 16: homebase.v1.ResolveWorktreeRequest
-	(*ResolveWorktreeResponse)(nil),      // 17: homebase.v1.ResolveWorktreeResponse
-	(*Workspace)(nil),                    // 18: homebase.v1.Workspace
-	(*SessionDefaults)(nil),              // 19: homebase.v1.SessionDefaults
-	(*FindRemovedWorktreesRequest)(nil),  // 20: homebase.v1.FindRemovedWorktreesRequest
-	(*FindRemovedWorktreesResponse)(nil), // 21: homebase.v1.FindRemovedWorktreesResponse
-	(*RemovedWorktree)(nil),              // 22: homebase.v1.RemovedWorktree
-	(Agent)(0),                           // 23: homebase.v1.Agent
-	(PermissionMode)(0),                  // 24: homebase.v1.PermissionMode
+	(*InspectGitRequest)(nil),            // 16: homebase.v1.InspectGitRequest
+	(*InspectGitResponse)(nil),           // 17: homebase.v1.InspectGitResponse
+	(*GitProgram)(nil),                   // 18: homebase.v1.GitProgram
+	(*ResolveWorktreeRequest)(nil),       // 19: homebase.v1.ResolveWorktreeRequest
+	(*ResolveWorktreeResponse)(nil),      // 20: homebase.v1.ResolveWorktreeResponse
+	(*Workspace)(nil),                    // 21: homebase.v1.Workspace
+	(*SessionDefaults)(nil),              // 22: homebase.v1.SessionDefaults
+	(*FindRemovedWorktreesRequest)(nil),  // 23: homebase.v1.FindRemovedWorktreesRequest
+	(*FindRemovedWorktreesResponse)(nil), // 24: homebase.v1.FindRemovedWorktreesResponse
+	(*RemovedWorktree)(nil),              // 25: homebase.v1.RemovedWorktree
+	(Agent)(0),                           // 26: homebase.v1.Agent
+	(PermissionMode)(0),                  // 27: homebase.v1.PermissionMode
 }
 var file_homebase_v1_project_proto_depIdxs = []int32{
 	3,  // 0: homebase.v1.Project.worktrees:type_name -> homebase.v1.Worktree
 	0,  // 1: homebase.v1.Project.trust:type_name -> homebase.v1.Trust
 	2,  // 2: homebase.v1.Project.settings:type_name -> homebase.v1.ProjectSettings
-	19, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
+	22, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
 	1,  // 4: homebase.v1.AddProjectResponse.project:type_name -> homebase.v1.Project
 	3,  // 5: homebase.v1.AddProjectResponse.worktree:type_name -> homebase.v1.Worktree
 	1,  // 6: homebase.v1.ListProjectsResponse.projects:type_name -> homebase.v1.Project
 	10, // 7: homebase.v1.ListFoldersResponse.folders:type_name -> homebase.v1.Folder
 	1,  // 8: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
-	23, // 9: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
-	24, // 10: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	26, // 9: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
+	27, // 10: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	14, // 11: homebase.v1.UpdateProjectRequest.wrapper:type_name -> homebase.v1.Wrapper
 	1,  // 12: homebase.v1.UpdateProjectResponse.project:type_name -> homebase.v1.Project
-	18, // 13: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
-	19, // 14: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
-	23, // 15: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
-	24, // 16: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
-	18, // 17: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
-	22, // 18: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
-	4,  // 19: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
-	6,  // 20: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
-	8,  // 21: homebase.v1.ProjectService.ListFolders:input_type -> homebase.v1.ListFoldersRequest
-	11, // 22: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
-	13, // 23: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
-	16, // 24: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
-	20, // 25: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
-	5,  // 26: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
-	7,  // 27: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
-	9,  // 28: homebase.v1.ProjectService.ListFolders:output_type -> homebase.v1.ListFoldersResponse
-	12, // 29: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
-	15, // 30: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
-	17, // 31: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
-	21, // 32: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
-	26, // [26:33] is the sub-list for method output_type
-	19, // [19:26] is the sub-list for method input_type
-	19, // [19:19] is the sub-list for extension type_name
-	19, // [19:19] is the sub-list for extension extendee
-	0,  // [0:19] is the sub-list for field type_name
+	18, // 13: homebase.v1.InspectGitResponse.git:type_name -> homebase.v1.GitProgram
+	21, // 14: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
+	22, // 15: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
+	26, // 16: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
+	27, // 17: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
+	21, // 18: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
+	25, // 19: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
+	4,  // 20: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
+	6,  // 21: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
+	8,  // 22: homebase.v1.ProjectService.ListFolders:input_type -> homebase.v1.ListFoldersRequest
+	11, // 23: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
+	13, // 24: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
+	16, // 25: homebase.v1.ProjectService.InspectGit:input_type -> homebase.v1.InspectGitRequest
+	19, // 26: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
+	23, // 27: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
+	5,  // 28: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
+	7,  // 29: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
+	9,  // 30: homebase.v1.ProjectService.ListFolders:output_type -> homebase.v1.ListFoldersResponse
+	12, // 31: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
+	15, // 32: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
+	17, // 33: homebase.v1.ProjectService.InspectGit:output_type -> homebase.v1.InspectGitResponse
+	20, // 34: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
+	24, // 35: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
+	28, // [28:36] is the sub-list for method output_type
+	20, // [20:28] is the sub-list for method input_type
+	20, // [20:20] is the sub-list for extension type_name
+	20, // [20:20] is the sub-list for extension extendee
+	0,  // [0:20] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_project_proto_init() }
@@ -1568,7 +1758,7 @@ func file_homebase_v1_project_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_project_proto_rawDesc), len(file_homebase_v1_project_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   22,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

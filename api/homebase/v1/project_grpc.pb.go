@@ -24,6 +24,7 @@ const (
 	ProjectService_ListFolders_FullMethodName          = "/homebase.v1.ProjectService/ListFolders"
 	ProjectService_TrustProject_FullMethodName         = "/homebase.v1.ProjectService/TrustProject"
 	ProjectService_UpdateProject_FullMethodName        = "/homebase.v1.ProjectService/UpdateProject"
+	ProjectService_InspectGit_FullMethodName           = "/homebase.v1.ProjectService/InspectGit"
 	ProjectService_ResolveWorktree_FullMethodName      = "/homebase.v1.ProjectService/ResolveWorktree"
 	ProjectService_FindRemovedWorktrees_FullMethodName = "/homebase.v1.ProjectService/FindRemovedWorktrees"
 )
@@ -38,16 +39,17 @@ type ProjectServiceClient interface {
 	// itself if it is in none. Adding a known project returns it, and never takes
 	// its trust away. Atomic; safe to repeat under an idempotency key.
 	//
-	// Errors: DIRECTORY_NOT_FOUND, GIT_FAILED.
+	// Errors: DIRECTORY_NOT_FOUND, GIT_FAILED, ACCESS_PENDING, ACCESS_DENIED.
 	AddProject(ctx context.Context, in *AddProjectRequest, opts ...grpc.CallOption) (*AddProjectResponse, error)
 	// ListProjects returns every project, ordered by directory. One whose folder
-	// cannot be read has no worktrees. It changes nothing and gives no errors of
+	// cannot be read has a problem and no worktrees. It changes nothing and gives no errors of
 	// its own.
 	ListProjects(ctx context.Context, in *ListProjectsRequest, opts ...grpc.CallOption) (*ListProjectsResponse, error)
 	// ListFolders returns the folders in a folder, by name, for choosing one to add.
 	// It leaves out hidden ones and Homebase's own. It changes nothing.
 	//
-	// Errors: FILE_NOT_FOUND, FILE_UNREADABLE, NOT_A_FOLDER, SECRET_FILE.
+	// Errors: FILE_NOT_FOUND, FILE_UNREADABLE, NOT_A_FOLDER, SECRET_FILE,
+	// ACCESS_PENDING, ACCESS_DENIED.
 	ListFolders(ctx context.Context, in *ListFoldersRequest, opts ...grpc.CallOption) (*ListFoldersResponse, error)
 	// TrustProject records whether the project's own agent settings may load and its
 	// wrapper and set-up command may run, from the next run on. Atomic; safe to repeat
@@ -61,6 +63,9 @@ type ProjectServiceClient interface {
 	//
 	// Errors: PROJECT_NOT_FOUND, NO_DEFAULT_AGENT.
 	UpdateProject(ctx context.Context, in *UpdateProjectRequest, opts ...grpc.CallOption) (*UpdateProjectResponse, error)
+	// InspectGit says which Git the mesh runs, and whether that will do. It changes
+	// nothing and gives no errors of its own.
+	InspectGit(ctx context.Context, in *InspectGitRequest, opts ...grpc.CallOption) (*InspectGitResponse, error)
 	// ResolveWorktree checks that a folder is a worktree of an added project and
 	// says what an agent must not load there. It changes nothing.
 	//
@@ -130,6 +135,16 @@ func (c *projectServiceClient) UpdateProject(ctx context.Context, in *UpdateProj
 	return out, nil
 }
 
+func (c *projectServiceClient) InspectGit(ctx context.Context, in *InspectGitRequest, opts ...grpc.CallOption) (*InspectGitResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InspectGitResponse)
+	err := c.cc.Invoke(ctx, ProjectService_InspectGit_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *projectServiceClient) ResolveWorktree(ctx context.Context, in *ResolveWorktreeRequest, opts ...grpc.CallOption) (*ResolveWorktreeResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ResolveWorktreeResponse)
@@ -160,16 +175,17 @@ type ProjectServiceServer interface {
 	// itself if it is in none. Adding a known project returns it, and never takes
 	// its trust away. Atomic; safe to repeat under an idempotency key.
 	//
-	// Errors: DIRECTORY_NOT_FOUND, GIT_FAILED.
+	// Errors: DIRECTORY_NOT_FOUND, GIT_FAILED, ACCESS_PENDING, ACCESS_DENIED.
 	AddProject(context.Context, *AddProjectRequest) (*AddProjectResponse, error)
 	// ListProjects returns every project, ordered by directory. One whose folder
-	// cannot be read has no worktrees. It changes nothing and gives no errors of
+	// cannot be read has a problem and no worktrees. It changes nothing and gives no errors of
 	// its own.
 	ListProjects(context.Context, *ListProjectsRequest) (*ListProjectsResponse, error)
 	// ListFolders returns the folders in a folder, by name, for choosing one to add.
 	// It leaves out hidden ones and Homebase's own. It changes nothing.
 	//
-	// Errors: FILE_NOT_FOUND, FILE_UNREADABLE, NOT_A_FOLDER, SECRET_FILE.
+	// Errors: FILE_NOT_FOUND, FILE_UNREADABLE, NOT_A_FOLDER, SECRET_FILE,
+	// ACCESS_PENDING, ACCESS_DENIED.
 	ListFolders(context.Context, *ListFoldersRequest) (*ListFoldersResponse, error)
 	// TrustProject records whether the project's own agent settings may load and its
 	// wrapper and set-up command may run, from the next run on. Atomic; safe to repeat
@@ -183,6 +199,9 @@ type ProjectServiceServer interface {
 	//
 	// Errors: PROJECT_NOT_FOUND, NO_DEFAULT_AGENT.
 	UpdateProject(context.Context, *UpdateProjectRequest) (*UpdateProjectResponse, error)
+	// InspectGit says which Git the mesh runs, and whether that will do. It changes
+	// nothing and gives no errors of its own.
+	InspectGit(context.Context, *InspectGitRequest) (*InspectGitResponse, error)
 	// ResolveWorktree checks that a folder is a worktree of an added project and
 	// says what an agent must not load there. It changes nothing.
 	//
@@ -215,6 +234,9 @@ func (UnimplementedProjectServiceServer) TrustProject(context.Context, *TrustPro
 }
 func (UnimplementedProjectServiceServer) UpdateProject(context.Context, *UpdateProjectRequest) (*UpdateProjectResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateProject not implemented")
+}
+func (UnimplementedProjectServiceServer) InspectGit(context.Context, *InspectGitRequest) (*InspectGitResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InspectGit not implemented")
 }
 func (UnimplementedProjectServiceServer) ResolveWorktree(context.Context, *ResolveWorktreeRequest) (*ResolveWorktreeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveWorktree not implemented")
@@ -332,6 +354,24 @@ func _ProjectService_UpdateProject_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ProjectService_InspectGit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InspectGitRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).InspectGit(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_InspectGit_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).InspectGit(ctx, req.(*InspectGitRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ProjectService_ResolveWorktree_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ResolveWorktreeRequest)
 	if err := dec(in); err != nil {
@@ -394,6 +434,10 @@ var ProjectService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "UpdateProject",
 			Handler:    _ProjectService_UpdateProject_Handler,
+		},
+		{
+			MethodName: "InspectGit",
+			Handler:    _ProjectService_InspectGit_Handler,
 		},
 		{
 			MethodName: "ResolveWorktree",

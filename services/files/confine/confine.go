@@ -12,11 +12,12 @@ import (
 	"syscall"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/realpath"
 )
 
 // A Scope is what one call may read.
 type Scope struct {
-	// Root has no symbolic links in it.
+	// Root is as realpath gives it.
 	Root          string
 	AllowExternal bool
 	Secrets       Secrets
@@ -32,7 +33,7 @@ type File struct {
 // Resolve returns where a path leads, if that is allowed.
 func (s Scope) Resolve(path string) (resolved string, info fs.FileInfo, err error) {
 	given := s.Join(path)
-	resolved, err = filepath.EvalSymlinks(given)
+	resolved, err = realpath.Resolve(given)
 	if err == nil {
 		info, err = os.Lstat(resolved)
 	}

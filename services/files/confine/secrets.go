@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/homebase/homebase/internal/home"
 )
@@ -46,9 +47,8 @@ func (s Secrets) Hold(path string) bool {
 	return s.named(path) || slices.Contains(s.known, path) || under(path, s.known...)
 }
 
-// named ignores case, as macOS does.
 func (s Secrets) named(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
+	name := folded(filepath.Base(path))
 	if name == "auth.json" {
 		folder := filepath.Dir(path)
 		return under(folder, s.profiles) || slices.ContainsFunc(codexHomeMarks, func(mark string) bool {
@@ -57,6 +57,17 @@ func (s Secrets) named(path string) bool {
 		})
 	}
 	return name == ".credentials.json" || strings.HasPrefix(name, ".claude.json")
+}
+
+// folded spells alike the names that a Mac's disk takes for one. That goes beyond
+// lower case: a long s matches an s, and HFS+ skips invisible formatting characters.
+func folded(name string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Cf, r) {
+			return -1
+		}
+		return unicode.ToLower(unicode.ToUpper(r))
+	}, name)
 }
 
 // under reports whether a path, or a folder above it, is one of the targets.

@@ -3,6 +3,11 @@ package git
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/homebase/homebase/internal/fault"
@@ -58,8 +63,27 @@ func (r Repository) AddWorktree(ctx context.Context, directory, branch, commit s
 	if err != nil {
 		return err
 	}
-	// This fills an empty worktree, and changes no file in one that is filled.
-	return added.change(ctx, "checkout", "--quiet", "--no-recurse-submodules")
+	return added.fill(ctx)
+}
+
+// fill checks out a worktree that is empty or half filled, and changes no file in one
+// that is filled. Git writes the index last, so that tells them apart.
+func (r Repository) fill(ctx context.Context) error {
+	printed, err := r.output(ctx, "rev-parse", "--absolute-git-dir")
+	if err != nil {
+		return err
+	}
+	gitDir := strings.TrimSuffix(printed, "\n")
+	if has(gitDir, "index") {
+		return r.checkOut(ctx, "checkout", "--quiet", "--no-recurse-submodules")
+	}
+	// A checkout that was killed leaves these, and perhaps a file that is cut short.
+	for _, lock := range []string{"index.lock", "locked"} {
+		if err := os.Remove(filepath.Join(gitDir, lock)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("clear an interrupted checkout: %w", err)
+		}
+	}
+	return r.checkOut(ctx, "checkout", "--quiet", "--no-recurse-submodules", "--force")
 }
 
 // link makes the branch and the worktree, which stays empty unless the project is trusted.
@@ -75,7 +99,7 @@ func (r Repository) link(ctx context.Context, directory, branch, commit string) 
 	if r.Trusted {
 		checkout = "--checkout"
 	}
-	err = r.change(ctx, "worktree", "add", "--quiet", checkout, "--", directory, branch)
+	err = r.checkOut(ctx, "worktree", "add", "--quiet", checkout, "--", directory, branch)
 	if err != nil && found == "" && !IsWorktree(directory) {
 		// Or the next attempt would find the name taken. Git refuses if the branch has moved.
 		_ = r.change(ctx, "update-ref", "-d", branchPrefix+branch, commit)

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/tether"
 )
 
 const (
@@ -43,10 +44,31 @@ func (r Repository) output(ctx context.Context, args ...string) (output string, 
 	return output, err
 }
 
-// change runs a command that writes. A caller that leaves does not stop it halfway.
+// change runs a short command that writes. Nothing but the time limit stops it halfway.
 func (r Repository) change(ctx context.Context, args ...string) error {
 	r.changing = true
 	_, err := r.output(context.WithoutCancel(ctx), args...)
+	return err
+}
+
+// checkOut is change for a command that fills a worktree, which can take long. It ends
+// with this process, filters and hooks included, so that it never works beside its repeat.
+func (r Repository) checkOut(ctx context.Context, args ...string) error {
+	r.changing = true
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.timeout())
+	defer cancel()
+	command, group, err := tether.Command(ctx, "git", args...)
+	if err != nil {
+		return err
+	}
+	defer group.Close()
+	err = r.run(ctx, command, func(stdout io.Reader) error {
+		_, err := io.Copy(io.Discard, stdout)
+		return err
+	})
+	if ctx.Err() == nil {
+		group.Release() // A hook may start something on purpose.
+	}
 	return err
 }
 
@@ -55,15 +77,26 @@ var errEnough = errors.New("enough")
 
 // stream runs Git and gives its output to read.
 func (r Repository) stream(ctx context.Context, stdin io.Reader, args []string, read func(io.Reader) error) error {
-	timeout := readTimeout
-	if r.changing {
-		timeout = changeTimeout
-	}
-	ctx, cancel := context.WithTimeout(ctx, timeout)
+	ctx, cancel := context.WithTimeout(ctx, r.timeout())
 	defer cancel()
-	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	command.Dir, command.Env, command.Stdin, command.Stderr, command.WaitDelay = r.Folder, r.environment(), stdin, &stderr, time.Second
+	command.Stdin = stdin
+	return r.run(ctx, command, read)
+}
+
+func (r Repository) timeout() time.Duration {
+	if r.changing {
+		return changeTimeout
+	}
+	return readTimeout
+}
+
+func (r Repository) run(ctx context.Context, command *exec.Cmd, read func(io.Reader) error) error {
+	if err := checkVersion(ctx); err != nil {
+		return err
+	}
+	var stderr bytes.Buffer
+	command.Dir, command.Env, command.Stderr, command.WaitDelay = r.Folder, r.environment(), &stderr, time.Second
 	stdout, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
@@ -73,7 +106,7 @@ func (r Repository) stream(ctx context.Context, stdin io.Reader, args []string, 
 	}
 
 	if err := read(stdout); err != nil {
-		cancel()
+		_ = command.Process.Kill()
 		_ = command.Wait()
 		if errors.Is(err, errEnough) {
 			return nil
@@ -86,7 +119,7 @@ func (r Repository) stream(ctx context.Context, stdin io.Reader, args []string, 
 	case errors.Is(err, exec.ErrWaitDelay): // A hook has left something running.
 		return nil
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		return r.failure(fmt.Sprint("it took more than ", timeout))
+		return r.failure(fmt.Sprint("it took more than ", r.timeout()))
 	default:
 		return r.failure(fmt.Sprintf("%.1000s (%v)", strings.TrimSpace(stderr.String()), err))
 	}

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 	"unicode/utf8"
+
+	"github.com/homebase/homebase/services/files/realpath"
 )
 
 // IsWorktree looks at a folder without Git, which a plain folder does not need.
@@ -61,7 +63,7 @@ func parseWorktree(entry string) (worktree Worktree) {
 	for line := range strings.SplitSeq(entry, "\n") {
 		switch name, value, _ := strings.Cut(line, " "); name {
 		case "worktree":
-			worktree.Directory = RealPath(value)
+			worktree.Directory = realpath.Partial(value)
 		case "branch":
 			worktree.Branch = text(strings.TrimPrefix(value, branchPrefix))
 		case "bare":
@@ -80,7 +82,7 @@ func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
 	if claimed = strings.TrimSuffix(claimed, "\n"); !filepath.IsAbs(claimed) {
 		claimed = filepath.Join(gitDir, claimed)
 	}
-	for _, folder := range []string{RealPath(claimed), r.Folder} {
+	for _, folder := range []string{realpath.Partial(claimed), r.Folder} {
 		if !IsWorktree(folder) {
 			continue
 		}
@@ -103,20 +105,9 @@ func (r Repository) LinkedAt(ctx context.Context, directory string) time.Time {
 		if !filepath.IsAbs(link) {
 			link = filepath.Join(filepath.Dir(record), link)
 		}
-		if info, err := os.Stat(record); err == nil && RealPath(filepath.Dir(link)) == directory {
+		if info, err := os.Stat(record); err == nil && realpath.Partial(filepath.Dir(link)) == directory {
 			return info.ModTime()
 		}
 	}
 	return time.Time{}
-}
-
-// RealPath resolves the symbolic links in as much of a path as exists, as Git does.
-func RealPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(RealPath(parent), filepath.Base(path))
-	}
-	return path
 }

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/homebase/homebase/services/files/realpath"
 )
 
 // harmless names what an agent's folder may hold without making it run anything.
@@ -15,7 +17,7 @@ var harmless = []string{"CLAUDE.md", "worktrees", ".DS_Store", ".gitignore"}
 // and agents also read from the main worktree and from the folders above.
 func agentSettings(worktree, main string) (found []string) {
 	userHome, _ := os.UserHomeDir()
-	userHome, _ = filepath.EvalSymlinks(userHome)
+	userHome, _ = realpath.Resolve(userHome)
 
 	for _, folder := range append(withAncestors(worktree), main) {
 		if folder == userHome {

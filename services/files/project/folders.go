@@ -18,9 +18,12 @@ import (
 const maxFolders = 1000
 
 // ListFolders returns the folders that a user may want to add.
-func (r *Registry) ListFolders(_ context.Context, request *pb.ListFoldersRequest) (*pb.ListFoldersResponse, error) {
+func (r *Registry) ListFolders(ctx context.Context, request *pb.ListFoldersRequest) (*pb.ListFoldersResponse, error) {
 	directory, err := expandHome(cmp.Or(request.GetDirectory(), "~"))
 	if err != nil {
+		return nil, err
+	}
+	if err := r.access.Check(ctx, directory, accessPatience); err != nil {
 		return nil, err
 	}
 	anywhere := confine.Scope{Root: "/", Secrets: confine.SecretsOf(r.dir)}
@@ -38,18 +41,31 @@ func (r *Registry) ListFolders(_ context.Context, request *pb.ListFoldersRequest
 	if parent := filepath.Dir(folder.Path); parent != folder.Path {
 		response.Parent = parent
 	}
-	own, _ := os.Stat(string(r.dir))
 	for _, name := range names {
-		path, info, err := anywhere.Resolve(filepath.Join(folder.Path, name))
-		if err != nil || !info.IsDir() || os.SameFile(info, own) {
+		listed := r.describeFolder(anywhere, folder.Path, name)
+		if listed == nil {
 			continue
 		}
 		if response.Truncated = len(response.Folders) == maxFolders; response.Truncated {
 			break
 		}
-		response.Folders = append(response.Folders, &pb.Folder{Name: name, IsRepository: git.IsRepository(path)})
+		response.Folders = append(response.Folders, listed)
 	}
 	return response, nil
+}
+
+// describeFolder returns nil for an entry that is not to be listed.
+func (r *Registry) describeFolder(scope confine.Scope, parent, name string) *pb.Folder {
+	path := filepath.Join(parent, name)
+	if guarded := r.access.Folder(path); guarded != "" && guarded != r.access.Folder(parent) {
+		return &pb.Folder{Name: name} // A look inside would have macOS ask the user.
+	}
+	own, _ := os.Stat(string(r.dir))
+	resolved, info, err := scope.Resolve(path)
+	if err != nil || !info.IsDir() || os.SameFile(info, own) {
+		return nil
+	}
+	return &pb.Folder{Name: name, IsRepository: git.IsRepository(resolved)}
 }
 
 func expandHome(path string) (string, error) {

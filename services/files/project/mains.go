@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/realpath"
 )
 
 // mainWorktrees remembers the folders that Git has called a main worktree, since asking
@@ -20,7 +21,7 @@ type mainWorktrees struct {
 // survey may leave out the branch and the other worktrees.
 func (m *mainWorktrees) survey(ctx context.Context, directory string) (*place, error) {
 	config, err := os.Lstat(filepath.Join(directory, ".git", "config"))
-	if err != nil || !git.IsWorktree(directory) || git.RealPath(directory) != directory {
+	if err != nil || !git.IsWorktree(directory) || realpath.Partial(directory) != directory {
 		return survey(ctx, directory)
 	}
 	if known, ok := m.configs.Load(directory); ok && unchanged(known.(fs.FileInfo), config) {

@@ -6,14 +6,20 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/google/uuid"
+	"github.com/kballard/go-shellquote"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/gitversion"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/services/files/consent"
+	"github.com/homebase/homebase/services/files/realpath"
 )
 
 const (
@@ -21,19 +27,33 @@ const (
 	selectProject  = `SELECT ` + projectColumns + ` FROM projects WHERE id = ?`
 )
 
+// How long a call waits for macOS to open a folder.
+const (
+	// accessPatience gives a user who is at the computer time to answer.
+	accessPatience = 20 * time.Second
+	// listPatience is for calls that cover every project, which one must not hold up.
+	listPatience = 500 * time.Millisecond
+)
+
 // A Registry implements ProjectService. The proto documents its methods.
 type Registry struct {
 	db     *sqlite.DB
 	dir    home.Dir
+	access *consent.Guard
 	recent recentWorktrees
 	mains  mainWorktrees
 }
 
 // NewRegistry returns the registry that a data folder's database holds.
-func NewRegistry(db *sqlite.DB, dir home.Dir) *Registry { return &Registry{db: db, dir: dir} }
+func NewRegistry(db *sqlite.DB, dir home.Dir, access *consent.Guard) *Registry {
+	return &Registry{db: db, dir: dir, access: access}
+}
 
 // AddProject adds the project that contains a folder.
 func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (*pb.AddProjectResponse, error) {
+	if err := r.access.Check(ctx, request.GetDirectory(), accessPatience); err != nil {
+		return nil, err
+	}
 	place, err := survey(ctx, request.GetDirectory())
 	if err != nil {
 		return nil, err
@@ -58,7 +78,7 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 func (r *Registry) ListProjects(ctx context.Context, _ *pb.ListProjectsRequest) (*pb.ListProjectsResponse, error) {
 	projects, err := sqlite.Select(ctx, r.db, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY directory`)
 	for _, project := range projects {
-		fillWorktrees(ctx, project)
+		r.fillWorktrees(ctx, project)
 	}
 	return &pb.ListProjectsResponse{Projects: projects}, err
 }
@@ -80,7 +100,7 @@ func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectReq
 	} else if err != nil {
 		return nil, err
 	}
-	fillWorktrees(ctx, response.GetProject())
+	r.fillWorktrees(ctx, response.GetProject())
 	return response, nil
 }
 
@@ -91,6 +111,9 @@ func (r *Registry) Locate(ctx context.Context, directory string) (*pb.Project, *
 }
 
 func (r *Registry) locate(ctx context.Context, directory string, survey func(context.Context, string) (*place, error)) (*pb.Project, *pb.Worktree, error) {
+	if err := r.access.Check(ctx, directory, accessPatience); err != nil {
+		return nil, nil, err
+	}
 	place, err := survey(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
 		return nil, nil, notAWorktree("%s", err)
@@ -132,6 +155,11 @@ func (r *Registry) ResolveWorktree(ctx context.Context, request *pb.ResolveWorkt
 	return &pb.ResolveWorktreeResponse{Workspace: workspace}, nil
 }
 
+// InspectGit describes the Git that this service runs.
+func (*Registry) InspectGit(ctx context.Context, _ *pb.InspectGitRequest) (*pb.InspectGitResponse, error) {
+	return &pb.InspectGitResponse{Git: gitversion.Inspect(ctx)}, nil
+}
+
 func notFound(id string) error {
 	return fault.NotFound.Because("PROJECT_NOT_FOUND", "There is no project %s.", id)
 }
@@ -145,10 +173,31 @@ func scanProject(row sqlite.Scanner) (*pb.Project, error) {
 	return project, row.Scan(&project.Id, &project.Directory, &project.Trust, sqlite.Proto(&project.Settings))
 }
 
-// fillWorktrees leaves a project without worktrees if its folder is unreadable,
-// so that one unplugged disk does not hide the others.
-func fillWorktrees(ctx context.Context, project *pb.Project) {
-	if place, err := survey(ctx, project.GetDirectory()); err == nil {
-		project.Worktrees = place.worktrees
+// fillWorktrees gives a project a problem instead if its folder is unreadable, so that
+// one unplugged disk does not hide the others.
+func (r *Registry) fillWorktrees(ctx context.Context, project *pb.Project) {
+	directory := project.GetDirectory()
+	if err := r.access.Check(ctx, directory, listPatience); err != nil {
+		project.Problem = fault.From(err).Message
+		return
 	}
+	if isMissing(directory) {
+		project.Missing, project.Problem = true, missingAdvice(directory)
+		return
+	}
+	place, err := survey(ctx, directory)
+	if err != nil {
+		project.Problem = fault.From(err).Message
+		return
+	}
+	project.Worktrees = place.worktrees
+}
+
+// isMissing also holds for a folder that has moved and left a link behind.
+func isMissing(directory string) bool {
+	return isAbsent(directory) || realpath.Partial(directory) != directory
+}
+
+func missingAdvice(directory string) string {
+	return fmt.Sprintf("The folder %s is missing. If it has moved, run `homebase project move %s NEW`.", directory, shellquote.Join(directory))
 }

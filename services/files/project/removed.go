@@ -23,7 +23,8 @@ func (r *Registry) FindRemovedWorktrees(ctx context.Context, request *pb.FindRem
 	// Every listing of sessions comes here, so Git runs only if something is amiss.
 	suspects := map[string][]string{}
 	for _, worktree := range request.GetWorktrees() {
-		if id, directory := worktree.GetProjectId(), worktree.GetDirectory(); isAbsent(filepath.Join(directory, ".git")) {
+		id, directory := worktree.GetProjectId(), worktree.GetDirectory()
+		if r.access.Check(ctx, directory, listPatience) == nil && isAbsent(filepath.Join(directory, ".git")) {
 			suspects[id] = append(suspects[id], directory)
 		}
 	}

@@ -30,7 +30,7 @@ func (r *Registry) UpdateProject(ctx context.Context, request *pb.UpdateProjectR
 	} else if err != nil {
 		return nil, err
 	}
-	fillWorktrees(ctx, response.GetProject())
+	r.fillWorktrees(ctx, response.GetProject())
 	return response, nil
 }
 

@@ -8,11 +8,12 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/realpath"
 )
 
 // A place is a folder and the project around it.
 type place struct {
-	folder    string // with symbolic links resolved
+	folder    string // as realpath gives it
 	root      string // the worktree or bare repository that contains folder
 	main      string
 	worktrees []*pb.Worktree
@@ -20,7 +21,7 @@ type place struct {
 }
 
 func survey(ctx context.Context, directory string) (*place, error) {
-	folder, err := filepath.EvalSymlinks(directory)
+	folder, err := realpath.Resolve(directory)
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
 		return nil, fault.NotFound.Because("DIRECTORY_NOT_FOUND", "There is no readable folder at %s.", directory)
 	}

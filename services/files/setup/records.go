@@ -25,14 +25,31 @@ const (
 	skipped   = pb.SetupState_SETUP_STATE_SKIPPED
 )
 
+// A Checkout is the step before a set-up.
+type Checkout struct {
+	SetupID string
+	// Directory is the new worktree, and Origin the worktree or bare repository that it is made from.
+	Directory, Origin string
+	Branch, Commit    string
+}
+
 // Reserve records the set-up of a worktree that is yet to be made, in place of any
 // earlier one in that folder.
-func Reserve(tx *sqlite.Tx, directory string) (id string, err error) {
+func Reserve(tx *sqlite.Tx, checkout Checkout) (id string, err error) {
 	id, now := uuid.NewString(), sqlite.Now()
-	if err := tx.Exec(`DELETE FROM setups WHERE directory = ? OR created_at < ?`, directory, now-lifetime.Microseconds()); err != nil {
+	if err := tx.Exec(`DELETE FROM setups WHERE directory = ? OR created_at < ?`, checkout.Directory, now-lifetime.Microseconds()); err != nil {
 		return "", err
 	}
-	return id, tx.Exec(`INSERT INTO setups (id, directory, created_at) VALUES (?, ?, ?)`, id, directory, now)
+	return id, tx.Exec(`INSERT INTO setups (id, directory, created_at, origin, branch, start_commit) VALUES (?, ?, ?, ?, ?, ?)`,
+		id, checkout.Directory, now, checkout.Origin, checkout.Branch, checkout.Commit)
+}
+
+// Interrupted returns the checkouts that have neither succeeded nor failed.
+func (r *Runner) Interrupted(ctx context.Context) ([]Checkout, error) {
+	return sqlite.Select(ctx, r.db, func(row sqlite.Scanner) (c Checkout, err error) {
+		err = row.Scan(&c.SetupID, &c.Directory, &c.Origin, &c.Branch, &c.Commit)
+		return c, err
+	}, `SELECT id, directory, origin, branch, start_commit FROM setups WHERE branch != ''`)
 }
 
 func (r *Runner) isReserved(ctx context.Context, id string) (bool, error) {
@@ -41,7 +58,7 @@ func (r *Runner) isReserved(ctx context.Context, id string) (bool, error) {
 
 func (r *Runner) record(ctx context.Context, id string, state pb.SetupState, message string) error {
 	return r.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`UPDATE setups SET state = ?, message = ? WHERE id = ?`, state, message, id)
+		return tx.Exec(`UPDATE setups SET state = ?, message = ?, branch = '' WHERE id = ?`, state, message, id)
 	})
 }
 

@@ -43,6 +43,8 @@ func (r *Runner) StartAfter(ctx context.Context, job Job, checkOut func() error)
 	err := checkOut()
 	if err == nil {
 		err = r.record(ctx, job.ID, running, "")
+	} else {
+		_ = r.record(ctx, job.ID, reserved, "") // Or else the next start tries once more.
 	}
 	if err != nil {
 		end()

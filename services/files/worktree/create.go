@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/git"
 	"github.com/homebase/homebase/services/files/project"
+	"github.com/homebase/homebase/services/files/realpath"
 	"github.com/homebase/homebase/services/files/setup"
 )
 
@@ -26,45 +27,77 @@ func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktree
 	if err != nil {
 		return nil, err
 	}
-	defer s.lock(owner.GetId())()
-	origin := git.Repository{Folder: cmp.Or(current.GetDirectory(), owner.GetDirectory()), Trusted: owner.GetTrust() == pb.Trust_TRUST_GRANTED}
+	defer s.creating.Lock(owner.GetId())()
+	origin := repositoryOf(owner, current)
+	checkoutOf := func(planned *pb.CreateWorktreeResponse) setup.Checkout {
+		return setup.Checkout{
+			SetupID: planned.GetSetupId(), Directory: planned.GetDirectory(), Origin: origin.Folder,
+			Branch: request.GetBranch(), Commit: planned.GetCommit(),
+		}
+	}
 
 	planned, refusal := plan(ctx, origin, request)
 	response, err := idempotency.Write(ctx, s.DB, request, func(tx *sqlite.Tx) (*pb.CreateWorktreeResponse, error) {
 		if refusal != nil {
 			return nil, refusal
 		}
-		planned.SetupId, err = setup.Reserve(tx, planned.GetDirectory())
+		planned.SetupId, err = setup.Reserve(tx, checkoutOf(planned))
 		return planned, err
 	})
 	if err != nil {
 		return nil, err
 	}
-
-	directory := response.GetDirectory()
-	if others := owner.GetWorktrees(); current == nil && len(others) > 0 {
-		current = others[0]
-	}
-	job := setup.Job{
-		ID: response.GetSetupId(), Directory: directory, Source: cmp.Or(current.GetDirectory(), origin.Folder),
-		Command: owner.GetSettings().GetSetupCommand(), Trusted: origin.Trusted,
-	}
-	err = s.Setups.StartAfter(ctx, job, func() error {
-		return origin.AddWorktree(ctx, directory, request.GetBranch(), response.GetCommit())
-	})
-	if err != nil && git.IsWorktree(directory) {
+	err = s.start(ctx, owner, current, checkoutOf(response))
+	if err != nil && git.IsWorktree(response.GetDirectory()) {
 		failure := fault.From(err)
-		err = failure.Kind.Because(failure.Reason, "%s\nThe worktree stays at %s, but is not set up.", failure.Message, directory)
+		err = failure.Kind.Because(failure.Reason, "%s\nThe worktree stays at %s, but is not set up.", failure.Message, response.GetDirectory())
 	}
 	return response, err
 }
 
-// lock keeps a project's creations apart, so that each plan stays true.
-func (s *Service) lock(projectID string) (unlock func()) {
-	stored, _ := s.creating.LoadOrStore(projectID, new(sync.Mutex))
-	mu := stored.(*sync.Mutex)
-	mu.Lock()
-	return mu.Unlock
+// FinishInterrupted completes the worktrees that an earlier process left half made,
+// since whoever asked for them may never repeat the call.
+func (s *Service) FinishInterrupted(ctx context.Context) {
+	checkouts, err := s.Setups.Interrupted(ctx)
+	if err != nil {
+		slog.WarnContext(ctx, "could not look for interrupted checkouts", "error", err)
+	}
+	for _, checkout := range checkouts {
+		if err := s.finish(ctx, checkout); err != nil {
+			slog.WarnContext(ctx, "could not finish a checkout", "setup", checkout.SetupID, "reason", fault.From(err).Reason)
+		}
+	}
+}
+
+func (s *Service) finish(ctx context.Context, checkout setup.Checkout) error {
+	if !git.IsWorktree(checkout.Directory) {
+		return nil // It never began, or the user has removed it.
+	}
+	owner, current, err := s.Projects.Locate(ctx, checkout.Origin)
+	if err != nil {
+		return err
+	}
+	defer s.creating.Lock(owner.GetId())()
+	return s.start(ctx, owner, current, checkout)
+}
+
+// start checks a worktree out and starts its set-up, unless that has ever started.
+func (s *Service) start(ctx context.Context, owner *pb.Project, current *pb.Worktree, checkout setup.Checkout) error {
+	origin := repositoryOf(owner, current)
+	if others := owner.GetWorktrees(); current == nil && len(others) > 0 {
+		current = others[0]
+	}
+	job := setup.Job{
+		ID: checkout.SetupID, Directory: checkout.Directory, Source: cmp.Or(current.GetDirectory(), origin.Folder),
+		Command: owner.GetSettings().GetSetupCommand(), Trusted: origin.Trusted,
+	}
+	return s.Setups.StartAfter(ctx, job, func() error {
+		return origin.AddWorktree(ctx, checkout.Directory, checkout.Branch, checkout.Commit)
+	})
+}
+
+func repositoryOf(owner *pb.Project, current *pb.Worktree) git.Repository {
+	return git.Repository{Folder: cmp.Or(current.GetDirectory(), owner.GetDirectory()), Trusted: owner.GetTrust() == pb.Trust_TRUST_GRANTED}
 }
 
 // plan chooses the commit and the folder, and changes nothing.
@@ -84,7 +117,7 @@ func plan(ctx context.Context, origin git.Repository, request *pb.CreateWorktree
 		return nil, err
 	}
 	usual := filepath.Join(project.WorktreesFolder(known[0].Directory), request.GetBranch())
-	directory := git.RealPath(filepath.Clean(cmp.Or(request.GetDirectory(), usual)))
+	directory := realpath.Partial(filepath.Clean(cmp.Or(request.GetDirectory(), usual)))
 	return &pb.CreateWorktreeResponse{Directory: directory, Commit: commit}, checkVacant(directory, known[1:])
 }
 

@@ -4,9 +4,9 @@ package worktree
 
 import (
 	"context"
-	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/keylock"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/project"
 	"github.com/homebase/homebase/services/files/setup"
@@ -18,7 +18,8 @@ type Service struct {
 	Projects *project.Registry
 	Setups   *setup.Runner
 
-	creating sync.Map // a *sync.Mutex by project
+	// creating keeps a project's creations apart, so that each plan stays true.
+	creating keylock.Set
 }
 
 // ListWorktrees returns a project's worktrees and their set-ups.

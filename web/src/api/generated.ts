@@ -38,6 +38,7 @@ export interface Calls {
   "profile.remove": { params: RemoveProfileRequest; result: RemoveProfileResponse };
   "profile.update": { params: UpdateProfileRequest; result: UpdateProfileResponse };
   "project.add": { params: AddProjectRequest; result: AddProjectResponse };
+  "project.inspectGit": { params: InspectGitRequest; result: InspectGitResponse };
   "project.list": { params: ListProjectsRequest; result: ListProjectsResponse };
   "project.listFolders": { params: ListFoldersRequest; result: ListFoldersResponse };
   "project.trust": { params: TrustProjectRequest; result: TrustProjectResponse };
@@ -463,6 +464,13 @@ export interface GitChange {
   conflicted: boolean;
 }
 
+export interface GitProgram {
+  program: string;
+  version: string;
+  oldestVersion: string;
+  problem: string;
+}
+
 export interface HandOverRequest {
   appSessionId: string;
 }
@@ -495,6 +503,13 @@ export interface ImportSessionRequest {
 
 export interface ImportSessionResponse {
   session: Session | null;
+}
+
+export interface InspectGitRequest {
+}
+
+export interface InspectGitResponse {
+  git: GitProgram | null;
 }
 
 export interface InterruptRequest {
@@ -780,6 +795,8 @@ export interface Project {
   worktrees: Worktree[];
   trust: Trust;
   settings: ProjectSettings | null;
+  problem: string;
+  missing: boolean;
 }
 
 export interface ProjectSettings {
