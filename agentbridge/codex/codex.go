@@ -95,6 +95,9 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 
 // Run implements agent.Adapter.
 func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
+	if err := a.awaitUnstuck(ctx, spec.GetAgentThreadId(), run); err != nil {
+		return err
+	}
 	return a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
 		plan, err := a.runTurn(ctx, s, spec, run)
 		if err != nil || plan == "" {
@@ -109,7 +112,7 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 	err = agent.Prepare(ctx, title, func(ctx context.Context) error { return a.prepare(ctx, s, t) })
 	if err != nil || t.opening.method == "" {
 		s.finish(t, err)
-		s.killIfHung(ctx)
+		s.endIfHung(context.WithoutCancel(ctx))
 		return "", err
 	}
 
@@ -162,8 +165,6 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) (err error) {
 
 // EndSession implements agent.Adapter.
 func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
-	ctx, cancel := context.WithTimeout(ctx, agent.StopTimeout)
-	defer cancel()
 	for _, s := range a.servers.all() {
 		s.endThreads(ctx, func(th *thread) bool { return th.spec.GetSessionId() == sessionID })
 	}

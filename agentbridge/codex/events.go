@@ -51,6 +51,9 @@ func (s *server) handle(raw []byte) {
 		s.serve(l, raw)
 		return
 	}
+	if s.stuck[l.Params.ThreadID] {
+		s.watchStuck(l)
+	}
 	if s.notifyServer(l) {
 		return
 	}

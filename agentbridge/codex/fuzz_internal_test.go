@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/agent/agenttest"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -24,7 +23,7 @@ func FuzzCodexLines(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, script, order []byte) {
 		host := new(agenttest.Host)
-		first := newTurn(&pb.Turn{MessageId: "m"}, agent.NewRun(host, "session", "run"))
+		first := newTurn(&pb.Turn{MessageId: "m"}, host.NewRun("session", "run"))
 		s := newServer(process, tools.New(host), spools)
 		close(s.ready)
 		first.opening.method = "turn/start"

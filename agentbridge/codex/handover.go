@@ -64,7 +64,7 @@ func (s *server) unload(ctx context.Context, threadID string) error {
 	defer stop()
 	s.mu.Lock()
 	th := s.threads[threadID]
-	busy := th != nil && th.busy()
+	busy := th != nil && th.busy() || s.stuck[threadID]
 	if th != nil && !busy {
 		s.drop(th)
 	}

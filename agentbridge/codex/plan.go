@@ -21,7 +21,7 @@ func (a *Adapter) offerPlan(ctx context.Context, s *server, spec *pb.Turn, run *
 			return nil
 		}
 	case <-s.closed:
-		return s.process.ExitError()
+		return s.exitError()
 	case <-ctx.Done():
 		return ctx.Err()
 	}

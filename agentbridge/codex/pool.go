@@ -11,10 +11,15 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/wait"
 )
 
-// maxServers may be exceeded only while all are busy.
-const maxServers = 3
+const (
+	// maxServers may be exceeded only while all are busy.
+	maxServers = 3
+	// stuckPoll is how often a server with a stuck thread is checked for other work.
+	stuckPoll = 250 * time.Millisecond
+)
 
 // A pool keeps one app-server for each profile in use, and one for each
 // worktree whose project names a wrapper.
@@ -24,11 +29,13 @@ type pool struct {
 
 	mu      sync.Mutex
 	members map[string]*member
+	leaving []*member // dismissed, and perhaps still alive
 }
 
 type member struct {
 	*server
 	key      string
+	profile  string
 	users    int
 	lastUsed time.Time
 	expiry   *time.Timer
@@ -43,7 +50,7 @@ func (p *pool) use(ctx context.Context, seat *pb.Seat, work func(*server) error)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	m, err := p.acquire(seat)
+	m, err := p.acquire(ctx, seat)
 	if err != nil {
 		return err
 	}
@@ -53,7 +60,7 @@ func (p *pool) use(ctx context.Context, seat *pb.Seat, work func(*server) error)
 	defer p.mu.Unlock()
 	m.users--
 	m.lastUsed = time.Now()
-	m.expiry.Reset(p.idleTimeout)
+	p.scheduleExpiry(m)
 	// A server reads its sign-in once, so the next attempt needs a new one.
 	if errors.Is(err, errSignedOut) && m.idle() {
 		p.retire(m)
@@ -62,30 +69,54 @@ func (p *pool) use(ctx context.Context, seat *pb.Seat, work func(*server) error)
 	return err
 }
 
-func (p *pool) acquire(seat *pb.Seat) (*member, error) {
+func (p *pool) acquire(ctx context.Context, seat *pb.Seat) (*member, error) {
 	if len(seat.GetWorkspace().GetWrapper()) == 0 {
 		// A server that all share must not start in a project, whose settings would
 		// then apply to every thread.
 		seat = &pb.Seat{ProfileDirectory: seat.GetProfileDirectory()}
 	}
-	key := fmt.Sprintf("%q %q %q", seat.GetProfileDirectory(), api.WorkingDirectory(seat.GetWorkspace()), seat.GetWorkspace().GetWrapper())
+	for {
+		m, predecessor, err := p.tryAcquire(seat)
+		if predecessor == nil {
+			return m, err
+		}
+		if err := wait.For(ctx, predecessor.closed); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// tryAcquire starts no server while another of the profile's is exiting. That one may
+// hold a thread's lock, or be about to save a new token.
+func (p *pool) tryAcquire(seat *pb.Seat) (m, predecessor *member, err error) {
+	profile, workspace := seat.GetProfileDirectory(), seat.GetWorkspace()
+	key := fmt.Sprintf("%q %q %q", profile, api.WorkingDirectory(workspace), workspace.GetWrapper())
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	maps.DeleteFunc(p.members, func(_ string, m *member) bool { return m.process.Exited() })
-	m := p.members[key]
-	if m == nil {
+	for _, m := range p.members {
+		if m.process.Exited() || m.dismissed.Load() {
+			p.retire(m)
+		}
+	}
+	if p.members[key] == nil {
 		p.shrinkTo(maxServers - 1)
+	}
+	p.leaving = slices.DeleteFunc(p.leaving, func(m *member) bool { return m.process.Exited() })
+	if i := slices.IndexFunc(p.leaving, func(m *member) bool { return m.profile == profile }); i >= 0 {
+		return nil, p.leaving[i], nil
+	}
+	if m = p.members[key]; m == nil {
 		s, err := p.start(seat)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		m = &member{server: s, key: key}
-		m.expiry = time.AfterFunc(p.idleTimeout, func() { p.expire(m) })
-		p.members[key] = m
+		started := &member{server: s, key: key, profile: profile}
+		started.expiry = time.AfterFunc(p.idleTimeout, func() { p.expire(started) })
+		m, p.members[key] = started, started
 	}
 	m.users++
-	return m, nil
+	return m, nil, nil
 }
 
 func (p *pool) all() (servers []*server) {
@@ -103,7 +134,7 @@ func (p *pool) expire(m *member) {
 	if m.idle() {
 		p.retire(m)
 	} else {
-		m.expiry.Reset(p.idleTimeout)
+		p.scheduleExpiry(m)
 	}
 }
 
@@ -120,11 +151,24 @@ func (p *pool) shrinkTo(size int) {
 	}
 }
 
-// retire waits for the exit, since a thread can have only one writer.
+func (p *pool) scheduleExpiry(m *member) {
+	if m.hasStuckThread() {
+		m.expiry.Reset(stuckPoll)
+	} else {
+		m.expiry.Reset(p.idleTimeout)
+	}
+}
+
 func (p *pool) retire(m *member) {
 	m.expiry.Stop()
-	m.close()
-	if p.members[m.key] == m {
-		delete(p.members, m.key)
+	if p.members[m.key] != m {
+		return
+	}
+	delete(p.members, m.key)
+	p.leaving = append(p.leaving, m)
+	if m.hasStuckThread() {
+		go m.kill(errHung) // It would wait for that thread.
+	} else {
+		m.dismiss()
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -64,6 +65,7 @@ func TestPoolEndsTheLeastRecentlyUsed(t *testing.T) {
 	}
 	expect.Equal(t, "reused", serverOf(t, p, profiles[0]) == servers[0], true)
 	servers = append(servers, serverOf(t, p, profiles[maxServers]))
+	expect.Eventually(t, "the oldest to exit", servers[1].process.Exited)
 	expect.Equal(t, "alive", alive(servers), []bool{true, false, true, true})
 }
 
@@ -87,6 +89,7 @@ func TestPoolGrowsOnlyWhileAllAreBusy(t *testing.T) {
 	expect.Equal(t, "alive while busy", alive(servers), []bool{true, true, true, true})
 	close(finish)
 	working.Wait()
+	expect.Eventually(t, "one to exit", func() bool { return slices.Contains(alive(servers), false) })
 	expect.Equal(t, "alive afterwards", strings.Count(fmt.Sprint(alive(servers)), "true"), maxServers)
 }
 

@@ -19,7 +19,7 @@ type asking struct {
 // serve answers a request of Codex's, which waits until we do. It needs s.mu
 // held, as do the other methods here but owner.
 func (s *server) serve(l *line, raw []byte) {
-	if th := s.threads[l.Params.ThreadID]; th != nil || l.Params.ThreadID == "" {
+	if th := s.threads[l.Params.ThreadID]; th != nil || l.Params.ThreadID == "" || s.stuck[l.Params.ThreadID] {
 		s.serveFor(th, l, raw)
 		return
 	}

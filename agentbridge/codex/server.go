@@ -1,9 +1,9 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,7 +15,9 @@ import (
 	"github.com/homebase/homebase/internal/broadcast"
 )
 
-const exitTimeout = 2 * time.Second
+// exitTimeout allows for a slow refresh of the sign-in, which Codex finishes before it
+// exits. Cutting that short loses the only refresh token that is still good.
+const exitTimeout = 30 * time.Second
 
 // A server is one `codex app-server` process.
 type server struct {
@@ -25,6 +27,7 @@ type server struct {
 	unloaded    broadcast.Hub[string] // by thread
 	closed      chan struct{}         // once the process is gone and its rows are settled
 	signedIn    atomic.Bool
+	dismissed   atomic.Bool
 
 	ready     chan struct{} // closed once the two below are set
 	readyErr  error
@@ -35,6 +38,8 @@ type server struct {
 	strays   map[string]*stray // by thread
 	edits    map[itemID]item   // in progress; an approval names only the item
 	requests map[string]asking // by Codex's request id
+	stuck    map[string]bool   // the threads that Codex would neither stop nor close
+	killedBy error             // why we killed the process, if we did
 	resetsAt int64             // of the usage limit that has been reached
 }
 
@@ -42,6 +47,7 @@ func newServer(process *child.Process, catalogue *tools.Catalogue, spoolFolder s
 	return &server{
 		process: process, tools: catalogue, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
 		threads: map[string]*thread{}, strays: map[string]*stray{}, edits: map[itemID]item{}, requests: map[string]asking{},
+		stuck: map[string]bool{},
 	}
 }
 
@@ -83,7 +89,7 @@ func (s *server) read() {
 	for _, th := range s.threads {
 		th.abandonCommands()
 		if th.turn != nil {
-			th.turn.end(s.process.ExitError())
+			th.turn.end(cmp.Or(s.killedBy, s.process.ExitError()))
 		}
 	}
 }
@@ -113,6 +119,14 @@ func (s *server) exchange(ctx context.Context, method string, params, result any
 	return err
 }
 
+// exitError waits for the process to exit, and says why it did.
+func (s *server) exitError() error {
+	err := s.process.ExitError()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return cmp.Or(s.killedBy, err)
+}
+
 func (s *server) respond(id json.RawMessage, result any) {
 	s.process.Send(object{"id": id, "result": result})
 }
@@ -140,15 +154,6 @@ func (s *server) checkAccountOnce(ctx context.Context) error {
 	return err
 }
 
-// killIfHung keeps a hung server from being handed the next run as well.
-func (s *server) killIfHung(ctx context.Context) {
-	ctx, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
-	defer cancel()
-	if err := s.call(ctx, "thread/loaded/list", object{}, nil); errors.Is(err, context.Canceled) {
-		s.kill()
-	}
-}
-
 // busy reports work that no caller is waiting for.
 func (s *server) busy() bool {
 	s.mu.Lock()
@@ -161,16 +166,18 @@ func (s *server) busy() bool {
 	return false
 }
 
-func (s *server) kill() {
+// kill ends the process, and every turn on it with the reason.
+func (s *server) kill(reason error) {
+	s.mu.Lock()
+	s.killedBy = cmp.Or(s.killedBy, reason)
+	s.mu.Unlock()
 	s.process.Kill()
 	<-s.closed
 }
 
-func (s *server) close() {
+// dismiss has the server exit in its own time, up to exitTimeout.
+func (s *server) dismiss() {
+	s.dismissed.Store(true)
 	s.process.Dismiss()
-	select {
-	case <-s.closed:
-	case <-time.After(exitTimeout):
-		s.process.Kill()
-	}
+	time.AfterFunc(exitTimeout, s.process.Kill)
 }

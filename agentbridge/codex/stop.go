@@ -107,11 +107,7 @@ func (s *server) killThreadCommands(ctx context.Context, th *thread) {
 }
 
 func (s *server) stopLateSubagents(t *turn) {
-	ctx, cancel := s.process.Patience(context.Background(), agent.StopTimeout)
-	defer cancel()
-	if err := s.stopSubagents(ctx, t.thread, t); err != nil {
-		s.kill()
-	}
+	s.stopOrForce(context.Background(), t.thread, func(ctx context.Context) error { return s.stopSubagents(ctx, t.thread, t) })
 }
 
 // unloadSubagents comes before a thread's settings change. One that stayed loaded would
@@ -121,16 +117,13 @@ func (s *server) unloadSubagents(ctx context.Context, th *thread) error {
 		return err
 	}
 	s.mu.Lock()
-	family := th.children
-	th.children = nil
-	for _, child := range family {
+	subagents := th.family()[1:]
+	for _, child := range th.children {
 		s.drop(child) // All at once, since each takes a second.
 	}
-	for i := 0; i < len(family); i++ {
-		family = append(family, family[i].children...)
-	}
+	th.children = nil
 	s.mu.Unlock()
-	for _, member := range family {
+	for _, member := range subagents {
 		if err := s.unload(ctx, member.id); err != nil {
 			return err
 		}

@@ -47,6 +47,15 @@ func (id itemID) key() string { return id.turn + "/" + id.item }
 
 func (th *thread) busy() bool { return th.turn != nil || th.worksInBackground() }
 
+// family returns a thread and all its subagents. It needs the server's lock held.
+func (th *thread) family() []*thread {
+	members := []*thread{th}
+	for _, child := range th.children {
+		members = append(members, child.family()...)
+	}
+	return members
+}
+
 func (th *thread) worksInBackground() bool {
 	return len(th.commands) > 0 || slices.ContainsFunc(th.children, (*thread).busy)
 }
@@ -83,6 +92,9 @@ type openedThread struct {
 
 // resume gives a turn the session's thread, loaded with exactly these settings.
 func (s *server) resume(ctx context.Context, t *turn, settings object) error {
+	if s.isStuck(t.spec.GetAgentThreadId()) {
+		return errStuck
+	}
 	if err := s.claim(ctx, t, t.spec.GetAgentThreadId()); err != nil {
 		return err
 	}
@@ -106,6 +118,12 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 	err := s.call(ctx, "thread/resume", params, &resumed)
 	if err != nil && strings.Contains(err.Error(), "is closing") {
 		if err = s.awaitUnloaded(ctx, closed); err == nil {
+			err = s.call(ctx, "thread/resume", params, &resumed)
+		}
+	}
+	// A crash can leave it so after a forced stop.
+	if err != nil && strings.Contains(err.Error(), "is archived") {
+		if err = s.call(ctx, "thread/unarchive", threadParams{th.id}, nil); err == nil {
 			err = s.call(ctx, "thread/resume", params, &resumed)
 		}
 	}
@@ -184,8 +202,11 @@ func (s *server) endThreads(ctx context.Context, match func(*thread) bool) {
 	threads := slices.DeleteFunc(s.sessionThreads(), func(th *thread) bool { return th.turn != nil || !match(th) })
 	s.mu.Unlock()
 	for _, th := range threads {
-		_ = s.stopSubagents(ctx, th, nil) // Dropping them ends their rows all the same.
-		s.killThreadCommands(ctx, th)
+		s.stopOrForce(context.WithoutCancel(ctx), th, func(ctx context.Context) error {
+			err := s.stopSubagents(ctx, th, nil)
+			s.killThreadCommands(ctx, th)
+			return err
+		})
 		s.mu.Lock()
 		s.drop(th)
 		s.mu.Unlock()
@@ -217,7 +238,16 @@ func (s *server) drop(th *thread) {
 	if th.abandonCommands(); th.turn != nil {
 		th.turn.end(errDropped)
 	}
+	if s.threads[th.id] != th {
+		return
+	}
 	delete(s.threads, th.id)
+	if !s.stuck[th.id] { // We must go on hearing what a stuck one does.
+		s.unsubscribe(th.id)
+	}
+}
+
+func (s *server) unsubscribe(threadID string) {
 	// Sent in order, so it cannot overtake a later resume. Nobody awaits its id.
-	s.process.Send(object{"id": "unload", "method": "thread/unsubscribe", "params": object{"threadId": th.id}})
+	s.process.Send(object{"id": "unload", "method": "thread/unsubscribe", "params": threadParams{threadID}})
 }

@@ -64,11 +64,7 @@ func (s *server) await(ctx context.Context, t *turn) error {
 		case <-ctx.Done():
 		}
 	}
-	ctx, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
-	defer cancel()
-	if err := s.stop(ctx, t); err != nil {
-		s.kill()
-	}
+	s.stopOrForce(context.WithoutCancel(ctx), t.thread, func(ctx context.Context) error { return s.stop(ctx, t) })
 	return context.Canceled
 }
 

@@ -57,6 +57,11 @@ type params struct {
 	}
 }
 
+// threadParams is all that many methods take.
+type threadParams struct {
+	ThreadID string `json:"threadId"`
+}
+
 // An item is one step of a turn.
 type item struct {
 	Type, ID, Status string
