@@ -2,15 +2,13 @@ package view
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
-	"unicode"
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/ansi"
 )
 
 const (
@@ -18,37 +16,20 @@ const (
 	excerptLength = 100
 )
 
-// sequences matches the CSI and OSC escape sequences, so that removing one leaves
-// no litter. Safety does not rest on it: every control character goes anyway.
-var sequences = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(\x07|\x1b\\)`)
-})
-
-func isControl(r rune) bool {
-	return r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) && r >= '\u202a')
-}
-
 // Prose removes terminal control codes from text that is only read.
-func Prose(text string) string {
-	return strings.Map(func(r rune) rune {
-		if isControl(r) {
-			return -1
-		}
-		return r
-	}, sequences().ReplaceAllString(text, ""))
-}
+func Prose(text string) string { return ansi.Strip(text) }
 
 // Code spells out the control codes in text that may be run. Removing them would
 // hide part of what the user allows.
 func Code(text string) string { return escapeControls(text, `\x%02x`) }
 
 func escapeControls(text, format string) string {
-	if !strings.ContainsFunc(text, isControl) {
+	if !strings.ContainsFunc(text, ansi.IsControl) {
 		return text
 	}
 	var escaped strings.Builder
 	for _, r := range text {
-		if isControl(r) {
+		if ansi.IsControl(r) {
 			fmt.Fprintf(&escaped, format, r)
 		} else {
 			escaped.WriteRune(r)
