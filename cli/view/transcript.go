@@ -304,4 +304,7 @@ func (t *Transcript) outcome(e *entry, row *pb.Row) {
 		result += " (" + e.title + ")"
 	}
 	t.line(e, style, "  "+result)
+	if advice := row.GetCommand().GetAdvice(); advice != "" {
+		t.line(e, Yellow, "  "+OneLine(advice))
+	}
 }

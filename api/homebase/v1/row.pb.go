@@ -723,7 +723,9 @@ type Command struct {
 	// Unset until something is stored. It may complete just after the command.
 	CommandOutput *CommandOutput `protobuf:"bytes,4,opt,name=command_output,json=commandOutput,proto3" json:"command_output,omitempty"`
 	// Why storing its output stopped, for a person; empty if it has not.
-	OutputNotice  string `protobuf:"bytes,5,opt,name=output_notice,json=outputNotice,proto3" json:"output_notice,omitempty"`
+	OutputNotice string `protobuf:"bytes,5,opt,name=output_notice,json=outputNotice,proto3" json:"output_notice,omitempty"`
+	// What may have made it fail and what to do about it, for a person; usually empty.
+	Advice        string `protobuf:"bytes,6,opt,name=advice,proto3" json:"advice,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -789,6 +791,13 @@ func (x *Command) GetCommandOutput() *CommandOutput {
 func (x *Command) GetOutputNotice() string {
 	if x != nil {
 		return x.OutputNotice
+	}
+	return ""
+}
+
+func (x *Command) GetAdvice() string {
+	if x != nil {
+		return x.Advice
 	}
 	return ""
 }
@@ -1973,13 +1982,14 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\fAgentMessage\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1f\n" +
 	"\tReasoning\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"\xe2\x01\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\xfa\x01\n" +
 	"\aCommand\x12!\n" +
 	"\fcommand_line\x18\x01 \x01(\tR\vcommandLine\x12 \n" +
 	"\texit_code\x18\x02 \x01(\x05H\x00R\bexitCode\x88\x01\x01\x12\x1c\n" +
 	"\tdirectory\x18\x03 \x01(\tR\tdirectory\x12A\n" +
 	"\x0ecommand_output\x18\x04 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
-	"\routput_notice\x18\x05 \x01(\tR\foutputNoticeB\f\n" +
+	"\routput_notice\x18\x05 \x01(\tR\foutputNotice\x12\x16\n" +
+	"\x06advice\x18\x06 \x01(\tR\x06adviceB\f\n" +
 	"\n" +
 	"_exit_code\"\xa1\x01\n" +
 	"\n" +

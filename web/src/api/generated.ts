@@ -210,6 +210,7 @@ export interface Command {
   directory: string;
   commandOutput: CommandOutput | null;
   outputNotice: string;
+  advice: string;
 }
 
 export interface CommandOutput {

@@ -17,16 +17,18 @@ const openedLines = 20;
 export function CommandCard({ row, sessionId, directory, command }: RowProps & { command: Command }) {
   const tail = (lines: number) =>
     (command.commandOutput || command.outputNotice) && <OutputTail sessionId={sessionId} row={row} lines={lines} />;
+  const advice = command.advice && <p className={styles.aside}>{command.advice}</p>;
   return (
     <Card
       row={row}
       icon={SquareTerminal}
       title={<code>{command.commandLine.slice(0, 200)}</code>}
       status={command.exitCode ? `Exit ${command.exitCode}` : undefined}
-      glimpse={isUnfinished(row) && tail(runningLines)}
+      glimpse={isUnfinished(row) ? tail(runningLines) : advice}
     >
       <CommandText command={command} directory={directory} />
       {tail(openedLines) || <p className={styles.aside}>{isUnfinished(row) ? "No output yet." : "No output."}</p>}
+      {advice}
       <WholeOutput rowId={row.id} output={command.commandOutput} label="Open output" />
     </Card>
   );
