@@ -6,10 +6,34 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
 )
+
+// On macOS a plain fsync leaves the data in the drive's cache, which a power cut empties.
+// The driver has no option for these.
+const fullFlushes = `PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON`
+
+func init() {
+	sql.Register(driverName, &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
+		_, err := conn.Exec(fullFlushes, nil)
+		return err
+	}})
+}
+
+// IsStorageFailure reports whether a statement failed for the state of the disk, the
+// file or memory. Any other failure lies in the statement and its values.
+func IsStorageFailure(err error) bool {
+	failure, ok := errors.AsType[sqlite3.Error](err)
+	return ok && !slices.Contains([]sqlite3.ErrNo{sqlite3.ErrError, sqlite3.ErrConstraint, sqlite3.ErrTooBig, sqlite3.ErrMismatch, sqlite3.ErrRange}, failure.Code)
+}
+
+func isReadOnly(err error) bool {
+	failure, ok := errors.AsType[sqlite3.Error](err)
+	return ok && failure.Code == sqlite3.ErrReadonly
+}
 
 func isDamage(err error) bool {
 	failure, ok := errors.AsType[sqlite3.Error](err)
@@ -18,7 +42,10 @@ func isDamage(err error) bool {
 
 func outOfSpace(err error) bool {
 	failure, _ := errors.AsType[sqlite3.Error](err)
-	errno := failure.SystemErrno
+	errno, ok := errors.AsType[syscall.Errno](err)
+	if !ok {
+		errno = failure.SystemErrno
+	}
 	return failure.Code == sqlite3.ErrFull || errno == syscall.ENOSPC || errno == syscall.EDQUOT || errno == syscall.EFBIG
 }
 

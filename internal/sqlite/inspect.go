@@ -15,11 +15,14 @@ import (
 // inspecting never folds the log into the file, as closing any other connection would.
 const inspecting = "mode=ro&_busy_timeout=5000&_cache_size=-256"
 
-// Check reads every page of a database, also while it is in use, and reports damage
-// or a newer schema. One that does not exist yet is sound.
+// Check reads every page of a database, also while it is in use, and reports damage,
+// a newer schema or files that cannot be written. One that does not exist yet is sound.
 func Check(ctx context.Context, path string, schema fs.FS) error {
 	if _, err := os.Lstat(path); errors.Is(err, fs.ErrNotExist) && !hasLog(path) {
 		return nil
+	}
+	if err := checkWritable(path); err != nil {
+		return err
 	}
 	conns := pool(path, inspecting, 1)
 	defer conns.Close()
@@ -88,7 +91,7 @@ func checkPages(ctx context.Context, conns *sql.DB, path string) error {
 }
 
 func hasLog(path string) bool {
-	info, err := os.Stat(path + "-wal")
+	info, err := os.Stat(path + logSuffix)
 	return err == nil && info.Size() > 0
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 
@@ -33,6 +34,17 @@ func storedVersion(tx *Tx) (int, error) {
 	return Value[int](tx.QueryRow(`SELECT coalesce(max(version_id), 0) FROM goose_db_version`))
 }
 
+func (db *DB) upgrade(ctx context.Context, schema fs.FS) error {
+	if err := db.Write(ctx, func(tx *Tx) error { return migrate(tx, schema) }); err != nil {
+		return err
+	}
+	// Nobody waits for the writer yet. If this fails, the first scrub does it.
+	if err := db.rewriteOnce(ctx); err != nil {
+		slog.WarnContext(ctx, "could not rewrite a database after its migration", "path", db.path, "error", err)
+	}
+	return nil
+}
+
 // migrate applies all that is missing in one transaction, so a failure leaves a
 // database that the previous version still opens.
 func migrate(tx *Tx, schema fs.FS) error {
@@ -43,6 +55,7 @@ func migrate(tx *Tx, schema fs.FS) error {
 	if err != nil {
 		return err
 	}
+	isNew := version == 0
 	for names := migrations(schema); version < len(names); version++ {
 		script, err := fs.ReadFile(schema, names[version])
 		if err == nil {
@@ -54,6 +67,9 @@ func migrate(tx *Tx, schema fs.FS) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", names[version], err)
 		}
+	}
+	if isNew {
+		return tx.Exec(markZeroed)
 	}
 	return nil
 }
@@ -75,13 +91,17 @@ func backUp(ctx context.Context, source *sql.DB, path string, version int) error
 	if err := errors.Join(copyPages(ctx, source, partial.Name()), partial.Sync(), partial.Close()); err != nil {
 		return err
 	}
+	// An older copy of this name may have a log, which would be taken for the new one's.
+	if err := removeBackup(named(version)); err != nil {
+		return err
+	}
 	if err := os.Rename(partial.Name(), named(version)); err != nil {
 		return err
 	}
 	for kept := 0; version > 0; version-- {
 		if _, err := os.Stat(named(version)); err == nil {
 			if kept++; kept > keptBackups {
-				_ = os.Remove(named(version)) // The next backup tries again.
+				_ = removeBackup(named(version)) // The next backup tries again.
 			}
 		}
 	}
