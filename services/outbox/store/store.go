@@ -50,14 +50,19 @@ func (s *Store) Close() error { return s.db.Close() }
 // Watch calls look now and after each change to a session, until it is done.
 func (s *Store) Watch(ctx context.Context, sessionID string, look func() (done bool, err error)) error {
 	for {
-		changed := s.sessions.Next(sessionID)
-		if done, err := look(); done || err != nil {
-			return err
-		}
-		if err := wait.For(ctx, changed); err != nil {
+		if done, err := s.lookAndWait(ctx, sessionID, look); done || err != nil {
 			return err
 		}
 	}
+}
+
+func (s *Store) lookAndWait(ctx context.Context, sessionID string, look func() (bool, error)) (done bool, err error) {
+	changed, stop := s.sessions.Await(sessionID)
+	defer stop()
+	if done, err := look(); done || err != nil {
+		return done, err
+	}
+	return false, wait.For(ctx, changed)
 }
 
 // QueuesChanged returns a channel that closes when a message may have become

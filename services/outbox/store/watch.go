@@ -30,7 +30,9 @@ type logBatch struct {
 func (s *Store) WatchRows(ctx context.Context, request *pb.WatchRowsRequest, send func(*pb.WatchRowsResponse) error) (err error) {
 	t := timeline{request.GetAppSessionId(), request.GetThreadId()}
 	for seq := request.GetAfterSeq(); err == nil; {
-		seq, err = s.advance(ctx, place{t, seq, s.sessions.Next(t.sessionID)}, send)
+		changed, stop := s.sessions.Await(t.sessionID)
+		seq, err = s.advance(ctx, place{t, seq, changed}, send)
+		stop()
 	}
 	return err
 }
