@@ -98,14 +98,14 @@ func (l *Launcher) forget(p *Process) {
 	l.records.remove(p.family)
 }
 
-// Close kills every agent with its commands, and starts no more.
+// Close ends every agent with its commands, and starts no more.
 func (l *Launcher) Close() {
 	defer l.stopTracking()
 	var killing sync.WaitGroup
 	l.mu.Lock()
 	l.closed = true
 	for p := range l.alive {
-		killing.Go(p.Kill)
+		killing.Go(p.shutDown)
 	}
 	l.mu.Unlock()
 	killing.Wait()

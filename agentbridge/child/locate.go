@@ -34,6 +34,8 @@ type Program struct {
 	Tested, Oldest string
 	// ProfileVariable names its config folder.
 	ProfileVariable string
+	// ExitsAtEOF is set if closing its input ends it even in the middle of a turn.
+	ExitsAtEOF bool
 }
 
 // Launch says how to run the program in a seat. Without a worktree, it runs in the

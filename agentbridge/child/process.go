@@ -12,9 +12,13 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// lastOutputTimeout ends a read from a pipe that a daemon of the dead agent
-// still holds open.
-const lastOutputTimeout = 100 * time.Millisecond
+const (
+	// lastOutputTimeout ends a read from a pipe that a daemon of the dead agent
+	// still holds open.
+	lastOutputTimeout = 100 * time.Millisecond
+	// shutDownTimeout, with termTimeout after it, fits in the time that a service has to stop.
+	shutDownTimeout = 5 * time.Second
+)
 
 // A Process is a running agent.
 type Process struct {
@@ -94,6 +98,20 @@ func (p *Process) Kill() {
 		p.family.end()
 		<-p.exited
 	}
+}
+
+// shutDown is Kill, but first lets an agent leave by itself if it will. A signal in the middle
+// of a token's refresh would lose the new token, and sign the user out.
+func (p *Process) shutDown() {
+	if p.program.ExitsAtEOF || p.dismissed.Load() {
+		p.family.observe(processTable())
+		p.input.close()
+		select {
+		case <-p.exited:
+		case <-time.After(shutDownTimeout):
+		}
+	}
+	p.Kill()
 }
 
 // KillCommands ends those of the agent's descendants that inherited all of some

@@ -25,6 +25,7 @@ func (r records) save(f *family) error {
 	if err != nil {
 		return err
 	}
+	_ = os.Mkdir(string(r), 0o700) // In case it was removed. Its parent we must not bring back.
 	// Not in place, where a crash or a full disk would cost the previous one.
 	draft := r.path(f.mark + ".new")
 	if err := os.WriteFile(draft, encoded, 0o600); err != nil {
