@@ -80,6 +80,10 @@ func (a *app) lockLifecycle(ctx context.Context) (unlock func(), _ error) {
 }
 
 func (a *app) startLocked(ctx context.Context, address string) error {
+	// Or the manager would take a mesh that is on its way out for the one to start.
+	if _, err := supervisor.AwaitUnreachable(ctx, a.dir); err != nil {
+		return err
+	}
 	if unit := service.Of(a.dir); unit.Installed() && !supervisor.Running(ctx, a.dir) {
 		return a.startService(ctx, unit, address)
 	}
@@ -112,6 +116,9 @@ func (a *app) startService(ctx context.Context, unit service.Service, address st
 
 // stopMesh returns once the last process has exited and no manager will start another.
 func (a *app) stopMesh(ctx context.Context) error {
+	if _, err := supervisor.AwaitUnreachable(ctx, a.dir); err != nil {
+		return err
+	}
 	if supervisor.Running(ctx, a.dir) {
 		err := a.withMesh(ctx, func(c *client) error {
 			_, err := c.Shutdown(ctx, new(pb.ShutdownRequest))

@@ -103,7 +103,14 @@ func (a *app) downCommand() *cobra.Command {
 		Use: "down", Short: "Stop the mesh and every agent", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx, outcome := command.Context(), "Homebase was not running."
-			if supervisor.Running(ctx, a.dir) {
+			if err := a.dir.CheckSockets(); err != nil {
+				return err
+			}
+			waited, err := supervisor.AwaitUnreachable(ctx, a.dir)
+			if err != nil {
+				return err
+			}
+			if waited || supervisor.Running(ctx, a.dir) {
 				outcome = "Homebase has stopped."
 			}
 			if err := a.stopMesh(ctx); err != nil {

@@ -27,12 +27,12 @@ func main() {
 		return
 	}
 	os.Exit(cli.Main([]supervisor.Service{
-		{Name: "outbox", Serve: socketOnly(outbox.Serve), Check: outbox.Check},
+		{Name: "outbox", Serve: socketOnly(outbox.Serve), Database: "appdata.db", Check: outbox.Check},
 		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},
-		{Name: "artifacts", Serve: socketOnly(artifacts.Serve), Check: artifacts.Check},
-		{Name: "files", Serve: socketOnly(files.Serve), Check: files.Check},
+		{Name: "artifacts", Serve: socketOnly(artifacts.Serve), Database: "artifacts.db", Check: artifacts.Check},
+		{Name: "files", Serve: socketOnly(files.Serve), Database: "files.db", Check: files.Check},
 		{Name: "preview", Serve: socketOnly(preview.Serve)},
-		{Name: "gateway", Serve: serveGateway, Check: checkGateway, Public: true},
+		{Name: "gateway", Serve: serveGateway, Database: "gateway.db", Check: checkGateway, Public: true},
 	}, agentbridge.Survey))
 }
 

@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -17,6 +18,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli/version"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/internal/loopback"
@@ -33,6 +35,8 @@ const (
 	FailedMessage = "mesh failed"
 )
 
+const lossReason = "DATA_REMOVED"
+
 const (
 	logMegabytes = 10
 	logBackups   = 3
@@ -46,6 +50,8 @@ type ServeFunc func(ctx context.Context, dir home.Dir, socket, port net.Listener
 type Service struct {
 	Name  string
 	Serve ServeFunc
+	// Database is the name of its file in the data folder, if it has one.
+	Database string
 	// Check reads all of the service's databases, if it has any, whether or not it runs.
 	Check func(ctx context.Context, dir home.Dir) error
 	// Public services get the loopback port.
@@ -69,9 +75,13 @@ type Mesh struct {
 
 // A supervisor implements MeshService.
 type supervisor struct {
+	dir      home.Dir
 	about    *pb.GetStatusResponse // all but the services
 	children []*child
 	shutdown context.CancelFunc
+	presence *presence
+	// The mesh stops once it has lost one of these.
+	stored, sockets []heldFile
 }
 
 // Run runs the mesh until the context ends or it is told to shut down.
@@ -87,11 +97,14 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer lock.Close()
+	present := presenceOf(m.Dir)
+	present.renew()
+	defer present.release()
 	log := &lumberjack.Logger{Filename: m.Dir.Log(), MaxSize: logMegabytes, MaxBackups: logBackups}
 	defer log.Close()
 	logging.Start(log, Name)
 	defer func() {
-		if err != nil {
+		if err != nil && fault.From(err).Reason != lossReason {
 			slog.ErrorContext(ctx, FailedMessage, "error", err)
 		}
 	}()
@@ -108,7 +121,7 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 
-	s := &supervisor{shutdown: shutdown, about: &pb.GetStatusResponse{
+	s := &supervisor{dir: m.Dir, shutdown: shutdown, presence: present, stored: hold(lock.Name()), about: &pb.GetStatusResponse{
 		Url: "http://" + port.Addr().String(), Pid: int32(os.Getpid()), Version: version.Name(), BuildId: version.BuildID(),
 		Managed: m.Managed, EnvironmentProblem: m.EnvironmentProblem,
 	}}
@@ -119,6 +132,7 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		}
 		defer c.close()
 		s.children = append(s.children, c)
+		s.sockets = append(s.sockets, hold(c.socket.Addr().String())...)
 	}
 	// Last, so that whoever can connect here can connect to them all.
 	socket, err := listenSocket(m.Dir.Socket(Name))
@@ -126,7 +140,13 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer socket.Close()
-	return s.run(ctx, socket, m.Ready)
+	s.sockets = append(s.sockets, hold(socket.Addr().String())...)
+
+	err = s.run(ctx, socket, m.Ready)
+	if m.Managed && firstLost(s.stored) != "" {
+		return nil // After a failure the manager would start us again, and make anew what the user has removed.
+	}
+	return err
 }
 
 func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*pb.GetStatusResponse)) error {
@@ -145,13 +165,31 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 	} else if err != nil {
 		return err
 	}
+	for _, c := range s.children {
+		if c.Database != "" {
+			s.stored = append(s.stored, hold(s.dir.Data(c.Database))...)
+		}
+	}
 	slog.InfoContext(ctx, UpMessage, "url", s.about.GetUrl(), "version", s.about.GetVersion())
 	defer slog.InfoContext(ctx, "mesh is stopping")
 	ready(s.status(ctx))
 
-	server := rpc.NewServer()
+	server := rpc.NewMeshServer(s.dir)
 	pb.RegisterMeshServiceServer(server, s)
-	return rpc.Serve(ctx, server, socket)
+	serving, ctx := errgroup.WithContext(ctx)
+	serving.Go(func() error { return rpc.Serve(ctx, server, socket) })
+	serving.Go(func() error { return s.watchFiles(ctx) })
+	return serving.Wait()
+}
+
+// watchFiles fails once the mesh can store nothing that lasts, or cannot be reached.
+func (s *supervisor) watchFiles(ctx context.Context) error {
+	path := awaitLoss(ctx, slices.Concat(s.stored, s.sockets), s.presence)
+	if path == "" {
+		return nil
+	}
+	slog.ErrorContext(ctx, "a file of the mesh was deleted, moved or replaced", "path", path)
+	return fault.Internal.Because(lossReason, "Homebase has stopped, with every agent, because %s was deleted, moved or replaced.", path)
 }
 
 func (s *supervisor) stopChildren(first bool) {

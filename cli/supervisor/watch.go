@@ -1,0 +1,61 @@
+package supervisor
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/homebase/homebase/internal/wait"
+)
+
+// watchInterval is for polling, since no notification comes when a folder further up moves.
+const watchInterval = time.Second
+
+// A heldFile is one that the mesh keeps open. It would go on using such a file after its
+// path has stopped leading there, unseen by any other process.
+type heldFile struct {
+	path string
+	info fs.FileInfo // nil if it was gone from the start
+}
+
+func hold(paths ...string) (files []heldFile) {
+	for _, path := range paths {
+		info, _ := os.Stat(path)
+		files = append(files, heldFile{path, info})
+	}
+	return files
+}
+
+// lost reports whether the file was deleted, moved or replaced. A path that merely cannot
+// be read is no proof of that.
+func (f heldFile) lost() bool {
+	now, err := os.Stat(f.path)
+	if err != nil {
+		return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+	}
+	return !os.SameFile(f.info, now)
+}
+
+// firstLost returns "" if all the files are in place.
+func firstLost(files []heldFile) string {
+	if i := slices.IndexFunc(files, heldFile.lost); i >= 0 {
+		return files[i].path
+	}
+	return ""
+}
+
+// awaitLoss returns the path of a file that is lost, or "" when the context ends.
+// Meanwhile it keeps the presence file in place.
+func awaitLoss(ctx context.Context, files []heldFile, p *presence) string {
+	for wait.Sleep(ctx, watchInterval) == nil {
+		if path := firstLost(files); path != "" {
+			return path
+		}
+		p.renew()
+	}
+	return ""
+}
