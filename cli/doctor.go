@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/gitversion"
 )
 
 func (a *app) doctorCommand() *cobra.Command {
@@ -51,6 +52,10 @@ func (a *app) diagnose(ctx context.Context, c *client) error {
 	if err != nil {
 		return err
 	}
+	inspected, err := c.InspectGit(ctx, new(pb.InspectGitRequest))
+	if err != nil {
+		return err
+	}
 	var state *serviceState
 	if a.remote == "" {
 		state = new(a.inspectService(ctx, status))
@@ -58,11 +63,12 @@ func (a *app) diagnose(ctx context.Context, c *client) error {
 	if a.json {
 		err = a.out.Object(view.Fields{
 			"dataFolder": onlyIf(a.remote == "", &a.dir), "mesh": status, "storage": storage, "agents": listed.GetAgents(), "link": c.link(ctx), "service": state,
-			"outdated": a.outdated(status) != "",
+			"outdated": a.outdated(status) != "", "git": inspected.GetGit(),
 		})
 	} else {
 		a.printHealthy(status)
 		a.printAgents(listed.GetAgents())
+		a.printGit(inspected.GetGit())
 		a.printStorage(storage)
 		if a.printLink(c.link(ctx)); state != nil {
 			a.printService(*state, status)
@@ -77,11 +83,12 @@ func (a *app) diagnose(ctx context.Context, c *client) error {
 // diagnoseStopped starts no mesh, because one would begin on the queued messages.
 func (a *app) diagnoseStopped(ctx context.Context) error {
 	failure, agents, state := a.startFailure(time.Time{}), a.survey(ctx), a.inspectService(ctx, nil)
+	git := gitversion.Inspect(ctx)
 	if err := a.dir.Create(); err != nil {
 		failure = err.Error()
 	}
 	if a.json {
-		return errors.Join(a.notRunning(), a.out.Object(view.Fields{"dataFolder": a.dir, "startFailure": failure, "agents": agents, "service": state}))
+		return errors.Join(a.notRunning(), a.out.Object(view.Fields{"dataFolder": a.dir, "startFailure": failure, "agents": agents, "git": git, "service": state}))
 	}
 	a.out.Line(view.Plain, "This is Homebase %s, with its data in %s", version.Name(), view.OneLine(string(a.dir)))
 	if failure != "" {
@@ -95,6 +102,7 @@ func (a *app) diagnoseStopped(ctx context.Context) error {
 		}
 		a.printTested(agent)
 	}
+	a.printGit(git)
 	a.out.Line(view.Dim, "They were sought from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
 	a.printService(state, nil)
 	return a.notRunning()
@@ -121,6 +129,7 @@ func (a *app) printAgents(agents []*pb.AgentStatus) {
 				models = append(models, model.GetId())
 			}
 			a.out.Line(view.Dim, "  models: %s", view.List(models))
+			a.printPayer(agent)
 		} else {
 			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
 			if agent.GetSignIn() != nil && !agent.GetSignedIn() {

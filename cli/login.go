@@ -46,7 +46,10 @@ func (a *app) loginCommand() *cobra.Command {
 		} else if !status.GetSignedIn() {
 			return fault.RunFailed.Because("AGENT_SIGNED_OUT", "%s", status.GetProblem())
 		}
-		return a.show(status, func() { a.out.Line(view.Green, "✓ %s is signed in.", view.Account(agent, status.GetProfile())) })
+		return a.show(status, func() {
+			a.out.Line(view.Green, "✓ %s is signed in.", view.Account(agent, status.GetProfile()))
+			a.printPayer(status)
+		})
 	})
 	return command
 }

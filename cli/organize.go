@@ -71,7 +71,7 @@ func (a *app) deleteCommand() *cobra.Command {
 
 // confirmDeletion passes if nobody is there to ask.
 func (a *app) confirmDeletion(ctx context.Context, question string) error {
-	keyboard := a.keyboard()
+	keyboard := a.confirmationKeyboard()
 	if keyboard == nil {
 		return nil
 	}

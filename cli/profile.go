@@ -18,11 +18,11 @@ const defaultProfile = "default"
 func (a *app) profileCommand() *cobra.Command {
 	list := a.starting(a.listProfiles)
 	command := &cobra.Command{
-		Use: "profile", Short: "List, add or remove profiles, which are accounts with an agent", Args: cobra.NoArgs, RunE: list,
+		Use: "profile", Short: "List, add, change or remove profiles, which are accounts with an agent", Args: cobra.NoArgs, RunE: list,
 	}
 	command.AddCommand(
 		&cobra.Command{Use: "list", Short: "List the profiles and their config folders", Args: cobra.NoArgs, RunE: list},
-		a.addProfileCommand(), a.removeProfileCommand(),
+		a.addProfileCommand(), a.setProfileCommand(), a.removeProfileCommand(),
 	)
 	return command
 }

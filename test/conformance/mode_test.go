@@ -12,14 +12,14 @@ import (
 )
 
 // pause is a command that runs until the test calls goOn.
-var pause = model.Step{Command: "touch paused; until test -e go-on; do sleep 0.05; done"}
+var pause = model.Step{Command: "touch paused; " + harness.Gate("go-on")}
 
 func awaitPause(t *testing.T, m *harness.Mesh) {
 	t.Helper()
 	expect.Eventually(t, "the command to start", func() bool { return m.Exists("paused") })
 }
 
-func goOn(m *harness.Mesh) { m.Write("go-on", "") }
+func goOn(m *harness.Mesh) { m.Open("go-on") }
 
 func canSwitch(s *harness.Session) bool {
 	return slices.Contains(s.Get().GetCapabilities(), pb.Capability_CAPABILITY_SWITCH_MODE)
@@ -142,4 +142,18 @@ func TestPlanChosenWithinATurnIsCarriedOutInAskMode(t *testing.T) {
 	expect.Equal(t, "asked about the edit", len(s.Answer(harness.Deny).GetFileChange().GetFiles()), 1)
 	s.AwaitSuccess()
 	expect.Equal(t, "mode", s.Get().GetPermissionMode(), harness.Ask)
+}
+
+func TestModeCommandAsksBeforeEndingWork(t *testing.T) {
+	m := harness.New(t)
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
+	s.Send(pause)
+	awaitPause(t, m)
+
+	unconfirmed := m.CLI("mode", s.ID, "ask")
+	expect.Contains(t, "the refusal", unconfirmed.Stderr, "stops the turn", "--yes")
+	expect.Equal(t, "mode and state", []any{s.Get().GetPermissionMode(), s.Get().GetState()}, []any{harness.Full, pb.SessionState_SESSION_STATE_RUNNING})
+	expect.Contains(t, "a mode that there is not", m.CLI("mode", s.ID, "careful").Stderr, "accept-edits")
+	expect.Contains(t, "confirmed", m.MustCLI("mode", s.ID, "ask", "--yes"), "The mode is ask.")
+	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "MODE_LOWERED")
 }

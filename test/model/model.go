@@ -33,6 +33,8 @@ type Request struct {
 	// Step counts from 0 for each prompt.
 	Step int
 	Body string
+	// Credential is the key or token that it came with.
+	Credential string
 }
 
 // A Server is the model, on a loopback port.
@@ -114,7 +116,7 @@ func (s *Server) handler(api dialect) http.HandlerFunc {
 		if err != nil {
 			return // The agent was killed.
 		}
-		step := s.choose(api, body)
+		step := s.choose(api, r.Header, body)
 		out := &stream{w: w, request: r, body: string(body), step: step}
 		if step.Text == "" {
 			out.hold()
@@ -134,10 +136,11 @@ func (s *Server) handler(api dialect) http.HandlerFunc {
 
 var scriptedPrompt = regexp.MustCompile(`Play script \w{8}\.`)
 
-func (s *Server) choose(api dialect, body []byte) Step {
+func (s *Server) choose(api dialect, header http.Header, body []byte) Step {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	request, result := Request{Body: string(body)}, ""
+	credential := cmp.Or(header.Get("X-Api-Key"), strings.TrimPrefix(header.Get("Authorization"), "Bearer "))
+	request, result := Request{Body: string(body), Credential: credential}, ""
 	var script []Step
 	for _, said := range slices.Backward(api.history(body)) {
 		switch said.role {

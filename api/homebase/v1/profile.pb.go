@@ -673,8 +673,10 @@ type ListSlashCommandsRequest struct {
 	ProjectDirectory string                 `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
 	Agent            Agent                  `protobuf:"varint,2,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
 	Profile          string                 `protobuf:"bytes,3,opt,name=profile,proto3" json:"profile,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The folder to ask in, relative to the worktree. Empty for its top.
+	Subfolder     string `protobuf:"bytes,4,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListSlashCommandsRequest) Reset() {
@@ -724,6 +726,13 @@ func (x *ListSlashCommandsRequest) GetAgent() Agent {
 func (x *ListSlashCommandsRequest) GetProfile() string {
 	if x != nil {
 		return x.Profile
+	}
+	return ""
+}
+
+func (x *ListSlashCommandsRequest) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
 	}
 	return ""
 }
@@ -942,11 +951,12 @@ const file_homebase_v1_profile_proto_rawDesc = "" +
 	"\n" +
 	"\b_profile\"F\n" +
 	"\x12ListAgentsResponse\x120\n" +
-	"\x06agents\x18\x01 \x03(\v2\x18.homebase.v1.AgentStatusR\x06agents\"\xae\x01\n" +
+	"\x06agents\x18\x01 \x03(\v2\x18.homebase.v1.AgentStatusR\x06agents\"\xd6\x01\n" +
 	"\x18ListSlashCommandsRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x125\n" +
 	"\x05agent\x18\x02 \x01(\x0e2\x12.homebase.v1.AgentB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x05agent\x12!\n" +
-	"\aprofile\x18\x03 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\"R\n" +
+	"\aprofile\x18\x03 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12&\n" +
+	"\tsubfolder\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80 R\tsubfolder\"R\n" +
 	"\x19ListSlashCommandsResponse\x125\n" +
 	"\bcommands\x18\x01 \x03(\v2\x19.homebase.v1.SlashCommandR\bcommands\"\xb3\x01\n" +
 	"\x18ListLimitReadingsRequest\x120\n" +

@@ -690,6 +690,7 @@ export interface ListSlashCommandsRequest {
   projectDirectory: string;
   agent: Agent;
   profile: string;
+  subfolder: string;
 }
 
 export interface ListSlashCommandsResponse {

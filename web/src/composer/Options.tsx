@@ -8,9 +8,10 @@ import { Button } from "../ui/Button";
 import { Select } from "../ui/Field";
 import { Failure } from "../ui/State";
 import { changeDraft } from "./drafts";
+import { ModeWarning, useModeChange } from "./Mode";
 import styles from "./Options.module.css";
 
-/** How the next run works. Where there is little room, they fold behind one button. */
+/** How the agent works. Where there is little room, they fold behind one button. */
 export function Options({ session, fast }: { session: Session; fast: boolean }) {
   const { id, model, reasoningEffort } = session;
   const [open, setOpen] = useState(false);
@@ -19,6 +20,7 @@ export function Options({ session, fast }: { session: Session; fast: boolean }) 
     await transport.call("session.update", { appSessionId: id, ...change });
     await refresh("session.get");
   });
+  const { change: changeMode, warning, dismiss } = useModeChange(id);
   const mode = modes.find(({ value }) => value === session.permissionMode);
   const efforts = effortOptions(status, model, reasoningEffort);
 
@@ -46,7 +48,7 @@ export function Options({ session, fast }: { session: Session; fast: boolean }) 
           title={mode?.hint}
           value={session.permissionMode}
           options={modes}
-          onChange={(permissionMode) => update.mutate({ permissionMode })}
+          onChange={changeMode.mutate}
         />
         <Select quiet aria-label="Model" value={model} options={modelOptions(status, model)} onChange={chooseModel} />
         {efforts.length > 1 && (
@@ -65,6 +67,17 @@ export function Options({ session, fast }: { session: Session; fast: boolean }) 
         )}
         {session.context && <Context use={session.context} />}
       </div>
+      {session.modeNotice && (
+        <p role="status" className={styles.notice}>
+          {session.modeNotice}
+        </p>
+      )}
+      {warning && <ModeWarning session={session} warning={warning} onClose={dismiss} />}
+      {changeMode.error && (
+        <div className={styles.failure}>
+          <Failure error={changeMode.error} onRetry={() => changeMode.mutate(changeMode.variables)} />
+        </div>
+      )}
       {update.error && (
         <div className={styles.failure}>
           <Failure error={update.error} onRetry={() => update.mutate(update.variables)} />

@@ -8,7 +8,7 @@ import styles from "./AgentCard.module.css";
 import { agentFlag, agentName } from "./options";
 
 /** Says whether an agent can be used under a profile, and if not, what mends that. */
-export function AgentCard({ status, actions }: { status: AgentStatus; actions?: ReactNode }) {
+export function AgentCard({ status, actions, children }: { status: AgentStatus; actions?: ReactNode; children?: ReactNode }) {
   const { state, remedy } = diagnose(status);
   return (
     <div className={styles.card}>
@@ -21,8 +21,10 @@ export function AgentCard({ status, actions }: { status: AgentStatus; actions?: 
         <p>
           <Sentence>{state}</Sentence>
         </p>
+        {status.payer && <p>Billed to {status.payer}</p>}
       </div>
       {actions}
+      {children && <div className={styles.remedy}>{children}</div>}
       {remedy && (
         <div className={styles.remedy}>
           <CommandLine>{remedy}</CommandLine>

@@ -17,7 +17,11 @@ export const modes: (Option<PermissionMode> & { hint: string })[] = [
   { value: "PERMISSION_MODE_ASK", label: "Ask first", hint: "Asks before it edits files or runs commands that change things." },
   { value: "PERMISSION_MODE_PLAN", label: "Plan", hint: "Only reads, and proposes a plan for you to approve." },
   { value: "PERMISSION_MODE_ACCEPT_EDITS", label: "Accept edits", hint: "Edits the project unasked, and asks for more." },
-  { value: "PERMISSION_MODE_FULL", label: "Full access", hint: "Never asks, and can do whatever you can." },
+  {
+    value: "PERMISSION_MODE_FULL",
+    label: "Full access",
+    hint: "Can do whatever you can, and asks only where your own rules say so.",
+  },
   { value: "PERMISSION_MODE_AGENT_DEFAULT", label: "Agent’s default", hint: "As the agent’s own settings say." },
 ];
 

@@ -11,7 +11,7 @@ import { Confirm } from "../ui/Confirm";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Input, Select } from "../ui/Field";
 import { FieldRow, Form } from "../ui/Form";
-import { Loaded, Note } from "../ui/State";
+import { Failure, Loaded, Note } from "../ui/State";
 
 export function Profiles() {
   const agents = useAgents();
@@ -37,7 +37,9 @@ export function Profiles() {
           <Cards>
             {agents.map((status) => (
               <li key={`${status.agent} ${status.profile}`}>
-                <AgentCard status={status} actions={removeButton(status)} />
+                <AgentCard status={status} actions={removeButton(status)}>
+                  {(status.credentialVariable || status.preferEnvironment) && <PayWith status={status} />}
+                </AgentCard>
               </li>
             ))}
           </Cards>
@@ -47,6 +49,34 @@ export function Profiles() {
       {adding && <AddProfile onClose={() => setAdding(false)} />}
       {removing && <RemoveProfile status={removing} onClose={() => setRemoving(undefined)} />}
     </Section>
+  );
+}
+
+function PayWith({ status: { agent, profile, credentialVariable, preferEnvironment } }: { status: AgentStatus }) {
+  const choose = useAction(async (choice: string) => {
+    await transport.call("profile.update", { agent, name: profile, preferEnvironment: choice === "environment" });
+    await refresh("profile.list", "agent.list");
+  });
+  const options = [
+    { value: "sign-in", label: "Its own sign-in, if it has one" },
+    { value: "environment", label: credentialVariable || "A key in the environment" },
+  ];
+  const stored = preferEnvironment ? "environment" : "sign-in";
+  return (
+    <>
+      <Field label="Pay with">
+        {(id) => (
+          <Select
+            id={id}
+            value={choose.isPending ? choose.variables : stored}
+            options={options}
+            disabled={choose.isPending}
+            onChange={choose.mutate}
+          />
+        )}
+      </Field>
+      {choose.error && <Failure error={choose.error} onRetry={() => choose.mutate(choose.variables)} />}
+    </>
   );
 }
 

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+const wouldEndWork = "WOULD_END_WORK"
+
+func (a *app) modeCommand() *cobra.Command {
+	var yes bool
+	mode := enumFlag[pb.PermissionMode]{new(pb.PermissionMode)}
+	command := &cobra.Command{
+		Use: "mode SESSION MODE", Short: "Change a session's permission mode, also in the middle of a turn", Args: cobra.ExactArgs(2),
+		Long: "Change a session's permission mode. A lowered mode holds from the next tool call on.\n" +
+			"If the agent's work has to end for that, it asks first.\n\nThe modes are " + view.List(mode.names()) + ".",
+		Example: `  homebase mode 3f2a ask`,
+	}
+	command.Flags().BoolVarP(&yes, "yes", "y", false, "go ahead even if that ends the agent's work")
+	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, args []string) error {
+		if err := mode.Set(args[0]); err != nil {
+			return fault.Invalid.New("There is no mode %q: %v.", args[0], err)
+		}
+		request := &pb.UpdateSessionRequest{AppSessionId: session.GetId(), PermissionMode: mode.value, KeepWork: !yes}
+		updated, err := c.UpdateSession(ctx, request)
+		if err != nil && fault.From(err).Reason == wouldEndWork {
+			keyboard := a.confirmationKeyboard()
+			if keyboard == nil {
+				return withAdvice(err, "Add --yes to go ahead.")
+			}
+			updated, err = a.endWorkIfSure(ctx, c, request, err, keyboard)
+		}
+		if err != nil {
+			return err
+		}
+		return a.show(updated, func() {
+			a.out.Line(view.Plain, "The mode is %s.", mode)
+			if notice := updated.GetSession().GetModeNotice(); notice != "" {
+				a.out.Line(view.Yellow, "%s", view.Prose(notice))
+			}
+		})
+	})
+}
+
+// updateSession says beforehand if a new mode ends the agent's work, and asks if anyone is there.
+func (a *app) updateSession(ctx context.Context, c *client, request *pb.UpdateSessionRequest, keyboard *view.Keyboard) (*pb.UpdateSessionResponse, error) {
+	request.KeepWork = true
+	updated, err := c.UpdateSession(ctx, request)
+	if err != nil && fault.From(err).Reason == wouldEndWork {
+		return a.endWorkIfSure(ctx, c, request, err, keyboard)
+	}
+	return updated, err
+}
+
+func (a *app) endWorkIfSure(ctx context.Context, c *client, request *pb.UpdateSessionRequest, refusal error, keyboard *view.Keyboard) (*pb.UpdateSessionResponse, error) {
+	a.err.Line(view.Yellow, "%s", view.Prose(fault.From(refusal).Message))
+	if keyboard != nil {
+		sure, err := keyboard.Confirm(ctx, "Change the mode?")
+		if err != nil {
+			return nil, err
+		}
+		if !sure {
+			return nil, fault.Canceled.New("The mode was not changed.")
+		}
+	}
+	request.KeepWork = false
+	return c.UpdateSession(ctx, request)
+}

@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// The values of --pay-with.
+const (
+	payWithSignIn      = "sign-in"
+	payWithEnvironment = "environment"
+)
+
+func (a *app) setProfileCommand() *cobra.Command {
+	request, payWith, choices := new(pb.UpdateProfileRequest), "", []string{payWithSignIn, payWithEnvironment}
+	command := &cobra.Command{
+		Use: "set --agent AGENT NAME --pay-with WHAT", Short: "Choose what pays for a profile's runs", Args: cobra.ExactArgs(1),
+		Long: "Choose between a profile's own sign-in, which is the default, and a key or token in Homebase's environment.\n" +
+			"A profile with no sign-in uses the environment in any case.",
+		Example:           `  homebase profile set --agent claude default --pay-with environment`,
+		ValidArgsFunction: a.completeProfile,
+	}
+	requireAgentFlag(command, &request.Agent)
+	command.Flags().StringVar(&payWith, "pay-with", "", "`what` pays: sign-in, environment")
+	_ = command.MarkFlagRequired("pay-with")
+	_ = command.RegisterFlagCompletionFunc("pay-with", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	command.RunE = a.starting(func(ctx context.Context, c *client, args []string) error {
+		if !slices.Contains(choices, payWith) {
+			return fault.Invalid.New("--pay-with takes %s or %s.", payWithSignIn, payWithEnvironment)
+		}
+		request.Name, request.PreferEnvironment = args[0], new(payWith == payWithEnvironment)
+		updated, err := c.UpdateProfile(ctx, request)
+		if err != nil {
+			return err
+		}
+		status, err := c.agentStatus(ctx, request.GetAgent(), request.GetName())
+		if err != nil {
+			return err
+		}
+		return a.show(updated, func() {
+			if status.GetPayer() == "" {
+				a.out.Line(view.Yellow, "Saved. %s", view.Prose(status.GetProblem()))
+				return
+			}
+			a.out.Line(view.Plain, "From the next run on, %s pays.", view.OneLine(status.GetPayer()))
+		})
+	})
+	return command
+}
+
+// printPayer says what pays for an agent's runs, and how to choose otherwise.
+func (a *app) printPayer(status *pb.AgentStatus) {
+	if status.GetPayer() == "" {
+		return
+	}
+	a.out.Line(view.Plain, "  billed to: %s", view.OneLine(status.GetPayer()))
+	if status.GetCredentialVariable() == "" {
+		return
+	}
+	rule, other := "is used only without a sign-in", payWithEnvironment
+	if status.GetPreferEnvironment() {
+		rule, other = "is used in place of a sign-in", payWithSignIn
+	}
+	change := a.hint("profile set --agent %s %s --pay-with %s", view.Name(status.GetAgent()), cmp.Or(status.GetProfile(), defaultProfile), other)
+	a.out.Line(view.Dim, "  %s %s; %s changes that.", view.OneLine(status.GetCredentialVariable()), rule, change)
+}
