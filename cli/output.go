@@ -30,7 +30,9 @@ func (a *app) outputCommand() *cobra.Command {
 		Short: "Print what a command printed, live or whole",
 		Long: `Print what a command printed. COMMAND is an id from --list; without one it is the running
 or the latest command.
-A pipe gets the exact bytes. Standard error says so if any are missing.`,
+A pipe gets the exact bytes. Standard error says so if any are missing.
+Codex may report a command's first bytes only at its end. With --follow a file is then
+corrected, and a pipe, which cannot be, ends with the exit status 6.`,
 		Example: `  homebase output 3f2a --follow
   homebase output 3f2a 9c41 --grep FAIL
   homebase output 3f2a 9c41 > build.log`,
@@ -246,10 +248,15 @@ func (o *outputReader) caveat() {
 		say("Bytes may be missing: this output is incomplete as the agent gave it.")
 	}
 	if artifact.GetHasEnds() {
-		place := view.ShortID(o.sessionID) + " " + view.ShortID(o.row.GetId())
-		if o.threadID != "" {
-			place += " --thread " + o.threadID
-		}
-		say("%s prints the head and tail that the agent kept.", o.hint("output %s --ends", place))
+		say("%s prints the head and tail that the agent kept.", o.hint("output %s --ends", o.place()))
 	}
+}
+
+// place returns the arguments that name this output.
+func (o *outputReader) place() string {
+	place := view.ShortID(o.sessionID) + " " + view.ShortID(o.row.GetId())
+	if o.threadID != "" {
+		place += " --thread " + o.threadID
+	}
+	return place
 }

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"math"
+	"os"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -23,13 +25,18 @@ const (
 type printer struct {
 	*outputReader
 	screen             io.Writer
+	file               *outputFile // nil unless the screen is a file of the output's own bytes
 	generation, offset int64
 	printed            []byte // the start of this generation
+	lack               error  // says which bytes a pipe could not be given
 }
 
 func (o *outputReader) print(ctx context.Context, follow bool) error {
 	screen := o.out.Raw()
 	p := &printer{outputReader: o, screen: screen}
+	if !o.json {
+		p.file = asOutputFile(os.Stdout)
+	}
 	err := o.eachState(ctx, follow, func(artifact *pb.Artifact) error {
 		if artifact.GetGeneration() != p.generation {
 			if err := p.changeGeneration(ctx, artifact); err != nil {
@@ -38,10 +45,11 @@ func (o *outputReader) print(ctx context.Context, follow bool) error {
 		}
 		return p.copyRest(ctx)
 	})
-	if err = errors.Join(err, screen.Close()); err == nil {
-		o.caveat()
+	if err := errors.Join(err, screen.Close()); err != nil {
+		return err
 	}
-	return err
+	o.caveat()
+	return p.lack
 }
 
 // ranges passes on an output from an offset to its present end, or to a limit.
@@ -72,76 +80,73 @@ func (p *printer) copyRest(ctx context.Context) error {
 	})
 }
 
-// changeGeneration reads on from where the new generation has what was printed.
-// If that is not its start, a pipe gets all of it again, and so ends with the
-// exact output. A person gets only the part that was missed.
+// changeGeneration deals with an agent's final account, which replaces what it has
+// streamed. No byte is printed twice, except for a person who is told so.
 func (p *printer) changeGeneration(ctx context.Context, artifact *pb.Artifact) error {
-	var start []byte
-	if p.offset > 0 && p.offset <= rememberedBytes {
-		err := p.ranges(ctx, 0, rememberedBytes, func(read *pb.ReadOutputResponse) error {
-			start = append(start, read.GetData()...)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	p.generation = artifact.GetGeneration()
-	switch at := bytes.Index(start, p.printed); {
-	case at == 0:
-	case at > 0 && p.out.IsTerminal() && !p.json:
-		p.out.Line(view.Yellow, "(The command began with this, which the agent reported only now:)")
-		if _, err := p.screen.Write(start[:at]); err != nil {
-			return err
-		}
-		p.out.Line(view.Yellow, "(That was all that was missed.)")
-		p.offset += int64(at)
-		p.printed = start[:p.offset]
-	default:
-		p.progress().Line(view.Yellow, "The agent's final account differs from what it streamed. Here it is from the start.")
-		p.offset, p.printed = 0, nil
-	}
-	return nil
-}
-
-func (o *outputReader) grep(ctx context.Context, flags *outputFlags) error {
-	request := &pb.SearchOutputRequest{
-		AppSessionId: o.sessionID, Query: flags.grep, Regex: flags.regex, IgnoreCase: flags.ignoreCase, Part: o.part, PageSize: largePage,
-	}
-	var lastLine int64
-	found := false
-	err := o.eachState(ctx, flags.follow, func(artifact *pb.Artifact) error {
-		if artifact.GetGeneration() != request.GetCommandOutput().GetArtifact().GetGeneration() {
-			if found {
-				o.progress().Line(view.Yellow, "The agent's final account differs from what it streamed. Searching it from the start.")
-			}
-			request.PageToken, lastLine = "", 0
-		}
-		for request.CommandOutput = api.Source(o.row); ; {
-			page, err := o.client.SearchOutput(ctx, request)
-			if err != nil {
-				return err
-			}
-			for _, match := range page.GetMatches() {
-				if match.GetLineNumber() == lastLine {
-					continue // It had no ending last time.
-				}
-				found, lastLine = true, match.GetLineNumber()
-				if err := o.show(match, func() { o.out.Line(view.Plain, "%d:%s", lastLine, view.Prose(match.GetText())) }); err != nil {
-					return err
-				}
-			}
-			if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
-				request.PageToken = page.GetResumeToken()
-				return nil
-			}
-		}
-	})
+	start, err := p.readStart(ctx)
 	if err != nil {
 		return err
 	}
-	if o.caveat(); !found {
-		return fault.RunFailed.Because("NO_MATCH", "No line matches.")
+	p.generation = artifact.GetGeneration()
+	missed := bytes.Index(start, p.printed)
+	if missed == 0 {
+		return nil
 	}
+	if p.out.IsTerminal() && !p.json {
+		return p.correctTerminal(start, missed)
+	}
+	if p.file != nil {
+		emptied, err := p.file.takeBack(p.offset)
+		if err != nil {
+			return err
+		}
+		if emptied {
+			p.offset, p.printed = 0, nil
+			return nil
+		}
+	}
+	if missed < 0 {
+		return p.replacedError("The agent's final account differs from what it streamed, which is printed already.")
+	}
+	p.lack = p.replacedError(fmt.Sprintf("The first %d bytes are missing: the agent reported them only after what follows them was printed.", missed))
+	p.skip(start, missed)
 	return nil
+}
+
+// readStart returns as much of the output as may hold what has been printed.
+func (p *printer) readStart(ctx context.Context) (start []byte, err error) {
+	if p.offset == 0 || p.offset > rememberedBytes {
+		return nil, nil
+	}
+	err = p.ranges(ctx, 0, rememberedBytes, func(read *pb.ReadOutputResponse) error {
+		start = append(start, read.GetData()...)
+		return nil
+	})
+	return start, err
+}
+
+// correctTerminal shows the bytes that were missed, or starts over if that is not all that differs.
+func (p *printer) correctTerminal(start []byte, missed int) error {
+	if missed < 0 {
+		p.progress().Line(view.Yellow, "The agent's final account differs from what it streamed. Here it is from the start.")
+		p.offset, p.printed = 0, nil
+		return nil
+	}
+	p.out.Line(view.Yellow, "(The command began with this, which the agent reported only now:)")
+	if _, err := p.screen.Write(start[:missed]); err != nil {
+		return err
+	}
+	p.out.Line(view.Yellow, "(That was all that was missed.)")
+	p.skip(start, missed)
+	return nil
+}
+
+// skip moves to where the printed bytes end in a generation that has others before them.
+func (p *printer) skip(start []byte, missed int) {
+	p.offset += int64(missed)
+	p.printed = start[:p.offset]
+}
+
+func (p *printer) replacedError(cause string) error {
+	return fault.Conflict.Because("OUTPUT_REPLACED", "%s %s prints the exact output.", cause, p.hint("output %s", p.place()))
 }

@@ -45,11 +45,16 @@ func TestOutputCommandFollowsAndPrintsWhole(t *testing.T) {
 		m.Open("two")
 
 		rest, _ := io.ReadAll(pipe)
-		expect.NoError(t, waitForPipe())
-		expect.Equal(t, "a pipe ends with the exact output", strings.HasSuffix(live+string(rest), printed), true)
+		if err := waitForPipe(); agent == codex {
+			expect.Equal(t, "a pipe that missed the start", []string{live + string(rest), fmt.Sprint(err)}, []string{"middle \x1b[2J\nlate\n", "exit status 6"})
+		} else {
+			expect.NoError(t, err)
+			expect.Equal(t, "a pipe", live+string(rest), printed)
+		}
 		rest, _ = io.ReadAll(matches)
 		expect.NoError(t, waitForMatches())
-		expect.Contains(t, "later matches", string(rest), "3:late\n")
+		expect.Contains(t, "later matches", string(rest), ":late\n")
+		expect.Equal(t, "lines that matched later", strings.Count(string(rest), "\n"), 1)
 		expect.Equal(t, "the terminal's status", term.exitStatus(), 0)
 		for _, line := range []string{"early", "middle", "late"} {
 			expect.Equal(t, "times on the terminal: "+line, strings.Count(term.text(), line), 1)
