@@ -17,8 +17,7 @@ import (
 	"github.com/homebase/homebase/internal/loopback"
 )
 
-// maxRequestBytes has room for the longest message with every byte escaped.
-const maxRequestBytes = 8 << 20
+const maxRequestBytes = jsonrpc.MaxRequestBytes
 
 func readBody(body io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(body)

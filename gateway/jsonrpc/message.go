@@ -12,7 +12,14 @@ import (
 	"github.com/homebase/homebase/internal/jsoncodec"
 )
 
-const maxBatchSize = 100
+const (
+	// MaxRequestBytes has room for the longest message with every byte escaped.
+	MaxRequestBytes = 8 << 20
+
+	maxBatchSize = 100
+	// maxMembers leaves room for mistakes, whose reply can then name them and bear the id.
+	maxMembers = 100
+)
 
 // A request is one call or notification.
 type request struct {
@@ -46,7 +53,7 @@ func Parse(message []byte) Message {
 		return Message{requests: []request{parseRequest(message)}}
 	}
 	var entries []json.RawMessage
-	if err := json.Unmarshal(message, &entries); err != nil || len(entries) == 0 || len(entries) > maxBatchSize {
+	if jsoncodec.CountEntries(message) > maxBatchSize || json.Unmarshal(message, &entries) != nil || len(entries) == 0 {
 		return refuse(fault.NotARequest.New("A batch holds from 1 to %d requests.", maxBatchSize))
 	}
 	parsed := Message{batch: true}
@@ -57,6 +64,9 @@ func Parse(message []byte) Message {
 }
 
 func parseRequest(raw []byte) (r request) {
+	if jsoncodec.CountEntries(raw) > maxMembers {
+		return request{invalid: fault.NotARequest.New("A request is a JSON object with at most five members.")}
+	}
 	// Not a struct, which would match names regardless of case.
 	var members map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &members); err != nil {

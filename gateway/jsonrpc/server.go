@@ -65,6 +65,9 @@ func (s *Server) call(ctx context.Context, r request, receive func(proto.Message
 	if !ok {
 		return fault.UnknownMethod.New("There is no method %.100q.", r.method)
 	}
+	if len(r.params) > MaxRequestBytes { // A relay's frame has room for more than HTTP does.
+		return fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %d MiB.", MaxRequestBytes>>20)
+	}
 	params := method.NewRequest()
 	if len(r.params) > 0 && string(r.params) != "null" {
 		if err := jsoncodec.Unmarshal(r.params, params); err != nil {

@@ -26,8 +26,12 @@ const decoderNoise = `^proto:\p{Zs}|\(line \d+:\d+\): `
 
 // Unmarshal decodes a request, and refuses unknown fields.
 func Unmarshal(data []byte, message proto.Message) error {
+	if _, values := count(data); values > maxRequestValues {
+		return fault.Invalid.New("The parameters hold more than %d values.", maxRequestValues)
+	}
 	if err := protojson.Unmarshal(data, message); err != nil {
-		cause := regexp.MustCompile(decoderNoise).ReplaceAllString(err.Error(), "")
+		// The error may quote a name of any length.
+		cause := regexp.MustCompile(decoderNoise).ReplaceAllString(fmt.Sprintf("%.400s", err), "")
 		return fault.Invalid.New("The parameters do not decode: %.200s.", cause)
 	}
 	return nil
