@@ -2,18 +2,29 @@
 package browser
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
+	"strings"
 	"syscall"
 )
 
 // Available reports whether the user could see a browser that was started here.
-func Available() bool { return program() != "" }
+func Available() bool { return program(runtime.GOOS, os.Getenv) != "" }
 
 // Show opens a file in a browser that is Available, and does not wait for it.
 func Show(path string) error {
-	command := exec.Command(program(), path) //nolint:noctx // It is meant to outlive us.
+	opener := program(runtime.GOOS, os.Getenv)
+	if underWSL(os.Getenv) && filepath.IsAbs(path) && strings.HasSuffix(strings.ToLower(opener), ".exe") {
+		translated, err := exec.Command("wslpath", "-w", path).Output() //nolint:noctx // It only rewrites a name.
+		if err != nil {
+			return fmt.Errorf("find the path by which Windows knows %s: %w", path, err)
+		}
+		path = strings.TrimSpace(string(translated))
+	}
+	command := exec.Command(opener, path) //nolint:noctx // It is meant to outlive us.
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
 		return err
@@ -22,15 +33,21 @@ func Show(path string) error {
 	return nil
 }
 
-func program() string {
-	switch chosen := os.Getenv("BROWSER"); {
+// program returns what opens a file on the user's screen, or "" if there is none.
+func program(system string, getenv func(string) string) string {
+	atDesk := getenv("SSH_CONNECTION") == ""
+	switch chosen := getenv("BROWSER"); {
 	case chosen != "":
 		return chosen
-	case runtime.GOOS == "darwin" && os.Getenv("SSH_CONNECTION") == "":
+	case system == "darwin" && atDesk:
 		return "open"
-	case runtime.GOOS != "darwin" && os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "":
+	case underWSL(getenv) && atDesk: // It may have a display, but the browser is on Windows.
+		return "explorer.exe"
+	case system != "darwin" && getenv("DISPLAY")+getenv("WAYLAND_DISPLAY") != "":
 		return "xdg-open"
 	default:
 		return ""
 	}
 }
+
+func underWSL(getenv func(string) string) bool { return getenv("WSL_DISTRO_NAME") != "" }
