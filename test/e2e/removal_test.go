@@ -5,7 +5,10 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
+
+	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
@@ -54,6 +57,35 @@ func TestTheMeshStopsWhenItLosesAFile(t *testing.T) {
 			expect.Equal(t, "the folder exists", m.Exists(string(m.Dir())), existed)
 		})
 	}
+}
+
+func TestNoReceiptComesFromARemovedDatabase(t *testing.T) {
+	t.Parallel()
+	for name, remove := range map[string]removal{"deleted": deleteFolder, "moved": moveFolder, "replaced": replaceByCopy, "alone": deleteData("appdata.db")} {
+		t.Run(name, func(t *testing.T) {
+			m := harness.New(t)
+			s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
+			defer freezeSupervisor(t, m)() // Or it might stop the mesh first.
+			expect.NoError(t, remove(m))
+			reason := expect.Reason(m.Submit(m.Ctx, &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: "Keep this."}))
+			expect.Equal(t, "the refusal", reason, "DATA_REMOVED")
+		})
+	}
+}
+
+func freezeSupervisor(t *testing.T, m *harness.Mesh) (thaw func()) {
+	pid := int(m.Status().GetPid())
+	expect.NoError(t, syscall.Kill(pid, syscall.SIGSTOP))
+	return func() { expect.NoError(t, syscall.Kill(pid, syscall.SIGCONT)) }
+}
+
+func TestAReceiptOutlastsTheRemovalOfTheLog(t *testing.T) {
+	m := harness.New(t)
+	s := startSleeping(m)
+	expect.NoError(t, deleteData("appdata.db-wal")(m))
+	s.Submit("Keep this.")
+	m.Crash("outbox")
+	expect.Equal(t, "queue", s.Queue(), []string{"QUEUED Keep this."})
 }
 
 func TestDownWaitsForAMeshWithoutItsFolder(t *testing.T) {
