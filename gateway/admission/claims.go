@@ -2,6 +2,7 @@ package admission
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -34,9 +35,10 @@ type claims struct {
 // A claim is one call's turn with a key.
 type claim struct {
 	*claims
-	id     claimID
-	digest []byte
-	done   chan struct{}
+	id        claimID
+	digest    []byte
+	sessionID string
+	done      chan struct{}
 }
 
 // awaitTurn returns once no other call runs under the key. Call release.
@@ -45,7 +47,7 @@ func (c *claims) awaitTurn(ctx context.Context, id claimID, request proto.Messag
 	if err != nil {
 		return nil, err
 	}
-	ours := &claim{c, id, digest, make(chan struct{})}
+	ours := &claim{c, id, digest, sessionOf(request), make(chan struct{})}
 	for {
 		other, waiting := c.running.LoadOrStore(id, ours)
 		if !waiting {
@@ -98,27 +100,45 @@ func (c *claim) open(ctx context.Context) {
 		if err := tx.Exec(`DELETE FROM claims WHERE created_at < ?`, idempotency.Oldest()); err != nil {
 			return err
 		}
-		return tx.Exec(`INSERT INTO claims (device, key, digest, created_at) VALUES (?, ?, ?, ?)`, c.id.device, c.id.key, c.digest, sqlite.Now())
+		return tx.Exec(`INSERT INTO claims (device, key, digest, created_at, session_id) VALUES (?, ?, ?, ?, ?)`,
+			c.id.device, c.id.key, c.digest, sqlite.Now(), c.sessionID)
 	})
 }
 
 // settle leaves a claim open after a failure that may pass.
 func (c *claim) settle(ctx context.Context, response proto.Message, err error) {
-	change := func(statement string, values ...any) {
-		c.record(ctx, func(tx *sqlite.Tx) error {
-			return tx.Exec(statement+` WHERE device = ? AND key = ?`, append(values, c.id.device, c.id.key)...)
-		})
+	const ours = ` WHERE device = ? AND key = ?`
+	var failure *fault.Error
+	if err != nil {
+		failure, response = fault.From(err), nil
 	}
-	if err == nil {
-		change(`UPDATE claims SET response = ?`, sqlite.Proto(&response))
+	switch {
+	case failure == nil:
+	case failure.Kind == fault.Invalid, failure.Reason == idempotency.ErrReused.Reason:
+		// Nothing ran, and the key is free for the right request.
+		c.record(ctx, func(tx *sqlite.Tx) error { return tx.Exec(`DELETE FROM claims`+ours, c.id.device, c.id.key) })
+		return
+	case !lasts(failure):
 		return
 	}
-	switch failure := fault.From(err); {
-	case failure.Kind == fault.Invalid, failure.Reason == idempotency.ErrReused.Reason:
-		change(`DELETE FROM claims`) // Nothing ran, and the key is free for the right request.
-	case lasts(failure):
-		change(`UPDATE claims SET failure = ?`, sqlite.Proto(new(failure.GRPCStatus().Proto())))
-	}
+	sessionID := cmp.Or(c.sessionID, sessionOf(response))
+	c.record(ctx, func(tx *sqlite.Tx) error {
+		deleted, err := isDeleted(tx, sessionID)
+		if err != nil {
+			return err
+		}
+		if deleted && (failure != nil || proto.Size(response) > 0) {
+			failure = idempotency.ErrErased
+		}
+		if failure != nil {
+			return tx.Exec(`UPDATE claims SET failure = ?, session_id = ?`+ours, storedFailure(failure), sessionID, c.id.device, c.id.key)
+		}
+		return tx.Exec(`UPDATE claims SET response = ?, session_id = ?`+ours, sqlite.Proto(&response), sessionID, c.id.device, c.id.key)
+	})
+}
+
+func storedFailure(failure *fault.Error) sqlite.Column {
+	return sqlite.Proto(new(failure.GRPCStatus().Proto()))
 }
 
 // lasts reports whether a failure is the service's verdict on the request, rather

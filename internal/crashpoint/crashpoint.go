@@ -26,6 +26,8 @@ const (
 	BeginEpoch    Step = "outbox.beginEpoch"
 	SettleOutput  Step = "outbox.settleOutput"
 	DeleteSession Step = "outbox.deleteSession"
+	EraseRows     Step = "outbox.eraseRows"
+	ScrubSessions Step = "outbox.scrub"
 	ConfirmDelete Step = "outbox.confirmDelete"
 
 	Spawn      Step = "agentbridge.spawn"
@@ -38,9 +40,11 @@ const (
 	FinishAttachment Step = "artifacts.finishAttachment"
 	PinAttachments   Step = "artifacts.pinAttachments"
 	DeleteArtifacts  Step = "artifacts.deleteArtifacts"
+	ScrubArtifacts   Step = "artifacts.scrub"
 
 	OpenClaim   Step = "gateway.openClaim"
 	SettleClaim Step = "gateway.settleClaim"
+	EraseClaims Step = "gateway.eraseClaims"
 	Invite      Step = "gateway.invite"
 	Pair        Step = "gateway.pair"
 	Revoke      Step = "gateway.revoke"
@@ -49,10 +53,10 @@ const (
 // Steps returns them all.
 func Steps() []Step {
 	return []Step{
-		CreateSession, Submit, Dispatch, StartRun, StoreEvents, BeginEpoch, SettleOutput, DeleteSession, ConfirmDelete,
+		CreateSession, Submit, Dispatch, StartRun, StoreEvents, BeginEpoch, SettleOutput, DeleteSession, EraseRows, ScrubSessions, ConfirmDelete,
 		Spawn, BindThread,
-		WriteOutput, ConfirmOutput, FinishOutput, WriteChunk, FinishAttachment, PinAttachments, DeleteArtifacts,
-		OpenClaim, SettleClaim, Invite, Pair, Revoke,
+		WriteOutput, ConfirmOutput, FinishOutput, WriteChunk, FinishAttachment, PinAttachments, DeleteArtifacts, ScrubArtifacts,
+		OpenClaim, SettleClaim, EraseClaims, Invite, Pair, Revoke,
 	}
 }
 

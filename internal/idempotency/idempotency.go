@@ -12,6 +12,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"errors"
+	"fmt"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -26,6 +27,12 @@ const lifetime = 7 * 24 * time.Hour
 
 // ErrReused is the error for a key that comes with another request than before.
 var ErrReused = fault.Conflict.Because("IDEMPOTENCY_KEY_REUSED", "This idempotency key was already used for a different request.")
+
+// ErrErased is the error for a repeat whose first response went with its session.
+var ErrErased = fault.NotFound.Because("SESSION_NOT_FOUND", "This call was already made, and its session has been deleted since.")
+
+// erased stands in for a response. No message is encoded so.
+var erased = []byte{0}
 
 // Oldest returns the time of the oldest key that still counts.
 func Oldest() int64 { return sqlite.Now() - lifetime.Microseconds() }
@@ -42,12 +49,18 @@ func Once[R proto.Message](tx *sqlite.Tx, request proto.Message, change func() (
 		return response, err
 	}
 
-	var first []byte
-	err = tx.QueryRow(`SELECT digest, response FROM idempotency_keys WHERE key = ?`, key).Scan(&first, sqlite.Proto(&response))
-	if first != nil && !bytes.Equal(first, digest) {
-		err = ErrReused
-	}
-	if !errors.Is(err, sql.ErrNoRows) {
+	var first, stored []byte
+	err = tx.QueryRow(`SELECT digest, response FROM idempotency_keys WHERE key = ?`, key).Scan(&first, &stored)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+	case err != nil:
+		return response, err
+	case !bytes.Equal(first, digest):
+		return response, ErrReused
+	case bytes.Equal(stored, erased):
+		return response, ErrErased
+	default:
+		err = sqlite.Proto(&response).Scan(stored)
 		return response, err
 	}
 
@@ -67,6 +80,11 @@ func Write[R proto.Message](ctx context.Context, db *sqlite.DB, request proto.Me
 		return err
 	})
 	return response, err
+}
+
+// Erase drops the responses that meet a condition. Their keys stay used.
+func Erase(tx *sqlite.Tx, condition string, args ...any) error {
+	return tx.Exec(fmt.Sprintf(`UPDATE idempotency_keys SET response = x'%x' WHERE %s`, erased, condition), args...)
 }
 
 // Digest identifies a request by its type and content.

@@ -78,3 +78,9 @@ func (c *change) index(number int64, row *pb.Row) error {
 		return c.Exec(`REPLACE INTO spoken (docid, text) VALUES (?, ?)`, number, text)
 	}
 }
+
+// indexAll is index for many messages, each as its row's id and its text.
+func (c *change) indexAll(messages [][2]string) error {
+	return c.Exec(`REPLACE INTO spoken (docid, text) SELECT number, value ->> 1 FROM json_each(?) CROSS JOIN timeline_rows r ON r.id = value ->> 0`,
+		sqlite.List(&messages))
+}
