@@ -20,7 +20,7 @@ const (
 	followUpDelay = time.Second
 	exitTimeout   = 10 * time.Second
 
-	unsavedWarning = "couldn't save this session's transcript"
+	unsavedWarning = "this session's transcript under"
 )
 
 // A conversation is one Claude process.
