@@ -36,7 +36,8 @@ var errSignedOut = agent.SignedOut(title, "codex")
 // An Adapter implements agent.Adapter.
 type Adapter struct {
 	servers *pool
-	private []string
+	signIns *signIns
+	dir     home.Dir
 }
 
 var _ agent.Adapter = (*Adapter)(nil)
@@ -44,7 +45,8 @@ var _ agent.Adapter = (*Adapter)(nil)
 // New returns an adapter that starts its processes with launcher.
 func New(launcher *child.Launcher, catalogue *tools.Catalogue, dir home.Dir) *Adapter {
 	start := func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, catalogue, dir.Data("")) }
-	return &Adapter{newPool(start, idleTimeout), dir.Private()}
+	known := new(signIns)
+	return &Adapter{newPool(start, known.payingSeat, idleTimeout), known, dir}
 }
 
 // Capabilities implements agent.Adapter.
@@ -61,9 +63,10 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}
-	if status.SignIn, err = program.Launch(seat, "login"); err != nil {
+	if status.SignIn, err = program.Launch(withoutCredentials(seat), "login"); err != nil {
 		return err
 	}
+	status.CredentialVariable = credentialVariable()
 	return a.servers.use(ctx, seat, func(s *server) error {
 		if err := s.awaitReady(ctx); err != nil {
 			return err
@@ -71,17 +74,18 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 		// The user agent reads "homebase/0.177.4 (Linux ...".
 		_, version, _ := strings.Cut(s.userAgent, "/")
 		status.Version, _, _ = strings.Cut(version, " ")
-		if err := s.checkAccount(ctx); err != nil {
+		state, err := s.readAccount(ctx)
+		if err != nil {
 			return err
 		}
-		status.SignedIn = true
+		status.SignedIn, status.Payer = true, payer(state, s.credentialVariable)
 		var models struct {
 			Data []struct {
 				Model, DisplayName        string
 				SupportedReasoningEfforts []struct{ ReasoningEffort string }
 			}
 		}
-		err := s.call(ctx, "model/list", object{}, &models)
+		err = s.call(ctx, "model/list", object{}, &models)
 		for _, listed := range models.Data {
 			model := &pb.Model{Id: listed.Model, DisplayName: listed.DisplayName}
 			for _, option := range listed.SupportedReasoningEfforts {
@@ -147,11 +151,11 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) (err error) {
 	if err := a.takeOver(ctx, s, spec.GetAgentThreadId()); err != nil {
 		return err
 	}
-	settings := threadSettings
+	choose := threadSettings
 	if t.opening.method == reviewMethod {
-		settings = reviewSettings
+		choose = reviewSettings
 	}
-	if err := s.open(ctx, t, settings(spec, config, a.private, s.process.Mark())); err != nil {
+	if err := s.open(ctx, t, choose(spec, config, findSecrets(a.dir, spec), s.process.Mark())); err != nil {
 		return err
 	}
 	if err := s.revert(ctx, t); err != nil {

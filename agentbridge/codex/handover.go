@@ -29,10 +29,14 @@ func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID
 	case err != nil:
 		return nil, err
 	}
-	// Told nothing, Codex would look for our permission profile and fail.
+	// Told nothing, Codex would keep the session's sandbox, or its lack of one.
 	sandbox := "sandbox_mode=" + cmp.Or(own.SandboxMode, workspaceWrite)
-	if own.Profile != "" {
-		sandbox = "default_permissions=" + strconv.Quote(own.Profile)
+	if own.Permissions != "" {
+		sandbox = "default_permissions=" + strconv.Quote(own.Permissions)
+	}
+	seat, err := a.signIns.payingSeat(ctx, seat)
+	if err != nil {
+		return nil, err
 	}
 	// Its background server would keep the thread's lock after the terminal has closed.
 	return program.Launch(seat, "resume", "--no-daemon", "--config", sandbox, "--cd", api.WorkingDirectory(seat.GetWorkspace()), threadID)

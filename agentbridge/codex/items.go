@@ -100,6 +100,9 @@ func (t *turn) step(id itemID, it item, completed bool, raw []byte) {
 			command.ExitCode = nil
 		}
 	}
+	if command := row.GetCommand(); command != nil && state == agent.Failed && it.hitSandbox() {
+		command.Advice = t.thread.root().advice
+	}
 	switch {
 	case it.Type != "commandExecution":
 		t.run.Put(id.key(), state, row)

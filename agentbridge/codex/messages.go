@@ -22,7 +22,7 @@ func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, er
 		t := newTurn(spec, nil)
 		if !spec.GetSteer() || !s.has(spec.GetAgentThreadId()) {
 			defer s.finish(t, nil)
-			if err := s.resume(ctx, t, threadSettings(spec, config, a.private, s.process.Mark())); err != nil {
+			if err := s.resume(ctx, t, threadSettings(spec, config, findSecrets(a.dir, spec), s.process.Mark())); err != nil {
 				return err
 			}
 		}

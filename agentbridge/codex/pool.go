@@ -25,6 +25,7 @@ const (
 // worktree whose project names a wrapper.
 type pool struct {
 	start       func(*pb.Seat) (*server, error)
+	payingSeat  func(context.Context, *pb.Seat) (*pb.Seat, error)
 	idleTimeout time.Duration
 
 	mu      sync.Mutex
@@ -36,13 +37,14 @@ type member struct {
 	*server
 	key      string
 	profile  string
+	signIn   signInStamp // at its start
 	users    int
 	lastUsed time.Time
 	expiry   *time.Timer
 }
 
-func newPool(start func(*pb.Seat) (*server, error), idleTimeout time.Duration) *pool {
-	return &pool{start: start, idleTimeout: idleTimeout, members: map[string]*member{}}
+func newPool(start func(*pb.Seat) (*server, error), payingSeat func(context.Context, *pb.Seat) (*pb.Seat, error), idleTimeout time.Duration) *pool {
+	return &pool{start: start, payingSeat: payingSeat, idleTimeout: idleTimeout, members: map[string]*member{}}
 }
 
 // use runs work with a seat's server, which stays alive meanwhile.
@@ -73,7 +75,12 @@ func (p *pool) acquire(ctx context.Context, seat *pb.Seat) (*member, error) {
 	if len(seat.GetWorkspace().GetWrapper()) == 0 {
 		// A server that all share must not start in a project, whose settings would
 		// then apply to every thread.
-		seat = &pb.Seat{ProfileDirectory: seat.GetProfileDirectory()}
+		seat = &pb.Seat{ProfileDirectory: seat.GetProfileDirectory(), PreferEnvironment: seat.GetPreferEnvironment()}
+	}
+	// A change of payer changes the wrapper, and so leads to another server.
+	seat, err := p.payingSeat(ctx, seat)
+	if err != nil {
+		return nil, err
 	}
 	for {
 		m, predecessor, err := p.tryAcquire(seat)
@@ -90,12 +97,15 @@ func (p *pool) acquire(ctx context.Context, seat *pb.Seat) (*member, error) {
 // hold a thread's lock, or be about to save a new token.
 func (p *pool) tryAcquire(seat *pb.Seat) (m, predecessor *member, err error) {
 	profile, workspace := seat.GetProfileDirectory(), seat.GetWorkspace()
-	key := fmt.Sprintf("%q %q %q", profile, api.WorkingDirectory(workspace), workspace.GetWrapper())
+	// A server reads its sign-in once, so none from before a login takes new work.
+	stamp := stampSignIn(seat)
+	key := fmt.Sprintf("%q %q %q %d", profile, api.WorkingDirectory(workspace), workspace.GetWrapper(), stamp.login)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, m := range p.members {
-		if m.process.Exited() || m.dismissed.Load() {
+		outdated := m.profile == profile && m.signIn != stamp && m.idle()
+		if outdated || m.process.Exited() || m.dismissed.Load() {
 			p.retire(m)
 		}
 	}
@@ -111,7 +121,7 @@ func (p *pool) tryAcquire(seat *pb.Seat) (m, predecessor *member, err error) {
 		if err != nil {
 			return nil, nil, err
 		}
-		started := &member{server: s, key: key, profile: profile}
+		started := &member{server: s, key: key, profile: profile, signIn: stamp}
 		started.expiry = time.AfterFunc(p.idleTimeout, func() { p.expire(started) })
 		m, p.members[key] = started, started
 	}

@@ -39,13 +39,13 @@ func realPool(t *testing.T, idle time.Duration) (p *pool, profiles []string) {
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
 	t.Cleanup(launcher.Close)
-	return newPool(func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, nil, world.Root) }, idle), profiles
+	return newPool(func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, nil, world.Root) }, new(signIns).payingSeat, idle), profiles
 }
 
 func serverOf(t *testing.T, p *pool, profile string) (used *server) {
 	expect.NoError(t, p.use(t.Context(), &pb.Seat{ProfileDirectory: profile}, func(s *server) error {
 		used = s
-		return s.checkAccount(t.Context())
+		return s.checkAccountOnce(t.Context())
 	}))
 	return used
 }

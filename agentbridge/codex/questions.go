@@ -33,6 +33,8 @@ func commandApproval(p *params, mode pb.PermissionMode) question {
 	case p.AdditionalPermissions != nil:
 		wanted := toolRow("", p.AdditionalPermissions).GetToolCall().GetInput()
 		request.Reason = strings.TrimSpace("It wants these permissions: " + wanted + ". " + p.Reason)
+	case len(p.ProposedExecpolicyAmendment) == 0:
+		// Codex offers no "always" either, as when one of the user's rules says to ask.
 	case cmp.Or(p.Kind, "command") == "command":
 		rule := fmt.Sprintf("Run %q in %s", command.GetCommandLine(), p.Cwd)
 		// In the other modes, Codex asks only in order to leave the sandbox.
@@ -46,6 +48,9 @@ func commandApproval(p *params, mode pb.PermissionMode) question {
 
 func editApproval(p *params, edit item) question {
 	request := agent.Approval(agent.FileChangeRow(edit.fileChange()), p.Reason)
+	if p.Reason != "" || p.GrantRoot != "" {
+		return question{request, decision} // It wants more than the edit, such as to leave the sandbox.
+	}
 	for _, file := range request.GetFileChange().GetFiles() {
 		request.AlwaysRules = append(request.AlwaysRules, "Edit "+file.GetPath())
 		if file.GetMovedTo() != "" {

@@ -28,6 +28,8 @@ type server struct {
 	closed      chan struct{}         // once the process is gone and its rows are settled
 	signedIn    atomic.Bool
 	dismissed   atomic.Bool
+	// credentialVariable names the variable of ours that it was left to pay with, if any.
+	credentialVariable string
 
 	ready     chan struct{} // closed once the two below are set
 	readyErr  error
@@ -57,6 +59,9 @@ func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catal
 		return nil, err
 	}
 	s := newServer(process, catalogue, spoolFolder)
+	if !lacksCredentials(seat) {
+		s.credentialVariable = credentialVariable()
+	}
 	go s.read()
 	go s.initialize()
 	return s, nil
@@ -131,17 +136,18 @@ func (s *server) respond(id json.RawMessage, result any) {
 	s.process.Send(object{"id": id, "result": result})
 }
 
-// checkAccount comes first because a signed-out Codex takes a turn and fails it.
-func (s *server) checkAccount(ctx context.Context) error {
-	var state struct {
-		Account            any
-		RequiresOpenaiAuth bool
-	}
-	err := s.call(ctx, "account/read", object{}, &state)
+type accountState struct {
+	Account            *account
+	RequiresOpenaiAuth bool
+}
+
+// readAccount comes first because a signed-out Codex takes a turn and fails it.
+func (s *server) readAccount(ctx context.Context) (state accountState, err error) {
+	err = s.call(ctx, "account/read", object{}, &state)
 	if err == nil && state.RequiresOpenaiAuth && state.Account == nil {
-		return errSignedOut
+		return state, errSignedOut
 	}
-	return err
+	return state, err
 }
 
 // checkAccountOnce spares later turns the wait, since a server reads its sign-in once.
@@ -149,7 +155,7 @@ func (s *server) checkAccountOnce(ctx context.Context) error {
 	if s.signedIn.Load() {
 		return nil
 	}
-	err := s.checkAccount(ctx)
+	_, err := s.readAccount(ctx)
 	s.signedIn.Store(err == nil)
 	return err
 }

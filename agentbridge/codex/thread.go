@@ -28,12 +28,13 @@ var (
 type thread struct {
 	id       string
 	model    string
-	settings object
+	settings settings
 
 	turn     *turn
 	latest   *turn    // the last that Codex began
 	spec     *pb.Turn // the settings in force; nil for a subagent
 	rules    []string
+	advice   string              // of its settings
 	commands map[itemID]*command // still running
 	subagent *subagent           // nil for a session's own thread
 	children []*thread
@@ -62,15 +63,15 @@ func (th *thread) worksInBackground() bool {
 
 // open gives a turn its thread: the session's if Codex still has it, or else a
 // new one.
-func (s *server) open(ctx context.Context, t *turn, settings object) error {
+func (s *server) open(ctx context.Context, t *turn, chosen settings) error {
 	if t.spec.GetAgentThreadId() != "" {
-		err := s.resume(ctx, t, settings)
+		err := s.resume(ctx, t, chosen)
 		if lost := errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !t.spec.GetHasHistory(); !lost {
 			return err
 		}
 		s.release(t)
 	}
-	params := maps.Clone(settings)
+	params := maps.Clone(chosen.params)
 	params["dynamicTools"] = dynamicTools()
 	var started openedThread
 	if err := s.call(ctx, "thread/start", params, &started); err != nil {
@@ -79,7 +80,18 @@ func (s *server) open(ctx context.Context, t *turn, settings object) error {
 	if err := s.claim(ctx, t, started.Thread.ID); err != nil {
 		return err
 	}
-	t.thread.model, t.thread.settings = started.Model, settings
+	return s.loaded(ctx, t.thread, started, chosen)
+}
+
+// loaded completes the start or the resume of a thread.
+func (s *server) loaded(ctx context.Context, th *thread, opened openedThread, chosen settings) error {
+	if err := s.forgetProfileName(ctx, opened, chosen); err != nil {
+		return err
+	}
+	th.model, th.settings = opened.Model, chosen
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	th.advice = chosen.advice
 	return nil
 }
 
@@ -87,11 +99,11 @@ type openedThread struct {
 	Thread         struct{ ID string }
 	Model          string
 	ApprovalPolicy any
-	Sandbox        struct{ Type string }
+	Sandbox        object // given back whole
 }
 
 // resume gives a turn the session's thread, loaded with exactly these settings.
-func (s *server) resume(ctx context.Context, t *turn, settings object) error {
+func (s *server) resume(ctx context.Context, t *turn, chosen settings) error {
 	if s.isStuck(t.spec.GetAgentThreadId()) {
 		return errStuck
 	}
@@ -99,10 +111,10 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 		return err
 	}
 	th := t.thread
-	if reflect.DeepEqual(th.settings, settings) {
+	if reflect.DeepEqual(th.settings, chosen) {
 		return nil
 	}
-	th.settings = nil
+	th.settings = settings{}
 	if err := s.unloadSubagents(ctx, th); err != nil {
 		return err
 	}
@@ -110,7 +122,7 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 	if err := s.call(ctx, "thread/unsubscribe", object{"threadId": th.id}, nil); err != nil {
 		return err
 	}
-	params := maps.Clone(settings)
+	params := maps.Clone(chosen.params)
 	params["threadId"], params["excludeTurns"] = th.id, true
 	var resumed openedThread
 	closed, stop := s.unloaded.Await(th.id)
@@ -143,18 +155,17 @@ func (s *server) resume(ctx context.Context, t *turn, settings object) error {
 	s.mu.Lock()
 	th.abandonCommands()
 	s.mu.Unlock()
-	if !resumed.follows(settings) {
+	if !resumed.follows(chosen.params) {
 		return agent.Refused(title, "it kept this conversation's earlier permissions instead of the session's.")
 	}
-	th.model, th.settings = resumed.Model, settings
-	return nil
+	return s.loaded(ctx, th, resumed, chosen)
 }
 
-func (o openedThread) follows(settings object) bool {
-	if o.Sandbox.Type == "dangerFullAccess" && settings["sandbox"] != fullAccess {
+func (o openedThread) follows(params object) bool {
+	if o.Sandbox["type"] == "dangerFullAccess" && params["sandbox"] != fullAccess {
 		return false
 	}
-	return reflect.DeepEqual(o.ApprovalPolicy, settings["approvalPolicy"])
+	return reflect.DeepEqual(o.ApprovalPolicy, params["approvalPolicy"])
 }
 
 // claim makes a turn the one that a thread's events belong to. It waits for a

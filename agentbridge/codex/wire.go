@@ -42,12 +42,15 @@ type params struct {
 	Command, Cwd           string
 	NetworkApprovalContext *struct{ Host string }
 	AdditionalPermissions  any
-	Permissions            json.RawMessage
-	ServerName, Mode       string
-	Tool                   string
-	Arguments              json.RawMessage
-	RequestedSchema        struct{ Properties object }
-	Meta                   struct {
+	// ProposedExecpolicyAmendment is the rule that Codex's terminal would offer to save.
+	ProposedExecpolicyAmendment []string
+	GrantRoot                   string
+	Permissions                 json.RawMessage
+	ServerName, Mode            string
+	Tool                        string
+	Arguments                   json.RawMessage
+	RequestedSchema             struct{ Properties object }
+	Meta                        struct {
 		ToolParams json.RawMessage `json:"tool_params"`
 	} `json:"_meta"`
 	Questions []struct {

@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,4 +98,54 @@ func TestOurCommandSaysThatItIsSandboxed(t *testing.T) {
 			t.Errorf("in %v it printed:\n%s", mode, printed)
 		}
 	}
+}
+
+func TestOtherProfilesAreHiddenFromTheSandbox(t *testing.T) {
+	m := harness.Start(t)
+	inside := func(agent, name string) string { return filepath.Join(m.Dir().Profiles(), agent, name) }
+	outside := filepath.Join(m.Home, "elsewhere")
+	m.Write(filepath.Join(outside, "note"), "")
+	m.MustCLI("profile", "add", "--agent", "codex", "work")
+	m.MustCLI("profile", "add", "--agent", "claude", "work")
+	_, err := m.AddProfile(m.Ctx, &pb.AddProfileRequest{Agent: claude, Name: "far", Directory: outside})
+	expect.NoError(t, err)
+	m.Write(filepath.Join(inside("codex", "work"), "config.toml"), m.Read(m.CodexConfig()))
+
+	script := ""
+	for name, path := range map[string]string{
+		"codex-default":  filepath.Join(m.Home, ".codex", "note"),
+		"codex-work":     filepath.Join(inside("codex", "work"), "note"),
+		"codex-removed":  filepath.Join(inside("codex", "removed"), "note"),
+		"claude-default": filepath.Join(m.Home, ".claude", "note"),
+		"claude-state":   filepath.Join(m.Home, ".claude.json"),
+		"claude-work":    filepath.Join(inside("claude", "work"), "note"),
+		"claude-far":     filepath.Join(outside, "note"),
+	} {
+		m.Write(path, name+"\n")
+		script += fmt.Sprintf("cat %q 2>/dev/null\n", path)
+	}
+	for profile, own := range map[string]string{"": "codex-default\n", "work": "codex-work\n"} {
+		created, err := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Agent: codex, Profile: profile})
+		expect.NoError(t, err)
+		expect.Equal(t, "what the profile "+profile+" can read", runSandboxed(m, m.Session(created.GetSession().GetId()), script), own)
+	}
+}
+
+func TestWhatASessionNeedsOfAnotherProfileStaysInSight(t *testing.T) {
+	m := harness.New(t)
+	other := filepath.Join(m.Home, ".claude")
+	m.Write(filepath.Join(other, ".credentials.json"), "credentials\n")
+	m.Write(filepath.Join(other, "skills", "tidy", "notes"), "skill\n")
+	skills := filepath.Join(m.Home, ".codex", "skills")
+	expect.NoError(t, os.MkdirAll(skills, 0o700))
+	expect.NoError(t, os.Symlink(filepath.Join(other, "skills", "tidy"), filepath.Join(skills, "tidy")))
+	printed := runSandboxed(m, m.NewSession(codex, harness.Ask), "cat ~/.claude/.credentials.json ~/.codex/skills/tidy/notes 2>/dev/null")
+	expect.Equal(t, "what it can read", printed, "skill\n")
+}
+
+func TestSandboxedCommandCannotWriteToADataFolderAmongTemporaryFiles(t *testing.T) {
+	m := harness.New(t)
+	m.Env["HOMEBASE_HOME"] = filepath.Join(m.Env["TMPDIR"], "homebase")
+	runSandboxed(m, m.NewSession(codex, harness.AcceptEdits), `touch "$TMPDIR/ran" "$HOMEBASE_HOME/data/planted"`)
+	expect.Equal(t, "files", []bool{m.Exists(filepath.Join(m.Env["TMPDIR"], "ran")), m.Exists(m.Dir().Data("planted"))}, []bool{true, false})
 }

@@ -1,0 +1,107 @@
+package codex
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
+)
+
+// A config is the part of Codex's own configuration that a run depends on.
+type config struct {
+	Model             string
+	Effort            any    `json:"model_reasoning_effort"`
+	ApprovalPolicy    any    `json:"approval_policy"`
+	ApprovalsReviewer string `json:"approvals_reviewer"`
+	SandboxMode       string `json:"sandbox_mode"`
+	WorkspaceWrite    struct {
+		NetworkAccess bool     `json:"network_access"`
+		WritableRoots []string `json:"writable_roots"`
+		ExcludeTmp    bool     `json:"exclude_slash_tmp"`
+		ExcludeTmpdir bool     `json:"exclude_tmpdir_env_var"`
+	} `json:"sandbox_workspace_write"`
+
+	// Permissions names the permission profile in force: one of PermissionProfiles, or
+	// a built-in one, which starts with a colon.
+	Permissions        string                       `json:"default_permissions"`
+	PermissionProfiles map[string]permissionProfile `json:"permissions"`
+
+	Projects map[string]struct {
+		TrustLevel string `json:"trust_level"`
+	}
+}
+
+type permissionProfile struct {
+	Extends string
+	// Filesystem maps a path to a kind of access, or to such a map for the paths below it.
+	Filesystem object
+}
+
+func (s *server) readConfig(ctx context.Context, workspace *pb.Workspace) (config, error) {
+	params := object{}
+	if loadsProject(workspace) {
+		params["cwd"] = api.WorkingDirectory(workspace)
+	}
+	var reply struct{ Config config }
+	err := s.call(ctx, "config/read", params, &reply)
+	return reply.Config, err
+}
+
+// loadsProject holds unless there is something to block, because distrust also
+// costs a project its AGENTS.md.
+func loadsProject(workspace *pb.Workspace) bool {
+	return !slices.ContainsFunc(workspace.GetBlockedSettings(), func(path string) bool {
+		return filepath.Base(filepath.Dir(path)) == ".codex"
+	})
+}
+
+// approvalPolicy returns the one that Codex's terminal would use in a workspace.
+func (c config) approvalPolicy(workspace *pb.Workspace) any {
+	switch {
+	case c.ApprovalPolicy != nil:
+		return c.ApprovalPolicy
+	case c.distrusts(workspace), !loadsProject(workspace):
+		return "untrusted"
+	default:
+		return "on-request"
+	}
+}
+
+func (c config) distrusts(workspace *pb.Workspace) bool {
+	for _, folder := range []string{api.WorkingDirectory(workspace), workspace.GetDirectory(), workspace.GetMainDirectory()} {
+		if level := c.Projects[folder].TrustLevel; level != "" {
+			return level == "untrusted"
+		}
+	}
+	return false
+}
+
+// deniedReads returns what the user's permission profile keeps commands from reading.
+func (c config) deniedReads() object {
+	denied, seen := object{}, map[string]bool{}
+	for name := c.Permissions; name != "" && !seen[name]; name = c.PermissionProfiles[name].Extends {
+		seen[name] = true
+		addDenied(denied, c.PermissionProfiles[name].Filesystem)
+	}
+	return denied
+}
+
+func addDenied(denied, access object) {
+	for path, kind := range access {
+		if kind == "deny" || kind == "none" {
+			denied[path] = "deny"
+		}
+		if below, nested := kind.(object); nested && denied[path] != "deny" {
+			deniedBelow, found := denied[path].(object)
+			if !found {
+				deniedBelow = object{}
+			}
+			addDenied(deniedBelow, below)
+			if len(deniedBelow) > 0 {
+				denied[path] = deniedBelow
+			}
+		}
+	}
+}
