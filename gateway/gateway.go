@@ -82,6 +82,7 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 	own := rpc.NewMeshServer(dir)
 	pb.RegisterPushServiceServer(own, notifier)
 	pb.RegisterLinkServiceServer(own, keeper.Service())
+	pb.RegisterClaimServiceServer(own, gate)
 
 	group, ctx := errgroup.WithContext(ctx)
 	server := loopback.NewServer(handler)
