@@ -39,6 +39,7 @@ func New(limit int) *Journal { return &Journal{limit: limit} }
 
 // Append numbers an event and takes ownership of it.
 func (j *Journal) Append(event *pb.Event) (number int64) {
+	makeSendable(event)
 	j.update(func() {
 		number = j.confirmed + int64(len(j.events)) + 1
 		event.Number = number

@@ -35,12 +35,6 @@ func (h *Hub[K]) Await(key K) (changed <-chan struct{}, stop func()) {
 	return next.happened, func() { h.leave(key, next) }
 }
 
-// Next is Await for a caller that never stops.
-func (h *Hub[K]) Next(key K) <-chan struct{} {
-	changed, _ := h.Await(key)
-	return changed
-}
-
 func (h *Hub[K]) leave(key K, awaited *change) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
