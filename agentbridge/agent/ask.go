@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -69,11 +70,6 @@ func (a Answer) Always() bool { return a.Decision == pb.Decision_DECISION_ALLOW_
 
 func (a Answer) recordedIn(request *pb.Request) *pb.Request {
 	request = proto.CloneOf(request)
-	request.Decision, request.Answers = a.Decision, map[string]string{}
-	for _, question := range request.GetQuestionnaire().GetQuestions() {
-		if a.Allowed() && !question.GetSecret() {
-			request.Answers[question.GetId()] = a.ByQuestion[question.GetId()]
-		}
-	}
+	request.Decision, request.Answers = a.Decision, api.RecordedAnswers(request, a.Decision, a.ByQuestion)
 	return request
 }

@@ -74,3 +74,7 @@ func (q queue) CancelMessage(ctx context.Context, request *pb.CancelMessageReque
 func (q queue) ResumeQueue(ctx context.Context, request *pb.ResumeQueueRequest) (*pb.ResumeQueueResponse, error) {
 	return q.store.ResumeQueue(ctx, request)
 }
+
+func (q queue) ContinueWork(ctx context.Context, request *pb.ContinueWorkRequest) (*pb.ContinueWorkResponse, error) {
+	return q.store.ContinueWork(ctx, request)
+}

@@ -2,9 +2,11 @@ package outbox
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -18,24 +20,57 @@ type runs struct {
 	bridge pb.BridgeServiceClient
 }
 
-func (r runs) Respond(ctx context.Context, response *pb.RespondRequest) (*pb.RespondResponse, error) {
-	sessionID, requestID := response.GetAppSessionId(), response.GetRequestId()
-	request, err := r.store.PendingRequest(ctx, sessionID, requestID)
-	if err != nil || request == nil {
-		return new(pb.RespondResponse), err
+func (r runs) Respond(ctx context.Context, given *pb.RespondRequest) (*pb.RespondResponse, error) {
+	request, open, err := r.store.Request(ctx, given.GetAppSessionId(), given.GetRequestId())
+	if err == nil && open {
+		request, err = r.answer(ctx, request, given)
 	}
-	if err := checkAnswers(request, response); err != nil {
+	if err != nil {
 		return nil, err
 	}
-	_, err = r.bridge.Answer(ctx, &pb.AnswerRequest{RequestId: requestID, Decision: response.GetDecision(), Answers: response.GetAnswers()})
+	return &pb.RespondResponse{
+		Decision:  request.GetDecision(),
+		Answers:   request.GetAnswers(),
+		Expired:   request.GetDecision() == pb.Decision_DECISION_UNSPECIFIED,
+		Overruled: !agrees(request, given),
+	}, nil
+}
+
+// answer offers an answer to a request that is stored as open, and returns the request
+// as it has ended. It has no decision if it expired.
+func (r runs) answer(ctx context.Context, request *pb.Request, given *pb.RespondRequest) (*pb.Request, error) {
+	if err := checkAnswers(request, given); err != nil {
+		return nil, err
+	}
+	sessionID, requestID := given.GetAppSessionId(), given.GetRequestId()
+	answered, err := r.bridge.Answer(ctx, &pb.AnswerRequest{RequestId: requestID, Decision: given.GetDecision(), Answers: given.GetAnswers()})
 	if err != nil {
 		return nil, err
 	}
 	awaitStored(ctx, r.store, sessionID, func() (bool, error) {
-		request, err := r.store.PendingRequest(ctx, sessionID, requestID)
-		return request == nil, err
+		_, open, err := r.store.Request(ctx, sessionID, requestID)
+		return !open, err
 	})
-	return new(pb.RespondResponse), nil
+	if first := answered.GetFirst(); first != nil {
+		request.Decision = first.GetDecision()
+		request.Answers = api.RecordedAnswers(request, first.GetDecision(), first.GetAnswers())
+		return request, nil
+	}
+	// agentbridge forgets an answer only once it is stored.
+	request, _, err = r.store.Request(ctx, sessionID, requestID)
+	return request, err
+}
+
+// agrees reports whether a request has ended as an answer would have ended it.
+func agrees(ended *pb.Request, given *pb.RespondRequest) bool {
+	effect := func(decision pb.Decision) pb.Decision {
+		if decision == pb.Decision_DECISION_ALLOW_ALWAYS && len(ended.GetAlwaysRules()) == 0 {
+			return pb.Decision_DECISION_ALLOW
+		}
+		return decision
+	}
+	return effect(ended.GetDecision()) == effect(given.GetDecision()) &&
+		maps.Equal(ended.GetAnswers(), api.RecordedAnswers(ended, given.GetDecision(), given.GetAnswers()))
 }
 
 func checkAnswers(request *pb.Request, response *pb.RespondRequest) error {

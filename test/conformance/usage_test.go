@@ -36,7 +36,9 @@ func TestRecordsUsage(t *testing.T) {
 		// A refusal uses nothing, also in a conversation that has just been loaded.
 		for _, before := range []func(){func() {}, m.Restart} {
 			before()
-			s.Send(model.Step{LimitResetsAt: model.WindowResetsAt()})
+			s.Resume() // Or the second would wait for the reset.
+			prompt := s.Send(model.Step{LimitResetsAt: model.WindowResetsAt()})
+			s.AwaitRow("user " + prompt)
 			expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "USAGE_LIMIT")
 			expect.Equal(t, "the session", s.Get().GetUsage(), session.GetUsage())
 		}

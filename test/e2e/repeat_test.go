@@ -142,6 +142,11 @@ var repeatCases = map[string]repeatCase{
 	"profile.add": func(*harness.Mesh, *harness.Session) (string, func()) {
 		return `{"agent": "AGENT_CODEX", "name": "work"}`, func() {}
 	},
+	"profile.update": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return `{"agent": "AGENT_CLAUDE", "name": "default", "preferEnvironment": true}`, func() {
+			m.MustCLI("call", "profile.update", `{"agent": "AGENT_CLAUDE", "preferEnvironment": false}`)
+		}
+	},
 	"profile.remove": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		add := func() { m.MustCLI("profile", "add", "--agent=codex", "work") }
 		add()
@@ -189,6 +194,15 @@ var repeatCases = map[string]repeatCase{
 			s.AwaitRequest()
 			s.Send()
 			s.Stop()
+			s.AwaitEnd()
+		}
+	},
+	"outbox.continue": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
+		s.Send(model.Step{Status: 500})
+		s.AwaitEnd()
+		return fmt.Sprintf(`{"appSessionId": %q}`, s.ID), func() {
+			s.AwaitEnd()
+			s.Send(model.Step{Status: 500})
 			s.AwaitEnd()
 		}
 	},

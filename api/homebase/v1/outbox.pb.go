@@ -275,7 +275,9 @@ type SubmitRequest struct {
 	// this one is sent. Files are not restored. Needs CAPABILITY_REPLACE_MESSAGE.
 	ReplaceMessageId string `protobuf:"bytes,6,opt,name=replace_message_id,json=replaceMessageId,proto3" json:"replace_message_id,omitempty"`
 	// Needs CAPABILITY_SPEED_MODE.
-	SpeedMode     SpeedMode `protobuf:"varint,7,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
+	SpeedMode SpeedMode `protobuf:"varint,7,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
+	// Do not wait for the reset of a usage limit. It releases no queue that is held.
+	IgnoreLimit   bool `protobuf:"varint,8,opt,name=ignore_limit,json=ignoreLimit,proto3" json:"ignore_limit,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -357,6 +359,13 @@ func (x *SubmitRequest) GetSpeedMode() SpeedMode {
 		return x.SpeedMode
 	}
 	return SpeedMode_SPEED_MODE_UNSPECIFIED
+}
+
+func (x *SubmitRequest) GetIgnoreLimit() bool {
+	if x != nil {
+		return x.IgnoreLimit
+	}
+	return false
 }
 
 type SubmitResponse struct {
@@ -932,6 +941,121 @@ func (*ResumeQueueResponse) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{13}
 }
 
+type ContinueWorkRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	// Wait for the reset in any case, as after a change of model.
+	AtReset bool `protobuf:"varint,2,opt,name=at_reset,json=atReset,proto3" json:"at_reset,omitempty"`
+	// Do not wait for the reset.
+	IgnoreLimit   bool `protobuf:"varint,3,opt,name=ignore_limit,json=ignoreLimit,proto3" json:"ignore_limit,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueWorkRequest) Reset() {
+	*x = ContinueWorkRequest{}
+	mi := &file_homebase_v1_outbox_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueWorkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueWorkRequest) ProtoMessage() {}
+
+func (x *ContinueWorkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_outbox_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueWorkRequest.ProtoReflect.Descriptor instead.
+func (*ContinueWorkRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *ContinueWorkRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+func (x *ContinueWorkRequest) GetAtReset() bool {
+	if x != nil {
+		return x.AtReset
+	}
+	return false
+}
+
+func (x *ContinueWorkRequest) GetIgnoreLimit() bool {
+	if x != nil {
+		return x.IgnoreLimit
+	}
+	return false
+}
+
+type ContinueWorkResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Receipt *Receipt               `protobuf:"bytes,1,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	// When the message will leave, if it waits for a reset.
+	ResumesAt     *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=resumes_at,json=resumesAt,proto3" json:"resumes_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ContinueWorkResponse) Reset() {
+	*x = ContinueWorkResponse{}
+	mi := &file_homebase_v1_outbox_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ContinueWorkResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ContinueWorkResponse) ProtoMessage() {}
+
+func (x *ContinueWorkResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_outbox_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ContinueWorkResponse.ProtoReflect.Descriptor instead.
+func (*ContinueWorkResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ContinueWorkResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+func (x *ContinueWorkResponse) GetResumesAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ResumesAt
+	}
+	return nil
+}
+
 var File_homebase_v1_outbox_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_outbox_proto_rawDesc = "" +
@@ -950,7 +1074,7 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\vattachments\x18\b \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x122\n" +
 	"\tsend_mode\x18\t \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x12,\n" +
 	"\x12replace_message_id\x18\n" +
-	" \x01(\tR\x10replaceMessageId\"\xf4\x02\n" +
+	" \x01(\tR\x10replaceMessageId\"\x97\x03\n" +
 	"\rSubmitRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12+\n" +
@@ -960,7 +1084,8 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\tsend_mode\x18\x05 \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x126\n" +
 	"\x12replace_message_id\x18\x06 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x10replaceMessageId\x12?\n" +
 	"\n" +
-	"speed_mode\x18\a \x01(\x0e2\x16.homebase.v1.SpeedModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\tspeedMode\"@\n" +
+	"speed_mode\x18\a \x01(\x0e2\x16.homebase.v1.SpeedModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\tspeedMode\x12!\n" +
+	"\fignore_limit\x18\b \x01(\bR\vignoreLimit\"@\n" +
 	"\x0eSubmitResponse\x12.\n" +
 	"\areceipt\x18\x01 \x01(\v2\x14.homebase.v1.ReceiptR\areceipt\"(\n" +
 	"\aReceipt\x12\x1d\n" +
@@ -1002,7 +1127,16 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12)\n" +
 	"\x10resend_uncertain\x18\x02 \x01(\bR\x0fresendUncertain\x12\x19\n" +
 	"\bat_reset\x18\x03 \x01(\bR\aatReset\"\x15\n" +
-	"\x13ResumeQueueResponse*\xd7\x01\n" +
+	"\x13ResumeQueueResponse\"\x85\x01\n" +
+	"\x13ContinueWorkRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12\x19\n" +
+	"\bat_reset\x18\x02 \x01(\bR\aatReset\x12!\n" +
+	"\fignore_limit\x18\x03 \x01(\bR\vignoreLimit\"\x81\x01\n" +
+	"\x14ContinueWorkResponse\x12.\n" +
+	"\areceipt\x18\x01 \x01(\v2\x14.homebase.v1.ReceiptR\areceipt\x129\n" +
+	"\n" +
+	"resumes_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tresumesAt*\xd7\x01\n" +
 	"\fMessageState\x12\x1d\n" +
 	"\x19MESSAGE_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MESSAGE_STATE_QUEUED\x10\x01\x12\x1d\n" +
@@ -1014,7 +1148,7 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\bSendMode\x12\x19\n" +
 	"\x15SEND_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEND_MODE_QUEUE\x10\x01\x12\x13\n" +
-	"\x0fSEND_MODE_STEER\x10\x022\xf7\a\n" +
+	"\x0fSEND_MODE_STEER\x10\x022\xa2\t\n" +
 	"\rOutboxService\x12\x8b\x01\n" +
 	"\x06Submit\x12\x1a.homebase.v1.SubmitRequest\x1a\x1b.homebase.v1.SubmitResponse\"H\x82\x80\x19\x13\n" +
 	"\routbox.submit\x10\x01\x18\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/sessions/{app_session_id}/messages\x12\x9b\x01\n" +
@@ -1027,7 +1161,9 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\rCancelMessage\x12!.homebase.v1.CancelMessageRequest\x1a\".homebase.v1.CancelMessageResponse\"U\x82\x80\x19\x13\n" +
 	"\routbox.cancel\x10\x04\x18\x02\x82\xd3\xe4\x93\x025*3/v1/sessions/{app_session_id}/messages/{message_id}\x90\x02\x02\x12\xa1\x01\n" +
 	"\vResumeQueue\x12\x1f.homebase.v1.ResumeQueueRequest\x1a .homebase.v1.ResumeQueueResponse\"O\x82\x80\x19\x13\n" +
-	"\routbox.resume\x10\x01\x18\x02\x82\xd3\xe4\x93\x022:\x01*\"-/v1/sessions/{app_session_id}/messages:resume\x1a\n" +
+	"\routbox.resume\x10\x01\x18\x02\x82\xd3\xe4\x93\x022:\x01*\"-/v1/sessions/{app_session_id}/messages:resume\x12\xa8\x01\n" +
+	"\fContinueWork\x12 .homebase.v1.ContinueWorkRequest\x1a!.homebase.v1.ContinueWorkResponse\"S\x82\x80\x19\x15\n" +
+	"\x0foutbox.continue\x10\x01\x18\x02\x82\xd3\xe4\x93\x024:\x01*\"//v1/sessions/{app_session_id}/messages:continue\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -1043,7 +1179,7 @@ func file_homebase_v1_outbox_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_outbox_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_homebase_v1_outbox_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_homebase_v1_outbox_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_homebase_v1_outbox_proto_goTypes = []any{
 	(MessageState)(0),             // 0: homebase.v1.MessageState
 	(SendMode)(0),                 // 1: homebase.v1.SendMode
@@ -1061,39 +1197,45 @@ var file_homebase_v1_outbox_proto_goTypes = []any{
 	(*CancelMessageResponse)(nil), // 13: homebase.v1.CancelMessageResponse
 	(*ResumeQueueRequest)(nil),    // 14: homebase.v1.ResumeQueueRequest
 	(*ResumeQueueResponse)(nil),   // 15: homebase.v1.ResumeQueueResponse
-	(SpeedMode)(0),                // 16: homebase.v1.SpeedMode
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
-	(*Attachment)(nil),            // 18: homebase.v1.Attachment
+	(*ContinueWorkRequest)(nil),   // 16: homebase.v1.ContinueWorkRequest
+	(*ContinueWorkResponse)(nil),  // 17: homebase.v1.ContinueWorkResponse
+	(SpeedMode)(0),                // 18: homebase.v1.SpeedMode
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
+	(*Attachment)(nil),            // 20: homebase.v1.Attachment
 }
 var file_homebase_v1_outbox_proto_depIdxs = []int32{
 	0,  // 0: homebase.v1.Message.state:type_name -> homebase.v1.MessageState
-	16, // 1: homebase.v1.Message.speed_mode:type_name -> homebase.v1.SpeedMode
-	17, // 2: homebase.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	18, // 3: homebase.v1.Message.attachments:type_name -> homebase.v1.Attachment
+	18, // 1: homebase.v1.Message.speed_mode:type_name -> homebase.v1.SpeedMode
+	19, // 2: homebase.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	20, // 3: homebase.v1.Message.attachments:type_name -> homebase.v1.Attachment
 	1,  // 4: homebase.v1.Message.send_mode:type_name -> homebase.v1.SendMode
 	1,  // 5: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
-	16, // 6: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
+	18, // 6: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
 	5,  // 7: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
 	2,  // 8: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
 	2,  // 9: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
 	2,  // 10: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
-	3,  // 11: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
-	6,  // 12: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
-	8,  // 13: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
-	10, // 14: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
-	12, // 15: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
-	14, // 16: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
-	4,  // 17: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
-	7,  // 18: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
-	9,  // 19: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
-	11, // 20: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
-	13, // 21: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
-	15, // 22: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
-	17, // [17:23] is the sub-list for method output_type
-	11, // [11:17] is the sub-list for method input_type
-	11, // [11:11] is the sub-list for extension type_name
-	11, // [11:11] is the sub-list for extension extendee
-	0,  // [0:11] is the sub-list for field type_name
+	5,  // 11: homebase.v1.ContinueWorkResponse.receipt:type_name -> homebase.v1.Receipt
+	19, // 12: homebase.v1.ContinueWorkResponse.resumes_at:type_name -> google.protobuf.Timestamp
+	3,  // 13: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
+	6,  // 14: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
+	8,  // 15: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
+	10, // 16: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
+	12, // 17: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
+	14, // 18: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
+	16, // 19: homebase.v1.OutboxService.ContinueWork:input_type -> homebase.v1.ContinueWorkRequest
+	4,  // 20: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
+	7,  // 21: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
+	9,  // 22: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
+	11, // 23: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
+	13, // 24: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
+	15, // 25: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
+	17, // 26: homebase.v1.OutboxService.ContinueWork:output_type -> homebase.v1.ContinueWorkResponse
+	20, // [20:27] is the sub-list for method output_type
+	13, // [13:20] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_outbox_proto_init() }
@@ -1110,7 +1252,7 @@ func file_homebase_v1_outbox_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_outbox_proto_rawDesc), len(file_homebase_v1_outbox_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   14,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -25,6 +25,7 @@ const (
 	OutboxService_EditMessage_FullMethodName   = "/homebase.v1.OutboxService/EditMessage"
 	OutboxService_CancelMessage_FullMethodName = "/homebase.v1.OutboxService/CancelMessage"
 	OutboxService_ResumeQueue_FullMethodName   = "/homebase.v1.OutboxService/ResumeQueue"
+	OutboxService_ContinueWork_FullMethodName  = "/homebase.v1.OutboxService/ContinueWork"
 )
 
 // OutboxServiceClient is the client API for OutboxService service.
@@ -37,6 +38,9 @@ type OutboxServiceClient interface {
 	// Submit stores a message at the end of the queue and flushes it to disk
 	// before it returns the receipt. Atomic. Repeating an operation_id returns the
 	// first receipt, at any later time; an idempotency key works too.
+	//
+	// While the usage limit that ended the session's last run holds, the message
+	// waits, and the queue releases itself at the reset.
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
 	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
@@ -59,7 +63,9 @@ type OutboxServiceClient interface {
 	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING, QUEUE_FULL.
 	EditMessage(ctx context.Context, in *EditMessageRequest, opts ...grpc.CallOption) (*EditMessageResponse, error)
 	// CancelMessage takes a waiting message out of the queue. Atomic: after a
-	// success it is never sent. Cancelling it again changes nothing.
+	// success it is never sent. Cancelling it again changes nothing. Cancelling the
+	// last one releases a held queue, unless the session is in a terminal or has
+	// moved to another folder.
 	//
 	// Errors: MESSAGE_NOT_FOUND, MESSAGE_NOT_WAITING.
 	CancelMessage(ctx context.Context, in *CancelMessageRequest, opts ...grpc.CallOption) (*CancelMessageResponse, error)
@@ -68,6 +74,14 @@ type OutboxServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN, NO_RESET_TIME.
 	ResumeQueue(ctx context.Context, in *ResumeQueueRequest, opts ...grpc.CallOption) (*ResumeQueueResponse, error)
+	// ContinueWork has the agent finish the work of a run that ended as continuable.
+	// It puts a message that says so ahead of the queue, unless one is there, and
+	// releases the queue: at the reset while that run's usage limit holds, and
+	// otherwise now. Atomic; safe to repeat under an idempotency key.
+	//
+	// Errors: SESSION_NOT_FOUND, RUN_IN_PROGRESS, NOTHING_TO_CONTINUE, QUEUE_HELD,
+	// DELIVERY_UNCERTAIN, NO_RESET_TIME, QUEUE_FULL.
+	ContinueWork(ctx context.Context, in *ContinueWorkRequest, opts ...grpc.CallOption) (*ContinueWorkResponse, error)
 }
 
 type outboxServiceClient struct {
@@ -147,6 +161,16 @@ func (c *outboxServiceClient) ResumeQueue(ctx context.Context, in *ResumeQueueRe
 	return out, nil
 }
 
+func (c *outboxServiceClient) ContinueWork(ctx context.Context, in *ContinueWorkRequest, opts ...grpc.CallOption) (*ContinueWorkResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ContinueWorkResponse)
+	err := c.cc.Invoke(ctx, OutboxService_ContinueWork_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // OutboxServiceServer is the server API for OutboxService service.
 // All implementations should embed UnimplementedOutboxServiceServer
 // for forward compatibility.
@@ -157,6 +181,9 @@ type OutboxServiceServer interface {
 	// Submit stores a message at the end of the queue and flushes it to disk
 	// before it returns the receipt. Atomic. Repeating an operation_id returns the
 	// first receipt, at any later time; an idempotency key works too.
+	//
+	// While the usage limit that ended the session's last run holds, the message
+	// waits, and the queue releases itself at the reset.
 	//
 	// Errors: SESSION_NOT_FOUND, EMPTY_MESSAGE, INVALID_SEND_MODE,
 	// CAPABILITY_MISSING, OPERATION_ID_REUSED, ATTACHMENT_NOT_FOUND,
@@ -179,7 +206,9 @@ type OutboxServiceServer interface {
 	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING, QUEUE_FULL.
 	EditMessage(context.Context, *EditMessageRequest) (*EditMessageResponse, error)
 	// CancelMessage takes a waiting message out of the queue. Atomic: after a
-	// success it is never sent. Cancelling it again changes nothing.
+	// success it is never sent. Cancelling it again changes nothing. Cancelling the
+	// last one releases a held queue, unless the session is in a terminal or has
+	// moved to another folder.
 	//
 	// Errors: MESSAGE_NOT_FOUND, MESSAGE_NOT_WAITING.
 	CancelMessage(context.Context, *CancelMessageRequest) (*CancelMessageResponse, error)
@@ -188,6 +217,14 @@ type OutboxServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN, NO_RESET_TIME.
 	ResumeQueue(context.Context, *ResumeQueueRequest) (*ResumeQueueResponse, error)
+	// ContinueWork has the agent finish the work of a run that ended as continuable.
+	// It puts a message that says so ahead of the queue, unless one is there, and
+	// releases the queue: at the reset while that run's usage limit holds, and
+	// otherwise now. Atomic; safe to repeat under an idempotency key.
+	//
+	// Errors: SESSION_NOT_FOUND, RUN_IN_PROGRESS, NOTHING_TO_CONTINUE, QUEUE_HELD,
+	// DELIVERY_UNCERTAIN, NO_RESET_TIME, QUEUE_FULL.
+	ContinueWork(context.Context, *ContinueWorkRequest) (*ContinueWorkResponse, error)
 }
 
 // UnimplementedOutboxServiceServer should be embedded to have
@@ -214,6 +251,9 @@ func (UnimplementedOutboxServiceServer) CancelMessage(context.Context, *CancelMe
 }
 func (UnimplementedOutboxServiceServer) ResumeQueue(context.Context, *ResumeQueueRequest) (*ResumeQueueResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResumeQueue not implemented")
+}
+func (UnimplementedOutboxServiceServer) ContinueWork(context.Context, *ContinueWorkRequest) (*ContinueWorkResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ContinueWork not implemented")
 }
 func (UnimplementedOutboxServiceServer) testEmbeddedByValue() {}
 
@@ -336,6 +376,24 @@ func _OutboxService_ResumeQueue_Handler(srv interface{}, ctx context.Context, de
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OutboxService_ContinueWork_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ContinueWorkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OutboxServiceServer).ContinueWork(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OutboxService_ContinueWork_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OutboxServiceServer).ContinueWork(ctx, req.(*ContinueWorkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // OutboxService_ServiceDesc is the grpc.ServiceDesc for OutboxService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -362,6 +420,10 @@ var OutboxService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ResumeQueue",
 			Handler:    _OutboxService_ResumeQueue_Handler,
+		},
+		{
+			MethodName: "ContinueWork",
+			Handler:    _OutboxService_ContinueWork_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

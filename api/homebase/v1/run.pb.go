@@ -92,8 +92,18 @@ func (x *RespondRequest) GetAnswers() map[string]string {
 	return nil
 }
 
+// How the request has ended, by this answer or otherwise.
 type RespondResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The decision that the agent got. Unspecified if the request has expired.
+	Decision Decision `protobuf:"varint,1,opt,name=decision,proto3,enum=homebase.v1.Decision" json:"decision,omitempty"`
+	// The answers that it got, by question id, without those to secret questions.
+	Answers map[string]string `protobuf:"bytes,2,rep,name=answers,proto3" json:"answers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// The request ended unanswered, as when its run was stopped.
+	Expired bool `protobuf:"varint,3,opt,name=expired,proto3" json:"expired,omitempty"`
+	// This answer did not count: a different one came first, or the request has
+	// expired. Answers to secret questions are not compared.
+	Overruled     bool `protobuf:"varint,4,opt,name=overruled,proto3" json:"overruled,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -126,6 +136,34 @@ func (x *RespondResponse) ProtoReflect() protoreflect.Message {
 // Deprecated: Use RespondResponse.ProtoReflect.Descriptor instead.
 func (*RespondResponse) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_run_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *RespondResponse) GetDecision() Decision {
+	if x != nil {
+		return x.Decision
+	}
+	return Decision_DECISION_UNSPECIFIED
+}
+
+func (x *RespondResponse) GetAnswers() map[string]string {
+	if x != nil {
+		return x.Answers
+	}
+	return nil
+}
+
+func (x *RespondResponse) GetExpired() bool {
+	if x != nil {
+		return x.Expired
+	}
+	return false
+}
+
+func (x *RespondResponse) GetOverruled() bool {
+	if x != nil {
+		return x.Overruled
+	}
+	return false
 }
 
 type InterruptRequest struct {
@@ -392,8 +430,15 @@ const file_homebase_v1_run_proto_rawDesc = "" +
 	"\aanswers\x18\x04 \x03(\v2(.homebase.v1.RespondRequest.AnswersEntryB\x18\xbaH\x15\x9a\x01\x12\x10@\"\x06r\x04(\x80\x80\x04*\x06r\x04(\x80\x80\x04R\aanswers\x1a:\n" +
 	"\fAnswersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\x11\n" +
-	"\x0fRespondResponse\"g\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xfd\x01\n" +
+	"\x0fRespondResponse\x121\n" +
+	"\bdecision\x18\x01 \x01(\x0e2\x15.homebase.v1.DecisionR\bdecision\x12C\n" +
+	"\aanswers\x18\x02 \x03(\v2).homebase.v1.RespondResponse.AnswersEntryR\aanswers\x12\x18\n" +
+	"\aexpired\x18\x03 \x01(\bR\aexpired\x12\x1c\n" +
+	"\toverruled\x18\x04 \x01(\bR\toverruled\x1a:\n" +
+	"\fAnswersEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"g\n" +
 	"\x10InterruptRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12!\n" +
@@ -431,7 +476,7 @@ func file_homebase_v1_run_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_run_proto_rawDescData
 }
 
-var file_homebase_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_homebase_v1_run_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_homebase_v1_run_proto_goTypes = []any{
 	(*RespondRequest)(nil),         // 0: homebase.v1.RespondRequest
 	(*RespondResponse)(nil),        // 1: homebase.v1.RespondResponse
@@ -442,24 +487,27 @@ var file_homebase_v1_run_proto_goTypes = []any{
 	(*PauseRunsRequest)(nil),       // 6: homebase.v1.PauseRunsRequest
 	(*PauseRunsResponse)(nil),      // 7: homebase.v1.PauseRunsResponse
 	nil,                            // 8: homebase.v1.RespondRequest.AnswersEntry
-	(Decision)(0),                  // 9: homebase.v1.Decision
+	nil,                            // 9: homebase.v1.RespondResponse.AnswersEntry
+	(Decision)(0),                  // 10: homebase.v1.Decision
 }
 var file_homebase_v1_run_proto_depIdxs = []int32{
-	9, // 0: homebase.v1.RespondRequest.decision:type_name -> homebase.v1.Decision
-	8, // 1: homebase.v1.RespondRequest.answers:type_name -> homebase.v1.RespondRequest.AnswersEntry
-	0, // 2: homebase.v1.RunService.Respond:input_type -> homebase.v1.RespondRequest
-	2, // 3: homebase.v1.RunService.Interrupt:input_type -> homebase.v1.InterruptRequest
-	4, // 4: homebase.v1.RunService.StopBackground:input_type -> homebase.v1.StopBackgroundRequest
-	6, // 5: homebase.v1.RunService.PauseRuns:input_type -> homebase.v1.PauseRunsRequest
-	1, // 6: homebase.v1.RunService.Respond:output_type -> homebase.v1.RespondResponse
-	3, // 7: homebase.v1.RunService.Interrupt:output_type -> homebase.v1.InterruptResponse
-	5, // 8: homebase.v1.RunService.StopBackground:output_type -> homebase.v1.StopBackgroundResponse
-	7, // 9: homebase.v1.RunService.PauseRuns:output_type -> homebase.v1.PauseRunsResponse
-	6, // [6:10] is the sub-list for method output_type
-	2, // [2:6] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	10, // 0: homebase.v1.RespondRequest.decision:type_name -> homebase.v1.Decision
+	8,  // 1: homebase.v1.RespondRequest.answers:type_name -> homebase.v1.RespondRequest.AnswersEntry
+	10, // 2: homebase.v1.RespondResponse.decision:type_name -> homebase.v1.Decision
+	9,  // 3: homebase.v1.RespondResponse.answers:type_name -> homebase.v1.RespondResponse.AnswersEntry
+	0,  // 4: homebase.v1.RunService.Respond:input_type -> homebase.v1.RespondRequest
+	2,  // 5: homebase.v1.RunService.Interrupt:input_type -> homebase.v1.InterruptRequest
+	4,  // 6: homebase.v1.RunService.StopBackground:input_type -> homebase.v1.StopBackgroundRequest
+	6,  // 7: homebase.v1.RunService.PauseRuns:input_type -> homebase.v1.PauseRunsRequest
+	1,  // 8: homebase.v1.RunService.Respond:output_type -> homebase.v1.RespondResponse
+	3,  // 9: homebase.v1.RunService.Interrupt:output_type -> homebase.v1.InterruptResponse
+	5,  // 10: homebase.v1.RunService.StopBackground:output_type -> homebase.v1.StopBackgroundResponse
+	7,  // 11: homebase.v1.RunService.PauseRuns:output_type -> homebase.v1.PauseRunsResponse
+	8,  // [8:12] is the sub-list for method output_type
+	4,  // [4:8] is the sub-list for method input_type
+	4,  // [4:4] is the sub-list for extension type_name
+	4,  // [4:4] is the sub-list for extension extendee
+	0,  // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_run_proto_init() }
@@ -475,7 +523,7 @@ func file_homebase_v1_run_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_run_proto_rawDesc), len(file_homebase_v1_run_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -32,8 +32,9 @@ const (
 // RunService acts on a run in progress. Its methods work on a full disk, and
 // return once their effect can be read or after a short wait for that.
 type RunServiceClient interface {
-	// Respond answers an approval, a question or a plan. The first answer wins.
-	// An answer to a request that has ended changes nothing, so repeating is safe.
+	// Respond answers an approval, a question or a plan. The first answer wins,
+	// and the result says which that was. An answer to a request that has ended
+	// changes nothing, so repeating is safe.
 	//
 	// Errors: SESSION_NOT_FOUND, REQUEST_NOT_FOUND, INVALID_ANSWERS.
 	Respond(ctx context.Context, in *RespondRequest, opts ...grpc.CallOption) (*RespondResponse, error)
@@ -120,8 +121,9 @@ type RunService_PauseRunsClient = grpc.ServerStreamingClient[PauseRunsResponse]
 // RunService acts on a run in progress. Its methods work on a full disk, and
 // return once their effect can be read or after a short wait for that.
 type RunServiceServer interface {
-	// Respond answers an approval, a question or a plan. The first answer wins.
-	// An answer to a request that has ended changes nothing, so repeating is safe.
+	// Respond answers an approval, a question or a plan. The first answer wins,
+	// and the result says which that was. An answer to a request that has ended
+	// changes nothing, so repeating is safe.
 	//
 	// Errors: SESSION_NOT_FOUND, REQUEST_NOT_FOUND, INVALID_ANSWERS.
 	Respond(context.Context, *RespondRequest) (*RespondResponse, error)

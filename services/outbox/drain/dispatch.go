@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/logging"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -21,6 +23,7 @@ const (
 	// computer sleeps.
 	maxSleep    = time.Minute
 	scanTimeout = 10 * time.Second
+	retryDelay  = time.Second
 )
 
 // dispatch sends each message off as it becomes ready. Each has a goroutine in
@@ -77,19 +80,35 @@ func (d *Drain) dispatch(ctx context.Context, group *errgroup.Group, epoch strin
 	}
 }
 
+// send fails only if the link to agentbridge must be made again. Any other trouble
+// stays with its own session.
 func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
+	turn, err := d.prepare(ctx, head)
+	if err != nil {
+		// The message is still ready, and is tried again.
+		slog.WarnContext(ctx, "could not dispatch a message", "session", head.SessionID, "reason", fault.From(err).Reason)
+		return wait.Sleep(ctx, retryDelay)
+	}
+	if turn == nil {
+		return nil
+	}
+	return d.handOver(ctx, epoch, turn)
+}
+
+// prepare returns the turn to hand over, or nil if the message does not leave after all.
+func (d *Drain) prepare(ctx context.Context, head store.Head) (*pb.Turn, error) {
 	// Trust and the project's settings may have changed since the last run.
 	workspace, err := d.Worktrees.Resolve(ctx, head.Directory)
 	if fault.Is(err, fault.Unavailable) || ctx.Err() != nil {
-		return cmp.Or(err, ctx.Err())
+		return nil, cmp.Or(err, ctx.Err())
 	} else if err != nil {
 		// If the scan moves the session, its queue is held and there is nothing to refuse.
 		d.Worktrees.TryScan(ctx, scanTimeout)
-		return d.Store.Refuse(ctx, head, fault.From(err).Message)
+		return nil, d.Store.Refuse(ctx, head, fault.From(err).Message)
 	}
 	if head.NeedsSync {
 		if err := d.Importer.Sync(ctx, head.SessionID, workspace); fault.Is(err, fault.Unavailable) {
-			return err
+			return nil, err
 		} else if err != nil {
 			// The run will say so if the agent cannot go on either.
 			slog.WarnContext(ctx, "could not read what a terminal added", "session", head.SessionID, "reason", fault.From(err).Reason)
@@ -98,13 +117,23 @@ func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 	crashpoint.Before(crashpoint.Dispatch)
 	turn, err := d.Store.Dispatch(ctx, head, workspace)
 	crashpoint.After(crashpoint.Dispatch)
-	if err != nil || turn == nil {
-		return err
+	if err != nil && !store.Passing(err) {
+		return nil, d.Store.Refuse(ctx, head, "The run could not start: "+fault.From(err).Message)
 	}
-	return d.handOver(ctx, epoch, turn)
+	return turn, err
 }
 
+// handOver fails only if agentbridge may take the turn, or has it, once attached again.
 func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error {
+	err := d.offer(ctx, epoch, turn)
+	if err == nil || linkFailed(ctx, err) {
+		return err
+	}
+	slog.ErrorContext(ctx, "agentbridge refused a turn", "run", turn.GetRunId(), "error", err)
+	return d.Store.FailTurn(ctx, turn, fault.From(err).Message)
+}
+
+func (d *Drain) offer(ctx context.Context, epoch string, turn *pb.Turn) error {
 	if turn.GetSteer() {
 		_, err := d.Bridge.SteerRun(ctx, &pb.SteerRunRequest{Epoch: epoch, Turn: turn})
 		return err
@@ -113,4 +142,11 @@ func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error
 	_, err := d.Bridge.StartRun(ctx, &pb.StartRunRequest{Epoch: epoch, Turn: turn})
 	crashpoint.After(crashpoint.StartRun)
 	return err
+}
+
+// linkFailed reports whether a call to agentbridge failed as any other would have.
+func linkFailed(ctx context.Context, err error) bool {
+	failure := fault.From(err)
+	return ctx.Err() != nil || failure.Reason == "EPOCH_ENDED" ||
+		slices.Contains([]fault.Kind{fault.Unavailable, fault.Canceled, fault.Timeout, fault.Unauthorized}, failure.Kind)
 }

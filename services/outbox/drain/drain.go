@@ -29,10 +29,13 @@ type Drain struct {
 	Bridge    pb.BridgeServiceClient
 	Worktrees worktrees.Worktrees
 	Importer  *history.Importer
+
+	// failedSearches counts, by message, the searches that agentbridge did not survive.
+	failedSearches map[string]int
 }
 
-// Run works until the context ends. Every failure has the same cure, which is to
-// attach again and go on from what is stored.
+// Run works until the context ends. A failure of agentbridge or of the store has one
+// cure, which is to attach again and go on from what is stored.
 func (d *Drain) Run(ctx context.Context) {
 	for delay := minReattachDelay; ; delay = min(2*delay, maxReattachDelay) {
 		start := time.Now()
@@ -82,31 +85,6 @@ func (d *Drain) attach(ctx context.Context) error {
 	return group.Wait()
 }
 
-// beginEpoch settles what the last agentbridge left. The new one has reaped the
-// old agents before it answers, so their histories no longer change.
-func (d *Drain) beginEpoch(ctx context.Context, id, bootID string) error {
-	declared, err := d.Bridge.ListCapabilities(ctx, new(pb.ListCapabilitiesRequest))
-	if err != nil {
-		return err
-	}
-	turns, err := d.Store.InFlight(ctx)
-	if err != nil {
-		return err
-	}
-	epoch := store.Epoch{ID: id, BootID: bootID, Agents: declared.GetAgents(), Deliveries: map[string]pb.Delivery{}}
-	for _, turn := range turns {
-		found, err := d.Bridge.FindMessage(ctx, &pb.FindMessageRequest{Turn: turn})
-		if err != nil {
-			return err
-		}
-		epoch.Deliveries[turn.GetMessageId()] = found.GetDelivery()
-	}
-	crashpoint.Before(crashpoint.BeginEpoch)
-	err = d.Store.BeginEpoch(ctx, epoch)
-	crashpoint.After(crashpoint.BeginEpoch)
-	return err
-}
-
 func (d *Drain) storeEvents(ctx context.Context, stream pb.BridgeService_AttachClient, epoch string) error {
 	for {
 		batch, err := stream.Recv()
@@ -115,7 +93,11 @@ func (d *Drain) storeEvents(ctx context.Context, stream pb.BridgeService_AttachC
 		}
 		events := batch.GetEvents()
 		crashpoint.Before(crashpoint.StoreEvents)
-		if err := d.Store.Apply(ctx, events); err != nil {
+		err = d.Store.Apply(ctx, events)
+		if err != nil && !store.Passing(err) {
+			err = d.Store.Salvage(ctx, events)
+		}
+		if err != nil {
 			return err
 		}
 		crashpoint.After(crashpoint.StoreEvents)

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -22,6 +23,22 @@ func inFlight(tx *sqlite.Tx, condition string, args ...any) ([]*pb.Turn, error) 
 		return turn, nil
 	}, `SELECT m.turn, s.agent_thread_id FROM messages m INDEXED BY messages_undelivered CROSS JOIN sessions s ON s.id = m.session_id
 	    WHERE m.undelivered AND m.turn IS NOT NULL AND `+condition+` ORDER BY m.position`, args...)
+}
+
+// FailTurn keeps in the queue a message that agentbridge would not take. A steer waits
+// for a run of its own, and any other's run ends with the cause.
+func (s *Store) FailTurn(ctx context.Context, turn *pb.Turn, cause string) error {
+	return s.write(ctx, func(c *change) error {
+		r := run{turn.GetSessionId(), turn.GetRunId()}
+		if _, err := sessionSeq(c.Tx, r.sessionID); fault.Is(err, fault.NotFound) {
+			return nil // It has been deleted.
+		}
+		if turn.GetSteer() {
+			return c.settleSteer(r, &pb.SteerSettled{MessageId: turn.GetMessageId(), Delivery: pb.Delivery_DELIVERY_ABSENT})
+		}
+		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: "NOT_STARTED", Message: "The run could not start: " + cause}
+		return c.endRun(r, &pb.RunEnded{End: end, Delivery: pb.Delivery_DELIVERY_ABSENT})
+	})
 }
 
 // settleOpening settles the message that began a run, unless that is done.

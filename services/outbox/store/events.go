@@ -26,6 +26,10 @@ func storedCursor(tx *sqlite.Tx) (c Cursor, err error) {
 // Apply stores events of the current epoch together with the cursor, so that
 // each takes effect once.
 func (s *Store) Apply(ctx context.Context, events []*pb.Event) error {
+	return s.applyEach(ctx, events, (*change).apply)
+}
+
+func (s *Store) applyEach(ctx context.Context, events []*pb.Event, apply func(*change, *pb.Event) error) error {
 	return s.write(ctx, func(c *change) error {
 		cursor, err := storedCursor(c.Tx)
 		if err != nil {
@@ -35,7 +39,7 @@ func (s *Store) Apply(ctx context.Context, events []*pb.Event) error {
 			if event.GetNumber() <= cursor.Stored {
 				continue
 			}
-			if err := c.apply(event); err != nil {
+			if err := apply(c, event); err != nil {
 				return fmt.Errorf("apply event %d: %w", event.GetNumber(), err)
 			}
 			cursor.Stored = event.GetNumber()

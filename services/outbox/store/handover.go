@@ -23,10 +23,8 @@ func (s *Store) HandOver(ctx context.Context, sessionID string) (before *pb.Sess
 		} else if !begun {
 			return fault.Rejected.Because("NO_CONVERSATION", "The agent has no conversation for this session yet. Send a message first.")
 		}
-		if err := c.hold(sessionID, "The conversation is in use elsewhere: it has been handed to a terminal."); err != nil {
-			return err
-		}
-		return c.updateSession(sessionID, `handed_over = 1, needs_sync = 1`)
+		return c.updateSession(sessionID, `hold_reason = ?, resumes_at = NULL, handed_over = 1, needs_sync = 1`,
+			"The conversation is in use elsewhere: it has been handed to a terminal.")
 	})
 	return before, err
 }

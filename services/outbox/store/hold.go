@@ -1,7 +1,6 @@
 package store
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -11,46 +10,59 @@ import (
 )
 
 // released are the assignments that end a hold.
-const released = `hold_reason = '', resumes_at = NULL, handed_over = 0`
+const released = `hold_reason = '', hold_lasts = 0, resumes_at = NULL, handed_over = 0`
 
 // ResumeQueue releases a held queue, now or when the usage limit resets.
 func (s *Store) ResumeQueue(ctx context.Context, request *pb.ResumeQueueRequest) (*pb.ResumeQueueResponse, error) {
 	return writeOnce(ctx, s, request, func(c *change) (*pb.ResumeQueueResponse, error) {
 		sessionID := request.GetAppSessionId()
-		messages, err := undelivered(c.Tx, sessionID)
-		if err != nil {
+		if err := c.retryMessages(sessionID, request.GetResendUncertain()); err != nil {
 			return nil, err
 		}
-		for _, message := range messages {
-			if message.GetState() == uncertain && !request.GetResendUncertain() {
-				return nil, fault.Rejected.Because("DELIVERY_UNCERTAIN",
-					"Message %s may already have reached the agent. Cancel it, or resume and ask to resend it.", message.GetId())
-			}
-		}
-		err = c.Exec(`UPDATE messages SET state = ?, reason = '', attempts = 0 WHERE session_id = ? AND undelivered AND state != ?`,
-			queued, sessionID, dispatching)
-		if err != nil {
-			return nil, err
-		}
-		c.wakesDrain = true
 		if request.GetAtReset() {
 			return new(pb.ResumeQueueResponse), c.holdUntilReset(sessionID)
 		}
-		return new(pb.ResumeQueueResponse), c.updateSession(sessionID, released)
+		return new(pb.ResumeQueueResponse), c.releaseNow(sessionID)
 	})
 }
 
-func (c *change) holdUntilReset(sessionID string) error {
-	session, err := storedSession(c.Tx, sessionID)
+// retryMessages queues a session's failed and uncertain messages again.
+func (c *change) retryMessages(sessionID string, resendUncertain bool) error {
+	messages, err := undelivered(c.Tx, sessionID)
 	if err != nil {
 		return err
 	}
-	end := session.GetLastRunEnd()
-	if end.GetResetsAt() == nil {
-		return fault.Rejected.Because("NO_RESET_TIME", "The last run did not end at a usage limit with a known reset time.")
+	for _, message := range messages {
+		if message.GetState() == uncertain && !resendUncertain {
+			return fault.Rejected.Because("DELIVERY_UNCERTAIN",
+				"Message %s may already have reached the agent. Cancel it, or resume and ask to resend it.", message.GetId())
+		}
 	}
-	return c.updateSession(sessionID, `hold_reason = ?, resumes_at = ?`,
-		cmp.Or(session.GetHoldReason(), end.GetMessage(), "The usage limit has been reached."), sqlite.Time(&end.ResetsAt))
+	return c.Exec(`UPDATE messages SET state = ?, reason = '', attempts = 0 WHERE session_id = ? AND undelivered AND state != ?`,
+		queued, sessionID, dispatching)
+}
+
+// releaseNow is the user's word that messages may leave, even against a usage limit.
+func (c *change) releaseNow(sessionID string) error {
+	c.wakesDrain = true
+	return c.updateSession(sessionID, released+`, limited_model = NULL`)
+}
+
+// releaseIfEmpty ends a hold that has no message left to keep back.
+func (c *change) releaseIfEmpty(sessionID string) error {
+	if waiting, err := countUndelivered(c.Tx, sessionID); err != nil || waiting > 0 {
+		return err
+	}
+	if lasts, err := holdLasts(c.Tx, sessionID); err != nil || lasts {
+		return err
+	}
+	return c.updateSession(sessionID, released)
+}
+
+// holdLasts reports whether a session is held for its own state, such as a terminal
+// that has it or a new folder, and not for the messages that wait.
+func holdLasts(tx *sqlite.Tx, sessionID string) (bool, error) {
+	return sqlite.Value[bool](tx.QueryRow(`SELECT hold_reason != '' AND (hold_lasts OR handed_over) FROM sessions WHERE id = ?`, sessionID))
 }
 
 // ResumeDue releases the queues whose time has come. It returns the earliest time
@@ -77,10 +89,10 @@ func (c *change) holdQueue(sessionID, reason string) error {
 	if waiting, err := countUndelivered(c.Tx, sessionID); err != nil || waiting == 0 {
 		return err
 	}
-	return c.hold(sessionID, reason)
+	return c.updateSession(sessionID, `hold_reason = ?, resumes_at = NULL`, reason)
 }
 
-// hold holds later messages too.
+// hold holds later messages too, until the user resumes.
 func (c *change) hold(sessionID, reason string) error {
-	return c.updateSession(sessionID, `hold_reason = ?, resumes_at = NULL`, reason)
+	return c.updateSession(sessionID, `hold_reason = ?, hold_lasts = 1, resumes_at = NULL`, reason)
 }

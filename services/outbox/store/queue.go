@@ -69,7 +69,10 @@ func (s *Store) CancelMessage(ctx context.Context, sessionID, messageID string) 
 		if err := requireWaiting(message); err != nil {
 			return err
 		}
-		return c.setMessage(sessionID, messageID, cancelled, "")
+		if err := c.setMessage(sessionID, messageID, cancelled, ""); err != nil {
+			return err
+		}
+		return c.releaseIfEmpty(sessionID)
 	})
 }
 
@@ -109,7 +112,8 @@ func undelivered(tx *sqlite.Tx, sessionID string) ([]*pb.Message, error) {
 }
 
 func storedMessage(tx *sqlite.Tx, sessionID, id string) (*pb.Message, error) {
-	message, err := scanMessage(tx.QueryRow(selectMessages+`WHERE id = ? AND session_id = ?`, id, sessionID))
+	// A deleted session's messages outlast it for a moment.
+	message, err := scanMessage(tx.QueryRow(selectMessages+`WHERE id = ? AND session_id = (SELECT id FROM sessions WHERE id = ?)`, id, sessionID))
 	return message, orNotFound(err, "MESSAGE_NOT_FOUND", "message", id)
 }
 

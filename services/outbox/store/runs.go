@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"database/sql"
 	"slices"
 
 	"github.com/google/uuid"
@@ -26,19 +27,19 @@ func (s *Store) RunEpoch(ctx context.Context, sessionID, runID string) (string, 
 	})
 }
 
-// PendingRequest returns a request that waits for an answer, or nil if it has
-// ended.
-func (s *Store) PendingRequest(ctx context.Context, sessionID, requestID string) (*pb.Request, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) (*pb.Request, error) {
+// Request returns a request, and whether it still waits for an answer.
+func (s *Store) Request(ctx context.Context, sessionID, requestID string) (request *pb.Request, open bool, err error) {
+	row, err := read(ctx, s, func(tx *sqlite.Tx) (*pb.Row, error) {
 		if _, err := storedSession(tx, sessionID); err != nil {
 			return nil, err
 		}
 		row, err := rowByID(tx, sessionID, requestID)
-		if err != nil || !api.Unfinished(row.Row) {
-			return nil, orNotFound(err, "REQUEST_NOT_FOUND", "request", requestID)
+		if err == nil && row.GetRequest() == nil {
+			err = sql.ErrNoRows
 		}
-		return row.GetRequest(), nil
+		return row.Row, orNotFound(err, "REQUEST_NOT_FOUND", "request", requestID)
 	})
+	return row.GetRequest(), api.Unfinished(row), err
 }
 
 // openRun takes no message for a run that the agent began.
@@ -50,6 +51,11 @@ func (c *change) openRun(r run, messageID string) error {
 // endRun settles a run's message, closes the run, and holds the queue unless the
 // run succeeded.
 func (c *change) endRun(r run, ended *pb.RunEnded) error {
+	// agentbridge may yet report on a run that outbox gave up on starting.
+	closed, err := sqlite.Value[bool](c.QueryRow(`SELECT count(*) FROM runs WHERE id = ? AND ended_at IS NOT NULL`, r.id))
+	if err != nil || closed {
+		return err
+	}
 	end := ended.GetEnd()
 	if err := c.settleOpening(r, ended.GetDelivery(), end.GetMessage()); err != nil {
 		return err
@@ -62,6 +68,14 @@ func (c *change) endRun(r run, ended *pb.RunEnded) error {
 	if err := c.closeRun(r, end); err != nil || end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED {
 		return err
 	}
+	session, err := storedSession(c.Tx, r.sessionID)
+	if err != nil {
+		return err
+	}
+	// A turn that the agent begins during the wait meets the same limit.
+	if session.GetResumesAt() != nil && end.GetResetsAt() != nil {
+		return c.holdUntilReset(r.sessionID)
+	}
 	return c.holdQueue(r.sessionID, end.GetMessage())
 }
 
@@ -73,15 +87,24 @@ func (c *change) closeRun(r run, end *pb.RunEnd) error {
 	if err != nil {
 		return err
 	}
+	if err := c.addUsage(r.sessionID, end.GetUsage(), end.GetContext()); err != nil {
+		return err
+	}
+	return c.recordEnd(r, end)
+}
+
+// recordEnd notes a run's end in the run, its session and its timeline.
+func (c *change) recordEnd(r run, end *pb.RunEnd) (err error) {
+	if end.Continuable, err = leavesWork(c.Tx, r, end); err != nil {
+		return err
+	}
 	now := sqlite.Now()
 	c.wakesDrain = true
 	if err := c.Exec(`UPDATE runs SET ended_at = ? WHERE id = ?`, now, r.id); err != nil {
 		return err
 	}
-	if err := c.updateSession(r.sessionID, `last_run_end = ?, last_run_ended_at = ?, active_at = ?`, sqlite.Proto(&end), now, now); err != nil {
-		return err
-	}
-	if err := c.addUsage(r.sessionID, end.GetUsage(), end.GetContext()); err != nil {
+	err = c.updateSession(r.sessionID, `last_run_end = ?, last_run_ended_at = ?, active_at = ?, limited_model = model`, sqlite.Proto(&end), now, now)
+	if err != nil {
 		return err
 	}
 	return c.upsert(timeline{sessionID: r.sessionID}, &pb.Row{

@@ -36,6 +36,9 @@ func (s *Store) Submit(ctx context.Context, request *pb.SubmitRequest, attachmen
 		id, err := c.repeatOf(request.GetOperationId(), digest)
 		if errors.Is(err, sql.ErrNoRows) {
 			id, err = c.enqueue(request, digest, &pb.AttachmentList{Attachments: attachments})
+			if err == nil && !request.GetIgnoreLimit() {
+				err = c.waitOutLimit(request.GetAppSessionId())
+			}
 		}
 		return &pb.SubmitResponse{Receipt: &pb.Receipt{MessageId: id}}, err
 	})

@@ -23,6 +23,7 @@ export interface Calls {
   "link.leave": { params: LeaveRelayRequest; result: LeaveRelayResponse };
   "mesh.status": { params: GetStatusRequest; result: GetStatusResponse };
   "outbox.cancel": { params: CancelMessageRequest; result: CancelMessageResponse };
+  "outbox.continue": { params: ContinueWorkRequest; result: ContinueWorkResponse };
   "outbox.edit": { params: EditMessageRequest; result: EditMessageResponse };
   "outbox.list": { params: ListMessagesRequest; result: ListMessagesResponse };
   "outbox.resume": { params: ResumeQueueRequest; result: ResumeQueueResponse };
@@ -221,6 +222,17 @@ export interface CommandOutput {
 export interface ContextUse {
   tokenCount: number;
   windowTokenCount: number;
+}
+
+export interface ContinueWorkRequest {
+  appSessionId: string;
+  atReset: boolean;
+  ignoreLimit: boolean;
+}
+
+export interface ContinueWorkResponse {
+  receipt: Receipt | null;
+  resumesAt: string | null;
 }
 
 export interface Conversation {
@@ -981,6 +993,10 @@ export interface RespondRequest {
 }
 
 export interface RespondResponse {
+  decision: Decision;
+  answers: Record<string, string>;
+  expired: boolean;
+  overruled: boolean;
 }
 
 export interface ResumeQueueRequest {
@@ -1228,6 +1244,7 @@ export interface SubmitRequest {
   sendMode: SendMode;
   replaceMessageId: string;
   speedMode: SpeedMode;
+  ignoreLimit: boolean;
 }
 
 export interface SubmitResponse {
