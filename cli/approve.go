@@ -20,7 +20,8 @@ func (a *app) approveCommand() *cobra.Command {
 		Use:   "approve SESSION [REQUEST]",
 		Short: "Answer an approval, a question or a plan",
 		Long: "Answer an approval, a question or a plan.\n" +
-			"On a terminal, with no request id and no flag, it shows what is waiting and asks.",
+			"On a terminal, with no request id and no flag, it shows what is waiting and asks.\n" +
+			"It prints how the request ended, and exits 6 if a different answer came first or it had expired.",
 		Args: cobra.RangeArgs(1, 2),
 	}
 	command.Flags().BoolVar(&always, "always", false, "allow, and save the request's rules for this session")
@@ -37,7 +38,7 @@ func (a *app) approveCommand() *cobra.Command {
 		progress.Request(request)
 		response := &pb.RespondRequest{Decision: pb.Decision_DECISION_ALLOW, Answers: map[string]string{}}
 		questions := request.GetQuestionnaire().GetQuestions()
-		switch keyboard := a.keyboard(); {
+		switch {
 		case always:
 			response.Decision = pb.Decision_DECISION_ALLOW_ALWAYS
 		case deny:
@@ -48,8 +49,8 @@ func (a *app) approveCommand() *cobra.Command {
 			for i, answer := range answers {
 				response.Answers[questions[i].GetId()] = answer
 			}
-		case keyboard != nil && (len(args) == 0 || len(questions) > 0):
-			if response, err = keyboard.Decide(ctx, request); err != nil {
+		case len(args) == 0 || len(questions) > 0:
+			if response, err = a.confirmRequest(ctx, request, response); err != nil {
 				return err
 			}
 		}
@@ -58,8 +59,18 @@ func (a *app) approveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return a.show(responded, func() { a.out.Line(view.Plain, "%s", view.Verdict(request, response.GetDecision())) })
+		return a.showVerdict(request, responded)
 	})
+}
+
+// showVerdict prints how a request has ended, and fails if that is not as we answered.
+func (a *app) showVerdict(request *pb.Request, result *pb.RespondResponse) error {
+	request.Answers = result.GetAnswers()
+	err := a.show(result, func() { a.out.Line(view.Plain, "%s", view.Verdict(request, result.GetDecision())) })
+	if err == nil && result.GetOverruled() {
+		return fault.Conflict.Because("ANSWER_OVERRULED", "%s", view.Overruled(result))
+	}
+	return err
 }
 
 func pickRequest(pending []*pb.Request, args []string) (*pb.Request, error) {

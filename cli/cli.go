@@ -59,7 +59,7 @@ func Main(services []supervisor.Service, survey Survey) int {
 		return err
 	}
 	command, err := root.ExecuteContextC(ctx)
-	if err = cmp.Or(err, a.out.Err()); err == nil {
+	if err = cmp.Or(err, a.outputError()); err == nil {
 		return 0
 	}
 	if !understood {
@@ -97,7 +97,7 @@ func (a *app) commands() *cobra.Command {
 		root.AddCommand(commands...)
 	}
 	group("Working with agents:", a.withProjectFlag(a.runCommand()), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
-		a.approveCommand(), a.stopCommand(), a.queueCommand(), a.subagentsCommand(), a.withProjectFlag(a.slashCommandsCommand()))
+		a.approveCommand(), a.stopCommand(), a.continueCommand(), a.modeCommand(), a.queueCommand(), a.subagentsCommand(), a.withProjectFlag(a.slashCommandsCommand()))
 	group("Finding and keeping sessions:", a.searchCommand(), a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand())
 	group("Moving between Homebase and a terminal:", a.withProjectFlag(a.importCommand()), a.resumeInTerminalCommand())
 	group("Setting up projects:", a.withProjectFlag(a.projectCommand()), a.withProjectFlag(a.worktreeCommand()), a.trustCommand())

@@ -2,9 +2,13 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/cli/view"
 )
 
 // A follower shows a timeline as it changes, and has its requests answered.
@@ -18,6 +22,8 @@ type follower struct {
 	show func(*pb.WatchRowsResponse) error
 	// decide gives the answer to a request. If it is nil, others must.
 	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
+	// remarks is told of an answer that did not count.
+	remarks *view.Screen
 	// attended is set if a terminal shows the timeline.
 	attended bool
 
@@ -114,24 +120,27 @@ func (f *follower) settled() bool {
 	return slices.ContainsFunc(f.backlog, func(change *pb.WatchRowsResponse) bool { return change.GetUpsert().GetId() == f.asking.GetId() })
 }
 
+// An attempt is what came of trying to answer a request.
+type attempt struct {
+	result *pb.RespondResponse
+	err    error
+}
+
 func (f *follower) race(ctx context.Context, changes <-chan received) (err error) {
 	deciding, stopDeciding := context.WithCancel(ctx)
 	defer stopDeciding()
-	decided := make(chan error, 1)
-	go func(request *pb.Request) {
-		response, err := f.decide(deciding, request)
-		if err == nil {
-			f.attend(ctx)
-			response.AppSessionId, response.RequestId = f.sessionID, request.GetId()
-			_, err = f.client.Respond(ctx, response)
-		}
-		decided <- err
-	}(f.asking)
+	attempted := make(chan attempt, 1)
+	go func(request *pb.Request) { attempted <- f.answer(ctx, deciding, request) }(f.asking)
 
 	for err == nil && !f.settled() {
 		select {
-		case err := <-decided:
-			return err
+		case ours := <-attempted:
+			if errors.Is(ours.err, view.ErrTerminalClosed) {
+				f.decide = nil // The request waits for another device.
+				return nil
+			}
+			f.report(ours.result)
+			return ours.err
 		case next := <-changes:
 			if err = next.err; err == nil {
 				err = f.receive(next.change)
@@ -139,6 +148,28 @@ func (f *follower) race(ctx context.Context, changes <-chan received) (err error
 		}
 	}
 	stopDeciding()
-	<-decided
+	f.report((<-attempted).result)
 	return err
+}
+
+// answer sends a decision that was made even if deciding has ended since.
+func (f *follower) answer(ctx, deciding context.Context, request *pb.Request) attempt {
+	response, err := f.decide(deciding, request)
+	if err != nil {
+		return attempt{err: err}
+	}
+	f.attend(ctx)
+	response.AppSessionId, response.RequestId = f.sessionID, request.GetId()
+	result, err := f.client.Respond(ctx, response)
+	return attempt{result, err}
+}
+
+// report does not wait for the request's row, which on a full disk comes much later.
+func (f *follower) report(result *pb.RespondResponse) {
+	if !result.GetOverruled() {
+		return
+	}
+	ended := proto.CloneOf(f.asking)
+	ended.Answers = result.GetAnswers()
+	f.remarks.Line(view.Yellow, "  %s %s", view.Verdict(ended, result.GetDecision()), view.Overruled(result))
 }

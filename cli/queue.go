@@ -29,6 +29,7 @@ func (a *app) listQueue(ctx context.Context, c *client, session *pb.Session, _ [
 		return err
 	}
 	return a.show(queue, func() {
+		defer a.offerToContinue(session)
 		defer a.warnIfHeld(session)
 		if len(queue.GetMessages()) == 0 {
 			a.err.Line(view.Plain, "The queue is empty.")
@@ -77,7 +78,7 @@ func (a *app) cancelMessage(ctx context.Context, c *client, session *pb.Session,
 	}
 	return a.show(cancelled, func() {
 		a.out.Line(view.Plain, "Cancelled.")
-		a.warnIfHeld(session)
+		a.warnIfHeldNow(ctx, c, session)
 	})
 }
 
@@ -99,9 +100,9 @@ func (a *app) resumeQueueCommand() *cobra.Command {
 				a.out.Line(view.Plain, "Resumed.")
 				return
 			}
-			a.out.Line(view.Plain, "%s The queue resumes then, if Homebase is running.", view.Reset(session.GetLastRunEnd()))
+			a.out.Line(view.Plain, "%s The queue resumes then, if Homebase is running.", view.Reset(session.GetLastRunEnd().GetResetsAt()))
 			if session.GetQueuedCount() == 0 {
-				a.err.Line(view.Yellow, "It is empty. Queue what is to happen then with %s.", a.hint(`send %s "Go on."`, view.ShortID(session.GetId())))
+				a.err.Line(view.Yellow, "It is empty. To have the agent finish its work then, run %s.", a.hint("continue %s", view.ShortID(session.GetId())))
 			}
 		})
 	})
@@ -113,14 +114,25 @@ func (a *app) warnIfHeld(session *pb.Session) {
 	}
 }
 
+// warnIfHeldNow is warnIfHeld after a change to the queue, which may begin or end a hold.
+func (a *app) warnIfHeldNow(ctx context.Context, c *client, before *pb.Session) {
+	if !before.GetQueueHeld() && !view.AtLimit(before) {
+		return
+	}
+	// The change has been made, so a failure here is not the command's.
+	if now, err := c.GetSession(ctx, &pb.GetSessionRequest{AppSessionId: before.GetId()}); err == nil {
+		a.warnIfHeld(now.GetSession())
+	}
+}
+
 func (a *app) heldAdvice(session *pb.Session) string {
-	id, reason, reset := view.ShortID(session.GetId()), session.GetHoldReason(), view.Reset(session.GetLastRunEnd())
+	id, reason, reset := view.ShortID(session.GetId()), session.GetHoldReason(), view.Reset(session.GetLastRunEnd().GetResetsAt())
 	now := a.hint("queue resume %s", id)
 	switch {
 	case session.GetHandedOver():
 		return fmt.Sprintf("%s\nMessages wait until that terminal has closed and %s sends them.", reason, now)
 	case session.GetResumesAt() != nil:
-		return fmt.Sprintf("%s The queue is held until then; %s sends its messages now.", reset, now)
+		return fmt.Sprintf("%s The queue is held until then; %s sends its messages now.", view.Reset(session.GetResumesAt()), now)
 	case view.AtLimit(session):
 		return fmt.Sprintf("%s\n%s\nThe queue is held, with its messages kept. %s sends them then, and %s now.",
 			reason, reset, a.hint("queue resume --at-reset %s", id), now)

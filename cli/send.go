@@ -17,6 +17,7 @@ import (
 type messageFlags struct {
 	operationID string
 	fast        bool
+	ignoreLimit bool
 	attach      []string
 	steer       bool
 	replaces    string
@@ -24,6 +25,7 @@ type messageFlags struct {
 
 func (f *messageFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, dearer tier (Codex)")
+	command.Flags().BoolVar(&f.ignoreLimit, "ignore-limit", false, "send it even though the session's usage limit has not reset")
 	command.Flags().StringArrayVarP(&f.attach, "attach", "a", nil, "send this `file` too; an image is shown to the model")
 }
 
@@ -36,7 +38,10 @@ func (f *messageFlags) readText(ctx context.Context, a *app, args []string) (str
 }
 
 func (f *messageFlags) submit(ctx context.Context, c *client, progress *view.Screen, sessionID, text string) (*pb.SubmitResponse, error) {
-	request := &pb.SubmitRequest{AppSessionId: sessionID, OperationId: cmp.Or(f.operationID, uuid.NewString()), Text: text, ReplaceMessageId: f.replaces}
+	request := &pb.SubmitRequest{
+		AppSessionId: sessionID, OperationId: cmp.Or(f.operationID, uuid.NewString()),
+		Text: text, ReplaceMessageId: f.replaces, IgnoreLimit: f.ignoreLimit,
+	}
 	if f.steer {
 		request.SendMode = pb.SendMode_SEND_MODE_STEER
 	}
@@ -96,7 +101,7 @@ func (a *app) sendCommand() *cobra.Command {
 			if message.steer && session.GetState() == pb.SessionState_SESSION_STATE_IDLE {
 				a.err.Line(view.Dim, "There is no run to steer, so it was queued.")
 			}
-			a.warnIfHeld(session)
+			a.warnIfHeldNow(ctx, c, session)
 		})
 	})
 }

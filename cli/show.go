@@ -1,12 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 
 	"github.com/kballard/go-shellquote"
 	"google.golang.org/protobuf/proto"
@@ -33,8 +33,14 @@ func (a *app) printJSON(message proto.Message) error {
 	return err
 }
 
-// screenError is the first failure to write to either output.
-func (a *app) screenError() error { return cmp.Or(a.out.Err(), a.err.Err()) }
+// outputError is the failure to write a command's result. A reader that has had enough,
+// as `head` does, is none.
+func (a *app) outputError() error {
+	if err := a.out.Err(); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
+}
 
 // hint returns a command for the user to type.
 func (a *app) hint(format string, args ...any) string { return a.placed(fmt.Sprintf(format, args...)) }

@@ -26,6 +26,7 @@ func (a *app) stopCommand() *cobra.Command {
 				return err
 			}
 		}
+		hadRun, endedBefore := session.GetActiveRun() != nil, session.GetLastRunEndedAt().AsTime()
 		stopped, err := c.stop(ctx, session)
 		if err != nil {
 			return err
@@ -33,10 +34,14 @@ func (a *app) stopCommand() *cobra.Command {
 		if session, err = c.session(ctx, session.GetId()); err != nil {
 			return err
 		}
+		endedByItself := hadRun && session.GetLastRunEndedAt().AsTime().After(endedBefore) &&
+			session.GetLastRunEnd().GetOutcome() != pb.RunOutcome_RUN_OUTCOME_INTERRUPTED
 		return a.show(new(pb.InterruptResponse), func() {
 			switch {
 			case !stopped:
 				a.out.Line(view.Plain, "Nothing is running.")
+			case endedByItself:
+				a.out.Line(view.Plain, "The run ended before it could be stopped.")
 			case len(session.GetBackgroundRunIds()) > 0:
 				a.out.Line(view.Plain, "Stopped. Earlier background work goes on; stop again to end that too.")
 			default:

@@ -21,6 +21,8 @@ type turn struct {
 	session   *pb.Session
 	messageID string
 	decide    func(context.Context, *pb.Request) (*pb.RespondRequest, error)
+	// knownLimit is the end of an earlier run, if its usage limit kept the message back.
+	knownLimit *pb.RunEnd
 }
 
 func (t *turn) follow(ctx context.Context, seq int64) error {
@@ -34,26 +36,28 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	runID, err := t.awaitDelivery(ctx)
 	w := newWork(runID)
 	if err == nil {
-		f := &follower{client: t.client, sessionID: t.session.GetId(), work: w, decide: t.decide, attended: live, show: func(change *pb.WatchRowsResponse) error {
+		f := &follower{client: t.client, sessionID: t.session.GetId(), work: w, decide: t.decide, remarks: t.progress(), attended: live}
+		// Output that nobody reads is no reason to leave: requests still need answers,
+		// --timeout still applies, and the caller still wants the exit status.
+		f.show = func(change *pb.WatchRowsResponse) error {
 			transcript.Apply(change)
-			return t.screenError()
-		}}
+			return nil
+		}
 		err = f.follow(ctx, seq)
 	}
 	transcript.Close()
 	switch {
 	case err == nil:
 		err = t.verdict(w.end, w.denied)
-	case ctx.Err() != nil || t.screenError() != nil:
-		// With nobody following it, the run could wait for an answer for ever.
-		err = cmp.Or(t.withdraw(ctx, w), t.screenError(), stopCause(ctx))
+	case ctx.Err() != nil:
+		err = cmp.Or(t.withdraw(ctx, w), stopCause(ctx))
 	case t.remote != "" && fault.From(err).Kind.ExitStatus() == fault.Unavailable.ExitStatus():
 		err = withAdvice(err, "The message has arrived, and "+t.hint("watch %s", view.ShortID(t.session.GetId()))+" shows what came of it.")
 	}
 
 	if t.json {
 		return errors.Join(err, t.out.Object(view.Fields{
-			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": runID, "answer": transcript.Answer(), "runEnd": w.end,
+			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": runID, "answer": transcript.Answer(), "runEnd": cmp.Or(w.end, t.knownLimit),
 		}))
 	}
 	if answer := transcript.Answer(); answer != "" && !live {
@@ -96,11 +100,25 @@ func (t *turn) held(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if session.GetResumesAt() != nil && !t.session.GetQueueHeld() && t.session.GetState() == pb.SessionState_SESSION_STATE_IDLE {
+		return t.yieldToLimit(ctx, session.GetLastRunEnd())
+	}
 	kind := fault.RunFailed
 	if session.GetLastRunEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT {
 		kind = fault.UsageLimit
 	}
 	return kind.Because("QUEUE_HELD", "%s", t.heldAdvice(session))
+}
+
+// yieldToLimit takes back a message that would wait for a reset. Each try of a script
+// would leave one behind, and all would run when nobody follows them.
+func (t *turn) yieldToLimit(ctx context.Context, limit *pb.RunEnd) error {
+	if err := t.withdraw(ctx, newWork("")); err != nil {
+		return err
+	}
+	t.knownLimit = limit
+	return fault.UsageLimit.Because(limit.GetReason(), "%s\nThe message was not sent. %s keeps it until the reset, and --ignore-limit tries now.",
+		view.Ending(limit), t.hint(`send %s "..."`, view.ShortID(t.session.GetId())))
 }
 
 func stopCause(ctx context.Context) error {
@@ -127,7 +145,7 @@ func (t *turn) withdraw(ctx context.Context, w *work) error {
 		switch message := progress.GetMessage(); {
 		case err != nil:
 		case message.GetState() == pb.MessageState_MESSAGE_STATE_CANCELLED:
-			return t.releaseEmptyQueue(ctx)
+			return nil
 		case message.GetState() == pb.MessageState_MESSAGE_STATE_DISPATCHING, message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED:
 			_, err = t.client.Interrupt(ctx, &pb.InterruptRequest{AppSessionId: sessionID, RunId: message.GetRunId()})
 		default:
@@ -141,15 +159,6 @@ func (t *turn) withdraw(ctx context.Context, w *work) error {
 	return nil
 }
 
-// releaseEmptyQueue undoes a hold that only the withdrawn message caused.
-func (t *turn) releaseEmptyQueue(ctx context.Context) error {
-	queue, err := t.client.ListMessages(ctx, &pb.ListMessagesRequest{AppSessionId: t.session.GetId()})
-	if err == nil && len(queue.GetMessages()) == 0 {
-		_, err = t.client.ResumeQueue(ctx, &pb.ResumeQueueRequest{AppSessionId: t.session.GetId()})
-	}
-	return err
-}
-
 func (t *turn) verdict(end *pb.RunEnd, denied bool) error {
 	kind := fault.RunFailed
 	switch end.GetOutcome() {
@@ -159,19 +168,15 @@ func (t *turn) verdict(end *pb.RunEnd, denied bool) error {
 		}
 		return nil
 	case pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT:
-		return fault.UsageLimit.Because(end.GetReason(), "%s%s", view.Ending(end), t.limitAdvice(end))
+		kind = fault.UsageLimit
 	case pb.RunOutcome_RUN_OUTCOME_INTERRUPTED:
 		kind = fault.Canceled
 	}
-	return kind.Because(end.GetReason(), "%s", view.Ending(end))
-}
-
-func (t *turn) limitAdvice(end *pb.RunEnd) string {
-	if end.GetResetsAt() == nil {
-		return ""
+	message := view.Ending(end)
+	if end.GetContinuable() {
+		message += "\n" + t.continueAdvice(t.session.GetId(), end)
 	}
-	id := view.ShortID(t.session.GetId())
-	return "\nTo go on at that time: " + t.hint("queue resume --at-reset %s", id) + ", then " + t.hint(`send %s "Go on."`, id) + "."
+	return kind.Because(end.GetReason(), "%s", message)
 }
 
 func (t *turn) denialAdvice() string {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/spf13/cobra"
@@ -40,8 +41,9 @@ func (a *app) watchCommand() *cobra.Command {
 		}
 		transcript := view.NewTranscript(a.out, a.opener(session))
 		defer transcript.Close()
-		f := &follower{client: c, sessionID: session.GetId(), threadID: threadID, show: func(change *pb.WatchRowsResponse) error {
-			return a.show(change, func() { transcript.Apply(change) })
+		f := &follower{client: c, sessionID: session.GetId(), threadID: threadID, remarks: a.progress(), show: func(change *pb.WatchRowsResponse) error {
+			err := a.show(change, func() { transcript.Apply(change) })
+			return cmp.Or(err, a.out.Err())
 		}}
 		if keyboard := a.keyboard(); keyboard != nil && follow && a.out.IsTerminal() {
 			f.decide, f.attended = keyboard.Decide, true
@@ -51,9 +53,12 @@ func (a *app) watchCommand() *cobra.Command {
 				return err
 			}
 		}
-		if session.GetQueueHeld() && threadID == "" && !a.json {
-			transcript.Close()
-			a.warnIfHeld(session)
+		if threadID == "" && !a.json {
+			if session.GetQueueHeld() {
+				transcript.Close()
+				a.warnIfHeld(session)
+			}
+			a.offerToContinue(session)
 		}
 		if !follow {
 			return nil

@@ -17,10 +17,16 @@ import (
 // typeAheadWindow is long enough to read a line that is waiting.
 const typeAheadWindow = 50 * time.Millisecond
 
+// ErrTerminalClosed is the answer of a terminal that has gone. Unlike Ctrl-D, it is no
+// refusal.
+var ErrTerminalClosed = errors.New("the terminal has closed")
+
 // A Keyboard asks the person at the terminal.
 type Keyboard struct {
 	screen *Screen
 	lines  func() <-chan string
+	// readErr is set, if reading failed, before lines is closed.
+	readErr error
 }
 
 // OpenKeyboard returns nil unless there is a terminal both to ask on and to read
@@ -40,16 +46,22 @@ func OpenKeyboard(screen *Screen) *Keyboard {
 			return nil
 		}
 	}
-	return &Keyboard{screen, sync.OnceValue(func() <-chan string {
+	k := &Keyboard{screen: screen}
+	k.lines = sync.OnceValue(func() <-chan string {
 		lines := make(chan string)
-		go func() {
-			defer close(lines)
-			for scanner := bufio.NewScanner(input); scanner.Scan(); {
-				lines <- strings.TrimSpace(scanner.Text())
-			}
-		}()
+		go k.scan(input, lines)
 		return lines
-	})}
+	})
+	return k
+}
+
+func (k *Keyboard) scan(input io.Reader, lines chan<- string) {
+	defer close(lines)
+	scanner := bufio.NewScanner(input)
+	for scanner.Scan() {
+		lines <- strings.TrimSpace(scanner.Text())
+	}
+	k.readErr = scanner.Err()
 }
 
 // discardTypeAhead keeps what was typed for an earlier prompt, or for none, from
@@ -71,13 +83,23 @@ func (k *Keyboard) read(ctx context.Context, prompt string) (string, error) {
 	select {
 	case line, ok := <-k.lines():
 		if !ok {
-			return "", io.EOF
+			return "", k.endOfInput()
 		}
 		k.screen.midLine = false // The terminal has echoed the newline.
 		return line, nil
 	case <-ctx.Done():
 		return "", ctx.Err()
 	}
+}
+
+// endOfInput tells Ctrl-D from a terminal that has closed. Reading from that may give
+// a plain end of file too, but writing to it fails.
+func (k *Keyboard) endOfInput() error {
+	k.screen.endLine()
+	if k.readErr != nil || k.screen.Err() != nil {
+		return ErrTerminalClosed
+	}
+	return io.EOF
 }
 
 // Confirm asks for a yes or a no.

@@ -11,11 +11,22 @@ import (
 // Raw returns a writer for a command's output. A pipe gets the exact bytes, and a
 // terminal gets them as harmless text. Close it at the end.
 func (s *Screen) Raw() io.WriteCloser {
+	if !s.terminal && s.remarks {
+		return nopCloser{lossy{s.w}}
+	}
 	if !s.terminal {
 		return nopCloser{s.w}
 	}
 	// The decoder holds back a character that a write ends in the middle of.
 	return closeLine{transform.NewWriter(&terminalText{screen: s}, unicode.UTF8.NewDecoder()), s}
+}
+
+// A lossy writer drops what it cannot write.
+type lossy struct{ io.Writer }
+
+func (l lossy) Write(bytes []byte) (int, error) {
+	_, _ = l.Writer.Write(bytes)
+	return len(bytes), nil
 }
 
 type nopCloser struct{ io.Writer }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -138,17 +139,25 @@ func Verdict(request *pb.Request, decision pb.Decision) string {
 	}
 }
 
+// Overruled says why an answer did not count.
+func Overruled(result *pb.RespondResponse) string {
+	if result.GetExpired() {
+		return "The request had expired, so this answer did not count."
+	}
+	return "Another answer came first, so this one did not count."
+}
+
 // Ending says why a run did not succeed.
 func Ending(end *pb.RunEnd) string {
 	if end.GetResetsAt() == nil {
 		return end.GetMessage()
 	}
-	return end.GetMessage() + "\n" + Reset(end)
+	return end.GetMessage() + "\n" + Reset(end.GetResetsAt())
 }
 
-// Reset says when the limit that ended a run lifts.
-func Reset(end *pb.RunEnd) string {
-	return "The limit resets on " + end.GetResetsAt().AsTime().Local().Format(time.RFC1123) + "."
+// Reset says when a usage limit lifts.
+func Reset(at *timestamppb.Timestamp) string {
+	return "The limit resets on " + at.AsTime().Local().Format(time.RFC1123) + "."
 }
 
 func prefixed(prefix, text string) string {

@@ -10,8 +10,10 @@ import (
 	"os"
 	"reflect"
 	"strings"
+	"sync"
 	"text/tabwriter"
 
+	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 	"google.golang.org/protobuf/proto"
 
@@ -37,15 +39,32 @@ const (
 type Screen struct {
 	w                io.Writer
 	terminal, colour bool
-	midLine          bool
-	err              error
+	// remarks is set for standard error, without which a command can go on.
+	remarks bool
+	midLine bool
+	err     error
 }
 
 // NewScreen returns a screen that writes to a file.
 func NewScreen(file *os.File) *Screen {
 	terminal := IsTerminal(file)
-	return &Screen{w: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	screen := &Screen{w: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	if file == os.Stderr {
+		screen.w, screen.remarks = harmlessStderr(), true
+	}
+	return screen
 }
+
+// harmlessStderr is standard error under another number. Go ends a program that writes
+// to a closed pipe on descriptor 1 or 2, so a remark could keep a command from its work.
+var harmlessStderr = sync.OnceValue(func() *os.File {
+	const firstOther = 3
+	descriptor, err := unix.FcntlInt(uintptr(unix.Stderr), unix.F_DUPFD_CLOEXEC, firstOther)
+	if err != nil {
+		return os.Stderr
+	}
+	return os.NewFile(uintptr(descriptor), os.Stderr.Name())
+})
 
 // Nowhere returns a screen that shows nothing.
 func Nowhere() *Screen { return &Screen{w: io.Discard} }

@@ -43,6 +43,8 @@ func sessionState(s *pb.Session) string {
 		return "background"
 	case AtLimit(s):
 		return "limit until " + Moment(end.GetResetsAt())
+	case end.GetRateLimited():
+		return "rate-limit"
 	case end.GetOutcome() > pb.RunOutcome_RUN_OUTCOME_SUCCEEDED:
 		return Name(end.GetOutcome())
 	default:
