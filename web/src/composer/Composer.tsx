@@ -4,6 +4,7 @@ import type { Session } from "../api/generated";
 import { agentName } from "../sessions/options";
 import { Button } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
+import { AnswerNote } from "./AnswerNote";
 import { AttachButtons, attachFiles, useFileDrop } from "./Attach";
 import styles from "./Composer.module.css";
 import { changeDraft, closeDraft, hasContent, useDraft, useDraftUnsaved } from "./drafts";
@@ -42,6 +43,7 @@ export function Composer({ session }: { session: Session }) {
 
   return (
     <>
+      <AnswerNote session={session} />
       <Queue session={session} messages={queue.waiting} error={queue.error} />
       <Failure error={stop.variables === activeRun?.id ? stop.error : null} />
       {unsaved && <Note tone="warning">This device’s storage is full, so the draft will not survive a reload.</Note>}

@@ -3,6 +3,7 @@ import type { Message, Session } from "../api/generated";
 import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Failure, Note, Sentence } from "../ui/State";
+import { comingReset, offersToContinue, useContinue } from "./Continue";
 
 /** Says why a queue is held, and offers the ways on. */
 export function Hold({ session, messages }: { session: Session; messages: Message[] }) {
@@ -11,18 +12,29 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
   const resume = useAction((atReset: boolean) =>
     transport.call("outbox.resume", { appSessionId: id, atReset, resendUncertain: uncertain }),
   );
-  const resetsAt = lastRunEnd?.resetsAt;
-  const canWait = resetsAt && new Date(resetsAt) > new Date() && !resumesAt && !handedOver && !uncertain;
+  const goOn = useContinue(id);
+  const busy = resume.isPending || goOn.isPending;
+  const reset = resumesAt || handedOver || uncertain ? undefined : comingReset(lastRunEnd);
+  const canContinue = offersToContinue(session) && messages.length > 0 && !resumesAt && !uncertain;
 
+  const resumeLabel = () => {
+    if (uncertain) return "Resend and resume";
+    return resumesAt && messages.length > 0 ? "Send now" : "Resume";
+  };
   const actions = (
     <>
-      {canWait && (
-        <Button disabled={resume.isPending} onClick={() => resume.mutate(true)}>
+      {canContinue && (
+        <Button disabled={busy} onClick={() => goOn.mutate(reset !== undefined)}>
+          {reset ? "Continue at the reset" : "Continue"}
+        </Button>
+      )}
+      {reset && (
+        <Button disabled={busy} onClick={() => resume.mutate(true)}>
           Resume at reset
         </Button>
       )}
-      <Button disabled={resume.isPending} onClick={() => resume.mutate(false)}>
-        {uncertain ? "Resend and resume" : "Resume"}
+      <Button disabled={busy} onClick={() => resume.mutate(false)}>
+        {resumeLabel()}
       </Button>
     </>
   );
@@ -36,11 +48,12 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
             <strong>The queue is held.</strong> <Sentence>{holdReason}</Sentence>
           </>
         )}
-        {canWait && ` The limit resets ${fullTime(resetsAt)}.`}
+        {reset && ` The limit resets ${fullTime(reset)}.`}
+        {canContinue && " Continue has the agent finish its work first."}
         {resumesAt && ` It resumes by itself ${fullTime(resumesAt)}.`}
         {uncertain && " The agent may already have a message below. Cancel it, or resend it and risk a repeat."}
       </Note>
-      <Failure error={resume.error} />
+      <Failure error={resume.error ?? goOn.error} />
     </>
   );
 }

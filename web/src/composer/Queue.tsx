@@ -4,6 +4,7 @@ import type { Message, Session } from "../api/generated";
 import { sessionHref } from "../app/place";
 import { Button, LinkButton } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
+import { Continue, offersToContinue } from "./Continue";
 import { Hold } from "./Hold";
 import styles from "./Queue.module.css";
 import { QueuedEditor } from "./QueuedEditor";
@@ -26,6 +27,7 @@ export function Queue({ session, messages, error }: { session: Session; messages
     <section aria-label="Queue" className={styles.queue} data-yields={session.pendingRequests.length > 0 || undefined}>
       {!session.activeRun && session.backgroundRunIds.length > 0 && <BackgroundWork session={session} />}
       {session.queueHeld && <Hold session={session} messages={messages} />}
+      {!session.queueHeld && offersToContinue(session) && unsent.length === 0 && <Continue session={session} />}
       <Failure error={error} />
       {refusedElsewhere && (
         <Note tone="danger" actions={<LinkButton href={sessionHref(refusedElsewhere.sessionId)}>Show</LinkButton>}>

@@ -1,8 +1,9 @@
 import { type MouseEvent, type ReactNode, useId, useRef, useState } from "react";
 import { Link } from "wouter";
-import { transport, useAction } from "../api/client";
+import { useAction } from "../api/client";
 import type { Decision, Request, Session } from "../api/generated";
 import { usePlace } from "../app/place";
+import { answerRequest } from "../composer/AnswerNote";
 import { useSubagentRow } from "../timeline/row";
 import { Button } from "../ui/Button";
 import { Failure } from "../ui/State";
@@ -18,12 +19,7 @@ export function Pending({ session, request }: { session: Session; request: Reque
   const questions = request.questionnaire?.questions ?? [];
   const answers = answersOf(questions, drafts);
   const respond = useAction((decision: Decision) =>
-    transport.call("run.respond", {
-      appSessionId: session.id,
-      requestId: request.id,
-      decision,
-      answers: decision === "DECISION_DENY" ? {} : answers,
-    }),
+    answerRequest(session.id, request, decision, decision === "DECISION_DENY" ? {} : answers),
   );
   const ready = useArmed() && !respond.isPending && !respond.isSuccess;
   const [allow, deny] = request.plan

@@ -6,6 +6,7 @@ import { Card } from "./Card";
 import styles from "./Row.module.css";
 import type { RowProps } from "./RowView";
 import { isUnfinished } from "./row";
+import { verdict } from "./verdict";
 
 /** The record of a request. While it waits, it shows in the dock instead. */
 export function RequestCard({ row, directory, request, previous }: RowProps & { request: Request; previous?: Row }) {
@@ -22,8 +23,8 @@ export function RequestCard({ row, directory, request, previous }: RowProps & { 
     <Card
       row={row}
       icon={iconOf(request, answered)}
-      title={repeats ? verdict(row, request) : summary}
-      status={repeats ? null : verdict(row, request)}
+      title={repeats ? verdict(request, request.decision) : summary}
+      status={repeats ? null : verdict(request, request.decision)}
       glimpse={answered && answers?.map(({ id, answer }) => <p key={id}>{answer}</p>)}
     >
       {answers?.map(({ id, text, answer }) => (
@@ -45,13 +46,4 @@ function iconOf({ plan, questionnaire, decision }: Request, allowed: boolean) {
   if (questionnaire) return MessageCircleQuestionMark;
   if (allowed) return ShieldCheck;
   return decision === "DECISION_DENY" ? ShieldX : ShieldQuestionMark;
-}
-
-function verdict({ state }: Row, { plan, questionnaire, decision, alwaysRules }: Request): string {
-  if (state === "ROW_STATE_INTERRUPTED") return "Expired";
-  const denied = decision === "DECISION_DENY";
-  if (plan) return denied ? "Sent back" : "Approved";
-  if (questionnaire) return denied ? "Skipped" : "Answered";
-  if (denied) return "Denied";
-  return decision === "DECISION_ALLOW_ALWAYS" && alwaysRules.length ? "Always allowed" : "Allowed";
 }

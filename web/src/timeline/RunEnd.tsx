@@ -6,7 +6,8 @@ import { Sentence } from "../ui/State";
 import { Remark } from "./Remark";
 import styles from "./Row.module.css";
 
-export function RunEnd({ end: { outcome, message, resetsAt }, at, reply }: { end: End; at: string | null; reply?: string }) {
+export function RunEnd({ end, at, reply }: { end: End; at: string | null; reply?: string }) {
+  const { outcome, message, resetsAt } = end;
   if (outcome === "RUN_OUTCOME_SUCCEEDED") {
     return (
       <div className={styles.finished}>
@@ -20,11 +21,16 @@ export function RunEnd({ end: { outcome, message, resetsAt }, at, reply }: { end
   // No alert: it would be read out again whenever it scrolls into view.
   return (
     <div className={limited ? styles.limited : styles.failure}>
-      <b>{limited ? "Usage limit reached" : "The run failed"}</b>
+      <b>{heading(end)}</b>
       <p>
         <Sentence>{message}</Sentence>
       </p>
       {resetsAt && <p>It resets on {fullTime(resetsAt)}.</p>}
     </div>
   );
+}
+
+function heading({ outcome, rateLimited }: End): string {
+  if (rateLimited) return "Too many requests";
+  return outcome === "RUN_OUTCOME_USAGE_LIMIT" ? "Usage limit reached" : "The run failed";
 }
