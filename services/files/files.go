@@ -56,5 +56,6 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	pb.RegisterProjectServiceServer(server, projects)
 	pb.RegisterWorktreeServiceServer(server, worktrees)
 	pb.RegisterFileServiceServer(server, files)
+	pb.RegisterRenditionServiceServer(server, renditions)
 	return rpc.Serve(ctx, server, listener)
 }

@@ -37,6 +37,8 @@ type Cache struct {
 	making singleflight.Group
 	// Images are decoded one at a time, since each may take hundreds of MiB.
 	decoding sync.Mutex
+	// adding is shared by all conversions, and keeps them out while the cache is cleared.
+	adding sync.RWMutex
 }
 
 // NewCache returns a cache that holds at most limit bytes, and its newest entry.
@@ -115,6 +117,8 @@ func (c *Cache) open(ctx context.Context, source *confine.File, r recipe) (*conf
 }
 
 func (c *Cache) add(ctx context.Context, source *confine.File, r recipe, path string) error {
+	c.adding.RLock()
+	defer c.adding.RUnlock()
 	defer debug.FreeOSMemory()
 	staged, err := os.CreateTemp(c.folder, "staged")
 	if err != nil {

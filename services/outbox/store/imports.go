@@ -135,9 +135,7 @@ func (c *change) insertSaved(sessionID, conversation string, rows []*pb.SavedRow
 			spoken = append(spoken, [2]string{row.GetId(), text})
 		}
 	}
-	err = c.Exec(`REPLACE INTO spoken (docid, text) SELECT number, value ->> 1 FROM json_each(?) CROSS JOIN timeline_rows r ON r.id = value ->> 0`,
-		sqlite.List(&spoken))
-	if err != nil {
+	if err := c.indexAll(spoken); err != nil {
 		return err
 	}
 	return c.updateSession(sessionID, `seq = ?`, seq)
