@@ -6,7 +6,7 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/keylock"
+	"github.com/homebase/homebase/internal/keyed"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/project"
 	"github.com/homebase/homebase/services/files/setup"
@@ -19,7 +19,7 @@ type Service struct {
 	Setups   *setup.Runner
 
 	// creating keeps a project's creations apart, so that each plan stays true.
-	creating keylock.Set
+	creating keyed.Mutex[string]
 }
 
 // ListWorktrees returns a project's worktrees and their set-ups.

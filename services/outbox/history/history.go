@@ -10,7 +10,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
-	"github.com/homebase/homebase/internal/keylock"
+	"github.com/homebase/homebase/internal/keyed"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -25,7 +25,7 @@ type Importer struct {
 
 	// A run waits for its conversation's lock before it starts, so a reading never
 	// meets a message that it was not told is our own.
-	locks keylock.Set // by conversation
+	locks keyed.Mutex[string] // by conversation
 }
 
 // Import returns the session of a conversation, up to date.
