@@ -23,3 +23,15 @@ func Subfolders(workspace *pb.Workspace) []string {
 	slices.Reverse(folders)
 	return folders
 }
+
+// Origins returns the directories whose conversations belong to a workspace, each with
+// the subfolder that it stands for.
+func Origins(workspace *pb.Workspace) map[string]string {
+	origins := map[string]string{}
+	for _, worktree := range slices.Concat(workspace.GetFormerDirectories(), []string{workspace.GetDirectory()}) {
+		for _, subfolder := range Subfolders(workspace) {
+			origins[filepath.Join(worktree, subfolder)] = subfolder
+		}
+	}
+	return origins
+}

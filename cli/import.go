@@ -1,7 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -14,7 +17,7 @@ func (a *app) importCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "import [ID]",
 		Short: "List this folder's conversations from the agents' own terminals, or make one a session",
-		Long: `List the conversations that began in this folder in Codex or Claude Code itself.
+		Long: `List the conversations that began in Codex or Claude Code itself, in this folder or above it in the worktree.
 With an ID, or the start of one, make that conversation a session with its whole history,
 and print the session's id. Importing it again adds only what is new.`,
 		Example: `  homebase import
@@ -27,12 +30,12 @@ and print the session's id. Importing it again adds only what is new.`,
 				return err
 			}
 			directory := added.GetWorktree().GetDirectory()
-			listed, err := c.ListImportable(ctx, &pb.ListImportableRequest{ProjectDirectory: directory})
+			listed, err := c.ListImportable(ctx, &pb.ListImportableRequest{ProjectDirectory: directory, Subfolder: added.GetSubfolder()})
 			if err != nil {
 				return err
 			}
 			if len(args) == 0 {
-				return a.show(listed, func() { a.printImportable(directory, listed) })
+				return a.show(listed, func() { a.printImportable(filepath.Join(directory, added.GetSubfolder()), listed) })
 			}
 			return a.importConversation(ctx, c, directory, listed, args[0])
 		}),
@@ -51,6 +54,13 @@ func (a *app) printImportable(directory string, listed *pb.ListImportableRespons
 		rows = append(rows, []string{
 			c.GetThreadId(), view.Name(c.GetAgent()), c.GetProfile(), view.Moment(c.GetUpdatedAt()), c.GetTitle(),
 		})
+	}
+	if slices.ContainsFunc(listed.GetConversations(), func(c *pb.Conversation) bool { return c.GetSubfolder() != "" }) {
+		const beforeTitle = 4
+		rows[0] = slices.Insert(rows[0], beforeTitle, "FOLDER")
+		for i, c := range listed.GetConversations() {
+			rows[i+1] = slices.Insert(rows[i+1], beforeTitle, cmp.Or(c.GetSubfolder(), "."))
+		}
 	}
 	a.out.Table(rows)
 }
@@ -98,7 +108,8 @@ func (a *app) importConversation(ctx context.Context, c *client, directory strin
 		return err
 	}
 	imported, err := c.ImportSession(ctx, &pb.ImportSessionRequest{
-		ProjectDirectory: directory, Agent: chosen.GetAgent(), ThreadId: chosen.GetThreadId(), Profile: chosen.GetProfile(),
+		ProjectDirectory: directory, Subfolder: chosen.GetSubfolder(),
+		Agent: chosen.GetAgent(), ThreadId: chosen.GetThreadId(), Profile: chosen.GetProfile(),
 	})
 	if err != nil {
 		return err

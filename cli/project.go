@@ -45,7 +45,7 @@ func (a *app) projectCommand() *cobra.Command {
 			return a.showProject(here.GetProject())
 		}),
 	}
-	command.AddCommand(a.projectSetCommand(), a.projectUnsetCommand())
+	command.AddCommand(a.projectSetCommand(), a.projectUnsetCommand(), a.projectMoveCommand(), a.projectRemoveCommand())
 	return command
 }
 

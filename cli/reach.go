@@ -22,13 +22,13 @@ const undecided = "it has not been made to work there"
 func whyLocal(line string) string {
 	name, rest, _ := strings.Cut(line, " ")
 	switch name {
-	case "run", "sessions", "send", "watch", "output", "approve", "stop", "continue", "queue", "subagents", "commands",
+	case "run", "sessions", "send", "watch", "output", "approve", "stop", "continue", "mode", "queue", "subagents", "commands",
 		"search", "rename", "archive", "export", "delete", "import", "project", "worktree", "usage",
 		"get", "read", "status", "doctor", "prune", "call",
 		"help", "completion", cobra.ShellCompRequestCmd:
 		return ""
 	case "profile":
-		if rest == "" || rest == "list" {
+		if rest == "" || rest == "list" || rest == "set" {
 			return ""
 		}
 		return "which config folders the agents use is decided at the computer itself"

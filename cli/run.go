@@ -140,7 +140,11 @@ func (a *app) newSession(ctx context.Context, c *client, flags *runFlags, keyboa
 			a.hint("project set --agent NAME"))
 	}
 	if flags.worktree != "" {
+		subfolder := here.GetSubfolder()
 		if here, err = a.enterWorktree(ctx, c, keyboard, here, flags.worktree, flags.base); err != nil {
+			return nil, err
+		}
+		if err := a.enterSubfolder(ctx, c, here, subfolder); err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +152,7 @@ func (a *app) newSession(ctx context.Context, c *client, flags *runFlags, keyboa
 		return nil, err
 	}
 	created, err := c.CreateSession(ctx, &pb.CreateSessionRequest{
-		ProjectDirectory: directoryOf(here), Agent: flags.agent, Profile: flags.profile,
+		ProjectDirectory: directoryOf(here), Subfolder: here.GetSubfolder(), Agent: flags.agent, Profile: flags.profile,
 		PermissionMode: flags.mode, Model: flags.model, ReasoningEffort: flags.effort,
 	})
 	return created.GetSession(), err
@@ -169,12 +173,13 @@ func (a *app) openSession(ctx context.Context, c *client, flags *runFlags, keybo
 	if err != nil {
 		return nil, err
 	}
+	added.Subfolder = session.GetSubfolder()
 	if err := a.offerTrust(ctx, c, keyboard, added); err != nil {
 		return nil, err
 	}
-	updated, err := c.UpdateSession(ctx, &pb.UpdateSessionRequest{
+	updated, err := a.updateSession(ctx, c, &pb.UpdateSessionRequest{
 		AppSessionId: session.GetId(), PermissionMode: ifGiven(flags.mode), Model: ifGiven(flags.model), ReasoningEffort: ifGiven(flags.effort),
-	})
+	}, keyboard)
 	return updated.GetSession(), err
 }
 

@@ -41,13 +41,14 @@ func (c *client) placeAgent(ctx context.Context, request *pb.ListSlashCommandsRe
 	switch named := request.GetAgent() != pb.Agent_AGENT_UNSPECIFIED; {
 	case len(args) == 0 && named:
 		added, err := c.addProject(ctx, "")
-		request.ProjectDirectory = added.GetWorktree().GetDirectory()
+		request.ProjectDirectory, request.Subfolder = added.GetWorktree().GetDirectory(), added.GetSubfolder()
 		return err
 	case len(args) == 0 || named || request.GetProfile() != "":
 		return fault.Invalid.New("Name either a session, or an agent with --agent.")
 	default:
 		session, err := c.session(ctx, args[0])
-		request.ProjectDirectory, request.Agent, request.Profile = session.GetProjectDirectory(), session.GetAgent(), session.GetProfile()
+		request.ProjectDirectory, request.Subfolder = session.GetProjectDirectory(), session.GetSubfolder()
+		request.Agent, request.Profile = session.GetAgent(), session.GetProfile()
 		return err
 	}
 }

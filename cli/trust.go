@@ -37,8 +37,12 @@ func (a *app) trustCommand() *cobra.Command {
 // offerTrust asks about a project's agent settings the first time that it has
 // any and someone is there to ask.
 func (a *app) offerTrust(ctx context.Context, c *client, keyboard *view.Keyboard, added *pb.AddProjectResponse) error {
-	project, settings := added.GetProject(), added.GetWorktree().GetAgentSettings()
-	if project.GetTrust() != pb.Trust_TRUST_UNSPECIFIED || len(settings) == 0 {
+	project := added.GetProject()
+	if project.GetTrust() != pb.Trust_TRUST_UNSPECIFIED {
+		return nil
+	}
+	settings := c.agentSettings(ctx, added)
+	if len(settings) == 0 {
 		return nil
 	}
 	if keyboard == nil || a.remote != "" {
@@ -55,4 +59,16 @@ func (a *app) offerTrust(ctx context.Context, c *client, keyboard *view.Keyboard
 	}
 	_, err = c.TrustProject(ctx, &pb.TrustProjectRequest{ProjectId: project.GetId(), Trusted: trusted})
 	return err
+}
+
+// agentSettings settles for the worktree's if the subfolder's cannot be listed. The run
+// then says what is wrong with that folder.
+func (c *client) agentSettings(ctx context.Context, added *pb.AddProjectResponse) []string {
+	if added.GetSubfolder() != "" {
+		listed, err := c.ListAgentSettings(ctx, &pb.ListAgentSettingsRequest{ProjectDirectory: directoryOf(added), Subfolder: added.GetSubfolder()})
+		if err == nil {
+			return listed.GetPaths()
+		}
+	}
+	return added.GetWorktree().GetAgentSettings()
 }

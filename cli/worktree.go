@@ -135,6 +135,20 @@ func (a *app) enterWorktree(ctx context.Context, c *client, keyboard *view.Keybo
 	return c.addProject(ctx, worktree.GetDirectory())
 }
 
+// enterSubfolder narrows a worktree down to a folder, unless its branch lacks that.
+func (a *app) enterSubfolder(ctx context.Context, c *client, worktree *pb.AddProjectResponse, subfolder string) error {
+	if subfolder == "" {
+		return nil
+	}
+	_, err := c.ListAgentSettings(ctx, &pb.ListAgentSettingsRequest{ProjectDirectory: directoryOf(worktree), Subfolder: subfolder})
+	if err != nil && fault.From(err).Reason == "NOT_A_SUBFOLDER" {
+		a.progress().Line(view.Yellow, "%s The agent works at the top of the worktree.", view.Prose(fault.From(err).Message))
+		return nil
+	}
+	worktree.Subfolder = subfolder
+	return err
+}
+
 // worktree returns a branch's worktree and its set-up. Either may be nil.
 func (c *client) worktree(ctx context.Context, here *pb.AddProjectResponse, branch string) (*pb.Worktree, *pb.Setup, error) {
 	listed, err := c.ListWorktrees(ctx, &pb.ListWorktreesRequest{ProjectDirectory: directoryOf(here)})

@@ -9,8 +9,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/claude/transcript"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -35,7 +38,20 @@ type savedThread struct {
 
 // ListConversations implements agent.History.
 func (History) ListConversations(ctx context.Context, seat *pb.Seat) (conversations []*pb.Conversation, err error) {
-	directory := seat.GetWorkspace().GetDirectory()
+	for directory, subfolder := range api.Origins(seat.GetWorkspace()) {
+		found, err := begunIn(ctx, seat, directory)
+		if err != nil {
+			return nil, err
+		}
+		for _, conversation := range found {
+			conversation.Subfolder = subfolder
+		}
+		conversations = append(conversations, found...)
+	}
+	return conversations, nil
+}
+
+func begunIn(ctx context.Context, seat *pb.Seat, directory string) (conversations []*pb.Conversation, err error) {
 	project := filepath.Join(configFolder(seat), "projects", projectFolder(directory))
 	files, err := os.ReadDir(project)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -52,12 +68,21 @@ func (History) ListConversations(ctx context.Context, seat *pb.Seat) (conversati
 			continue
 		}
 		// Several directories can share a folder, since its name is lossy.
-		began, _ := filepath.EvalSymlinks(summary.Directory)
-		if began == directory && summary.Title != "" && !summary.Sidechain {
+		if sameFolder(summary.Directory, directory) && summary.Title != "" && !summary.Sidechain {
 			conversations = append(conversations, agent.NewConversation(pb.Agent_AGENT_CLAUDE, threadID, summary.Title, summary.UpdatedAt))
 		}
 	}
 	return conversations, ctx.Err()
+}
+
+// sameFolder allows for a folder that is gone, and for Claude's spelling of one on a Mac.
+func sameFolder(a, b string) bool {
+	if norm.NFC.String(a) == norm.NFC.String(b) {
+		return true
+	}
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // ReadConversation implements agent.History.

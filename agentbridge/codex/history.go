@@ -5,11 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"iter"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -22,6 +24,7 @@ const turnsPerPage = 8
 type savedThread struct {
 	ID, ParentThreadID           string
 	Name, Preview, AgentNickname string
+	Cwd                          string
 	UpdatedAt                    int64
 }
 
@@ -55,16 +58,19 @@ func (s *savedItem) UnmarshalJSON(raw []byte) error {
 
 // ListConversations implements agent.History.
 func (a *Adapter) ListConversations(ctx context.Context, seat *pb.Seat) (conversations []*pb.Conversation, err error) {
+	origins := api.Origins(seat.GetWorkspace())
 	err = a.servers.use(ctx, seat, func(s *server) error {
 		for thread, err := range pages[savedThread](ctx, s, "thread/list", object{
-			"cwd": seat.GetWorkspace().GetDirectory(), "sortKey": "updated_at", "limit": 100,
+			"cwd": slices.Sorted(maps.Keys(origins)), "sortKey": "updated_at", "limit": 100,
 			// By default Codex leaves out `codex exec`, and all providers but the present one.
 			"sourceKinds": []string{"cli", "exec", "vscode", "appServer"}, "modelProviders": []string{},
 		}) {
 			if err != nil {
 				return err
 			}
-			conversations = append(conversations, thread.conversation())
+			conversation := thread.conversation()
+			conversation.Subfolder = origins[thread.Cwd]
+			conversations = append(conversations, conversation)
 		}
 		return nil
 	})

@@ -96,7 +96,7 @@ func (p profiles) ListAgents(ctx context.Context, request *pb.ListAgentsRequest)
 }
 
 func (p profiles) ListSlashCommands(ctx context.Context, request *pb.ListSlashCommandsRequest) (*pb.ListSlashCommandsResponse, error) {
-	workspace, err := p.worktrees.Resolve(ctx, request.GetProjectDirectory())
+	workspace, err := p.worktrees.ResolveFolder(ctx, request.GetProjectDirectory(), request.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type sessions struct {
 }
 
 func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
-	setting, err := s.setting(ctx, request.GetProjectDirectory())
+	setting, err := s.setting(ctx, request.GetProjectDirectory(), request.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}
@@ -30,8 +30,8 @@ func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRe
 	return created, err
 }
 
-func (s sessions) setting(ctx context.Context, directory string) (store.Setting, error) {
-	workspace, err := s.worktrees.Resolve(ctx, directory)
+func (s sessions) setting(ctx context.Context, directory, subfolder string) (store.Setting, error) {
+	workspace, err := s.worktrees.ResolveFolder(ctx, directory, subfolder)
 	if err != nil {
 		return store.Setting{}, err
 	}

@@ -16,7 +16,7 @@ type terminal struct {
 }
 
 func (t terminal) ListImportable(ctx context.Context, request *pb.ListImportableRequest) (*pb.ListImportableResponse, error) {
-	workspace, err := t.worktrees.Resolve(ctx, request.GetProjectDirectory())
+	workspace, err := t.worktrees.ResolveFolder(ctx, request.GetProjectDirectory(), request.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func (t terminal) ListImportable(ctx context.Context, request *pb.ListImportable
 }
 
 func (t terminal) ImportSession(ctx context.Context, request *pb.ImportSessionRequest) (*pb.ImportSessionResponse, error) {
-	setting, err := t.setting(ctx, request.GetProjectDirectory())
+	setting, err := t.setting(ctx, request.GetProjectDirectory(), request.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (t terminal) release(ctx context.Context, sessionID string) (*pb.Launch, er
 	if err != nil {
 		return nil, err
 	}
-	workspace, err := t.worktrees.Resolve(ctx, session.GetProjectDirectory())
+	workspace, err := t.worktrees.ResolveFolder(ctx, session.GetProjectDirectory(), session.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}

@@ -32,8 +32,8 @@ const (
 // HistoryService reads what the agents have saved. It is internal, and none of
 // its methods writes to an agent's files.
 type HistoryServiceClient interface {
-	// ListConversations returns those that began in the seat's worktree, without
-	// subagents', the most recent first. It changes nothing.
+	// ListConversations returns those that began in the seat's working folder or above
+	// it in the worktree, without subagents', the most recent first. It changes nothing.
 	//
 	// Errors: AGENT_MISSING, HISTORY_UNREADABLE.
 	ListConversations(ctx context.Context, in *ListConversationsRequest, opts ...grpc.CallOption) (*ListConversationsResponse, error)
@@ -114,8 +114,8 @@ func (c *historyServiceClient) SearchSavedOutput(ctx context.Context, in *Search
 // HistoryService reads what the agents have saved. It is internal, and none of
 // its methods writes to an agent's files.
 type HistoryServiceServer interface {
-	// ListConversations returns those that began in the seat's worktree, without
-	// subagents', the most recent first. It changes nothing.
+	// ListConversations returns those that began in the seat's working folder or above
+	// it in the worktree, without subagents', the most recent first. It changes nothing.
 	//
 	// Errors: AGENT_MISSING, HISTORY_UNREADABLE.
 	ListConversations(context.Context, *ListConversationsRequest) (*ListConversationsResponse, error)

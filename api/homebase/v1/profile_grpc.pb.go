@@ -60,7 +60,8 @@ type ProfileServiceClient interface {
 	// ListSlashCommands asks an agent for its commands and skills in a worktree. It
 	// changes nothing.
 	//
-	// Errors: NOT_A_WORKTREE, PROFILE_NOT_FOUND, AGENT_MISSING, AGENT_SIGNED_OUT.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, PROFILE_NOT_FOUND, AGENT_MISSING,
+	// AGENT_SIGNED_OUT.
 	ListSlashCommands(ctx context.Context, in *ListSlashCommandsRequest, opts ...grpc.CallOption) (*ListSlashCommandsResponse, error)
 	// ListLimitReadings returns what the agents have reported of their plans' limits,
 	// oldest first. It changes nothing.
@@ -179,7 +180,8 @@ type ProfileServiceServer interface {
 	// ListSlashCommands asks an agent for its commands and skills in a worktree. It
 	// changes nothing.
 	//
-	// Errors: NOT_A_WORKTREE, PROFILE_NOT_FOUND, AGENT_MISSING, AGENT_SIGNED_OUT.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, PROFILE_NOT_FOUND, AGENT_MISSING,
+	// AGENT_SIGNED_OUT.
 	ListSlashCommands(context.Context, *ListSlashCommandsRequest) (*ListSlashCommandsResponse, error)
 	// ListLimitReadings returns what the agents have reported of their plans' limits,
 	// oldest first. It changes nothing.

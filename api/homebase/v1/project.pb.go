@@ -356,7 +356,10 @@ type AddProjectResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Project *Project               `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
 	// The worktree that contains the requested directory. Unset in a bare repository.
-	Worktree      *Worktree `protobuf:"bytes,2,opt,name=worktree,proto3" json:"worktree,omitempty"`
+	Worktree *Worktree `protobuf:"bytes,2,opt,name=worktree,proto3" json:"worktree,omitempty"`
+	// The requested directory, relative to that worktree. Empty for its top, and for a
+	// folder in .git.
+	Subfolder     string `protobuf:"bytes,3,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -403,6 +406,13 @@ func (x *AddProjectResponse) GetWorktree() *Worktree {
 		return x.Worktree
 	}
 	return nil
+}
+
+func (x *AddProjectResponse) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
+	}
+	return ""
 }
 
 type ListProjectsRequest struct {
@@ -942,6 +952,105 @@ func (x *UpdateProjectResponse) GetProject() *Project {
 	return nil
 }
 
+type ListAgentSettingsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A worktree of an added project.
+	ProjectDirectory string `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
+	// Relative to the worktree. Empty for its top.
+	Subfolder     string `protobuf:"bytes,2,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAgentSettingsRequest) Reset() {
+	*x = ListAgentSettingsRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAgentSettingsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAgentSettingsRequest) ProtoMessage() {}
+
+func (x *ListAgentSettingsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAgentSettingsRequest.ProtoReflect.Descriptor instead.
+func (*ListAgentSettingsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *ListAgentSettingsRequest) GetProjectDirectory() string {
+	if x != nil {
+		return x.ProjectDirectory
+	}
+	return ""
+}
+
+func (x *ListAgentSettingsRequest) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
+	}
+	return ""
+}
+
+type ListAgentSettingsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Absolute, and sorted.
+	Paths         []string `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ListAgentSettingsResponse) Reset() {
+	*x = ListAgentSettingsResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ListAgentSettingsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ListAgentSettingsResponse) ProtoMessage() {}
+
+func (x *ListAgentSettingsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ListAgentSettingsResponse.ProtoReflect.Descriptor instead.
+func (*ListAgentSettingsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ListAgentSettingsResponse) GetPaths() []string {
+	if x != nil {
+		return x.Paths
+	}
+	return nil
+}
+
 type InspectGitRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -950,7 +1059,7 @@ type InspectGitRequest struct {
 
 func (x *InspectGitRequest) Reset() {
 	*x = InspectGitRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -962,7 +1071,7 @@ func (x *InspectGitRequest) String() string {
 func (*InspectGitRequest) ProtoMessage() {}
 
 func (x *InspectGitRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[15]
+	mi := &file_homebase_v1_project_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -975,7 +1084,7 @@ func (x *InspectGitRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectGitRequest.ProtoReflect.Descriptor instead.
 func (*InspectGitRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
 }
 
 type InspectGitResponse struct {
@@ -987,7 +1096,7 @@ type InspectGitResponse struct {
 
 func (x *InspectGitResponse) Reset() {
 	*x = InspectGitResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -999,7 +1108,7 @@ func (x *InspectGitResponse) String() string {
 func (*InspectGitResponse) ProtoMessage() {}
 
 func (x *InspectGitResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[16]
+	mi := &file_homebase_v1_project_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1012,7 +1121,7 @@ func (x *InspectGitResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectGitResponse.ProtoReflect.Descriptor instead.
 func (*InspectGitResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *InspectGitResponse) GetGit() *GitProgram {
@@ -1037,7 +1146,7 @@ type GitProgram struct {
 
 func (x *GitProgram) Reset() {
 	*x = GitProgram{}
-	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	mi := &file_homebase_v1_project_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1049,7 +1158,7 @@ func (x *GitProgram) String() string {
 func (*GitProgram) ProtoMessage() {}
 
 func (x *GitProgram) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[17]
+	mi := &file_homebase_v1_project_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1062,7 +1171,7 @@ func (x *GitProgram) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GitProgram.ProtoReflect.Descriptor instead.
 func (*GitProgram) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *GitProgram) GetProgram() string {
@@ -1096,13 +1205,14 @@ func (x *GitProgram) GetProblem() string {
 type ResolveWorktreeRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Directory     string                 `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	Subfolder     string                 `protobuf:"bytes,2,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ResolveWorktreeRequest) Reset() {
 	*x = ResolveWorktreeRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[18]
+	mi := &file_homebase_v1_project_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1114,7 +1224,7 @@ func (x *ResolveWorktreeRequest) String() string {
 func (*ResolveWorktreeRequest) ProtoMessage() {}
 
 func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[18]
+	mi := &file_homebase_v1_project_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1127,12 +1237,19 @@ func (x *ResolveWorktreeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeRequest.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ResolveWorktreeRequest) GetDirectory() string {
 	if x != nil {
 		return x.Directory
+	}
+	return ""
+}
+
+func (x *ResolveWorktreeRequest) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
 	}
 	return ""
 }
@@ -1146,7 +1263,7 @@ type ResolveWorktreeResponse struct {
 
 func (x *ResolveWorktreeResponse) Reset() {
 	*x = ResolveWorktreeResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[19]
+	mi := &file_homebase_v1_project_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1158,7 +1275,7 @@ func (x *ResolveWorktreeResponse) String() string {
 func (*ResolveWorktreeResponse) ProtoMessage() {}
 
 func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[19]
+	mi := &file_homebase_v1_project_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1171,7 +1288,7 @@ func (x *ResolveWorktreeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResolveWorktreeResponse.ProtoReflect.Descriptor instead.
 func (*ResolveWorktreeResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ResolveWorktreeResponse) GetWorkspace() *Workspace {
@@ -1205,7 +1322,7 @@ type Workspace struct {
 
 func (x *Workspace) Reset() {
 	*x = Workspace{}
-	mi := &file_homebase_v1_project_proto_msgTypes[20]
+	mi := &file_homebase_v1_project_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1217,7 +1334,7 @@ func (x *Workspace) String() string {
 func (*Workspace) ProtoMessage() {}
 
 func (x *Workspace) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[20]
+	mi := &file_homebase_v1_project_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1230,7 +1347,7 @@ func (x *Workspace) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Workspace.ProtoReflect.Descriptor instead.
 func (*Workspace) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{22}
 }
 
 func (x *Workspace) GetProjectId() string {
@@ -1311,7 +1428,7 @@ type SessionDefaults struct {
 
 func (x *SessionDefaults) Reset() {
 	*x = SessionDefaults{}
-	mi := &file_homebase_v1_project_proto_msgTypes[21]
+	mi := &file_homebase_v1_project_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1323,7 +1440,7 @@ func (x *SessionDefaults) String() string {
 func (*SessionDefaults) ProtoMessage() {}
 
 func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[21]
+	mi := &file_homebase_v1_project_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1336,7 +1453,7 @@ func (x *SessionDefaults) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SessionDefaults.ProtoReflect.Descriptor instead.
 func (*SessionDefaults) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{21}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *SessionDefaults) GetAgent() Agent {
@@ -1374,7 +1491,7 @@ func (x *SessionDefaults) GetPermissionMode() PermissionMode {
 	return PermissionMode_PERMISSION_MODE_UNSPECIFIED
 }
 
-type FindRemovedWorktreesRequest struct {
+type CheckWorktreesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Each as ResolveWorktree once gave it: only project_id and directory are read.
 	Worktrees     []*Workspace `protobuf:"bytes,1,rep,name=worktrees,proto3" json:"worktrees,omitempty"`
@@ -1382,21 +1499,21 @@ type FindRemovedWorktreesRequest struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *FindRemovedWorktreesRequest) Reset() {
-	*x = FindRemovedWorktreesRequest{}
-	mi := &file_homebase_v1_project_proto_msgTypes[22]
+func (x *CheckWorktreesRequest) Reset() {
+	*x = CheckWorktreesRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *FindRemovedWorktreesRequest) String() string {
+func (x *CheckWorktreesRequest) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*FindRemovedWorktreesRequest) ProtoMessage() {}
+func (*CheckWorktreesRequest) ProtoMessage() {}
 
-func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[22]
+func (x *CheckWorktreesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1407,40 +1524,41 @@ func (x *FindRemovedWorktreesRequest) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use FindRemovedWorktreesRequest.ProtoReflect.Descriptor instead.
-func (*FindRemovedWorktreesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{22}
+// Deprecated: Use CheckWorktreesRequest.ProtoReflect.Descriptor instead.
+func (*CheckWorktreesRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{24}
 }
 
-func (x *FindRemovedWorktreesRequest) GetWorktrees() []*Workspace {
+func (x *CheckWorktreesRequest) GetWorktrees() []*Workspace {
 	if x != nil {
 		return x.Worktrees
 	}
 	return nil
 }
 
-type FindRemovedWorktreesResponse struct {
+type CheckWorktreesResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Removed       []*RemovedWorktree     `protobuf:"bytes,1,rep,name=removed,proto3" json:"removed,omitempty"`
+	Moved         []*MovedWorktree       `protobuf:"bytes,2,rep,name=moved,proto3" json:"moved,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *FindRemovedWorktreesResponse) Reset() {
-	*x = FindRemovedWorktreesResponse{}
-	mi := &file_homebase_v1_project_proto_msgTypes[23]
+func (x *CheckWorktreesResponse) Reset() {
+	*x = CheckWorktreesResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *FindRemovedWorktreesResponse) String() string {
+func (x *CheckWorktreesResponse) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*FindRemovedWorktreesResponse) ProtoMessage() {}
+func (*CheckWorktreesResponse) ProtoMessage() {}
 
-func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[23]
+func (x *CheckWorktreesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1451,16 +1569,92 @@ func (x *FindRemovedWorktreesResponse) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use FindRemovedWorktreesResponse.ProtoReflect.Descriptor instead.
-func (*FindRemovedWorktreesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{23}
+// Deprecated: Use CheckWorktreesResponse.ProtoReflect.Descriptor instead.
+func (*CheckWorktreesResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{25}
 }
 
-func (x *FindRemovedWorktreesResponse) GetRemoved() []*RemovedWorktree {
+func (x *CheckWorktreesResponse) GetRemoved() []*RemovedWorktree {
 	if x != nil {
 		return x.Removed
 	}
 	return nil
+}
+
+func (x *CheckWorktreesResponse) GetMoved() []*MovedWorktree {
+	if x != nil {
+		return x.Moved
+	}
+	return nil
+}
+
+type MovedWorktree struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	ProjectId string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	Directory string                 `protobuf:"bytes,2,opt,name=directory,proto3" json:"directory,omitempty"`
+	// Another than before if the project moved to a folder that had been added already.
+	NewProjectId  string `protobuf:"bytes,3,opt,name=new_project_id,json=newProjectId,proto3" json:"new_project_id,omitempty"`
+	NewDirectory  string `protobuf:"bytes,4,opt,name=new_directory,json=newDirectory,proto3" json:"new_directory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MovedWorktree) Reset() {
+	*x = MovedWorktree{}
+	mi := &file_homebase_v1_project_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MovedWorktree) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MovedWorktree) ProtoMessage() {}
+
+func (x *MovedWorktree) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MovedWorktree.ProtoReflect.Descriptor instead.
+func (*MovedWorktree) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *MovedWorktree) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+func (x *MovedWorktree) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+func (x *MovedWorktree) GetNewProjectId() string {
+	if x != nil {
+		return x.NewProjectId
+	}
+	return ""
+}
+
+func (x *MovedWorktree) GetNewDirectory() string {
+	if x != nil {
+		return x.NewDirectory
+	}
+	return ""
 }
 
 type RemovedWorktree struct {
@@ -1475,7 +1669,7 @@ type RemovedWorktree struct {
 
 func (x *RemovedWorktree) Reset() {
 	*x = RemovedWorktree{}
-	mi := &file_homebase_v1_project_proto_msgTypes[24]
+	mi := &file_homebase_v1_project_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1487,7 +1681,7 @@ func (x *RemovedWorktree) String() string {
 func (*RemovedWorktree) ProtoMessage() {}
 
 func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_project_proto_msgTypes[24]
+	mi := &file_homebase_v1_project_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1500,7 +1694,7 @@ func (x *RemovedWorktree) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemovedWorktree.ProtoReflect.Descriptor instead.
 func (*RemovedWorktree) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_project_proto_rawDescGZIP(), []int{24}
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *RemovedWorktree) GetProjectId() string {
@@ -1522,6 +1716,279 @@ func (x *RemovedWorktree) GetSuccessor() string {
 		return x.Successor
 	}
 	return ""
+}
+
+type RelocateProjectRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	OldDirectory string                 `protobuf:"bytes,1,opt,name=old_directory,json=oldDirectory,proto3" json:"old_directory,omitempty"`
+	NewDirectory string                 `protobuf:"bytes,2,opt,name=new_directory,json=newDirectory,proto3" json:"new_directory,omitempty"`
+	// Whether the caller may extend the project's trust to the new folder.
+	KeepTrust     bool `protobuf:"varint,3,opt,name=keep_trust,json=keepTrust,proto3" json:"keep_trust,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RelocateProjectRequest) Reset() {
+	*x = RelocateProjectRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RelocateProjectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RelocateProjectRequest) ProtoMessage() {}
+
+func (x *RelocateProjectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RelocateProjectRequest.ProtoReflect.Descriptor instead.
+func (*RelocateProjectRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *RelocateProjectRequest) GetOldDirectory() string {
+	if x != nil {
+		return x.OldDirectory
+	}
+	return ""
+}
+
+func (x *RelocateProjectRequest) GetNewDirectory() string {
+	if x != nil {
+		return x.NewDirectory
+	}
+	return ""
+}
+
+func (x *RelocateProjectRequest) GetKeepTrust() bool {
+	if x != nil {
+		return x.KeepTrust
+	}
+	return false
+}
+
+type RelocateProjectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       *Project               `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RelocateProjectResponse) Reset() {
+	*x = RelocateProjectResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RelocateProjectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RelocateProjectResponse) ProtoMessage() {}
+
+func (x *RelocateProjectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RelocateProjectResponse.ProtoReflect.Descriptor instead.
+func (*RelocateProjectResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *RelocateProjectResponse) GetProject() *Project {
+	if x != nil {
+		return x.Project
+	}
+	return nil
+}
+
+type FindProjectRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Directory     string                 `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindProjectRequest) Reset() {
+	*x = FindProjectRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindProjectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindProjectRequest) ProtoMessage() {}
+
+func (x *FindProjectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindProjectRequest.ProtoReflect.Descriptor instead.
+func (*FindProjectRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *FindProjectRequest) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+type FindProjectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ProjectId     string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FindProjectResponse) Reset() {
+	*x = FindProjectResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FindProjectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FindProjectResponse) ProtoMessage() {}
+
+func (x *FindProjectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FindProjectResponse.ProtoReflect.Descriptor instead.
+func (*FindProjectResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *FindProjectResponse) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+type ForgetProjectRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	ProjectId     string                 `protobuf:"bytes,1,opt,name=project_id,json=projectId,proto3" json:"project_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetProjectRequest) Reset() {
+	*x = ForgetProjectRequest{}
+	mi := &file_homebase_v1_project_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetProjectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetProjectRequest) ProtoMessage() {}
+
+func (x *ForgetProjectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetProjectRequest.ProtoReflect.Descriptor instead.
+func (*ForgetProjectRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *ForgetProjectRequest) GetProjectId() string {
+	if x != nil {
+		return x.ProjectId
+	}
+	return ""
+}
+
+type ForgetProjectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ForgetProjectResponse) Reset() {
+	*x = ForgetProjectResponse{}
+	mi := &file_homebase_v1_project_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ForgetProjectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ForgetProjectResponse) ProtoMessage() {}
+
+func (x *ForgetProjectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_project_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ForgetProjectResponse.ProtoReflect.Descriptor instead.
+func (*ForgetProjectResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_project_proto_rawDescGZIP(), []int{33}
 }
 
 var File_homebase_v1_project_proto protoreflect.FileDescriptor
@@ -1547,10 +2014,11 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\x0eagent_settings\x18\x03 \x03(\tR\ragentSettings\"^\n" +
 	"\x11AddProjectRequest\x12)\n" +
 	"\tdirectory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\tdirectory\x12\x1e\n" +
-	"\atrusted\x18\x02 \x01(\bB\x04\x80\x80\x19\x01R\atrusted\"w\n" +
+	"\atrusted\x18\x02 \x01(\bB\x04\x80\x80\x19\x01R\atrusted\"\x95\x01\n" +
 	"\x12AddProjectResponse\x12.\n" +
 	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\x121\n" +
-	"\bworktree\x18\x02 \x01(\v2\x15.homebase.v1.WorktreeR\bworktree\"\x15\n" +
+	"\bworktree\x18\x02 \x01(\v2\x15.homebase.v1.WorktreeR\bworktree\x12\x1c\n" +
+	"\tsubfolder\x18\x03 \x01(\tR\tsubfolder\"\x15\n" +
 	"\x13ListProjectsRequest\"H\n" +
 	"\x14ListProjectsResponse\x120\n" +
 	"\bprojects\x18\x01 \x03(\v2\x14.homebase.v1.ProjectR\bprojects\"H\n" +
@@ -1594,7 +2062,12 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\aWrapper\x12+\n" +
 	"\x05words\x18\x01 \x03(\tB\x15\xbaH\x12\x92\x01\x0f\x10@\"\vr\t\x10\x01(\x80 \xba\x01\x01\x00R\x05words\"G\n" +
 	"\x15UpdateProjectResponse\x12.\n" +
-	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"\x13\n" +
+	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"|\n" +
+	"\x18ListAgentSettingsRequest\x128\n" +
+	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12&\n" +
+	"\tsubfolder\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\tsubfolder\"1\n" +
+	"\x19ListAgentSettingsResponse\x12\x14\n" +
+	"\x05paths\x18\x01 \x03(\tR\x05paths\"\x13\n" +
 	"\x11InspectGitRequest\"?\n" +
 	"\x12InspectGitResponse\x12)\n" +
 	"\x03git\x18\x01 \x01(\v2\x17.homebase.v1.GitProgramR\x03git\"\x81\x01\n" +
@@ -1603,9 +2076,10 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\aprogram\x18\x01 \x01(\tR\aprogram\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\tR\aversion\x12%\n" +
 	"\x0eoldest_version\x18\x03 \x01(\tR\roldestVersion\x12\x18\n" +
-	"\aproblem\x18\x04 \x01(\tR\aproblem\"6\n" +
+	"\aproblem\x18\x04 \x01(\tR\aproblem\"T\n" +
 	"\x16ResolveWorktreeRequest\x12\x1c\n" +
-	"\tdirectory\x18\x01 \x01(\tR\tdirectory\"O\n" +
+	"\tdirectory\x18\x01 \x01(\tR\tdirectory\x12\x1c\n" +
+	"\tsubfolder\x18\x02 \x01(\tR\tsubfolder\"O\n" +
 	"\x17ResolveWorktreeResponse\x124\n" +
 	"\tworkspace\x18\x01 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\"\xd5\x02\n" +
 	"\tWorkspace\x12\x1d\n" +
@@ -1624,20 +2098,43 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\aprofile\x18\x02 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12\x1e\n" +
 	"\x05model\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x05model\x12?\n" +
 	"\x10reasoning_effort\x18\x04 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$R\x0freasoningEffort\x12N\n" +
-	"\x0fpermission_mode\x18\x05 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0epermissionMode\"S\n" +
-	"\x1bFindRemovedWorktreesRequest\x124\n" +
-	"\tworktrees\x18\x01 \x03(\v2\x16.homebase.v1.WorkspaceR\tworktrees\"V\n" +
-	"\x1cFindRemovedWorktreesResponse\x126\n" +
-	"\aremoved\x18\x01 \x03(\v2\x1c.homebase.v1.RemovedWorktreeR\aremoved\"l\n" +
+	"\x0fpermission_mode\x18\x05 \x01(\x0e2\x1b.homebase.v1.PermissionModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x0epermissionMode\"M\n" +
+	"\x15CheckWorktreesRequest\x124\n" +
+	"\tworktrees\x18\x01 \x03(\v2\x16.homebase.v1.WorkspaceR\tworktrees\"\x82\x01\n" +
+	"\x16CheckWorktreesResponse\x126\n" +
+	"\aremoved\x18\x01 \x03(\v2\x1c.homebase.v1.RemovedWorktreeR\aremoved\x120\n" +
+	"\x05moved\x18\x02 \x03(\v2\x1a.homebase.v1.MovedWorktreeR\x05moved\"\x97\x01\n" +
+	"\rMovedWorktree\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x01 \x01(\tR\tprojectId\x12\x1c\n" +
+	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12$\n" +
+	"\x0enew_project_id\x18\x03 \x01(\tR\fnewProjectId\x12#\n" +
+	"\rnew_directory\x18\x04 \x01(\tR\fnewDirectory\"l\n" +
 	"\x0fRemovedWorktree\x12\x1d\n" +
 	"\n" +
 	"project_id\x18\x01 \x01(\tR\tprojectId\x12\x1c\n" +
 	"\tdirectory\x18\x02 \x01(\tR\tdirectory\x12\x1c\n" +
-	"\tsuccessor\x18\x03 \x01(\tR\tsuccessor*D\n" +
+	"\tsuccessor\x18\x03 \x01(\tR\tsuccessor\"\x81\x01\n" +
+	"\x16RelocateProjectRequest\x12#\n" +
+	"\rold_directory\x18\x01 \x01(\tR\foldDirectory\x12#\n" +
+	"\rnew_directory\x18\x02 \x01(\tR\fnewDirectory\x12\x1d\n" +
+	"\n" +
+	"keep_trust\x18\x03 \x01(\bR\tkeepTrust\"I\n" +
+	"\x17RelocateProjectResponse\x12.\n" +
+	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"2\n" +
+	"\x12FindProjectRequest\x12\x1c\n" +
+	"\tdirectory\x18\x01 \x01(\tR\tdirectory\"4\n" +
+	"\x13FindProjectResponse\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x01 \x01(\tR\tprojectId\"5\n" +
+	"\x14ForgetProjectRequest\x12\x1d\n" +
+	"\n" +
+	"project_id\x18\x01 \x01(\tR\tprojectId\"\x17\n" +
+	"\x15ForgetProjectResponse*D\n" +
 	"\x05Trust\x12\x15\n" +
 	"\x11TRUST_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rTRUST_GRANTED\x10\x01\x12\x11\n" +
-	"\rTRUST_REFUSED\x10\x022\xa9\b\n" +
+	"\rTRUST_REFUSED\x10\x022\xd4\v\n" +
 	"\x0eProjectService\x12{\n" +
 	"\n" +
 	"AddProject\x12\x1e.homebase.v1.AddProjectRequest\x1a\x1f.homebase.v1.AddProjectResponse\",\x82\x80\x19\x11\n" +
@@ -1649,12 +2146,17 @@ const file_homebase_v1_project_proto_rawDesc = "" +
 	"\fTrustProject\x12 .homebase.v1.TrustProjectRequest\x1a!.homebase.v1.TrustProjectResponse\"A\x82\x80\x19\x13\n" +
 	"\rproject.trust\x10\x01\x18\x01\x82\xd3\xe4\x93\x02$:\x01*\"\x1f/v1/projects/{project_id}:trust\x12\x94\x01\n" +
 	"\rUpdateProject\x12!.homebase.v1.UpdateProjectRequest\x1a\".homebase.v1.UpdateProjectResponse\"<\x82\x80\x19\x14\n" +
-	"\x0eproject.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12}\n" +
+	"\x0eproject.update\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1e:\x01*2\x19/v1/projects/{project_id}\x12\xa3\x01\n" +
+	"\x11ListAgentSettings\x12%.homebase.v1.ListAgentSettingsRequest\x1a&.homebase.v1.ListAgentSettingsResponse\"?\x82\x80\x19\x1f\n" +
+	"\x19project.listAgentSettings\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x13\x12\x11/v1/agentSettings\x90\x02\x01\x12}\n" +
 	"\n" +
 	"InspectGit\x12\x1e.homebase.v1.InspectGitRequest\x1a\x1f.homebase.v1.InspectGitResponse\".\x82\x80\x19\x18\n" +
 	"\x12project.inspectGit\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\t\x12\a/v1/git\x90\x02\x01\x12a\n" +
-	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x12p\n" +
-	"\x14FindRemovedWorktrees\x12(.homebase.v1.FindRemovedWorktreesRequest\x1a).homebase.v1.FindRemovedWorktreesResponse\"\x03\x90\x02\x01\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"\x0fResolveWorktree\x12#.homebase.v1.ResolveWorktreeRequest\x1a$.homebase.v1.ResolveWorktreeResponse\"\x03\x90\x02\x01\x12^\n" +
+	"\x0eCheckWorktrees\x12\".homebase.v1.CheckWorktreesRequest\x1a#.homebase.v1.CheckWorktreesResponse\"\x03\x90\x02\x01\x12a\n" +
+	"\x0fRelocateProject\x12#.homebase.v1.RelocateProjectRequest\x1a$.homebase.v1.RelocateProjectResponse\"\x03\x90\x02\x02\x12U\n" +
+	"\vFindProject\x12\x1f.homebase.v1.FindProjectRequest\x1a .homebase.v1.FindProjectResponse\"\x03\x90\x02\x01\x12[\n" +
+	"\rForgetProject\x12!.homebase.v1.ForgetProjectRequest\x1a\".homebase.v1.ForgetProjectResponse\"\x03\x90\x02\x02\x1a\t\x82\x80\x19\x05filesB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_project_proto_rawDescOnce sync.Once
@@ -1669,79 +2171,98 @@ func file_homebase_v1_project_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_project_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_homebase_v1_project_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_homebase_v1_project_proto_goTypes = []any{
-	(Trust)(0),                           // 0: homebase.v1.Trust
-	(*Project)(nil),                      // 1: homebase.v1.Project
-	(*ProjectSettings)(nil),              // 2: homebase.v1.ProjectSettings
-	(*Worktree)(nil),                     // 3: homebase.v1.Worktree
-	(*AddProjectRequest)(nil),            // 4: homebase.v1.AddProjectRequest
-	(*AddProjectResponse)(nil),           // 5: homebase.v1.AddProjectResponse
-	(*ListProjectsRequest)(nil),          // 6: homebase.v1.ListProjectsRequest
-	(*ListProjectsResponse)(nil),         // 7: homebase.v1.ListProjectsResponse
-	(*ListFoldersRequest)(nil),           // 8: homebase.v1.ListFoldersRequest
-	(*ListFoldersResponse)(nil),          // 9: homebase.v1.ListFoldersResponse
-	(*Folder)(nil),                       // 10: homebase.v1.Folder
-	(*TrustProjectRequest)(nil),          // 11: homebase.v1.TrustProjectRequest
-	(*TrustProjectResponse)(nil),         // 12: homebase.v1.TrustProjectResponse
-	(*UpdateProjectRequest)(nil),         // 13: homebase.v1.UpdateProjectRequest
-	(*Wrapper)(nil),                      // 14: homebase.v1.Wrapper
-	(*UpdateProjectResponse)(nil),        // 15: homebase.v1.UpdateProjectResponse
-	(*InspectGitRequest)(nil),            // 16: homebase.v1.InspectGitRequest
-	(*InspectGitResponse)(nil),           // 17: homebase.v1.InspectGitResponse
-	(*GitProgram)(nil),                   // 18: homebase.v1.GitProgram
-	(*ResolveWorktreeRequest)(nil),       // 19: homebase.v1.ResolveWorktreeRequest
-	(*ResolveWorktreeResponse)(nil),      // 20: homebase.v1.ResolveWorktreeResponse
-	(*Workspace)(nil),                    // 21: homebase.v1.Workspace
-	(*SessionDefaults)(nil),              // 22: homebase.v1.SessionDefaults
-	(*FindRemovedWorktreesRequest)(nil),  // 23: homebase.v1.FindRemovedWorktreesRequest
-	(*FindRemovedWorktreesResponse)(nil), // 24: homebase.v1.FindRemovedWorktreesResponse
-	(*RemovedWorktree)(nil),              // 25: homebase.v1.RemovedWorktree
-	(Agent)(0),                           // 26: homebase.v1.Agent
-	(PermissionMode)(0),                  // 27: homebase.v1.PermissionMode
+	(Trust)(0),                        // 0: homebase.v1.Trust
+	(*Project)(nil),                   // 1: homebase.v1.Project
+	(*ProjectSettings)(nil),           // 2: homebase.v1.ProjectSettings
+	(*Worktree)(nil),                  // 3: homebase.v1.Worktree
+	(*AddProjectRequest)(nil),         // 4: homebase.v1.AddProjectRequest
+	(*AddProjectResponse)(nil),        // 5: homebase.v1.AddProjectResponse
+	(*ListProjectsRequest)(nil),       // 6: homebase.v1.ListProjectsRequest
+	(*ListProjectsResponse)(nil),      // 7: homebase.v1.ListProjectsResponse
+	(*ListFoldersRequest)(nil),        // 8: homebase.v1.ListFoldersRequest
+	(*ListFoldersResponse)(nil),       // 9: homebase.v1.ListFoldersResponse
+	(*Folder)(nil),                    // 10: homebase.v1.Folder
+	(*TrustProjectRequest)(nil),       // 11: homebase.v1.TrustProjectRequest
+	(*TrustProjectResponse)(nil),      // 12: homebase.v1.TrustProjectResponse
+	(*UpdateProjectRequest)(nil),      // 13: homebase.v1.UpdateProjectRequest
+	(*Wrapper)(nil),                   // 14: homebase.v1.Wrapper
+	(*UpdateProjectResponse)(nil),     // 15: homebase.v1.UpdateProjectResponse
+	(*ListAgentSettingsRequest)(nil),  // 16: homebase.v1.ListAgentSettingsRequest
+	(*ListAgentSettingsResponse)(nil), // 17: homebase.v1.ListAgentSettingsResponse
+	(*InspectGitRequest)(nil),         // 18: homebase.v1.InspectGitRequest
+	(*InspectGitResponse)(nil),        // 19: homebase.v1.InspectGitResponse
+	(*GitProgram)(nil),                // 20: homebase.v1.GitProgram
+	(*ResolveWorktreeRequest)(nil),    // 21: homebase.v1.ResolveWorktreeRequest
+	(*ResolveWorktreeResponse)(nil),   // 22: homebase.v1.ResolveWorktreeResponse
+	(*Workspace)(nil),                 // 23: homebase.v1.Workspace
+	(*SessionDefaults)(nil),           // 24: homebase.v1.SessionDefaults
+	(*CheckWorktreesRequest)(nil),     // 25: homebase.v1.CheckWorktreesRequest
+	(*CheckWorktreesResponse)(nil),    // 26: homebase.v1.CheckWorktreesResponse
+	(*MovedWorktree)(nil),             // 27: homebase.v1.MovedWorktree
+	(*RemovedWorktree)(nil),           // 28: homebase.v1.RemovedWorktree
+	(*RelocateProjectRequest)(nil),    // 29: homebase.v1.RelocateProjectRequest
+	(*RelocateProjectResponse)(nil),   // 30: homebase.v1.RelocateProjectResponse
+	(*FindProjectRequest)(nil),        // 31: homebase.v1.FindProjectRequest
+	(*FindProjectResponse)(nil),       // 32: homebase.v1.FindProjectResponse
+	(*ForgetProjectRequest)(nil),      // 33: homebase.v1.ForgetProjectRequest
+	(*ForgetProjectResponse)(nil),     // 34: homebase.v1.ForgetProjectResponse
+	(Agent)(0),                        // 35: homebase.v1.Agent
+	(PermissionMode)(0),               // 36: homebase.v1.PermissionMode
 }
 var file_homebase_v1_project_proto_depIdxs = []int32{
 	3,  // 0: homebase.v1.Project.worktrees:type_name -> homebase.v1.Worktree
 	0,  // 1: homebase.v1.Project.trust:type_name -> homebase.v1.Trust
 	2,  // 2: homebase.v1.Project.settings:type_name -> homebase.v1.ProjectSettings
-	22, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
+	24, // 3: homebase.v1.ProjectSettings.defaults:type_name -> homebase.v1.SessionDefaults
 	1,  // 4: homebase.v1.AddProjectResponse.project:type_name -> homebase.v1.Project
 	3,  // 5: homebase.v1.AddProjectResponse.worktree:type_name -> homebase.v1.Worktree
 	1,  // 6: homebase.v1.ListProjectsResponse.projects:type_name -> homebase.v1.Project
 	10, // 7: homebase.v1.ListFoldersResponse.folders:type_name -> homebase.v1.Folder
 	1,  // 8: homebase.v1.TrustProjectResponse.project:type_name -> homebase.v1.Project
-	26, // 9: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
-	27, // 10: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	35, // 9: homebase.v1.UpdateProjectRequest.agent:type_name -> homebase.v1.Agent
+	36, // 10: homebase.v1.UpdateProjectRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	14, // 11: homebase.v1.UpdateProjectRequest.wrapper:type_name -> homebase.v1.Wrapper
 	1,  // 12: homebase.v1.UpdateProjectResponse.project:type_name -> homebase.v1.Project
-	18, // 13: homebase.v1.InspectGitResponse.git:type_name -> homebase.v1.GitProgram
-	21, // 14: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
-	22, // 15: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
-	26, // 16: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
-	27, // 17: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
-	21, // 18: homebase.v1.FindRemovedWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
-	25, // 19: homebase.v1.FindRemovedWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
-	4,  // 20: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
-	6,  // 21: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
-	8,  // 22: homebase.v1.ProjectService.ListFolders:input_type -> homebase.v1.ListFoldersRequest
-	11, // 23: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
-	13, // 24: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
-	16, // 25: homebase.v1.ProjectService.InspectGit:input_type -> homebase.v1.InspectGitRequest
-	19, // 26: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
-	23, // 27: homebase.v1.ProjectService.FindRemovedWorktrees:input_type -> homebase.v1.FindRemovedWorktreesRequest
-	5,  // 28: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
-	7,  // 29: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
-	9,  // 30: homebase.v1.ProjectService.ListFolders:output_type -> homebase.v1.ListFoldersResponse
-	12, // 31: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
-	15, // 32: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
-	17, // 33: homebase.v1.ProjectService.InspectGit:output_type -> homebase.v1.InspectGitResponse
-	20, // 34: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
-	24, // 35: homebase.v1.ProjectService.FindRemovedWorktrees:output_type -> homebase.v1.FindRemovedWorktreesResponse
-	28, // [28:36] is the sub-list for method output_type
-	20, // [20:28] is the sub-list for method input_type
-	20, // [20:20] is the sub-list for extension type_name
-	20, // [20:20] is the sub-list for extension extendee
-	0,  // [0:20] is the sub-list for field type_name
+	20, // 13: homebase.v1.InspectGitResponse.git:type_name -> homebase.v1.GitProgram
+	23, // 14: homebase.v1.ResolveWorktreeResponse.workspace:type_name -> homebase.v1.Workspace
+	24, // 15: homebase.v1.Workspace.defaults:type_name -> homebase.v1.SessionDefaults
+	35, // 16: homebase.v1.SessionDefaults.agent:type_name -> homebase.v1.Agent
+	36, // 17: homebase.v1.SessionDefaults.permission_mode:type_name -> homebase.v1.PermissionMode
+	23, // 18: homebase.v1.CheckWorktreesRequest.worktrees:type_name -> homebase.v1.Workspace
+	28, // 19: homebase.v1.CheckWorktreesResponse.removed:type_name -> homebase.v1.RemovedWorktree
+	27, // 20: homebase.v1.CheckWorktreesResponse.moved:type_name -> homebase.v1.MovedWorktree
+	1,  // 21: homebase.v1.RelocateProjectResponse.project:type_name -> homebase.v1.Project
+	4,  // 22: homebase.v1.ProjectService.AddProject:input_type -> homebase.v1.AddProjectRequest
+	6,  // 23: homebase.v1.ProjectService.ListProjects:input_type -> homebase.v1.ListProjectsRequest
+	8,  // 24: homebase.v1.ProjectService.ListFolders:input_type -> homebase.v1.ListFoldersRequest
+	11, // 25: homebase.v1.ProjectService.TrustProject:input_type -> homebase.v1.TrustProjectRequest
+	13, // 26: homebase.v1.ProjectService.UpdateProject:input_type -> homebase.v1.UpdateProjectRequest
+	16, // 27: homebase.v1.ProjectService.ListAgentSettings:input_type -> homebase.v1.ListAgentSettingsRequest
+	18, // 28: homebase.v1.ProjectService.InspectGit:input_type -> homebase.v1.InspectGitRequest
+	21, // 29: homebase.v1.ProjectService.ResolveWorktree:input_type -> homebase.v1.ResolveWorktreeRequest
+	25, // 30: homebase.v1.ProjectService.CheckWorktrees:input_type -> homebase.v1.CheckWorktreesRequest
+	29, // 31: homebase.v1.ProjectService.RelocateProject:input_type -> homebase.v1.RelocateProjectRequest
+	31, // 32: homebase.v1.ProjectService.FindProject:input_type -> homebase.v1.FindProjectRequest
+	33, // 33: homebase.v1.ProjectService.ForgetProject:input_type -> homebase.v1.ForgetProjectRequest
+	5,  // 34: homebase.v1.ProjectService.AddProject:output_type -> homebase.v1.AddProjectResponse
+	7,  // 35: homebase.v1.ProjectService.ListProjects:output_type -> homebase.v1.ListProjectsResponse
+	9,  // 36: homebase.v1.ProjectService.ListFolders:output_type -> homebase.v1.ListFoldersResponse
+	12, // 37: homebase.v1.ProjectService.TrustProject:output_type -> homebase.v1.TrustProjectResponse
+	15, // 38: homebase.v1.ProjectService.UpdateProject:output_type -> homebase.v1.UpdateProjectResponse
+	17, // 39: homebase.v1.ProjectService.ListAgentSettings:output_type -> homebase.v1.ListAgentSettingsResponse
+	19, // 40: homebase.v1.ProjectService.InspectGit:output_type -> homebase.v1.InspectGitResponse
+	22, // 41: homebase.v1.ProjectService.ResolveWorktree:output_type -> homebase.v1.ResolveWorktreeResponse
+	26, // 42: homebase.v1.ProjectService.CheckWorktrees:output_type -> homebase.v1.CheckWorktreesResponse
+	30, // 43: homebase.v1.ProjectService.RelocateProject:output_type -> homebase.v1.RelocateProjectResponse
+	32, // 44: homebase.v1.ProjectService.FindProject:output_type -> homebase.v1.FindProjectResponse
+	34, // 45: homebase.v1.ProjectService.ForgetProject:output_type -> homebase.v1.ForgetProjectResponse
+	34, // [34:46] is the sub-list for method output_type
+	22, // [22:34] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_project_proto_init() }
@@ -1758,7 +2279,7 @@ func file_homebase_v1_project_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_project_proto_rawDesc), len(file_homebase_v1_project_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   25,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

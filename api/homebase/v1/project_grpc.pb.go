@@ -19,14 +19,18 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	ProjectService_AddProject_FullMethodName           = "/homebase.v1.ProjectService/AddProject"
-	ProjectService_ListProjects_FullMethodName         = "/homebase.v1.ProjectService/ListProjects"
-	ProjectService_ListFolders_FullMethodName          = "/homebase.v1.ProjectService/ListFolders"
-	ProjectService_TrustProject_FullMethodName         = "/homebase.v1.ProjectService/TrustProject"
-	ProjectService_UpdateProject_FullMethodName        = "/homebase.v1.ProjectService/UpdateProject"
-	ProjectService_InspectGit_FullMethodName           = "/homebase.v1.ProjectService/InspectGit"
-	ProjectService_ResolveWorktree_FullMethodName      = "/homebase.v1.ProjectService/ResolveWorktree"
-	ProjectService_FindRemovedWorktrees_FullMethodName = "/homebase.v1.ProjectService/FindRemovedWorktrees"
+	ProjectService_AddProject_FullMethodName        = "/homebase.v1.ProjectService/AddProject"
+	ProjectService_ListProjects_FullMethodName      = "/homebase.v1.ProjectService/ListProjects"
+	ProjectService_ListFolders_FullMethodName       = "/homebase.v1.ProjectService/ListFolders"
+	ProjectService_TrustProject_FullMethodName      = "/homebase.v1.ProjectService/TrustProject"
+	ProjectService_UpdateProject_FullMethodName     = "/homebase.v1.ProjectService/UpdateProject"
+	ProjectService_ListAgentSettings_FullMethodName = "/homebase.v1.ProjectService/ListAgentSettings"
+	ProjectService_InspectGit_FullMethodName        = "/homebase.v1.ProjectService/InspectGit"
+	ProjectService_ResolveWorktree_FullMethodName   = "/homebase.v1.ProjectService/ResolveWorktree"
+	ProjectService_CheckWorktrees_FullMethodName    = "/homebase.v1.ProjectService/CheckWorktrees"
+	ProjectService_RelocateProject_FullMethodName   = "/homebase.v1.ProjectService/RelocateProject"
+	ProjectService_FindProject_FullMethodName       = "/homebase.v1.ProjectService/FindProject"
+	ProjectService_ForgetProject_FullMethodName     = "/homebase.v1.ProjectService/ForgetProject"
 )
 
 // ProjectServiceClient is the client API for ProjectService service.
@@ -63,18 +67,34 @@ type ProjectServiceClient interface {
 	//
 	// Errors: PROJECT_NOT_FOUND, NO_DEFAULT_AGENT.
 	UpdateProject(ctx context.Context, in *UpdateProjectRequest, opts ...grpc.CallOption) (*UpdateProjectResponse, error)
+	// ListAgentSettings returns what Worktree.agent_settings does, and with them those
+	// of every folder down to a subfolder. It changes nothing.
+	//
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED.
+	ListAgentSettings(ctx context.Context, in *ListAgentSettingsRequest, opts ...grpc.CallOption) (*ListAgentSettingsResponse, error)
 	// InspectGit says which Git the mesh runs, and whether that will do. It changes
 	// nothing and gives no errors of its own.
 	InspectGit(ctx context.Context, in *InspectGitRequest, opts ...grpc.CallOption) (*InspectGitResponse, error)
 	// ResolveWorktree checks that a folder is a worktree of an added project and
 	// says what an agent must not load there. It changes nothing.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED.
 	ResolveWorktree(ctx context.Context, in *ResolveWorktreeRequest, opts ...grpc.CallOption) (*ResolveWorktreeResponse, error)
-	// FindRemovedWorktrees returns those of some linked worktrees that are surely
-	// gone. One that is merely out of reach is left out, as is any in a project
-	// where Git fails. It changes nothing and gives no errors of its own.
-	FindRemovedWorktrees(ctx context.Context, in *FindRemovedWorktreesRequest, opts ...grpc.CallOption) (*FindRemovedWorktreesResponse, error)
+	// CheckWorktrees returns those of some worktrees that have moved with their project,
+	// and those that are surely gone. One that is merely out of reach is left out, as is
+	// any in a project where Git fails. It changes nothing and gives no errors of its own.
+	CheckWorktrees(ctx context.Context, in *CheckWorktreesRequest, opts ...grpc.CallOption) (*CheckWorktreesResponse, error)
+	// RelocateProject is this service's part of SessionService.MoveProject, with its
+	// errors. From then on, CheckWorktrees reports the move. Repeating is safe.
+	RelocateProject(ctx context.Context, in *RelocateProjectRequest, opts ...grpc.CallOption) (*RelocateProjectResponse, error)
+	// FindProject returns the id of the project at a folder, even if the folder is gone
+	// or the project has been removed. It changes nothing.
+	//
+	// Errors: PROJECT_NOT_FOUND.
+	FindProject(ctx context.Context, in *FindProjectRequest, opts ...grpc.CallOption) (*FindProjectResponse, error)
+	// ForgetProject is this service's part of SessionService.RemoveProject. Repeating is
+	// safe, and it gives no errors of its own.
+	ForgetProject(ctx context.Context, in *ForgetProjectRequest, opts ...grpc.CallOption) (*ForgetProjectResponse, error)
 }
 
 type projectServiceClient struct {
@@ -135,6 +155,16 @@ func (c *projectServiceClient) UpdateProject(ctx context.Context, in *UpdateProj
 	return out, nil
 }
 
+func (c *projectServiceClient) ListAgentSettings(ctx context.Context, in *ListAgentSettingsRequest, opts ...grpc.CallOption) (*ListAgentSettingsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ListAgentSettingsResponse)
+	err := c.cc.Invoke(ctx, ProjectService_ListAgentSettings_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *projectServiceClient) InspectGit(ctx context.Context, in *InspectGitRequest, opts ...grpc.CallOption) (*InspectGitResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(InspectGitResponse)
@@ -155,10 +185,40 @@ func (c *projectServiceClient) ResolveWorktree(ctx context.Context, in *ResolveW
 	return out, nil
 }
 
-func (c *projectServiceClient) FindRemovedWorktrees(ctx context.Context, in *FindRemovedWorktreesRequest, opts ...grpc.CallOption) (*FindRemovedWorktreesResponse, error) {
+func (c *projectServiceClient) CheckWorktrees(ctx context.Context, in *CheckWorktreesRequest, opts ...grpc.CallOption) (*CheckWorktreesResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(FindRemovedWorktreesResponse)
-	err := c.cc.Invoke(ctx, ProjectService_FindRemovedWorktrees_FullMethodName, in, out, cOpts...)
+	out := new(CheckWorktreesResponse)
+	err := c.cc.Invoke(ctx, ProjectService_CheckWorktrees_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *projectServiceClient) RelocateProject(ctx context.Context, in *RelocateProjectRequest, opts ...grpc.CallOption) (*RelocateProjectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RelocateProjectResponse)
+	err := c.cc.Invoke(ctx, ProjectService_RelocateProject_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *projectServiceClient) FindProject(ctx context.Context, in *FindProjectRequest, opts ...grpc.CallOption) (*FindProjectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FindProjectResponse)
+	err := c.cc.Invoke(ctx, ProjectService_FindProject_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *projectServiceClient) ForgetProject(ctx context.Context, in *ForgetProjectRequest, opts ...grpc.CallOption) (*ForgetProjectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ForgetProjectResponse)
+	err := c.cc.Invoke(ctx, ProjectService_ForgetProject_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -199,18 +259,34 @@ type ProjectServiceServer interface {
 	//
 	// Errors: PROJECT_NOT_FOUND, NO_DEFAULT_AGENT.
 	UpdateProject(context.Context, *UpdateProjectRequest) (*UpdateProjectResponse, error)
+	// ListAgentSettings returns what Worktree.agent_settings does, and with them those
+	// of every folder down to a subfolder. It changes nothing.
+	//
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED.
+	ListAgentSettings(context.Context, *ListAgentSettingsRequest) (*ListAgentSettingsResponse, error)
 	// InspectGit says which Git the mesh runs, and whether that will do. It changes
 	// nothing and gives no errors of its own.
 	InspectGit(context.Context, *InspectGitRequest) (*InspectGitResponse, error)
 	// ResolveWorktree checks that a folder is a worktree of an added project and
 	// says what an agent must not load there. It changes nothing.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED.
 	ResolveWorktree(context.Context, *ResolveWorktreeRequest) (*ResolveWorktreeResponse, error)
-	// FindRemovedWorktrees returns those of some linked worktrees that are surely
-	// gone. One that is merely out of reach is left out, as is any in a project
-	// where Git fails. It changes nothing and gives no errors of its own.
-	FindRemovedWorktrees(context.Context, *FindRemovedWorktreesRequest) (*FindRemovedWorktreesResponse, error)
+	// CheckWorktrees returns those of some worktrees that have moved with their project,
+	// and those that are surely gone. One that is merely out of reach is left out, as is
+	// any in a project where Git fails. It changes nothing and gives no errors of its own.
+	CheckWorktrees(context.Context, *CheckWorktreesRequest) (*CheckWorktreesResponse, error)
+	// RelocateProject is this service's part of SessionService.MoveProject, with its
+	// errors. From then on, CheckWorktrees reports the move. Repeating is safe.
+	RelocateProject(context.Context, *RelocateProjectRequest) (*RelocateProjectResponse, error)
+	// FindProject returns the id of the project at a folder, even if the folder is gone
+	// or the project has been removed. It changes nothing.
+	//
+	// Errors: PROJECT_NOT_FOUND.
+	FindProject(context.Context, *FindProjectRequest) (*FindProjectResponse, error)
+	// ForgetProject is this service's part of SessionService.RemoveProject. Repeating is
+	// safe, and it gives no errors of its own.
+	ForgetProject(context.Context, *ForgetProjectRequest) (*ForgetProjectResponse, error)
 }
 
 // UnimplementedProjectServiceServer should be embedded to have
@@ -235,14 +311,26 @@ func (UnimplementedProjectServiceServer) TrustProject(context.Context, *TrustPro
 func (UnimplementedProjectServiceServer) UpdateProject(context.Context, *UpdateProjectRequest) (*UpdateProjectResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method UpdateProject not implemented")
 }
+func (UnimplementedProjectServiceServer) ListAgentSettings(context.Context, *ListAgentSettingsRequest) (*ListAgentSettingsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ListAgentSettings not implemented")
+}
 func (UnimplementedProjectServiceServer) InspectGit(context.Context, *InspectGitRequest) (*InspectGitResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method InspectGit not implemented")
 }
 func (UnimplementedProjectServiceServer) ResolveWorktree(context.Context, *ResolveWorktreeRequest) (*ResolveWorktreeResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ResolveWorktree not implemented")
 }
-func (UnimplementedProjectServiceServer) FindRemovedWorktrees(context.Context, *FindRemovedWorktreesRequest) (*FindRemovedWorktreesResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method FindRemovedWorktrees not implemented")
+func (UnimplementedProjectServiceServer) CheckWorktrees(context.Context, *CheckWorktreesRequest) (*CheckWorktreesResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CheckWorktrees not implemented")
+}
+func (UnimplementedProjectServiceServer) RelocateProject(context.Context, *RelocateProjectRequest) (*RelocateProjectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RelocateProject not implemented")
+}
+func (UnimplementedProjectServiceServer) FindProject(context.Context, *FindProjectRequest) (*FindProjectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FindProject not implemented")
+}
+func (UnimplementedProjectServiceServer) ForgetProject(context.Context, *ForgetProjectRequest) (*ForgetProjectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ForgetProject not implemented")
 }
 func (UnimplementedProjectServiceServer) testEmbeddedByValue() {}
 
@@ -354,6 +442,24 @@ func _ProjectService_UpdateProject_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _ProjectService_ListAgentSettings_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ListAgentSettingsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).ListAgentSettings(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_ListAgentSettings_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).ListAgentSettings(ctx, req.(*ListAgentSettingsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _ProjectService_InspectGit_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(InspectGitRequest)
 	if err := dec(in); err != nil {
@@ -390,20 +496,74 @@ func _ProjectService_ResolveWorktree_Handler(srv interface{}, ctx context.Contex
 	return interceptor(ctx, in, info, handler)
 }
 
-func _ProjectService_FindRemovedWorktrees_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(FindRemovedWorktreesRequest)
+func _ProjectService_CheckWorktrees_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CheckWorktreesRequest)
 	if err := dec(in); err != nil {
 		return nil, err
 	}
 	if interceptor == nil {
-		return srv.(ProjectServiceServer).FindRemovedWorktrees(ctx, in)
+		return srv.(ProjectServiceServer).CheckWorktrees(ctx, in)
 	}
 	info := &grpc.UnaryServerInfo{
 		Server:     srv,
-		FullMethod: ProjectService_FindRemovedWorktrees_FullMethodName,
+		FullMethod: ProjectService_CheckWorktrees_FullMethodName,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(ProjectServiceServer).FindRemovedWorktrees(ctx, req.(*FindRemovedWorktreesRequest))
+		return srv.(ProjectServiceServer).CheckWorktrees(ctx, req.(*CheckWorktreesRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ProjectService_RelocateProject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RelocateProjectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).RelocateProject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_RelocateProject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).RelocateProject(ctx, req.(*RelocateProjectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ProjectService_FindProject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FindProjectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).FindProject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_FindProject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).FindProject(ctx, req.(*FindProjectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _ProjectService_ForgetProject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ForgetProjectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(ProjectServiceServer).ForgetProject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: ProjectService_ForgetProject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(ProjectServiceServer).ForgetProject(ctx, req.(*ForgetProjectRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -436,6 +596,10 @@ var ProjectService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _ProjectService_UpdateProject_Handler,
 		},
 		{
+			MethodName: "ListAgentSettings",
+			Handler:    _ProjectService_ListAgentSettings_Handler,
+		},
+		{
 			MethodName: "InspectGit",
 			Handler:    _ProjectService_InspectGit_Handler,
 		},
@@ -444,8 +608,20 @@ var ProjectService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _ProjectService_ResolveWorktree_Handler,
 		},
 		{
-			MethodName: "FindRemovedWorktrees",
-			Handler:    _ProjectService_FindRemovedWorktrees_Handler,
+			MethodName: "CheckWorktrees",
+			Handler:    _ProjectService_CheckWorktrees_Handler,
+		},
+		{
+			MethodName: "RelocateProject",
+			Handler:    _ProjectService_RelocateProject_Handler,
+		},
+		{
+			MethodName: "FindProject",
+			Handler:    _ProjectService_FindProject_Handler,
+		},
+		{
+			MethodName: "ForgetProject",
+			Handler:    _ProjectService_ForgetProject_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -135,7 +135,9 @@ type Session struct {
 	// The same for the notification.
 	NotifiedAt *timestamppb.Timestamp `protobuf:"bytes,30,opt,name=notified_at,json=notifiedAt,proto3" json:"notified_at,omitempty"`
 	// When permission_mode will apply, for a person; empty if it is in force.
-	ModeNotice    string `protobuf:"bytes,31,opt,name=mode_notice,json=modeNotice,proto3" json:"mode_notice,omitempty"`
+	ModeNotice string `protobuf:"bytes,31,opt,name=mode_notice,json=modeNotice,proto3" json:"mode_notice,omitempty"`
+	// The agent's working folder, relative to project_directory. Empty for its top.
+	Subfolder     string `protobuf:"bytes,32,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -387,6 +389,13 @@ func (x *Session) GetModeNotice() string {
 	return ""
 }
 
+func (x *Session) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
+	}
+	return ""
+}
+
 // A Run is one turn of the agent.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -469,8 +478,10 @@ type CreateSessionRequest struct {
 	Title           string         `protobuf:"bytes,5,opt,name=title,proto3" json:"title,omitempty"`
 	ReasoningEffort string         `protobuf:"bytes,6,opt,name=reasoning_effort,json=reasoningEffort,proto3" json:"reasoning_effort,omitempty"`
 	Profile         string         `protobuf:"bytes,7,opt,name=profile,proto3" json:"profile,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The agent's working folder, relative to the worktree. Empty for its top.
+	Subfolder     string `protobuf:"bytes,8,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *CreateSessionRequest) Reset() {
@@ -548,6 +559,13 @@ func (x *CreateSessionRequest) GetReasoningEffort() string {
 func (x *CreateSessionRequest) GetProfile() string {
 	if x != nil {
 		return x.Profile
+	}
+	return ""
+}
+
+func (x *CreateSessionRequest) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
 	}
 	return ""
 }
@@ -1568,11 +1586,190 @@ func (*ScanWorktreesResponse) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_session_proto_rawDescGZIP(), []int{20}
 }
 
+type MoveProjectRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The project's directory so far.
+	OldDirectory string `protobuf:"bytes,1,opt,name=old_directory,json=oldDirectory,proto3" json:"old_directory,omitempty"`
+	// Where that folder is now.
+	NewDirectory  string `protobuf:"bytes,2,opt,name=new_directory,json=newDirectory,proto3" json:"new_directory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MoveProjectRequest) Reset() {
+	*x = MoveProjectRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MoveProjectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MoveProjectRequest) ProtoMessage() {}
+
+func (x *MoveProjectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MoveProjectRequest.ProtoReflect.Descriptor instead.
+func (*MoveProjectRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *MoveProjectRequest) GetOldDirectory() string {
+	if x != nil {
+		return x.OldDirectory
+	}
+	return ""
+}
+
+func (x *MoveProjectRequest) GetNewDirectory() string {
+	if x != nil {
+		return x.NewDirectory
+	}
+	return ""
+}
+
+type MoveProjectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Project       *Project               `protobuf:"bytes,1,opt,name=project,proto3" json:"project,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MoveProjectResponse) Reset() {
+	*x = MoveProjectResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MoveProjectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MoveProjectResponse) ProtoMessage() {}
+
+func (x *MoveProjectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MoveProjectResponse.ProtoReflect.Descriptor instead.
+func (*MoveProjectResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *MoveProjectResponse) GetProject() *Project {
+	if x != nil {
+		return x.Project
+	}
+	return nil
+}
+
+type RemoveProjectRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The project's directory. It need not exist.
+	Directory     string `protobuf:"bytes,1,opt,name=directory,proto3" json:"directory,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveProjectRequest) Reset() {
+	*x = RemoveProjectRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveProjectRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveProjectRequest) ProtoMessage() {}
+
+func (x *RemoveProjectRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveProjectRequest.ProtoReflect.Descriptor instead.
+func (*RemoveProjectRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *RemoveProjectRequest) GetDirectory() string {
+	if x != nil {
+		return x.Directory
+	}
+	return ""
+}
+
+type RemoveProjectResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RemoveProjectResponse) Reset() {
+	*x = RemoveProjectResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RemoveProjectResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RemoveProjectResponse) ProtoMessage() {}
+
+func (x *RemoveProjectResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RemoveProjectResponse.ProtoReflect.Descriptor instead.
+func (*RemoveProjectResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{24}
+}
+
 var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x15homebase/v1/row.proto\"\xd2\n" +
+	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\"\xf0\n" +
 	"\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
@@ -1616,14 +1813,15 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\vnotified_at\x18\x1e \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"notifiedAt\x12\x1f\n" +
 	"\vmode_notice\x18\x1f \x01(\tR\n" +
-	"modeNotice\"\x8b\x01\n" +
+	"modeNotice\x12\x1c\n" +
+	"\tsubfolder\x18  \x01(\tR\tsubfolder\"\x8b\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x02 \x01(\tR\tmessageId\x129\n" +
 	"\n" +
 	"started_at\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\tstartedAt\x12\x1a\n" +
-	"\bretrying\x18\x04 \x01(\tR\bretrying\"\xf8\x02\n" +
+	"\bretrying\x18\x04 \x01(\tR\bretrying\"\xa0\x03\n" +
 	"\x14CreateSessionRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x122\n" +
 	"\x05agent\x18\x02 \x01(\x0e2\x12.homebase.v1.AgentB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05agent\x12N\n" +
@@ -1631,7 +1829,8 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\x05model\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x05model\x12\x1e\n" +
 	"\x05title\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80\bR\x05title\x12?\n" +
 	"\x10reasoning_effort\x18\x06 \x01(\tB\x14\xbaH\x11r\x0f2\r^[a-z]{0,32}$R\x0freasoningEffort\x12!\n" +
-	"\aprofile\x18\a \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\"G\n" +
+	"\aprofile\x18\a \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12&\n" +
+	"\tsubfolder\x18\b \x01(\tB\b\xbaH\x05r\x03(\x80 R\tsubfolder\"G\n" +
 	"\x15CreateSessionResponse\x12.\n" +
 	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"E\n" +
 	"\x11GetSessionRequest\x120\n" +
@@ -1703,13 +1902,20 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"P\n" +
 	"\x14ScanWorktreesRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\"\x17\n" +
-	"\x15ScanWorktreesResponse*{\n" +
+	"\x15ScanWorktreesResponse\"x\n" +
+	"\x12MoveProjectRequest\x120\n" +
+	"\rold_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\foldDirectory\x120\n" +
+	"\rnew_directory\x18\x02 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\fnewDirectory\"E\n" +
+	"\x13MoveProjectResponse\x12.\n" +
+	"\aproject\x18\x01 \x01(\v2\x14.homebase.v1.ProjectR\aproject\"A\n" +
+	"\x14RemoveProjectRequest\x12)\n" +
+	"\tdirectory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\tdirectory\"\x17\n" +
+	"\x15RemoveProjectResponse*{\n" +
 	"\fSessionState\x12\x1d\n" +
 	"\x19SESSION_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12SESSION_STATE_IDLE\x10\x01\x12\x19\n" +
 	"\x15SESSION_STATE_RUNNING\x10\x02\x12\x19\n" +
-	"\x15SESSION_STATE_WAITING\x10\x032\xd6\n" +
-	"\n" +
+	"\x15SESSION_STATE_WAITING\x10\x032\xf4\f\n" +
 	"\x0eSessionService\x12\x87\x01\n" +
 	"\rCreateSession\x12!.homebase.v1.CreateSessionRequest\x1a\".homebase.v1.CreateSessionResponse\"/\x82\x80\x19\x14\n" +
 	"\x0esession.create\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/sessions\x12\x8c\x01\n" +
@@ -1729,7 +1935,11 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\rExportSession\x12!.homebase.v1.ExportSessionRequest\x1a\".homebase.v1.ExportSessionResponse\"G\x82\x80\x19\x14\n" +
 	"\x0esession.export\x10\x02\x18\x02\x82\xd3\xe4\x93\x02&\x12$/v1/sessions/{app_session_id}:export\x90\x02\x01\x12\x9f\x01\n" +
 	"\rScanWorktrees\x12!.homebase.v1.ScanWorktreesRequest\x1a\".homebase.v1.ScanWorktreesResponse\"G\x82\x80\x19\x1b\n" +
-	"\x15session.scanWorktrees\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/sessions:scanWorktrees\x90\x02\x02\x1a\n" +
+	"\x15session.scanWorktrees\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f:\x01*\"\x1a/v1/sessions:scanWorktrees\x90\x02\x02\x12\x87\x01\n" +
+	"\vMoveProject\x12\x1f.homebase.v1.MoveProjectRequest\x1a .homebase.v1.MoveProjectResponse\"5\x82\x80\x19\x12\n" +
+	"\fproject.move\x10\x05\x18\x02\x82\xd3\xe4\x93\x02\x16:\x01*\"\x11/v1/projects:move\x90\x02\x02\x12\x91\x01\n" +
+	"\rRemoveProject\x12!.homebase.v1.RemoveProjectRequest\x1a\".homebase.v1.RemoveProjectResponse\"9\x82\x80\x19\x14\n" +
+	"\x0eproject.remove\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x18:\x01*\"\x13/v1/projects:remove\x90\x02\x02\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -1745,7 +1955,7 @@ func file_homebase_v1_session_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_session_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 21)
+var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
 var file_homebase_v1_session_proto_goTypes = []any{
 	(SessionState)(0),              // 0: homebase.v1.SessionState
 	(*Session)(nil),                // 1: homebase.v1.Session
@@ -1769,64 +1979,74 @@ var file_homebase_v1_session_proto_goTypes = []any{
 	(*ExportSessionResponse)(nil),  // 19: homebase.v1.ExportSessionResponse
 	(*ScanWorktreesRequest)(nil),   // 20: homebase.v1.ScanWorktreesRequest
 	(*ScanWorktreesResponse)(nil),  // 21: homebase.v1.ScanWorktreesResponse
-	(Agent)(0),                     // 22: homebase.v1.Agent
-	(*Request)(nil),                // 23: homebase.v1.Request
-	(PermissionMode)(0),            // 24: homebase.v1.PermissionMode
-	(Capability)(0),                // 25: homebase.v1.Capability
-	(*RunEnd)(nil),                 // 26: homebase.v1.RunEnd
-	(*timestamppb.Timestamp)(nil),  // 27: google.protobuf.Timestamp
-	(*TokenUsage)(nil),             // 28: homebase.v1.TokenUsage
-	(*ContextUse)(nil),             // 29: homebase.v1.ContextUse
+	(*MoveProjectRequest)(nil),     // 22: homebase.v1.MoveProjectRequest
+	(*MoveProjectResponse)(nil),    // 23: homebase.v1.MoveProjectResponse
+	(*RemoveProjectRequest)(nil),   // 24: homebase.v1.RemoveProjectRequest
+	(*RemoveProjectResponse)(nil),  // 25: homebase.v1.RemoveProjectResponse
+	(Agent)(0),                     // 26: homebase.v1.Agent
+	(*Request)(nil),                // 27: homebase.v1.Request
+	(PermissionMode)(0),            // 28: homebase.v1.PermissionMode
+	(Capability)(0),                // 29: homebase.v1.Capability
+	(*RunEnd)(nil),                 // 30: homebase.v1.RunEnd
+	(*timestamppb.Timestamp)(nil),  // 31: google.protobuf.Timestamp
+	(*TokenUsage)(nil),             // 32: homebase.v1.TokenUsage
+	(*ContextUse)(nil),             // 33: homebase.v1.ContextUse
+	(*Project)(nil),                // 34: homebase.v1.Project
 }
 var file_homebase_v1_session_proto_depIdxs = []int32{
-	22, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
+	26, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
 	0,  // 1: homebase.v1.Session.state:type_name -> homebase.v1.SessionState
 	2,  // 2: homebase.v1.Session.active_run:type_name -> homebase.v1.Run
-	23, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
-	24, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
-	25, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
-	26, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
-	27, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
-	27, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
-	28, // 9: homebase.v1.Session.usage:type_name -> homebase.v1.TokenUsage
-	29, // 10: homebase.v1.Session.context:type_name -> homebase.v1.ContextUse
-	27, // 11: homebase.v1.Session.resumes_at:type_name -> google.protobuf.Timestamp
-	27, // 12: homebase.v1.Session.last_run_ended_at:type_name -> google.protobuf.Timestamp
-	27, // 13: homebase.v1.Session.notified_at:type_name -> google.protobuf.Timestamp
-	27, // 14: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
-	22, // 15: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
-	24, // 16: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	27, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
+	28, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
+	29, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
+	30, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
+	31, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
+	31, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
+	32, // 9: homebase.v1.Session.usage:type_name -> homebase.v1.TokenUsage
+	33, // 10: homebase.v1.Session.context:type_name -> homebase.v1.ContextUse
+	31, // 11: homebase.v1.Session.resumes_at:type_name -> google.protobuf.Timestamp
+	31, // 12: homebase.v1.Session.last_run_ended_at:type_name -> google.protobuf.Timestamp
+	31, // 13: homebase.v1.Session.notified_at:type_name -> google.protobuf.Timestamp
+	31, // 14: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
+	26, // 15: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
+	28, // 16: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	1,  // 17: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
 	1,  // 18: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
 	1,  // 19: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
-	24, // 20: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	28, // 20: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	1,  // 21: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
 	1,  // 22: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
 	17, // 23: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
-	27, // 24: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
-	3,  // 25: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
-	5,  // 26: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
-	7,  // 27: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
-	9,  // 28: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
-	11, // 29: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
-	13, // 30: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
-	15, // 31: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
-	18, // 32: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
-	20, // 33: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
-	4,  // 34: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
-	6,  // 35: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
-	8,  // 36: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
-	10, // 37: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
-	12, // 38: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
-	14, // 39: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
-	16, // 40: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
-	19, // 41: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
-	21, // 42: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
-	34, // [34:43] is the sub-list for method output_type
-	25, // [25:34] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	31, // 24: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
+	34, // 25: homebase.v1.MoveProjectResponse.project:type_name -> homebase.v1.Project
+	3,  // 26: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
+	5,  // 27: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
+	7,  // 28: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
+	9,  // 29: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
+	11, // 30: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
+	13, // 31: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
+	15, // 32: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
+	18, // 33: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
+	20, // 34: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
+	22, // 35: homebase.v1.SessionService.MoveProject:input_type -> homebase.v1.MoveProjectRequest
+	24, // 36: homebase.v1.SessionService.RemoveProject:input_type -> homebase.v1.RemoveProjectRequest
+	4,  // 37: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
+	6,  // 38: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
+	8,  // 39: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
+	10, // 40: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
+	12, // 41: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
+	14, // 42: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
+	16, // 43: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
+	19, // 44: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
+	21, // 45: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
+	23, // 46: homebase.v1.SessionService.MoveProject:output_type -> homebase.v1.MoveProjectResponse
+	25, // 47: homebase.v1.SessionService.RemoveProject:output_type -> homebase.v1.RemoveProjectResponse
+	37, // [37:48] is the sub-list for method output_type
+	26, // [26:37] is the sub-list for method input_type
+	26, // [26:26] is the sub-list for extension type_name
+	26, // [26:26] is the sub-list for extension extendee
+	0,  // [0:26] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_session_proto_init() }
@@ -1836,6 +2056,7 @@ func file_homebase_v1_session_proto_init() {
 	}
 	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_options_proto_init()
+	file_homebase_v1_project_proto_init()
 	file_homebase_v1_row_proto_init()
 	file_homebase_v1_session_proto_msgTypes[8].OneofWrappers = []any{}
 	file_homebase_v1_session_proto_msgTypes[13].OneofWrappers = []any{
@@ -1849,7 +2070,7 @@ func file_homebase_v1_session_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_session_proto_rawDesc), len(file_homebase_v1_session_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   21,
+			NumMessages:   25,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -28,6 +28,8 @@ const (
 	SessionService_SearchSessions_FullMethodName = "/homebase.v1.SessionService/SearchSessions"
 	SessionService_ExportSession_FullMethodName  = "/homebase.v1.SessionService/ExportSession"
 	SessionService_ScanWorktrees_FullMethodName  = "/homebase.v1.SessionService/ScanWorktrees"
+	SessionService_MoveProject_FullMethodName    = "/homebase.v1.SessionService/MoveProject"
+	SessionService_RemoveProject_FullMethodName  = "/homebase.v1.SessionService/RemoveProject"
 )
 
 // SessionServiceClient is the client API for SessionService service.
@@ -40,7 +42,7 @@ type SessionServiceClient interface {
 	// defaults fill in what is unset. Atomic; safe to repeat under an idempotency
 	// key.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED, PROFILE_NOT_FOUND.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED, PROFILE_NOT_FOUND.
 	CreateSession(ctx context.Context, in *CreateSessionRequest, opts ...grpc.CallOption) (*CreateSessionResponse, error)
 	// GetSession returns a consistent view of a session and changes nothing.
 	//
@@ -87,6 +89,24 @@ type SessionServiceClient interface {
 	//
 	// Errors: NOT_A_WORKTREE, GIT_FAILED.
 	ScanWorktrees(ctx context.Context, in *ScanWorktreesRequest, opts ...grpc.CallOption) (*ScanWorktreesResponse, error)
+	// MoveProject has a project follow its folder, which the user has moved, with its
+	// sessions, settings and linked worktrees. It writes no file but Git's links between
+	// those worktrees. If the new folder has been added already, the project joins that
+	// one and takes its id. Trust follows too, unless a paired device asks.
+	//
+	// Once the project has moved, its sessions follow even across a crash. Repeating
+	// is safe.
+	//
+	// Errors: PROJECT_NOT_FOUND, PROJECT_STILL_THERE, DIRECTORY_NOT_FOUND,
+	// NOT_A_WORKTREE, GIT_FAILED, ACCESS_PENDING, ACCESS_DENIED.
+	MoveProject(ctx context.Context, in *MoveProjectRequest, opts ...grpc.CallOption) (*MoveProjectResponse, error)
+	// RemoveProject archives a project's sessions and holds their queues, and then takes
+	// it off the list and forgets its trust and its default permission mode. It touches
+	// no file. Adding the folder again brings back the project's id and its other
+	// settings. Repeating is safe, and finishes a removal that was cut short.
+	//
+	// Errors: PROJECT_NOT_FOUND, SESSION_BUSY.
+	RemoveProject(ctx context.Context, in *RemoveProjectRequest, opts ...grpc.CallOption) (*RemoveProjectResponse, error)
 }
 
 type sessionServiceClient struct {
@@ -196,6 +216,26 @@ func (c *sessionServiceClient) ScanWorktrees(ctx context.Context, in *ScanWorktr
 	return out, nil
 }
 
+func (c *sessionServiceClient) MoveProject(ctx context.Context, in *MoveProjectRequest, opts ...grpc.CallOption) (*MoveProjectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(MoveProjectResponse)
+	err := c.cc.Invoke(ctx, SessionService_MoveProject_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) RemoveProject(ctx context.Context, in *RemoveProjectRequest, opts ...grpc.CallOption) (*RemoveProjectResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RemoveProjectResponse)
+	err := c.cc.Invoke(ctx, SessionService_RemoveProject_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // SessionServiceServer is the server API for SessionService service.
 // All implementations should embed UnimplementedSessionServiceServer
 // for forward compatibility.
@@ -206,7 +246,7 @@ type SessionServiceServer interface {
 	// defaults fill in what is unset. Atomic; safe to repeat under an idempotency
 	// key.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED, PROFILE_NOT_FOUND.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED, PROFILE_NOT_FOUND.
 	CreateSession(context.Context, *CreateSessionRequest) (*CreateSessionResponse, error)
 	// GetSession returns a consistent view of a session and changes nothing.
 	//
@@ -253,6 +293,24 @@ type SessionServiceServer interface {
 	//
 	// Errors: NOT_A_WORKTREE, GIT_FAILED.
 	ScanWorktrees(context.Context, *ScanWorktreesRequest) (*ScanWorktreesResponse, error)
+	// MoveProject has a project follow its folder, which the user has moved, with its
+	// sessions, settings and linked worktrees. It writes no file but Git's links between
+	// those worktrees. If the new folder has been added already, the project joins that
+	// one and takes its id. Trust follows too, unless a paired device asks.
+	//
+	// Once the project has moved, its sessions follow even across a crash. Repeating
+	// is safe.
+	//
+	// Errors: PROJECT_NOT_FOUND, PROJECT_STILL_THERE, DIRECTORY_NOT_FOUND,
+	// NOT_A_WORKTREE, GIT_FAILED, ACCESS_PENDING, ACCESS_DENIED.
+	MoveProject(context.Context, *MoveProjectRequest) (*MoveProjectResponse, error)
+	// RemoveProject archives a project's sessions and holds their queues, and then takes
+	// it off the list and forgets its trust and its default permission mode. It touches
+	// no file. Adding the folder again brings back the project's id and its other
+	// settings. Repeating is safe, and finishes a removal that was cut short.
+	//
+	// Errors: PROJECT_NOT_FOUND, SESSION_BUSY.
+	RemoveProject(context.Context, *RemoveProjectRequest) (*RemoveProjectResponse, error)
 }
 
 // UnimplementedSessionServiceServer should be embedded to have
@@ -288,6 +346,12 @@ func (UnimplementedSessionServiceServer) ExportSession(context.Context, *ExportS
 }
 func (UnimplementedSessionServiceServer) ScanWorktrees(context.Context, *ScanWorktreesRequest) (*ScanWorktreesResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ScanWorktrees not implemented")
+}
+func (UnimplementedSessionServiceServer) MoveProject(context.Context, *MoveProjectRequest) (*MoveProjectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method MoveProject not implemented")
+}
+func (UnimplementedSessionServiceServer) RemoveProject(context.Context, *RemoveProjectRequest) (*RemoveProjectResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RemoveProject not implemented")
 }
 func (UnimplementedSessionServiceServer) testEmbeddedByValue() {}
 
@@ -464,6 +528,42 @@ func _SessionService_ScanWorktrees_Handler(srv interface{}, ctx context.Context,
 	return interceptor(ctx, in, info, handler)
 }
 
+func _SessionService_MoveProject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(MoveProjectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).MoveProject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_MoveProject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).MoveProject(ctx, req.(*MoveProjectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_RemoveProject_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RemoveProjectRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).RemoveProject(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_RemoveProject_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).RemoveProject(ctx, req.(*RemoveProjectRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // SessionService_ServiceDesc is the grpc.ServiceDesc for SessionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -502,6 +602,14 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ScanWorktrees",
 			Handler:    _SessionService_ScanWorktrees_Handler,
+		},
+		{
+			MethodName: "MoveProject",
+			Handler:    _SessionService_MoveProject_Handler,
+		},
+		{
+			MethodName: "RemoveProject",
+			Handler:    _SessionService_RemoveProject_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

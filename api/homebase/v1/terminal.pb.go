@@ -29,10 +29,12 @@ type Conversation struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
 	// The agent's id for it.
-	ThreadId      string                 `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
-	Title         string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
-	Profile       string                 `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
-	UpdatedAt     *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	ThreadId  string                 `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	Title     string                 `protobuf:"bytes,3,opt,name=title,proto3" json:"title,omitempty"`
+	Profile   string                 `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
+	UpdatedAt *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=updated_at,json=updatedAt,proto3" json:"updated_at,omitempty"`
+	// Where it began, relative to the worktree. Empty for its top.
+	Subfolder     string `protobuf:"bytes,6,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -102,11 +104,20 @@ func (x *Conversation) GetUpdatedAt() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Conversation) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
+	}
+	return ""
+}
+
 type ListImportableRequest struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	ProjectDirectory string                 `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// Relative to the worktree. Empty for its top alone.
+	Subfolder     string `protobuf:"bytes,2,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ListImportableRequest) Reset() {
@@ -142,6 +153,13 @@ func (*ListImportableRequest) Descriptor() ([]byte, []int) {
 func (x *ListImportableRequest) GetProjectDirectory() string {
 	if x != nil {
 		return x.ProjectDirectory
+	}
+	return ""
+}
+
+func (x *ListImportableRequest) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
 	}
 	return ""
 }
@@ -205,8 +223,10 @@ type ImportSessionRequest struct {
 	Agent            Agent                  `protobuf:"varint,2,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
 	ThreadId         string                 `protobuf:"bytes,3,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	Profile          string                 `protobuf:"bytes,4,opt,name=profile,proto3" json:"profile,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The new session's working folder. Pass the conversation's.
+	Subfolder     string `protobuf:"bytes,5,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ImportSessionRequest) Reset() {
@@ -263,6 +283,13 @@ func (x *ImportSessionRequest) GetThreadId() string {
 func (x *ImportSessionRequest) GetProfile() string {
 	if x != nil {
 		return x.Profile
+	}
+	return ""
+}
+
+func (x *ImportSessionRequest) GetSubfolder() string {
+	if x != nil {
+		return x.Subfolder
 	}
 	return ""
 }
@@ -491,24 +518,27 @@ var File_homebase_v1_terminal_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_terminal_proto_rawDesc = "" +
 	"\n" +
-	"\x1ahomebase/v1/terminal.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/session.proto\"\xc0\x01\n" +
+	"\x1ahomebase/v1/terminal.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/session.proto\"\xde\x01\n" +
 	"\fConversation\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x1b\n" +
 	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x12\x14\n" +
 	"\x05title\x18\x03 \x01(\tR\x05title\x12\x18\n" +
 	"\aprofile\x18\x04 \x01(\tR\aprofile\x129\n" +
 	"\n" +
-	"updated_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\"Q\n" +
+	"updated_at\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\tupdatedAt\x12\x1c\n" +
+	"\tsubfolder\x18\x06 \x01(\tR\tsubfolder\"y\n" +
 	"\x15ListImportableRequest\x128\n" +
-	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\"u\n" +
+	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12&\n" +
+	"\tsubfolder\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\tsubfolder\"u\n" +
 	"\x16ListImportableResponse\x12?\n" +
 	"\rconversations\x18\x01 \x03(\v2\x19.homebase.v1.ConversationR\rconversations\x12\x1a\n" +
-	"\bproblems\x18\x02 \x03(\tR\bproblems\"\xe6\x01\n" +
+	"\bproblems\x18\x02 \x03(\tR\bproblems\"\x8e\x02\n" +
 	"\x14ImportSessionRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x125\n" +
 	"\x05agent\x18\x02 \x01(\x0e2\x12.homebase.v1.AgentB\v\xbaH\b\xc8\x01\x01\x82\x01\x02\x10\x01R\x05agent\x12:\n" +
 	"\tthread_id\x18\x03 \x01(\tB\x1d\xbaH\x1ar\x182\x16^[A-Za-z0-9_-]{1,128}$R\bthreadId\x12!\n" +
-	"\aprofile\x18\x04 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\"G\n" +
+	"\aprofile\x18\x04 \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12&\n" +
+	"\tsubfolder\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80 R\tsubfolder\"G\n" +
 	"\x15ImportSessionResponse\x12.\n" +
 	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"C\n" +
 	"\x0fHandOverRequest\x120\n" +

@@ -32,24 +32,25 @@ const (
 // TerminalService moves conversations between Homebase and the agents' own
 // terminal interfaces.
 type TerminalServiceClient interface {
-	// ListImportable returns the conversations that began in a worktree outside
-	// Homebase and belong to no session, the most recent first. It changes nothing.
+	// ListImportable returns the conversations that began outside Homebase and belong
+	// to no session, the most recent first. It covers the top of a worktree and each
+	// folder down to a subfolder, also from before the project moved. It changes nothing.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED.
 	ListImportable(ctx context.Context, in *ListImportableRequest, opts ...grpc.CallOption) (*ListImportableResponse, error)
 	// ImportSession makes a session of a conversation, with its history. If it has a
 	// session already, that gains only what is new, so repeating is safe and finishes
 	// an import that was cut short.
 	//
-	// Errors: NOT_A_WORKTREE, PROFILE_NOT_FOUND, CONVERSATION_NOT_FOUND,
-	// HISTORY_UNREADABLE.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, PROFILE_NOT_FOUND,
+	// CONVERSATION_NOT_FOUND, HISTORY_UNREADABLE.
 	ImportSession(ctx context.Context, in *ImportSessionRequest, opts ...grpc.CallOption) (*ImportSessionResponse, error)
 	// HandOver lets go of a session's conversation, holds its queue as in use
 	// elsewhere, and says how to start the agent's own interface on it. Repeating
 	// is safe.
 	//
 	// Errors: SESSION_NOT_FOUND, SESSION_BUSY, NO_CONVERSATION, NOT_A_WORKTREE,
-	// AGENT_MISSING.
+	// NOT_A_SUBFOLDER, AGENT_MISSING.
 	HandOver(ctx context.Context, in *HandOverRequest, opts ...grpc.CallOption) (*HandOverResponse, error)
 	// TakeBack adds to the timeline what happened in the terminal, and ends a
 	// hand-over. The queue stays held if messages wait. Repeating is safe.
@@ -113,24 +114,25 @@ func (c *terminalServiceClient) TakeBack(ctx context.Context, in *TakeBackReques
 // TerminalService moves conversations between Homebase and the agents' own
 // terminal interfaces.
 type TerminalServiceServer interface {
-	// ListImportable returns the conversations that began in a worktree outside
-	// Homebase and belong to no session, the most recent first. It changes nothing.
+	// ListImportable returns the conversations that began outside Homebase and belong
+	// to no session, the most recent first. It covers the top of a worktree and each
+	// folder down to a subfolder, also from before the project moved. It changes nothing.
 	//
-	// Errors: NOT_A_WORKTREE, GIT_FAILED.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED.
 	ListImportable(context.Context, *ListImportableRequest) (*ListImportableResponse, error)
 	// ImportSession makes a session of a conversation, with its history. If it has a
 	// session already, that gains only what is new, so repeating is safe and finishes
 	// an import that was cut short.
 	//
-	// Errors: NOT_A_WORKTREE, PROFILE_NOT_FOUND, CONVERSATION_NOT_FOUND,
-	// HISTORY_UNREADABLE.
+	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, PROFILE_NOT_FOUND,
+	// CONVERSATION_NOT_FOUND, HISTORY_UNREADABLE.
 	ImportSession(context.Context, *ImportSessionRequest) (*ImportSessionResponse, error)
 	// HandOver lets go of a session's conversation, holds its queue as in use
 	// elsewhere, and says how to start the agent's own interface on it. Repeating
 	// is safe.
 	//
 	// Errors: SESSION_NOT_FOUND, SESSION_BUSY, NO_CONVERSATION, NOT_A_WORKTREE,
-	// AGENT_MISSING.
+	// NOT_A_SUBFOLDER, AGENT_MISSING.
 	HandOver(context.Context, *HandOverRequest) (*HandOverResponse, error)
 	// TakeBack adds to the timeline what happened in the terminal, and ends a
 	// hand-over. The queue stays held if messages wait. Repeating is safe.

@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"github.com/homebase/homebase/services/files/realpath"
@@ -91,23 +90,4 @@ func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
 		}
 	}
 	return ""
-}
-
-// LinkedAt returns when Git recorded a linked worktree's place, or the zero time.
-func (r Repository) LinkedAt(ctx context.Context, directory string) time.Time {
-	common, _ := r.output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
-	records := filepath.Join(strings.TrimSuffix(common, "\n"), "worktrees")
-	entries, _ := os.ReadDir(records)
-	for _, entry := range entries {
-		record := filepath.Join(records, entry.Name(), "gitdir")
-		content, _ := os.ReadFile(record)
-		link := strings.TrimSuffix(string(content), "\n")
-		if !filepath.IsAbs(link) {
-			link = filepath.Join(filepath.Dir(record), link)
-		}
-		if info, err := os.Stat(record); err == nil && realpath.Partial(filepath.Dir(link)) == directory {
-			return info.ModTime()
-		}
-	}
-	return time.Time{}
 }

@@ -13,13 +13,13 @@ import (
 var harmless = []string{"CLAUDE.md", "worktrees", ".DS_Store", ".gitignore"}
 
 // agentSettings finds what could make an agent run the project's commands in a
-// worktree. It errs towards asking: skills and subagents can carry hooks too,
+// folder. It errs towards asking: skills and subagents can carry hooks too,
 // and agents also read from the main worktree and from the folders above.
-func agentSettings(worktree, main string) (found []string) {
+func agentSettings(directory, main string) (found []string) {
 	userHome, _ := os.UserHomeDir()
 	userHome, _ = realpath.Resolve(userHome)
 
-	for _, folder := range append(withAncestors(worktree), main) {
+	for _, folder := range append(withAncestors(directory), main) {
 		if folder == userHome {
 			continue // The user's own.
 		}

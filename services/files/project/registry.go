@@ -6,11 +6,9 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/kballard/go-shellquote"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -19,12 +17,13 @@ import (
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/consent"
-	"github.com/homebase/homebase/services/files/realpath"
 )
 
 const (
 	projectColumns = `id, directory, trust, settings`
-	selectProject  = `SELECT ` + projectColumns + ` FROM projects WHERE id = ?`
+	selectProject  = `SELECT ` + projectColumns + ` FROM projects WHERE id = ? AND NOT removed`
+	// selectProjectAt includes removed projects.
+	selectProjectAt = `SELECT ` + projectColumns + ` FROM projects WHERE directory = ?`
 )
 
 // How long a call waits for macOS to open a folder.
@@ -56,7 +55,7 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 	}
 	place, err := survey(ctx, request.GetDirectory())
 	if err != nil {
-		return nil, err
+		return nil, r.withMoveAdvice(ctx, request.GetDirectory(), err)
 	}
 	trust := pb.Trust_TRUST_UNSPECIFIED
 	if request.GetTrusted() {
@@ -66,21 +65,25 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 	return idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.AddProjectResponse, error) {
 		project, err := scanProject(tx.QueryRow(`
 				INSERT INTO projects (id, directory, trust) VALUES (?, ?, ?)
-				ON CONFLICT (directory) DO UPDATE SET trust = iif(?, excluded.trust, trust)
+				ON CONFLICT (directory) DO UPDATE SET trust = iif(?, excluded.trust, trust), removed = 0
 				RETURNING `+projectColumns,
 			uuid.NewString(), place.main, trust, request.GetTrusted()))
 		project.Worktrees = place.worktrees
-		return &pb.AddProjectResponse{Project: project, Worktree: place.current}, err
+		return &pb.AddProjectResponse{Project: project, Worktree: place.current, Subfolder: place.subfolder()}, err
 	})
 }
 
 // ListProjects returns every project.
 func (r *Registry) ListProjects(ctx context.Context, _ *pb.ListProjectsRequest) (*pb.ListProjectsResponse, error) {
-	projects, err := sqlite.Select(ctx, r.db, scanProject, `SELECT `+projectColumns+` FROM projects ORDER BY directory`)
+	projects, err := r.projects(ctx)
 	for _, project := range projects {
 		r.fillWorktrees(ctx, project)
 	}
 	return &pb.ListProjectsResponse{Projects: projects}, err
+}
+
+func (r *Registry) projects(ctx context.Context) ([]*pb.Project, error) {
+	return sqlite.Select(ctx, r.db, scanProject, `SELECT `+projectColumns+` FROM projects WHERE NOT removed ORDER BY directory`)
 }
 
 // TrustProject records the user's answer.
@@ -92,7 +95,7 @@ func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectReq
 	defer r.recent.forget()
 	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.TrustProjectResponse, error) {
 		project, err := scanProject(tx.QueryRow(
-			`UPDATE projects SET trust = ? WHERE id = ? RETURNING `+projectColumns, trust, request.GetProjectId()))
+			`UPDATE projects SET trust = ? WHERE id = ? AND NOT removed RETURNING `+projectColumns, trust, request.GetProjectId()))
 		return &pb.TrustProjectResponse{Project: project}, err
 	})
 	if errors.Is(err, sql.ErrNoRows) {
@@ -116,43 +119,20 @@ func (r *Registry) locate(ctx context.Context, directory string, survey func(con
 	}
 	place, err := survey(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
-		return nil, nil, notAWorktree("%s", err)
-	} else if err != nil {
-		return nil, nil, err
+		err = notAWorktree("%s", err)
+	}
+	if err != nil {
+		return nil, nil, r.withMoveAdvice(ctx, directory, err)
 	}
 	if place.folder != place.root {
 		return nil, nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, place.root)
 	}
-	project, err := scanProject(r.db.QueryRow(ctx, `SELECT `+projectColumns+` FROM projects WHERE directory = ?`, place.main))
+	project, err := scanProject(r.db.QueryRow(ctx, selectProjectAt+` AND NOT removed`, place.main))
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil, notAWorktree("%s is not a worktree of an added project. Add it with project.add first.", directory)
+		return nil, nil, r.withMoveAdvice(ctx, directory, notAWorktree("%s is not a worktree of an added project. Add it with project.add first.", directory))
 	}
 	project.Worktrees = place.worktrees
 	return project, place.current, err
-}
-
-// ResolveWorktree checks that an agent may work in a folder.
-func (r *Registry) ResolveWorktree(ctx context.Context, request *pb.ResolveWorktreeRequest) (*pb.ResolveWorktreeResponse, error) {
-	project, worktree, err := r.locate(ctx, request.GetDirectory(), r.mains.survey)
-	if err != nil {
-		return nil, err
-	}
-	if worktree == nil {
-		return nil, notAWorktree("%s is a bare repository. Choose one of its worktrees.", request.GetDirectory())
-	}
-	workspace := &pb.Workspace{
-		ProjectId:     project.GetId(),
-		Directory:     worktree.GetDirectory(),
-		MainDirectory: project.GetDirectory(),
-		Trusted:       project.GetTrust() == pb.Trust_TRUST_GRANTED,
-		Defaults:      project.GetSettings().GetDefaults(),
-	}
-	if workspace.GetTrusted() {
-		workspace.Wrapper = project.GetSettings().GetWrapper()
-	} else {
-		workspace.BlockedSettings = worktree.GetAgentSettings()
-	}
-	return &pb.ResolveWorktreeResponse{Workspace: workspace}, nil
 }
 
 // InspectGit describes the Git that this service runs.
@@ -191,13 +171,4 @@ func (r *Registry) fillWorktrees(ctx context.Context, project *pb.Project) {
 		return
 	}
 	project.Worktrees = place.worktrees
-}
-
-// isMissing also holds for a folder that has moved and left a link behind.
-func isMissing(directory string) bool {
-	return isAbsent(directory) || realpath.Partial(directory) != directory
-}
-
-func missingAdvice(directory string) string {
-	return fmt.Sprintf("The folder %s is missing. If it has moved, run `homebase project move %s NEW`.", directory, shellquote.Join(directory))
 }

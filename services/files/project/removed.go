@@ -4,46 +4,23 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/git"
 )
 
 // WorktreesFolder returns the folder that holds a project's new worktrees by default.
 func WorktreesFolder(main string) string { return strings.TrimSuffix(main, ".git") + ".worktrees" }
 
-// FindRemovedWorktrees picks out the worktrees that are surely gone.
-func (r *Registry) FindRemovedWorktrees(ctx context.Context, request *pb.FindRemovedWorktreesRequest) (*pb.FindRemovedWorktreesResponse, error) {
-	// Every listing of sessions comes here, so Git runs only if something is amiss.
-	suspects := map[string][]string{}
-	for _, worktree := range request.GetWorktrees() {
-		id, directory := worktree.GetProjectId(), worktree.GetDirectory()
-		if r.access.Check(ctx, directory, listPatience) == nil && isAbsent(filepath.Join(directory, ".git")) {
-			suspects[id] = append(suspects[id], directory)
-		}
-	}
-	found := new(pb.FindRemovedWorktreesResponse)
-	for id, directories := range suspects {
-		removed, err := r.removedAmong(ctx, id, directories)
-		if err != nil {
-			slog.WarnContext(ctx, "could not look for removed worktrees", "project", id, "reason", fault.From(err).Reason)
-		}
-		found.Removed = append(found.Removed, removed...)
-	}
-	return found, nil
-}
-
-func (r *Registry) removedAmong(ctx context.Context, projectID string, suspects []string) (removed []*pb.RemovedWorktree, err error) {
-	project, err := scanProject(r.db.QueryRow(ctx, selectProject, projectID))
+// removedAmong returns those of a project's worktrees that are surely gone.
+func removedAmong(ctx context.Context, project *pb.Project, suspects []string) (removed []*pb.RemovedWorktree, err error) {
 	main := project.GetDirectory()
-	if err != nil || !git.IsRepository(main) {
-		return nil, err
+	if len(suspects) == 0 || !git.IsRepository(main) {
+		return nil, nil
 	}
 	listed, err := git.Repository{Folder: main}.Worktrees(ctx)
 	successor := slices.IndexFunc(listed, git.Worktree.Usable)
@@ -53,7 +30,7 @@ func (r *Registry) removedAmong(ctx context.Context, projectID string, suspects 
 	for _, directory := range suspects {
 		i := slices.IndexFunc(listed, func(w git.Worktree) bool { return w.Directory == directory })
 		if i < 0 || !listed[i].Locked && wasDeleted(ctx, directory, main) {
-			removed = append(removed, &pb.RemovedWorktree{ProjectId: projectID, Directory: directory, Successor: listed[successor].Directory})
+			removed = append(removed, &pb.RemovedWorktree{ProjectId: project.GetId(), Directory: directory, Successor: listed[successor].Directory})
 		}
 	}
 	return removed, nil

@@ -44,6 +44,16 @@ func Reserve(tx *sqlite.Tx, checkout Checkout) (id string, err error) {
 		id, checkout.Directory, now, checkout.Origin, checkout.Branch, checkout.Commit)
 }
 
+// Move gives set-ups the new directories of their worktrees, by the old ones.
+func Move(tx *sqlite.Tx, directories map[string]string) error {
+	for from, to := range directories {
+		if err := tx.Exec(`UPDATE OR REPLACE setups SET directory = ? WHERE directory = ?`, to, from); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Interrupted returns the checkouts that have neither succeeded nor failed.
 func (r *Runner) Interrupted(ctx context.Context) ([]Checkout, error) {
 	return sqlite.Select(ctx, r.db, func(row sqlite.Scanner) (c Checkout, err error) {

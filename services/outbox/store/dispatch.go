@@ -16,7 +16,7 @@ import (
 // run, that is the first, once none is on its way. During a run it is the first
 // steer, once the run's own message has arrived.
 var selectReady = fmt.Sprintf(`
-	SELECT m.session_id, s.directory, s.needs_sync, m.id, m.request_id, coalesce(r.id, ''), min(m.position)
+	SELECT m.session_id, s.directory, s.subfolder, s.needs_sync, m.id, m.request_id, coalesce(r.id, ''), min(m.position)
 	FROM messages m INDEXED BY messages_undelivered CROSS JOIN sessions s ON s.id = m.session_id
 	LEFT JOIN runs r ON r.id = (SELECT id FROM runs WHERE session_id = s.id AND ended_at IS NULL ORDER BY started_at LIMIT 1)
 	WHERE m.undelivered AND m.turn IS NULL AND s.hold_reason = '' AND (r.id IS NULL OR m.send_mode = %[1]d)
@@ -27,7 +27,7 @@ var selectReady = fmt.Sprintf(`
 
 // A Head is a message that is free to leave.
 type Head struct {
-	SessionID, Directory, MessageID, RequestID string
+	SessionID, Directory, Subfolder, MessageID, RequestID string
 	// Joins is the run that it steers, if any.
 	Joins string
 	// NeedsSync is set if a terminal may have added to the conversation.
@@ -35,7 +35,7 @@ type Head struct {
 }
 
 func scanHead(row sqlite.Scanner) (h Head, err error) {
-	err = row.Scan(&h.SessionID, &h.Directory, &h.NeedsSync, &h.MessageID, &h.RequestID, &h.Joins, new(int64))
+	err = row.Scan(&h.SessionID, &h.Directory, &h.Subfolder, &h.NeedsSync, &h.MessageID, &h.RequestID, &h.Joins, new(int64))
 	return h, err
 }
 

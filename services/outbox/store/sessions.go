@@ -17,7 +17,7 @@ const (
 	maxSessionsInPage = 500
 
 	selectSessions = `
-		SELECT id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort,
+		SELECT id, project_id, directory, subfolder, agent, profile, capabilities, title, permission_mode, model, reasoning_effort,
 		       allowed_rules, agent_thread_id, handed_over, hold_reason, resumes_at, archived, notification,
 		       last_run_end, usage, context, created_at, active_at, last_run_ended_at, notified_at
 		FROM sessions `
@@ -66,9 +66,10 @@ func (c *change) addSession(request *pb.CreateSessionRequest, setting Setting) (
 	id, now := uuid.NewString(), sqlite.Now()
 	c.touched[id] = true
 	return id, c.Exec(`
-		INSERT INTO sessions (id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
-		id, setting.Workspace.GetProjectId(), setting.Workspace.GetDirectory(), agent, profile.GetName(), sqlite.List(&capabilities),
+		INSERT INTO sessions (id, project_id, directory, subfolder, agent, profile, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		id, setting.Workspace.GetProjectId(), setting.Workspace.GetDirectory(), setting.Workspace.GetSubfolder(),
+		agent, profile.GetName(), sqlite.List(&capabilities),
 		request.GetTitle(), mode, cmp.Or(request.GetModel(), defaults.GetModel()),
 		cmp.Or(request.GetReasoningEffort(), defaults.GetReasoningEffort()), now, now)
 }
@@ -138,7 +139,7 @@ func (s *Store) ListSessions(ctx context.Context, request *pb.ListSessionsReques
 
 func scanSession(row sqlite.Scanner) (*pb.Session, error) {
 	s := new(pb.Session)
-	err := row.Scan(&s.Id, &s.ProjectId, &s.ProjectDirectory, &s.Agent, &s.Profile, sqlite.List(&s.Capabilities), &s.Title,
+	err := row.Scan(&s.Id, &s.ProjectId, &s.ProjectDirectory, &s.Subfolder, &s.Agent, &s.Profile, sqlite.List(&s.Capabilities), &s.Title,
 		&s.PermissionMode, &s.Model, &s.ReasoningEffort, sqlite.List(&s.AllowedRules), &s.AgentThreadId, &s.HandedOver,
 		&s.HoldReason, sqlite.Time(&s.ResumesAt), &s.Archived, &s.Notification, sqlite.Proto(&s.LastRunEnd),
 		sqlite.Proto(&s.Usage), sqlite.Proto(&s.Context), sqlite.Time(&s.CreatedAt), sqlite.Time(&s.ActiveAt),

@@ -42,6 +42,17 @@ func (s *Store) Evacuate(ctx context.Context, gone *pb.RemovedWorktree) error {
 	})
 }
 
+// LeaveSubfolder moves a session whose next run cannot start in its working folder to the
+// top of its worktree. The queue is held, since the agent may edit more from there.
+func (s *Store) LeaveSubfolder(ctx context.Context, head Head, why string) error {
+	return s.writeIfReady(ctx, head, func(c *change) error {
+		if err := c.updateSession(head.SessionID, `subfolder = ''`); err != nil {
+			return err
+		}
+		return c.move(head.SessionID, head.Directory, why+" This session has moved to the top of the worktree.")
+	})
+}
+
 func (c *change) move(sessionID, directory, reason string) error {
 	if err := c.updateSession(sessionID, `directory = ?`, directory); err != nil {
 		return err

@@ -2,11 +2,13 @@
 package worktrees
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -16,20 +18,40 @@ type Worktrees struct {
 	Projects pb.ProjectServiceClient
 }
 
-// Resolve returns a worktree as an agent is to use it now.
+// Resolve is ResolveFolder for the top of a worktree.
 func (w Worktrees) Resolve(ctx context.Context, directory string) (*pb.Workspace, error) {
-	resolved, err := w.Projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: directory})
+	return w.ResolveFolder(ctx, directory, "")
+}
+
+// ResolveFolder returns a folder of a worktree as an agent is to use it now.
+func (w Worktrees) ResolveFolder(ctx context.Context, directory, subfolder string) (*pb.Workspace, error) {
+	resolved, err := w.Projects.ResolveWorktree(ctx, &pb.ResolveWorktreeRequest{Directory: directory, Subfolder: subfolder})
 	return resolved.GetWorkspace(), err
 }
 
-// Scan moves idle sessions out of a project's worktrees that are gone. With no
-// project, it scans them all.
+// ResolveHead is ResolveFolder for a message that is about to leave. If its run cannot
+// start in the working folder, the session leaves that, and the message is not ready.
+func (w Worktrees) ResolveHead(ctx context.Context, head store.Head) (*pb.Workspace, error) {
+	workspace, err := w.ResolveFolder(ctx, head.Directory, head.Subfolder)
+	if err == nil || head.Joins != "" || fault.From(err).Reason != "NOT_A_SUBFOLDER" {
+		return workspace, err
+	}
+	return nil, cmp.Or(w.Store.LeaveSubfolder(ctx, head, fault.From(err).Message), err)
+}
+
+// Scan has a project's sessions follow worktrees that have moved, and takes the idle
+// ones out of worktrees that are gone. With no project, it scans them all.
 func (w Worktrees) Scan(ctx context.Context, projectID string) error {
 	used, err := w.Store.Worktrees(ctx, projectID)
 	if err != nil || len(used) == 0 {
 		return err
 	}
-	found, err := w.Projects.FindRemovedWorktrees(ctx, &pb.FindRemovedWorktreesRequest{Worktrees: used})
+	found, err := w.Projects.CheckWorktrees(ctx, &pb.CheckWorktreesRequest{Worktrees: used})
+	for _, moved := range found.GetMoved() {
+		if err := w.Store.FollowMove(ctx, moved); err != nil {
+			return err
+		}
+	}
 	for _, gone := range found.GetRemoved() {
 		if err := w.Store.Evacuate(ctx, gone); err != nil {
 			return err

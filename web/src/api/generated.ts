@@ -41,7 +41,10 @@ export interface Calls {
   "project.add": { params: AddProjectRequest; result: AddProjectResponse };
   "project.inspectGit": { params: InspectGitRequest; result: InspectGitResponse };
   "project.list": { params: ListProjectsRequest; result: ListProjectsResponse };
+  "project.listAgentSettings": { params: ListAgentSettingsRequest; result: ListAgentSettingsResponse };
   "project.listFolders": { params: ListFoldersRequest; result: ListFoldersResponse };
+  "project.move": { params: MoveProjectRequest; result: MoveProjectResponse };
+  "project.remove": { params: RemoveProjectRequest; result: RemoveProjectResponse };
   "project.trust": { params: TrustProjectRequest; result: TrustProjectResponse };
   "project.update": { params: UpdateProjectRequest; result: UpdateProjectResponse };
   "push.get": { params: GetPushRequest; result: GetPushResponse };
@@ -104,6 +107,7 @@ export interface AddProjectRequest {
 export interface AddProjectResponse {
   project: Project | null;
   worktree: Worktree | null;
+  subfolder: string;
 }
 
 export type Agent =
@@ -241,6 +245,7 @@ export interface Conversation {
   title: string;
   profile: string;
   updatedAt: string | null;
+  subfolder: string;
 }
 
 export interface CreateSessionRequest {
@@ -251,6 +256,7 @@ export interface CreateSessionRequest {
   title: string;
   reasoningEffort: string;
   profile: string;
+  subfolder: string;
 }
 
 export interface CreateSessionResponse {
@@ -512,6 +518,7 @@ export interface ImportSessionRequest {
   agent: Agent;
   threadId: string;
   profile: string;
+  subfolder: string;
 }
 
 export interface ImportSessionResponse {
@@ -589,6 +596,15 @@ export type LinkState =
   | "LINK_STATE_DOWN"
   | "LINK_STATE_UP";
 
+export interface ListAgentSettingsRequest {
+  projectDirectory: string;
+  subfolder: string;
+}
+
+export interface ListAgentSettingsResponse {
+  paths: string[];
+}
+
 export interface ListAgentsRequest {
   agent: Agent;
   profile: string | null;
@@ -631,6 +647,7 @@ export interface ListFoldersResponse {
 
 export interface ListImportableRequest {
   projectDirectory: string;
+  subfolder: string;
 }
 
 export interface ListImportableResponse {
@@ -759,6 +776,15 @@ export interface Model {
   id: string;
   displayName: string;
   reasoningEfforts: string[];
+}
+
+export interface MoveProjectRequest {
+  oldDirectory: string;
+  newDirectory: string;
+}
+
+export interface MoveProjectResponse {
+  project: Project | null;
 }
 
 export interface Notice {
@@ -958,6 +984,13 @@ export interface RemoveProfileRequest {
 }
 
 export interface RemoveProfileResponse {
+}
+
+export interface RemoveProjectRequest {
+  directory: string;
+}
+
+export interface RemoveProjectResponse {
 }
 
 export interface RenderMarkdownRequest {
@@ -1170,6 +1203,7 @@ export interface Session {
   lastRunEndedAt: string | null;
   notifiedAt: string | null;
   modeNotice: string;
+  subfolder: string;
 }
 
 export interface SessionDefaults {

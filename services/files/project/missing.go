@@ -1,0 +1,39 @@
+package project
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kballard/go-shellquote"
+
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/realpath"
+)
+
+// isMissing also holds for a folder that has moved and left a link behind.
+func isMissing(directory string) bool {
+	return isAbsent(directory) || realpath.Partial(directory) != directory
+}
+
+func missingAdvice(directory string) string {
+	return fmt.Sprintf("The project's folder %s is missing. If it has moved, run `homebase project move %s NEW`.", directory, shellquote.Join(directory))
+}
+
+// withMoveAdvice adds to an error about a folder, if the folder's project is missing.
+func (r *Registry) withMoveAdvice(ctx context.Context, directory string, err error) error {
+	clues := withAncestors(directory)
+	if link := git.LinkOf(directory); link != "" {
+		clues = append(clues, withAncestors(link)...)
+	}
+	projects, _ := r.projects(ctx) // The error stands without advice.
+	for _, project := range projects {
+		main := project.GetDirectory()
+		if (slices.Contains(clues, main) || slices.Contains(clues, WorktreesFolder(main))) && isMissing(main) {
+			failure := fault.From(err)
+			return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, missingAdvice(main))
+		}
+	}
+	return err
+}

@@ -1,0 +1,169 @@
+package project
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/setup"
+)
+
+// RelocateProject repairs Git's links first and records the move last, so that a
+// repeat finishes what a crash has cut short.
+func (r *Registry) RelocateProject(ctx context.Context, request *pb.RelocateProjectRequest) (*pb.RelocateProjectResponse, error) {
+	target, err := r.destination(ctx, request.GetNewDirectory())
+	if err != nil {
+		return nil, err
+	}
+	// A bare repository may lie in a subfolder of what the user has moved.
+	below, _ := relativeTo(target.root, target.main)
+	oldDirectory := request.GetOldDirectory()
+	old, err := r.projectAt(ctx, filepath.Join(oldDirectory, below))
+	if fault.Is(err, fault.NotFound) && below != "" {
+		old, err = r.projectAt(ctx, oldDirectory)
+	}
+	switch {
+	case fault.Is(err, fault.NotFound) && r.hasMoved(ctx, filepath.Join(oldDirectory, below), target.main):
+	case err != nil:
+		return nil, err
+	case old.GetDirectory() != target.main:
+		if err := r.move(ctx, old, target.main, request.GetKeepTrust()); err != nil {
+			return nil, err
+		}
+	}
+	project, err := r.projectAt(ctx, target.main)
+	if err != nil {
+		return nil, err
+	}
+	r.fillWorktrees(ctx, project)
+	return &pb.RelocateProjectResponse{Project: project}, nil
+}
+
+// destination checks that a folder is a project's main one.
+func (r *Registry) destination(ctx context.Context, directory string) (*place, error) {
+	if err := r.access.Check(ctx, directory, accessPatience); err != nil {
+		return nil, err
+	}
+	target, err := survey(ctx, directory)
+	if fault.Is(err, fault.NotFound) {
+		return nil, fault.NotFound.Because("DIRECTORY_NOT_FOUND", "%s Homebase moves no files, so move the folder first.", err)
+	} else if err != nil {
+		return nil, err
+	}
+	if target.folder != target.root || target.current != nil && target.root != target.main {
+		return nil, notAWorktree("%s is not a project's main folder, but belongs to %s.", directory, target.main)
+	}
+	return target, nil
+}
+
+func (r *Registry) hasMoved(ctx context.Context, from, to string) bool {
+	spellings := r.spellings(ctx, from)
+	moved, err := sqlite.Value[bool](r.db.QueryRow(ctx, `
+		SELECT EXISTS (SELECT 1 FROM former_places f JOIN projects p ON p.id = f.project_id
+		               WHERE p.directory = ? AND f.directory IN (SELECT value FROM json_each(?)))`, to, sqlite.List(&spellings)))
+	return err == nil && moved
+}
+
+func (r *Registry) move(ctx context.Context, project *pb.Project, to string, keepTrust bool) error {
+	from := project.GetDirectory()
+	if err := r.access.Check(ctx, from, accessPatience); err != nil {
+		return err
+	}
+	if !isMissing(from) && holdsWork(from) {
+		return fault.Conflict.Because("PROJECT_STILL_THERE",
+			"%s is still there. A project follows its folder once that has moved; if you made a copy, rename or remove the original first.", from)
+	}
+	var linked map[string]string
+	if git.IsRepository(to) {
+		var err error
+		linked, err = git.Repository{Folder: to}.Relink(ctx, func(worktree string) []string { return placesAfterMove(worktree, from, to) })
+		if err != nil {
+			return err
+		}
+	}
+	if !keepTrust && project.GetTrust() == pb.Trust_TRUST_GRANTED {
+		project.Trust = pb.Trust_TRUST_UNSPECIFIED
+	}
+	defer r.recent.forget()
+	return r.db.Write(ctx, func(tx *sqlite.Tx) error {
+		if err := setup.Move(tx, linked); err != nil {
+			return err
+		}
+		return recordMove(tx, project, to)
+	})
+}
+
+// holdsWork overlooks hidden files, which an open editor puts back where a folder was.
+func holdsWork(directory string) bool {
+	entries, _ := os.ReadDir(directory)
+	return git.IsRepository(directory) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") })
+}
+
+// placesAfterMove returns where a worktree may be once its project's main folder has
+// moved: where it was, in the same place relative to that folder, or in a folder of
+// worktrees that was renamed to match.
+func placesAfterMove(worktree, from, to string) []string {
+	relative, _ := filepath.Rel(from, worktree) // Both are absolute.
+	places := []string{worktree, filepath.Join(to, relative)}
+	if branch, inside := relativeTo(WorktreesFolder(from), worktree); inside {
+		places = append(places, filepath.Join(WorktreesFolder(to), branch))
+	}
+	return places
+}
+
+// recordMove joins a project to the one at its new folder, if there is one. Any command
+// that is typed there adds it, so there often is.
+func recordMove(tx *sqlite.Tx, old *pb.Project, to string) error {
+	there, err := scanProject(tx.QueryRow(selectProjectAt, to))
+	if err != nil && !errors.Is(err, sql.ErrNoRows) {
+		return err
+	}
+	id := cmp.Or(there.GetId(), old.GetId())
+	settings := joinSettings(there.GetSettings(), old.GetSettings())
+	err = tx.Exec(`UPDATE projects SET directory = ?, trust = ?, settings = ?, removed = 0 WHERE id = ?`,
+		to, cmp.Or(there.GetTrust(), old.GetTrust()), sqlite.Proto(&settings), id)
+	if err != nil {
+		return err
+	}
+	if err := tx.Exec(`REPLACE INTO former_places VALUES (?, ?, ?)`, old.GetId(), old.GetDirectory(), id); err != nil || id == old.GetId() {
+		return err
+	}
+	if err := tx.Exec(`UPDATE former_places SET project_id = ? WHERE project_id = ?`, id, old.GetId()); err != nil {
+		return err
+	}
+	return tx.Exec(`DELETE FROM projects WHERE id = ?`, old.GetId())
+}
+
+// joinSettings fills in what the newer settings leave unset.
+func joinSettings(newer, older *pb.ProjectSettings) *pb.ProjectSettings {
+	if newer == nil || older == nil {
+		return cmp.Or(newer, older)
+	}
+	first, second := newer.GetDefaults(), older.GetDefaults()
+	defaults := &pb.SessionDefaults{
+		Agent:          cmp.Or(first.GetAgent(), second.GetAgent()),
+		PermissionMode: cmp.Or(first.GetPermissionMode(), second.GetPermissionMode()),
+	}
+	if second.GetAgent() != defaults.GetAgent() {
+		second = nil // The rest belongs to its agent.
+	}
+	defaults.Profile = cmp.Or(first.GetProfile(), second.GetProfile())
+	defaults.Model = cmp.Or(first.GetModel(), second.GetModel())
+	defaults.ReasoningEffort = cmp.Or(first.GetReasoningEffort(), second.GetReasoningEffort())
+
+	joined := &pb.ProjectSettings{Defaults: defaults, SetupCommand: cmp.Or(newer.GetSetupCommand(), older.GetSetupCommand()), Wrapper: newer.GetWrapper()}
+	if len(joined.GetWrapper()) == 0 {
+		joined.Wrapper = older.GetWrapper()
+	}
+	return joined
+}
