@@ -106,7 +106,7 @@ func (a *app) run(ctx context.Context, c *client, flags *runFlags, prompt string
 			return a.out.Object(view.Fields{"sessionId": session.GetId(), "messageId": t.messageID})
 		}
 		a.out.Line(view.Plain, "%s", session.GetId())
-		a.warnIfHeld(session)
+		a.warnIfHeldNow(ctx, c, session)
 		return nil
 	}
 
