@@ -2,6 +2,7 @@ package view
 
 import (
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -14,7 +15,7 @@ func (s *Screen) Sessions(sessions []*pb.Session) {
 	for _, session := range sessions {
 		rows = append(rows, []string{
 			ShortID(session.GetId()), Account(session.GetAgent(), session.GetProfile()), sessionState(session),
-			Moment(session.GetActiveAt()), session.GetProjectDirectory(), headline(session),
+			Moment(session.GetActiveAt()), filepath.Join(session.GetProjectDirectory(), session.GetSubfolder()), headline(session),
 		})
 	}
 	s.Table(rows)

@@ -98,7 +98,7 @@ func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 // prepare returns the turn to hand over, or nil if the message does not leave after all.
 func (d *Drain) prepare(ctx context.Context, head store.Head) (*pb.Turn, error) {
 	// Trust and the project's settings may have changed since the last run.
-	workspace, err := d.Worktrees.Resolve(ctx, head.Directory)
+	workspace, err := d.Worktrees.ResolveHead(ctx, head)
 	if fault.Is(err, fault.Unavailable) || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
 	} else if err != nil {
