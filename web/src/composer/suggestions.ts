@@ -1,6 +1,6 @@
 import { useCall } from "../api/client";
 import type { Session, SlashCommand } from "../api/generated";
-import { baseName } from "../text/format";
+import { baseName, relativeTo } from "../text/format";
 
 /** The `@file` or `/command` that is being typed. */
 export interface Trigger {
@@ -38,7 +38,10 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   return undefined;
 }
 
-export function useSuggestions({ projectDirectory, agent, profile }: Session, trigger: Trigger | undefined): Suggested {
+export function useSuggestions(
+  { projectDirectory, subfolder, agent, profile }: Session,
+  trigger: Trigger | undefined,
+): Suggested {
   const query = trigger?.sign === "@" ? trigger.query : "";
   const files = useCall(
     "files.find",
@@ -47,18 +50,30 @@ export function useSuggestions({ projectDirectory, agent, profile }: Session, tr
   );
   const commands = useCall(
     "agent.listCommands",
-    { projectDirectory, agent, profile },
+    { projectDirectory, subfolder, agent, profile },
     { enabled: trigger?.sign === "/", staleTime: commandsLifetimeMs },
   );
   if (trigger?.sign === "/") {
     return { items: commands.data && matching(commands.data.commands, trigger.query), stale: false, error: commands.error };
   }
-  return { items: trigger && files.data?.paths.map(mention), stale: files.isPlaceholderData, error: files.error };
+  return {
+    items: trigger && files.data?.paths.map((path) => mention(path, subfolder)),
+    stale: files.isPlaceholderData,
+    error: files.error,
+  };
 }
 
-function mention(path: string): Suggestion {
+function mention(path: string, workingFolder: string): Suggestion {
   const name = baseName(path);
-  return { insert: `@${/[\s"]/.test(path) ? JSON.stringify(path) : path}`, name, detail: path.slice(0, -name.length - 1) };
+  const typed = seenFrom(workingFolder, path);
+  return { insert: `@${/[\s"]/.test(typed) ? JSON.stringify(typed) : typed}`, name, detail: path.slice(0, -name.length - 1) };
+}
+
+/** Spells a path of the worktree as an agent that works in one of its folders must. */
+function seenFrom(folder: string, path: string): string {
+  if (!folder) return path;
+  if (path.startsWith(`${folder}/`)) return relativeTo(folder, path);
+  return `../${seenFrom(folder.split("/").slice(0, -1).join("/"), path)}`;
 }
 
 /** Puts an exact match first, and those that only a terminal can run last. */

@@ -19,6 +19,7 @@ export function SessionBar({ session }: { session: Session }) {
     session.archived ? "Archived" : "",
     baseName(project?.directory ?? ""),
     worktreeName(project, session.projectDirectory),
+    session.subfolder,
     agentName(session.agent),
     session.profile,
   ]);

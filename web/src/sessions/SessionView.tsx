@@ -6,6 +6,8 @@ import { Composer } from "../composer/Composer";
 import { useDraft, wording } from "../composer/drafts";
 import { useAttend } from "../push/attend";
 import { Requests } from "../requests/Requests";
+import { SessionProjectNote } from "../start/ProjectNote";
+import { WorkingFolder } from "../text/Markdown";
 import { Timeline } from "../timeline/Timeline";
 import { TextArea } from "../ui/Field";
 import { Failure, Loading } from "../ui/State";
@@ -42,16 +44,20 @@ function Conversation({ session }: { session: Session }) {
   useMarkSeen(session);
   useAttend(session.id);
   return (
-    <>
+    <WorkingFolder value={session.subfolder}>
       <SessionBar session={session} />
       <div className={styles.timeline}>
         <Timeline key={thread} session={session} threadId={thread} />
       </div>
       <div className={styles.dock}>
-        {session.state === "SESSION_STATE_IDLE" && <TrustNote project={project} directory={session.projectDirectory} />}
+        {/* A message that finds the folder missing holds the queue, which is the time to look again. */}
+        <SessionProjectNote key={[session.projectId, session.holdReason, session.archived].join()} session={session} />
+        {session.state === "SESSION_STATE_IDLE" && (
+          <TrustNote project={project} directory={session.projectDirectory} subfolder={session.subfolder} />
+        )}
         <Requests session={session} />
         <Composer session={session} />
       </div>
-    </>
+    </WorkingFolder>
   );
 }

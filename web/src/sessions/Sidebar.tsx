@@ -50,7 +50,7 @@ function Group({ project, worktrees }: ProjectGroup) {
   return (
     <section className={styles.group}>
       <div className={styles.project}>
-        <h3 title={project.directory}>{name}</h3>
+        <h3 title={project.directory}>{project.missing ? `${name} (missing)` : name}</h3>
         <LinkButton icon={Plus} label={`New session in ${name}`} href={newSessionHref(project.directory)} />
       </div>
       {worktrees.map(({ directory, name, sessions }) => (

@@ -1,4 +1,4 @@
-import { refresh, transport, useAction } from "../api/client";
+import { refresh, transport, useAction, useCall } from "../api/client";
 import { computer } from "../api/computer";
 import type { Project } from "../api/generated";
 import { relativeTo } from "../text/format";
@@ -6,13 +6,19 @@ import { Button } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
 
 /** Asks about a project's own agent settings, the first time that it has any. */
-export function TrustNote({ project, directory }: { project?: Project; directory: string }) {
+export function TrustNote({ project, directory, subfolder }: { project?: Project; directory: string; subfolder: string }) {
   const decide = useAction(async (trusted: boolean) => {
     await transport.call("project.trust", { projectId: project?.id, trusted });
     await refresh("project.list", "agent.listCommands");
   });
-  const settings = project?.worktrees.find((worktree) => worktree.directory === directory)?.agentSettings;
-  if (project?.trust !== "TRUST_UNSPECIFIED" || !settings?.length) return null;
+  const undecided = project?.trust === "TRUST_UNSPECIFIED";
+  const down = useCall(
+    "project.listAgentSettings",
+    { projectDirectory: directory, subfolder },
+    { enabled: undecided && !!subfolder },
+  );
+  const settings = down.data?.paths ?? project?.worktrees.find((worktree) => worktree.directory === directory)?.agentSettings;
+  if (!undecided || !settings?.length) return null;
   const names = <code>{settings.map((path) => relativeTo(directory, path)).join(", ")}</code>;
   if (computer) {
     return (

@@ -1,12 +1,14 @@
-import { Pencil } from "lucide-react";
+import { FolderInput, Pencil, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { refresh, transport, useAction, useCall } from "../api/client";
 import { computer } from "../api/computer";
 import type { Project, Trust } from "../api/generated";
 import { Cards, Section } from "../app/Page";
 import { type AgentChoice, AgentFields } from "../start/AgentFields";
+import MoveProject from "../start/MoveProject";
 import { baseName, relativeTo } from "../text/format";
 import { Button } from "../ui/Button";
+import { Confirm } from "../ui/Confirm";
 import { Actions, Dialog } from "../ui/Dialog";
 import { Field, Input, type Option, Select } from "../ui/Field";
 import { Form } from "../ui/Form";
@@ -21,6 +23,8 @@ const trustNames: Record<Trust, string> = {
 
 export function Projects() {
   const [editing, setEditing] = useState<Project>();
+  const [moving, setMoving] = useState<Project>();
+  const [removing, setRemoving] = useState<Project>();
   return (
     <Section title="Projects">
       <Loaded query={useCall("project.list", {})}>
@@ -31,16 +35,40 @@ export function Projects() {
               <Entry
                 key={project.id}
                 title={baseName(project.directory)}
-                detail={`${trustNames[project.trust]} · ${project.directory}`}
+                detail={`${project.missing ? "Missing" : trustNames[project.trust]} · ${project.directory}`}
               >
                 <Button icon={Pencil} label={`Edit ${baseName(project.directory)}`} onClick={() => setEditing(project)} />
+                <Button
+                  icon={FolderInput}
+                  label={`Locate ${baseName(project.directory)} after a move`}
+                  onClick={() => setMoving(project)}
+                />
+                <Button icon={Trash2} label={`Remove ${baseName(project.directory)}`} onClick={() => setRemoving(project)} />
               </Entry>
             ))}
           </Cards>
         )}
       </Loaded>
       {editing && <EditProject project={editing} onClose={() => setEditing(undefined)} />}
+      {moving && <MoveProject project={moving} onClose={() => setMoving(undefined)} />}
+      {removing && <RemoveProject project={removing} onClose={() => setRemoving(undefined)} />}
     </Section>
+  );
+}
+
+function RemoveProject({ project: { directory }, onClose }: { project: Project; onClose(): void }) {
+  const remove = useAction(async () => {
+    await transport.call("project.remove", { directory });
+    await refresh("project.list", "session.get", "session.list");
+    onClose();
+  });
+  return (
+    <Confirm title={`Remove ${baseName(directory)}?`} action={remove} yes="Remove" no="Keep it" onClose={onClose}>
+      <p>
+        Its sessions are archived, and its trust and default permissions are forgotten. No file is touched, and you can add it
+        again.
+      </p>
+    </Confirm>
   );
 }
 

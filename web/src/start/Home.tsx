@@ -12,6 +12,7 @@ import { usePhone } from "../ui/media";
 import { Loaded } from "../ui/State";
 import { FolderPicker } from "./FolderPicker";
 import { Importable } from "./Importable";
+import { LocateButton } from "./ProjectNote";
 import styles from "./Start.module.css";
 
 /** The first screen: what is ready, and where to begin. */
@@ -19,10 +20,10 @@ export default function Home() {
   const agents = useAgents();
   const projects = useCall("project.list", {});
   const [picking, setPicking] = useState(false);
-  const [added, setAdded] = useState<string>();
+  const [added, setAdded] = useState<{ directory: string; subfolder: string }>();
   const empty = projects.data?.projects.length === 0;
   // Listing conversations starts an agent, so only one project's are offered here.
-  const offered = added ?? projects.data?.projects[0]?.worktrees[0]?.directory;
+  const offered = added?.directory ?? projects.data?.projects[0]?.worktrees[0]?.directory;
   // On a phone, this screen stands in for the list and its buttons.
   const actions = usePhone() && (
     <>
@@ -67,13 +68,17 @@ export default function Home() {
         <Loaded query={projects}>
           {({ projects }) => (
             <Cards>
-              {projects.map(({ id, directory }) => (
-                <li key={id} className={styles.line}>
+              {projects.map((project) => (
+                <li key={project.id} className={styles.line}>
                   <div>
-                    <strong>{baseName(directory)}</strong>
-                    <p>{directory}</p>
+                    <strong>{baseName(project.directory)}</strong>
+                    <p>{project.missing ? `Missing from ${project.directory}` : project.directory}</p>
                   </div>
-                  <LinkButton href={newSessionHref(directory)}>Start a session</LinkButton>
+                  {project.missing ? (
+                    <LocateButton project={project} />
+                  ) : (
+                    <LinkButton href={newSessionHref(project.directory)}>Start a session</LinkButton>
+                  )}
                 </li>
               ))}
               {empty && <li>A project is a Git repository, or any folder, for agents to work in.</li>}
@@ -81,8 +86,10 @@ export default function Home() {
           )}
         </Loaded>
       </Section>
-      {offered && <Importable directory={offered} />}
-      {picking && <FolderPicker onAdded={setAdded} onClose={() => setPicking(false)} />}
+      {offered && <Importable directory={offered} subfolder={added?.subfolder ?? ""} />}
+      {picking && (
+        <FolderPicker onAdded={(directory, subfolder) => setAdded({ directory, subfolder })} onClose={() => setPicking(false)} />
+      )}
     </Page>
   );
 }

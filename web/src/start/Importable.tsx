@@ -12,13 +12,19 @@ import styles from "./Start.module.css";
 
 const firstPage = 5;
 
-/** Offers the conversations that began in a worktree in an agent's own terminal. It shows nothing if there are none. */
-export function Importable({ directory }: { directory: string }) {
+/** Offers the conversations that began in an agent's own terminal, in a folder or above it in its worktree, if there are any. */
+export function Importable({ directory, subfolder }: { directory: string; subfolder: string }) {
   const [, navigate] = useLocation();
   const [all, setAll] = useState(false);
-  const conversations = useCall("session.listImportable", { projectDirectory: directory }).data?.conversations ?? [];
-  const pick = useAction(async ({ agent, threadId, profile }: Conversation) => {
-    const { session } = await transport.call("session.import", { projectDirectory: directory, agent, threadId, profile });
+  const conversations = useCall("session.listImportable", { projectDirectory: directory, subfolder }).data?.conversations ?? [];
+  const pick = useAction(async ({ agent, threadId, profile, subfolder }: Conversation) => {
+    const { session } = await transport.call("session.import", {
+      projectDirectory: directory,
+      subfolder,
+      agent,
+      threadId,
+      profile,
+    });
     if (session) navigate(sessionHref(session.id));
     void refresh("session.listImportable");
   });
@@ -37,7 +43,7 @@ export function Importable({ directory }: { directory: string }) {
             <div>
               <strong>{conversation.title || "Untitled"}</strong>
               <p>
-                {[agentName(conversation.agent), conversation.profile, shortTime(conversation.updatedAt)]
+                {[agentName(conversation.agent), conversation.profile, conversation.subfolder, shortTime(conversation.updatedAt)]
                   .filter(Boolean)
                   .join(" · ")}
               </p>

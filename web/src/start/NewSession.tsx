@@ -20,7 +20,9 @@ import { stored } from "../ui/stored";
 import { type AgentChoice, AgentFields } from "./AgentFields";
 import { FolderPicker } from "./FolderPicker";
 import { Importable } from "./Importable";
+import { ProjectNote } from "./ProjectNote";
 import styles from "./Start.module.css";
+import { SubfolderField } from "./SubfolderField";
 import { followSetup } from "./setup";
 
 /** The task as typed so far, and the last session's choices. */
@@ -28,8 +30,15 @@ const useForm = stored<{ text: string; projectId?: string; agent?: Agent }>("new
 
 const newWorktree = "";
 
+/** The folder last chosen in the picker. It outlives the form, which starts anew with each project. */
+interface Picked {
+  worktree: string;
+  subfolder: string;
+}
+
 export default function NewSession() {
   const { dir } = usePlace();
+  const [picked, setPicked] = useState<Picked>();
   const lastProjectId = useForm((form) => form.projectId);
   return (
     <Page title="New session">
@@ -39,7 +48,11 @@ export default function NewSession() {
             projects.find(({ directory, worktrees }) => directory === dir || worktrees.some((tree) => tree.directory === dir)) ??
             projects.find(({ id }) => id === lastProjectId) ??
             projects[0];
-          return project ? <SessionForm key={project.id} project={project} projects={projects} /> : <Redirect to="/" replace />;
+          return project ? (
+            <SessionForm key={project.directory} project={project} projects={projects} picked={picked} onPicked={setPicked} />
+          ) : (
+            <Redirect to="/" replace />
+          );
         }}
       </Loaded>
     </Page>
@@ -56,7 +69,14 @@ function firstChoice(project: Project, lastAgent: Agent | undefined, agents: Age
   return { agent, profile: "", model: "", reasoningEffort: "", permissionMode };
 }
 
-function SessionForm({ project, projects }: { project: Project; projects: Project[] }) {
+interface FormProps {
+  project: Project;
+  projects: Project[];
+  picked?: Picked;
+  onPicked(picked: Picked): void;
+}
+
+function SessionForm({ project, projects, picked, onPicked }: FormProps) {
   const [, navigate] = useLocation();
   const { dir } = usePlace();
   const { text, agent: lastAgent } = useForm();
@@ -65,6 +85,7 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
   const choice = chosen ?? firstChoice(project, lastAgent, agents);
   const main = project.worktrees[0]?.directory ?? project.directory;
   const [directory, setDirectory] = useState(project.worktrees.find((tree) => tree.directory === dir)?.directory ?? main);
+  const [subfolder, setSubfolder] = useState(picked?.worktree === dir ? (picked?.subfolder ?? "") : "");
   const [branch, setBranch] = useState("");
   const [base, setBase] = useState("");
   const [setup, setSetup] = useState<{ id: string; output: string }>();
@@ -85,6 +106,7 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
     // An empty profile would mean the project's.
     const { session } = await transport.call("session.create", {
       projectDirectory,
+      subfolder,
       ...choice,
       profile: choice.profile || "default",
     });
@@ -97,6 +119,14 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
 
   const worktrees = project.worktrees.map((tree) => ({ value: tree.directory, label: worktreeName(project, tree.directory) }));
   const goTo = (directory: string) => navigate(newSessionHref(directory), { replace: true });
+  const goToAdded = (worktree: string, subfolder: string) => {
+    onPicked({ worktree, subfolder });
+    goTo(worktree);
+    if (project.worktrees.some((tree) => tree.directory === worktree)) {
+      setDirectory(worktree);
+      setSubfolder(subfolder);
+    }
+  };
   return (
     <>
       <Form action={start}>
@@ -140,7 +170,9 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
               />
             )}
           </Field>
+          <SubfolderField projectId={project.id} worktree={directory || main} value={subfolder} onChange={setSubfolder} />
         </FieldRow>
+        <ProjectNote project={project} />
         {directory === newWorktree && (
           <FieldRow>
             <Field label="New branch">
@@ -161,7 +193,7 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
         <fieldset disabled={start.isPending} style={{ display: "contents" }}>
           <AgentFields choice={choice} onChange={setChosen} />
         </fieldset>
-        <TrustNote project={project} directory={directory || main} />
+        <TrustNote project={project} directory={directory || main} subfolder={subfolder} />
         {setup?.output && (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
           <div role="log" aria-label="Set-up" tabIndex={0} className={styles.setup}>
@@ -179,8 +211,8 @@ function SessionForm({ project, projects }: { project: Project; projects: Projec
           </Button>
         </Actions>
       </Form>
-      {directory && <Importable directory={directory} />}
-      {picking && <FolderPicker onAdded={goTo} onClose={() => setPicking(false)} />}
+      {directory && <Importable directory={directory} subfolder={subfolder} />}
+      {picking && <FolderPicker onAdded={goToAdded} onClose={() => setPicking(false)} />}
     </>
   );
 }

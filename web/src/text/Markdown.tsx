@@ -1,5 +1,5 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
-import { createElement, Fragment, memo, type ReactNode } from "react";
+import { createContext, createElement, Fragment, memo, type ReactNode, use } from "react";
 import { Code } from "./Code";
 import styles from "./Markdown.module.css";
 import { TargetImage, TargetLink } from "./MarkdownLinks";
@@ -13,8 +13,12 @@ interface Scope extends Base {
   depth: number;
 }
 
+/** The `folder` of texts that name none: an agent writes its paths from where it works. */
+export const WorkingFolder = createContext("");
+
 /** Relative links and images start from `folder`, within the worktree `directory`. */
-export const Markdown = memo(function Markdown({ text, directory, folder }: { text: string } & Base) {
+export const Markdown = memo(function Markdown({ text, directory, folder: given }: { text: string } & Base) {
+  const folder = given ?? use(WorkingFolder);
   const tokens = lex(text);
   const definitions = JSON.stringify(tokens?.links);
   return (
