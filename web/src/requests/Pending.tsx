@@ -1,4 +1,4 @@
-import { type MouseEvent, type ReactNode, useId, useRef, useState } from "react";
+import { type MouseEvent, useId, useRef, useState } from "react";
 import { Link } from "wouter";
 import { useAction } from "../api/client";
 import type { Decision, Request, Session } from "../api/generated";
@@ -10,7 +10,12 @@ import { Failure } from "../ui/State";
 import { useArmed, useShortcuts } from "./guard";
 import { answersOf, type Drafts, Questions } from "./Questions";
 import styles from "./Requests.module.css";
+import { Scroller, type Sight } from "./Scroller";
 import { Exact, Rules, Subject } from "./Subject";
+
+/** About eight lines of a command, and four of rules. */
+const enoughDetailsPx = 160;
+const enoughRulesPx = 80;
 
 export function Pending({ session, request }: { session: Session; request: Request }) {
   const form = useRef<HTMLFormElement>(null);
@@ -21,7 +26,11 @@ export function Pending({ session, request }: { session: Session; request: Reque
   const respond = useAction((decision: Decision) =>
     answerRequest(session.id, request, decision, decision === "DECISION_DENY" ? {} : answers),
   );
-  const ready = useArmed() && !respond.isPending && !respond.isSuccess;
+  const [details, setDetails] = useState<Sight>("hidden");
+  const [rules, setRules] = useState<Sight>("hidden");
+  // Whoever has answered every question has read them.
+  const allowable = questions.length ? Object.values(answers).every(Boolean) : details === "clear";
+  const ready = useArmed() && details !== "hidden" && !respond.isPending && !respond.isSuccess;
   const [allow, deny] = request.plan
     ? ["Approve plan", "Keep planning"]
     : questions.length
@@ -46,33 +55,24 @@ export function Pending({ session, request }: { session: Session; request: Reque
         <Heading request={request} />
         {request.threadId && <Asker sessionId={session.id} threadId={request.threadId} />}
       </div>
-      <Scroller label="Details" className={styles.details}>
+      <Scroller label="Details" className={styles.details} enoughPx={enoughDetailsPx} onSight={setDetails}>
         <Subject request={request} directory={session.projectDirectory} />
         <Questions questions={questions} drafts={drafts} onChange={setDrafts} />
       </Scroller>
       {hasRules && (
-        <Scroller label="Rules" className={styles.rules}>
+        <Scroller label="Rules" className={styles.rules} enoughPx={enoughRulesPx} onSight={setRules}>
           <Rules rules={request.alwaysRules}>“Always allow” saves for this session:</Rules>
         </Scroller>
       )}
       <Failure error={respond.error} />
       <footer>
         <Button {...choice("DECISION_DENY", "X")}>{deny}</Button>
-        {hasRules && <Button {...choice("DECISION_ALLOW_ALWAYS", "A")}>Always allow</Button>}
-        <Button kind="primary" type="submit" {...choice("DECISION_ALLOW", "Y", Object.values(answers).every(Boolean))}>
+        {hasRules && <Button {...choice("DECISION_ALLOW_ALWAYS", "A", allowable && rules === "clear")}>Always allow</Button>}
+        <Button kind="primary" type="submit" {...choice("DECISION_ALLOW", "Y", allowable)}>
           {allow}
         </Button>
       </footer>
     </form>
-  );
-}
-
-function Scroller({ label, className, children }: { label: string; className?: string; children: ReactNode }) {
-  return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
-    <section aria-label={label} tabIndex={0} className={className}>
-      {children}
-    </section>
   );
 }
 

@@ -16,7 +16,7 @@ export function Requests({ session }: { session: Session }) {
   const turn = (step: number) => setChosen(requests.at((shown + step) % requests.length)?.id);
   if (!requests.length) return null;
   return (
-    <div className={styles.requests}>
+    <div className={styles.requests} data-requests>
       {requests.length > 1 && (
         <div className={styles.pager}>
           <Button icon={ChevronLeft} label="Previous request" onClick={() => turn(-1)} />

@@ -8,16 +8,16 @@ import { fileSummary, parsed } from "./summary";
 /** What shows as nothing, passes for a space, or changes the order in which text reads. */
 const unseen = /(?![ \t\n])([\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/u;
 
-/** Shows all that a request is about, but for its questions. */
+/** Shows all that a request is about, but for its questions. The reason comes last, so that it pushes nothing out of sight. */
 export function Subject({ request, directory }: { request: Request; directory: string }) {
   const { reason, command, fileChange, toolCall, plan } = request;
   return (
     <>
-      {reason && <p className={styles.caption}>{reason}</p>}
       {command && <CommandText command={command} directory={directory} />}
       {fileChange && <FileDiffs change={fileChange} directory={directory} />}
       {toolCall && <Json text={toolCall.input} />}
       {plan && <Markdown text={plan.text} directory={directory} />}
+      {reason && <p className={styles.caption}>{reason}</p>}
     </>
   );
 }
@@ -25,14 +25,14 @@ export function Subject({ request, directory }: { request: Request; directory: s
 export function CommandText({ command, directory }: { command: Command; directory: string }) {
   return (
     <>
+      <Verbatim>
+        <Exact>{command.commandLine}</Exact>
+      </Verbatim>
       {command.directory && command.directory !== directory && (
         <p className={styles.caption}>
           In <Exact>{command.directory}</Exact>
         </p>
       )}
-      <Verbatim>
-        <Exact>{command.commandLine}</Exact>
-      </Verbatim>
     </>
   );
 }

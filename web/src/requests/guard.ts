@@ -23,13 +23,17 @@ export function useShortcuts(form: RefObject<HTMLElement | null>): void {
       if (!event.altKey || event.ctrlKey || event.metaKey || event.shiftKey || event.repeat || isTyping(event)) return;
       const letter = /^[a-z]$/.test(event.key) ? event.key.toUpperCase() : event.code.replace("Key", "");
       const button = form.current?.querySelector<HTMLElement>(`[aria-keyshortcuts="Alt+${letter}"]`);
-      if (!button?.checkVisibility({ visibilityProperty: true }) || button.closest("[inert]")) return;
+      if (!button || !isVisible(button) || button.closest("[inert]")) return;
       event.preventDefault();
       button.click();
     };
     addEventListener("keydown", onKeyDown);
     return () => removeEventListener("keydown", onKeyDown);
   }, [form]);
+}
+
+function isVisible(element: HTMLElement): boolean {
+  return element.getClientRects().length > 0 && getComputedStyle(element).visibility === "visible";
 }
 
 /** An empty field has the focus most of the time, and does not count, unless Alt makes a character there, as on a Mac. */
