@@ -93,6 +93,9 @@ func endingOf(end *pb.RunEnd) string {
 	case pb.RunOutcome_RUN_OUTCOME_FAILED:
 		return "The run failed."
 	case pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT:
+		if end.GetRateLimited() {
+			return "The model's provider got too many requests."
+		}
 		return "The agent has reached its usage limit."
 	default:
 		return ""

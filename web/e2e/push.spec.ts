@@ -119,3 +119,32 @@ pushTest("a notice opens its session, where no more come @phoneOnly", async ({ s
   });
   await expect.poll(() => service.taken).toBe(1);
 });
+
+pushTest("in Safari a notice replaces the last, and its tap outlasts the app", async ({ page, context, world, service: _ }) => {
+  const sessionId = await world.session("AGENT_CODEX");
+  await context.grantPermissions(["notifications"]);
+  await world.visit(page, "/settings");
+  const starting = context.waitForEvent("serviceworker");
+  await page.getByRole("button", { name: "Turn on" }).click();
+  await expect(page.getByText("On for this browser")).toBeVisible();
+  const worker = await starting;
+  await worker.evaluate(`
+    Object.defineProperty(navigator, "userAgent", { value: "Mozilla/5.0 (iPhone) AppleWebKit/605.1.15 Mobile/15E148" });
+    const showTagged = registration.showNotification.bind(registration);
+    registration.showNotification = (title, { tag, renotify, ...options }) => showTagged(title, options);
+    clients.openWindow = async () => null;`);
+  for (const [id, tag] of ["first", "other", "second", "second"].map((id) => [id, id === "other" ? "b" : "a"])) {
+    const notice = JSON.stringify({ id, tag, sessionId, title: "Paint", body: id });
+    await worker.evaluate(`new Promise((waitUntil) => onpush({ data: { json: () => (${notice}) }, waitUntil }))`);
+    await expect.poll(() => shown(page)).toContain(`Paint: ${id}`);
+  }
+  await expect.poll(async () => (await shown(page)).sort()).toEqual(["Paint: other", "Paint: second"]);
+
+  const { origin } = new URL(page.url());
+  await page.goto("about:blank");
+  await worker.evaluate(`registration.getNotifications().then(([notification]) =>
+    new Promise((waitUntil) => onnotificationclick({ notification, waitUntil })))`);
+  await page.goto(origin);
+  await expect(page).toHaveURL(`${origin}/s/${sessionId}`);
+  expect(await page.evaluate(async () => (await caches.match("/tapped")) === undefined), "it leads there once").toBe(true);
+});

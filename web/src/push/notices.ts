@@ -2,21 +2,33 @@ import { navigate } from "wouter/use-browser-location";
 import { transport } from "../api/client";
 import { computer } from "../api/computer";
 import { stored } from "../ui/stored";
+import { takeTarget } from "./tapped";
 
 /** Whether the user wants notifications on this device, and the endpoint that was last given to the computer. */
 export const usePush = stored<{ wanted: boolean; endpoint: string }>("push", { wanted: false, endpoint: "" });
 
 /** Follows taps on notices, and keeps a subscription that is wanted in working order. */
 export function receiveNotices(): void {
+  const followTap = async (told?: string) => {
+    const left = await takeTarget().catch(() => undefined); // A private window may have no cache.
+    const href = told ?? left;
+    if (href) goTo(href);
+  };
   navigator.serviceWorker?.addEventListener("message", ({ data }: MessageEvent<{ openNotice?: string } | null>) => {
-    if (!data?.openNotice) return;
-    const { pathname, searchParams } = new URL(data.openNotice, location.origin);
-    if (searchParams.get("computer") === (computer?.id ?? null)) navigate(pathname);
-    else location.assign(data.openNotice);
+    if (data?.openNotice) void followTap(data.openNotice);
   });
+  document.addEventListener("visibilitychange", () => document.hidden || void followTap());
+  void followTap();
   transport.subscribe(() => {
     if (transport.state() !== "online" || !usePush.getState().wanted) return;
     // Settings makes the same attempt, and shows why it fails.
     import("./subscription").then(({ mend }) => mend()).catch(() => {});
   });
+}
+
+function goTo(href: string): void {
+  const { pathname, searchParams } = new URL(href, location.origin);
+  if (searchParams.get("computer") !== (computer?.id ?? null)) location.assign(href);
+  // A pane is left too, since on a phone it hides the request.
+  else if (location.href !== location.origin + pathname) navigate(pathname);
 }

@@ -1,5 +1,6 @@
 import { transport } from "../api/client";
 import { computer } from "../api/computer";
+import { isIos, isIosApp } from "../ui/ios";
 import { usePush } from "./notices";
 import workerUrl from "./push.worker?worker&url";
 import { findRegistration, scopeOf } from "./registration";
@@ -11,8 +12,7 @@ export function obstacle(): Obstacle | undefined {
   if ("serviceWorker" in navigator && "PushManager" in window && "Notification" in window) {
     return Notification.permission === "denied" ? "denied" : undefined;
   }
-  // Only iOS and iPadOS have this property, and it is false in a tab.
-  return "standalone" in navigator && !navigator.standalone ? "notInstalled" : "unsupported";
+  return isIos() && !isIosApp() ? "notInstalled" : "unsupported";
 }
 
 /** Must be called during a click, since it may ask for permission. */
