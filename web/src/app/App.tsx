@@ -4,6 +4,7 @@ import { useLink } from "../api/client";
 import { SessionView } from "../sessions/SessionView";
 import { Sidebar } from "../sessions/Sidebar";
 import { useSessions } from "../sessions/store";
+import { FilesToShare } from "../ui/FilesToShare";
 import { usePhone } from "../ui/media";
 import { Loading, Spinner } from "../ui/State";
 import styles from "./App.module.css";
@@ -44,6 +45,7 @@ export function App({ signedOut, offline, unreached, notices, routes }: Surround
         </div>
       )}
       {notices}
+      <FilesToShare />
       <Columns routes={routes} />
       <Shortcuts />
     </div>

@@ -1,10 +1,12 @@
-import { FileWarning } from "lucide-react";
+import { FileText, FileWarning } from "lucide-react";
 import { useState } from "react";
-import { transport } from "../api/client";
+import { transport, useAction } from "../api/client";
 import { baseName } from "../text/format";
-import { Empty } from "../ui/State";
+import { Button } from "../ui/Button";
+import { isIos } from "../ui/ios";
+import { Empty, Failure } from "../ui/State";
 import styles from "./Files.module.css";
-import { type FileAt, useRead } from "./file";
+import { download, type FileAt, useRead } from "./file";
 import { Readable } from "./Readable";
 
 const extensions = {
@@ -23,7 +25,31 @@ export function mediaKindOf(extension: string): Kind | undefined {
 /** An element does not say why it failed. Its URL may have expired, or else the browser lacks the codec. */
 const attempts = [{}, {}, { transcode: true }];
 
-export function Media({ file, version, kind }: { file: FileAt; version: string; kind: Kind }) {
+interface Props {
+  file: FileAt;
+  version: string;
+  kind: Kind;
+}
+
+export function Media(props: Props) {
+  return props.kind === "pdf" && isIos() ? <PdfElsewhere file={props.file} /> : <Embedded {...props} />;
+}
+
+/** In a frame, iOS shows a PDF's first page as if it were all. */
+function PdfElsewhere({ file }: { file: FileAt }) {
+  const saving = useAction(() => download(file));
+  return (
+    <Empty icon={FileText} title="A PDF opens in another app">
+      <p>Within a page, this device would show only its first page.</p>
+      <Button kind="primary" disabled={saving.isPending} onClick={() => saving.mutate()}>
+        Get the PDF
+      </Button>
+      <Failure error={saving.error} />
+    </Empty>
+  );
+}
+
+function Embedded({ file, version, kind }: Props) {
   const [failed, setFailed] = useState({ version, count: 0 });
   const failures = failed.version === version ? failed.count : 0;
   const source = useRead(["media", file, version, failures], () =>

@@ -1,13 +1,14 @@
 import { Check, Copy, Share, SquarePlus } from "lucide-react";
 import { useAction } from "../api/client";
 import { Button } from "../ui/Button";
+import { isIos, isIosApp } from "../ui/ios";
 import { Failure } from "../ui/State";
 import styles from "./Remote.module.css";
 import { Screen } from "./Screen";
 
 /** Reports whether this is a browser on iOS, whose storage an installed app does not get. */
 export function installsApart(): boolean {
-  return "standalone" in navigator && !navigator.standalone && navigator.maxTouchPoints > 0;
+  return isIos() && !isIosApp();
 }
 
 export function Install({ link, onSkip }: { link: string; onSkip(): void }) {

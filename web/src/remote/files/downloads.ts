@@ -1,6 +1,9 @@
 import { create } from "zustand";
+import { isIosApp } from "../../ui/ios";
+import { gather } from "./gather";
 import type { Pinned } from "./pinned";
-import { offer, type Watcher } from "./serve";
+import type { Watcher } from "./serve";
+import { stream } from "./stream";
 
 export interface Download {
   id: string;
@@ -17,10 +20,7 @@ export interface Download {
 /** Those that run or have failed. The browser itself tells of one that is whole. */
 export const useDownloads = create<Download[]>(() => []);
 
-/** A browser may take the last byte before it has asked where to save, and drops a download whose frame is gone. */
-const keepFrameMs = 10 * 60_000;
-
-/** Has the browser save a file as it arrives. */
+/** Saves a file, and lists it while that lasts. */
 export function download(name: string, file: Pinned, pinAgain: () => Promise<Pinned>): void {
   const id = crypto.randomUUID();
   const stop = new AbortController();
@@ -40,38 +40,18 @@ export function download(name: string, file: Pinned, pinAgain: () => Promise<Pin
   };
   useDownloads.setState((all) => [...all, { id, name, byteCount: file.byteCount, sentBytes: 0, dismiss, retry }], true);
 
-  // A link's own download would go past the worker, to the relay.
-  const frame = Object.assign(document.createElement("iframe"), { hidden: true, referrerPolicy: "no-referrer" });
   const warn = (event: Event) => event.preventDefault();
   const watcher: Watcher = {
     signal: stop.signal,
-    onProgress(sentBytes) {
-      frame.onload = null;
-      change({ sentBytes });
-    },
+    onProgress: (sentBytes) => change({ sentBytes }),
     onEnd(error) {
       removeEventListener("beforeunload", warn);
-      setTimeout(() => frame.remove(), keepFrameMs);
       if (error) change({ error });
       else dismiss();
     },
   };
   addEventListener("beforeunload", warn);
   stop.signal.addEventListener("abort", () => removeEventListener("beforeunload", warn));
-  const start = async () => {
-    const url = await offer({ file, download: { name, watcher } });
-    await appendEmpty(frame);
-    // A request that the worker missed loads the relay's refusal.
-    frame.onload = () => watcher.onEnd(new Error("The browser did not start the download."));
-    frame.contentWindow?.location.replace(url);
-  };
-  start().catch(watcher.onEnd);
-}
-
-/** After a hard reload, Firefox lets a new frame's first load go past the worker. So the first is of nothing. */
-function appendEmpty(frame: HTMLIFrameElement): Promise<unknown> {
-  return new Promise((loaded) => {
-    frame.onload = loaded;
-    document.body.append(frame);
-  });
+  const deliver = isIosApp() ? gather : stream;
+  deliver(name, file, watcher).catch(watcher.onEnd);
 }
