@@ -1,6 +1,9 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
+/** Safari 16.4 runs on the iPhone 8, and is the first in which an iPhone gets notifications. */
+export const oldestBrowsers = { safari: 16.4, safari_ios: 16.4, chrome: 111, firefox: 121 };
+
 export default defineConfig({
   plugins: [react()],
   // The encryption library's own primitives need WebAssembly, which the content security policy forbids.
@@ -15,8 +18,9 @@ export default defineConfig({
       },
     },
   },
-  // The content security policy allows nothing inline.
   build: {
+    target: Object.entries(oldestBrowsers).map(([name, version]) => name.replace("safari_ios", "ios") + version),
+    // The content security policy allows nothing inline.
     assetsInlineLimit: 0,
     rolldownOptions: { input: ["index.html", "remote.html"] },
     modulePreload: { polyfill: false },

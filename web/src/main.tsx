@@ -1,3 +1,4 @@
+import "./app/polyfills";
 import { KeyRound } from "lucide-react";
 import { LocalTransport } from "./api/local";
 import { watchDevices } from "./app/devices";

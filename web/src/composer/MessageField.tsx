@@ -1,6 +1,7 @@
 import { type ClipboardEvent, type KeyboardEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Session } from "../api/generated";
+import { useFitHeight } from "../ui/fitHeight";
 import { useMedia } from "../ui/media";
 import styles from "./MessageField.module.css";
 import { optionId, SuggestionList, suggestionsId } from "./SuggestionList";
@@ -20,6 +21,7 @@ const composingKeyCode = 229;
 
 export function MessageField({ session, text, placeholder, onChange, onSend, onFiles }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
+  useFitHeight(field, text);
   const handheld = useMedia("(pointer: coarse)");
   // Only typing opens the suggestions. They close when the caret or the text changes in any other way, but not on
   // blur: that would move a request's buttons in the middle of a press.

@@ -1,8 +1,9 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
 import { transport, useAction } from "../api/client";
 import type { Message } from "../api/generated";
 import { Button } from "../ui/Button";
 import { TextArea } from "../ui/Field";
+import { useFitHeight } from "../ui/fitHeight";
 import { addToDraft } from "./drafts";
 import styles from "./Queue.module.css";
 
@@ -15,6 +16,8 @@ interface Props {
 
 export function QueuedEditor({ sessionId, message, hasLeft, onDone }: Props) {
   const [text, setText] = useState(message.text);
+  const field = useRef<HTMLTextAreaElement>(null);
+  useFitHeight(field, text);
   const save = useAction(async () => {
     await transport.call("outbox.edit", { appSessionId: sessionId, messageId: message.id, text });
     onDone();
@@ -25,7 +28,7 @@ export function QueuedEditor({ sessionId, message, hasLeft, onDone }: Props) {
   };
   return (
     <li className={styles.editor}>
-      <TextArea autoFocus aria-label="Queued text" value={text} onChange={({ target }) => setText(target.value)} />
+      <TextArea ref={field} autoFocus aria-label="Queued text" value={text} onChange={({ target }) => setText(target.value)} />
       <p role="alert" className={styles.problem}>
         {hasLeft ? "The message left the queue without this change." : save.error?.message}
       </p>

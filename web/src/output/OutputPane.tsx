@@ -7,6 +7,7 @@ import { PaneBar } from "../app/PaneBar";
 import { byteSize } from "../text/format";
 import { isUnfinished, useRow } from "../timeline/row";
 import { Button } from "../ui/Button";
+import { copyWhenRead } from "../ui/clipboard";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Empty, Failure, Loaded, Loading, Note } from "../ui/State";
 import { stored } from "../ui/stored";
@@ -47,7 +48,7 @@ function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
   const running = isUnfinished(row);
 
   const copy = useAction(async (source: Source) => {
-    await navigator.clipboard.writeText(plainText(await readEnd(source, maxCopyBytes)));
+    await copyWhenRead(readEnd(source, maxCopyBytes).then(plainText));
     setTimeout(copy.reset, confirmationMs);
   });
   const download = useAction(async ({ params }: Source) => {

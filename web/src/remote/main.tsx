@@ -1,3 +1,4 @@
+import "../app/polyfills";
 import { showComputer } from "../api/computer";
 import { mount } from "../app/mount";
 import { Failure } from "../ui/State";
