@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"crypto/sha256"
 	"fmt"
+	"os"
 	"strings"
 	"syscall"
 	"testing"
@@ -138,6 +139,15 @@ var repeatCases = map[string]repeatCase{
 			s.Resume()
 			s.Play()
 		}
+	},
+	"project.move": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		old := m.Project
+		m.Project += " moved"
+		_ = os.Rename(old, m.Project) // Or else the first call fails.
+		return fmt.Sprintf(`{"oldDirectory": %q, "newDirectory": %q}`, old, m.Project), func() {}
+	},
+	"project.remove": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		return fmt.Sprintf(`{"directory": %q}`, m.Project), func() {}
 	},
 	"profile.add": func(*harness.Mesh, *harness.Session) (string, func()) {
 		return `{"agent": "AGENT_CODEX", "name": "work"}`, func() {}

@@ -132,6 +132,10 @@ func (messagesAPI) toolCall(step Step, request string) (name string, input objec
 	case step.Delegate != "":
 		return "Agent", object{"description": "Help out", "prompt": step.Delegate}
 	default:
-		return "Bash", object{"command": step.Command, "run_in_background": step.Background}
+		input := object{"command": step.Command, "run_in_background": step.Background}
+		if step.Timeout > 0 {
+			input["timeout"] = step.Timeout.Milliseconds()
+		}
+		return "Bash", input
 	}
 }

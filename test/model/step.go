@@ -39,6 +39,8 @@ type Step struct {
 	Multiple bool
 	// Background returns from a command while it runs.
 	Background bool
+	// Timeout is how long Claude waits for a command before it moves it to the background.
+	Timeout time.Duration
 	// Escalate asks to run a command outside Codex's sandbox.
 	Escalate bool
 	// Hold stalls a text after its first word, and any other step at its start,

@@ -267,8 +267,10 @@ type AgentStatus struct {
 	CredentialVariable string `protobuf:"bytes,12,opt,name=credential_variable,json=credentialVariable,proto3" json:"credential_variable,omitempty"`
 	// The profile's choice. See Profile.
 	PreferEnvironment bool `protobuf:"varint,13,opt,name=prefer_environment,json=preferEnvironment,proto3" json:"prefer_environment,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The problem's reason, such as AGENT_SIGNED_OUT.
+	ProblemReason string `protobuf:"bytes,14,opt,name=problem_reason,json=problemReason,proto3" json:"problem_reason,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *AgentStatus) Reset() {
@@ -390,6 +392,13 @@ func (x *AgentStatus) GetPreferEnvironment() bool {
 		return x.PreferEnvironment
 	}
 	return false
+}
+
+func (x *AgentStatus) GetProblemReason() string {
+	if x != nil {
+		return x.ProblemReason
+	}
+	return ""
 }
 
 // A Launch is a program for the user to run in a terminal on this computer.
@@ -601,7 +610,7 @@ var File_homebase_v1_agent_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_agent_proto_rawDesc = "" +
 	"\n" +
-	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\xf0\x03\n" +
+	"\x17homebase/v1/agent.proto\x12\vhomebase.v1\"\x97\x04\n" +
 	"\vAgentStatus\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12\x18\n" +
 	"\aprogram\x18\x02 \x01(\tR\aprogram\x12\x18\n" +
@@ -616,7 +625,8 @@ const file_homebase_v1_agent_proto_rawDesc = "" +
 	" \x01(\tR\rtestedVersion\x12\x14\n" +
 	"\x05payer\x18\v \x01(\tR\x05payer\x12/\n" +
 	"\x13credential_variable\x18\f \x01(\tR\x12credentialVariable\x12-\n" +
-	"\x12prefer_environment\x18\r \x01(\bR\x11preferEnvironment\"Z\n" +
+	"\x12prefer_environment\x18\r \x01(\bR\x11preferEnvironment\x12%\n" +
+	"\x0eproblem_reason\x18\x0e \x01(\tR\rproblemReason\"Z\n" +
 	"\x06Launch\x12\x14\n" +
 	"\x05words\x18\x01 \x03(\tR\x05words\x12\x1c\n" +
 	"\tvariables\x18\x02 \x03(\tR\tvariables\x12\x1c\n" +

@@ -133,6 +133,7 @@ export interface AgentStatus {
   payer: string;
   credentialVariable: string;
   preferEnvironment: boolean;
+  problemReason: string;
 }
 
 export interface AllowOriginsRequest {

@@ -34,14 +34,14 @@ export function AgentCard({ status, actions, children }: { status: AgentStatus; 
   );
 }
 
-function diagnose({ agent, profile, program, problem, signedIn, version }: AgentStatus): { state: string; remedy?: string } {
+function diagnose({ agent, profile, program, problem, problemReason, version }: AgentStatus): { state: string; remedy?: string } {
   if (!problem) return { state: `Signed in · version ${version}` };
   if (!program) {
     // The problem names the command, unless a variable points at the wrong program.
     const install = /`([^`]+)`/.exec(problem)?.[1];
     return install ? { state: `Not installed. Run this in a terminal${atComputer()}:`, remedy: install } : { state: problem };
   }
-  if (signedIn || !version) return { state: problem };
+  if (problemReason !== "AGENT_SIGNED_OUT") return { state: problem };
   return {
     state: `Not signed in. Run this in a terminal${atComputer()}:`,
     remedy: `homebase login --agent ${agentFlag(agent)}${profile && ` --profile ${profile}`}`,
