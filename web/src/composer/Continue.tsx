@@ -3,6 +3,7 @@ import type { RunEnd, Session } from "../api/generated";
 import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
+import styles from "./Hold.module.css";
 
 /** When the usage limit that ended a run lifts, if it has not yet. */
 export function comingReset(end: RunEnd | null): string | undefined {
@@ -23,7 +24,7 @@ export function Continue({ session }: { session: Session }) {
   const goOn = useContinue(session.id);
   const reset = comingReset(session.lastRunEnd);
   const actions = (
-    <>
+    <div className={styles.actions}>
       {reset && (
         <Button kind="primary" disabled={goOn.isPending} onClick={() => goOn.mutate(true)}>
           Continue at the reset
@@ -32,7 +33,7 @@ export function Continue({ session }: { session: Session }) {
       <Button disabled={goOn.isPending} onClick={() => goOn.mutate(false)}>
         {reset ? "Try now" : "Continue"}
       </Button>
-    </>
+    </div>
   );
   return (
     <>

@@ -4,6 +4,7 @@ import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Failure, Note, Sentence } from "../ui/State";
 import { comingReset, offersToContinue, useContinue } from "./Continue";
+import styles from "./Hold.module.css";
 
 /** Says why a queue is held, and offers the ways on. */
 export function Hold({ session, messages }: { session: Session; messages: Message[] }) {
@@ -22,7 +23,7 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
     return resumesAt && messages.length > 0 ? "Send now" : "Resume";
   };
   const actions = (
-    <>
+    <div className={styles.actions}>
       {canContinue && (
         <Button disabled={busy} onClick={() => goOn.mutate(reset !== undefined)}>
           {reset ? "Continue at the reset" : "Continue"}
@@ -36,7 +37,7 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
       <Button disabled={busy} onClick={() => resume.mutate(false)}>
         {resumeLabel()}
       </Button>
-    </>
+    </div>
   );
   return (
     <>
