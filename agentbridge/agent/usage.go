@@ -12,8 +12,7 @@ import (
 // AddUsage reports tokens that the run has used. The cached are part of the input.
 func (r *Run) AddUsage(input, cached, output int64) {
 	if r != r.root {
-		used := &pb.TokenUsage{InputTokenCount: input, CachedTokenCount: cached, OutputTokenCount: output}
-		r.Emit(&pb.Event{Kind: &pb.Event_SubagentUsed{SubagentUsed: used}})
+		r.AddSessionUsage(input, cached, output)
 		return
 	}
 	r.mu.Lock()
@@ -24,6 +23,12 @@ func (r *Run) AddUsage(input, cached, output int64) {
 		CachedTokenCount: before.GetCachedTokenCount() + cached,
 		OutputTokenCount: before.GetOutputTokenCount() + output,
 	}
+}
+
+// AddSessionUsage is AddUsage for tokens that count for the session and for no run.
+func (r *Run) AddSessionUsage(input, cached, output int64) {
+	used := &pb.TokenUsage{InputTokenCount: input, CachedTokenCount: cached, OutputTokenCount: output}
+	r.Emit(&pb.Event{Kind: &pb.Event_SubagentUsed{SubagentUsed: used}})
 }
 
 // SetContext reports how full the model's context is. A zero leaves that count as

@@ -144,6 +144,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	if err != nil {
 		return nil, err
 	}
+	tokens := startTally(transcript)
 	process, err := a.launcher.Start(program, seat, []string{eagerFlush, tempVariable + "=" + thisSystem.tempFolder()},
 		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
@@ -151,7 +152,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	}
 
 	c := newConversation(process, t)
-	c.threadID, c.tools = threadID, a.tools
+	c.threadID, c.tools, c.tokens = threadID, a.tools, tokens
 	a.conversations.Store(spec.GetSessionId(), c)
 	go func() {
 		c.read()

@@ -44,6 +44,7 @@ type conversation struct {
 	ownMode               string    // what Claude's settings say, if we have seen it
 	settings              settings  // as of the latest turn's start
 	limit                 rateLimit // the latest, which Claude reports only when it changes
+	tokens                tally
 	firstRun              *agent.Run
 	calls                 map[string]*call
 	subagents             map[string]*call  // by task, also when they have ended

@@ -60,7 +60,7 @@ func (c *conversation) handle(raw []byte) {
 			if l.Turns > 0 || l.LocalCommand != nil {
 				t.delivered()
 			}
-			t.countTokens(l)
+			t.countTokens(l, &c.tokens)
 			c.answered(t, t.outcome(l, c.limit))
 		}
 	case "rate_limit_event":

@@ -50,7 +50,7 @@ func (c *conversation) subagentStarted(l *line) {
 // for those.
 func (c *conversation) subagentSays(l *line) {
 	if call := c.subagents[l.AgentID]; call != nil {
-		call.countTokens(l)
+		call.countTokens(l, &c.tokens)
 		subagent := call.row.GetSubagent()
 		subagent.Result = cmp.Or(c.assistant(newTurn(nil, call.thread), l), subagent.GetResult())
 	}

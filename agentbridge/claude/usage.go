@@ -17,8 +17,10 @@ func (t *turn) countContext(l *line) {
 	}
 }
 
-func (t *turn) countTokens(result *line) {
+func (t *turn) countTokens(result *line, tokens *tally) {
 	t.run.AddUsage(result.Usage.input(), result.Usage.CacheRead, result.Usage.Output)
+	tokens.reported.add(result.Usage)
+	tokens.catchUp(t.run, result.ModelUsage.sum())
 	for name, model := range result.ModelUsage {
 		// The key may have a suffix, such as "[1m]", that the response's model lacks.
 		if t.model != "" && strings.HasPrefix(name, t.model) {
@@ -28,10 +30,11 @@ func (t *turn) countTokens(result *line) {
 }
 
 // countTokens counts a subagent's response once, though each of its blocks has the count.
-func (c *call) countTokens(l *line) {
+func (c *call) countTokens(l *line, tokens *tally) {
 	if used := l.Message.Usage; l.Message.ID != c.countedID {
 		c.countedID = l.Message.ID
 		c.thread.AddUsage(used.input(), used.CacheRead, used.Output)
+		tokens.reported.add(used)
 	}
 }
 

@@ -48,7 +48,7 @@ type line struct {
 	Turns        int `json:"num_turns"`
 	Errors       []string
 	Usage        usage
-	ModelUsage   map[string]struct{ ContextWindow int64 }
+	ModelUsage   modelUsage
 	LocalCommand json.RawMessage `json:"local_command"`
 
 	// rate_limit_event
