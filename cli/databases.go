@@ -8,10 +8,13 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// checkDatabases needs no mesh, since a damaged database keeps one from starting.
-func (a *app) checkDatabases(command *cobra.Command, _ []string) error {
+// checkStorage needs no mesh, since a damaged database or a full disk keeps one from starting.
+func (a *app) checkStorage(command *cobra.Command, _ []string) error {
 	if a.remote != "" {
 		return nil
+	}
+	if err := a.checkDisks(); err != nil {
+		return err
 	}
 	var problems []error
 	for _, service := range a.services {

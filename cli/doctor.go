@@ -24,7 +24,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Use: "doctor", Short: "Check the mesh and the agents, and say what mends each problem", Args: cobra.NoArgs,
 		Long: "Check the mesh, and each agent under each profile, and say what mends each problem.\n" +
 			"It exits 0 if every service is healthy and at least one agent is ready.",
-		PreRunE: a.checkDatabases,
+		PreRunE: a.checkStorage,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ctx := command.Context()
 			if a.remote == "" && !supervisor.Running(ctx, a.dir) {
@@ -44,11 +44,15 @@ func (a *app) diagnose(ctx context.Context, c *client) error {
 	if err := a.checkHealth(status); err != nil {
 		return err
 	}
-	listed, err := c.ListAgents(ctx, new(pb.ListAgentsRequest))
+	storage, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
 	if err != nil {
 		return err
 	}
-	storage, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
+	// With --remote this is the first that is known of the disk.
+	if err := a.checkRoom(storage.GetFreeBytes()); err != nil {
+		return err
+	}
+	listed, err := c.ListAgents(ctx, new(pb.ListAgentsRequest))
 	if err != nil {
 		return err
 	}

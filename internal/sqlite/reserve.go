@@ -12,14 +12,22 @@ import (
 // Deleting writes to the log, so it takes room before it gives any. The databases of one
 // folder share a file that keeps that room for them.
 const (
-	reserveBytes = 16 << 20
+	maxReserveBytes = 16 << 20
+	// maxReserveShare keeps it from taking up a very small disk, whose databases are small too.
+	maxReserveShare = 8
 	// spareBytes is what filling the reserve leaves free.
-	spareBytes = 256 << 10
+	spareBytes = 512 << 10
 )
 
 func reservePath(database string) string { return filepath.Join(filepath.Dir(database), "reserve") }
 
-func releaseReserve(database string) { _ = os.Remove(reservePath(database)) }
+// releaseReserve truncates, which waits for another process that is doing the same. A
+// second removal would return before the first had given the room back.
+func releaseReserve(database string) {
+	if err := os.Truncate(reservePath(database), 0); err != nil {
+		_ = os.Remove(reservePath(database))
+	}
+}
 
 // Reserve sets room aside for Erase to use on a full disk, as far as there is any.
 func (db *DB) Reserve() error {
@@ -27,8 +35,8 @@ func (db *DB) Reserve() error {
 	if info, err := os.Stat(reservePath(db.path)); err == nil {
 		held = info.Size()
 	}
-	free, err := freeBytes(db.path)
-	missing := min(reserveBytes-held, free-spareBytes)
+	free, total, err := diskBytes(db.path)
+	missing := min(min(maxReserveBytes, total/maxReserveShare)-held, free-spareBytes)
 	if err != nil || missing <= 0 {
 		return err
 	}
@@ -40,8 +48,8 @@ func (db *DB) Reserve() error {
 	return errors.Join(err, file.Close())
 }
 
-func freeBytes(path string) (int64, error) {
+func diskBytes(path string) (free, total int64, _ error) {
 	var disk syscall.Statfs_t
 	err := syscall.Statfs(path, &disk)
-	return int64(disk.Bavail * uint64(disk.Bsize)), err
+	return int64(disk.Bavail * uint64(disk.Bsize)), int64(disk.Blocks * uint64(disk.Bsize)), err
 }

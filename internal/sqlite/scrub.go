@@ -43,7 +43,7 @@ func (db *DB) rewrite(ctx context.Context) error {
 		return err
 	}
 	// To find that out by trying would hold up writes, and fill the disk.
-	if free, err := freeBytes(db.path); err == nil && free < 2*info.Size() {
+	if free, _, err := diskBytes(db.path); err == nil && free < 2*info.Size() {
 		return ErrDiskFull
 	}
 	return db.withWriter(ctx, func() error {

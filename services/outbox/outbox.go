@@ -54,7 +54,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	working.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Worktrees: trees, Importer: importer}).Run(ctx) })
 	working.Go(func() { modes.applyStored(ctx) })
 	working.Go(func() { trees.TryScan(ctx, startScanTimeout) })
-	working.Go(func() { (&janitor.Janitor{Store: db, Bridge: bridge, Artifacts: artifacts}).Run(ctx) })
+	working.Go(func() { janitor.New(db, mesh).Run(ctx) })
 
 	server := rpc.NewServer()
 	pb.RegisterSessionServiceServer(server, sessions{db, bridge, trees, modes})

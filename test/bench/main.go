@@ -32,7 +32,8 @@ var groups = []group{
 	{"start", measureStart}, {"idle", measureIdle}, {"memory", measureReturn},
 	{"standin", measureOwnLatency}, {"codex", measureCodexLatency}, {"claude", measureClaudeLatency},
 	{"streams", measureStreams}, {"flood", measureFlood}, {"turns", measureTurns}, {"output", measureOutput},
-	{"files", measureFiles}, {"import", measureImport}, {"web", measureWeb}, {"relay", measureRelay}, {"relay-idle", measureIdleRelay},
+	{"files", measureFiles}, {"import", measureImport}, {"erase", measureErase},
+	{"web", measureWeb}, {"relay", measureRelay}, {"relay-idle", measureIdleRelay},
 }
 
 func main() {

@@ -64,9 +64,11 @@ type ArtifactServiceClient interface {
 	// ListArtifacts returns a session's latest outputs, the newest first. It changes
 	// nothing and gives no errors of its own.
 	ListArtifacts(ctx context.Context, in *ListArtifactsRequest, opts ...grpc.CallOption) (*ListArtifactsResponse, error)
-	// DeleteArtifacts removes a session's outputs and attachments: rows, then
-	// files, and refuses later writes for the session. Repeating is safe, and it
-	// gives no errors of its own.
+	// DeleteArtifacts erases a session's outputs and attachments, also from the
+	// catalogue's log and backups, and refuses later writes for the session.
+	// Repeating is safe.
+	//
+	// Errors: DISK_FULL, after the files have been removed.
 	DeleteArtifacts(ctx context.Context, in *DeleteArtifactsRequest, opts ...grpc.CallOption) (*DeleteArtifactsResponse, error)
 	// GetStorage reports the space that outputs take and the limits on it. It
 	// changes nothing and gives no errors of its own.
@@ -209,9 +211,11 @@ type ArtifactServiceServer interface {
 	// ListArtifacts returns a session's latest outputs, the newest first. It changes
 	// nothing and gives no errors of its own.
 	ListArtifacts(context.Context, *ListArtifactsRequest) (*ListArtifactsResponse, error)
-	// DeleteArtifacts removes a session's outputs and attachments: rows, then
-	// files, and refuses later writes for the session. Repeating is safe, and it
-	// gives no errors of its own.
+	// DeleteArtifacts erases a session's outputs and attachments, also from the
+	// catalogue's log and backups, and refuses later writes for the session.
+	// Repeating is safe.
+	//
+	// Errors: DISK_FULL, after the files have been removed.
 	DeleteArtifacts(context.Context, *DeleteArtifactsRequest) (*DeleteArtifactsResponse, error)
 	// GetStorage reports the space that outputs take and the limits on it. It
 	// changes nothing and gives no errors of its own.

@@ -6,7 +6,9 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
+	"fmt"
 	"io"
+	"io/fs"
 	"mime"
 	"net/http"
 	"os"
@@ -84,7 +86,8 @@ func (s *Store) BeginAttachment(ctx context.Context, request *pb.BeginAttachment
 func (s *Store) UploadAttachment(ctx context.Context, request *pb.UploadAttachmentRequest) (next *int64, err error) {
 	s.uploading.Lock()
 	defer s.uploading.Unlock()
-	a, err := s.scanAttachment(s.db.QueryRow(ctx, selectAttachment+`WHERE id = lower(?) AND session_id = lower(?)`, request.GetAttachmentId(), request.GetAppSessionId()))
+	a, err := s.scanAttachment(s.db.QueryRow(ctx, selectAttachment+`
+		WHERE id = lower(?) AND session_id = lower(?) AND session_id NOT IN deleted_sessions`, request.GetAttachmentId(), request.GetAppSessionId()))
 	if err != nil {
 		return nil, err
 	}
@@ -106,6 +109,7 @@ func (s *Store) receive(ctx context.Context, a attachment, chunkAfter func(recei
 	if a.GetMimeType() != "" {
 		return nil, nil
 	}
+	defer func() { err = withoutName(err, a.GetId()) }()
 	if err := os.MkdirAll(filepath.Dir(a.GetPath()), 0o700); err != nil {
 		return nil, err
 	}
@@ -134,6 +138,14 @@ func (s *Store) receive(ctx context.Context, a attachment, chunkAfter func(recei
 	err = s.finishAttachment(ctx, a, file)
 	crashpoint.After(crashpoint.FinishAttachment)
 	return nil, err
+}
+
+// withoutName keeps the user's name for a file out of an error, which goes to the log.
+func withoutName(err error, id string) error {
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		return fmt.Errorf("%s attachment %s: %w", failure.Op, id, failure.Err)
+	}
+	return err
 }
 
 func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.File) error {

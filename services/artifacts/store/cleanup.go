@@ -11,33 +11,12 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // unlistedGrace spares a file whose row may be about to be written.
 const unlistedGrace = time.Hour
-
-// DeleteSession removes a session's bytes from the catalogue, then from disk.
-func (s *Store) DeleteSession(ctx context.Context, sessionID string) error {
-	crashpoint.Before(crashpoint.DeleteArtifacts)
-	err := s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return errors.Join(
-			tx.Exec(`INSERT OR IGNORE INTO deleted_sessions VALUES (?)`, sessionID),
-			tx.Exec(`INSERT INTO doomed_files SELECT file FROM outputs WHERE session_id = ?`, sessionID),
-			tx.Exec(`DELETE FROM outputs WHERE session_id = ?`, sessionID),
-			tx.Exec(`DELETE FROM attachments WHERE session_id = ?`, sessionID),
-		)
-	})
-	if err != nil {
-		return err
-	}
-	crashpoint.After(crashpoint.DeleteArtifacts)
-	s.uploading.Lock()
-	defer s.uploading.Unlock()
-	return errors.Join(s.removeDoomed(ctx), s.removeAttachments(sessionID))
-}
 
 func (s *Store) removeDoomed(ctx context.Context) error {
 	files, err := s.fileNames(ctx, `SELECT file FROM doomed_files`)
@@ -54,8 +33,8 @@ func (s *Store) removeDoomed(ctx context.Context) error {
 	})
 }
 
-// Prune deletes the bytes of outputs that were complete before a time. Unlike
-// DeleteSession it removes the files first, so that it needs no free space.
+// Prune deletes the bytes of outputs that were complete before a time. It removes
+// the files first, so that it needs no free space.
 func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	if err := s.pruneUnlisted(ctx, before); err != nil {
 		return err
@@ -69,7 +48,7 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 			return err
 		}
 	}
-	return s.db.Write(context.WithoutCancel(ctx), func(tx *sqlite.Tx) error {
+	return s.db.Erase(context.WithoutCancel(ctx), func(tx *sqlite.Tx) error {
 		return tx.Exec(`UPDATE outputs SET pruned = 1 WHERE file IN (SELECT value FROM json_each(?))`, sqlite.List(&files))
 	})
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/rand"
+	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"io/fs"
@@ -16,10 +17,17 @@ const (
 	endsExtension   = ".ends"
 )
 
-func newFileName() string {
-	var name [16]byte
-	_, _ = rand.Read(name[:]) // It never fails.
-	return hex.EncodeToString(name[:])
+// filePrefix begins the names of a session's files, so that they can be found without the
+// catalogue.
+func filePrefix(sessionID string) string {
+	digest := sha256.Sum256([]byte(sessionID))
+	return hex.EncodeToString(digest[:8])
+}
+
+func newFileName(sessionID string) string {
+	var rest [8]byte
+	_, _ = rand.Read(rest[:]) // It never fails.
+	return filePrefix(sessionID) + hex.EncodeToString(rest[:])
 }
 
 func (s *Store) path(file, extension string) string { return filepath.Join(s.folder, file+extension) }
@@ -27,7 +35,7 @@ func (s *Store) path(file, extension string) string { return filepath.Join(s.fol
 // nextGeneration gives an entry a new file. It takes effect when the entry is
 // saved; until then the file is unlisted.
 func (s *Store) nextGeneration(e *entry, content []byte) error {
-	next := entry{key: e.key, title: e.title, file: newFileName(), length: int64(len(content)), generation: e.generation + 1}
+	next := entry{key: e.key, title: e.title, file: newFileName(e.key.GetSessionId()), length: int64(len(content)), generation: e.generation + 1}
 	if err := durable.Replace(s.path(next.file, outputExtension), content); err != nil {
 		return err
 	}

@@ -4,9 +4,11 @@ package janitor
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"sync"
 	"time"
+
+	"google.golang.org/grpc"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -15,23 +17,56 @@ import (
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
-const retryDelay = time.Second
+const (
+	minRetryDelay = 100 * time.Millisecond
+	maxRetryDelay = 2 * time.Second
+)
 
 // A Janitor does a store's chores.
 type Janitor struct {
-	Store     *store.Store
-	Bridge    pb.BridgeServiceClient
-	Artifacts pb.ArtifactServiceClient
+	store      *store.Store
+	bridge     pb.BridgeServiceClient
+	artifacts  pb.ArtifactServiceClient
+	claims     pb.ClaimServiceClient
+	renditions pb.RenditionServiceClient
 }
 
-// Run works until the context ends.
+// New returns a janitor that reaches the other services through mesh.
+func New(db *store.Store, mesh grpc.ClientConnInterface) *Janitor {
+	return &Janitor{
+		store:      db,
+		bridge:     pb.NewBridgeServiceClient(mesh),
+		artifacts:  pb.NewArtifactServiceClient(mesh),
+		claims:     pb.NewClaimServiceClient(mesh),
+		renditions: pb.NewRenditionServiceClient(mesh),
+	}
+}
+
+// Run works until the context ends. Each chore goes at its own pace, so a service that is
+// down or slow holds up no other.
 func (j *Janitor) Run(ctx context.Context) {
-	for ctx.Err() == nil {
-		changed := j.Store.ChoresChanged()
+	var working sync.WaitGroup
+	defer working.Wait()
+	working.Go(func() { j.repeat(ctx, j.settleOutputs) })
+
+	deletions := newDeletions(j.store, j.stopAgents, j.eraseFiles, j.store.EraseSessions, j.eraseClaims)
+	deletions.reserve(ctx)
+	for _, step := range deletions.steps {
+		working.Go(func() { j.repeat(ctx, func(ctx context.Context) error { return deletions.advance(ctx, step) }) })
+	}
+}
+
+// repeat does a chore whenever there may be work for it, and again after a failure.
+func (j *Janitor) repeat(ctx context.Context, chore func(context.Context) error) {
+	for delay := minRetryDelay; ctx.Err() == nil; {
+		changed := j.store.ChoresChanged()
 		var retry <-chan time.Time
-		if err := errors.Join(j.forgetSessions(ctx), j.settleOutputs(ctx)); err != nil && ctx.Err() == nil {
+		if err := chore(ctx); err == nil {
+			delay = minRetryDelay
+		} else if ctx.Err() == nil {
 			slog.WarnContext(ctx, "a chore failed", "error", err)
-			retry = time.After(retryDelay)
+			retry = time.After(delay)
+			delay = min(2*delay, maxRetryDelay)
 		}
 		select {
 		case <-changed:
@@ -41,31 +76,10 @@ func (j *Janitor) Run(ctx context.Context) {
 	}
 }
 
-func (j *Janitor) forgetSessions(ctx context.Context) error {
-	ids, err := j.Store.DeletedSessions(ctx)
-	// Every agent first, since stopping must not wait for the artifacts service.
-	for _, id := range ids {
-		if _, err := j.Bridge.EndSession(ctx, &pb.EndSessionRequest{SessionId: id, Deleted: true}); err != nil {
-			return err
-		}
-	}
-	for _, id := range ids {
-		if _, err := j.Artifacts.DeleteArtifacts(ctx, &pb.DeleteArtifactsRequest{SessionId: id}); err != nil {
-			return err
-		}
-		crashpoint.Before(crashpoint.ConfirmDelete)
-		if err := j.Store.ConfirmDeleted(ctx, id); err != nil {
-			return err
-		}
-		crashpoint.After(crashpoint.ConfirmDelete)
-	}
-	return err
-}
-
 func (j *Janitor) settleOutputs(ctx context.Context) error {
-	keys, err := j.Store.AbandonedOutputs(ctx)
+	keys, err := j.store.AbandonedOutputs(ctx)
 	for _, key := range keys {
-		abandoned, err := j.Artifacts.AbandonOutput(ctx, &pb.AbandonOutputRequest{Key: key})
+		abandoned, err := j.artifacts.AbandonOutput(ctx, &pb.AbandonOutputRequest{Key: key})
 		output := abandoned.GetOutput()
 		switch {
 		case fault.Is(err, fault.NotFound):
@@ -75,7 +89,7 @@ func (j *Janitor) settleOutputs(ctx context.Context) error {
 			return err
 		}
 		crashpoint.Before(crashpoint.SettleOutput)
-		if err := j.Store.SettleOutput(ctx, key, output); err != nil {
+		if err := j.store.SettleOutput(ctx, key, output); err != nil {
 			return err
 		}
 		crashpoint.After(crashpoint.SettleOutput)

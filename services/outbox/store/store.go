@@ -1,5 +1,5 @@
 // Package store holds sessions, their queues, runs and timelines, and the rules
-// that govern them. Each exported method is one transaction.
+// that govern them. Each exported method but EraseSessions is one transaction.
 package store
 
 import (
@@ -81,8 +81,13 @@ type change struct {
 }
 
 func (s *Store) write(ctx context.Context, body func(*change) error) error {
+	return s.writeWith(ctx, s.db.Write, body)
+}
+
+// writeWith takes one of the database's ways to run a transaction.
+func (s *Store) writeWith(ctx context.Context, transact func(context.Context, func(*sqlite.Tx) error) error, body func(*change) error) error {
 	c := &change{touched: map[string]bool{}}
-	err := s.db.Write(ctx, func(tx *sqlite.Tx) error {
+	err := transact(ctx, func(tx *sqlite.Tx) error {
 		c.Tx = tx
 		return body(c)
 	})
