@@ -136,7 +136,7 @@ func (a *app) printAgents(agents []*pb.AgentStatus) {
 			a.printPayer(agent)
 		} else {
 			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
-			if agent.GetSignIn() != nil && !agent.GetSignedIn() {
+			if agent.GetProblemReason() == "AGENT_SIGNED_OUT" {
 				a.out.Line(view.Plain, "  Sign in with %s.", a.hint("login %s", accountFlags(agent.GetAgent(), agent.GetProfile())))
 			}
 		}
