@@ -2,6 +2,7 @@ package child
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -13,7 +14,7 @@ func (p Program) Survey(ctx context.Context, agent pb.Agent) *pb.AgentStatus {
 	status := &pb.AgentStatus{Agent: agent, TestedVersion: p.Tested}
 	path, err := p.Locate()
 	if err != nil {
-		status.Problem = fault.From(err).Message
+		NoteProblem(status, err)
 		return status
 	}
 	status.Program = path
@@ -21,7 +22,16 @@ func (p Program) Survey(ctx context.Context, agent pb.Agent) *pb.AgentStatus {
 	if err != nil {
 		status.Problem = fmt.Sprintf("`%s --version` failed: %v. Install it again with `%s`.", path, err, p.installCommand())
 	} else if err := p.refuseOld(status.GetVersion()); err != nil {
-		status.Problem = fault.From(err).Message
+		NoteProblem(status, err)
 	}
 	return status
+}
+
+// NoteProblem says in an agent's status why it cannot be used.
+func NoteProblem(status *pb.AgentStatus, err error) {
+	failure := fault.From(err)
+	status.Problem, status.ProblemReason = failure.Message, failure.Reason
+	if old, ok := errors.AsType[tooOldError](err); ok {
+		status.Version = old.version
+	}
 }

@@ -71,9 +71,17 @@ func (p Program) refuseOld(version string) error {
 		return nil
 	}
 	path, _ := p.Locate()
-	return fault.RunFailed.Because("AGENT_TOO_OLD", "%s %s is too old: Homebase needs %s or later. Upgrade %s with `%s`.",
+	refusal := fault.RunFailed.Because("AGENT_TOO_OLD", "%s %s is too old: Homebase needs %s or later. Upgrade %s with `%s`.",
 		p.Title, version, p.Oldest, cmp.Or(path, "it"), p.upgradeCommand(path))
+	return tooOldError{refusal, version}
 }
+
+type tooOldError struct {
+	error
+	version string
+}
+
+func (e tooOldError) Unwrap() error { return e.error }
 
 // older is false unless both are versions of releases. A prerelease comes before its release.
 func older(version, than string) bool {
