@@ -125,9 +125,9 @@ func (b sandbox) advice(acceptEdits sandbox) string {
 	if b.access == nil {
 		return ""
 	}
-	wayOut := "switch the session to Accept edits (--permission-mode accept-edits), where Codex can ask to leave the sandbox"
+	wayOut := "switch the session to Accept edits (`homebase mode SESSION accept-edits`), where Codex can ask to leave the sandbox"
 	if acceptEdits.access != nil {
-		wayOut = "switch the session to Full access (--permission-mode full), which has no sandbox"
+		wayOut = "switch the session to Full access (`homebase mode SESSION full`), which has no sandbox"
 	}
 	return fmt.Sprintf("Codex's sandbox probably stopped this. In this mode Codex can ask to write outside the project, but no command "+
 		"leaves the sandbox, so ssh, sudo and browsers may fail. Run it in a terminal, or %s.", wayOut)

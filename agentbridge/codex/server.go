@@ -118,6 +118,9 @@ func (s *server) call(ctx context.Context, method string, params, result any) er
 
 func (s *server) exchange(ctx context.Context, method string, params, result any) error {
 	reply, err := s.process.Call(ctx, func(id string) any { return object{"id": id, "method": method, "params": params} })
+	if err != nil && ctx.Err() == nil && s.process.Exited() {
+		return s.exitError()
+	}
 	if err == nil && result != nil {
 		agent.Decode(reply, result)
 	}

@@ -37,9 +37,9 @@ func TestACommandThatTheSandboxStopsSaysHowToRunIt(t *testing.T) {
 	expect.Contains(t, "for sudo", advice(0), "sandbox", "accept-edits")
 	expect.Equal(t, "for a write outside", advice(1), advice(0))
 	expect.Equal(t, "for any other failure", advice(2), "")
-	expect.Contains(t, "the command line", m.MustCLI("watch", "--follow=false", s.ID), "--permission-mode accept-edits")
+	expect.Contains(t, "the command line", m.MustCLI("watch", "--follow=false", s.ID), "homebase mode SESSION accept-edits")
 
-	s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.AcceptEdits.Enum()})
+	m.MustCLI("mode", s.ID, "accept-edits")
 	s.Send(sudo)
 	s.Answer(harness.Allow)
 	s.AwaitSuccess()
@@ -52,7 +52,7 @@ func TestTheWayOutOfTheSandboxFollowsTheConfiguration(t *testing.T) {
 	m.Write("sudo", likeSudo)
 	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.AcceptEdits)
 	s.Play(model.Step{Command: "./sudo"})
-	expect.Contains(t, "advice", s.Commands()[0].GetCommand().GetAdvice(), "--permission-mode full")
+	expect.Contains(t, "advice", s.Commands()[0].GetCommand().GetAdvice(), "homebase mode SESSION full")
 }
 
 func TestCodexResumesOurThreadsByItself(t *testing.T) {
