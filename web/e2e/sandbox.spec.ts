@@ -9,6 +9,6 @@ test("a command that Codex's sandbox stops says how to run it", { tag: "@phoneOn
   const advice = page.getByText(/sandbox probably stopped this.*switch the session to Accept edits/);
   await expect(advice).toBeVisible();
   await checkScreen(page, "timeline-sandbox");
-  await page.getByRole("button", { name: /touch ~\/outside.*Failed/ }).click();
+  await page.getByRole("button", { name: /^touch ~\/outside/ }).click();
   await expect(advice).toBeVisible();
 });
