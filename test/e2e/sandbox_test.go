@@ -111,7 +111,7 @@ func TestOtherProfilesAreHiddenFromTheSandbox(t *testing.T) {
 	expect.NoError(t, err)
 	m.Write(filepath.Join(inside("codex", "work"), "config.toml"), m.Read(m.CodexConfig()))
 
-	script := ""
+	var script strings.Builder
 	for name, path := range map[string]string{
 		"codex-default":  filepath.Join(m.Home, ".codex", "note"),
 		"codex-work":     filepath.Join(inside("codex", "work"), "note"),
@@ -122,12 +122,12 @@ func TestOtherProfilesAreHiddenFromTheSandbox(t *testing.T) {
 		"claude-far":     filepath.Join(outside, "note"),
 	} {
 		m.Write(path, name+"\n")
-		script += fmt.Sprintf("cat %q 2>/dev/null\n", path)
+		fmt.Fprintf(&script, "cat %q 2>/dev/null\n", path)
 	}
 	for profile, own := range map[string]string{"": "codex-default\n", "work": "codex-work\n"} {
 		created, err := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Agent: codex, Profile: profile})
 		expect.NoError(t, err)
-		expect.Equal(t, "what the profile "+profile+" can read", runSandboxed(m, m.Session(created.GetSession().GetId()), script), own)
+		expect.Equal(t, "what the profile "+profile+" can read", runSandboxed(m, m.Session(created.GetSession().GetId()), script.String()), own)
 	}
 }
 
