@@ -115,3 +115,22 @@ func TestOldestGitKeepsAnUntrustedProjectFromRunningAnything(t *testing.T) {
 	createWorktree(t, m, m.Project, "trusted", "")
 	expect.Equal(t, "ran trusted", m.Exists(marker), true)
 }
+
+func TestWorktreesOfASeparateGitFolderStayInTheirProject(t *testing.T) {
+	m := harness.Start(t)
+	git(t, m, "init", "--separate-git-dir", filepath.Join(m.Root, "store"))
+	commitAll(t, m, nil)
+	first := createWorktree(t, m, m.Project, "first", "").GetDirectory()
+	m.MustCLI("worktree", "--project", first, "add", "second")
+	second := sessionIn(t, m, m.Project+".worktrees/second")
+	expect.Equal(t, "the project", second.Get().GetProjectId(), sessionIn(t, m, m.Project).Get().GetProjectId())
+	expect.Equal(t, "projects", len(projects(t, m)), 1)
+}
+
+func TestRestartOpensEveryProject(t *testing.T) {
+	m := harness.Start(t)
+	m.Write(".git/config", "[broken")
+	restarted := m.CLI("restart")
+	expect.Contains(t, "what it says", restarted.Stderr, m.Project+": Git could not read")
+	expect.Equal(t, "its status", restarted.Status, 0)
+}

@@ -32,6 +32,9 @@ func (r *Registry) withMoveAdvice(ctx context.Context, directory string, err err
 		main := project.GetDirectory()
 		if (slices.Contains(clues, main) || slices.Contains(clues, WorktreesFolder(main))) && isMissing(main) {
 			failure := fault.From(err)
+			if main == directory {
+				return failure.Kind.Because(failure.Reason, "%s", missingAdvice(main))
+			}
 			return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, missingAdvice(main))
 		}
 	}

@@ -57,6 +57,7 @@ func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest
 	if err != nil {
 		return nil, r.withMoveAdvice(ctx, request.GetDirectory(), err)
 	}
+	place = r.withMainWorktree(ctx, place)
 	trust := pb.Trust_TRUST_UNSPECIFIED
 	if request.GetTrusted() {
 		trust = pb.Trust_TRUST_GRANTED
@@ -124,6 +125,7 @@ func (r *Registry) locate(ctx context.Context, directory string, survey func(con
 	if err != nil {
 		return nil, nil, r.withMoveAdvice(ctx, directory, err)
 	}
+	place = r.withMainWorktree(ctx, place)
 	if place.folder != place.root {
 		return nil, nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, place.root)
 	}

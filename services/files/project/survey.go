@@ -18,6 +18,8 @@ type place struct {
 	main      string
 	worktrees []*pb.Worktree
 	current   *pb.Worktree // nil in a bare repository
+	// mainUnknown is set if main is a Git folder whose worktree Git could not name.
+	mainUnknown bool
 }
 
 func survey(ctx context.Context, directory string) (*place, error) {
@@ -66,6 +68,7 @@ func (p *place) readRepository(ctx context.Context, root string) error {
 			p.current = worktree
 		}
 	}
+	p.mainUnknown = p.current != nil && !listed[0].Bare && !git.IsWorktree(p.main)
 	// Some keep a bare repository in a subfolder, with a .git file beside it.
 	inBare := listed[0].Bare && (p.main == root || filepath.Dir(p.main) == root)
 	// Any folder can hold a .git file that points at a trusted repository.

@@ -36,7 +36,7 @@ func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktree
 		}
 	}
 
-	planned, refusal := plan(ctx, origin, request)
+	planned, refusal := plan(ctx, origin, owner.GetDirectory(), request)
 	response, err := idempotency.Write(ctx, s.DB, request, func(tx *sqlite.Tx) (*pb.CreateWorktreeResponse, error) {
 		if refusal != nil {
 			return nil, refusal
@@ -101,7 +101,7 @@ func repositoryOf(owner *pb.Project, current *pb.Worktree) git.Repository {
 }
 
 // plan chooses the commit and the folder, and changes nothing.
-func plan(ctx context.Context, origin git.Repository, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
+func plan(ctx context.Context, origin git.Repository, main string, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
 	if !git.IsRepository(origin.Folder) {
 		return nil, fault.Rejected.Because("NOT_A_REPOSITORY", "%s is not a Git repository, so it can have no other worktree.", origin.Folder)
 	}
@@ -116,7 +116,7 @@ func plan(ctx context.Context, origin git.Repository, request *pb.CreateWorktree
 	if err != nil {
 		return nil, err
 	}
-	usual := filepath.Join(project.WorktreesFolder(known[0].Directory), request.GetBranch())
+	usual := filepath.Join(project.WorktreesFolder(main), request.GetBranch())
 	directory := realpath.Partial(filepath.Clean(cmp.Or(request.GetDirectory(), usual)))
 	return &pb.CreateWorktreeResponse{Directory: directory, Commit: commit}, checkVacant(directory, known[1:])
 }
