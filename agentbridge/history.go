@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/byterange"
@@ -39,6 +41,18 @@ func (h history) ReadConversation(request *pb.ReadConversationRequest, stream pb
 		return err
 	}
 	return reading.Flush()
+}
+
+func (h history) StatConversation(_ context.Context, request *pb.StatConversationRequest) (*pb.StatConversationResponse, error) {
+	saved, err := h.of(request.GetSeat())
+	if err != nil {
+		return nil, err
+	}
+	response := new(pb.StatConversationResponse)
+	if at := saved.SavedAt(request.GetSeat(), request.GetThreadId()); !at.IsZero() {
+		response.SavedAt = timestamppb.New(at)
+	}
+	return response, nil
 }
 
 func (h history) ReadSavedOutput(ctx context.Context, request *pb.ReadSavedOutputRequest) (*pb.ReadSavedOutputResponse, error) {

@@ -15,12 +15,16 @@ import (
 // A History reads what one kind of agent has saved. It writes nothing, and never
 // keeps another program from writing. Its methods may be called concurrently.
 type History interface {
-	// ListConversations returns those that began in the seat's worktree.
+	// ListConversations returns those that began in one of the seat's api.Origins.
 	ListConversations(ctx context.Context, seat *pb.Seat) ([]*pb.Conversation, error)
 
 	// ReadConversation calls Begin, and then Put for each step that Homebase has not
 	// seen live.
 	ReadConversation(ctx context.Context, seat *pb.Seat, threadID string, into *Reading) error
+
+	// SavedAt returns when a conversation was last written, or the zero time if that
+	// cannot be told at once.
+	SavedAt(seat *pb.Seat, threadID string) time.Time
 
 	// OpenOutput opens an output of a conversation or of one of its subagents.
 	OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*SavedOutput, error)

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"golang.org/x/text/unicode/norm"
 
@@ -113,6 +114,19 @@ func (h History) read(ctx context.Context, seat *pb.Seat, threadID string, into 
 	into.Begin(agent.NewConversation(pb.Agent_AGENT_CLAUDE, threadID, summary.Title, summary.UpdatedAt))
 	thread := savedThread{file, threadID, transcript.Folder(path)}
 	return (&replay{savedThread: thread, history: h, into: into, subagents: findSubagents(thread.folder)}).all(ctx)
+}
+
+// SavedAt implements agent.History.
+func (History) SavedAt(seat *pb.Seat, threadID string) time.Time {
+	path, err := locate(seat, threadID)
+	if err != nil {
+		return time.Time{}
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
 }
 
 // OpenOutput implements agent.History.

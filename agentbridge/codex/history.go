@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"io/fs"
 	"iter"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/google/uuid"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/api"
@@ -94,6 +99,36 @@ func (a *Adapter) ReadConversation(ctx context.Context, seat *pb.Seat, threadID 
 		return agent.NoConversation(title, threadID)
 	}
 	return agent.Unreadable(title, err)
+}
+
+// SavedAt implements agent.History. It looks at the thread's file, since asking Codex
+// could start a server or wait for one that hangs.
+func (*Adapter) SavedAt(seat *pb.Seat, threadID string) time.Time {
+	id, err := uuid.Parse(threadID)
+	if err != nil {
+		return time.Time{}
+	}
+	sessions := os.DirFS(filepath.Join(configFolder(seat), "sessions"))
+	for _, day := range dayFolders(id) {
+		matches, _ := fs.Glob(sessions, day+"/rollout-*-"+id.String()+".jsonl") // The pattern is well formed.
+		for _, match := range matches {
+			if info, err := fs.Stat(sessions, match); err == nil {
+				return info.ModTime()
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// dayFolders returns patterns for the folder of a thread's file, which is named for the
+// local day on which the thread began. All but the oldest ids hold that time.
+func dayFolders(id uuid.UUID) []string {
+	if id.Version() != 7 {
+		return []string{"*/*/*"}
+	}
+	const layout = "2006/01/02"
+	began := time.Unix(id.Time().UnixTime()).UTC()
+	return []string{began.Format(layout), began.AddDate(0, 0, -1).Format(layout), began.AddDate(0, 0, 1).Format(layout)}
 }
 
 // OpenOutput implements agent.History.

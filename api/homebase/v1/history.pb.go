@@ -9,6 +9,7 @@ package homebasev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -224,6 +225,103 @@ func (x *ReadConversationResponse) GetRows() []*SavedRow {
 	return nil
 }
 
+type StatConversationRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Seat          *Seat                  `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	ThreadId      string                 `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatConversationRequest) Reset() {
+	*x = StatConversationRequest{}
+	mi := &file_homebase_v1_history_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatConversationRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatConversationRequest) ProtoMessage() {}
+
+func (x *StatConversationRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_history_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatConversationRequest.ProtoReflect.Descriptor instead.
+func (*StatConversationRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StatConversationRequest) GetSeat() *Seat {
+	if x != nil {
+		return x.Seat
+	}
+	return nil
+}
+
+func (x *StatConversationRequest) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+type StatConversationResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Unset if that cannot be told.
+	SavedAt       *timestamppb.Timestamp `protobuf:"bytes,1,opt,name=saved_at,json=savedAt,proto3" json:"saved_at,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StatConversationResponse) Reset() {
+	*x = StatConversationResponse{}
+	mi := &file_homebase_v1_history_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StatConversationResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StatConversationResponse) ProtoMessage() {}
+
+func (x *StatConversationResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_history_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StatConversationResponse.ProtoReflect.Descriptor instead.
+func (*StatConversationResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *StatConversationResponse) GetSavedAt() *timestamppb.Timestamp {
+	if x != nil {
+		return x.SavedAt
+	}
+	return nil
+}
+
 type SavedRow struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Empty for the session's own timeline. A subagent's rows come after the row
@@ -237,7 +335,7 @@ type SavedRow struct {
 
 func (x *SavedRow) Reset() {
 	*x = SavedRow{}
-	mi := &file_homebase_v1_history_proto_msgTypes[4]
+	mi := &file_homebase_v1_history_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -249,7 +347,7 @@ func (x *SavedRow) String() string {
 func (*SavedRow) ProtoMessage() {}
 
 func (x *SavedRow) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_history_proto_msgTypes[4]
+	mi := &file_homebase_v1_history_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -262,7 +360,7 @@ func (x *SavedRow) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SavedRow.ProtoReflect.Descriptor instead.
 func (*SavedRow) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_history_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *SavedRow) GetThreadId() string {
@@ -292,7 +390,7 @@ type ReadSavedOutputRequest struct {
 
 func (x *ReadSavedOutputRequest) Reset() {
 	*x = ReadSavedOutputRequest{}
-	mi := &file_homebase_v1_history_proto_msgTypes[5]
+	mi := &file_homebase_v1_history_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -304,7 +402,7 @@ func (x *ReadSavedOutputRequest) String() string {
 func (*ReadSavedOutputRequest) ProtoMessage() {}
 
 func (x *ReadSavedOutputRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_history_proto_msgTypes[5]
+	mi := &file_homebase_v1_history_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -317,7 +415,7 @@ func (x *ReadSavedOutputRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadSavedOutputRequest.ProtoReflect.Descriptor instead.
 func (*ReadSavedOutputRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_history_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *ReadSavedOutputRequest) GetSeat() *Seat {
@@ -350,7 +448,7 @@ type ReadSavedOutputResponse struct {
 
 func (x *ReadSavedOutputResponse) Reset() {
 	*x = ReadSavedOutputResponse{}
-	mi := &file_homebase_v1_history_proto_msgTypes[6]
+	mi := &file_homebase_v1_history_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -362,7 +460,7 @@ func (x *ReadSavedOutputResponse) String() string {
 func (*ReadSavedOutputResponse) ProtoMessage() {}
 
 func (x *ReadSavedOutputResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_history_proto_msgTypes[6]
+	mi := &file_homebase_v1_history_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -375,7 +473,7 @@ func (x *ReadSavedOutputResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadSavedOutputResponse.ProtoReflect.Descriptor instead.
 func (*ReadSavedOutputResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_history_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ReadSavedOutputResponse) GetRange() *ReadOutputResponse {
@@ -398,7 +496,7 @@ type SearchSavedOutputRequest struct {
 
 func (x *SearchSavedOutputRequest) Reset() {
 	*x = SearchSavedOutputRequest{}
-	mi := &file_homebase_v1_history_proto_msgTypes[7]
+	mi := &file_homebase_v1_history_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -410,7 +508,7 @@ func (x *SearchSavedOutputRequest) String() string {
 func (*SearchSavedOutputRequest) ProtoMessage() {}
 
 func (x *SearchSavedOutputRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_history_proto_msgTypes[7]
+	mi := &file_homebase_v1_history_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -423,7 +521,7 @@ func (x *SearchSavedOutputRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchSavedOutputRequest.ProtoReflect.Descriptor instead.
 func (*SearchSavedOutputRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_history_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *SearchSavedOutputRequest) GetSeat() *Seat {
@@ -456,7 +554,7 @@ type SearchSavedOutputResponse struct {
 
 func (x *SearchSavedOutputResponse) Reset() {
 	*x = SearchSavedOutputResponse{}
-	mi := &file_homebase_v1_history_proto_msgTypes[8]
+	mi := &file_homebase_v1_history_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -468,7 +566,7 @@ func (x *SearchSavedOutputResponse) String() string {
 func (*SearchSavedOutputResponse) ProtoMessage() {}
 
 func (x *SearchSavedOutputResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_history_proto_msgTypes[8]
+	mi := &file_homebase_v1_history_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -481,7 +579,7 @@ func (x *SearchSavedOutputResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchSavedOutputResponse.ProtoReflect.Descriptor instead.
 func (*SearchSavedOutputResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_history_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_history_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *SearchSavedOutputResponse) GetPage() *SearchOutputResponse {
@@ -495,7 +593,7 @@ var File_homebase_v1_history_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_history_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/history.proto\x12\vhomebase.v1\x1a\x18homebase/v1/bridge.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/output.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/terminal.proto\"A\n" +
+	"\x19homebase/v1/history.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18homebase/v1/bridge.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/output.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/terminal.proto\"A\n" +
 	"\x18ListConversationsRequest\x12%\n" +
 	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\"\\\n" +
 	"\x19ListConversationsResponse\x12?\n" +
@@ -506,7 +604,12 @@ const file_homebase_v1_history_proto_rawDesc = "" +
 	"\x0fown_message_ids\x18\x03 \x03(\tR\rownMessageIds\"\x84\x01\n" +
 	"\x18ReadConversationResponse\x12=\n" +
 	"\fconversation\x18\x01 \x01(\v2\x19.homebase.v1.ConversationR\fconversation\x12)\n" +
-	"\x04rows\x18\x02 \x03(\v2\x15.homebase.v1.SavedRowR\x04rows\"K\n" +
+	"\x04rows\x18\x02 \x03(\v2\x15.homebase.v1.SavedRowR\x04rows\"]\n" +
+	"\x17StatConversationRequest\x12%\n" +
+	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x1b\n" +
+	"\tthread_id\x18\x02 \x01(\tR\bthreadId\"Q\n" +
+	"\x18StatConversationResponse\x125\n" +
+	"\bsaved_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\asavedAt\"K\n" +
 	"\bSavedRow\x12\x1b\n" +
 	"\tthread_id\x18\x01 \x01(\tR\bthreadId\x12\"\n" +
 	"\x03row\x18\x02 \x01(\v2\x10.homebase.v1.RowR\x03row\"\x90\x01\n" +
@@ -521,10 +624,11 @@ const file_homebase_v1_history_proto_rawDesc = "" +
 	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x128\n" +
 	"\x06search\x18\x03 \x01(\v2 .homebase.v1.SearchOutputRequestR\x06search\"R\n" +
 	"\x19SearchSavedOutputResponse\x125\n" +
-	"\x04page\x18\x01 \x01(\v2!.homebase.v1.SearchOutputResponseR\x04page2\xbe\x03\n" +
+	"\x04page\x18\x01 \x01(\v2!.homebase.v1.SearchOutputResponseR\x04page2\xa4\x04\n" +
 	"\x0eHistoryService\x12g\n" +
 	"\x11ListConversations\x12%.homebase.v1.ListConversationsRequest\x1a&.homebase.v1.ListConversationsResponse\"\x03\x90\x02\x01\x12f\n" +
-	"\x10ReadConversation\x12$.homebase.v1.ReadConversationRequest\x1a%.homebase.v1.ReadConversationResponse\"\x03\x90\x02\x010\x01\x12a\n" +
+	"\x10ReadConversation\x12$.homebase.v1.ReadConversationRequest\x1a%.homebase.v1.ReadConversationResponse\"\x03\x90\x02\x010\x01\x12d\n" +
+	"\x10StatConversation\x12$.homebase.v1.StatConversationRequest\x1a%.homebase.v1.StatConversationResponse\"\x03\x90\x02\x01\x12a\n" +
 	"\x0fReadSavedOutput\x12#.homebase.v1.ReadSavedOutputRequest\x1a$.homebase.v1.ReadSavedOutputResponse\"\x03\x90\x02\x01\x12g\n" +
 	"\x11SearchSavedOutput\x12%.homebase.v1.SearchSavedOutputRequest\x1a&.homebase.v1.SearchSavedOutputResponse\"\x03\x90\x02\x01\x1a\x0f\x82\x80\x19\vagentbridgeB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
@@ -540,51 +644,58 @@ func file_homebase_v1_history_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_history_proto_rawDescData
 }
 
-var file_homebase_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_homebase_v1_history_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_homebase_v1_history_proto_goTypes = []any{
 	(*ListConversationsRequest)(nil),  // 0: homebase.v1.ListConversationsRequest
 	(*ListConversationsResponse)(nil), // 1: homebase.v1.ListConversationsResponse
 	(*ReadConversationRequest)(nil),   // 2: homebase.v1.ReadConversationRequest
 	(*ReadConversationResponse)(nil),  // 3: homebase.v1.ReadConversationResponse
-	(*SavedRow)(nil),                  // 4: homebase.v1.SavedRow
-	(*ReadSavedOutputRequest)(nil),    // 5: homebase.v1.ReadSavedOutputRequest
-	(*ReadSavedOutputResponse)(nil),   // 6: homebase.v1.ReadSavedOutputResponse
-	(*SearchSavedOutputRequest)(nil),  // 7: homebase.v1.SearchSavedOutputRequest
-	(*SearchSavedOutputResponse)(nil), // 8: homebase.v1.SearchSavedOutputResponse
-	(*Seat)(nil),                      // 9: homebase.v1.Seat
-	(*Conversation)(nil),              // 10: homebase.v1.Conversation
-	(*Row)(nil),                       // 11: homebase.v1.Row
-	(*ReadOutputRequest)(nil),         // 12: homebase.v1.ReadOutputRequest
-	(*ReadOutputResponse)(nil),        // 13: homebase.v1.ReadOutputResponse
-	(*SearchOutputRequest)(nil),       // 14: homebase.v1.SearchOutputRequest
-	(*SearchOutputResponse)(nil),      // 15: homebase.v1.SearchOutputResponse
+	(*StatConversationRequest)(nil),   // 4: homebase.v1.StatConversationRequest
+	(*StatConversationResponse)(nil),  // 5: homebase.v1.StatConversationResponse
+	(*SavedRow)(nil),                  // 6: homebase.v1.SavedRow
+	(*ReadSavedOutputRequest)(nil),    // 7: homebase.v1.ReadSavedOutputRequest
+	(*ReadSavedOutputResponse)(nil),   // 8: homebase.v1.ReadSavedOutputResponse
+	(*SearchSavedOutputRequest)(nil),  // 9: homebase.v1.SearchSavedOutputRequest
+	(*SearchSavedOutputResponse)(nil), // 10: homebase.v1.SearchSavedOutputResponse
+	(*Seat)(nil),                      // 11: homebase.v1.Seat
+	(*Conversation)(nil),              // 12: homebase.v1.Conversation
+	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
+	(*Row)(nil),                       // 14: homebase.v1.Row
+	(*ReadOutputRequest)(nil),         // 15: homebase.v1.ReadOutputRequest
+	(*ReadOutputResponse)(nil),        // 16: homebase.v1.ReadOutputResponse
+	(*SearchOutputRequest)(nil),       // 17: homebase.v1.SearchOutputRequest
+	(*SearchOutputResponse)(nil),      // 18: homebase.v1.SearchOutputResponse
 }
 var file_homebase_v1_history_proto_depIdxs = []int32{
-	9,  // 0: homebase.v1.ListConversationsRequest.seat:type_name -> homebase.v1.Seat
-	10, // 1: homebase.v1.ListConversationsResponse.conversations:type_name -> homebase.v1.Conversation
-	9,  // 2: homebase.v1.ReadConversationRequest.seat:type_name -> homebase.v1.Seat
-	10, // 3: homebase.v1.ReadConversationResponse.conversation:type_name -> homebase.v1.Conversation
-	4,  // 4: homebase.v1.ReadConversationResponse.rows:type_name -> homebase.v1.SavedRow
-	11, // 5: homebase.v1.SavedRow.row:type_name -> homebase.v1.Row
-	9,  // 6: homebase.v1.ReadSavedOutputRequest.seat:type_name -> homebase.v1.Seat
-	12, // 7: homebase.v1.ReadSavedOutputRequest.read:type_name -> homebase.v1.ReadOutputRequest
-	13, // 8: homebase.v1.ReadSavedOutputResponse.range:type_name -> homebase.v1.ReadOutputResponse
-	9,  // 9: homebase.v1.SearchSavedOutputRequest.seat:type_name -> homebase.v1.Seat
-	14, // 10: homebase.v1.SearchSavedOutputRequest.search:type_name -> homebase.v1.SearchOutputRequest
-	15, // 11: homebase.v1.SearchSavedOutputResponse.page:type_name -> homebase.v1.SearchOutputResponse
-	0,  // 12: homebase.v1.HistoryService.ListConversations:input_type -> homebase.v1.ListConversationsRequest
-	2,  // 13: homebase.v1.HistoryService.ReadConversation:input_type -> homebase.v1.ReadConversationRequest
-	5,  // 14: homebase.v1.HistoryService.ReadSavedOutput:input_type -> homebase.v1.ReadSavedOutputRequest
-	7,  // 15: homebase.v1.HistoryService.SearchSavedOutput:input_type -> homebase.v1.SearchSavedOutputRequest
-	1,  // 16: homebase.v1.HistoryService.ListConversations:output_type -> homebase.v1.ListConversationsResponse
-	3,  // 17: homebase.v1.HistoryService.ReadConversation:output_type -> homebase.v1.ReadConversationResponse
-	6,  // 18: homebase.v1.HistoryService.ReadSavedOutput:output_type -> homebase.v1.ReadSavedOutputResponse
-	8,  // 19: homebase.v1.HistoryService.SearchSavedOutput:output_type -> homebase.v1.SearchSavedOutputResponse
-	16, // [16:20] is the sub-list for method output_type
-	12, // [12:16] is the sub-list for method input_type
-	12, // [12:12] is the sub-list for extension type_name
-	12, // [12:12] is the sub-list for extension extendee
-	0,  // [0:12] is the sub-list for field type_name
+	11, // 0: homebase.v1.ListConversationsRequest.seat:type_name -> homebase.v1.Seat
+	12, // 1: homebase.v1.ListConversationsResponse.conversations:type_name -> homebase.v1.Conversation
+	11, // 2: homebase.v1.ReadConversationRequest.seat:type_name -> homebase.v1.Seat
+	12, // 3: homebase.v1.ReadConversationResponse.conversation:type_name -> homebase.v1.Conversation
+	6,  // 4: homebase.v1.ReadConversationResponse.rows:type_name -> homebase.v1.SavedRow
+	11, // 5: homebase.v1.StatConversationRequest.seat:type_name -> homebase.v1.Seat
+	13, // 6: homebase.v1.StatConversationResponse.saved_at:type_name -> google.protobuf.Timestamp
+	14, // 7: homebase.v1.SavedRow.row:type_name -> homebase.v1.Row
+	11, // 8: homebase.v1.ReadSavedOutputRequest.seat:type_name -> homebase.v1.Seat
+	15, // 9: homebase.v1.ReadSavedOutputRequest.read:type_name -> homebase.v1.ReadOutputRequest
+	16, // 10: homebase.v1.ReadSavedOutputResponse.range:type_name -> homebase.v1.ReadOutputResponse
+	11, // 11: homebase.v1.SearchSavedOutputRequest.seat:type_name -> homebase.v1.Seat
+	17, // 12: homebase.v1.SearchSavedOutputRequest.search:type_name -> homebase.v1.SearchOutputRequest
+	18, // 13: homebase.v1.SearchSavedOutputResponse.page:type_name -> homebase.v1.SearchOutputResponse
+	0,  // 14: homebase.v1.HistoryService.ListConversations:input_type -> homebase.v1.ListConversationsRequest
+	2,  // 15: homebase.v1.HistoryService.ReadConversation:input_type -> homebase.v1.ReadConversationRequest
+	4,  // 16: homebase.v1.HistoryService.StatConversation:input_type -> homebase.v1.StatConversationRequest
+	7,  // 17: homebase.v1.HistoryService.ReadSavedOutput:input_type -> homebase.v1.ReadSavedOutputRequest
+	9,  // 18: homebase.v1.HistoryService.SearchSavedOutput:input_type -> homebase.v1.SearchSavedOutputRequest
+	1,  // 19: homebase.v1.HistoryService.ListConversations:output_type -> homebase.v1.ListConversationsResponse
+	3,  // 20: homebase.v1.HistoryService.ReadConversation:output_type -> homebase.v1.ReadConversationResponse
+	5,  // 21: homebase.v1.HistoryService.StatConversation:output_type -> homebase.v1.StatConversationResponse
+	8,  // 22: homebase.v1.HistoryService.ReadSavedOutput:output_type -> homebase.v1.ReadSavedOutputResponse
+	10, // 23: homebase.v1.HistoryService.SearchSavedOutput:output_type -> homebase.v1.SearchSavedOutputResponse
+	19, // [19:24] is the sub-list for method output_type
+	14, // [14:19] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_history_proto_init() }
@@ -603,7 +714,7 @@ func file_homebase_v1_history_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_history_proto_rawDesc), len(file_homebase_v1_history_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

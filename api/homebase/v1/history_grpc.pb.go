@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	HistoryService_ListConversations_FullMethodName = "/homebase.v1.HistoryService/ListConversations"
 	HistoryService_ReadConversation_FullMethodName  = "/homebase.v1.HistoryService/ReadConversation"
+	HistoryService_StatConversation_FullMethodName  = "/homebase.v1.HistoryService/StatConversation"
 	HistoryService_ReadSavedOutput_FullMethodName   = "/homebase.v1.HistoryService/ReadSavedOutput"
 	HistoryService_SearchSavedOutput_FullMethodName = "/homebase.v1.HistoryService/SearchSavedOutput"
 )
@@ -42,6 +43,9 @@ type HistoryServiceClient interface {
 	//
 	// Errors: CONVERSATION_NOT_FOUND, AGENT_MISSING, HISTORY_UNREADABLE.
 	ReadConversation(ctx context.Context, in *ReadConversationRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ReadConversationResponse], error)
+	// StatConversation says when a conversation was last saved. It starts no agent,
+	// changes nothing and gives no errors of its own.
+	StatConversation(ctx context.Context, in *StatConversationRequest, opts ...grpc.CallOption) (*StatConversationResponse, error)
 	// ReadSavedOutput serves OutputService.ReadOutput for a ProtocolOutput, with its
 	// errors. It changes nothing.
 	ReadSavedOutput(ctx context.Context, in *ReadSavedOutputRequest, opts ...grpc.CallOption) (*ReadSavedOutputResponse, error)
@@ -87,6 +91,16 @@ func (c *historyServiceClient) ReadConversation(ctx context.Context, in *ReadCon
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HistoryService_ReadConversationClient = grpc.ServerStreamingClient[ReadConversationResponse]
 
+func (c *historyServiceClient) StatConversation(ctx context.Context, in *StatConversationRequest, opts ...grpc.CallOption) (*StatConversationResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StatConversationResponse)
+	err := c.cc.Invoke(ctx, HistoryService_StatConversation_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *historyServiceClient) ReadSavedOutput(ctx context.Context, in *ReadSavedOutputRequest, opts ...grpc.CallOption) (*ReadSavedOutputResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(ReadSavedOutputResponse)
@@ -124,6 +138,9 @@ type HistoryServiceServer interface {
 	//
 	// Errors: CONVERSATION_NOT_FOUND, AGENT_MISSING, HISTORY_UNREADABLE.
 	ReadConversation(*ReadConversationRequest, grpc.ServerStreamingServer[ReadConversationResponse]) error
+	// StatConversation says when a conversation was last saved. It starts no agent,
+	// changes nothing and gives no errors of its own.
+	StatConversation(context.Context, *StatConversationRequest) (*StatConversationResponse, error)
 	// ReadSavedOutput serves OutputService.ReadOutput for a ProtocolOutput, with its
 	// errors. It changes nothing.
 	ReadSavedOutput(context.Context, *ReadSavedOutputRequest) (*ReadSavedOutputResponse, error)
@@ -144,6 +161,9 @@ func (UnimplementedHistoryServiceServer) ListConversations(context.Context, *Lis
 }
 func (UnimplementedHistoryServiceServer) ReadConversation(*ReadConversationRequest, grpc.ServerStreamingServer[ReadConversationResponse]) error {
 	return status.Error(codes.Unimplemented, "method ReadConversation not implemented")
+}
+func (UnimplementedHistoryServiceServer) StatConversation(context.Context, *StatConversationRequest) (*StatConversationResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StatConversation not implemented")
 }
 func (UnimplementedHistoryServiceServer) ReadSavedOutput(context.Context, *ReadSavedOutputRequest) (*ReadSavedOutputResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method ReadSavedOutput not implemented")
@@ -200,6 +220,24 @@ func _HistoryService_ReadConversation_Handler(srv interface{}, stream grpc.Serve
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type HistoryService_ReadConversationServer = grpc.ServerStreamingServer[ReadConversationResponse]
 
+func _HistoryService_StatConversation_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StatConversationRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(HistoryServiceServer).StatConversation(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: HistoryService_StatConversation_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(HistoryServiceServer).StatConversation(ctx, req.(*StatConversationRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _HistoryService_ReadSavedOutput_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(ReadSavedOutputRequest)
 	if err := dec(in); err != nil {
@@ -246,6 +284,10 @@ var HistoryService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "ListConversations",
 			Handler:    _HistoryService_ListConversations_Handler,
+		},
+		{
+			MethodName: "StatConversation",
+			Handler:    _HistoryService_StatConversation_Handler,
 		},
 		{
 			MethodName: "ReadSavedOutput",

@@ -63,11 +63,11 @@ type SessionServiceClient interface {
 	//
 	// Errors: SESSION_NOT_FOUND, WOULD_END_WORK.
 	UpdateSession(ctx context.Context, in *UpdateSessionRequest, opts ...grpc.CallOption) (*UpdateSessionResponse, error)
-	// DeleteSession removes a session with its queue and timeline, atomically. Its
-	// agent is then stopped and its output deleted, even across a crash. The
-	// agent's own history stays. Safe to repeat under an idempotency key.
+	// DeleteSession removes a session at once. Its agent is then stopped and its
+	// words are erased from the data folder, even across a crash. The agent's own
+	// history stays. Safe to repeat under an idempotency key.
 	//
-	// Errors: SESSION_NOT_FOUND.
+	// Errors: SESSION_NOT_FOUND, DISK_FULL.
 	DeleteSession(ctx context.Context, in *DeleteSessionRequest, opts ...grpc.CallOption) (*DeleteSessionResponse, error)
 	// WatchSessions sends every session that is not archived, and then each change to
 	// any session. It changes nothing and never ends by itself. A watcher that falls
@@ -267,11 +267,11 @@ type SessionServiceServer interface {
 	//
 	// Errors: SESSION_NOT_FOUND, WOULD_END_WORK.
 	UpdateSession(context.Context, *UpdateSessionRequest) (*UpdateSessionResponse, error)
-	// DeleteSession removes a session with its queue and timeline, atomically. Its
-	// agent is then stopped and its output deleted, even across a crash. The
-	// agent's own history stays. Safe to repeat under an idempotency key.
+	// DeleteSession removes a session at once. Its agent is then stopped and its
+	// words are erased from the data folder, even across a crash. The agent's own
+	// history stays. Safe to repeat under an idempotency key.
 	//
-	// Errors: SESSION_NOT_FOUND.
+	// Errors: SESSION_NOT_FOUND, DISK_FULL.
 	DeleteSession(context.Context, *DeleteSessionRequest) (*DeleteSessionResponse, error)
 	// WatchSessions sends every session that is not archived, and then each change to
 	// any session. It changes nothing and never ends by itself. A watcher that falls

@@ -72,6 +72,15 @@ func (s *Store) BeginSync(ctx context.Context, sessionID string) (own *OwnWork, 
 	return own, err
 }
 
+// RequireSync has a session's next run wait for a sync. A message that was ready is
+// ready anew, with NeedsSync set.
+func (s *Store) RequireSync(ctx context.Context, sessionID string) error {
+	return s.write(ctx, func(c *change) error {
+		c.wakesDrain = true
+		return c.updateSession(sessionID, `needs_sync = 1`)
+	})
+}
+
 // AddSaved stores those of a conversation's rows that are new or have changed.
 func (s *Store) AddSaved(ctx context.Context, sessionID, conversation string, rows []*pb.SavedRow) error {
 	ids := make([]string, len(rows))
