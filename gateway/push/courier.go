@@ -11,10 +11,10 @@ import (
 	"github.com/homebase/homebase/internal/wait"
 )
 
-// The pause between attempts grows fourfold, so they span about 23 minutes.
+// The pause between attempts grows fourfold, from a second to about a minute.
 const (
-	maxAttempts = 7
-	firstPause  = time.Second
+	firstPause = time.Second
+	maxGrowths = 3
 )
 
 // A courier takes the news to one subscription, so a slow endpoint holds up no other.
@@ -86,7 +86,7 @@ func (c *courier) nextDue(ctx context.Context) (*subscription, *notice, error) {
 }
 
 // deliver makes one attempt. After a passing failure it only waits, since the notice
-// may be due no longer by then.
+// may be due no longer by then. One that stays due is never given up.
 func (c *courier) deliver(ctx context.Context, to *subscription, n notice) {
 	if err := c.service.send(ctx, to, n); err != nil {
 		if ctx.Err() != nil {
@@ -95,9 +95,9 @@ func (c *courier) deliver(ctx context.Context, to *subscription, n notice) {
 		// The message is left out because it names the push service.
 		reason, attempts := fault.From(err).Reason, c.progress[n.id].attempts+1
 		slog.WarnContext(ctx, "push", "subscription", to.id, "reason", reason, "attempt", attempts)
-		if reason == passing && attempts < maxAttempts {
+		if reason == passing {
 			c.progress[n.id] = progress{attempts: attempts}
-			_ = wait.Sleep(ctx, firstPause<<(2*(attempts-1)))
+			_ = wait.Sleep(ctx, firstPause<<(2*min(attempts-1, maxGrowths)))
 			return
 		}
 	}
