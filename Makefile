@@ -113,7 +113,7 @@ fuzz:
 FAULTS ?= 500
 SEED   ?= 1
 soak: $(AGENTS_STAMP)
-	@go run ./test/soak -faults $(FAULTS) -seed $(SEED)
+	@go run ./test/soak -faults $(FAULTS) -seed $(SEED) -only '$(ONLY)'
 
 bench: build $(AGENTS_STAMP) $(SDK_STAMP) $(WEB_PACKAGES)
 	@go run ./test/bench $(ARGS)

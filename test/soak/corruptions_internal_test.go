@@ -83,6 +83,9 @@ var corruptions = []map[string]func(forgery){
 		"no reason given": func(f forgery) {
 			f.s.Queue = append(f.s.Queue, &pb.Message{Text: f.second.Prompt, State: pb.MessageState_MESSAGE_STATE_QUEUED})
 		},
+		"got a receipt while": func(f forgery) {
+			f.Faults = append(f.Faults, record.Fault{NoStore: record.Span{From: f.first.Submitted.Add(-1), To: f.first.Settled.Add(1)}})
+		},
 		"other attachments":   func(f forgery) { clear(f.s.Digests) },
 		"sessions that exist": func(f forgery) { f.Titles = append(f.Titles, f.s.Title) },
 	},
@@ -105,7 +108,16 @@ var corruptions = []map[string]func(forgery){
 		"has 2 ends":         func(f forgery) { f.s.Rows = append(f.s.Rows, f.end()) },
 		"without saying how": func(f forgery) { f.fail("codex") },
 		"left [":             func(f forgery) { f.s.Remains = []string{"./work"} },
-		"waited in vain":     func(f forgery) { f.Hangs = []string{"every process to exit"} },
+		"`down` returned":    func(f forgery) { f.Faults[0].Survivors = 1 },
+		`saw ""`:             func(f forgery) { f.Checkouts[0].SetUpSaw = "" },
+		`saw "abcabc"`:       func(f forgery) { f.Checkouts[0].SetUpSaw += record.Tree },
+		"1 processes of its": func(f forgery) { f.Checkouts[0].Remains = 1 },
+		"began before run": func(f forgery) {
+			end := f.end()
+			f.drop(end)
+			f.s.Rows = append(f.s.Rows, end)
+		},
+		"waited in vain": func(f forgery) { f.Hangs = []string{"every process to exit"} },
 	},
 	{
 		"whole with 100 of": func(f forgery) { f.changeOutput(func(output string) string { return output[:100] }) },
@@ -133,6 +145,10 @@ var corruptions = []map[string]func(forgery){
 		`saw "Play script`: func(f forgery) { f.Wiretap = append(f.Wiretap, f.first.Prompt...) },
 		`saw "confidentia`: func(f forgery) { f.Wiretap = append(f.Wiretap, f.first.Command.Output(1)...) },
 		"has not recorded": func(f forgery) { f.Wiretap = nil },
+	},
+	{
+		"its word is still in": func(f forgery) { f.s.Deleted = true },
+		"missed its word":      func(f forgery) { f.s.WordIn = nil },
 	},
 }
 

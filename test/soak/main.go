@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"regexp"
+	"slices"
 	"syscall"
 
 	"github.com/homebase/homebase/test/soak/faults"
@@ -18,14 +20,20 @@ import (
 func main() {
 	count := flag.Int("faults", 500, "how many faults to inject")
 	seed := flag.Uint64("seed", 1, "the seed of their schedule")
+	only := flag.String("only", "", "keep the faults whose description matches this `pattern`")
 	flag.Parse()
-	if err := soak(*seed, *count); err != nil {
+	if err := soak(*seed, *count, *only); err != nil {
 		fmt.Fprintln(os.Stderr, "soak:", err)
 		os.Exit(1)
 	}
 }
 
-func soak(seed uint64, count int) error {
+func soak(seed uint64, count int, only string) error {
+	wanted, err := regexp.Compile(only)
+	if err != nil {
+		return fmt.Errorf("read the pattern: %w", err)
+	}
+	schedule := slices.DeleteFunc(faults.Schedule(seed, count), func(plan faults.Plan) bool { return !wanted.MatchString(plan.String()) })
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	folder, err := os.MkdirTemp("", "hb")
@@ -37,6 +45,6 @@ func soak(seed uint64, count int) error {
 	if err != nil {
 		return err
 	}
-	r, err := trial{seed: seed, schedule: faults.Schedule(seed, count), users: 4, progress: os.Stderr}.run(ctx, binary)
+	r, err := trial{seed: seed, schedule: schedule, users: 4, progress: os.Stderr}.run(ctx, binary)
 	return errors.Join(err, summarize(os.Stdout, r))
 }

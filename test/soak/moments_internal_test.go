@@ -68,11 +68,21 @@ func TestExactMoments(t *testing.T) {
 	shared := startSite(t)
 	for _, agent := range []pb.Agent{pb.Agent_AGENT_CODEX, pb.Agent_AGENT_CLAUDE} {
 		t.Run(agent.String(), func(t *testing.T) {
+			if agent == pb.Agent_AGENT_CLAUDE {
+				learnSignIn(newSession(t, shared, agent))
+			}
 			s := newSession(t, shared, agent)
 			stopWhileSpawning(s)
 			failHandOver(s)
 		})
 	}
+}
+
+// learnSignIn plays a first turn, before which Claude is started just to say who is signed in.
+func learnSignIn(s session) {
+	s.send(s.Model.Script())
+	s.awaitEnd()
+	expect.Eventually(s.t, "Claude to exit", func() bool { return len(s.FindAgent("claude")) == 0 })
 }
 
 func stopWhileSpawning(s session) {
@@ -94,7 +104,7 @@ func stopWhileSpawning(s session) {
 
 	expect.Equal(t, "the end", s.awaitEnd().GetReason(), "STOPPED")
 	expect.Equal(t, "prompts", len(s.Model.Prompts()), before)
-	expect.Equal(t, "Claude's processes", s.Find(s.Env["HOMEBASE_CLAUDE_BIN"]), nil)
+	expect.Equal(t, "Claude's processes", s.FindAgent("claude"), nil)
 	_, err := s.ResumeQueue(t.Context(), &pb.ResumeQueueRequest{AppSessionId: s.id})
 	expect.NoError(t, err)
 	expect.Equal(t, "the next end", s.awaitEnd().GetOutcome(), pb.RunOutcome_RUN_OUTCOME_SUCCEEDED)

@@ -10,6 +10,7 @@ import (
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/soak/faults"
+	"github.com/homebase/homebase/test/soak/record"
 	"github.com/homebase/homebase/test/soak/site"
 )
 
@@ -46,7 +47,7 @@ func TestShortRun(t *testing.T) {
 	}
 	r, err := trial{seed: seed, schedule: schedule, users: 2, progress: t.Output()}.run(t.Context(), binary)
 	expect.NoError(t, err)
-	expect.Equal(t, "faults", len(r.Faults), 5)
+	expect.Equal(t, "faults", len(r.Faults), len(record.Kinds()))
 	expect.NoError(t, summarize(io.Discard, r))
 	t.Run("each checker catches a corrupted record", func(t *testing.T) { testCorruptions(t, r) })
 }

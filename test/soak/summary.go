@@ -23,7 +23,7 @@ func summarize(to io.Writer, r *record.Record) error {
 			points[fault.Target] = true
 		}
 	}
-	for _, kind := range []string{record.Kill, record.Freeze, record.Cut, record.Fill, record.Crash, "all"} {
+	for _, kind := range append(record.Kinds(), "all") {
 		fmt.Fprintf(table, "%s\t%d\t%d\n", kind, all[kind], inFlight[kind])
 	}
 	fmt.Fprintf(table, "\n%d of %d crash points reached. %s\n\nPromise\tChecked\tVerdict\n", len(points), len(faults.Points()), census(r))

@@ -61,7 +61,7 @@ func (t trial) play(ctx context.Context, s *site.Site, r *record.Record) error {
 	if err != nil {
 		return err
 	}
-	injector := &faults.Injector{Site: s, Working: clients.Working}
+	injector := &faults.Injector{Site: s, Traffic: clients}
 	for i, plan := range t.schedule {
 		fmt.Fprintf(t.progress, "%s %4d/%d %v\n", time.Now().Format(time.TimeOnly), i+1, len(t.schedule), plan)
 		var fault record.Fault
@@ -71,8 +71,11 @@ func (t trial) play(ctx context.Context, s *site.Site, r *record.Record) error {
 		r.Faults = append(r.Faults, fault)
 	}
 	clients.Finish()
+	clients.AuditWords(ctx)
 	// What is judged has been through a restart, so it comes from the disk.
+	r.LastRestart = record.Fault{Kind: record.Kill, Victim: "supervisor", Began: time.Now()}
 	err = errors.Join(err, s.Restart(ctx, s.Homebase(ctx, "down").Run))
+	r.LastRestart.Ended = time.Now()
 	clients.Audit(ctx, r)
 	return errors.Join(err, ctx.Err())
 }

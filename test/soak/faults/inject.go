@@ -15,13 +15,16 @@ import (
 	"github.com/homebase/homebase/test/rig"
 	"github.com/homebase/homebase/test/soak/record"
 	"github.com/homebase/homebase/test/soak/site"
+	"github.com/homebase/homebase/test/soak/traffic"
 )
+
+// servicePrefix starts the command line of each service.
+const servicePrefix = "homebase serve "
 
 // An Injector does harm to a site, one fault after another.
 type Injector struct {
 	*site.Site
-	// Working names the pieces of work that are in progress.
-	Working func() []string
+	Traffic *traffic.Traffic
 
 	// exposed is the work that was in progress when the last fault ended.
 	exposed []string
@@ -33,47 +36,76 @@ func (in *Injector) Inject(ctx context.Context, plan Plan) (record.Fault, error)
 	if fault.EndsRuns() || followsCrash(plan) {
 		// Or this fault would end what an earlier one has left hanging.
 		in.Await(ctx, fmt.Sprint("the end of ", in.exposed), func() bool {
-			return !slices.ContainsFunc(in.Working(), func(work string) bool { return slices.Contains(in.exposed, work) })
+			return !slices.ContainsFunc(in.Traffic.Working(), func(work string) bool { return slices.Contains(in.exposed, work) })
 		})
 	}
 	_ = wait.Sleep(ctx, plan.Delay)
 	// A process that is about to be held cannot start an agent.
 	in.Await(ctx, "work to disturb", func() bool {
-		return len(in.Working()) > 0 && (!isAgent(plan.Victim) || len(in.find(plan.Victim)) > 0)
+		return len(in.Traffic.Working()) > 0 && (!isAgent(plan.Victim) || len(in.find(plan.Victim)) > 0)
 	})
 
-	fault.Began = time.Now()
-	undo, err := in.begin(ctx, plan, &fault)
-	if err != nil {
-		return fault, err
-	}
-	fault.Working = len(in.Working())
-	_ = wait.Sleep(ctx, plan.Duration/2)
-	err = in.kill(ctx, plan.Victim, func() {
-		_ = wait.Sleep(ctx, plan.Duration/2)
-		undo()
-	})
+	fault.Began, fault.Working = time.Now(), len(in.Traffic.Working())
+	err := in.strike(ctx, plan, &fault)
 	if err == nil && !in.Await(ctx, "the mesh to be healthy", func() bool { return in.healthy(ctx) }) {
 		err = errors.New("the mesh did not recover")
 	}
-	fault.Ended, in.exposed = time.Now(), in.Working()
+	fault.Ended, in.exposed = time.Now(), in.Traffic.Working()
 	return fault, err
 }
 
-func (in *Injector) begin(ctx context.Context, plan Plan, fault *record.Fault) (undo func(), err error) {
+// strike has the traffic set the scene for a fault that needs one.
+func (in *Injector) strike(ctx context.Context, plan Plan, fault *record.Fault) error {
 	switch plan.Kind {
-	case record.Freeze:
-		var frozen []int
-		in.Await(ctx, plan.Target+" to run", func() bool {
-			frozen = in.find(plan.Target)
-			return len(frozen) > 0
+	case record.Stall:
+		return in.Traffic.Overrun(ctx, func(outlast func() error) error {
+			thaw := in.freeze(ctx, plan.Target)
+			defer thaw()
+			return errors.Join(outlast(), wait.Sleep(ctx, plan.Duration))
 		})
-		signal(frozen, syscall.SIGSTOP)
-		return func() { signal(frozen, syscall.SIGCONT) }, nil
+	case record.DropStop:
+		end, err := in.DropStops()
+		if err != nil {
+			return err
+		}
+		err = in.Traffic.StopCodex(ctx)
+		return errors.Join(err, end())
+	case record.CutCheckout:
+		return in.Traffic.Checkout(ctx, func() error { return in.kill(ctx, plan.Victim, func() error { return nil }) })
+	case record.Remove:
+		return in.remove(ctx, plan.Target, fault)
+	case record.ClosePipe:
+		return in.Traffic.PipeToHead(ctx, pb.Agent(pb.Agent_value["AGENT_"+strings.ToUpper(plan.Target)]))
+	default:
+		return in.endure(ctx, plan, fault)
+	}
+}
+
+// endure keeps a fault up for its duration, and kills its victim halfway through.
+func (in *Injector) endure(ctx context.Context, plan Plan, fault *record.Fault) error {
+	undo, err := in.begin(ctx, plan, fault)
+	if err != nil {
+		return err
+	}
+	fault.Working = len(in.Traffic.Working())
+	_ = wait.Sleep(ctx, plan.Duration/2)
+	return in.kill(ctx, plan.Victim, func() error {
+		_ = wait.Sleep(ctx, plan.Duration/2)
+		return undo()
+	})
+}
+
+func (in *Injector) begin(ctx context.Context, plan Plan, fault *record.Fault) (undo func() error, err error) {
+	end := func() {}
+	switch plan.Kind {
+	case record.Protect:
+		return in.protect(ctx, plan.Target)
+	case record.Freeze:
+		end = in.freeze(ctx, plan.Target)
 	case record.Fill:
-		return in.fill(plan.Target)
+		end, err = in.fill(plan.Target)
 	case record.Crash:
-		return in.trap(ctx, plan, fault)
+		end, err = in.trap(ctx, plan, fault)
 	case record.Cut:
 		if plan.Target == "relay" {
 			in.Relay.Cut()
@@ -81,7 +113,20 @@ func (in *Injector) begin(ctx context.Context, plan Plan, fault *record.Fault) (
 			in.CutGateway()
 		}
 	}
-	return func() {}, nil
+	return func() error {
+		end()
+		return nil
+	}, err
+}
+
+func (in *Injector) freeze(ctx context.Context, target string) (thaw func()) {
+	var frozen []int
+	in.Await(ctx, target+" to run", func() bool {
+		frozen = in.find(target)
+		return len(frozen) > 0
+	})
+	signal(frozen, syscall.SIGSTOP)
+	return func() { signal(frozen, syscall.SIGCONT) }
 }
 
 func (in *Injector) fill(target string) (free func(), err error) {
@@ -130,23 +175,26 @@ func followsCrash(plan Plan) bool {
 }
 
 // kill kills a victim, if there is one, calls after, and starts what nothing else would.
-func (in *Injector) kill(ctx context.Context, victim string, after func()) error {
+func (in *Injector) kill(ctx context.Context, victim string, after func() error) error {
 	switch victim {
 	case "supervisor":
 		return in.Restart(ctx, func() error {
 			signal(in.find(victim), syscall.SIGKILL)
-			after()
-			return nil
+			return after()
 		})
 	case "relay":
 		in.Relay.LeadTo("") // Its port will be free for anyone.
 		in.Relay.Kill()
-		after()
+		if err := after(); err != nil {
+			return err
+		}
 		return in.Relay.Start(ctx)
 	}
 	killed := in.find(victim)
 	signal(killed, syscall.SIGKILL)
-	after()
+	if err := after(); err != nil {
+		return err
+	}
 	in.Await(ctx, victim+" to die", func() bool {
 		return !slices.ContainsFunc(in.find(victim), func(pid int) bool { return slices.Contains(killed, pid) })
 	})
@@ -164,15 +212,15 @@ func (in *Injector) find(name string) []int {
 	case name == "":
 		return nil
 	case name == everything:
-		return append(in.Find("homebase serve "), in.find("supervisor")...)
+		return append(in.Find(servicePrefix), in.find("supervisor")...)
 	case name == "relay":
 		return []int{in.Relay.PID()}
 	case name == "supervisor":
 		return in.Find(in.Binary + " up")
 	case isAgent(name):
-		return in.Find(in.Env["HOMEBASE_"+strings.ToUpper(name)+"_BIN"] + " ")
+		return in.FindAgent(name)
 	default:
-		return in.Find("homebase serve " + name)
+		return in.Find(servicePrefix + name)
 	}
 }
 

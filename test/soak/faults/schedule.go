@@ -3,6 +3,7 @@ package faults
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,7 +13,7 @@ import (
 	"github.com/homebase/homebase/test/soak/record"
 )
 
-// everything is the target of a disk that is full for the whole mesh.
+// everything is the target of a fault that meets the whole mesh.
 const everything = "everything"
 
 var (
@@ -82,6 +83,17 @@ func round(random *rand.Rand) (plans []Plan) {
 	for _, point := range Points() {
 		plans = append(plans, Plan{Kind: record.Crash, Target: point, Victim: owner(point)})
 	}
+	for _, service := range slices.Sorted(maps.Keys(databases)) {
+		plans = append(plans, Plan{Kind: record.Protect, Target: service, Victim: service})
+	}
+	for _, target := range []string{dataFolder, appData, sockets} {
+		plans = append(plans, Plan{Kind: record.Remove, Target: target})
+	}
+	plans = append(plans,
+		Plan{Kind: record.Stall, Target: everything}, Plan{Kind: record.DropStop, Target: "codex"},
+		Plan{Kind: record.CutCheckout, Target: "git", Victim: "files"}, Plan{Kind: record.CutCheckout, Target: "git", Victim: "supervisor"},
+		Plan{Kind: record.ClosePipe, Target: "codex"}, Plan{Kind: record.ClosePipe, Target: "claude"},
+	)
 
 	// Two at once.
 	delivering := slices.DeleteFunc(Points(), func(point string) bool { return owner(point) == "gateway" })

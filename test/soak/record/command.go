@@ -15,7 +15,7 @@ for piece in 1 2 3 4; do
 	echo "$1 $piece" >> ledger
 	sleep 0.15
 done
-while test "$3" = true; do sleep 1; done
+while test "$3" = true && test ! -e "end-$1"; do sleep 0.5; done
 `
 
 // Pieces is how many the program prints.
@@ -26,7 +26,7 @@ type Command struct {
 	Tag string
 	// Lines is the length of a piece.
 	Lines int
-	// Endless commands run until they are stopped.
+	// Endless commands run until they are stopped, or their EndFile exists.
 	Endless bool
 	// Allowed is set before the user approves it.
 	Allowed bool
@@ -34,6 +34,9 @@ type Command struct {
 
 // Line returns what the model asks the shell for.
 func (c *Command) Line() string { return fmt.Sprint("./work ", c.Tag, " ", c.Lines, " ", c.Endless) }
+
+// EndFile is a name in the project.
+func (c *Command) EndFile() string { return "end-" + c.Tag }
 
 // Output returns its first so many pieces.
 func (c *Command) Output(pieces int) string {

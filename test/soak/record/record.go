@@ -12,9 +12,12 @@ import (
 
 // A Record is one run.
 type Record struct {
-	Seed     uint64
-	Faults   []Fault
-	Sessions []*Session
+	Seed   uint64
+	Faults []Fault
+	// LastRestart may cut short the run of a message that landed very late.
+	LastRestart Fault
+	Sessions    []*Session
+	Checkouts   []Checkout
 	// Titles are those of the sessions that exist at the end.
 	Titles []string
 	// Requests are the model's, in order.
@@ -39,26 +42,58 @@ type Fault struct {
 	Began, Ended time.Time
 	// Working counts the sessions that had work in progress when it struck.
 	Working int
+	// NoStore is when outbox's database was not in its place.
+	NoStore Span
+	// Survivors counts the services and agents that ran when `homebase down` returned.
+	Survivors int
 }
+
+// A Span is a stretch of time.
+type Span struct{ From, To time.Time }
+
+// A Checkout is a new worktree whose making a fault has met.
+type Checkout struct {
+	Branch string
+	// SetUpSaw is Tree if the set-up ran once, with every file in place.
+	SetUpSaw string
+	// Remains counts the processes of the first attempt that ran afterwards.
+	Remains int
+}
+
+// Tree is the content of a worktree's files, one after another.
+const Tree = "abc"
 
 // EndsRuns reports whether the fault took an agent or its link away.
 func (f Fault) EndsRuns() bool {
-	return f.Provoked || slices.Contains([]string{"agentbridge", "supervisor", "codex", "claude"}, f.Victim)
+	return f.Provoked || f.Kind == Remove || slices.Contains([]string{"agentbridge", "supervisor", "codex", "claude"}, f.Victim)
 }
 
 // The kinds of fault.
 const (
-	Kill   = "kill"
-	Freeze = "freeze"
-	Cut    = "cut"
-	Fill   = "full disk"
-	Crash  = "crash point"
+	Kill        = "kill"
+	Freeze      = "freeze"
+	Cut         = "cut"
+	Fill        = "full disk"
+	Crash       = "crash point"
+	Stall       = "long freeze"
+	DropStop    = "dropped stop"
+	CutCheckout = "cut checkout"
+	Protect     = "read-only"
+	Remove      = "removal"
+	ClosePipe   = "closed pipe"
 )
+
+// Kinds returns them all.
+func Kinds() []string {
+	return []string{Kill, Freeze, Cut, Fill, Crash, Stall, DropStop, CutCheckout, Protect, Remove, ClosePipe}
+}
 
 // A Session is all that one user did in it, and how it was left.
 type Session struct {
 	ID, Title string
-	Agent     pb.Agent
+	// Word is in its title, replies, commands, outputs and attachments, and nowhere else.
+	Word  string
+	Agent pb.Agent
 	// Asks is set if its commands need approval.
 	Asks     bool
 	Messages []*Message
@@ -68,6 +103,8 @@ type Session struct {
 	Deleted bool
 	// Remains are its processes, once it was at rest, and its files, once deleted.
 	Remains []string
+	// WordIn are the files of the data folder that hold its word, before the last restart.
+	WordIn []string
 
 	// The rest is read after the last restart, unless the session was deleted.
 	Working    bool

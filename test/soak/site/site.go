@@ -9,11 +9,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -35,7 +39,10 @@ type Site struct {
 	Relay *rig.Relay
 	Token string
 
-	mesh *rpc.Mesh
+	mesh   *rpc.Mesh
+	agents map[string]string // the real programs, by name
+	// anyError is set while calls may fail in ways that have no name.
+	anyError atomic.Bool
 
 	mu    sync.Mutex
 	url   string
@@ -75,13 +82,19 @@ func Start(ctx context.Context, binary string) (*Site, error) {
 }
 
 func (s *Site) start(ctx context.Context) (err error) {
-	if err := errors.Join(os.Mkdir(s.Env[crashpoint.Variable], 0o700), rig.WriteFile(filepath.Join(s.Project, "work"), record.Program), s.Up(ctx)); err != nil {
+	if err := errors.Join(os.Mkdir(s.Env[crashpoint.Variable], 0o700), rig.WriteFile(filepath.Join(s.Project, "work"), record.Program), s.addLaunchers()); err != nil {
+		return err
+	}
+	if err := s.Up(ctx); err != nil {
 		return err
 	}
 	if s.Token, err = s.Dir().Token(); err != nil {
 		return err
 	}
 	if _, err := s.AddProject(ctx, &pb.AddProjectRequest{Directory: s.Project}); err != nil {
+		return err
+	}
+	if err := s.addRepository(ctx); err != nil {
 		return err
 	}
 	if s.Relay, err = s.StartRelay(ctx); err != nil {
@@ -115,12 +128,28 @@ func (s *Site) Close() error {
 	return errors.Join(s.mesh.Close(), s.World.Close())
 }
 
-// Up starts the mesh.
+// Up starts the mesh, which a file's mode binds even if we are root.
 func (s *Site) Up(ctx context.Context) error {
-	status, err := s.World.Up(ctx)
-	s.locked(func() { s.url = status.GetUrl() })
-	return err
+	started := make(chan error)
+	go func() {
+		// Capabilities belong to a thread, and a thread that stays locked ends with its goroutine.
+		runtime.LockOSThread()
+		_ = unix.Prctl(unix.PR_CAPBSET_DROP, unix.CAP_DAC_OVERRIDE, 0, 0, 0) // Only root has it to drop.
+		status, err := s.World.Up(ctx)
+		s.locked(func() { s.url = status.GetUrl() })
+		started <- err
+	}()
+	return <-started
 }
+
+// ExpectAnyError makes every failure of a call a fair one, until end is called.
+func (s *Site) ExpectAnyError() (end func()) {
+	s.anyError.Store(true)
+	return func() { s.anyError.Store(false) }
+}
+
+// ExpectsAnyError reports whether that is so.
+func (s *Site) ExpectsAnyError() bool { return s.anyError.Load() }
 
 // Restart calls stop, waits for every process to exit, and starts the mesh again.
 func (s *Site) Restart(ctx context.Context, stop func() error) error {

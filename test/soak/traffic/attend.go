@@ -23,9 +23,9 @@ func (v *visit) attend(ctx context.Context, what string, done func() bool) {
 		}
 		run := v.now.GetActiveRun()
 		switch {
-		case run != nil && v.endless(run) && v.oneIn(8):
+		case !v.obliging && run != nil && v.endless(run) && v.oneIn(8):
 			v.stop(ctx, run.GetId())
-		case run == nil && len(v.now.GetBackgroundRunIds()) > 0:
+		case !v.obliging && run == nil && len(v.now.GetBackgroundRunIds()) > 0:
 			v.stopBackground(ctx, v.now.GetBackgroundRunIds()[0])
 		case v.now.GetQueueHeld() && !v.leavesHold:
 			v.resume(ctx)

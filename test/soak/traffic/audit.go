@@ -12,8 +12,12 @@ import (
 	"github.com/homebase/homebase/test/soak/record"
 )
 
-// Audit completes the record with what the mesh holds now. It follows Finish.
+// Audit completes the record with what the mesh holds now. It follows Finish and a restart.
 func (t *Traffic) Audit(ctx context.Context, r *record.Record) {
+	for _, v := range t.left {
+		v.rest(ctx) // No call from before the restart can land any more.
+	}
+	r.Checkouts = t.checkouts
 	for _, s := range t.sessions {
 		if !s.Deleted {
 			t.audit(ctx, s)

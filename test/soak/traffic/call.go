@@ -31,25 +31,28 @@ type call struct {
 
 // insist makes a call by one route after another, and reports whether it succeeded.
 func (t *Traffic) insist(ctx context.Context, c call) (succeeded bool) {
-	t.persist(ctx, c.what, func(ctx context.Context, tries int) error {
+	t.persist(ctx, c.what, func(ctx context.Context, tries int) bool {
 		route := c.routes[tries%len(c.routes)]
 		err := c.do(ctx, t.routes[route])
-		if succeeded = err == nil; !undecided(err) && !slices.Contains(c.fair, reason(err)) {
+		if t.undecided(err) {
+			return false
+		}
+		if succeeded = err == nil; !slices.Contains(c.fair, reason(err)) {
 			t.tally(record.Call{Purpose: record.Use, What: c.what, Route: route, Got: reason(err)})
 		}
-		return err
+		return true
 	})
 	return succeeded
 }
 
 // persist repeats an attempt under one idempotency key until it has an answer.
-func (t *Traffic) persist(ctx context.Context, what string, attempt func(ctx context.Context, tries int) error) {
+func (t *Traffic) persist(ctx context.Context, what string, attempt func(ctx context.Context, tries int) (answered bool)) {
 	keyed, tries := withKey(ctx), -1
 	t.site.Await(ctx, "an answer to "+what, func() bool {
 		tries++
 		ctx, cancel := context.WithTimeout(keyed, firstTimeout*time.Duration(1+min(tries, 20)))
 		defer cancel()
-		return !undecided(attempt(ctx, tries))
+		return attempt(ctx, tries)
 	})
 }
 
@@ -60,13 +63,14 @@ func withKey(ctx context.Context) context.Context {
 }
 
 // undecided holds for the failures after which a call may or may not have happened.
-func undecided(err error) bool {
+func (t *Traffic) undecided(err error) bool {
 	if err == nil {
 		return false
 	}
 	failure := fault.From(err)
 	passing := []fault.Kind{fault.Unavailable, fault.Timeout, fault.Canceled, fault.Busy, fault.Offline, fault.Reconnecting}
-	return slices.Contains(passing, failure.Kind) || failure.Reason == "DISK_FULL" || failure.Reason == "RELAY_UNREACHABLE"
+	reasons := []string{"DISK_FULL", "DATABASE_READ_ONLY", "RELAY_UNREACHABLE"}
+	return slices.Contains(passing, failure.Kind) || slices.Contains(reasons, failure.Reason) || t.site.ExpectsAnyError()
 }
 
 func reason(err error) string {

@@ -33,6 +33,8 @@ type message struct {
 	steer, endless    bool
 	// fleeting messages get one hasty try.
 	fleeting bool
+	// timeout is that of its command, for Claude.
+	timeout time.Duration
 }
 
 func (v *visit) anyMessage() message {
@@ -43,27 +45,36 @@ func (v *visit) anyMessage() message {
 	return m
 }
 
-func (v *visit) send(ctx context.Context, kind message) {
-	tag := fmt.Sprint("m", v.numbers.Add(1))
+// compose uploads a message's attachment and gives the model its script.
+func (v *visit) compose(ctx context.Context, kind message) *record.Message {
+	tag := fmt.Sprint(v.Word, v.numbers.Add(1))
 	m := &record.Message{Steer: kind.steer, Reply: words(tag+"r", 40)}
 	steps := []model.Step{{Text: m.Reply, Pace: wordPace}}
 	if kind.lines > 0 {
 		m.Preface, m.Command = words(tag+"p", 8), &record.Command{Tag: tag, Lines: kind.lines, Endless: kind.endless}
-		steps = slices.Insert(steps, 0, model.Step{Preface: m.Preface, Command: m.Command.Line(), Pace: wordPace})
+		steps = slices.Insert(steps, 0, model.Step{Preface: m.Preface, Command: m.Command.Line(), Timeout: kind.timeout, Pace: wordPace})
+	}
+	if kind.timeout > 0 {
+		steps = append(steps, model.Step{Text: m.Reply}) // For the turn that follows the command's end.
 	}
 	if kind.attachment > 0 {
 		m.Digests = v.upload(ctx, kind.attachment)
 	}
 	m.Prompt, m.Submitted = v.site.Model.Script(steps...), time.Now()
 	v.Messages = append(v.Messages, m)
+	return m
+}
 
+func (v *visit) send(ctx context.Context, kind message) *record.Message {
+	m := v.compose(ctx, kind)
 	if kind.fleeting {
 		hasty, cancel := context.WithTimeout(withKey(ctx), time.Duration(v.random.IntN(10_000))*time.Microsecond)
 		defer cancel()
 		_ = v.submit(hasty, v.routes[v.anyRoute()[0]], m) // Either outcome is fine.
-		return
+		return m
 	}
 	v.repeatSubmit(ctx, m)
+	return m
 }
 
 // repeatSubmit is also the first, since nothing may tell them apart.
@@ -101,8 +112,8 @@ func (v *visit) cancel(ctx context.Context, m *record.Message) {
 // upload returns the attachment's digest by its id.
 func (v *visit) upload(ctx context.Context, size int) map[string]string {
 	id := uuid.NewString()
-	content := bytes.Repeat([]byte("confidential "+id+"\n"), size/len(id))[:size]
-	announced := &pb.BeginAttachmentRequest{AppSessionId: v.ID, AttachmentId: id, Name: "confidential.txt", ByteCount: int64(size), Sha256: digest(content)}
+	content := bytes.Repeat([]byte("confidential "+v.Word+" "+id+"\n"), size/len(id))[:size]
+	announced := &pb.BeginAttachmentRequest{AppSessionId: v.ID, AttachmentId: id, Name: "confidential " + v.Word + ".txt", ByteCount: int64(size), Sha256: digest(content)}
 	v.insist(ctx, call{what: "attachment.upload", routes: v.anyRoute(), do: func(ctx context.Context, c api.Clients) error {
 		// Each step is a request of its own, and so needs a key of its own.
 		begun, err := c.BeginAttachment(withKey(ctx), announced)

@@ -102,12 +102,14 @@ var local = []string{record.WebSocket, record.Socket}
 
 // try records the first answer that a call gets.
 func (t *Traffic) try(ctx context.Context, c record.Call, do func(context.Context) error) {
-	t.persist(ctx, fmt.Sprint(c), func(ctx context.Context, _ int) error {
+	t.persist(ctx, fmt.Sprint(c), func(ctx context.Context, _ int) bool {
 		err := do(ctx)
-		if c.Got = reason(err); !undecided(err) {
-			t.tally(c)
+		if t.undecided(err) {
+			return false
 		}
-		return err
+		c.Got = reason(err)
+		t.tally(c)
+		return true
 	})
 }
 

@@ -26,25 +26,53 @@ var agents = []pb.Agent{pb.Agent_AGENT_CODEX, pb.Agent_AGENT_CLAUDE}
 // Traffic is all the clients of one site.
 type Traffic struct {
 	site   *site.Site
+	seed   uint64
 	routes map[string]api.Clients
 	device *remote.Conn
 
 	clients   sync.WaitGroup
 	finishing atomic.Bool
 	numbers   atomic.Int64
+	users     atomic.Uint64
 
-	mu       sync.Mutex
-	sessions []*record.Session
-	calls    map[record.Call]int
-	working  map[string]string // runs, by session
-	secrets  []string
+	mu        sync.Mutex
+	sessions  []*record.Session
+	left      []*visit // the sessions in which a message may yet land
+	checkouts []record.Checkout
+	calls     map[record.Call]int
+	working   map[string]string // runs, by session
+	secrets   []string
 }
 
 // Start pairs a device, plays a whole turn on each agent, and then sets so many users
 // to work. The context must end after Finish.
 func Start(ctx context.Context, s *site.Site, seed uint64, users int) (*Traffic, error) {
+	t, computer, err := connect(ctx, s, seed)
+	if err != nil {
+		return nil, err
+	}
+	for _, agent := range agents {
+		u := t.newUser()
+		t.clients.Go(func() { u.overture(ctx, agent) })
+	}
+	t.clients.Wait()
+
+	for i := range users {
+		u := t.newUser()
+		t.repeat(ctx, func() { u.work(ctx, agents[i%len(agents)]) })
+	}
+	fickle, breaker := t.newUser(), t.newUser().ruleBreaker(ctx)
+	t.repeat(ctx, func() { fickle.changeMind(ctx) })
+	t.repeat(ctx, breaker)
+	t.repeat(ctx, func() { t.intrude(ctx, computer) })
+	t.repeat(ctx, func() { t.attendLate(ctx) })
+	return t, nil
+}
+
+// connect opens every route, and returns the computer as the paired device knows it.
+func connect(ctx context.Context, s *site.Site, seed uint64) (*Traffic, remote.Computer, error) {
 	t := &Traffic{
-		site: s, calls: map[record.Call]int{}, working: map[string]string{},
+		site: s, seed: seed, calls: map[record.Call]int{}, working: map[string]string{},
 		secrets: []string{"confidential", "Play script", s.Project, s.Token},
 		routes: map[string]api.Clients{
 			record.Socket:    s.Clients,
@@ -53,34 +81,16 @@ func Start(ctx context.Context, s *site.Site, seed uint64, users int) (*Traffic,
 	}
 	computer, _, paired := t.pair(ctx)
 	if !paired {
-		return nil, errors.New("could not pair a device")
+		return nil, computer, errors.New("could not pair a device")
 	}
 	t.device = computer.Connect()
 	t.routes[record.Device] = api.NewClients(t.device)
 	context.AfterFunc(ctx, t.device.Close)
 	go t.followWork(ctx)
-
-	var born uint64
-	newUser := func() *user {
-		born++
-		return &user{t, rand.New(rand.NewPCG(seed, born))}
-	}
-	for _, agent := range agents {
-		u := newUser()
-		t.clients.Go(func() { u.overture(ctx, agent) })
-	}
-	t.clients.Wait()
-
-	for i := range users {
-		u := newUser()
-		t.repeat(ctx, func() { u.work(ctx, agents[i%len(agents)]) })
-	}
-	fickle, breaker := newUser(), newUser().ruleBreaker(ctx)
-	t.repeat(ctx, func() { fickle.changeMind(ctx) })
-	t.repeat(ctx, breaker)
-	t.repeat(ctx, func() { t.intrude(ctx, computer) })
-	return t, nil
+	return t, computer, nil
 }
+
+func (t *Traffic) newUser() *user { return &user{t, rand.New(rand.NewPCG(t.seed, t.users.Add(1)))} }
 
 // repeat runs a client's round at least once, and until the traffic finishes.
 func (t *Traffic) repeat(ctx context.Context, round func()) {

@@ -25,7 +25,7 @@ type visit struct {
 	// now is the session as last seen.
 	now      *pb.Session
 	answered map[string]bool // requests
-	// obliging users allow every command.
+	// obliging users allow every command, and let it run to its end.
 	obliging bool
 	// leavesHold keeps a held queue held.
 	leavesHold bool
@@ -72,7 +72,7 @@ func (u *user) work(ctx context.Context, agent pb.Agent) {
 		return
 	}
 	v.leavesHold = u.oneIn(4)
-	v.rest(ctx)
+	v.leave(ctx)
 }
 
 // changeMind is a session that is deleted with an attachment and before any message.
@@ -104,7 +104,8 @@ func (v *visit) act(ctx context.Context) {
 }
 
 func (u *user) open(ctx context.Context, agent pb.Agent, asks bool) *visit {
-	s := &record.Session{Title: fmt.Sprint("confidential ", u.numbers.Add(1)), Agent: agent, Asks: asks, Stopped: map[string]bool{}}
+	word := newWord()
+	s := &record.Session{Title: fmt.Sprint("confidential ", u.numbers.Add(1), " ", word), Word: word, Agent: agent, Asks: asks, Stopped: map[string]bool{}}
 	request := &pb.CreateSessionRequest{ProjectDirectory: u.site.Project, Agent: agent, Title: s.Title, PermissionMode: pb.PermissionMode_PERMISSION_MODE_FULL}
 	if asks {
 		request.PermissionMode = pb.PermissionMode_PERMISSION_MODE_ASK

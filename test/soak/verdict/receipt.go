@@ -22,6 +22,7 @@ func AReceiptMeansStored(r *record.Record) Verdict {
 		for _, m := range s.Messages {
 			v.Checked++
 			v.atMostOnce(r, m, heard)
+			v.hadAStore(r, m)
 		}
 		for _, request := range heard {
 			v.inOrder(s, request.Prompts)
@@ -35,6 +36,14 @@ func AReceiptMeansStored(r *record.Record) Verdict {
 		v.breach("the %d sessions that exist are not the %d that were created and kept", len(r.Titles), len(titles))
 	}
 	return v.done()
+}
+
+func (v *Verdict) hadAStore(r *record.Record, m *record.Message) {
+	for _, fault := range r.Faults {
+		if len(m.Receipts) > 0 && m.Submitted.After(fault.NoStore.From) && m.Settled.Before(fault.NoStore.To) {
+			v.breach("%q got a receipt while %s was gone", m.Prompt, fault.Target)
+		}
+	}
 }
 
 // atMostOnce allows one more for each time that the user, having been warned, asked for it.

@@ -10,18 +10,19 @@ import (
 
 // ARunningTurnSurvives checks that each turn succeeded with every row and byte of its
 // script, and that no streamed text had a hole. The promise leaves out a turn that its
-// user stopped, or whose agent, agentbridge or supervisor was killed. It does not cover
-// a full disk either, but there only output may be lost.
+// user stopped, whose agent, agentbridge or supervisor was killed, or whose mesh lost its
+// files. It does not cover a disk that takes no writes either, but there only output may be lost.
 func ARunningTurnSurvives(r *record.Record) Verdict {
 	v := &Verdict{Promise: "A running turn survives", Unit: "turns"}
 	for _, s := range r.Sessions {
 		v.noHoles(s)
 	}
+	faults := append(slices.Clip(r.Faults), r.LastRestart)
 	for _, s := range kept(r) {
 		otherAgent := map[pb.Agent]string{pb.Agent_AGENT_CODEX: "claude", pb.Agent_AGENT_CLAUDE: "codex"}[s.Agent]
 		fatal := func(f record.Fault) bool { return f.EndsRuns() && (f.Provoked || f.Victim != otherAgent) }
 		for _, run := range runsOf(s) {
-			if len(run.messages) == 0 || len(run.ends) == 0 || s.Stopped[run.id] || !run.succeeded() && run.met(r.Faults, fatal) {
+			if len(run.messages) == 0 || len(run.ends) == 0 || s.Stopped[run.id] || !run.succeeded() && run.met(faults, fatal) {
 				continue
 			}
 			v.Checked++
@@ -34,8 +35,8 @@ func ARunningTurnSurvives(r *record.Record) Verdict {
 					v.breach("run %s of %s lacks the reply to its last steer", run.id, s.Title)
 				}
 			default:
-				full := run.met(r.Faults, func(f record.Fault) bool { return f.Kind == record.Fill })
-				v.wholeScript(s, run, full || run.met(r.Faults, fatal))
+				full := run.met(faults, func(f record.Fault) bool { return f.Kind == record.Fill || f.Kind == record.Protect })
+				v.wholeScript(s, run, full || run.met(faults, fatal))
 			}
 		}
 	}

@@ -24,7 +24,7 @@ type Verdict struct {
 func Judge(r *record.Record) []Verdict {
 	return []Verdict{
 		AReceiptMeansStored(r), ARunningTurnSurvives(r), NothingStaysWorking(r), OutputIsHonest(r),
-		EveryDeviceSeesTheSameTimeline(r), OneRuleForEveryCaller(r), NobodyElseGetsIn(r),
+		EveryDeviceSeesTheSameTimeline(r), OneRuleForEveryCaller(r), NobodyElseGetsIn(r), DeletedMeansErased(r),
 	}
 }
 

@@ -8,12 +8,23 @@ import (
 )
 
 // NothingStaysWorking checks that every run, command, request and output has ended in a
-// stated outcome, and that nothing was awaited in vain on the way: not the end of a run
-// after a fault, nor the exit of every process after the mesh's.
+// stated outcome, runs in their order, that every checkout was finished and set up, and that
+// nothing was awaited in vain on the way: not the end of a run after a fault, nor the exit of
+// every process after the mesh's.
 func NothingStaysWorking(r *record.Record) Verdict {
 	v := &Verdict{Promise: "Nothing stays working", Unit: "runs"}
 	for _, hang := range r.Hangs {
 		v.breach("waited in vain from %s", hang)
+	}
+	for _, fault := range r.Faults {
+		if fault.Survivors > 0 {
+			v.breach("without %s, `down` returned while %d processes ran", fault.Target, fault.Survivors)
+		}
+	}
+	for _, checkout := range r.Checkouts {
+		if checkout.SetUpSaw != record.Tree || checkout.Remains > 0 {
+			v.breach("the set-up of %s saw %q, and %d processes of its checkout still ran", checkout.Branch, checkout.SetUpSaw, checkout.Remains)
+		}
 	}
 	for _, s := range r.Sessions {
 		if len(s.Remains) > 0 {
@@ -29,6 +40,7 @@ func NothingStaysWorking(r *record.Record) Verdict {
 				v.breach("%s has a row that never ended: %v", s.Title, row)
 			}
 		}
+		v.endInOrder(s)
 		for _, run := range runsOf(s) {
 			v.Checked++
 			if len(run.ends) != 1 {
@@ -39,4 +51,24 @@ func NothingStaysWorking(r *record.Record) Verdict {
 		}
 	}
 	return v.done()
+}
+
+// endInOrder checks that no run begins in the timeline before the one before it has ended.
+func (v *Verdict) endInOrder(s *record.Session) {
+	ended := map[string]bool{}
+	var open string
+	for _, row := range s.Rows {
+		id := row.GetRunId()
+		if ended[id] {
+			continue // Its background work may add rows.
+		}
+		if open != "" && open != id {
+			v.breach("run %s of %s began before run %s had ended", id, s.Title, open)
+			return
+		}
+		open = id
+		if row.GetRunEnd() != nil {
+			open, ended[id] = "", true
+		}
+	}
 }
