@@ -170,6 +170,7 @@ func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.Fil
 
 // PinAttachments keeps attachments from the sweep.
 func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []string) (pinned []*pb.Attachment, err error) {
+	var marks []string
 	crashpoint.Before(crashpoint.PinAttachments)
 	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
 		for _, id := range ids {
@@ -183,20 +184,32 @@ func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []stri
 			if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {
 				return err
 			}
-			pinned = append(pinned, a.Attachment)
+			pinned, marks = append(pinned, a.Attachment), append(marks, s.sentMark(a))
 		}
 		return nil
 	})
 	crashpoint.After(crashpoint.PinAttachments)
-	return pinned, err
+	if err != nil {
+		return nil, err
+	}
+	for _, mark := range marks {
+		if err := os.WriteFile(mark, nil, 0o600); err != nil {
+			return nil, fmt.Errorf("mark an attachment as sent: %w", err)
+		}
+	}
+	return pinned, nil
 }
 
 // removeUnsent removes the files inside the transaction, so that a crash leaves
 // rows for the next sweep rather than files that nothing lists.
 func (s *Store) removeUnsent(ctx context.Context) error {
 	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		before := sqlite.Now() - unsentLifetime.Microseconds()
+		if err := s.restorePins(tx, before); err != nil {
+			return err
+		}
 		folders, err := sqlite.All(tx, sqlite.Value[string],
-			`DELETE FROM attachments WHERE NOT pinned AND begun_at < ? RETURNING session_id || '/' || id`, sqlite.Now()-unsentLifetime.Microseconds())
+			`DELETE FROM attachments WHERE NOT pinned AND begun_at < ? RETURNING session_id || '/' || id`, before)
 		for _, folder := range folders {
 			err = errors.Join(err, s.removeAttachments(folder))
 		}
