@@ -106,7 +106,7 @@ func (k *Keeper) revoke(ctx context.Context, device string) error {
 		go func() { _ = current.sendRoster(ctx) }()
 	}
 	k.change(func() {})
-	return nil
+	return k.store.revokeInBackups(ctx)
 }
 
 // see notes that a device has come or gone.

@@ -93,11 +93,14 @@ func (k *Keeper) leave(ctx context.Context, request *pb.LeaveRelayRequest) error
 	k.changing.Lock()
 	defer k.changing.Unlock()
 	cleared, err := k.store.clear(ctx, request)
-	if cleared && err == nil {
+	if err != nil {
+		return err
+	}
+	if cleared {
 		k.sayFarewell(ctx)
 		k.use(nil)
 	}
-	return err
+	return k.store.revokeInBackups(ctx)
 }
 
 // sayFarewell may go unheard. The relay then keeps rows that lead nowhere.

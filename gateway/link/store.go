@@ -162,7 +162,23 @@ func (s store) see(ctx context.Context, device string) error {
 }
 
 func (s store) revoke(ctx context.Context, device string) error {
-	return s.db.Write(ctx, func(tx *sqlite.Tx) error { return tx.Exec(`DELETE FROM devices WHERE id = ?`, device) })
+	return s.db.Erase(ctx, func(tx *sqlite.Tx) error { return tx.Exec(`DELETE FROM devices WHERE id = ?`, device) })
+}
+
+// revokeInBackups leaves them only the devices that are still paired, so that going back to
+// an earlier version lets no other in again.
+func (s store) revokeInBackups(ctx context.Context) error {
+	ctx = context.WithoutCancel(ctx) // A device that unpairs itself is cut off before this.
+	ids, err := sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT id FROM devices`)
+	if err != nil {
+		return err
+	}
+	return s.db.EraseFromBackups(ctx, func(tx *sqlite.Tx) error {
+		if err := tx.Exec(`DELETE FROM invitations`); err != nil {
+			return err
+		}
+		return tx.Exec(`DELETE FROM devices WHERE id NOT IN (SELECT value FROM json_each(?))`, sqlite.List(&ids))
+	})
 }
 
 func hash(secret string) []byte {

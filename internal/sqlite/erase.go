@@ -78,6 +78,8 @@ func (db *DB) emptyLog(ctx context.Context, patience time.Duration) error {
 // change must suit every version of the schema. A copy that cannot be changed, for want
 // of room say, is removed.
 func (db *DB) EraseFromBackups(ctx context.Context, change func(*Tx) error) error {
+	db.scrubbing.Lock()
+	defer db.scrubbing.Unlock()
 	folder := backupFolder(db.path)
 	files, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -42,6 +42,7 @@ type DB struct {
 	// reading is shared by all reads, and keeps them out while the pools are emptied.
 	reading sync.RWMutex
 
+	// scrubbing allows one scrub at a time, of the database or of a backup.
 	scrubbing sync.Mutex
 	// pages is the file itself, from the first scrub on. It must outlive the connections,
 	// because closing any descriptor of a file drops the process's locks on it.

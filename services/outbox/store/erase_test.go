@@ -3,14 +3,17 @@ package store_test
 import (
 	"database/sql"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/test/expect"
 )
@@ -128,4 +131,30 @@ func TestDeletionKnowsEveryTableOfASession(t *testing.T) {
 	expect.NoError(t, db.QueryRowContext(t.Context(), `
 		SELECT group_concat(s.name, ' ' ORDER BY s.name) FROM sqlite_schema s, pragma_foreign_key_list(s.name) k WHERE k."table" = 'sessions'`).Scan(&tables))
 	expect.Equal(t, "the tables", strings.Fields(tables), []string{"agent_threads", "messages", "runs", "timeline_rows"})
+}
+
+func TestMessagesOfAnEarlierVersionAreFoundAndErasedInEveryPart(t *testing.T) {
+	folder := t.TempDir()
+	path, released := filepath.Join(folder, "appdata.db"), fstest.MapFS{}
+	for _, name := range []string{"migrations/0001_sessions.sql", "migrations/0002_news.sql"} {
+		script, err := os.ReadFile(name)
+		expect.NoError(t, err)
+		released[name] = &fstest.MapFile{Data: script}
+	}
+	db, err := sqlite.Open(t.Context(), path, released)
+	expect.NoError(t, err)
+	expect.NoError(t, db.Write(t.Context(), func(tx *sqlite.Tx) error {
+		return tx.Exec(`
+			INSERT INTO sessions (id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
+			VALUES ('old', '', '', 1, '', '[]', '', 1, '', '', 0, 0);
+			INSERT INTO timeline_rows SELECT value, value, 'old', '', value, value, 0, 0, x'' FROM json_each('[1, 4095, 4096, 50000]');
+			INSERT INTO spoken (docid, text) SELECT number, 'xylophone ' || number FROM timeline_rows`)
+	}))
+	expect.NoError(t, db.Close())
+
+	f := fixtureAt(t, path)
+	expect.Equal(t, "hits", f.allExcerpts("xylophone"), []string{"xylophone 50000", "xylophone 4096", "xylophone 4095", "xylophone 1"})
+	f.delete("old")
+	expect.NoError(t, f.EraseSessions(t.Context(), []string{"old"}))
+	expect.Equal(t, "words on disk", holds(t, folder, "xylophone"), false)
 }
