@@ -44,11 +44,11 @@ func churn(exec func(string, ...any) error, random *rand.Rand, texts map[int]str
 	return nil
 }
 
-// holders names the files under a folder that hold a word. It reads in another process,
+// holders names the files under a folder that hold the secret. It reads in another process,
 // since closing a file would drop this one's locks.
-func holders(t *testing.T, folder, word string) []string {
+func holders(t *testing.T, folder string) []string {
 	t.Helper()
-	grep := exec.CommandContext(t.Context(), "grep", "-rlF", word, ".")
+	grep := exec.CommandContext(t.Context(), "grep", "-rlF", secret, ".")
 	grep.Dir = folder
 	found, _ := grep.Output()
 	expect.Equal(t, "grep worked", grep.ProcessState.ExitCode() < 2, true)
@@ -89,7 +89,7 @@ func TestScrubLeavesNothingDeletedAndAllElse(t *testing.T) {
 			expect.NoError(t, write(8000, secret, kept, kept, kept))
 			run(t, db, deleteSecret)
 			expect.NoError(t, db.Close())
-			expect.Equal(t, "what secure_delete alone leaves", holders(t, folder, secret), []string{"entries.db"})
+			expect.Equal(t, "what secure_delete alone leaves", holders(t, folder), []string{"entries.db"})
 
 			db = open(t, path, entries)
 			defer db.Close()
@@ -108,10 +108,10 @@ func TestScrubLeavesNothingDeletedAndAllElse(t *testing.T) {
 			stop()
 			writing.Wait()
 			expect.NoError(t, err)
-			expect.Equal(t, "after a scrub", holders(t, folder, secret), nil)
+			expect.Equal(t, "after a scrub", holders(t, folder), nil)
 
 			expect.NoError(t, write(500, kept))
-			expect.Equal(t, "after more writes", holders(t, folder, secret), nil)
+			expect.Equal(t, "after more writes", holders(t, folder), nil)
 			expectEntries(t, db, texts)
 		})
 	}
@@ -150,7 +150,7 @@ func TestErasesFromOlderDatabasesAndTheirBackups(t *testing.T) {
 			run(t, db, deleteSecret)
 			expect.NoError(t, db.Scrub(t.Context()))
 			expect.NoError(t, db.EraseFromBackups(t.Context(), func(tx *sqlite.Tx) error { return tx.Exec(deleteSecret) }))
-			expect.Equal(t, "what is left", holders(t, folder, secret), []string{"backups/others.db.1"})
+			expect.Equal(t, "what is left", holders(t, folder), []string{"backups/others.db.1"})
 			expectEntries(t, db, texts)
 
 			left, err := fs.Glob(os.DirFS(folder), "backups/entries*")
@@ -175,7 +175,7 @@ func TestScrubSaysSoIfAReaderKeepsTheLog(t *testing.T) {
 		return err
 	}))
 	expect.NoError(t, db.Scrub(t.Context()))
-	expect.Equal(t, "once it has gone", holders(t, folder, secret), nil)
+	expect.Equal(t, "once it has gone", holders(t, folder), nil)
 }
 
 func TestForeignKeysAreOffOnlyWhileAParentIsErased(t *testing.T) {

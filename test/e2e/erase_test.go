@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"bytes"
 	"database/sql"
+	"errors"
 	"fmt"
 	"image"
 	"image/png"
@@ -39,8 +40,11 @@ func traces(t *testing.T, m *harness.Mesh, words ...string) (found []string) {
 		if path == "profiles" {
 			return fs.SkipDir // The agents' own histories.
 		}
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil // It has just been removed.
+		}
 		if err != nil || !entry.Type().IsRegular() {
-			return nil // It may just have been removed.
+			return err
 		}
 		content, _ := fs.ReadFile(folder, path)
 		for _, word := range words {
