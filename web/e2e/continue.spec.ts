@@ -1,4 +1,5 @@
 import type { Page } from "@playwright/test";
+import type { GetStatusResponse } from "../src/api/generated";
 import { checkScreen, expect, test } from "./fixtures";
 
 const field = (page: Page) => page.getByRole("textbox", { name: "Message", exact: true });
@@ -77,5 +78,22 @@ test("an answer that comes too late says what happened", { tag: "@phone" }, asyn
   await expect(note).toContainText("Allowed elsewhere: Run touch made");
   await checkScreen(page, "late-answer");
   await button(page, "Dismiss").click();
+  await expect(note).toBeHidden();
+});
+
+test("an answer that cannot be stored yet says that it counted", { tag: "@phoneOnly" }, async ({ page, world, agent }) => {
+  const id = await world.session(agent);
+  await world.visit(page, `/s/${id}`);
+  await world.send(id, { command: "touch made" });
+  await expect(button(page, "Allow")).toBeEnabled();
+  const { services } = JSON.parse(await world.homebase("call", "mesh.status")) as GetStatusResponse;
+  const outbox = `--pid=${services.find(({ name }) => name === "outbox")?.pid}`;
+  await world.run("prlimit", outbox, "--fsize=0:"); // As on a full disk.
+  await button(page, "Allow").click();
+
+  const note = page.getByText("Allowed. The timeline shows it once");
+  await expect(note).toBeVisible();
+  await checkScreen(page, "unstored-answer");
+  await world.run("prlimit", outbox, "--fsize=unlimited:");
   await expect(note).toBeHidden();
 });
