@@ -240,15 +240,15 @@ func TestEventThatCannotBeStoredIsLeftOut(t *testing.T) {
 
 			page, err := m.store.ListRows(t.Context(), &pb.ListRowsRequest{AppSessionId: troubled})
 			expect.NoError(t, err)
-			var notices string
+			var notices strings.Builder
 			ends := 0
 			for _, row := range page.GetRows() {
-				notices += row.GetNotice().GetText()
+				notices.WriteString(row.GetNotice().GetText())
 				if row.GetRunEnd() != nil {
 					ends++
 				}
 			}
-			expect.Contains(t, "its notices", notices, "Before.Homebase could not store", "After.")
+			expect.Contains(t, "its notices", notices.String(), "Before.Homebase could not store", "After.")
 			expect.Equal(t, "its ends", ends, 1)
 		})
 	}
