@@ -7,6 +7,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/keyed"
+	"github.com/homebase/homebase/services/outbox/mode"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -30,8 +31,11 @@ func (m *modes) change(ctx context.Context, request *pb.UpdateSessionRequest) (*
 	if err := m.apply(context.WithoutCancel(ctx), sessionID); err != nil {
 		return nil, err
 	}
-	updated.Session, err = m.store.Session(ctx, sessionID)
-	return updated, err
+	// Not read again, since a repeat must get the same response.
+	if updated.GetSession().GetModeNotice() == mode.NotYetInForce {
+		updated.Session.ModeNotice = ""
+	}
+	return updated, nil
 }
 
 // applyStored finishes the changes that a crash has cut short.

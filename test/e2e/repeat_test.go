@@ -196,7 +196,7 @@ var repeatCases = map[string]repeatCase{
 		return fmt.Sprintf(`{"appSessionId": %q, "messageId": %q, "text": "First."}`, s.ID, id), func() { m.MustCLI("queue", "edit", s.ID, id, "Second.") }
 	},
 	"outbox.cancel": func(m *harness.Mesh, s *harness.Session) (string, func()) {
-		return fmt.Sprintf(`{"appSessionId": %q, "messageId": %q}`, s.ID, heldWithOneMessage(m, s)), func() { s.Send() }
+		return fmt.Sprintf(`{"appSessionId": %q, "messageId": %q}`, s.ID, heldWithOneMessage(m, s)), func() { s.Play() }
 	},
 	"outbox.resume": func(m *harness.Mesh, s *harness.Session) (string, func()) {
 		heldWithOneMessage(m, s)

@@ -7,6 +7,9 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
+// NotYetInForce is the notice for a mode that is on its way to the agent.
+const NotYetInForce = "The new mode is not in force yet."
+
 // Work is what a session's agent has going.
 type Work struct {
 	Run, Background bool
@@ -48,7 +51,7 @@ func (w Work) Notice(chosen pb.PermissionMode) string {
 	case !w.differs(chosen):
 		return ""
 	case w.AppliesNow(chosen):
-		return "The new mode is not in force yet."
+		return NotYetInForce
 	case w.Background:
 		return "The new mode applies from the next turn, which will end the background work."
 	default:
