@@ -1,6 +1,8 @@
 # Every tool is pinned here and installed under .tools.
 CODEX         := @openai/codex@0.177.4
 CLAUDE        := @anthropic-ai/claude-code@2.1.358
+OLDEST_CODEX  := @openai/codex@0.166.0
+OLDEST_CLAUDE := @anthropic-ai/claude-code@2.1.334
 AGENT_SDK     := @anthropic-ai/claude-agent-sdk@0.3.358
 BUF_PACKAGE   := @bufbuild/buf@1.75.0
 VITE          := vite@8.3.4
@@ -21,6 +23,7 @@ NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock
 # A stamp is named for its versions, so changing one installs again.
 stamp = .tools/stamps/$(subst /,_,$(1))
 AGENTS_STAMP  := $(call stamp,$(CODEX)$(CLAUDE))
+OLDEST_STAMP  := $(call stamp,oldest$(OLDEST_CODEX)$(OLDEST_CLAUDE))
 SDK_STAMP     := $(call stamp,$(AGENT_SDK))
 BUF_STAMP     := $(call stamp,$(BUF_PACKAGE))
 VITE_STAMP    := $(call stamp,$(VITE))
@@ -39,7 +42,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m
 
-.PHONY: build stage install uninstall dist install-test web run demo test conformance heavy-test browser-test engine-test check fuzz soak bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test conformance oldest-agents heavy-test browser-test engine-test check fuzz soak bench lint generate tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -85,6 +88,16 @@ test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
 # Apart from the others, which it would take past ten minutes on two cores.
 conformance: $(AGENTS_STAMP)
 	$(RACE_TEST) -parallel 4 ./test/conformance
+
+# What Homebase needs of an agent, tried on the oldest that it accepts: permissions, billing, whole output, text taken as
+# text, stopping and saved history.
+OLDEST_TESTS := TestClaudePermissions TestCodexPermissions TestFullModeRunsWhatClaudesBypassModeRuns \
+	TestLoweredModeHoldsFromTheNextCall TestClaudesOwnSignInPaysUnlessTheUserChooses TestCodexBillsTheProfilesOwnSignIn \
+	TestShortOutputIsExact TestLargeOutput TestOutputIsLive TestSendsTextAsText TestDropsTextThatWasCutAndRetried \
+	TestInterruptKillsTheCommandAndHoldsTheQueue TestATurnThatClaudeCouldNotSaveIsRecapped TestImport \
+	TestTakingBackAddsOnlyWhatHappenedElsewhere TestTheVersionCostsATurnNoProcess
+oldest-agents: $(OLDEST_STAMP)
+	RIG_AGENTS=oldest-agents go test -count=1 -parallel 4 -run "^($$(echo $(OLDEST_TESTS) | tr ' ' '|'))$$" ./test/conformance
 
 heavy-test:
 	@$(MAKE) --no-print-directory check TEST="$$(grep -o 'Test[A-Z][[:alnum:]]*(' test/e2e/heavy_test.go | tr -d '(' | paste -sd '|' -)"
@@ -136,13 +149,17 @@ generate: $(BUF_STAMP)
 	$(BUF) generate
 	go generate ./api
 
-tools: $(AGENTS_STAMP) $(SDK_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP) $(OLD_GITS)
+tools: $(AGENTS_STAMP) $(OLDEST_STAMP) $(SDK_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP) $(OLD_GITS)
 
 $(WEB_PACKAGES): web/package-lock.json
 	cd web && npm ci
 
 $(AGENTS_STAMP):
 	mkdir -p .tools/agents && $(NPM) --prefix .tools/agents $(CODEX) $(CLAUDE)
+	$(done)
+
+$(OLDEST_STAMP):
+	mkdir -p .tools/oldest-agents && $(NPM) --prefix .tools/oldest-agents $(OLDEST_CODEX) $(OLDEST_CLAUDE)
 	$(done)
 
 # Only a baseline uses it, and only to read a transcript, which needs no copy of Claude Code.

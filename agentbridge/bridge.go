@@ -71,8 +71,7 @@ func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentReque
 	status := &pb.AgentStatus{Agent: request.GetSeat().GetAgent(), Capabilities: adapter.Capabilities()}
 	status.PreferEnvironment = request.GetSeat().GetPreferEnvironment()
 	if err := adapter.Inspect(ctx, request.GetSeat(), status); err != nil {
-		failure := fault.From(err)
-		status.Problem, status.ProblemReason = failure.Message, failure.Reason
+		child.NoteProblem(status, err)
 	}
 	return &pb.InspectAgentResponse{Status: status}, nil
 }

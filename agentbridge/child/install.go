@@ -1,7 +1,6 @@
 package child
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -9,7 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 )
 
-func (p Program) installCommand() string { return cmp.Or(p.Install, "npm install -g "+p.Package) }
+func (p Program) installCommand() string { return "npm install -g " + p.Package }
 
 // upgradeCommand returns the command of whatever installed the program at a path. Another
 // installer would add a second copy, and leave this one in use.

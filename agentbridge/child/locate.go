@@ -25,8 +25,6 @@ type Program struct {
 	Title, Name string
 	// Variable overrides the search.
 	Variable string
-	// Install is a command that installs it.
-	Install string
 	// Package is its name in npm.
 	Package string
 	// Tested and Oldest are the versions that the Makefile pins for the tests. One before

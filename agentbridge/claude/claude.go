@@ -23,8 +23,8 @@ import (
 const title = "Claude Code"
 
 var program = child.Program{
-	Title: title, Name: "claude", Variable: "HOMEBASE_CLAUDE_BIN", Install: "npm install -g @anthropic-ai/claude-code",
-	ProfileVariable: "CLAUDE_CONFIG_DIR", Tested: "2.1.358",
+	Title: title, Name: "claude", Variable: "HOMEBASE_CLAUDE_BIN", Package: "@anthropic-ai/claude-code",
+	ProfileVariable: "CLAUDE_CONFIG_DIR", Tested: "2.1.358", Oldest: "2.1.334",
 }
 
 // Survey finds Claude Code without an adapter.

@@ -20,10 +20,12 @@ func (c *conversation) control(ctx context.Context, subtype string, fields objec
 
 func (c *conversation) initialize(ctx context.Context, options object) (hello greeting, err error) {
 	reply, err := c.control(ctx, "initialize", options)
-	if err != nil {
+	agent.Decode(reply, &hello)
+	var tooOld error // It may well be why the call failed.
+	hello.Version, tooOld = c.process.CheckVersion(ctx, hello.Version)
+	if err := cmp.Or(tooOld, err); err != nil {
 		return hello, err
 	}
-	agent.Decode(reply, &hello)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT {

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -24,8 +23,8 @@ const (
 )
 
 var program = child.Program{
-	Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Install: "npm install -g @openai/codex", ProfileVariable: "CODEX_HOME",
-	Tested: "0.177.4",
+	Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Package: "@openai/codex", ProfileVariable: "CODEX_HOME",
+	Tested: "0.177.4", Oldest: "0.166.0", ExitsAtEOF: true,
 }
 
 // Survey finds Codex without an adapter.
@@ -71,9 +70,7 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 		if err := s.awaitReady(ctx); err != nil {
 			return err
 		}
-		// The user agent reads "homebase/0.177.4 (Linux ...".
-		_, version, _ := strings.Cut(s.userAgent, "/")
-		status.Version, _, _ = strings.Cut(version, " ")
+		status.Version = s.version
 		state, err := s.readAccount(ctx)
 		if err != nil {
 			return err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,9 +32,9 @@ type server struct {
 	// credentialVariable names the variable of ours that it was left to pay with, if any.
 	credentialVariable string
 
-	ready     chan struct{} // closed once the two below are set
-	readyErr  error
-	userAgent string
+	ready    chan struct{} // closed once the two below are set
+	readyErr error
+	version  string
 
 	mu       sync.Mutex
 	threads  map[string]*thread
@@ -70,12 +71,16 @@ func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catal
 func (s *server) initialize() {
 	defer close(s.ready)
 	var hello struct{ UserAgent string }
-	s.readyErr = s.exchange(context.Background(), "initialize", object{
+	err := s.exchange(context.Background(), "initialize", object{
 		"clientInfo": object{"name": "homebase", "title": "Homebase", "version": "1"},
 		// Without the opt-in, commands cannot be stopped.
 		"capabilities": object{"experimentalApi": true},
 	}, &hello)
-	s.userAgent = hello.UserAgent
+	// The user agent reads "homebase/0.177.4 (Linux ...".
+	_, afterName, _ := strings.Cut(hello.UserAgent, "/")
+	reported, _, _ := strings.Cut(afterName, " ")
+	version, tooOld := s.process.CheckVersion(context.Background(), reported)
+	s.version, s.readyErr = version, cmp.Or(tooOld, err)
 	s.process.Send(object{"method": "initialized"})
 }
 

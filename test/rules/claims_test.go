@@ -41,3 +41,24 @@ func TestEveryClaimNamesATestThatExists(t *testing.T) {
 		}
 	}
 }
+
+// A name that matches nothing would pass unnoticed.
+func TestTheOldestAgentsRunTestsThatExist(t *testing.T) {
+	repository := os.DirFS(rig.Repository())
+	files, err := fs.Glob(repository, "test/conformance/*_test.go")
+	expect.NoError(t, err)
+	var tests strings.Builder
+	for _, file := range files {
+		source, err := fs.ReadFile(repository, file)
+		expect.NoError(t, err)
+		tests.Write(source)
+	}
+	makefile, err := fs.ReadFile(repository, "Makefile")
+	expect.NoError(t, err)
+	list := regexp.MustCompile(`OLDEST_TESTS :=((?:.*\\\n)*.*)`).FindSubmatch(makefile)[1]
+	for name := range strings.FieldsSeq(strings.ReplaceAll(string(list), `\`, "")) {
+		if !strings.Contains(tests.String(), "\nfunc "+name+"(") {
+			t.Errorf("test/conformance has no %s", name)
+		}
+	}
+}
