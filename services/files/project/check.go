@@ -40,20 +40,8 @@ func (r *Registry) CheckWorktrees(ctx context.Context, request *pb.CheckWorktree
 // check adds to found what has become of some of a project's worktrees.
 func (r *Registry) check(ctx context.Context, project *pb.Project, formerMains []string, worktrees []*pb.Workspace, found *pb.CheckWorktreesResponse) error {
 	main := project.GetDirectory()
-	suspects := slices.DeleteFunc(worktrees, func(worktree *pb.Workspace) bool {
-		directory := worktree.GetDirectory()
-		switch {
-		case worktree.GetProjectId() != project.GetId():
-			return false
-		case directory == main || r.access.Check(ctx, directory, listPatience) != nil:
-			return true
-		case len(formerMains) > 0 && (slices.Contains(formerMains, directory) || isMissing(directory)):
-			return false
-		default:
-			return !isAbsent(filepath.Join(directory, ".git"))
-		}
-	})
-	if len(suspects) == 0 || r.access.Check(ctx, main, listPatience) != nil || isMissing(main) {
+	suspects := slices.DeleteFunc(worktrees, func(worktree *pb.Workspace) bool { return !r.isSuspect(ctx, project, formerMains, worktree) })
+	if len(suspects) == 0 || !r.isOpen(ctx, main) || isMissing(main) {
 		return nil
 	}
 	now, err := survey(ctx, main)
@@ -76,4 +64,18 @@ func (r *Registry) check(ctx context.Context, project *pb.Project, formerMains [
 	removed, err := removedAmong(ctx, project, lost)
 	found.Removed = append(found.Removed, removed...)
 	return err
+}
+
+// isSuspect tells without Git whether a worktree may have moved or gone.
+func (r *Registry) isSuspect(ctx context.Context, project *pb.Project, formerMains []string, worktree *pb.Workspace) bool {
+	switch directory := worktree.GetDirectory(); {
+	case worktree.GetProjectId() != project.GetId():
+		return true
+	case directory == project.GetDirectory() || !r.isOpen(ctx, directory):
+		return false
+	case len(formerMains) > 0 && (slices.Contains(formerMains, directory) || isMissing(directory)):
+		return true // Another repository, or a link, may stand in its place.
+	default:
+		return isAbsent(filepath.Join(directory, ".git"))
+	}
 }

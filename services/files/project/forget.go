@@ -33,7 +33,7 @@ func (r *Registry) projectAt(ctx context.Context, directory string) (*pb.Project
 // follow fewer links come first, since a link may stand where the folder was.
 func (r *Registry) spellings(ctx context.Context, directory string) []string {
 	directory = filepath.Clean(directory)
-	if r.access.Check(ctx, directory, listPatience) != nil {
+	if !r.isOpen(ctx, directory) {
 		return []string{directory}
 	}
 	inRealParent := filepath.Join(realpath.Partial(filepath.Dir(directory)), filepath.Base(directory))

@@ -174,3 +174,8 @@ func (r *Registry) fillWorktrees(ctx context.Context, project *pb.Project) {
 	}
 	project.Worktrees = place.worktrees
 }
+
+// isOpen reports whether a look into a folder would neither wait for the user nor be refused.
+func (r *Registry) isOpen(ctx context.Context, directory string) bool {
+	return r.access.Check(ctx, directory, listPatience) == nil
+}

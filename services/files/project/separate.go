@@ -21,7 +21,7 @@ func (r *Registry) withMainWorktree(ctx context.Context, p *place) *place {
 	}
 	for _, project := range projects {
 		main := project.GetDirectory()
-		if r.access.Check(ctx, main, listPatience) != nil || realpath.Partial(git.LinkOf(main)) != p.main {
+		if !r.isOpen(ctx, main) || realpath.Partial(git.LinkOf(main)) != p.main {
 			continue
 		}
 		if whole, err := survey(ctx, main); err == nil && whole.main == main {
