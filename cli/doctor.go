@@ -154,7 +154,7 @@ func (a *app) printAgents(agents []*pb.AgentStatus) {
 
 func (a *app) printTested(agent *pb.AgentStatus) {
 	switch found, tested := view.OneLine(agent.GetVersion()), view.OneLine(agent.GetTestedVersion()); {
-	case tested == "":
+	case tested == "", agent.GetProblemReason() == "AGENT_TOO_OLD":
 	case found == "" || found == tested:
 		a.out.Line(view.Dim, "  tested with: %s", tested)
 	default:
