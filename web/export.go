@@ -14,7 +14,7 @@ import (
 const HostingHeaders = `  everywhere    Content-Security-Policy: frame-ancestors 'self'
   everywhere    X-Content-Type-Options: nosniff
   everywhere    Cache-Control: no-cache
-  /frame.html   Connection-Allowlist: (); webrtc=block`
+  /frame.html   Connection-Allowlist: ` + frameConnections
 
 // Export writes a paired device's page into a folder, for any static server. It
 // overwrites no file that it finds there.

@@ -30,10 +30,14 @@ const (
 	remotePage = "remote.html"
 )
 
-// framePolicy is for the page that holds a preview on a paired device. It gives a
-// document no origin, and nothing to load but what the app hands it.
+// framePolicy is for the page that holds a preview whose files come through the app.
+// It gives a document no origin, and nothing to load but what the app hands it.
 const framePolicy = "sandbox allow-scripts; default-src blob: data: 'unsafe-inline' 'unsafe-eval'; " +
 	"frame-src 'none'; form-action 'none'; frame-ancestors 'self'"
+
+// frameConnections closes WebRTC and preconnects in that page. No endpoint has the
+// name in report-to, which only lets the page see that the browser obeys.
+const frameConnections = "(); webrtc=block; report-to=page"
 
 // hashedFolder holds the files whose names change with their content.
 const hashedFolder = "assets/"
@@ -61,7 +65,8 @@ func (s Site) policy(host string) string {
 	if s.Remote {
 		return fmt.Sprintf(pagePolicy, anyRelay, "")
 	}
-	return fmt.Sprintf(pagePolicy, "ws://"+host, " http://*.localhost:*")
+	// The previews' port can change while the page is open. Their own frame narrows this.
+	return fmt.Sprintf(pagePolicy, "ws://"+host+" http://probe.localhost:*", " http://*.localhost:*")
 }
 
 func (s Site) fileFor(urlPath string) (name string, ours bool) {
@@ -94,7 +99,7 @@ func (s Site) serve(w http.ResponseWriter, r *http.Request, name string) {
 	header.Set("Content-Security-Policy", s.policy(r.Host))
 	if name == "frame.html" {
 		header.Set("Content-Security-Policy", framePolicy)
-		header.Set("Connection-Allowlist", "(); webrtc=block") // It closes WebRTC and preconnects.
+		header.Set("Connection-Allowlist", frameConnections)
 	}
 	header.Set("Vary", "Accept-Encoding")
 	header.Set("ETag", tag)

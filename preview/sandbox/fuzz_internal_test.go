@@ -49,7 +49,7 @@ func FuzzPreviewPaths(f *testing.F) {
 		if err == nil && (!strings.HasPrefix(served, "/site/") || strings.Contains(strings.TrimPrefix(served+"/", "/site/.built/"), "/.") || strings.HasPrefix(served, "/site/.built/.")) {
 			t.Fatalf("%s was served", served)
 		}
-		if decoded, undecodable := url.PathUnescape(escaped); undecodable == nil && decoded != reportPath {
+		if decoded, undecodable := url.PathUnescape(escaped); undecodable == nil && decoded != reportPath && decoded != framePath {
 			response := httptest.NewRecorder()
 			s.ServeHTTP(response, &http.Request{Method: http.MethodGet, Host: "id.localhost", URL: &url.URL{Path: decoded}})
 			expect.Equal(t, "HTTP agrees", response.Code == http.StatusOK && response.Body.String() == served, err == nil)

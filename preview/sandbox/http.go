@@ -1,7 +1,9 @@
 package sandbox
 
 import (
+	_ "embed"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -12,8 +14,18 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// reportPath is hidden, so it is no file's.
-const reportPath = "/.homebase/blocked"
+// The sandbox's own paths are hidden, so they are no file's.
+const (
+	reportPath = "/.homebase/blocked"
+	framePath  = "/.homebase/frame"
+)
+
+// probeID names a host that is no secret, at which a browser can find out whether it
+// reaches previews at all. A real id might go to a DNS server.
+const probeID = "probe"
+
+//go:embed frame.html
+var framePage string
 
 var originPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(https?|wss?)://[a-z0-9.-]{1,240}(:[0-9]{1,5})?$`) })
 
@@ -21,7 +33,12 @@ var originPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCom
 func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	id, local := strings.CutSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".localhost")
 	p, err := s.snapshot(id)
-	setPolicy(w.Header(), p.allowed)
+	found := local && err == nil
+	own := "" // Any other Host may hold what would change a policy's meaning.
+	if found {
+		own = "http://" + r.Host
+	}
+	setPolicy(w.Header(), own, p.allowed)
 	switch {
 	case r.Method == http.MethodOptions:
 		w.Header().Set("Access-Control-Allow-Methods", "GET, HEAD, OPTIONS")
@@ -30,18 +47,24 @@ func (s *Sandbox) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method != http.MethodGet && r.Method != http.MethodHead:
 		w.Header().Set("Allow", "GET, HEAD, OPTIONS")
 		http.Error(w, "A preview can only be read.", http.StatusMethodNotAllowed)
-	case !local || err != nil:
+	case local && id == probeID:
+		w.WriteHeader(http.StatusNoContent)
+	case !found:
 		http.Error(w, errNoPreview.Message, http.StatusNotFound)
 	case r.URL.Path == reportPath:
 		s.noteBlocked(id, r.URL.Query().Get("origin"))
 		w.WriteHeader(http.StatusNoContent)
+	case r.URL.Path == framePath:
+		serveFrame(w, own)
 	default:
 		s.serveResource(w, r, id)
 	}
 }
 
-func setPolicy(header http.Header, allowed []string) {
-	sources, connections := "", ""
+// setPolicy spells out the preview's own origin, because in a sandbox WebKit does not
+// take 'self' for it.
+func setPolicy(header http.Header, own string, allowed []string) {
+	sources, connections := own, ""
 	for _, origin := range allowed {
 		sources += " " + origin
 		// This list matches a WebSocket by its handshake's URL.
@@ -49,12 +72,18 @@ func setPolicy(header http.Header, allowed []string) {
 	}
 	// An opaque origin needs this for its own modules, fetches and fonts.
 	header.Set("Access-Control-Allow-Origin", "*")
-	header.Set("Content-Security-Policy", "sandbox allow-scripts; default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'"+sources+"; form-action 'none'")
+	header.Set("Content-Security-Policy", "sandbox allow-scripts; default-src data: blob: 'unsafe-inline' 'unsafe-eval' "+sources+"; form-action 'none'")
 	// It closes what the policy above leaves: WebRTC, preconnects and navigation.
 	header.Set("Connection-Allowlist", "(response-origin"+connections+"); webrtc=block")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
 	header.Set("Referrer-Policy", "no-referrer") // The host name is the secret.
+}
+
+func serveFrame(w http.ResponseWriter, own string) {
+	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; default-src 'unsafe-inline'; frame-src "+own)
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	_, _ = io.WriteString(w, framePage) // The client has gone.
 }
 
 func (s *Sandbox) noteBlocked(id, origin string) {

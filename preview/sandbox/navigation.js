@@ -6,8 +6,9 @@
   const announce = () => parent.postMessage({ type: "hbcode.html.ready", url: location.href, blocked: [...blocked] }, "*");
 
   const noteBlocked = (address) => {
-    const url = URL.canParse(address) ? new URL(address) : undefined;
-    if (!url || !/^(https?|wss?):$/.test(url.protocol) || url.host === location.host || blocked.has(url.origin)) return;
+    if (!/^(https?|wss?):\/\//.test(address)) return;
+    const url = new URL(address);
+    if (url.host === location.host || blocked.has(url.origin)) return;
     blocked.add(url.origin);
     fetch(`/.homebase/blocked?origin=${encodeURIComponent(url.origin)}`).catch(() => {});
     announce();
@@ -29,6 +30,19 @@
     if (!embedded && local) return;
     event.preventDefault();
     parent.postMessage({ type: "hbcode.html.open", url: url.href }, "*");
+  });
+
+  // The web client covers a preview while a text field has the keyboard, and passes the wheel on.
+  addEventListener("message", ({ source, data }) => {
+    if (source !== parent || data?.type !== "hbcode.html.scroll") return;
+    const moves = (element) => {
+      const { scrollLeft, scrollTop } = element;
+      element.scrollBy({ left: data.left, top: data.top, behavior: "instant" });
+      return element.scrollLeft !== scrollLeft || element.scrollTop !== scrollTop;
+    };
+    let element = document.elementFromPoint(data.x, data.y);
+    while (element && !(/auto|scroll/.test(getComputedStyle(element).overflow) && moves(element))) element = element.parentElement;
+    if (!element) moves(document.scrollingElement);
   });
 
   // An opaque origin has no storage, and touching it throws. Modules and deferred

@@ -35,7 +35,7 @@ func TestTheWebClientIsServedWithoutAToken(t *testing.T) {
 	expect.Equal(t, "headers", []string{header.Get("Referrer-Policy"), header.Get("Cache-Control"), header.Get("Set-Cookie")}, []string{"no-referrer", "no-cache", ""})
 	policy := header.Get("Content-Security-Policy")
 	expect.Contains(t, "the policy", policy, "default-src 'none';", "script-src 'self';", "style-src 'self';",
-		"connect-src 'self' "+strings.Replace(g.url, "http", "ws", 1)+";", "base-uri 'none'", "form-action 'none'", "frame-ancestors 'none'")
+		"connect-src 'self' "+strings.Replace(g.url, "http", "ws", 1)+" http://probe.localhost:*;", "base-uri 'none'", "form-action 'none'", "frame-ancestors 'none'")
 	expect.Lacks(t, "the policy", policy, "unsafe")
 
 	script := regexp.MustCompile(`/assets/[^"]+\.js`).FindString(page)

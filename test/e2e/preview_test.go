@@ -39,6 +39,12 @@ func openSite(t *testing.T, m *harness.Mesh, project, path string) *site {
 	return &site{t, m, id, opened.GetUrl()}
 }
 
+func (s *site) origin() string {
+	address, err := url.Parse(s.url)
+	expect.NoError(s.t, err)
+	return "http://" + address.Host
+}
+
 // request sends a path exactly as it is written.
 func (s *site) request(method, path string) (int, http.Header, string) {
 	s.t.Helper()
@@ -161,14 +167,29 @@ func TestSandboxRules(t *testing.T) {
 		},
 		"headers": func(t *testing.T) {
 			for _, path := range []string{"/docs/report.html", "/absent"} {
-				_, header, _ := report(t).request("GET", path)
+				s := report(t)
+				_, header, _ := s.request("GET", path)
 				for name, want := range map[string]string{
 					"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Access-Control-Allow-Origin": "*",
-					"Content-Security-Policy": "sandbox allow-scripts; default-src 'self' data: blob: 'unsafe-inline' 'unsafe-eval'; form-action 'none'",
+					"Content-Security-Policy": "sandbox allow-scripts; default-src data: blob: 'unsafe-inline' 'unsafe-eval' " + s.origin() + "; form-action 'none'",
 					"Connection-Allowlist":    "(response-origin); webrtc=block",
 				} {
 					expect.Equal(t, name, header.Get(name), want)
 				}
+			}
+		},
+		"the web client's frame may hold this preview and no other host or port": func(t *testing.T) {
+			s := report(t)
+			_, header, _ := s.request("GET", "/.homebase/frame")
+			expect.Equal(t, "policy", header.Get("Content-Security-Policy"), "sandbox allow-scripts; default-src 'unsafe-inline'; frame-src "+s.origin())
+		},
+		"a host that is no preview gets no file, and stays out of the policy": func(t *testing.T) {
+			s := report(t)
+			for host, want := range map[string]int{"probe": 204, "a;sandbox": 404} {
+				other := &site{t, m, host, strings.Replace(s.url, s.id, host, 1)}
+				status, header, _ := other.request("GET", "/docs/report.html")
+				expect.Equal(t, host, status, want)
+				expect.Lacks(t, "policy", header.Get("Content-Security-Policy"), host)
 			}
 		},
 		"the theme ends the head": func(t *testing.T) {

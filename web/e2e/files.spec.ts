@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFile, rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Page } from "@playwright/test";
+import type { Locator, Page } from "@playwright/test";
 import { checkScreen, expect, test } from "./fixtures";
 import type { World } from "./world";
 
@@ -15,6 +15,9 @@ function viewOf(world: World, path = "", more: Record<string, string> = {}): str
 async function go(page: Page, href: string): Promise<void> {
   await page.evaluate((to) => history.pushState(null, "", to), href);
 }
+
+/** A preview's document is in a frame within a frame. */
+const documentIn = (view: Page | Locator) => view.frameLocator("iframe[title^=Preview]").frameLocator("iframe");
 
 const pdf = `%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
@@ -158,7 +161,7 @@ test("an HTML report runs in its sandbox, and its web links open as articles @ph
   await world.call("project.add", { directory: world.stage.project });
   await world.visit(page, viewOf(world, "report/index.html"));
   const pane = page.getByRole("region", { name: "Pane" });
-  const frame = pane.frameLocator("iframe");
+  const frame = documentIn(pane);
   const button = (name: string) => pane.getByRole("button", { name, exact: true });
   // A module runs last, when the page's links are ready.
   const reportLoaded = () => expect(frame.getByText("Total 42")).toBeVisible();
@@ -239,7 +242,7 @@ test("a preview does not reload into a message that is being written", async ({ 
   const session = await world.session(agent);
   await world.write("page.html", "<p>First</p>");
   await world.visit(page, `/s/${session}?pane=files&path=page.html`);
-  await expect(page.frameLocator("iframe").getByText("First")).toBeVisible();
+  await expect(documentIn(page).getByText("First")).toBeVisible();
   const field = page.getByLabel("Message", { exact: true });
   await field.click();
   await page.keyboard.type("my private ");
@@ -251,5 +254,49 @@ test("a preview does not reload into a message that is being written", async ({ 
   await page.keyboard.type("words");
   await expect(field).toHaveValue("my private words");
   await field.blur();
-  await expect(page.frameLocator("iframe").getByText("Second")).toBeVisible();
+  await expect(documentIn(page).getByText("Second")).toBeVisible();
+});
+
+test("a browser that cannot resolve *.localhost shows a preview all the same", async ({ page, world }) => {
+  const asked: string[] = [];
+  await page.context().route(/\.localhost:/, (route) => {
+    asked.push(new URL(route.request().url()).hostname);
+    return route.abort("namenotresolved");
+  });
+  await world.write("total.js", `document.querySelector("p").textContent = "Total 42"`);
+  await world.write("report.html", `<p></p><script src="total.js"></script><img src="http://127.0.0.1:1/logo.png">`);
+  await world.call("project.add", { directory: world.stage.project });
+  await world.visit(page, viewOf(world, "report.html"));
+  await expect(documentIn(page).getByText("Total 42")).toBeVisible();
+  await expect(page.getByText("only in a browser that reaches")).toBeVisible();
+  await expect(page.getByRole("button", { name: "Allow" })).toBeHidden();
+  expect(asked, "the preview's id stays away from DNS").toEqual(["probe.localhost"]);
+});
+
+test("a preview beside a text field scrolls, and takes keys after a click", async ({ page, world, agent }) => {
+  const session = await world.session(agent);
+  await world.write(
+    "page.html",
+    `<input><div style="height: 50vh; overflow: auto"><p style="height: 60vh"></div><p style="height: 300vh">`,
+  );
+  await world.visit(page, `/s/${session}?pane=files&path=page.html`);
+  const frame = documentIn(page);
+  const box = frame.locator("div");
+  await expect(box).toBeVisible();
+  const field = page.getByLabel("Message", { exact: true });
+  await field.click();
+  await box.hover({ force: true });
+  await expect(page.getByText("Click to use this page")).toBeVisible();
+  await checkScreen(page, "preview-covered");
+  await page.mouse.wheel(0, 500);
+  await expect(box).not.toHaveJSProperty("scrollTop", 0);
+  await page.mouse.wheel(0, 20);
+  await expect.poll(() => box.evaluate(() => scrollY)).toBe(20);
+  await expect(field).toBeFocused();
+
+  await box.click({ force: true });
+  await frame.getByRole("textbox").click();
+  await page.keyboard.type("for the page");
+  await expect(frame.getByRole("textbox")).toHaveValue("for the page");
+  await expect(field).toHaveValue("");
 });

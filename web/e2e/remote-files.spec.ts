@@ -339,7 +339,6 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     </script>`,
   );
   const confine = async () => {
-    await view(phone, world, "hostile.html");
     await loaded("Reached:");
     await expect(frame.locator("p")).toHaveText("Reached: nothing");
     await expect(pane.getByRole("status")).toContainText(elsewhere);
@@ -348,7 +347,10 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     await expect(host.getByText("tried to go to another")).toBeVisible();
   };
 
-  await test.step("a hostile document", confine);
+  await test.step("a hostile document", async () => {
+    await view(phone, world, "hostile.html");
+    await confine();
+  });
   await checkScreen(phone, "sealed-preview");
 
   await test.step("a redirect", async () => {
@@ -366,6 +368,11 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
   await test.step("a hostile document, on a host that sends no headers", async () => {
     const body = await (await fetch(`${relay.url}/frame.html`)).text();
     await phone.context().route("**/frame.html", (route) => route.fulfill({ body, contentType: "text/html" }));
+    await view(phone, world, "hostile.html");
+    await phone.reload();
+    await expect(pane).toContainText("This page's scripts have not started");
+    await checkScreen(phone, "scripts-withheld");
+    await button(phone, "Run scripts").click();
     await confine();
   });
 

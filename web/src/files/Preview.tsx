@@ -1,4 +1,4 @@
-import { ArrowLeft, ArrowRight, RotateCw, X } from "lucide-react";
+import { ArrowLeft, ArrowRight, KeyboardOff, RotateCw, X } from "lucide-react";
 import { type ComponentProps, lazy, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../api/client";
@@ -7,20 +7,25 @@ import { usePlace } from "../app/place";
 import { useArmed } from "../requests/guard";
 import { baseName } from "../text/format";
 import { Button, LinkButton } from "../ui/Button";
-import { Failure, Loading, Note } from "../ui/State";
+import { Empty, Failure, Loading, Note } from "../ui/State";
+import { Cover } from "./Cover";
 import styles from "./Files.module.css";
 import type { FileAt } from "./file";
 import { readFrameMessage } from "./frameMessage";
 import { Readable } from "./Readable";
+import { useKeyboardGuard } from "./useKeyboardGuard";
 import { useSite } from "./useSite";
 
 export interface FrameProps extends ComponentProps<"iframe"> {
   previewId: string;
   src: string;
+  runsScripts: boolean;
 }
 
-function ServedFrame({ previewId: _, title, ...frame }: FrameProps) {
-  return <iframe title={title} {...frame} />;
+/** The sandbox's own page holds the document, and keeps it from navigating to another host or port. */
+function ServedFrame({ previewId: _id, runsScripts: _always, src, title, ...frame }: FrameProps) {
+  const { origin } = new URL(src);
+  return <iframe title={title} src={`${origin}/.homebase/frame#${src.slice(origin.length)}`} {...frame} />;
 }
 
 const SealedFrame = lazy(() => import("../remote/preview/SealedFrame"));
@@ -34,18 +39,42 @@ function Allow({ onClick }: { onClick(): void }) {
   );
 }
 
+interface BlockedProps {
+  origins: string[];
+  site: { reachable: boolean; runsScripts: boolean };
+  onAllow(): void;
+}
+
+function Blocked({ origins, site, onAllow }: BlockedProps) {
+  const consequence = () => {
+    if (computer) return "Other sites can be allowed only at the computer.";
+    if (!site.reachable) return "Other sites can be allowed only in a browser that reaches the previews' own address.";
+    if (!site.runsScripts) return "Once allowed, the page can run scripts, which could send your files to any site.";
+    return "Once allowed, the page can send your files there.";
+  };
+  return (
+    <Note tone="warning" actions={site.reachable && <Allow key={origins.join()} onClick={onAllow} />}>
+      Blocked <code>{origins.join(", ")}</code>. {consequence()}
+    </Note>
+  );
+}
+
 /** An HTML document in its sandbox. */
 export function Preview({ file }: { file: FileAt }) {
   const place = usePlace();
   const [, navigate] = useLocation();
-  const { previewId, query, trail, allowed, allow, isPage, outdated } = useSite(file);
+  const { previewId, query, trail, allowed, allow, allowScripts, isPage, outdated } = useSite(file);
   const site = query.data;
   const frame = useRef<HTMLIFrameElement>(null);
   const [reported, setReported] = useState<string[]>([]);
   const [webLink, setWebLink] = useState<string>();
   const blocked = reported.filter((origin) => !allowed.includes(origin));
+  // The load that was shown without its scripts. It stays until the next has arrived, so that the note does not flicker.
+  const [withheldFrom, setWithheldFrom] = useState<string>();
+  const withheld = withheldFrom !== undefined && !site?.runsScripts;
+  const guard = useKeyboardGuard(frame, trail.reloads);
 
-  const Frame = computer ? SealedFrame : ServedFrame;
+  const Frame = site?.sealed ? SealedFrame : ServedFrame;
 
   const following = useAction(async ({ address, pathname }: { address: string; pathname: string }) => {
     if (await isPage(pathname)) trail.visit(address);
@@ -58,8 +87,11 @@ export function Preview({ file }: { file: FileAt }) {
     if (message?.kind === "ready") {
       trail.arrive(message.address);
       setReported(message.blocked);
+      setWithheldFrom((stamp) => (stamp === site.stamp ? stamp : undefined));
     } else if (message?.kind === "local" && !following.isPending) {
       following.mutate(message);
+    } else if (message?.kind === "withheld") {
+      setWithheldFrom(site.stamp);
     } else if (message?.kind === "web") {
       setWebLink((shown) => shown ?? message.url); // So that a script cannot swap it just before the click.
     }
@@ -72,6 +104,7 @@ export function Preview({ file }: { file: FileAt }) {
 
   const go = (step: number) => {
     following.reset();
+    guard.resume();
     trail.go(step);
   };
 
@@ -86,16 +119,12 @@ export function Preview({ file }: { file: FileAt }) {
       <div className={styles.notes}>
         <Failure error={following.error} />
         {outdated && <Note tone="info">This page has changed. It reloads when you have finished writing.</Note>}
-        {blocked.length > 0 && computer && (
-          <Note tone="warning">
-            Blocked <code>{blocked.join(", ")}</code>. Other sites can be allowed only at the computer.
+        {withheld && (
+          <Note tone="warning" actions={<Button onClick={allowScripts}>Run scripts</Button>}>
+            This page's scripts have not started. In this browser, they could send your files to other sites.
           </Note>
         )}
-        {blocked.length > 0 && !computer && (
-          <Note tone="warning" actions={<Allow key={blocked.join()} onClick={() => allow(blocked)} />}>
-            Blocked <code>{blocked.join(", ")}</code>. Once allowed, the page can send your files there.
-          </Note>
-        )}
+        {site && !withheld && blocked.length > 0 && <Blocked origins={blocked} site={site} onAllow={() => allow(blocked)} />}
         {webLink && (
           <Note
             tone="info"
@@ -110,22 +139,34 @@ export function Preview({ file }: { file: FileAt }) {
           </Note>
         )}
       </div>
-      <Readable query={query}>
-        {({ src, stamp }) => (
-          // A new element for each load keeps the frame out of the app's own history.
-          <Suspense key={stamp} fallback={<Loading />}>
-            <Frame
-              previewId={previewId}
-              ref={frame}
-              title={`Preview of ${baseName(file.path)}`}
-              src={src}
-              sandbox="allow-scripts"
-              referrerPolicy="no-referrer"
-              className={styles.frame}
-            />
-          </Suspense>
-        )}
-      </Readable>
+      {guard.stopped ? (
+        <Empty icon={KeyboardOff} title="This page was stopped">
+          <p>It kept taking the keyboard while you were in a text field.</p>
+          <Button onClick={() => go(0)}>Load it again</Button>
+        </Empty>
+      ) : (
+        <Readable query={query}>
+          {({ src, stamp, runsScripts }) => (
+            // A new element for each load keeps the frame out of the app's own history.
+            <div key={stamp} className={styles.holder}>
+              <Suspense fallback={<Loading />}>
+                <Frame
+                  previewId={previewId}
+                  runsScripts={runsScripts}
+                  ref={frame}
+                  title={`Preview of ${baseName(file.path)}`}
+                  src={src}
+                  sandbox="allow-scripts"
+                  allow="focus-without-user-activation 'none'"
+                  referrerPolicy="no-referrer"
+                  className={styles.frame}
+                />
+              </Suspense>
+              {guard.covered && <Cover frame={frame} onPress={guard.release} />}
+            </div>
+          )}
+        </Readable>
+      )}
     </>
   );
 }

@@ -1,9 +1,11 @@
 export type FrameMessage =
   | { kind: "ready"; address: string; blocked: string[] }
   | { kind: "local"; address: string; pathname: string }
-  | { kind: "web"; url: string };
+  | { kind: "web"; url: string }
+  /** The document has scripts or frames, and is shown without them. */
+  | { kind: "withheld" };
 
-/** What a document on a paired device takes for its origin. No such host can exist. */
+/** What a document in a sealed frame takes for its origin. No such host can exist. */
 export const sealedOrigin = "https://preview.invalid";
 
 /** What preview.allowOrigins takes. */
@@ -19,6 +21,7 @@ export function readFrameMessage(data: unknown, origin: string): FrameMessage | 
   if (type === "hbcode.html.open") {
     return url.origin === origin ? { kind: "local", address, pathname: url.pathname } : { kind: "web", url: url.href };
   }
+  if (type === "hbcode.html.withheld") return { kind: "withheld" };
   if (type !== "hbcode.html.ready" || url.origin !== origin) return undefined;
   const named = Array.isArray(blocked) ? blocked.slice(0, maxOrigins) : [];
   const others = named.filter((item) => typeof item === "string" && item !== origin && originPattern.test(item));

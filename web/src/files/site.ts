@@ -1,8 +1,6 @@
 import { transport } from "../api/client";
-import { computer } from "../api/computer";
 import { unescaped } from "../text/format";
 import type { FileAt } from "./file";
-import { sealedOrigin } from "./frameMessage";
 
 const colours = { background: "page", surface: "sunken", text: "text", muted: "muted", border: "line", accent: "accent" };
 
@@ -40,7 +38,7 @@ export async function openSite(previewId: string, file: FileAt, origins: string[
   const { origin, pathname } = new URL(url);
   const document = pathOf(pathname);
   const root = file.path.endsWith(`/${document}`) ? file.path.slice(0, -document.length) : "";
-  return { origin: computer ? sealedOrigin : origin, start: pathname, fileAt: (address) => root + pathOf(address) };
+  return { origin, start: pathname, fileAt: (address) => root + pathOf(address) };
 }
 
 function pathOf(address: string): string {

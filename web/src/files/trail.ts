@@ -1,17 +1,25 @@
 import { useState } from "react";
 
-/** Where a preview has been. `load` counts up whenever the frame must load anew. */
+/** Where a preview has been. */
 export function useTrail() {
-  const [{ addresses, at, load }, set] = useState({ addresses: [""], at: 0, load: 0 });
+  const [{ addresses, at, visits, reloads }, set] = useState({ addresses: [""], at: 0, visits: 0, reloads: 0 });
   return {
     /** Empty for the document itself. */
     address: addresses[at] ?? "",
-    load,
+    /** Counts up whenever the frame must load anew. */
+    load: visits + reloads,
+    /** Counts only the loads that the document cannot have asked for. */
+    reloads,
     canGo: (step: number) => addresses[at + step] !== undefined,
     /** A step of 0 reloads. */
-    go: (step: number) => set((old) => ({ ...old, at: old.at + step, load: old.load + 1 })),
+    go: (step: number) => set((old) => ({ ...old, at: old.at + step, reloads: old.reloads + 1 })),
     visit: (address: string) =>
-      set((old) => ({ addresses: [...old.addresses.slice(0, old.at + 1), address], at: old.at + 1, load: old.load + 1 })),
+      set((old) => ({
+        ...old,
+        addresses: [...old.addresses.slice(0, old.at + 1), address],
+        at: old.at + 1,
+        visits: old.visits + 1,
+      })),
     /** Notes where the frame has gone by itself. */
     arrive: (address: string) => set((old) => ({ ...old, addresses: old.addresses.with(old.at, address) })),
   };

@@ -1,9 +1,12 @@
 import { useQuery } from "@tanstack/react-query";
 import { useEffect, useEffectEvent, useState } from "react";
 import { follow, transport, useCall } from "../api/client";
+import { computer } from "../api/computer";
 import { hasReason } from "../api/transport";
 import { useDark } from "../ui/theme";
+import { confinesScripts, reachesSandbox } from "./abilities";
 import { childOf, type FileAt, parentOf, useRead } from "./file";
+import { sealedOrigin } from "./frameMessage";
 import { useAfterWriting } from "./keyboard";
 import { openSite } from "./site";
 import { useTrail } from "./trail";
@@ -17,11 +20,17 @@ const assetPattern = /\.(css|m?js|json|csv|svg|png|jpe?g)$/i;
 export function useSite(file: FileAt) {
   const [previewId] = useState(() => crypto.randomUUID());
   const [allowed, setAllowed] = useState<string[]>([]);
+  const [scriptsAllowed, setScriptsAllowed] = useState(false);
   const trail = useTrail();
   const dark = useDark();
-  const query = useRead(["site", previewId, trail.load, allowed, dark], async () => {
-    const site = await openSite(previewId, file, allowed);
-    return { ...site, src: site.origin + (trail.address || site.start), stamp: crypto.randomUUID() };
+  const query = useRead(["site", previewId, trail.load, allowed, scriptsAllowed, dark], async () => {
+    const [site, runsScripts] = await Promise.all([openSite(previewId, file, allowed), scriptsAllowed || confinesScripts()]);
+    const reachable = !computer && (await reachesSandbox(site.origin));
+    // Only the sealed frame can show a document without its scripts.
+    const sealed = !reachable || !runsScripts;
+    const origin = sealed ? sealedOrigin : site.origin;
+    const src = origin + (trail.address || site.start);
+    return { ...site, origin, src, reachable, sealed, runsScripts, stamp: crypto.randomUUID() };
   });
 
   const { request: reload, waiting: outdated } = useAfterWriting(() => trail.go(0));
@@ -51,7 +60,12 @@ export function useSite(file: FileAt) {
     trail,
     outdated,
     allowed,
-    allow: (origins: string[]) => setAllowed([...allowed, ...origins]),
+    /** Allows scripts too, since other origins load only in the frame that runs them. */
+    allow: (origins: string[]) => {
+      setAllowed([...allowed, ...origins]);
+      setScriptsAllowed(true);
+    },
+    allowScripts: () => setScriptsAllowed(true),
     /** Tells HTML from other files. The service rejects a path that is not under the root. */
     isPage: async (path: string) => {
       await openSite(previewId, file, allowed);

@@ -14,7 +14,7 @@ async function fetchLoader(): Promise<string> {
 }
 
 /** One load of a document, in a frame that can reach no server. Its files come through this page. */
-export default function SealedFrame({ previewId, src, ...frame }: FrameProps) {
+export default function SealedFrame({ previewId, src, runsScripts, ...frame }: FrameProps) {
   const loader = useQuery({ queryKey: ["preview loader"], queryFn: fetchLoader, staleTime: Infinity });
   const [host, setHost] = useState<{ window: Window | null }>();
   const [trouble, setTrouble] = useState<Error>();
@@ -24,9 +24,9 @@ export default function SealedFrame({ previewId, src, ...frame }: FrameProps) {
     const stop = new AbortController();
     const { port1, port2 } = new MessageChannel();
     supply(port1, previewId, (error) => setTrouble((shown) => shown ?? error), stop.signal);
-    host.window?.postMessage({ loader: loader.data, url: src }, "*", [port2]); // An opaque origin has no name.
+    host.window?.postMessage({ loader: loader.data, url: src, runsScripts }, "*", [port2]); // An opaque origin has no name.
     return () => stop.abort();
-  }, [host, previewId, src, loader.data]);
+  }, [host, previewId, src, runsScripts, loader.data]);
 
   return (
     <>

@@ -1,9 +1,10 @@
 import type { Grant, Wish } from "../protocol";
 
 /** What frame.html hands to the loader. */
-declare const start: { url: string; port: MessagePort };
+declare const start: { url: string; runsScripts: boolean; port: MessagePort };
 
 export const pageUrl = new URL(start.url);
+export const { runsScripts } = start;
 
 /** Fails to load, as a missing file would. */
 const missing = "blob:null/missing";
@@ -18,9 +19,18 @@ start.port.onmessage = ({ data }: MessageEvent<Grant>) => {
   waiting.delete(data.id);
 };
 
+/** `URL.parse`, which older browsers lack. */
+export function parseUrl(reference: string, base?: string | URL): URL | undefined {
+  try {
+    return new URL(reference, base);
+  } catch {
+    return undefined;
+  }
+}
+
 /** Returns a reference's URL if it names a file of the preview. */
 export function local(reference: string, base: string | URL = document.baseURI): URL | undefined {
-  const url = /^\s*(#|$)/.test(reference) || !URL.canParse(reference, base) ? undefined : new URL(reference, base);
+  const url = /^\s*(#|$)/.test(reference) ? undefined : parseUrl(reference, base);
   return url?.origin === pageUrl.origin ? url : undefined;
 }
 

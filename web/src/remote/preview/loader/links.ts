@@ -20,9 +20,14 @@ export function followRefresh(content: string): void {
   setTimeout(() => parent.postMessage({ type: "hbcode.html.open", url }, "*"), 1000 * Number(seconds));
 }
 
+/** Scrolls to the place that the page's URL names. */
+export function goToFragment(): void {
+  if (pageUrl.hash) location.replace(within(pageUrl.hash));
+}
+
 export function followFragments(): void {
   addEventListener("click", followFragment);
-  if (pageUrl.hash) addEventListener("DOMContentLoaded", () => location.replace(within(pageUrl.hash)));
+  addEventListener("DOMContentLoaded", goToFragment);
   for (const name of ["pushState", "replaceState"] as const) {
     const change = history[name].bind(history);
     history[name] = (state, title, url) => change(state, title, url && within(new URL(url, document.baseURI).hash));

@@ -1,22 +1,31 @@
-// Runs in a preview's inner frame, and puts the document in its own place. It shares the frame with the document's
-// scripts, so nothing relies on it for safety.
+// Runs in a preview's inner frame, and puts the document in its own place. Where the document's scripts run, it shares
+// the frame with them, and nothing relies on it for safety.
 import { followChanges } from "./changes";
-import { load, pageUrl } from "./files";
+import { load, pageUrl, runsScripts } from "./files";
 import { followFragments } from "./links";
-import { rewritePage } from "./page";
+import { parsePage, rewritePage } from "./page";
 import { answerRequests } from "./requests";
 import { provideModules } from "./scripts";
+import { showStill } from "./still";
+
+/** Chromium ends a srcdoc frame that uses WebRTC against Connection-Allowlist, and the whole preview with it. */
+function removeWebRtc(): void {
+  for (const name of ["RTCPeerConnection", "webkitRTCPeerConnection"]) Reflect.deleteProperty(window, name);
+}
 
 async function show(): Promise<void> {
   const file = await load(pageUrl);
   if (!file) throw new Error("This preview has no such file.");
-  const html = await rewritePage(file);
+  const page = await parsePage(file);
+  if (!runsScripts) return showStill(page);
+  await rewritePage(page);
+  removeWebRtc();
   provideModules();
   answerRequests();
   document.open(); // It drops all listeners.
   followChanges();
   followFragments();
-  document.write(html);
+  document.write(`<!doctype html>${page.documentElement.outerHTML}`);
   document.close();
 }
 

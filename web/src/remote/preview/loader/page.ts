@@ -21,9 +21,12 @@ function setBase(page: Document, href: string): void {
   page.head.prepend(Object.assign(page.createElement("base"), { href }));
 }
 
-/** Returns a page's HTML once all that it needs to start is here. */
-export async function rewritePage(file: Blob): Promise<string> {
-  const page = new DOMParser().parseFromString(await decode(file), "text/html");
+export async function parsePage(file: Blob): Promise<Document> {
+  return new DOMParser().parseFromString(await decode(file), "text/html");
+}
+
+/** Points a page at stand-ins, and resolves once all that it needs to start is here. */
+export async function rewritePage(page: Document): Promise<void> {
   const base = new URL(page.querySelector("base[href]")?.getAttribute("href") ?? "", pageUrl).href;
   setBase(document, base);
   setBase(page, base);
@@ -40,7 +43,6 @@ export async function rewritePage(file: Blob): Promise<string> {
   for (const checked of page.querySelectorAll("[integrity]")) checked.removeAttribute("integrity");
 
   await Promise.all([...page.querySelectorAll("*")].flatMap((element) => [rewriteText(element), ...rewriteAttributes(element)]));
-  return `<!doctype html>${page.documentElement.outerHTML}`;
 }
 
 function rewriteAttributes(element: Element): Promise<void>[] {

@@ -1,14 +1,21 @@
-// The browser links and runs modules itself. Their imports become absolute URLs, which import maps lead to stand-ins.
+// The browser links and runs modules itself, from stand-ins whose imports name other stand-ins. A stand-in has a URL only
+// once its text is final, so the import that closes a cycle keeps the file's URL, and an import map leads that on.
 import { parse } from "es-module-lexer/minimal/js";
-import { load, local, standIn } from "./files";
+import { load, local, parseUrl, standIn } from "./files";
 
 const staticImport = -1;
 const importMeta = -2;
 
+/** Code in pieces. A URL stands where it imports a file of the preview. */
+type Code = (string | URL)[];
+
 /** The page's own import map, with absolute URLs. */
 const aliases = new Map<string, string>();
-const modules = new Map<string, Promise<{ blobUrl: string; imports: URL[] }>>();
-const mapped = new Set<string>();
+/** The files that have come, by URL. What is no script is kept as it is. */
+const sources = new Map<string, Code | Blob | undefined>();
+const standIns = new Map<string, string>();
+/** The modules that an import map has yet to name. */
+const unmapped = new Set<string>();
 
 export function adoptImportMap(json: string): void {
   const { imports = {} } = JSON.parse(json) as { imports?: Record<string, string> };
@@ -29,7 +36,7 @@ function resolve(specifier: string, base: string): string {
 }
 
 /** A bare name stays bare, and is no file's. */
-const fileOf = (resolved: string) => (URL.canParse(resolved) ? local(resolved) : undefined);
+const fileOf = (resolved: string) => (parseUrl(resolved) ? local(resolved) : undefined);
 
 function findImports(source: string) {
   try {
@@ -39,13 +46,12 @@ function findImports(source: string) {
   }
 }
 
-function rewrite(source: string, base: string): { code: string; imports: URL[] } {
-  const imports: URL[] = [];
+function split(source: string, base: string): Code {
   const self = `__hbModule(${JSON.stringify(base)})`;
-  let code = "";
+  const code: Code = [];
   let done = 0;
-  const replace = (from: number, to: number, text: string) => {
-    code += source.slice(done, from) + text;
+  const replace = (from: number, to: number, piece: string | URL) => {
+    code.push(source.slice(done, from), piece);
     done = to;
   };
   for (const { n: specifier = "", s: start, e: end, ss: statement, d: opening } of findImports(source)) {
@@ -53,61 +59,74 @@ function rewrite(source: string, base: string): { code: string; imports: URL[] }
       replace(start, end, `${self}.meta`);
     } else if (opening === staticImport) {
       const resolved = resolve(specifier, base);
-      const url = fileOf(resolved);
-      if (url) imports.push(url);
-      replace(start - 1, end + 1, JSON.stringify(resolved));
+      replace(start - 1, end + 1, fileOf(resolved) ?? JSON.stringify(resolved));
     } else {
       replace(statement, opening, `${self}.import`);
     }
   }
-  return { code: code + source.slice(done), imports };
+  return [...code, source.slice(done)];
 }
 
-const asScript = (code: string) => new Blob([code], { type: "text/javascript;charset=utf-8" });
-
-async function prepare(url: URL) {
-  const file = await load(url);
-  if (!file || /json|css/.test(file.type)) return { blobUrl: standIn(url, file), imports: [] };
-  const { code, imports } = rewrite(await file.text(), url.href);
-  return { blobUrl: standIn(url, asScript(code)), imports };
+/** Loads a file with all that it imports. */
+async function gather(url: URL, seen = new Set<string>()): Promise<void> {
+  if (standIns.has(url.href) || seen.has(url.href)) return;
+  seen.add(url.href);
+  if (!sources.has(url.href)) {
+    const file = await load(url);
+    sources.set(url.href, !file || /json|css/.test(file.type) ? file : split(await file.text(), url.href));
+  }
+  const source = sources.get(url.href);
+  if (Array.isArray(source)) await gatherImports(source, seen);
 }
 
-function prepared(url: URL) {
-  const module = modules.get(url.href) ?? prepare(url);
-  modules.set(url.href, module);
-  return module;
+async function gatherImports(code: Code, seen = new Set<string>()): Promise<void> {
+  await Promise.all(code.map((piece) => piece instanceof URL && gather(piece, seen)));
 }
 
-/** Loads modules with all that they import, and tells the browser where they are. */
-async function link(roots: URL[]): Promise<void> {
-  const found = new Map<string, string>();
-  const visit = async (url: URL): Promise<void> => {
-    if (mapped.has(url.href) || found.has(url.href)) return;
-    found.set(url.href, "");
-    const { blobUrl, imports } = await prepared(url);
-    found.set(url.href, blobUrl);
-    await Promise.all(imports.map(visit));
-  };
-  await Promise.all(roots.map(visit));
-  const fresh = [...found].filter(([name]) => !mapped.has(name));
-  if (fresh.length === 0) return;
-  for (const [name] of fresh) mapped.add(name);
+/** Returns the URL by which to import a gathered file. `importers` are the modules that led to it. */
+function link(url: URL, importers: string[] = []): string {
+  if (importers.includes(url.href)) {
+    unmapped.add(url.href);
+    return url.href;
+  }
+  let blobUrl = standIns.get(url.href);
+  if (blobUrl === undefined) {
+    const source = sources.get(url.href);
+    blobUrl = standIn(url, Array.isArray(source) ? asScript(join(source, [...importers, url.href])) : source);
+    standIns.set(url.href, blobUrl);
+  }
+  return blobUrl;
+}
+
+function join(code: Code, importers: string[] = []): string {
+  return code.map((piece) => (piece instanceof URL ? JSON.stringify(link(piece, importers)) : piece)).join("");
+}
+
+const asScript = (text: string) => new Blob([text], { type: "text/javascript;charset=utf-8" });
+
+let started = false;
+
+/** Firefox takes only one map, so those of the page's own scripts wait to go in together. */
+function mapCycles(): void {
+  if (!started || unmapped.size === 0) return;
   const map = Object.assign(document.createElement("script"), { type: "importmap" });
-  map.text = JSON.stringify({ imports: Object.fromEntries(fresh) });
+  map.text = JSON.stringify({ imports: Object.fromEntries([...unmapped].map((href) => [href, standIns.get(href)])) });
+  unmapped.clear();
   document.documentElement.appendChild(map).remove();
 }
 
 /** Serves classic scripts too, which may import dynamically. */
 export async function scriptUrl(url: URL): Promise<string> {
-  const { blobUrl, imports } = await prepared(url);
-  await link(imports);
+  await gather(url);
+  const blobUrl = link(url);
+  mapCycles();
   return blobUrl;
 }
 
 export async function rewriteInlineScript(source: string): Promise<string> {
-  const { code, imports } = rewrite(source, document.baseURI);
-  await link(imports);
-  return code;
+  const code = split(source, document.baseURI);
+  await gatherImports(code);
+  return join(code);
 }
 
 /** Gives rewritten code its `import.meta` and its `import()`. */
@@ -123,4 +142,6 @@ export function provideModules(): void {
     },
   });
   Object.assign(window, { __hbModule: (base: string) => scopes.get(base) ?? scopes.set(base, scopeOf(base)).get(base) });
+  started = true;
+  mapCycles();
 }

@@ -1,0 +1,41 @@
+// Shows a document without its scripts. The frame's policy is what stops those. This removes what no policy stops.
+import navigation from "../../../../../preview/sandbox/navigation.js?raw";
+import { followChanges } from "./changes";
+import { pageUrl } from "./files";
+import { followFragments, goToFragment } from "./links";
+import { rewritePage } from "./page";
+
+const frames = "iframe, frame, object, embed";
+
+/** Only decides whether the user is offered more, so a document gains nothing by fooling it. */
+function isActive(element: Element): boolean {
+  if (element.localName === "script") {
+    const isData = /json|template/i.test(element.getAttribute("type") ?? "");
+    return !isData && !element.textContent.includes("hbcode.html.ready"); // The sandbox adds that one.
+  }
+  const hasCode = ({ name, value }: Attr) => name.startsWith("on") || /^\s*javascript:/i.test(value);
+  return element.matches(frames) || [...element.attributes].some(hasCode);
+}
+
+/** A link such as `preconnect` tells a DNS server whatever its host name holds, and a frame can have more of them. */
+function removeHints(page: Document): void {
+  for (const element of page.querySelectorAll(`script, meta[http-equiv]:not([http-equiv=refresh i]), ${frames}`))
+    element.remove();
+  for (const link of page.querySelectorAll("link")) {
+    if (link.matches("[rel~=stylesheet i]:not([rel~=alternate i])")) link.setAttribute("rel", "stylesheet");
+    else link.remove();
+  }
+}
+
+export async function showStill(page: Document): Promise<void> {
+  const withheld = [...page.querySelectorAll("*")].some(isActive);
+  removeHints(page);
+  await rewritePage(page);
+  followChanges();
+  followFragments();
+  Function(navigation)();
+  // As nodes, since text could be parsed into other elements than those that were checked.
+  document.documentElement.replaceWith(page.documentElement);
+  goToFragment();
+  if (withheld) parent.postMessage({ type: "hbcode.html.withheld", url: pageUrl.href }, "*");
+}
