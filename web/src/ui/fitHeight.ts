@@ -22,9 +22,10 @@ export function useFitHeight(area: RefObject<HTMLTextAreaElement | null>, text: 
 }
 
 function fit(area: HTMLTextAreaElement): void {
-  const { style, offsetHeight, clientHeight } = area;
+  const { style, offsetHeight, clientHeight, scrollTop } = area;
   // The margin holds its place while it is measured, or the timeline above would grow and lose its position.
   Object.assign(style, { height: "0", marginBottom: `${offsetHeight}px`, overflowY: "hidden" });
   const bordersPx = offsetHeight - clientHeight;
   Object.assign(style, { height: `${area.scrollHeight + bordersPx}px`, marginBottom: "", overflowY: "" });
+  area.scrollTop = scrollTop;
 }
