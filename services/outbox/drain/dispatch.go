@@ -106,6 +106,9 @@ func (d *Drain) prepare(ctx context.Context, head store.Head) (*pb.Turn, error) 
 		d.Worktrees.TryScan(ctx, scanTimeout)
 		return nil, d.Store.Refuse(ctx, head, fault.From(err).Message)
 	}
+	if err := d.Importer.NoticeAdditions(ctx, head); err != nil {
+		slog.WarnContext(ctx, "could not tell whether a terminal added anything", "session", head.SessionID, "reason", fault.From(err).Reason)
+	}
 	if head.NeedsSync {
 		if err := d.Importer.Sync(ctx, head.SessionID, workspace); fault.Is(err, fault.Unavailable) {
 			return nil, err

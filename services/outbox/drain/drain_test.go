@@ -17,6 +17,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/services/outbox/drain"
+	"github.com/homebase/homebase/services/outbox/history"
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/services/outbox/worktrees"
 	"github.com/homebase/homebase/test/expect"
@@ -55,7 +56,7 @@ func newMesh(t *testing.T) *mesh {
 func (m *mesh) drain() {
 	var running sync.WaitGroup
 	m.t.Cleanup(running.Wait)
-	d := &drain.Drain{Store: m.store, Bridge: m, Worktrees: worktrees.Worktrees{Store: m.store, Projects: m}}
+	d := &drain.Drain{Store: m.store, Importer: &history.Importer{Store: m.store}, Bridge: m, Worktrees: worktrees.Worktrees{Store: m.store, Projects: m}}
 	running.Go(func() { d.Run(m.t.Context()) })
 }
 
