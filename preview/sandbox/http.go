@@ -82,6 +82,9 @@ func setPolicy(header http.Header, own string, allowed []string) {
 
 func serveFrame(w http.ResponseWriter, own string) {
 	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; default-src 'unsafe-inline'; frame-src "+own)
+	// The document's own header blocks WebRTC. With the same here, Chromium crashes both
+	// frames when the document tries it.
+	w.Header().Set("Connection-Allowlist", "(response-origin); webrtc=allow")
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	_, _ = io.WriteString(w, framePage) // The client has gone.
 }
