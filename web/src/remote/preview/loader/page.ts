@@ -28,6 +28,7 @@ export async function parsePage(file: Blob): Promise<Document> {
 /** Points a page at stand-ins, and resolves once all that it needs to start is here. */
 export async function rewritePage(page: Document): Promise<void> {
   const base = new URL(page.querySelector("base[href]")?.getAttribute("href") ?? "", pageUrl).href;
+  for (const own of page.querySelectorAll("base")) own.removeAttribute("href");
   setBase(document, base);
   setBase(page, base);
   for (const map of page.querySelectorAll("script[type=importmap]")) {

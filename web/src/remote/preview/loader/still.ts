@@ -1,7 +1,7 @@
 // Shows a document without its scripts. The frame's policy is what stops those. This removes what no policy stops.
 import navigation from "../../../../../preview/sandbox/navigation.js?raw";
 import { followChanges } from "./changes";
-import { pageUrl } from "./files";
+import { pageUrl, parseUrl } from "./files";
 import { followFragments, goToFragment } from "./links";
 import { rewritePage } from "./page";
 
@@ -19,11 +19,27 @@ function isActive(element: Element): boolean {
 
 /** A link such as `preconnect` tells a DNS server whatever its host name holds, and a frame can have more of them. */
 function removeHints(page: Document): void {
-  for (const element of page.querySelectorAll(`script, meta[http-equiv]:not([http-equiv=refresh i]), ${frames}`))
-    element.remove();
+  const unwanted = `script, meta[http-equiv]:not([http-equiv=refresh i]), ${frames}`;
+  for (const element of page.querySelectorAll(unwanted)) element.remove();
   for (const link of page.querySelectorAll("link")) {
     if (link.matches("[rel~=stylesheet i]:not([rel~=alternate i])")) link.setAttribute("rel", "stylesheet");
     else link.remove();
+  }
+}
+
+/** Firefox looks a link's host up as soon as it is pressed, before the app can ask whether to open it. */
+function hideOtherHosts(page: Document): void {
+  for (const animation of page.querySelectorAll("[attributeName$=href]")) animation.remove();
+  for (const link of page.querySelectorAll("a, area")) {
+    for (const href of [...link.attributes].filter(({ localName }) => localName === "href")) {
+      const url = parseUrl(href.value, document.baseURI);
+      if (!url?.host || url.origin === pageUrl.origin) continue;
+      href.value = pageUrl.href;
+      link.addEventListener("click", (event) => {
+        event.preventDefault();
+        parent.postMessage({ type: "hbcode.html.open", url: url.href }, "*");
+      });
+    }
   }
 }
 
@@ -31,6 +47,7 @@ export async function showStill(page: Document): Promise<void> {
   const withheld = [...page.querySelectorAll("*")].some(isActive);
   removeHints(page);
   await rewritePage(page);
+  hideOtherHosts(page);
   followChanges();
   followFragments();
   Function(navigation)();
