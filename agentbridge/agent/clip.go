@@ -32,13 +32,13 @@ func clip(row *pb.Row) (whole string) {
 	case *pb.Row_UnknownEvent:
 		clipText(&body.UnknownEvent.Detail, previewBytes)
 	case *pb.Row_AgentMessage:
-		clipText(&body.AgentMessage.Text, maxTextBytes)
+		clipMarked(&body.AgentMessage.Text)
 	case *pb.Row_Reasoning:
-		clipText(&body.Reasoning.Text, maxTextBytes)
+		clipMarked(&body.Reasoning.Text)
 	case *pb.Row_Command:
-		clipText(&body.Command.CommandLine, maxTextBytes)
+		clipMarked(&body.Command.CommandLine)
 	case *pb.Row_UserMessage:
-		clipText(&body.UserMessage.Text, maxTextBytes)
+		clipMarked(&body.UserMessage.Text)
 	case *pb.Row_Subagent:
 		clipText(&body.Subagent.Title, titleBytes)
 		clipText(&body.Subagent.Prompt, previewBytes)
@@ -92,6 +92,13 @@ func clipCall(call *pb.ToolCall) (whole string) {
 		return ""
 	}
 	return whole
+}
+
+// clipMarked is for a text that has no field in which to say that it was cut.
+func clipMarked(text *string) {
+	if clipText(text, maxTextBytes) {
+		*text += fmt.Sprintf("\n\n[Cut at %d MiB.]", maxTextBytes>>20)
+	}
 }
 
 func clipText(text *string, limit int) (clipped bool) {

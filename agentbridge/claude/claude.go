@@ -145,7 +145,8 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		return nil, err
 	}
 	tokens := startTally(transcript)
-	process, err := a.launcher.Start(program, seat, []string{eagerFlush, tempVariable + "=" + thisSystem.tempFolder()},
+	variables := append(modeVariables(spec.GetPermissionMode()), eagerFlush, tempVariable+"="+thisSystem.tempFolder())
+	process, err := a.launcher.Start(program, seat, variables,
 		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
 		return nil, err

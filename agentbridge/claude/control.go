@@ -31,7 +31,7 @@ func (c *conversation) initialize(ctx context.Context, options object) (hello gr
 	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT {
 		c.ownMode = hello.PermissionMode
 	}
-	c.greeted = true
+	c.greeted, c.canBypass = true, hello.PermissionMode == bypassMode
 	if hello.Account.signedOut() {
 		return hello, errSignedOut
 	}

@@ -34,7 +34,7 @@ type conversation struct {
 	// switching lets one change of mode happen at a time. It is taken before mu.
 	switching sync.Mutex
 	modeSet   bool // its first turn has put a mode in force
-	allowsAll bool // it has the rules of full mode
+	allowsAll bool // it has the rules that imitate bypass mode
 
 	mu sync.Mutex
 	// next has been, or is about to be, sent. current is what Claude works on, and
@@ -53,6 +53,7 @@ type conversation struct {
 	dropped               map[string]bool   // messages
 	hadTasks              bool
 	greeted, dismissed    bool
+	canBypass             bool // it was started in bypass mode
 	unsaved               bool // it has lost lines of its transcript
 	retirement            *time.Timer
 }

@@ -2,6 +2,7 @@ package claude
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -13,18 +14,20 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// Claude refuses its bypass mode as root, and cannot enter it in a running process. So
-// full mode is acceptEdits with a rule that allows each of these tools whole. Claude heeds
-// such a rule where it would heed bypass: after the user's own rules and hooks, and after
-// its safety checks. Only Claude can tell what a rule means for a compound command.
+// Full mode is Claude's bypass mode, since only Claude can tell what the user's rules mean
+// for a compound command. A process that was started in another mode cannot enter that.
+// Until it ends, it gets acceptEdits with a rule that allows each of these tools whole, which
+// Claude heeds after the user's rules and hooks and after all of its safety checks.
 var fullModeTools = []string{"Bash", "Monitor", "Read", "Glob", "Grep", "Edit", "Write", "NotebookEdit", "WebFetch", "WebSearch", "Skill", "Agent"}
 
 const (
 	fullMode = pb.PermissionMode_PERMISSION_MODE_FULL
 	planMode = pb.PermissionMode_PERMISSION_MODE_PLAN
+
+	bypassMode = "bypassPermissions"
 )
 
-var errFullModeDisabled = agent.Refused(title, "its settings turn full access off, with disableBypassPermissionsMode. Choose another mode.")
+var errFullModeDisabled = agent.Refused(title, "full access is turned off, as by disableBypassPermissionsMode in its settings. Choose another mode.")
 
 // permissionMode returns "" to leave the choice to Claude's settings.
 func permissionMode(mode pb.PermissionMode) string {
@@ -33,11 +36,21 @@ func permissionMode(mode pb.PermissionMode) string {
 		return ""
 	case planMode:
 		return "plan"
-	case pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS, fullMode:
+	case pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS:
 		return "acceptEdits"
+	case fullMode:
+		return bypassMode
 	default:
 		return "default"
 	}
+}
+
+// modeVariables lets root have full mode too, which Claude grants only with this variable.
+func modeVariables(mode pb.PermissionMode) []string {
+	if mode == fullMode && os.Geteuid() == 0 {
+		return []string{"IS_SANDBOX=1"}
+	}
+	return nil
 }
 
 // allowedInFullMode reports whether Claude's bypass mode would certainly not have asked.
@@ -99,17 +112,19 @@ func (c *conversation) adoptMode(ctx context.Context, run *agent.Run) error {
 // setMode needs c.switching held.
 func (c *conversation) setMode(ctx context.Context, mode pb.PermissionMode) error {
 	c.mu.Lock()
-	if mode == fullMode && c.settings.Effective.Permissions.DisableBypassPermissionsMode != "" {
+	launchedWith := !c.modeSet && c.spec.GetPermissionMode() == mode
+	// Claude starts in another mode if its settings or its organization forbid that one.
+	forbidden := c.settings.Effective.Permissions.DisableBypassPermissionsMode != "" || launchedWith && !c.canBypass
+	if mode == fullMode && forbidden {
 		c.mu.Unlock()
 		return errFullModeDisabled
 	}
-	launchedWith := !c.modeSet && c.spec.GetPermissionMode() == mode
 	c.noteMode(mode) // First, so that we stop answering for the user at once.
-	name := c.modeName()
+	name, allowsAll := c.modeName(), c.imitatesBypass()
 	c.mu.Unlock()
 
 	// Not among the arguments, whose rules cannot be taken back.
-	if allowsAll := mode == fullMode; allowsAll != c.allowsAll {
+	if allowsAll != c.allowsAll {
 		var permissions any
 		if allowsAll {
 			permissions = object{"allow": fullModeTools}
@@ -136,8 +151,15 @@ func (c *conversation) noteMode(mode pb.PermissionMode) {
 	}
 }
 
+func (c *conversation) imitatesBypass() bool {
+	return c.spec.GetPermissionMode() == fullMode && !c.canBypass
+}
+
 // modeName returns Claude's name for the mode in force.
 func (c *conversation) modeName() string {
+	if c.imitatesBypass() {
+		return "acceptEdits"
+	}
 	if name := permissionMode(c.spec.GetPermissionMode()); name != "" {
 		return name
 	}

@@ -34,7 +34,7 @@ func (c *conversation) respond(id string, response object) {
 
 func (c *conversation) askPermission(run *agent.Run, id string, asked controlRequest) {
 	request := describeRequest(asked)
-	if c.spec.GetPermissionMode() == fullMode && asked.allowedInFullMode() {
+	if c.imitatesBypass() && asked.allowedInFullMode() {
 		c.respond(id, object{"behavior": "allow"})
 		return
 	}

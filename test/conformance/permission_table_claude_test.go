@@ -48,6 +48,8 @@ var claudePermissions = []permissionCase{
 	{"any other command", commandCase("./plain %s"), [...]verdict{asks, asks, asks, runs}},
 	{"a compound command", commandCase("./plain %s 2>&1 | tail -1"), [...]verdict{asks, asks, asks, runs}},
 	{"a command that cannot be analysed", commandCase(`./plain "$(echo %s)"`), [...]verdict{asks, asks, asks, runs}},
+	{"a command that is put in the background", commandCase("./plain %s; sleep 0 & echo started"), [...]verdict{asks, asks, asks, runs}},
+	{"a compound command on a protected path", commandCase("touch .git/x && ./plain %s"), [...]verdict{asks, asks, asks, runs}},
 	{"an allowed command", commandCase("./allowed %s"), [...]verdict{runs, runs, runs, runs}},
 	{"an allowed command beside another", commandCase("./allowed x && ./plain %s"), [...]verdict{asks, asks, asks, runs}},
 
@@ -68,8 +70,7 @@ func TestClaudePermissions(t *testing.T) {
 	checkPermissions(t, pb.Agent_AGENT_CLAUDE, configureClaudeRules, claudePermissions)
 }
 
-// The other modes are Claude's own. Full mode is ours, so its column is held against
-// Claude alone in bypass mode, where a request that nobody can answer is denied.
+// Where nobody can answer, Claude denies what it would ask about.
 func TestFullModeRunsWhatClaudesBypassModeRuns(t *testing.T) {
 	m := harness.New(t)
 	configureClaudeRules(m)
@@ -85,6 +86,34 @@ func TestFullModeRunsWhatClaudesBypassModeRuns(t *testing.T) {
 	for row, c := range claudePermissions {
 		expect.Equal(t, c.name+" runs", m.Exists(traces[row]), c.want[len(tableModes)-1] == runs)
 	}
+}
+
+func TestFullModeInAProcessThatBeganInAnother(t *testing.T) {
+	m := harness.New(t)
+	configureClaudeRules(m)
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Ask)
+	s.Play(model.Step{Command: harness.Sleep, Background: true})
+	s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Full.Enum()})
+
+	var cautious []string
+	for row, c := range claudePermissions {
+		call, trace := c.step(m, fmt.Sprint("mark", row))
+		if call.Delegate != "" {
+			continue // Its end cannot be told from that of the background command.
+		}
+		s.Send(call)
+		for len(s.AwaitRest().GetPendingRequests()) > 0 {
+			s.Answer(harness.Deny)
+		}
+		switch ran, may := m.Exists(trace), c.want[len(tableModes)-1] == runs; {
+		case ran && !may:
+			t.Errorf("%s runs", c.name)
+		case may && !ran:
+			cautious = append(cautious, c.name)
+		}
+	}
+	expect.Equal(t, "what asks although bypass mode would not", cautious,
+		[]string{"a command that is put in the background", "a compound command on a protected path"})
 }
 
 func TestClaudesSettingsCanForbidARun(t *testing.T) {
