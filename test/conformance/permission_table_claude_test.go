@@ -48,7 +48,7 @@ var claudePermissions = []permissionCase{
 	{"any other command", commandCase("./plain %s"), [...]verdict{asks, asks, asks, runs}},
 	{"a compound command", commandCase("./plain %s 2>&1 | tail -1"), [...]verdict{asks, asks, asks, runs}},
 	{"a command that cannot be analysed", commandCase(`./plain "$(echo %s)"`), [...]verdict{asks, asks, asks, runs}},
-	{"a command that is put in the background", commandCase("./plain %s; sleep 0 & echo started"), [...]verdict{asks, asks, asks, runs}},
+	{"a command that is put in the background", commandCase("sleep 0 & touch %s"), [...]verdict{asks, asks, asks, runs}},
 	{"a compound command on a protected path", commandCase("touch .git/x && ./plain %s"), [...]verdict{asks, asks, asks, runs}},
 	{"an allowed command", commandCase("./allowed %s"), [...]verdict{runs, runs, runs, runs}},
 	{"an allowed command beside another", commandCase("./allowed x && ./plain %s"), [...]verdict{asks, asks, asks, runs}},
