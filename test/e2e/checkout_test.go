@@ -63,6 +63,21 @@ func TestCheckoutIsFinishedEvenIfNobodyAsksAgain(t *testing.T) {
 	expectWholeWorktree(t, m, m.Project+".worktrees/task")
 }
 
+func TestFinishingACheckoutKeepsTheUsersEdits(t *testing.T) {
+	m := harness.Start(t)
+	speedUp, worktree := slowCheckouts(t, m), m.Project+".worktrees/task"
+	adding := m.Homebase(m.Ctx, "worktree", "add", "task")
+	expect.NoError(t, adding.Start())
+	m.AwaitSleeping(1)
+	speedUp()
+	m.Write(filepath.Join(worktree, "a"), "edited")
+	m.Write(filepath.Join(worktree, "notes", "new"), "mine")
+	m.Crash("files")
+	expect.NoError(t, adding.Wait())
+	expect.Equal(t, "what the set-up saw", m.Read(filepath.Join(worktree, "set-up")), "editedsecondthird")
+	expect.Equal(t, "changes", m.Run(m.Command(m.Ctx, "git", "-C", worktree, "status", "--short")).Stdout, " M a\n?? notes/\n?? set-up\n")
+}
+
 func TestWhatACheckoutHookStartsLivesOn(t *testing.T) {
 	m := harness.Start(t)
 	commitAll(t, m, nil)

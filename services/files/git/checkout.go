@@ -63,7 +63,13 @@ func (r Repository) AddWorktree(ctx context.Context, directory, branch, commit s
 	if err != nil {
 		return err
 	}
-	return added.fill(ctx)
+	if err := added.fill(ctx); err != nil {
+		return err
+	}
+	if err := putBack(directory); err != nil {
+		return fmt.Errorf("put back the files of an interrupted checkout: %w", err)
+	}
+	return nil
 }
 
 // fill checks out a worktree that is empty or half filled, and changes no file in one
@@ -82,6 +88,9 @@ func (r Repository) fill(ctx context.Context) error {
 		if err := os.Remove(filepath.Join(gitDir, lock)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return fmt.Errorf("clear an interrupted checkout: %w", err)
 		}
+	}
+	if err := setAside(r.Folder); err != nil {
+		return fmt.Errorf("clear an interrupted checkout: %w", err)
 	}
 	return r.checkOut(ctx, "checkout", "--quiet", "--no-recurse-submodules", "--force")
 }
