@@ -32,13 +32,14 @@ func TestLastOutputIsPlainText(t *testing.T) {
 	const logged = "\x1b[2m10:00\x1b[0m \x1b[38;5;196mERROR\x1b(B\x1b[m \x1b]8;;file:///a\x07größe\x1b]8;;\x07\r\n"
 	var short tail
 	_, _ = short.Write([]byte(logged))
-	expect.Equal(t, "all of it", short.String(), "10:00 ERROR größe")
+	whole := short.String()
+	expect.Equal(t, "all of it", whole, "10:00 ERROR größe")
 
 	for cut := range strings.Index(logged, "\x1b]8") {
 		var long tail
 		_, _ = long.Write([]byte(logged))
 		_, _ = long.Write([]byte(strings.Repeat(".", tailBytes-len(logged)+cut)))
-		if text := strings.TrimRight(long.String(), "."); !strings.HasSuffix("10:00 ERROR größe\n", text) {
+		if text := strings.TrimRight(long.String(), ".\n"); !strings.HasSuffix(whole, text) {
 			t.Errorf("cut by %d bytes, it is %q", cut, text)
 		}
 	}
