@@ -59,6 +59,9 @@ func awaitAbsence(ctx context.Context, dir home.Dir, mayStay func(pid string) bo
 		if !held || mayStay(pid) {
 			return waited, nil
 		}
+		if !waited {
+			askToLook(pid)
+		}
 		if time.Now().After(deadline) {
 			return true, fault.Conflict.Because("UNREACHABLE",
 				"Homebase is running on %s, as process %s, but cannot be reached and has not stopped. `kill -9 %[2]s` ends it.", dir, pid)

@@ -5,15 +5,20 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"os/signal"
 	"slices"
+	"strconv"
 	"syscall"
 	"time"
-
-	"github.com/homebase/homebase/internal/wait"
 )
 
-// watchInterval is for polling, since no notification comes when a folder further up moves.
-const watchInterval = time.Second
+const (
+	// watchInterval is for polling, since no notification comes when a folder further up moves.
+	// It is long because each look wakes an idle computer, and no receipt depends on it.
+	watchInterval = 5 * time.Second
+	// lookSignal asks for a look at once. It would do no harm to any other process.
+	lookSignal = syscall.SIGWINCH
+)
 
 // A heldFile is one that the mesh keeps open. It would go on using such a file after its
 // path has stopped leading there, unseen by any other process.
@@ -51,11 +56,26 @@ func firstLost(files []heldFile) string {
 // awaitLoss returns the path of a file that is lost, or "" when the context ends.
 // Meanwhile it keeps the presence file in place.
 func awaitLoss(ctx context.Context, files []heldFile, p *presence) string {
-	for wait.Sleep(ctx, watchInterval) == nil {
+	asked := make(chan os.Signal, 1)
+	signal.Notify(asked, lookSignal)
+	defer signal.Stop(asked)
+	for ticks := time.Tick(watchInterval); ; {
 		if path := firstLost(files); path != "" {
 			return path
 		}
 		p.renew()
+		select {
+		case <-ticks:
+		case <-asked:
+		case <-ctx.Done():
+			return ""
+		}
 	}
-	return ""
+}
+
+// askToLook spares whoever waits for a supervisor the time until its next look.
+func askToLook(supervisor string) {
+	if pid, err := strconv.Atoi(supervisor); err == nil && pid > 0 {
+		_ = syscall.Kill(pid, lookSignal)
+	}
 }
