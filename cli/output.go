@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"errors"
 	"slices"
 	"time"
@@ -229,7 +230,13 @@ func (o *outputReader) refresh(ctx context.Context, sure bool) (changed bool, er
 func (o *outputReader) caveat() {
 	output := api.Readable(o.row)
 	artifact := output.GetArtifact()
-	say := func(format string, args ...any) { o.progress().Line(view.Yellow, format, args...) }
+	say := func(format string, args ...any) {
+		if o.json {
+			_ = o.err.Object(view.Fields{"notice": fmt.Sprintf(format, args...)}) // A string always encodes.
+			return
+		}
+		o.err.Line(view.Yellow, format, args...)
+	}
 	switch {
 	case output.GetNotice() != "":
 		say("Bytes are missing. %s", output.GetNotice())

@@ -131,6 +131,7 @@ func TestOutputLimitsAndPrune(t *testing.T) {
 	cut := m.CLI("output", s.ID)
 	expect.Equal(t, "stored", len(cut.Stdout), 1024)
 	expect.Contains(t, "the warning", cut.Stderr, "Only the first 1.0 KiB")
+	expect.Contains(t, "the same with --json", m.CLI("output", s.ID, "--json").Stderr, `"notice"`, "Only the first 1.0 KiB")
 	expect.Contains(t, "the ends", m.MustCLI("output", s.ID, "--ends"), "\n2000\n")
 
 	expect.Contains(t, "doctor", m.MustCLI("doctor"), "Command output takes 9.7 KiB")
