@@ -38,14 +38,23 @@ func isLost(path string, open fs.FileInfo) bool {
 	return errors.Is(err, fs.ErrNotExist) || err == nil && !os.SameFile(named, open)
 }
 
-// checkFile ends all writing if the database's file is lost.
+// checkFile fails for as long as the database's file is lost.
 func (db *DB) checkFile() error {
 	if !isLost(db.path, db.opened.file) {
 		return nil
 	}
-	db.failure.CompareAndSwap(nil, fault.Internal.Because("DATA_REMOVED",
-		"%s was deleted, moved or replaced while Homebase was running, so nothing more is stored. Start Homebase again.", db.path))
-	return db.failure.Load()
+	return fault.Internal.Because("DATA_REMOVED",
+		"%s was deleted, moved or replaced while Homebase was running, so nothing more is stored. Start Homebase again.", db.path)
+}
+
+// checkCommit ends all writing if the file was lost during a transaction. Should it come
+// back, it would hold a change that the caller takes for undone.
+func (db *DB) checkCommit() error {
+	err := db.checkFile()
+	if err != nil {
+		db.failure.CompareAndSwap(nil, fault.From(err))
+	}
+	return err
 }
 
 // replaceLostLog saves what is in a lost log, which the writer still has open, and begins

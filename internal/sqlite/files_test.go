@@ -65,3 +65,13 @@ func TestALostLogLosesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestADatabaseThatIsPutBackTakesWritesAgain(t *testing.T) {
+	path := stored(t, false, notes)
+	db := open(t, path, notes)
+	expect.NoError(t, os.Rename(path, path+".moved"))
+	expect.Equal(t, "while it is away", expect.Reason(nil, write(t, db)), "DATA_REMOVED")
+	expect.NoError(t, os.Rename(path+".moved", path))
+	expect.NoError(t, write(t, db))
+	expect.NoError(t, db.Close())
+}

@@ -179,7 +179,7 @@ func (db *DB) withWriter(ctx context.Context, write func() error) error {
 		}
 	}
 	if err == nil {
-		err = db.checkFile()
+		err = db.checkCommit()
 	}
 	if err == nil {
 		err = db.replaceLostLog(ctx)
