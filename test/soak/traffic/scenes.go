@@ -44,7 +44,7 @@ func (t *Traffic) Overrun(ctx context.Context, fault func(outlast func() error) 
 		v.awaitCommand(ctx)
 		return fault(func() error {
 			v.awaitStep(ctx, m, 1)
-			if err := rig.WriteFile(filepath.Join(t.site.Project, m.Command.EndFile()), ""); err != nil {
+			if err := t.endCommand(m); err != nil {
 				return err
 			}
 			v.awaitStep(ctx, m, 2)
@@ -54,14 +54,24 @@ func (t *Traffic) Overrun(ctx context.Context, fault func(outlast func() error) 
 }
 
 // StopCodex stops a turn of Codex in the middle of its command, and then sends another message.
+// All the while, a second session's turn runs on the same server.
 func (t *Traffic) StopCodex(ctx context.Context) error {
-	return t.inSession(ctx, pb.Agent_AGENT_CODEX, func(v *visit) error {
-		v.send(ctx, message{lines: shortOutput, endless: true})
-		v.awaitCommand(ctx)
-		v.stop(ctx, v.now.GetActiveRun().GetId())
-		v.send(ctx, message{lines: shortOutput})
-		return nil
+	return t.inSession(ctx, pb.Agent_AGENT_CODEX, func(bystander *visit) error {
+		m := bystander.send(ctx, message{lines: shortOutput, endless: true})
+		bystander.awaitCommand(ctx)
+		err := t.inSession(ctx, pb.Agent_AGENT_CODEX, func(v *visit) error {
+			v.send(ctx, message{lines: shortOutput, endless: true})
+			v.awaitCommand(ctx)
+			v.stop(ctx, v.now.GetActiveRun().GetId())
+			v.send(ctx, message{lines: shortOutput})
+			return nil
+		})
+		return errors.Join(err, t.endCommand(m))
 	})
+}
+
+func (t *Traffic) endCommand(m *record.Message) error {
+	return rig.WriteFile(filepath.Join(t.site.Project, m.Command.EndFile()), "")
 }
 
 // SubmitDuring gives the fault a function that tries once to submit a message.
