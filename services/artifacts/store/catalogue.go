@@ -10,7 +10,10 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-var errNotFound = fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is stored.")
+var (
+	errNotFound       = fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is stored.")
+	errSessionDeleted = fault.Rejected.Because("SESSION_DELETED", "The session has been deleted.")
+)
 
 // An entry is an output's row in the catalogue.
 type entry struct {
@@ -95,7 +98,7 @@ func (s *Store) save(ctx context.Context, e *entry) error {
 func refuseDeleted(tx *sqlite.Tx, sessionID string) error {
 	deleted, err := sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM deleted_sessions WHERE session_id = ?)`, sessionID))
 	if deleted {
-		return fault.Rejected.Because("SESSION_DELETED", "The session has been deleted.")
+		return errSessionDeleted
 	}
 	return err
 }

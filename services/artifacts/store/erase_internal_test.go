@@ -42,3 +42,14 @@ func TestAFailedUploadDoesNotNameItsFile(t *testing.T) {
 	_, err := f.BeginAttachment(t.Context(), &pb.BeginAttachmentRequest{AppSessionId: "session", AttachmentId: "id", Name: "private.txt"})
 	expect.Equal(t, "the error", fmt.Sprint(err), "open attachment id: is a directory")
 }
+
+// Deleting a session stops its agent, so its commands end at that very time.
+func TestAnOutputThatEndsDuringItsDeletionLeavesNoFile(t *testing.T) {
+	f := newFixture(t)
+	f.mustAppend(0, "words")
+	// The deletion has begun, and may have looked through the folder already.
+	expect.NoError(t, f.db.Write(t.Context(), func(tx *sqlite.Tx) error { return tx.Exec(`INSERT INTO deleted_sessions VALUES ('session')`) }))
+	ending := &pb.CompleteOutputRequest{Key: key, SourceIncomplete: true, Aggregate: []byte("last words")}
+	expect.Equal(t, "ending", expect.Reason(f.Complete(t.Context(), ending)), "SESSION_DELETED")
+	expect.Equal(t, "files", f.files(), nil)
+}

@@ -30,7 +30,9 @@ func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(conte
 	}
 	before := e.file
 	if err := change(ctx, e); err != nil {
-		if saved, loadErr := s.load(ctx, key); loadErr == nil && saved.file != e.file {
+		// The session's deletion may have passed over a file that has just been written.
+		deleted := errors.Is(err, errSessionDeleted)
+		if saved, loadErr := s.load(ctx, key); deleted || loadErr == nil && saved.file != e.file {
 			err = errors.Join(err, s.unlink(e.file))
 		}
 		return nil, err
