@@ -91,7 +91,7 @@ func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace
 		if err != nil || t.GetSteer() {
 			return err
 		}
-		if err := c.updateSession(head.SessionID, `needs_sync = 0, working_mode = permission_mode`); err != nil {
+		if err := c.updateSession(head.SessionID, `needs_sync = 0, working_mode = permission_mode, limited_model = model`); err != nil {
 			return err
 		}
 		return c.openRun(run{head.SessionID, t.GetRunId()}, head.MessageID)

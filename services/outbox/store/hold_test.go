@@ -167,3 +167,14 @@ func TestContinuingGoesAheadOfTheQueueOnce(t *testing.T) {
 	expect.Equal(t, "from another device", []any{again.GetReceipt(), f.queue()}, []any{first.GetReceipt(), []string{"QUEUED", "QUEUED"}})
 	expect.Equal(t, "what leaves first", strings.Contains(f.dispatch().GetText(), "Continue"), true)
 }
+
+func TestALimitIsOfTheModelThatItsRunBeganWith(t *testing.T) {
+	f := newFixture(t)
+	f.submit("first")
+	runID := f.dispatch().GetRunId()
+	expect.Equal(t, "update", expect.Reason(f.UpdateSession(t.Context(), &pb.UpdateSessionRequest{AppSessionId: f.session, Model: new("other")})), "")
+	ended := &pb.RunEnded{End: limitFor(time.Hour), Delivery: pb.Delivery_DELIVERY_FOUND}
+	f.apply(&pb.Event{RunId: runID, Kind: &pb.Event_RunEnded{RunEnded: ended}})
+	f.submit("Go on.")
+	expect.Equal(t, "messages that may leave", len(f.ready()), 1)
+}

@@ -103,7 +103,9 @@ func (c *change) recordEnd(r run, end *pb.RunEnd) (err error) {
 	if err := c.Exec(`UPDATE runs SET ended_at = ? WHERE id = ?`, now, r.id); err != nil {
 		return err
 	}
-	err = c.updateSession(r.sessionID, `last_run_end = ?, last_run_ended_at = ?, active_at = ?, limited_model = model`, sqlite.Proto(&end), now, now)
+	// Dispatch has noted the run's model, which may not be the session's any more.
+	err = c.updateSession(r.sessionID, `last_run_end = ?, last_run_ended_at = ?, active_at = ?, limited_model = coalesce(limited_model, model)`,
+		sqlite.Proto(&end), now, now)
 	if err != nil {
 		return err
 	}
