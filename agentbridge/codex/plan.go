@@ -31,6 +31,7 @@ func (a *Adapter) offerPlan(ctx context.Context, s *server, spec *pb.Turn, run *
 	work.MessageId, work.Text = spec.GetMessageId()+"/approved", "The plan is approved. Carry it out."
 	work.Attachments, work.ReplaceMessageId = nil, ""
 	work.PermissionMode = pb.PermissionMode_PERMISSION_MODE_ASK
+	run.SetMode(work.GetPermissionMode()) // So that a return to plan mode stops it.
 	_, err := a.runTurn(ctx, s, work, run)
 	return err
 }

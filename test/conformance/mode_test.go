@@ -157,3 +157,16 @@ func TestModeCommandAsksBeforeEndingWork(t *testing.T) {
 	expect.Contains(t, "confirmed", m.MustCLI("mode", s.ID, "ask", "--yes"), "The mode is ask.")
 	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "MODE_LOWERED")
 }
+
+func TestReturningToPlanModeHoldsAfterAPlanWasApproved(t *testing.T) {
+	m := harness.New(t)
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Plan)
+	s.Send(model.Step{Plan: "1. Wait."}, pause)
+	s.Answer(harness.Allow)
+	s.Answer(harness.Allow)
+	awaitPause(t, m)
+
+	s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Plan.Enum()})
+	goOn(m)
+	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "MODE_LOWERED")
+}
