@@ -77,12 +77,13 @@ func (s *signIns) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, erro
 	found, _ := s.known.Load(key)
 	own, known := found.(signIn)
 	if !known || own.asOf != stamp {
-		exists, err := hasSignIn(ctx, withoutCredentials(seat))
+		exists, answered, err := hasSignIn(ctx, withoutCredentials(seat))
 		if err != nil {
 			return nil, err
 		}
-		own = signIn{exists, stamp}
-		s.known.Store(key, own)
+		if own = (signIn{exists, stamp}); answered {
+			s.known.Store(key, own)
+		}
 	}
 	if own.exists {
 		return withoutCredentials(seat), nil
@@ -109,18 +110,19 @@ func stampSignIn(seat *pb.Seat) signInStamp {
 
 // hasSignIn asks Codex, which needs no network to answer. Any answer but a plain no counts
 // as a yes, so that a failure cannot move the bill.
-func hasSignIn(ctx context.Context, seat *pb.Seat) (bool, error) {
+func hasSignIn(ctx context.Context, seat *pb.Seat) (exists, answered bool, err error) {
 	launch, err := program.Launch(seat, "login", "status")
 	if err != nil {
-		return false, err
+		return false, false, err
 	}
 	asking, cancel := context.WithTimeout(ctx, exitTimeout)
 	defer cancel()
 	command := exec.CommandContext(asking, launch.GetWords()[0], launch.GetWords()[1:]...)
 	command.Dir, command.WaitDelay = launch.GetDirectory(), time.Second
 	command.Env = append(command.Environ(), launch.GetVariables()...)
-	printed, _ := command.CombinedOutput()
-	return !bytes.Contains(printed, []byte("Not logged in")), ctx.Err()
+	printed, failure := command.CombinedOutput()
+	signedOut := bytes.Contains(printed, []byte("Not logged in"))
+	return !signedOut, signedOut || failure == nil, ctx.Err()
 }
 
 // An account is whom a server is signed in as.

@@ -118,3 +118,18 @@ func TestANewCodexSignInPaysForTheNextRun(t *testing.T) {
 	s.Play()
 	expect.Equal(t, "after a login, beside other work", []any{billed(), len(m.Find(harness.Sleep))}, []any{"sk-third", 1})
 }
+
+func TestAWrappersFailureIsNotRememberedAsACodexSignIn(t *testing.T) {
+	m := harness.New(t)
+	billed := billCodex(t, m)
+	m.Write("wrapper", "#!/bin/sh\n[ -e allowed ] || exit 1\nCODEX_ACCESS_TOKEN=at-wrapped exec \"$@\"\n")
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
+	m.MustCLI("trust")
+	m.MustCLI("project", "set", "--wrapper", m.Path("wrapper"))
+	s.Send()
+	expect.Equal(t, "while the wrapper fails", s.AwaitEnd().GetReason(), "AGENT_EXITED")
+
+	m.Write("allowed", "")
+	m.NewSession(pb.Agent_AGENT_CODEX, harness.Full).Play()
+	expect.Equal(t, "once it works", billed(), "at-wrapped")
+}
