@@ -172,7 +172,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		return c, err
 	}
 	if seat != spec.GetSeat() {
-		if err := checkServer(hello.Account, own); err != nil {
+		if err := a.checkServer(ctx, spec.GetSeat(), hello.Account, own); err != nil {
 			return c, err
 		}
 	}

@@ -38,13 +38,20 @@ func (c *conversation) initialize(ctx context.Context, options object) (hello gr
 	return hello, nil
 }
 
-// readSettings is for each turn, since Claude reloads them while it runs.
-func (c *conversation) readSettings(ctx context.Context) (read settings, err error) {
+func (c *conversation) getSettings(ctx context.Context) (got settings, err error) {
 	reply, err := c.control(ctx, "get_settings", nil)
+	if err == nil {
+		agent.Decode(reply, &got)
+	}
+	return got, err
+}
+
+// readSettings is for each turn, since Claude reloads them while it runs.
+func (c *conversation) readSettings(ctx context.Context) (settings, error) {
+	read, err := c.getSettings(ctx)
 	if err != nil {
 		return read, err
 	}
-	agent.Decode(reply, &read)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.settings = read

@@ -30,6 +30,11 @@ func (a *Adapter) Release(ctx context.Context, sessionID string, seat *pb.Seat, 
 	if err != nil {
 		return nil, err
 	}
+	if paying != seat {
+		if err := a.checkTerminalsServer(ctx, seat, paying); err != nil {
+			return nil, err
+		}
+	}
 	return program.Launch(paying, "--resume="+threadID)
 }
 

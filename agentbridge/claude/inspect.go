@@ -59,23 +59,32 @@ func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) (commands []*pb.S
 	return commands, err
 }
 
-// greet starts Claude only to hear its greeting, without hooks or MCP servers.
+// greet starts Claude only to hear its greeting.
 func (a *Adapter) greet(ctx context.Context, seat *pb.Seat, sources string) (greeting, error) {
+	c, dismiss, err := a.startIdle(seat, sources)
+	if err != nil {
+		return greeting{}, err
+	}
+	defer dismiss()
+	return c.initialize(ctx, nil)
+}
+
+// startIdle starts a Claude that gets no message, without hooks or MCP servers.
+func (a *Adapter) startIdle(seat *pb.Seat, sources string) (c *conversation, dismiss func(), err error) {
 	args := append(protocolArguments(), "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
 	if sources != "" {
 		args = append(args, "--setting-sources="+sources)
 	}
 	process, err := a.launcher.Start(program, seat, nil, args...)
 	if err != nil {
-		return greeting{}, err
+		return nil, nil, err
 	}
+	c = newConversation(process, nil)
+	go c.read()
 	// Claude may be renewing its sign-in. Killed then, it would leave its lock behind and
 	// lose the new token, which signs the terminal out too.
-	defer func() {
+	return c, func() {
 		process.Dismiss()
 		time.AfterFunc(renewalTimeout, process.Kill)
-	}()
-	c := newConversation(process, nil)
-	go c.read()
-	return c.initialize(ctx, nil)
+	}, nil
 }

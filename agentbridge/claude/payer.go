@@ -21,6 +21,12 @@ import (
 // them unasked, even a key that the user has rejected.
 var credentialVariables = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"}
 
+// consoleKey is the source of the key that a sign-in with a Console account stores.
+const consoleKey = "/login managed key"
+
+// cloudProviders are never sent a profile's own sign-in.
+var cloudProviders = []string{"bedrock", "vertex", "foundry", "anthropicAws", "anthropicGoogleCloud", "mantle"}
+
 // hideScript takes those variables from Claude. It is a script so that it can run after
 // the project's wrapper, which may set them. It leaves them if Claude is pointed at someone
 // else's server: they are that server's, and the sign-in must not be sent there.
@@ -50,14 +56,15 @@ func keyOf(seat *pb.Seat) signInKey {
 // A signIn is what Claude last said about a profile's own sign-in.
 type signIn struct {
 	exists bool
-	asOf   [2]time.Time // of credentialStores
+	asOf   [3]time.Time // of credentialStores
 }
 
-// credentialStores returns when Claude's file and the Mac's keychain last changed. Only
-// Claude reads them.
-func credentialStores(seat *pb.Seat) (changed [2]time.Time) {
+// credentialStores returns when Claude's file, its settings and the Mac's keychain last
+// changed. Only Claude reads them.
+func credentialStores(seat *pb.Seat) (changed [3]time.Time) {
 	userHome, _ := os.UserHomeDir()
-	for i, path := range []string{filepath.Join(configFolder(seat), ".credentials.json"), filepath.Join(userHome, "Library/Keychains/login.keychain-db")} {
+	folder, keychain := configFolder(seat), filepath.Join(userHome, "Library/Keychains/login.keychain-db")
+	for i, path := range []string{filepath.Join(folder, ".credentials.json"), filepath.Join(folder, "settings.json"), keychain} {
 		if info, err := os.Stat(path); err == nil {
 			changed[i] = info.ModTime()
 		}
@@ -87,9 +94,14 @@ func (a *Adapter) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, erro
 	found, _ := a.signIns.Load(keyOf(seat))
 	own, known := found.(signIn)
 	if !known || own.asOf != stores {
-		_, err := a.greet(ctx, hiding, "user")
+		hello, err := a.greet(ctx, hiding, "user")
 		if err != nil && !errors.Is(err, errSignedOut) {
 			return nil, err
+		}
+		// A cloud provider's gateway may need the token. This is not remembered, since
+		// the wrapper may have chosen the provider.
+		if slices.Contains(cloudProviders, hello.Account.APIProvider) {
+			return seat, nil
 		}
 		own = signIn{exists: err == nil, asOf: stores}
 		a.signIns.Store(keyOf(seat), own)
@@ -107,13 +119,36 @@ func (a *Adapter) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, erro
 
 // checkServer refuses to send a sign-in to a server that Claude's settings name, when the
 // hidden key was probably meant for that server. hideScript cannot see those settings.
-func checkServer(signer account, own settings) error {
+func (a *Adapter) checkServer(ctx context.Context, seat *pb.Seat, signer account, own settings) error {
 	server := own.Effective.Env.BaseURL
-	if server == "" || server == os.Getenv("ANTHROPIC_BASE_URL") || signer.SubscriptionType == "" || credentialVariable() == "" {
+	if server == "" || server == os.Getenv("ANTHROPIC_BASE_URL") || signer.SubscriptionType == "" && signer.APIKeySource != consoleKey {
 		return nil
 	}
+	// Only Claude can tell whether anything was hidden, since the wrapper may have set it.
+	unhidden, err := a.greet(ctx, seat, settingSources(seat.GetWorkspace()))
+	if err != nil || unhidden.Account == signer {
+		return err
+	}
 	return agent.Refused(title, fmt.Sprintf("its settings name another server, which would get your sign-in in place of %s. "+
-		"Run `homebase profile set --agent claude NAME --pay-with environment`, or move the key to those settings.", credentialVariable()))
+		"Run `homebase profile set --agent claude NAME --pay-with environment`, or move the key to those settings.", unhidden.Account.payer()))
+}
+
+// checkTerminalsServer is checkServer for a process that is not ours to question.
+func (a *Adapter) checkTerminalsServer(ctx context.Context, seat, hiding *pb.Seat) error {
+	c, dismiss, err := a.startIdle(hiding, settingSources(seat.GetWorkspace()))
+	if err != nil {
+		return err
+	}
+	defer dismiss()
+	hello, err := c.initialize(ctx, nil)
+	if err != nil {
+		return err
+	}
+	own, err := c.getSettings(ctx)
+	if err != nil {
+		return err
+	}
+	return a.checkServer(ctx, seat, hello.Account, own)
 }
 
 func (a account) signedOut() bool {

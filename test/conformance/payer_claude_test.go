@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -129,4 +130,53 @@ func TestListingAgentsLetsClaudeRenewItsSignIn(t *testing.T) {
 	close(answer)
 	expect.Eventually(t, "Claude to exit", func() bool { return len(m.AgentPIDs(pb.Agent_AGENT_CLAUDE)) == 0 })
 	expect.Equal(t, "locks left", locks(), nil)
+}
+
+func TestAWrappersKeyIsNotReplacedByTheSignInAtAnotherServer(t *testing.T) {
+	m := harness.New(t)
+	signClaudeIn(m, nextYear())
+	delete(m.Env, "CLAUDE_CODE_OAUTH_TOKEN")
+	writeClaudeSettings(m, `{"env": {"ANTHROPIC_BASE_URL": "http://gateway.test"}}`)
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	m.MustCLI("trust")
+	m.MustCLI("project", "set", "--wrapper=env UNRELATED=yes")
+	expect.Equal(t, "with no key, as in the terminal", paidWith(m, s), "subscription")
+
+	m.MustCLI("project", "set", "--wrapper=env ANTHROPIC_AUTH_TOKEN=for-the-gateway")
+	_, err := m.HandOver(m.Ctx, &pb.HandOverRequest{AppSessionId: s.ID})
+	expect.Contains(t, "a hand-over", fmt.Sprint(err), "another server", "--pay-with environment")
+
+	s = m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	s.Send()
+	expect.Contains(t, "a run", s.AwaitEnd().GetMessage(), "another server", "--pay-with environment")
+}
+
+func TestACloudProvidersGatewayGetsTheEnvironmentsToken(t *testing.T) {
+	m := harness.New(t)
+	var signature atomic.Value
+	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(r.URL.Path, "/invoke") {
+			signature.Store(r.Header.Get("Authorization"))
+		}
+		w.WriteHeader(http.StatusBadRequest)
+	}))
+	t.Cleanup(gateway.Close)
+	delete(m.Env, "CLAUDE_CODE_OAUTH_TOKEN")
+	m.Env["CLAUDE_CODE_USE_BEDROCK"], m.Env["CLAUDE_CODE_SKIP_BEDROCK_AUTH"] = "1", "1"
+	m.Env["ANTHROPIC_BEDROCK_BASE_URL"], m.Env["ANTHROPIC_AUTH_TOKEN"] = gateway.URL, "for-the-gateway"
+	m.Env["AWS_REGION"], m.Env["AWS_EC2_METADATA_DISABLED"] = "us-east-1", "true"
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	s.Send()
+	s.AwaitEnd()
+	expect.Equal(t, "signed with", signature.Load(), any("Bearer for-the-gateway"))
+}
+
+func TestAKeyHelperThatIsAddedLaterOutranksTheEnvironment(t *testing.T) {
+	m := harness.New(t)
+	delete(m.Env, "CLAUDE_CODE_OAUTH_TOKEN")
+	m.Env["ANTHROPIC_API_KEY"] = "exported"
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	expect.Equal(t, "at first", paidWith(m, s), "exported")
+	writeClaudeSettings(m, `{"apiKeyHelper": "echo own"}`)
+	expect.Equal(t, "with the helper", paidWith(m, s), "own")
 }
