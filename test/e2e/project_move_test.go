@@ -254,3 +254,33 @@ func TestWhichFoldersASessionMayWorkIn(t *testing.T) {
 		expect.Equal(t, folder, added.GetSubfolder(), want)
 	}
 }
+
+func TestMoveToWhereAProjectWasRemovedTakesNoneOfItsSettings(t *testing.T) {
+	m := harness.Start(t)
+	former := filepath.Join(m.Root, "shop")
+	git(t, m, "init", former)
+	m.MustCLI("project", "--project", former, "set", "--agent=codex", "--setup=make deploy", "--wrapper=env STALE=1")
+	m.MustCLI("project", "remove", former)
+	expect.NoError(t, os.RemoveAll(former))
+	m.MustCLI("trust")
+	m.MustCLI("project", "set", "--agent=claude", "--setup=npm ci")
+	before := projects(t, m)[0].GetSettings()
+
+	m.MustCLI("project", "move", renameProject(t, m, "shop"), former)
+	expect.Equal(t, "settings", projects(t, m)[0].GetSettings(), before)
+}
+
+func TestProjectMovesIntoAFolderOfItsOldName(t *testing.T) {
+	m := harness.Start(t)
+	s := m.NewSession(codex, harness.Ask)
+	old := renameProject(t, m, "meanwhile")
+	renameProject(t, m, "project/trees/main")
+	for _, left := range []string{old + "/notes", old + "/trees/notes"} {
+		m.Write(left, "")
+		expect.Contains(t, left, m.CLI("project", "move", old, m.Project).Stderr, "is still there")
+		expect.NoError(t, os.Remove(left))
+	}
+
+	m.MustCLI("project", "move", old, m.Project)
+	expect.Equal(t, "the session's folder", s.Get().GetProjectDirectory(), m.Project)
+}

@@ -79,7 +79,7 @@ func (r *Registry) move(ctx context.Context, project *pb.Project, to string, kee
 	if err := r.access.Check(ctx, from, accessPatience); err != nil {
 		return err
 	}
-	if !isMissing(from) && holdsWork(from) {
+	if !isMissing(from) && holdsWork(from, to) {
 		return fault.Conflict.Because("PROJECT_STILL_THERE",
 			"%s is still there. A project follows its folder once that has moved; if you made a copy, rename or remove the original first.", from)
 	}
@@ -103,10 +103,17 @@ func (r *Registry) move(ctx context.Context, project *pb.Project, to string, kee
 	})
 }
 
-// holdsWork overlooks hidden files, which an open editor puts back where a folder was.
-func holdsWork(directory string) bool {
+// holdsWork overlooks hidden files, which an open editor puts back where a folder was,
+// and the project's new folder, as after a move from app to app/main.
+func holdsWork(directory, newDirectory string) bool {
 	entries, _ := os.ReadDir(directory)
-	return git.IsRepository(directory) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !strings.HasPrefix(entry.Name(), ".") })
+	return git.IsRepository(directory) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
+		path := filepath.Join(directory, entry.Name())
+		if rest, leadsThere := relativeTo(path, newDirectory); leadsThere {
+			return rest != "" && holdsWork(path, newDirectory)
+		}
+		return !strings.HasPrefix(entry.Name(), ".")
+	})
 }
 
 // placesAfterMove returns where a worktree may be once its project's main folder has
@@ -124,6 +131,10 @@ func placesAfterMove(worktree, from, to string) []string {
 // recordMove joins a project to the one at its new folder, if there is one. Any command
 // that is typed there adds it, so there often is.
 func recordMove(tx *sqlite.Tx, old *pb.Project, to string) error {
+	// What a removed project has left there must not run under this one's trust.
+	if err := tx.Exec(`UPDATE projects SET settings = NULL WHERE directory = ? AND removed`, to); err != nil {
+		return err
+	}
 	there, err := scanProject(tx.QueryRow(selectProjectAt, to))
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return err
