@@ -284,3 +284,15 @@ func TestProjectMovesIntoAFolderOfItsOldName(t *testing.T) {
 	m.MustCLI("project", "move", old, m.Project)
 	expect.Equal(t, "the session's folder", s.Get().GetProjectDirectory(), m.Project)
 }
+
+func TestMessageToARemovedProjectSaysHowToBringItBack(t *testing.T) {
+	m := harness.Start(t)
+	s := m.NewSession(codex, harness.Ask)
+	m.MustCLI("project", "remove", ".")
+	s.Send()
+	expect.Contains(t, "why it waits", s.AwaitRest().GetHoldReason(), "was removed", "`homebase project --project "+m.Project+"`")
+
+	m.MustCLI("project", "--project", m.Project)
+	s.Resume()
+	s.AwaitSuccess()
+}

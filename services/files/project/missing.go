@@ -21,6 +21,14 @@ func missingAdvice(directory string) string {
 	return fmt.Sprintf("The project's folder %s is missing. If it has moved, run `homebase project move %s NEW`.", directory, shellquote.Join(directory))
 }
 
+// notAdded explains why a worktree has no project. A session may still lead to one that was removed.
+func (r *Registry) notAdded(ctx context.Context, worktree, main string) error {
+	if _, err := scanProject(r.db.QueryRow(ctx, selectProjectAt, main)); err == nil {
+		return notAWorktree("The project %s was removed. To bring it back, add its folder again, as `homebase project --project %s` does.", main, shellquote.Join(main))
+	}
+	return notAWorktree("%s is not a worktree of an added project. Add it with project.add first.", worktree)
+}
+
 // withMoveAdvice adds to an error about a folder, if the folder's project is missing.
 func (r *Registry) withMoveAdvice(ctx context.Context, directory string, err error) error {
 	clues := withAncestors(directory)

@@ -131,7 +131,7 @@ func (r *Registry) locate(ctx context.Context, directory string, survey func(con
 	}
 	project, err := scanProject(r.db.QueryRow(ctx, selectProjectAt+` AND NOT removed`, place.main))
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil, r.withMoveAdvice(ctx, directory, notAWorktree("%s is not a worktree of an added project. Add it with project.add first.", directory))
+		return nil, nil, r.withMoveAdvice(ctx, directory, r.notAdded(ctx, directory, place.main))
 	}
 	project.Worktrees = place.worktrees
 	return project, place.current, err
