@@ -6,6 +6,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 var errModeLowered = fault.Canceled.Because("MODE_LOWERED",
@@ -15,6 +16,7 @@ var errModeLowered = fault.Canceled.Because("MODE_LOWERED",
 func (r *runner) setMode(ctx context.Context, adapter agent.Adapter, change *pb.SetModeRequest) error {
 	defer r.Lift()()
 	sessionID := change.GetSessionId()
+	defer r.holdRuns(sessionID)()
 	outdated := r.chooseMode(change)
 
 	cause := errModeLowered
@@ -25,10 +27,32 @@ func (r *runner) setMode(ctx context.Context, adapter agent.Adapter, change *pb.
 		}
 		cause = fault.Canceled.Because("MODE_REFUSED", "The turn was stopped because the agent did not take the new mode. %s", fault.From(err).Message)
 	}
-	if err := r.stopAll(ctx, cause, outdated...); err != nil {
-		return err
+	for {
+		if err := r.stopAll(ctx, cause, outdated...); err != nil {
+			return err
+		}
+		adapter.EndSession(ctx, sessionID)
+		// The agent may have begun a turn by itself meanwhile.
+		if outdated = r.chooseMode(change); len(outdated) == 0 {
+			return nil
+		}
 	}
-	adapter.EndSession(ctx, sessionID)
+}
+
+// holdRuns has a session's new runs wait, so that they are not ended with its old work.
+func (r *runner) holdRuns(sessionID string) (release func()) {
+	changed := make(chan struct{})
+	r.modeChanges.Store(sessionID, changed)
+	return func() {
+		r.modeChanges.CompareAndDelete(sessionID, changed)
+		close(changed)
+	}
+}
+
+func (r *runner) awaitModeChange(ctx context.Context, sessionID string) error {
+	if changed, changing := r.modeChanges.Load(sessionID); changing {
+		return wait.For(ctx, changed.(chan struct{}))
+	}
 	return nil
 }
 

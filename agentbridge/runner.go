@@ -39,6 +39,8 @@ type runner struct {
 	expected  sync.Map // expectation, by request id
 	running   sync.WaitGroup
 	awake     awake.Guard
+	// modeChanges has a channel for each session whose mode is changing, closed when it has.
+	modeChanges sync.Map
 
 	mu   sync.Mutex
 	runs map[string]*activeRun
@@ -75,7 +77,7 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn
 	run := agent.NewRun(r, turn.GetSessionId(), turn.GetRunId())
 	run.SetMode(turn.GetPermissionMode())
 	r.launch(ctx, run, func(ctx context.Context) *pb.RunEnded {
-		ended := &pb.RunEnded{End: runEnd(ctx, deliver(ctx, adapter, turn, run)), Delivery: pb.Delivery_DELIVERY_FOUND}
+		ended := &pb.RunEnded{End: runEnd(ctx, r.deliver(ctx, adapter, turn, run)), Delivery: pb.Delivery_DELIVERY_FOUND}
 		if progress := run.Progress(); !progress.Delivered {
 			sent := proto.CloneOf(turn)
 			sent.AgentThreadId = progress.ThreadID
@@ -91,7 +93,10 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn
 // knows needs r.mu held.
 func (r *runner) knows(runID string) bool { return r.runs[runID] != nil || r.past.ids[runID] }
 
-func deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Turn, run *agent.Run) error {
+func (r *runner) deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Turn, run *agent.Run) error {
+	if err := r.awaitModeChange(ctx, turn.GetSessionId()); err != nil {
+		return err
+	}
 	if !agent.Clears(turn) {
 		return adapter.Run(ctx, turn, run)
 	}
