@@ -1,7 +1,7 @@
 # Every tool is pinned here and installed under .tools.
 CODEX         := @openai/codex@0.177.4
 CLAUDE        := @anthropic-ai/claude-code@2.1.358
-OLDEST_CODEX  := @openai/codex@0.166.0
+OLDEST_CODEX  := @openai/codex@0.177.3
 OLDEST_CLAUDE := @anthropic-ai/claude-code@2.1.334
 AGENT_SDK     := @anthropic-ai/claude-agent-sdk@0.3.358
 BUF_PACKAGE   := @bufbuild/buf@1.75.0
@@ -95,7 +95,7 @@ OLDEST_TESTS := TestClaudePermissions TestCodexPermissions TestFullModeRunsWhatC
 	TestLoweredModeHoldsFromTheNextCall TestClaudesOwnSignInPaysUnlessTheUserChooses TestCodexBillsTheProfilesOwnSignIn \
 	TestShortOutputIsExact TestLargeOutput TestOutputIsLive TestSendsTextAsText TestDropsTextThatWasCutAndRetried \
 	TestInterruptKillsTheCommandAndHoldsTheQueue TestATurnThatClaudeCouldNotSaveIsRecapped TestImport \
-	TestTakingBackAddsOnlyWhatHappenedElsewhere TestTheVersionCostsATurnNoProcess
+	TestTakingBackAddsOnlyWhatHappenedElsewhere TestACommandThatTheSandboxStopsSaysHowToRunIt TestTheVersionCostsATurnNoProcess
 oldest-agents: $(OLDEST_STAMP)
 	RIG_AGENTS=oldest-agents go test -count=1 -parallel 4 -run "^($$(echo $(OLDEST_TESTS) | tr ' ' '|'))$$" ./test/conformance
 

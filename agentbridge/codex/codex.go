@@ -24,7 +24,7 @@ const (
 
 var program = child.Program{
 	Title: title, Name: "codex", Variable: "HOMEBASE_CODEX_BIN", Package: "@openai/codex", ProfileVariable: "CODEX_HOME",
-	Tested: "0.177.4", Oldest: "0.166.0", ExitsAtEOF: true,
+	Tested: "0.177.4", Oldest: "0.177.3", ExitsAtEOF: true,
 }
 
 // Survey finds Codex without an adapter.
