@@ -46,7 +46,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	}
 	runs := newRunner(events, pb.NewArtifactServiceClient(mesh), adapters)
 
-	server := rpc.NewServer()
+	server := rpc.NewServer(dir)
 	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs, tools: catalogue})
 	pb.RegisterHistoryServiceServer(server, history{byAgent[agent.History]{
 		pb.Agent_AGENT_CODEX:  codexAdapter,

@@ -79,7 +79,7 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 		return err
 	}
 	notifier := push.New(db, mesh, era)
-	own := rpc.NewMeshServer(dir)
+	own := rpc.NewServer(dir)
 	pb.RegisterPushServiceServer(own, notifier)
 	pb.RegisterLinkServiceServer(own, keeper.Service())
 	pb.RegisterClaimServiceServer(own, gate)

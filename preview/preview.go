@@ -22,7 +22,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	previews := sandbox.New(files)
 	defer previews.Shutdown()
 
-	server := rpc.NewServer()
+	server := rpc.NewServer(dir)
 	pb.RegisterPreviewServiceServer(server, service{previews, files, semaphore.NewWeighted(maxWorkers), semaphore.NewWeighted(maxWorkers)})
 	return rpc.Serve(ctx, server, listener)
 }

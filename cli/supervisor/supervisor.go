@@ -174,7 +174,7 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 	defer slog.InfoContext(ctx, "mesh is stopping")
 	ready(s.status(ctx))
 
-	server := rpc.NewMeshServer(s.dir)
+	server := rpc.NewServer(s.dir)
 	pb.RegisterMeshServiceServer(server, s)
 	serving, ctx := errgroup.WithContext(ctx)
 	serving.Go(func() error { return rpc.Serve(ctx, server, socket) })

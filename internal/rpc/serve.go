@@ -29,15 +29,9 @@ const lastCallsTimeout = 200 * time.Millisecond
 // maxProblems keeps the refusal of a long list short.
 const maxProblems = 10
 
-// NewServer is NewMeshServer for the user's data folder.
-func NewServer() *grpc.Server {
-	dir, _ := home.Locate() // The command line has already located it.
-	return NewMeshServer(dir)
-}
-
-// NewMeshServer returns a server for a process of a data folder's mesh, with health and
+// NewServer returns a server for a process of a data folder's mesh, with health and
 // reflection.
-func NewMeshServer(dir home.Dir) *grpc.Server {
+func NewServer(dir home.Dir) *grpc.Server {
 	auth := authenticator{dir}
 	server := grpc.NewServer(
 		grpc.Creds(newPeerCredentials()),

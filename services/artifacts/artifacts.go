@@ -42,7 +42,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	}
 	defer outputs.Close()
 
-	server := rpc.NewServer()
+	server := rpc.NewServer(dir)
 	pb.RegisterArtifactServiceServer(server, service{outputs})
 	pb.RegisterAttachmentServiceServer(server, service{outputs})
 	return rpc.Serve(ctx, server, listener)

@@ -52,7 +52,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	worktrees := &worktree.Service{DB: db, Projects: projects, Setups: setups}
 	go worktrees.FinishInterrupted(ctx) // Nothing waits for it: a checkout ends with this process.
 
-	server := rpc.NewServer()
+	server := rpc.NewServer(dir)
 	pb.RegisterProjectServiceServer(server, projects)
 	pb.RegisterWorktreeServiceServer(server, worktrees)
 	pb.RegisterFileServiceServer(server, files)

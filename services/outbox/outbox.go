@@ -56,7 +56,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	working.Go(func() { trees.TryScan(ctx, startScanTimeout) })
 	working.Go(func() { janitor.New(db, mesh).Run(ctx) })
 
-	server := rpc.NewServer()
+	server := rpc.NewServer(dir)
 	pb.RegisterSessionServiceServer(server, sessions{db, bridge, trees, modes})
 	pb.RegisterTerminalServiceServer(server, terminal{sessions{db, bridge, trees, modes}, importer})
 	pb.RegisterProfileServiceServer(server, profiles{db, bridge, trees, dir.Profiles()})
