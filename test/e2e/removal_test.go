@@ -144,3 +144,11 @@ func TestAMeshSaysWhichFileItLost(t *testing.T) {
 		})
 	}
 }
+
+func TestOutputIsStoredAfterItsFolderWasDeleted(t *testing.T) {
+	m := harness.Start(t)
+	expect.NoError(t, os.RemoveAll(m.Dir().Data("outputs")))
+	s := m.NewSession(codex, harness.Full)
+	s.Play(model.Step{Command: "echo stored"})
+	expect.Equal(t, "output", m.MustCLI("output", s.ID), "stored\n")
+}

@@ -114,6 +114,9 @@ func (s *Store) pruneUnlisted(ctx context.Context, before time.Time) error {
 }
 
 func (s *Store) removeFiles(match func(fs.DirEntry) bool) error {
+	if err := s.restoreFolder(); err != nil {
+		return err
+	}
 	files, err := os.ReadDir(s.folder)
 	for _, file := range files {
 		if match(file) {

@@ -32,10 +32,16 @@ func newFileName(sessionID string) string {
 
 func (s *Store) path(file, extension string) string { return filepath.Join(s.folder, file+extension) }
 
+// restoreFolder makes the folder again if the user has deleted it to free space.
+func (s *Store) restoreFolder() error { return os.MkdirAll(s.folder, 0o700) }
+
 // nextGeneration gives an entry a new file. It takes effect when the entry is
 // saved; until then the file is unlisted.
 func (s *Store) nextGeneration(e *entry, content []byte) error {
 	next := entry{key: e.key, title: e.title, file: newFileName(e.key.GetSessionId()), length: int64(len(content)), generation: e.generation + 1}
+	if err := s.restoreFolder(); err != nil {
+		return err
+	}
 	if err := durable.Replace(s.path(next.file, outputExtension), content); err != nil {
 		return err
 	}

@@ -80,6 +80,9 @@ func (s *Store) fit(length int64, data []byte) (_ []byte, notice string, err err
 }
 
 func (s *Store) freeBytes() (int64, error) {
+	if err := s.restoreFolder(); err != nil {
+		return 0, err
+	}
 	var disk syscall.Statfs_t
 	err := syscall.Statfs(s.folder, &disk)
 	return int64(disk.Bavail * uint64(disk.Bsize)), err
