@@ -43,7 +43,9 @@ func TestManagingProfiles(t *testing.T) {
 		expect.Equal(t, args, result.Status, want.status)
 		expect.Contains(t, args, result.Stderr, want.text)
 	}
-	expect.Equal(t, "folders made by those", m.Exists(m.Dir().Profiles()), false)
+	made, err := os.ReadDir(m.Dir().Profiles())
+	expect.NoError(t, err)
+	expect.Equal(t, "folders made by those", len(made), 0)
 
 	m.MustCLI("profile", "remove", "--agent=codex", "work")
 	expect.Lacks(t, "profiles", m.MustCLI("profile", "list"), "work")

@@ -111,7 +111,7 @@ func TestRunOnATerminal(t *testing.T) {
 		term.expect("reply.", "")
 		expect.Equal(t, "exit status", term.exitStatus(), 0)
 		expect.Lacks(t, "the screen", term.text(), "\x1b]", "\x07", "\x1b[2J", "\u009b")
-		expect.Equal(t, "ran at the worktree's root", m.Exists("file"), true)
+		expect.Equal(t, "ran in the folder, and at the worktree's root", []bool{m.Exists("src/file"), m.Exists("file")}, []bool{true, false})
 	})
 }
 
