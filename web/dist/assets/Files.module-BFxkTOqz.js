@@ -1,1 +1,0 @@
-var e={notes:`_notes_yuehb_1`,choice:`_choice_yuehb_15`,address:`_address_yuehb_21`,source:`_source_yuehb_26`,document:`_document_yuehb_27`,media:`_media_yuehb_28`,frame:`_frame_yuehb_29`,line:`_line_yuehb_38`,toolbar:`_toolbar_yuehb_94`};export{e as t};

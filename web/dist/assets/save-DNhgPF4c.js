@@ -1,1 +1,0 @@
-function e(e,t){Object.assign(document.createElement(`a`),{href:e,download:t}).click()}export{e as t};
