@@ -133,7 +133,9 @@ func (w *World) Running(ctx context.Context) bool {
 // Close stops the mesh and the model, and removes the world.
 func (w *World) Close() error {
 	if w.Running(context.Background()) {
-		_ = w.Homebase(context.Background(), "down").Run()
+		down := w.Homebase(context.Background(), "down")
+		down.Dir = w.Root // The project may have moved.
+		_ = down.Run()
 	}
 	w.Model.Close()
 	return os.RemoveAll(w.Root)

@@ -19,6 +19,9 @@ async function go(page: Page, href: string): Promise<void> {
 /** A preview's document is in a frame within a frame. */
 const documentIn = (view: Page | Locator) => view.frameLocator("iframe[title^=Preview]").frameLocator("iframe");
 
+/** Each load replaces the outer frame, and Playwright gives up on an assertion whose frame goes while it waits. */
+const acrossLoads = (assertion: () => Promise<void>) => expect(assertion).toPass();
+
 const pdf = `%PDF-1.4
 1 0 obj <</Type /Catalog /Pages 2 0 R>> endobj
 2 0 obj <</Type /Pages /Kids [3 0 R] /Count 1>> endobj
@@ -164,39 +167,39 @@ test("an HTML report runs in its sandbox, and its web links open as articles @ph
   const frame = documentIn(pane);
   const button = (name: string) => pane.getByRole("button", { name, exact: true });
   // A module runs last, when the page's links are ready.
-  const reportLoaded = () => expect(frame.getByText("Total 42")).toBeVisible();
+  const reportLoaded = () => acrossLoads(() => expect(frame.getByText("Total 42")).toBeVisible());
 
   await test.step("the network is blocked until it is allowed", async () => {
     await reportLoaded();
     await expect(pane.getByRole("status")).toContainText(origin);
     expect(asked).toEqual([]);
     await button("Allow").click();
-    await expect(frame.getByText("Chart drawn")).toBeVisible();
+    await acrossLoads(() => expect(frame.getByText("Chart drawn")).toBeVisible());
     await reportLoaded();
     await expect(button("Allow")).toBeHidden();
   });
 
   await test.step("history, changes and the theme", async () => {
     await frame.getByRole("link", { name: "Details" }).click();
-    await expect(frame.getByRole("heading")).toHaveText("Details");
+    await acrossLoads(() => expect(frame.getByRole("heading")).toHaveText("Details"));
     await button("Back").click();
-    await expect(frame.getByRole("heading")).toHaveText("Sales");
+    await acrossLoads(() => expect(frame.getByRole("heading")).toHaveText("Sales"));
     await button("Forward").click();
-    await expect(frame.getByRole("heading")).toHaveText("Details");
+    await acrossLoads(() => expect(frame.getByRole("heading")).toHaveText("Details"));
     await page.emulateMedia({ colorScheme: "dark" });
     const background = await page.evaluate(() => getComputedStyle(document.body).backgroundColor);
-    await expect(frame.locator("body")).toHaveCSS("background-color", background);
+    await acrossLoads(() => expect(frame.locator("body")).toHaveCSS("background-color", background));
     await world.write("report/details.html", `${head}<h1>More details</h1>`);
-    await expect(frame.getByRole("heading")).toHaveText("More details");
+    await acrossLoads(() => expect(frame.getByRole("heading")).toHaveText("More details"));
   });
 
   await test.step("a forgotten preview comes back, with what was allowed", async () => {
     const forgotten = await pane.locator("iframe").elementHandle();
     await world.signal("preview", "SIGKILL");
     await expect.poll(() => forgotten?.evaluate((element) => element.isConnected)).toBe(false);
-    await expect(frame.getByRole("heading")).toHaveText("More details");
+    await acrossLoads(() => expect(frame.getByRole("heading")).toHaveText("More details"));
     await button("Back").click();
-    await expect(frame.getByText("Chart drawn")).toBeVisible();
+    await acrossLoads(() => expect(frame.getByText("Chart drawn")).toBeVisible());
     await reportLoaded();
   });
 
@@ -254,7 +257,7 @@ test("a preview does not reload into a message that is being written", async ({ 
   await page.keyboard.type("words");
   await expect(field).toHaveValue("my private words");
   await field.blur();
-  await expect(documentIn(page).getByText("Second")).toBeVisible();
+  await acrossLoads(() => expect(documentIn(page).getByText("Second")).toBeVisible());
 });
 
 test("a browser that cannot resolve *.localhost shows a preview all the same", async ({ page, world }) => {
