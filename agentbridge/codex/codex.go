@@ -117,6 +117,7 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *ag
 		return "", err
 	}
 
+	defer s.forgetProfileName(ctx, t.thread)
 	go func() {
 		// Not under ctx: a stop must learn whether there is a turn to stop.
 		if err := s.call(context.WithoutCancel(ctx), t.opening.method, t.opening.params, nil); err != nil {

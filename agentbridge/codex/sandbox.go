@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -109,14 +111,27 @@ func (b sandbox) apply(params, overrides object) {
 	}
 }
 
+// forgetTimeout keeps a server that hangs from holding up the end of a run.
+const forgetTimeout = 2 * time.Second
+
 // forgetProfileName keeps our profile's name out of a thread's history, where a plain
 // `codex resume` would look it up in the user's configuration and fail. A thread that is
 // given its own sandbox again in the older notation loses the name and keeps what is hidden.
-func (s *server) forgetProfileName(ctx context.Context, opened openedThread, chosen settings) error {
-	if chosen.params["permissions"] != ourProfile {
-		return nil
+//
+// That takes Codex about 65 ms, so it comes after the turn and not before its first text.
+func (s *server) forgetProfileName(ctx context.Context, th *thread) {
+	s.mu.Lock()
+	sandbox := th.namedSandbox
+	th.namedSandbox = nil
+	s.mu.Unlock()
+	if sandbox == nil {
+		return
 	}
-	return s.call(ctx, "thread/settings/update", object{"threadId": opened.Thread.ID, "sandboxPolicy": opened.Sandbox}, nil)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgetTimeout)
+	defer cancel()
+	if err := s.call(ctx, "thread/settings/update", object{"threadId": th.id, "sandboxPolicy": sandbox}, nil); err != nil {
+		slog.WarnContext(ctx, "could not make a thread resumable without Homebase", "thread", th.id)
+	}
 }
 
 // advice says how to run what fails in a sandbox that cannot be left, given the one of

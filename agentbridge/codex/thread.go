@@ -38,7 +38,9 @@ type thread struct {
 	commands map[itemID]*command // still running
 	subagent *subagent           // nil for a session's own thread
 	children []*thread
-	tokens   tokens // the total at the last report
+	// namedSandbox is its sandbox, for as long as Codex knows that by our profile's name.
+	namedSandbox object
+	tokens       tokens // the total at the last report
 }
 
 // An itemID is unique, unlike the id that the model gives an item.
@@ -80,19 +82,19 @@ func (s *server) open(ctx context.Context, t *turn, chosen settings) error {
 	if err := s.claim(ctx, t, started.Thread.ID); err != nil {
 		return err
 	}
-	return s.loaded(ctx, t.thread, started, chosen)
+	s.loaded(t.thread, started, chosen)
+	return nil
 }
 
 // loaded completes the start or the resume of a thread.
-func (s *server) loaded(ctx context.Context, th *thread, opened openedThread, chosen settings) error {
-	if err := s.forgetProfileName(ctx, opened, chosen); err != nil {
-		return err
-	}
+func (s *server) loaded(th *thread, opened openedThread, chosen settings) {
 	th.model, th.settings = opened.Model, chosen
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	th.advice = chosen.advice
-	return nil
+	th.advice, th.namedSandbox = chosen.advice, nil
+	if chosen.params["permissions"] == ourProfile {
+		th.namedSandbox = opened.Sandbox
+	}
 }
 
 type openedThread struct {
@@ -158,7 +160,8 @@ func (s *server) resume(ctx context.Context, t *turn, chosen settings) error {
 	if !resumed.follows(chosen.params) {
 		return agent.Refused(title, "it kept this conversation's earlier permissions instead of the session's.")
 	}
-	return s.loaded(ctx, th, resumed, chosen)
+	s.loaded(th, resumed, chosen)
+	return nil
 }
 
 func (o openedThread) follows(params object) bool {
