@@ -33,12 +33,19 @@ func keepRunning(ctx context.Context, run func()) {
 	}
 }
 
+// untilNextRound returns about probeInterval. All that the supervisor repeats falls on the
+// same instants, so that it wakes an idle computer once for all of it.
+func untilNextRound() time.Duration {
+	now := time.Now()
+	return now.Add(probeInterval).Round(probeInterval).Sub(now)
+}
+
 // awaitHang returns true once probes have failed for hungAfter, and false when
 // the context ends. It counts probes rather than reading a clock, so a night of
 // sleep costs at most the one that was under way.
 func awaitHang(ctx context.Context, probe func(context.Context) error) bool {
 	for failing := time.Duration(0); failing < hungAfter; {
-		round, cancel := context.WithTimeout(ctx, probeInterval)
+		round, cancel := context.WithTimeout(ctx, untilNextRound())
 		err := probe(round)
 		<-round.Done()
 		cancel()

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// watchInterval is for polling, since no notification comes when a folder further up moves.
-	// It is long because each look wakes an idle computer, and no receipt depends on it.
-	watchInterval = 5 * time.Second
+	// watchInterval is the longest time between two looks. It polls, since no notification
+	// comes when a folder further up moves, and no receipt depends on it.
+	watchInterval = probeInterval * 3 / 2
 	// lookSignal asks for a look at once. It would do no harm to any other process.
 	lookSignal = syscall.SIGWINCH
 )
@@ -59,13 +59,13 @@ func awaitLoss(ctx context.Context, files []heldFile, p *presence) string {
 	asked := make(chan os.Signal, 1)
 	signal.Notify(asked, lookSignal)
 	defer signal.Stop(asked)
-	for ticks := time.Tick(watchInterval); ; {
+	for {
 		if path := firstLost(files); path != "" {
 			return path
 		}
 		p.renew()
 		select {
-		case <-ticks:
+		case <-time.After(untilNextRound()):
 		case <-asked:
 		case <-ctx.Done():
 			return ""
