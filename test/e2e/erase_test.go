@@ -204,40 +204,28 @@ func TestDeletingWhileServicesCannotWrite(t *testing.T) {
 }
 
 func TestErasesSessionsOfEarlierVersions(t *testing.T) {
-	t.Parallel()
-	archives, err := os.ReadDir(kept.Archives())
-	expect.NoError(t, err)
-	for _, archive := range archives {
-		t.Run(archive.Name(), func(t *testing.T) {
-			var leave func() error
-			t.Cleanup(func() { expect.NoError(t, leave()) }) // Once the mesh has stopped.
-			m := harness.New(t)
-			var err error
-			leave, err = kept.Occupy(m.World)
-			expect.NoError(t, err)
-			record := unpack(t, m, archive.Name())
-			m.Up()
-			backups, err := filepath.Glob(m.Dir().Data("backups/*"))
-			expect.NoError(t, err)
-			words := []string{"Play script", "to wait for", "Count first", "ounting", "café", "cafe", "touch counted", "2999\n3000", "long edit", "codex.bin", "attached for"}
-			expectPresent(t, m, words...)
-			expect.Contains(t, "where words are", strings.Join(traces(t, m, words...), "\n"), "backups/appdata.db")
+	forEachKeptFolder(t, func(t *testing.T, m *harness.Mesh, record kept.Record) {
+		m.Up()
+		backups, err := filepath.Glob(m.Dir().Data("backups/*"))
+		expect.NoError(t, err)
+		words := []string{"Play script", "to wait for", "Count first", "ounting", "café", "cafe", "touch counted", "2999\n3000", "long edit", "codex.bin", "attached for"}
+		expectPresent(t, m, words...)
+		expect.Contains(t, "where words are", strings.Join(traces(t, m, words...), "\n"), "backups/appdata.db")
 
-			for id := range record.Held {
-				m.MustCLI("delete", id)
-			}
-			awaitErased(t, m, words...)
-			left, err := filepath.Glob(m.Dir().Data("backups/*"))
-			expect.NoError(t, err)
-			expect.Equal(t, "the backups", left, backups)
+		for id := range record.Held {
+			m.MustCLI("delete", id)
+		}
+		awaitErased(t, m, words...)
+		left, err := filepath.Glob(m.Dir().Data("backups/*"))
+		expect.NoError(t, err)
+		expect.Equal(t, "the backups", left, backups)
 
-			// The backup still serves, and has lost no other session.
-			sessions := func() object { return newGateway(t, m).call("session.list", "{}") }
-			others := sessions()
-			m.MustCLI("down")
-			expect.NoError(t, os.Rename(backups[0], m.Dir().Data("appdata.db")))
-			m.Up()
-			expect.Equal(t, "sessions", sessions(), others)
-		})
-	}
+		// The backup still serves, and has lost no other session.
+		sessions := func() object { return newGateway(t, m).call("session.list", "{}") }
+		others := sessions()
+		m.MustCLI("down")
+		expect.NoError(t, os.Rename(backups[0], m.Dir().Data("appdata.db")))
+		m.Up()
+		expect.Equal(t, "sessions", sessions(), others)
+	})
 }

@@ -16,7 +16,11 @@ import (
 	"github.com/homebase/homebase/test/kept"
 )
 
-func TestOpensTheDataFoldersOfEarlierVersions(t *testing.T) {
+func TestOpensTheDataFoldersOfEarlierVersions(t *testing.T) { forEachKeptFolder(t, checkKept) }
+
+// forEachKeptFolder runs a test on each earlier version's data folder, with a mesh that is
+// not running yet.
+func forEachKeptFolder(t *testing.T, test func(*testing.T, *harness.Mesh, kept.Record)) {
 	t.Parallel()
 	archives, err := os.ReadDir(kept.Archives())
 	expect.NoError(t, err)
@@ -28,7 +32,7 @@ func TestOpensTheDataFoldersOfEarlierVersions(t *testing.T) {
 			var err error
 			leave, err = kept.Occupy(m.World)
 			expect.NoError(t, err)
-			checkKept(t, m, unpack(t, m, archive.Name()))
+			test(t, m, unpack(t, m, archive.Name()))
 		})
 	}
 }

@@ -4,21 +4,17 @@ package install_test
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/homebase/homebase/test/expect"
+	"github.com/homebase/homebase/test/harness"
 )
 
 func TestDistWithTheTarOfAMac(t *testing.T) {
 	t.Parallel()
-	bsdtar, err := exec.LookPath("bsdtar")
-	if err != nil && os.Getenv("CI") == "" {
-		t.Skip("It needs bsdtar, which Debian has in libarchive-tools.")
-	}
-	expect.NoError(t, err)
+	bsdtar := harness.Optional(t, "bsdtar")
 	programs, tree, out := t.TempDir(), t.TempDir(), t.TempDir()
 	expect.NoError(t, os.Symlink(bsdtar, filepath.Join(programs, "tar")))
 	expect.NoError(t, os.Mkdir(filepath.Join(tree, "bin"), 0o700))
