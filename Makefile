@@ -17,7 +17,8 @@ DIST_FLAGS := -trimpath
 
 CHROMIUM  ?= $(shell command -v chromium)
 BUF       := .tools/buf/node_modules/.bin/buf
-GENERATED := api/homebase/v1/*.go api/homebase.swagger.json web/src/api/generated.ts docs/reference.md
+GENERATED := api/homebase/v1/*.go api/reason/reason.go api/homebase.swagger.json web/src/api/generated.ts docs/reference.md
+RELEASED_API := api/released.binpb.gz
 NPM       := npm install --no-audit --no-fund --ignore-scripts --no-package-lock --save-exact
 
 # A stamp is named for its versions, so changing one installs again.
@@ -42,7 +43,7 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m
 
-.PHONY: build stage install uninstall dist install-test web run demo test conformance oldest-agents heavy-test browser-test engine-test check fuzz soak bench lint generate tools
+.PHONY: build stage install uninstall dist install-test web run demo test conformance oldest-agents heavy-test browser-test engine-test check fuzz soak bench lint generate release-api tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -133,6 +134,7 @@ bench: build $(AGENTS_STAMP) $(SDK_STAMP) $(WEB_PACKAGES)
 
 lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 	$(BUF) lint
+	$(BUF) breaking api --against $(RELEASED_API) --exclude-imports
 	$(BUF) format --diff --exit-code api
 	@before=$$(cksum $(GENERATED)) && $(MAKE) --no-print-directory generate && test "$$before" = "$$(cksum $(GENERATED))" || \
 		{ echo "The generated code was out of date. Commit what 'make generate' writes."; exit 1; }
@@ -147,7 +149,13 @@ lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 
 generate: $(BUF_STAMP)
 	$(BUF) generate
+	$(BUF) generate --template api/internal/buf.gen.yaml
 	go generate ./api
+
+# At a release: the public methods and the reasons, which `make lint` holds every later version to.
+release-api: $(BUF_STAMP)
+	$(BUF) build api --exclude-source-info --output $(RELEASED_API) --type homebase.v1.Reason \
+		$$(sed -n 's|^- gRPC: `\(.*\)/\(.*\)`.*|--type \1.\2|p' docs/reference.md)
 
 tools: $(AGENTS_STAMP) $(OLDEST_STAMP) $(SDK_STAMP) $(VITE_STAMP) $(BUF_STAMP) $(GRPCURL_STAMP) $(LINT_STAMP) $(OLD_GITS)
 

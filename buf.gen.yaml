@@ -15,6 +15,3 @@ plugins:
     out: api
     strategy: all
     opt: [allow_merge=true, merge_file_name=homebase, disable_default_errors=true, omit_enum_default_value=true]
-  - local: [go, run, ./api/internal/reference]
-    out: docs
-    strategy: all

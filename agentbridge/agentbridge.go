@@ -72,10 +72,10 @@ type byAgent[T any] map[pb.Agent]T
 
 type adapters = byAgent[agent.Adapter]
 
-func (b byAgent[T]) of(seat *pb.Seat) (T, error) {
-	found, ok := b[seat.GetAgent()]
+func (b byAgent[T]) of(target *pb.AgentTarget) (T, error) {
+	found, ok := b[target.GetAgent()]
 	if !ok {
-		return found, fault.Invalid.New("There is no agent %s.", seat.GetAgent())
+		return found, fault.Invalid.New("There is no agent %s.", target.GetAgent())
 	}
 	return found, nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/journal"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -62,66 +63,66 @@ func (b *bridge) ListCapabilities(context.Context, *pb.ListCapabilitiesRequest) 
 }
 
 func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentRequest) (*pb.InspectAgentResponse, error) {
-	adapter, err := b.adapters.of(request.GetSeat())
+	adapter, err := b.adapters.of(request.GetTarget())
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	status := &pb.AgentStatus{Agent: request.GetSeat().GetAgent(), Capabilities: adapter.Capabilities()}
-	status.PreferEnvironment = request.GetSeat().GetPreferEnvironment()
-	if err := adapter.Inspect(ctx, request.GetSeat(), status); err != nil {
+	status := &pb.AgentStatus{Agent: request.GetTarget().GetAgent(), Capabilities: adapter.Capabilities()}
+	status.PreferEnvironment = request.GetTarget().GetPreferEnvironment()
+	if err := adapter.Inspect(ctx, request.GetTarget(), status); err != nil {
 		child.NoteProblem(status, err)
 	}
 	return &pb.InspectAgentResponse{Status: status}, nil
 }
 
 func (b *bridge) InspectCommands(ctx context.Context, request *pb.InspectCommandsRequest) (*pb.InspectCommandsResponse, error) {
-	adapter, err := b.adapters.of(request.GetSeat())
+	adapter, err := b.adapters.of(request.GetTarget())
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	commands, err := adapter.Commands(ctx, request.GetSeat())
+	commands, err := adapter.Commands(ctx, request.GetTarget())
 	commands = append(commands, agent.Clear())
 	slices.SortFunc(commands, func(a, b *pb.SlashCommand) int { return strings.Compare(a.GetName(), b.GetName()) })
 	return &pb.InspectCommandsResponse{Commands: commands}, err
 }
 
 func (b *bridge) ReleaseConversation(ctx context.Context, request *pb.ReleaseConversationRequest) (*pb.ReleaseConversationResponse, error) {
-	adapter, err := b.adapters.of(request.GetSeat())
+	adapter, err := b.adapters.of(request.GetTarget())
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	launch, err := adapter.Release(ctx, request.GetSessionId(), request.GetSeat(), request.GetAgentThreadId())
+	launch, err := adapter.Release(ctx, request.GetSessionId(), request.GetTarget(), request.GetAgentThreadId())
 	return &pb.ReleaseConversationResponse{Launch: launch}, err
 }
 
 func (b *bridge) StartRun(ctx context.Context, request *pb.StartRunRequest) (*pb.StartRunResponse, error) {
-	adapter, err := b.adapterFor(request.GetEpoch(), request.GetTurn())
+	adapter, err := b.adapterFor(request.GetEpoch(), request.GetSpec())
 	if err != nil {
 		return nil, err
 	}
-	b.runs.start(ctx, adapter, request.GetTurn())
+	b.runs.start(ctx, adapter, request.GetSpec())
 	return new(pb.StartRunResponse), nil
 }
 
 func (b *bridge) SteerRun(_ context.Context, request *pb.SteerRunRequest) (*pb.SteerRunResponse, error) {
-	if _, err := b.adapterFor(request.GetEpoch(), request.GetTurn()); err != nil {
+	if _, err := b.adapterFor(request.GetEpoch(), request.GetSpec()); err != nil {
 		return nil, err
 	}
-	b.runs.steer(request.GetTurn())
+	b.runs.steer(request.GetSpec())
 	return new(pb.SteerRunResponse), nil
 }
 
-func (b *bridge) adapterFor(epoch string, turn *pb.Turn) (agent.Adapter, error) {
+func (b *bridge) adapterFor(epoch string, turn *pb.RunSpec) (agent.Adapter, error) {
 	if epoch != b.epoch {
-		return nil, fault.Conflict.Because("EPOCH_ENDED", "The agentbridge that this run was meant for has stopped.")
+		return nil, fault.Conflict.Because(reason.EpochEnded, "The agentbridge that this run was meant for has stopped.")
 	}
-	return b.adapters.of(turn.GetSeat())
+	return b.adapters.of(turn.GetTarget())
 }
 
 func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.StopRunResponse, error) {
@@ -132,7 +133,7 @@ func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.S
 }
 
 func (b *bridge) SetMode(ctx context.Context, request *pb.SetModeRequest) (*pb.SetModeResponse, error) {
-	adapter, err := b.adapters.of(&pb.Seat{Agent: request.GetAgent()})
+	adapter, err := b.adapters.of(&pb.AgentTarget{Agent: request.GetAgent()})
 	if err != nil {
 		return nil, err
 	}
@@ -159,9 +160,9 @@ func (b *bridge) Answer(_ context.Context, request *pb.AnswerRequest) (*pb.Answe
 }
 
 func (b *bridge) FindMessage(ctx context.Context, request *pb.FindMessageRequest) (*pb.FindMessageResponse, error) {
-	adapter, err := b.adapters.of(request.GetTurn().GetSeat())
+	adapter, err := b.adapters.of(request.GetSpec().GetTarget())
 	if err != nil {
 		return nil, err
 	}
-	return &pb.FindMessageResponse{Delivery: findMessage(ctx, adapter, request.GetTurn())}, nil
+	return &pb.FindMessageResponse{Delivery: findMessage(ctx, adapter, request.GetSpec())}, nil
 }

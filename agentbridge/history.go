@@ -9,6 +9,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/search"
@@ -18,13 +19,13 @@ import (
 type history struct{ byAgent[agent.History] }
 
 func (h history) ListConversations(ctx context.Context, request *pb.ListConversationsRequest) (*pb.ListConversationsResponse, error) {
-	saved, err := h.of(request.GetSeat())
+	saved, err := h.of(request.GetTarget())
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	conversations, err := saved.ListConversations(ctx, request.GetSeat())
+	conversations, err := saved.ListConversations(ctx, request.GetTarget())
 	slices.SortStableFunc(conversations, func(a, b *pb.Conversation) int {
 		return b.GetUpdatedAt().AsTime().Compare(a.GetUpdatedAt().AsTime())
 	})
@@ -32,31 +33,31 @@ func (h history) ListConversations(ctx context.Context, request *pb.ListConversa
 }
 
 func (h history) ReadConversation(request *pb.ReadConversationRequest, stream pb.HistoryService_ReadConversationServer) error {
-	saved, err := h.of(request.GetSeat())
+	saved, err := h.of(request.GetTarget())
 	if err != nil {
 		return err
 	}
 	reading := agent.NewReading(request, stream.Send)
-	if err := saved.ReadConversation(stream.Context(), request.GetSeat(), request.GetThreadId(), reading); err != nil {
+	if err := saved.ReadConversation(stream.Context(), request.GetTarget(), request.GetThreadId(), reading); err != nil {
 		return err
 	}
 	return reading.Flush()
 }
 
 func (h history) StatConversation(_ context.Context, request *pb.StatConversationRequest) (*pb.StatConversationResponse, error) {
-	saved, err := h.of(request.GetSeat())
+	saved, err := h.of(request.GetTarget())
 	if err != nil {
 		return nil, err
 	}
 	response := new(pb.StatConversationResponse)
-	if at := saved.SavedAt(request.GetSeat(), request.GetThreadId()); !at.IsZero() {
+	if at := saved.SavedAt(request.GetTarget(), request.GetThreadId()); !at.IsZero() {
 		response.SavedAt = timestamppb.New(at)
 	}
 	return response, nil
 }
 
 func (h history) ReadSavedOutput(ctx context.Context, request *pb.ReadSavedOutputRequest) (*pb.ReadSavedOutputResponse, error) {
-	content, err := h.open(ctx, request.GetSeat(), request.GetThreadId(), request.GetRead())
+	content, err := h.open(ctx, request.GetTarget(), request.GetThreadId(), request.GetRead())
 	if err != nil {
 		return nil, err
 	}
@@ -66,7 +67,7 @@ func (h history) ReadSavedOutput(ctx context.Context, request *pb.ReadSavedOutpu
 }
 
 func (h history) SearchSavedOutput(ctx context.Context, request *pb.SearchSavedOutputRequest) (*pb.SearchSavedOutputResponse, error) {
-	content, err := h.open(ctx, request.GetSeat(), request.GetThreadId(), request.GetSearch())
+	content, err := h.open(ctx, request.GetTarget(), request.GetThreadId(), request.GetSearch())
 	if err != nil {
 		return nil, err
 	}
@@ -81,13 +82,13 @@ type outputRequest interface {
 	GetPart() pb.OutputPart
 }
 
-func (h history) open(ctx context.Context, seat *pb.Seat, threadID string, request outputRequest) (*agent.SavedOutput, error) {
-	saved, err := h.of(seat)
+func (h history) open(ctx context.Context, target *pb.AgentTarget, threadID string, request outputRequest) (*agent.SavedOutput, error) {
+	saved, err := h.of(target)
 	if err != nil {
 		return nil, err
 	}
 	if request.GetPart() != pb.OutputPart_OUTPUT_PART_UNSPECIFIED {
-		return nil, fault.NotFound.Because("NO_SUCH_PART", "An imported output has no separate ends. It is all that the agent kept.")
+		return nil, fault.NotFound.Because(reason.NoSuchPart, "An imported output has no separate ends. It is all that the agent kept.")
 	}
-	return saved.OpenOutput(ctx, seat, threadID, request.GetCommandOutput().GetProtocolOutput())
+	return saved.OpenOutput(ctx, target, threadID, request.GetCommandOutput().GetProtocolOutput())
 }

@@ -5,11 +5,12 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
 )
 
-var errModeLowered = fault.Canceled.Because("MODE_LOWERED",
+var errModeLowered = fault.Canceled.Because(reason.ModeLowered,
 	"The turn was stopped because its permission mode was lowered, and this agent cannot change its mode within a turn.")
 
 // setMode returns once none of a session's work goes on under another mode.
@@ -25,7 +26,7 @@ func (r *runner) setMode(ctx context.Context, adapter agent.Adapter, change *pb.
 		if err == nil {
 			return nil
 		}
-		cause = fault.Canceled.Because("MODE_REFUSED", "The turn was stopped because the agent did not take the new mode. %s", fault.From(err).Message)
+		cause = fault.Canceled.Because(reason.ModeRefused, "The turn was stopped because the agent did not take the new mode. %s", fault.From(err).Message)
 	}
 	for {
 		if err := r.stopAll(ctx, cause, outdated...); err != nil {

@@ -22,7 +22,7 @@ type slowEnder struct {
 
 func (a *slowEnder) EndSession(context.Context, string) { <-a.let }
 
-func (a *slowEnder) Run(_ context.Context, _ *pb.Turn, run *agent.Run) error {
+func (a *slowEnder) Run(_ context.Context, _ *pb.RunSpec, run *agent.Run) error {
 	a.runs.Add(1)
 	run.Delivered()
 	return nil
@@ -47,7 +47,7 @@ func lowerSlowly(t *testing.T) (r *runner, adapter *slowEnder, finish func()) {
 func TestARunWaitsUntilTheOldModesWorkHasEnded(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		r, adapter, finish := lowerSlowly(t)
-		r.start(t.Context(), adapter, &pb.Turn{SessionId: "s", RunId: "next", PermissionMode: pb.PermissionMode_PERMISSION_MODE_ASK})
+		r.start(t.Context(), adapter, &pb.RunSpec{SessionId: "s", RunId: "next", PermissionMode: pb.PermissionMode_PERMISSION_MODE_ASK})
 		synctest.Wait()
 		expect.Equal(t, "runs meanwhile", adapter.runs.Load(), 0)
 		finish()

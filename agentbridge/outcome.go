@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -25,21 +26,21 @@ func runEnd(ctx context.Context, err error) *pb.RunEnd {
 		return &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_SUCCEEDED}
 	}
 	if limit, ok := errors.AsType[*agent.UsageLimitError](err); ok {
-		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT, Reason: "USAGE_LIMIT", Message: endMessage(limit.Message), RateLimited: limit.RateLimited}
+		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT, Reason: string(reason.UsageLimit), Message: endMessage(limit.Message), RateLimited: limit.RateLimited}
 		if limit.ResetsAt > 0 {
 			end.ResetsAt = timestamppb.New(time.Unix(limit.ResetsAt, 0))
 		}
 		return end
 	}
 	failure := fault.From(err)
-	return &pb.RunEnd{Outcome: outcome, Reason: failure.Reason, Message: endMessage(failure.Message)}
+	return &pb.RunEnd{Outcome: outcome, Reason: string(failure.Reason), Message: endMessage(failure.Message)}
 }
 
 // endMessage bounds what an agent or its provider said, which every list of sessions
 // carries.
 func endMessage(text string) string { return agent.Text(fmt.Appendf(nil, "%.4000s", text)) }
 
-func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) pb.Delivery {
+func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec) pb.Delivery {
 	if turn.GetAgentThreadId() == "" {
 		return pb.Delivery_DELIVERY_ABSENT // No message is sent before its thread is bound.
 	}

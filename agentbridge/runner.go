@@ -14,6 +14,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/journal"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
 )
@@ -26,8 +27,8 @@ const (
 )
 
 var (
-	errStopped     = fault.Canceled.Because("STOPPED", "The run was stopped.")
-	errMeshStopped = fault.Canceled.Because("MESH_STOPPED", "Homebase was stopped, which ended this run.")
+	errStopped     = fault.Canceled.Because(reason.Stopped, "The run was stopped.")
+	errMeshStopped = fault.Canceled.Because(reason.MeshStopped, "Homebase was stopped, which ended this run.")
 )
 
 // A runner starts each run once and ends it with exactly one event. It is the
@@ -67,7 +68,7 @@ func (r *runner) Artifacts() pb.ArtifactServiceClient { return r.artifacts }
 
 // start ignores a turn once the runner is closed. The next epoch finds its
 // message absent and sends it again.
-func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn) {
+func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.knows(turn.GetRunId()) || r.closed || r.deletedSessions.ids[turn.GetSessionId()] {
@@ -93,7 +94,7 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.Turn
 // knows needs r.mu held.
 func (r *runner) knows(runID string) bool { return r.runs[runID] != nil || r.past.ids[runID] }
 
-func (r *runner) deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Turn, run *agent.Run) error {
+func (r *runner) deliver(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec, run *agent.Run) error {
 	if err := r.awaitModeChange(ctx, turn.GetSessionId()); err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func (r *runner) deliver(ctx context.Context, adapter agent.Adapter, turn *pb.Tu
 }
 
 // steer offers a message to a run once. A slash command needs a turn of its own.
-func (r *runner) steer(turn *pb.Turn) {
+func (r *runner) steer(turn *pb.RunSpec) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	active := r.runs[turn.GetRunId()]
@@ -127,7 +128,7 @@ func (r *runner) steer(turn *pb.Turn) {
 // settleSteers asks the agent's history about those that it has not confirmed.
 func (r *runner) settleSteers(ctx context.Context, run *agent.Run) {
 	for _, steer := range run.CloseSteers() {
-		delivery := findMessage(context.WithoutCancel(ctx), r.adapters[steer.GetSeat().GetAgent()], steer)
+		delivery := findMessage(context.WithoutCancel(ctx), r.adapters[steer.GetTarget().GetAgent()], steer)
 		if !leftToNextEpoch(ctx, delivery) {
 			run.Settle(steer.GetMessageId(), delivery)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -68,7 +69,7 @@ func (a *app) showVerdict(request *pb.Request, result *pb.RespondResponse) error
 	request.Answers = result.GetAnswers()
 	err := a.show(result, func() { a.out.Line(view.Plain, "%s", view.Verdict(request, result.GetDecision())) })
 	if err == nil && result.GetOverruled() {
-		return fault.Conflict.Because("ANSWER_OVERRULED", "%s", view.Overruled(result))
+		return fault.Conflict.Because(reason.AnswerOverruled, "%s", view.Overruled(result))
 	}
 	return err
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
@@ -66,5 +67,5 @@ func (a *app) withMesh(ctx context.Context, body func(*client) error) error {
 }
 
 func (a *app) notRunning() error {
-	return fault.Unavailable.Because("NOT_RUNNING", "Homebase is not running. Start it with `%s up --detach`.", a.self)
+	return fault.Unavailable.Because(reason.NotRunning, "Homebase is not running. Start it with `%s up --detach`.", a.self)
 }

@@ -4,6 +4,7 @@ import (
 	"os"
 	"syscall"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -21,7 +22,7 @@ func (a *app) checkDisks() error {
 	}
 	userHome, _ := os.UserHomeDir() // Without one there is no disk to find.
 	if free, known := freeBytes(userHome); known && free < minWorkingBytes {
-		return fault.Internal.Because("DISK_FULL",
+		return fault.Internal.Because(reason.DiskFull,
 			"The disk that holds %s is full, with %s free, so the agents cannot save their work. Free some space there.", userHome, view.Size(free))
 	}
 	return nil
@@ -32,7 +33,7 @@ func (a *app) checkRoom(free int64) error {
 	if free >= minWorkingBytes {
 		return nil
 	}
-	return fault.Internal.Because("DISK_FULL",
+	return fault.Internal.Because(reason.DiskFull,
 		"The data folder's disk is full, with %s free, so nothing can be stored. Free some space: %s deletes command output, and %s a session.",
 		view.Size(free), a.hint("prune"), a.hint("delete"))
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/cli/view"
@@ -79,7 +80,7 @@ func (a *app) diagnose(ctx context.Context, c *client) error {
 		}
 	}
 	if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
-		return errors.Join(err, fault.RunFailed.Because("NO_AGENT_READY", "No agent is ready."))
+		return errors.Join(err, fault.RunFailed.Because(reason.NoAgentReady, "No agent is ready."))
 	}
 	return err
 }
@@ -136,7 +137,7 @@ func (a *app) printAgents(agents []*pb.AgentStatus) {
 			a.printPayer(agent)
 		} else {
 			a.out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
-			if agent.GetProblemReason() == "AGENT_SIGNED_OUT" {
+			if agent.GetProblemReason() == string(reason.AgentSignedOut) {
 				a.out.Line(view.Plain, "  Sign in with %s.", a.hint("login %s", accountFlags(agent.GetAgent(), agent.GetProfile())))
 			}
 		}
@@ -154,7 +155,7 @@ func (a *app) printAgents(agents []*pb.AgentStatus) {
 
 func (a *app) printTested(agent *pb.AgentStatus) {
 	switch found, tested := view.OneLine(agent.GetVersion()), view.OneLine(agent.GetTestedVersion()); {
-	case tested == "", agent.GetProblemReason() == "AGENT_TOO_OLD":
+	case tested == "", agent.GetProblemReason() == string(reason.AgentTooOld):
 	case found == "" || found == tested:
 		a.out.Line(view.Dim, "  tested with: %s", tested)
 	default:

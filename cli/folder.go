@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -56,13 +57,13 @@ func (c *client) remoteFolder(ctx context.Context) (string, error) {
 	case len(named) == 1:
 		return named[0], nil
 	case len(all) == 0:
-		return "", fault.Invalid.Because("PROJECT_NEEDED", "%s has no project yet. Give a folder's whole path there with --project.", c.remote)
+		return "", fault.Invalid.Because(reason.ProjectNeeded, "%s has no project yet. Give a folder's whole path there with --project.", c.remote)
 	}
 	var choices strings.Builder
 	for _, folder := range all {
 		choices.WriteString("\n  " + view.OneLine(folder))
 	}
-	return "", fault.Invalid.Because("PROJECT_NEEDED", "Choose a project on %s with --project, by its path or a name that only it has:%s", c.remote, choices.String())
+	return "", fault.Invalid.Because(reason.ProjectNeeded, "Choose a project on %s with --project, by its path or a name that only it has:%s", c.remote, choices.String())
 }
 
 func (c *client) projectFolders(ctx context.Context) (folders []string, _ error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -46,7 +47,7 @@ func (a *app) getCommand() *cobra.Command {
 			destination = filepath.Join(destination, filepath.Base(path))
 		}
 		if _, err := os.Lstat(destination); err == nil && !force {
-			return fault.Conflict.Because("FILE_EXISTS", "%s exists. Name another destination, or replace it with --force.", destination)
+			return fault.Conflict.Because(reason.FileExists, "%s exists. Name another destination, or replace it with --force.", destination)
 		}
 		size, err := a.save(ctx, c, request, destination)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/loginshell"
 	"github.com/homebase/homebase/cli/service"
 	"github.com/homebase/homebase/cli/supervisor"
@@ -32,7 +33,7 @@ func (a *app) ensureMesh(ctx context.Context) error {
 	err := a.startMesh(ctx, "")
 	if err == nil {
 		a.progress().Line(view.Dim, "Started Homebase in the background. %s stops it.", a.hint("down"))
-	} else if fault.From(err).Reason == "ALREADY_RUNNING" {
+	} else if fault.Has(err, reason.AlreadyRunning) {
 		return nil // Another command was quicker.
 	}
 	return err
@@ -107,7 +108,7 @@ func (a *app) startService(ctx context.Context, unit service.Service, address st
 		}
 		if !unit.Active(ctx) && ctx.Err() == nil {
 			_ = unit.Stop(ctx) // Trying again would only hide the cause.
-			return fault.RunFailed.Because("SERVICE_FAILED", "The service did not start: %s",
+			return fault.RunFailed.Because(reason.ServiceFailed, "The service did not start: %s",
 				cmp.Or(a.startFailure(began), "it logged no reason. If Homebase has moved, repeat "+a.hint("service install")+"."))
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -44,7 +45,7 @@ func (a *app) loginCommand() *cobra.Command {
 		if status, err = c.agentStatus(ctx, agent, profile); err != nil {
 			return err
 		} else if !status.GetSignedIn() {
-			return fault.RunFailed.Because("AGENT_SIGNED_OUT", "%s", status.GetProblem())
+			return fault.RunFailed.Because(reason.AgentSignedOut, "%s", status.GetProblem())
 		}
 		return a.show(status, func() {
 			a.out.Line(view.Green, "✓ %s is signed in.", view.Account(agent, status.GetProfile()))
@@ -66,10 +67,10 @@ func (c *client) agentStatus(ctx context.Context, agent pb.Agent, profile string
 func (a *app) signIn(ctx context.Context, status *pb.AgentStatus, args []string) error {
 	launch := status.GetSignIn()
 	if launch == nil {
-		return fault.RunFailed.Because("AGENT_MISSING", "%s", status.GetProblem())
+		return fault.RunFailed.Because(reason.AgentMissing, "%s", status.GetProblem())
 	}
 	if err := a.inTerminal(ctx, launch, args); err != nil && ctx.Err() == nil {
-		return fault.RunFailed.Because("SIGN_IN_FAILED", "The agent's sign-in failed: %v.", err)
+		return fault.RunFailed.Because(reason.SignInFailed, "The agent's sign-in failed: %v.", err)
 	}
 	return ctx.Err()
 }

@@ -6,11 +6,10 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
-
-const wouldEndWork = "WOULD_END_WORK"
 
 func (a *app) modeCommand() *cobra.Command {
 	var yes bool
@@ -28,7 +27,7 @@ func (a *app) modeCommand() *cobra.Command {
 		}
 		request := &pb.UpdateSessionRequest{AppSessionId: session.GetId(), PermissionMode: mode.value, KeepWork: !yes}
 		updated, err := c.UpdateSession(ctx, request)
-		if err != nil && fault.From(err).Reason == wouldEndWork {
+		if fault.Has(err, reason.WouldEndWork) {
 			keyboard := a.confirmationKeyboard()
 			if keyboard == nil {
 				return withAdvice(err, "Add --yes to go ahead.")
@@ -51,7 +50,7 @@ func (a *app) modeCommand() *cobra.Command {
 func (a *app) updateSession(ctx context.Context, c *client, request *pb.UpdateSessionRequest, keyboard *view.Keyboard) (*pb.UpdateSessionResponse, error) {
 	request.KeepWork = true
 	updated, err := c.UpdateSession(ctx, request)
-	if err != nil && fault.From(err).Reason == wouldEndWork {
+	if fault.Has(err, reason.WouldEndWork) {
 		return a.endWorkIfSure(ctx, c, request, err, keyboard)
 	}
 	return updated, err

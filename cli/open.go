@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -92,7 +93,7 @@ func (c *client) route(ctx context.Context, sessionPrefix, target string) (*url.
 func asSeenFrom(worktree, path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return "", fault.NotFound.Because("FILE_NOT_FOUND", "There is no file at %s.", path)
+		return "", fault.NotFound.Because(reason.FileNotFound, "There is no file at %s.", path)
 	} else if err != nil || resolved == worktree {
 		return "", err
 	}

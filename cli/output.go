@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -196,7 +197,7 @@ func (o *outputReader) eachState(ctx context.Context, follow bool, read func(*pb
 		artifact, replaced := api.Readable(o.row).GetArtifact(), false
 		if artifact != nil {
 			err := read(artifact)
-			if replaced = err != nil && fault.From(err).Reason == "GENERATION_GONE"; err != nil && !replaced {
+			if replaced = fault.Has(err, reason.GenerationGone); err != nil && !replaced {
 				return err
 			}
 		}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -39,7 +40,7 @@ func (o *outputReader) grep(ctx context.Context, flags *outputFlags) error {
 	}
 	o.caveat()
 	if !g.found {
-		return fault.RunFailed.Because("NO_MATCH", "No line matches.")
+		return fault.RunFailed.Because(reason.NoMatch, "No line matches.")
 	}
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -148,5 +149,5 @@ func (p *printer) skip(start []byte, missed int) {
 }
 
 func (p *printer) replacedError(cause string) error {
-	return fault.Conflict.Because("OUTPUT_REPLACED", "%s %s prints the exact output.", cause, p.hint("output %s", p.place()))
+	return fault.Conflict.Because(reason.OutputReplaced, "%s %s prints the exact output.", cause, p.hint("output %s", p.place()))
 }

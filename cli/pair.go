@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -37,8 +38,8 @@ func (a *app) pairCommand() *cobra.Command {
 
 		invitation, err := c.InviteDevice(ctx, new(pb.InviteDeviceRequest))
 		switch {
-		case err != nil && fault.From(err).Reason == "NOT_LINKED":
-			return fault.From(err).Kind.Because("NOT_LINKED", waysToLink, a.self)
+		case fault.Has(err, reason.NotLinked):
+			return fault.From(err).Kind.Because(reason.NotLinked, waysToLink, a.self)
 		case err != nil:
 			return err
 		case a.json:
@@ -89,7 +90,7 @@ func (a *app) awaitDevice(ctx context.Context, c *client, invitation *pb.InviteD
 		return c.WatchDevices(valid, new(pb.WatchDevicesRequest))
 	}) {
 		if fault.Is(err, fault.Timeout) {
-			return fault.Timeout.Because("LINK_EXPIRED", "The link has expired unused. %s makes another.", a.hint("pair"))
+			return fault.Timeout.Because(reason.LinkExpired, "The link has expired unused. %s makes another.", a.hint("pair"))
 		} else if err != nil && ctx.Err() == nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -90,7 +91,7 @@ func (a *app) resumeQueueCommand() *cobra.Command {
 	return a.onSession(command, func(ctx context.Context, c *client, session *pb.Session, _ []string) error {
 		request.AppSessionId = session.GetId()
 		resumed, err := c.ResumeQueue(ctx, request)
-		if err != nil && fault.From(err).Reason == "DELIVERY_UNCERTAIN" {
+		if fault.Has(err, reason.DeliveryUncertain) {
 			return withAdvice(err, "The flag for that is --resend-uncertain.")
 		} else if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
@@ -64,7 +65,7 @@ func (a *app) checkReach(command *cobra.Command) error {
 	case command.Flags().Changed("project") && a.project == "":
 		return fault.Invalid.New("Name a folder with --project, or leave it out.")
 	case a.remote != "" && whyLocal(line) != "":
-		return fault.Invalid.Because("LOCAL_COMMAND", "`%s` does not work with --remote: %s.", line, whyLocal(line))
+		return fault.Invalid.Because(reason.LocalCommand, "`%s` does not work with --remote: %s.", line, whyLocal(line))
 	default:
 		return nil
 	}

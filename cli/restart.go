@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/service"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -32,7 +33,7 @@ func (a *app) restartCommand() *cobra.Command {
 			return err
 		}
 		if a.outdated(status) != "" {
-			return fault.Conflict.Because("OTHER_PROGRAM", "The service runs another copy of Homebase. %s makes it run this one.", a.hint("service install"))
+			return fault.Conflict.Because(reason.OtherProgram, "The service runs another copy of Homebase. %s makes it run this one.", a.hint("service install"))
 		}
 		return a.welcome(command.Context(), status, true, a.hint("down")+" stops Homebase.")
 	}
@@ -48,7 +49,7 @@ func refuseInsideTurn() error {
 	if os.Getenv(agentMark) == "" {
 		return nil
 	}
-	return fault.Rejected.Because("INSIDE_TURN", "An agent cannot restart the mesh that runs it (%s is set). Use a terminal of your own.", agentMark)
+	return fault.Rejected.Because(reason.InsideTurn, "An agent cannot restart the mesh that runs it (%s is set). Use a terminal of your own.", agentMark)
 }
 
 // restart keeps the address of a mesh that runs, unless it is given one.
@@ -64,7 +65,7 @@ func (a *app) restart(ctx context.Context, address string, now bool) (status *pb
 	defer unlock()
 	ctx = context.WithoutCancel(ctx)
 	// A plain `up` may have started it meanwhile.
-	if err := a.startLocked(ctx, cmp.Or(address, running)); err != nil && fault.From(err).Reason != "ALREADY_RUNNING" {
+	if err := a.startLocked(ctx, cmp.Or(address, running)); err != nil && !fault.Has(err, reason.AlreadyRunning) {
 		return nil, err
 	}
 	err = a.withMesh(ctx, func(c *client) error {

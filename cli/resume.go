@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -48,7 +49,7 @@ Messages to the session wait meanwhile. When the agent exits, the timeline gains
 		if err = a.inTerminal(untilEnded, handed.GetLaunch(), args); untilEnded.Err() != nil {
 			err = context.Canceled
 		} else if err != nil {
-			err = fault.RunFailed.Because("AGENT_FAILED", "The agent failed: %v.", err)
+			err = fault.RunFailed.Because(reason.AgentFailed, "The agent failed: %v.", err)
 		}
 		return cmp.Or(a.takeBack(lasting, c, session.GetId()), err)
 	})

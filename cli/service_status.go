@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/service"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
@@ -44,7 +45,7 @@ func (a *app) serviceStatus(command *cobra.Command, _ []string) (err error) {
 		a.printMeshProblems(mesh)
 	}
 	if !state.Running {
-		return errors.Join(err, fault.Unavailable.Because("NOT_RUNNING", "The service is not running."))
+		return errors.Join(err, fault.Unavailable.Because(reason.NotRunning, "The service is not running."))
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -107,7 +108,7 @@ func (t *turn) held(ctx context.Context) error {
 	if session.GetLastRunEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT {
 		kind = fault.UsageLimit
 	}
-	return kind.Because("QUEUE_HELD", "%s", t.heldAdvice(session))
+	return kind.Because(reason.QueueHeld, "%s", t.heldAdvice(session))
 }
 
 // yieldToLimit takes back a message that would wait for a reset. Each try of a script
@@ -117,7 +118,7 @@ func (t *turn) yieldToLimit(ctx context.Context, limit *pb.RunEnd) error {
 		return err
 	}
 	t.knownLimit = limit
-	return fault.UsageLimit.Because(limit.GetReason(), "%s\nThe message was not sent. %s keeps it until the reset, and --ignore-limit tries now.",
+	return fault.UsageLimit.Because(reason.Reason(limit.GetReason()), "%s\nThe message was not sent. %s keeps it until the reset, and --ignore-limit tries now.",
 		view.Ending(limit), t.hint(`send %s "..."`, view.ShortID(t.session.GetId())))
 }
 
@@ -176,7 +177,7 @@ func (t *turn) verdict(end *pb.RunEnd, denied bool) error {
 	if end.GetContinuable() {
 		message += "\n" + t.continueAdvice(t.session.GetId(), end)
 	}
-	return kind.Because(end.GetReason(), "%s", message)
+	return kind.Because(reason.Reason(end.GetReason()), "%s", message)
 }
 
 func (t *turn) denialAdvice() string {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -96,7 +97,7 @@ func (a *app) createWorktree(ctx context.Context, c *client, keyboard *view.Keyb
 	if err == nil {
 		a.progress().Line(view.Dim, "Created the branch %s at %s, in %s.",
 			view.OneLine(request.GetBranch()), view.ShortID(created.GetCommit()), view.OneLine(created.GetDirectory()))
-	} else if fault.From(err).Reason == "BRANCH_TAKEN" {
+	} else if fault.Has(err, reason.BranchTaken) {
 		err = withAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
 	}
 	return created, err
@@ -141,7 +142,7 @@ func (a *app) enterSubfolder(ctx context.Context, c *client, worktree *pb.AddPro
 		return nil
 	}
 	_, err := c.ListAgentSettings(ctx, &pb.ListAgentSettingsRequest{ProjectDirectory: directoryOf(worktree), Subfolder: subfolder})
-	if err != nil && fault.From(err).Reason == "NOT_A_SUBFOLDER" {
+	if fault.Has(err, reason.NotASubfolder) {
 		a.progress().Line(view.Yellow, "%s The agent works at the top of the worktree.", view.Prose(fault.From(err).Message))
 		return nil
 	}

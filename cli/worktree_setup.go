@@ -6,6 +6,7 @@ import (
 	"iter"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -52,7 +53,7 @@ func setupError(setup *pb.Setup) error {
 	if state := setup.GetState(); state != pb.SetupState_SETUP_STATE_FAILED && state != pb.SetupState_SETUP_STATE_STOPPED {
 		return nil
 	}
-	return fault.RunFailed.Because("SETUP_FAILED", "%s The worktree stays at %s.", setup.GetMessage(), setup.GetDirectory())
+	return fault.RunFailed.Because(reason.SetupFailed, "%s The worktree stays at %s.", setup.GetMessage(), setup.GetDirectory())
 }
 
 // followSetup prints a set-up's output, and returns the set-up once it has ended.

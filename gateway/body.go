@@ -12,6 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/gateway/jsonrpc"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
@@ -24,13 +25,13 @@ func readBody(body io.Reader) ([]byte, error) {
 	if exceeded, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge(exceeded.Limit)
 	} else if errors.Is(err, os.ErrDeadlineExceeded) {
-		return nil, fault.Invalid.Because("REQUEST_TOO_SLOW", "A request must arrive within %.0f s.", loopback.RequestTimeout.Seconds())
+		return nil, fault.Invalid.Because(reason.RequestTooSlow, "A request must arrive within %.0f s.", loopback.RequestTimeout.Seconds())
 	}
 	return content, err
 }
 
 func tooLarge(limit int64) error {
-	return fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %s.", strings.Replace(humanize.IBytes(uint64(limit)), ".0", "", 1))
+	return fault.Invalid.Because(reason.RequestTooLarge, "A request may have at most %s.", strings.Replace(humanize.IBytes(uint64(limit)), ".0", "", 1))
 }
 
 // readObject decodes a request that no proto declares, and refuses unknown fields.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/signin"
@@ -28,9 +29,9 @@ func ownOriginOnly(next http.Handler) http.Handler {
 		origins := r.Header.Values("Origin")
 		switch {
 		case !loopback.IsHost((&url.URL{Host: r.Host}).Hostname()): // On any port, since an SSH tunnel may use another.
-			writeError(w, fault.Forbidden.Because("FOREIGN_HOST", "Homebase answers only to localhost and loopback addresses."))
+			writeError(w, fault.Forbidden.Because(reason.ForeignHost, "Homebase answers only to localhost and loopback addresses."))
 		case len(origins) > 0 && !slices.Equal(origins, []string{"http://" + r.Host}):
-			writeError(w, fault.Forbidden.Because("FOREIGN_ORIGIN", "Pages from other origins may not call Homebase."))
+			writeError(w, fault.Forbidden.Because(reason.ForeignOrigin, "Pages from other origins may not call Homebase."))
 		default:
 			next.ServeHTTP(w, r)
 		}

@@ -22,6 +22,7 @@ import (
 	"google.golang.org/protobuf/types/known/anypb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/preview/article"
 	"github.com/homebase/homebase/preview/render"
@@ -40,7 +41,7 @@ const (
 	maxResultBytes = 30 << 20
 )
 
-var errTooComplex = fault.Rejected.Because("DOCUMENT_TOO_COMPLEX", "Converting this document takes more than %.0f s or %d GiB of memory, or gives more than %d MiB.",
+var errTooComplex = fault.Rejected.Because(reason.DocumentTooComplex, "Converting this document takes more than %.0f s or %d GiB of memory, or gives more than %d MiB.",
 	maxWorkerCPU.Seconds(), maxWorkerBytes>>30, maxResultBytes>>20)
 
 // inWorker is the service's side of Work.

@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
@@ -47,7 +48,7 @@ func (n *node) open(device *client, desktop devicelink.ID, noise []byte) {
 	var err error
 	switch {
 	case len(noise) > maxNoiseBytes:
-		err = fault.NotARequest.Because("BAD_FRAME", "The handshake is too long.")
+		err = fault.NotARequest.Because(reason.BadFrame, "The handshake is too long.")
 	case !device.lookups.Allow():
 		err = fault.Busy.New("This device opens channels too often.")
 	default:

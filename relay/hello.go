@@ -7,6 +7,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -53,7 +54,7 @@ func (n *node) admit(ctx context.Context, c *client, hello devicelink.Signal) (e
 	case hello.Type != devicelink.Hello || hello.Pass == "":
 		return fault.NotARequest.New("The first message must be a hello with a pass.")
 	case hello.Version != devicelink.Version:
-		return fault.Invalid.Because("UNKNOWN_VERSION", "The relay speaks version %d of the protocol, not %d.", devicelink.Version, hello.Version)
+		return fault.Invalid.Because(reason.UnknownVersion, "The relay speaks version %d of the protocol, not %d.", devicelink.Version, hello.Version)
 	case hello.Enrolment != "":
 		if err := n.rows.Enrol(ctx, c.pass, hello.Enrolment); err != nil {
 			return err

@@ -205,7 +205,7 @@ func reasonOf(message devicelink.Message) string {
 	if message.Error == nil {
 		return ""
 	}
-	return message.Error.Data.Reason
+	return string(message.Error.Data.Reason)
 }
 
 // hears checks the next signal.

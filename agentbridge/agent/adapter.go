@@ -8,6 +8,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -26,26 +27,26 @@ type Adapter interface {
 
 	// Inspect fills in as much of the status as it can learn without a prompt. Its
 	// error says why the agent cannot be used.
-	Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) error
+	Inspect(ctx context.Context, target *pb.AgentTarget, status *pb.AgentStatus) error
 
-	// Commands lists the slash commands and skills in a seat, without Clear.
-	Commands(ctx context.Context, seat *pb.Seat) ([]*pb.SlashCommand, error)
+	// Commands lists the slash commands and skills in a target, without Clear.
+	Commands(ctx context.Context, target *pb.AgentTarget) ([]*pb.SlashCommand, error)
 
 	// Run delivers a turn's message and returns when the turn has ended. It calls
 	// run.Bind before it sends the message, and passes on run.Steers. When the
 	// context ends, it stops the turn with its commands, within StopTimeout or by
 	// force.
-	Run(ctx context.Context, turn *pb.Turn, run *Run) error
+	Run(ctx context.Context, turn *pb.RunSpec, run *Run) error
 
 	// HasMessage reports whether the turn's message is in the agent's own history.
-	HasMessage(ctx context.Context, turn *pb.Turn) (bool, error)
+	HasMessage(ctx context.Context, turn *pb.RunSpec) (bool, error)
 
 	// EndSession ends the background work of a session that has no run.
 	EndSession(ctx context.Context, sessionID string)
 
 	// Release returns once no process of ours can write to an idle conversation, and
 	// says how to open it in the agent's own interface.
-	Release(ctx context.Context, sessionID string, seat *pb.Seat, threadID string) (*pb.Launch, error)
+	Release(ctx context.Context, sessionID string, target *pb.AgentTarget, threadID string) (*pb.Launch, error)
 }
 
 // A ModeSwitcher is an Adapter with CAPABILITY_SWITCH_MODE. It reads a run's mode with
@@ -62,7 +63,7 @@ func Prepare(ctx context.Context, title string, steps func(context.Context) erro
 	defer cancel()
 	err := steps(ctx)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fault.RunFailed.Because("AGENT_UNRESPONSIVE", "%s was not ready after %s.", title, startTimeout)
+		return fault.RunFailed.Because(reason.AgentUnresponsive, "%s was not ready after %s.", title, startTimeout)
 	}
 	return err
 }

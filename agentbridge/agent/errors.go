@@ -1,12 +1,12 @@
 package agent
 
 import (
-	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 // ErrBusy is the error of a conversation that cannot be released yet.
-var ErrBusy = fault.Conflict.Because("SESSION_BUSY", "The agent is still at work in this session. Wait for it, or stop it.")
+var ErrBusy = fault.Conflict.Because(reason.SessionBusy, "The agent is still at work in this session. Wait for it, or stop it.")
 
 // A UsageLimitError ends a run that the user's plan, or the provider, has no room for.
 type UsageLimitError struct {
@@ -27,31 +27,31 @@ func RateLimited(message string) error {
 
 // SignedOut is the error of an agent that needs a sign-in. Its name is as --agent has it.
 func SignedOut(title, name string) error {
-	return fault.RunFailed.Because("AGENT_SIGNED_OUT",
+	return fault.RunFailed.Because(reason.AgentSignedOut,
 		"%s is not signed in, or its sign-in was refused. Run `homebase login --agent %s`, with `--profile` if you use one.", title, name)
 }
 
 // ModelError is the error of a turn that the model's provider failed.
 func ModelError(message string) error {
-	return fault.RunFailed.Because("MODEL_ERROR", "The model failed: %s", message)
+	return fault.RunFailed.Because(reason.ModelError, "The model failed: %s", message)
 }
 
 // Refused is the error of a request that the agent itself turned down.
 func Refused(title, message string) error {
-	return fault.RunFailed.Because("AGENT_REFUSED", "%s refused: %s", title, message)
+	return fault.RunFailed.Because(reason.AgentRefused, "%s refused: %s", title, message)
 }
 
 // InUse is the error of a conversation that another program has open.
 func InUse(title string) error {
-	return fault.Conflict.Because(api.InUseElsewhere, "This conversation is in use elsewhere: another %s has it open. Close that one, and allow it a minute.", title)
+	return fault.Conflict.Because(reason.InUseElsewhere, "This conversation is in use elsewhere: another %s has it open. Close that one, and allow it a minute.", title)
 }
 
 // HistoryDeleted is the error of a conversation that is needed and gone.
 func HistoryDeleted(title string) error {
-	return fault.Rejected.Because("NO_CONVERSATION", "%s no longer has this conversation. The next message starts a new one.", title)
+	return fault.Rejected.Because(reason.NoConversation, "%s no longer has this conversation. The next message starts a new one.", title)
 }
 
 // TerminalOnly is the error of a slash command that needs the agent's own interface.
 func TerminalOnly(title, command string) error {
-	return fault.RunFailed.Because("TERMINAL_ONLY", "/%s only works in %s's own terminal, where `homebase resume` takes this session.", command, title)
+	return fault.RunFailed.Because(reason.TerminalOnly, "/%s only works in %s's own terminal, where `homebase resume` takes this session.", command, title)
 }

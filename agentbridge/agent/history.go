@@ -9,25 +9,26 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 // A History reads what one kind of agent has saved. It writes nothing, and never
 // keeps another program from writing. Its methods may be called concurrently.
 type History interface {
-	// ListConversations returns those that began in one of the seat's api.Origins.
-	ListConversations(ctx context.Context, seat *pb.Seat) ([]*pb.Conversation, error)
+	// ListConversations returns those that began in one of the target's api.Origins.
+	ListConversations(ctx context.Context, target *pb.AgentTarget) ([]*pb.Conversation, error)
 
 	// ReadConversation calls Begin, and then Put for each step that Homebase has not
 	// seen live.
-	ReadConversation(ctx context.Context, seat *pb.Seat, threadID string, into *Reading) error
+	ReadConversation(ctx context.Context, target *pb.AgentTarget, threadID string, into *Reading) error
 
 	// SavedAt returns when a conversation was last written, or the zero time if that
 	// cannot be told at once.
-	SavedAt(seat *pb.Seat, threadID string) time.Time
+	SavedAt(target *pb.AgentTarget, threadID string) time.Time
 
 	// OpenOutput opens an output of a conversation or of one of its subagents.
-	OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*SavedOutput, error)
+	OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*SavedOutput, error)
 }
 
 // A SavedOutput is as much of an output as its agent kept.
@@ -52,7 +53,7 @@ func NewConversation(kind pb.Agent, threadID, text string, updatedAt time.Time) 
 
 // NoConversation is the error of a conversation that the agent does not have.
 func NoConversation(title, threadID string) error {
-	return fault.NotFound.Because("CONVERSATION_NOT_FOUND", "%s has no saved conversation %s.", title, threadID)
+	return fault.NotFound.Because(reason.ConversationNotFound, "%s has no saved conversation %s.", title, threadID)
 }
 
 // Unreadable is the error of a history that could not be read. An error that
@@ -61,10 +62,10 @@ func Unreadable(title string, err error) error {
 	if !fault.Is(err, fault.Internal) && !fault.Is(err, fault.RunFailed) {
 		return err
 	}
-	return fault.Rejected.Because("HISTORY_UNREADABLE", "The history that %s saved cannot be read: %s", title, fault.From(err).Message)
+	return fault.Rejected.Because(reason.HistoryUnreadable, "The history that %s saved cannot be read: %s", title, fault.From(err).Message)
 }
 
 // OutputGone is the error of an output that the agent no longer has.
 func OutputGone(name string) error {
-	return fault.NotFound.Because("OUTPUT_NOT_FOUND", "This command output is not in the saved %s conversation.", name)
+	return fault.NotFound.Because(reason.OutputNotFound, "This command output is not in the saved %s conversation.", name)
 }

@@ -13,7 +13,7 @@ const maxImageBytes = 32 << 20
 
 // Prompt returns a turn's text with the paths of its attachments, and those of
 // them that the model should also be shown as images.
-func Prompt(turn *pb.Turn) (text string, images []*pb.Attachment) {
+func Prompt(turn *pb.RunSpec) (text string, images []*pb.Attachment) {
 	if len(turn.GetAttachments()) == 0 {
 		return turn.GetText(), nil
 	}

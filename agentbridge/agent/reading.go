@@ -12,6 +12,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -44,9 +45,9 @@ type SavedStep struct {
 
 // NewReading returns the reading that a request asks for. Flush must end it.
 func NewReading(request *pb.ReadConversationRequest, send func(*pb.ReadConversationResponse) error) *Reading {
-	seat := request.GetSeat()
+	target := request.GetTarget()
 	return &Reading{
-		space:  uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s %q %s", seat.GetAgent(), seat.GetProfileDirectory(), request.GetThreadId())),
+		space:  uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s %q %s", target.GetAgent(), target.GetProfileDirectory(), request.GetThreadId())),
 		ownIDs: slices.Sorted(slices.Values(request.GetOwnMessageIds())), send: send, batch: new(pb.ReadConversationResponse),
 	}
 }
@@ -100,14 +101,14 @@ func SavedSubagentRow(subagent *pb.Subagent) *pb.Row {
 
 // InterruptedRow returns the end of a saved turn that was cut short.
 func InterruptedRow() *pb.Row {
-	return endRow(&pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_INTERRUPTED, Reason: "STOPPED", Message: "The run was stopped."})
+	return endRow(&pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_INTERRUPTED, Reason: string(reason.Stopped), Message: "The run was stopped."})
 }
 
 // FailedRow returns the end of a saved turn that the model's provider failed.
 func FailedRow(message string) *pb.Row {
 	clipText(&message, previewBytes)
 	failure := fault.From(ModelError(message))
-	return endRow(&pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: failure.Reason, Message: failure.Message})
+	return endRow(&pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: string(failure.Reason), Message: failure.Message})
 }
 
 func endRow(end *pb.RunEnd) *pb.Row { return &pb.Row{Body: &pb.Row_RunEnd{RunEnd: end}} }

@@ -34,7 +34,7 @@ type Run struct {
 	threadID      string // empty unless it reports for a subagent
 	root          *Run
 	finishing     sync.Map // *Output
-	steers        chan *pb.Turn
+	steers        chan *pb.RunSpec
 	order         order
 	mode          atomic.Int32
 
@@ -42,7 +42,7 @@ type Run struct {
 	progress     Progress
 	retry        *pb.Row
 	unknown      map[string]bool
-	unsettled    []*pb.Turn // steers
+	unsettled    []*pb.RunSpec // steers
 	steersClosed bool
 }
 
@@ -57,7 +57,7 @@ type Progress struct {
 
 // NewRun returns the reporter for a run.
 func NewRun(host Host, sessionID, id string) *Run {
-	r := &Run{host: host, sessionID: sessionID, id: id, steers: make(chan *pb.Turn, maxWaitingSteers), unknown: map[string]bool{}}
+	r := &Run{host: host, sessionID: sessionID, id: id, steers: make(chan *pb.RunSpec, maxWaitingSteers), unknown: map[string]bool{}}
 	r.root = r
 	return r
 }
@@ -92,7 +92,7 @@ func (r *Run) Emit(event *pb.Event) int64 {
 // Bind names the conversation that the turn's message is about to be sent to. If
 // that is a new one, it waits until outbox has stored the id, so that no crash
 // can leave the message in a history that nobody knows of.
-func (r *Run) Bind(ctx context.Context, turn *pb.Turn, threadID string) error {
+func (r *Run) Bind(ctx context.Context, turn *pb.RunSpec, threadID string) error {
 	if threadID != turn.GetAgentThreadId() {
 		if turn.GetHasHistory() {
 			r.Notice("The agent no longer has this conversation's history, so it starts afresh.")

@@ -19,7 +19,7 @@ func SteerID(messageID string) string {
 }
 
 // Offer passes a steer to the adapter, if that can still be done.
-func (r *Run) Offer(steer *pb.Turn) {
+func (r *Run) Offer(steer *pb.RunSpec) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.steersClosed {
@@ -34,12 +34,12 @@ func (r *Run) Offer(steer *pb.Turn) {
 }
 
 // Decline settles as absent a steer that the adapter is never shown.
-func (r *Run) Decline(steer *pb.Turn) {
+func (r *Run) Decline(steer *pb.RunSpec) {
 	r.emitSettled(steer.GetMessageId(), pb.Delivery_DELIVERY_ABSENT)
 }
 
 // Steers yields the messages that are to join the run.
-func (r *Run) Steers() <-chan *pb.Turn { return r.steers }
+func (r *Run) Steers() <-chan *pb.RunSpec { return r.steers }
 
 // Joined reports that a steer is in the agent's history. Other ids are ignored.
 func (r *Run) Joined(messageID string) { r.Settle(messageID, pb.Delivery_DELIVERY_FOUND) }
@@ -51,14 +51,14 @@ func (r *Run) Dropped(messageID string) { r.Settle(messageID, pb.Delivery_DELIVE
 func (r *Run) Settle(messageID string, delivery pb.Delivery) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.unsettled, func(steer *pb.Turn) bool { return steer.GetMessageId() == messageID }); i >= 0 {
+	if i := slices.IndexFunc(r.unsettled, func(steer *pb.RunSpec) bool { return steer.GetMessageId() == messageID }); i >= 0 {
 		r.unsettled = slices.Delete(r.unsettled, i, i+1)
 		r.emitSettled(messageID, delivery)
 	}
 }
 
 // CloseSteers takes no more, and returns those that are not settled.
-func (r *Run) CloseSteers() []*pb.Turn {
+func (r *Run) CloseSteers() []*pb.RunSpec {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.steersClosed = true

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -52,9 +53,9 @@ func newLauncher(s system, r records, awaitRoom func()) (*Launcher, error) {
 	return l, nil
 }
 
-// Start runs a program in a seat, with variables added to our environment.
-func (l *Launcher) Start(program Program, seat *pb.Seat, variables []string, args ...string) (*Process, error) {
-	launch, err := program.Launch(seat, args...)
+// Start runs a program in a target, with variables added to our environment.
+func (l *Launcher) Start(program Program, target *pb.AgentTarget, variables []string, args ...string) (*Process, error) {
+	launch, err := program.Launch(target, args...)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +64,7 @@ func (l *Launcher) Start(program Program, seat *pb.Seat, variables []string, arg
 	command.Dir = launch.GetDirectory()
 	command.Env = slices.Concat(command.Environ(), launch.GetVariables(), variables, []string{f.markVariable()})
 	command.SysProcAttr = processAttributes()
-	p := &Process{program: program, seat: seat, command: command, family: f, awaitRoom: l.awaitRoom, noteActivity: l.noteActivity}
+	p := &Process{program: program, target: target, command: command, family: f, awaitRoom: l.awaitRoom, noteActivity: l.noteActivity}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -78,7 +79,7 @@ func (l *Launcher) Start(program Program, seat *pb.Seat, variables []string, arg
 	crashpoint.After(crashpoint.Spawn)
 	if err != nil {
 		l.records.remove(f)
-		return nil, fault.RunFailed.Because("AGENT_EXITED", "%s could not be started: %v.", program.Title, err)
+		return nil, fault.RunFailed.Because(reason.AgentExited, "%s could not be started: %v.", program.Title, err)
 	}
 	f.agent = identify(command.Process.Pid)
 	f.add(f.agent)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -36,14 +37,14 @@ type Program struct {
 	ExitsAtEOF bool
 }
 
-// Launch says how to run the program in a seat. Without a worktree, it runs in the
+// Launch says how to run the program in a target. Without a worktree, it runs in the
 // user's home folder.
-func (p Program) Launch(seat *pb.Seat, args ...string) (*pb.Launch, error) {
+func (p Program) Launch(target *pb.AgentTarget, args ...string) (*pb.Launch, error) {
 	path, err := p.Locate()
 	if err != nil {
 		return nil, err
 	}
-	workspace := seat.GetWorkspace()
+	workspace := target.GetWorkspace()
 	launch := &pb.Launch{Words: slices.Concat([]string{path}, args), Directory: api.WorkingDirectory(workspace), Variables: []string{pathFor(path)}}
 	if wrapper := workspace.GetWrapper(); len(wrapper) > 0 {
 		// A wrapper runs at the top of the worktree, wherever the agent is to work.
@@ -52,7 +53,7 @@ func (p Program) Launch(seat *pb.Seat, args ...string) (*pb.Launch, error) {
 		}
 		launch.Words, launch.Directory = slices.Concat(wrapper, launch.GetWords()), workspace.GetDirectory()
 	}
-	if profile := seat.GetProfileDirectory(); profile != "" {
+	if profile := target.GetProfileDirectory(); profile != "" {
 		launch.Variables = append(launch.Variables, p.ProfileVariable+"="+profile)
 	}
 	if launch.GetDirectory() == "" {
@@ -88,7 +89,7 @@ func (p Program) Locate() (string, error) {
 }
 
 func missing(format string, args ...any) error {
-	return fault.RunFailed.Because("AGENT_MISSING", format, args...)
+	return fault.RunFailed.Because(reason.AgentMissing, format, args...)
 }
 
 // pathFor adds a program's folder to the end of PATH, because a launcher that

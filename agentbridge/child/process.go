@@ -9,6 +9,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -23,7 +24,7 @@ const (
 // A Process is a running agent.
 type Process struct {
 	program Program
-	seat    *pb.Seat
+	target  *pb.AgentTarget
 	command *exec.Cmd
 	family  *family
 
@@ -135,11 +136,11 @@ func (p *Process) ExitError() error {
 	<-p.exited
 	title := p.program.Title
 	if p.overlong.Load() {
-		return fault.RunFailed.Because("AGENT_EXITED", "%s was stopped, since it wrote a line of more than %d MiB.", title, maxLineBytes>>20)
+		return fault.RunFailed.Because(reason.AgentExited, "%s was stopped, since it wrote a line of more than %d MiB.", title, maxLineBytes>>20)
 	}
 	lastWords := p.stderr.String()
 	if lastWords != "" {
 		lastWords = " Its last output was: " + lastWords
 	}
-	return fault.RunFailed.Because("AGENT_EXITED", "%s exited unexpectedly (%s).%s", title, p.command.ProcessState, lastWords)
+	return fault.RunFailed.Because(reason.AgentExited, "%s exited unexpectedly (%s).%s", title, p.command.ProcessState, lastWords)
 }

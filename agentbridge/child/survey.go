@@ -30,7 +30,7 @@ func (p Program) Survey(ctx context.Context, agent pb.Agent) *pb.AgentStatus {
 // NoteProblem says in an agent's status why it cannot be used.
 func NoteProblem(status *pb.AgentStatus, err error) {
 	failure := fault.From(err)
-	status.Problem, status.ProblemReason = failure.Message, failure.Reason
+	status.Problem, status.ProblemReason = failure.Message, string(failure.Reason)
 	if old, ok := errors.AsType[tooOldError](err); ok {
 		status.Version = old.version
 	}

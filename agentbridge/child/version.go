@@ -12,6 +12,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/ansi"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -30,7 +31,7 @@ var versionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCo
 func (p *Process) CheckVersion(ctx context.Context, reported string) (version string, err error) {
 	version = reported
 	if version == "" {
-		version, _ = p.program.readVersion(ctx, p.seat) // One that cannot be told is given a try.
+		version, _ = p.program.readVersion(ctx, p.target) // One that cannot be told is given a try.
 	}
 	if err := p.program.refuseOld(version); err != nil {
 		p.Kill()
@@ -40,8 +41,8 @@ func (p *Process) CheckVersion(ctx context.Context, reported string) (version st
 }
 
 // readVersion returns "" if the program prints none.
-func (p Program) readVersion(ctx context.Context, seat *pb.Seat) (string, error) {
-	launch, err := p.Launch(seat, "--version")
+func (p Program) readVersion(ctx context.Context, target *pb.AgentTarget) (string, error) {
+	launch, err := p.Launch(target, "--version")
 	if err != nil {
 		return "", err
 	}
@@ -71,7 +72,7 @@ func (p Program) refuseOld(version string) error {
 		return nil
 	}
 	path, _ := p.Locate()
-	refusal := fault.RunFailed.Because("AGENT_TOO_OLD", "%s %s is too old: Homebase needs %s or later. Upgrade %s with `%s`.",
+	refusal := fault.RunFailed.Because(reason.AgentTooOld, "%s %s is too old: Homebase needs %s or later. Upgrade %s with `%s`.",
 		p.Title, version, p.Oldest, cmp.Or(path, "it"), p.upgradeCommand(path))
 	return tooOldError{refusal, version}
 }

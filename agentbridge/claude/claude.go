@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -32,7 +33,7 @@ func Survey(ctx context.Context) *pb.AgentStatus { return program.Survey(ctx, pb
 
 var (
 	errSignedOut = agent.SignedOut(title, "claude")
-	errUnsaved   = fault.RunFailed.Because("HISTORY_UNSAVED", "%s could not save the last turn, because its disk is full. Free some space, then send this again.", title)
+	errUnsaved   = fault.RunFailed.Because(reason.HistoryUnsaved, "%s could not save the last turn, because its disk is full. Free some space, then send this again.", title)
 )
 
 // An Adapter implements agent.Adapter.
@@ -62,7 +63,7 @@ func (*Adapter) Capabilities() []pb.Capability {
 }
 
 // Run implements agent.Adapter.
-func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
+func (a *Adapter) Run(ctx context.Context, spec *pb.RunSpec, run *agent.Run) error {
 	if command, _, _ := api.SlashCommand(spec.GetText()); needsTerminal(command) {
 		run.Delivered() // Sending it again would do no good.
 		return agent.TerminalOnly(title, command)
@@ -130,23 +131,23 @@ func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
 func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	spec := t.spec
 	threadID := cmp.Or(spec.GetAgentThreadId(), uuid.NewString())
-	transcript, err := findTranscript(spec.GetSeat(), threadID)
+	transcript, err := findTranscript(spec.GetTarget(), threadID)
 	if err != nil {
 		return nil, err
 	}
 	if transcript == "" && spec.GetHasHistory() {
 		threadID = uuid.NewString() // Claude deletes transcripts after a while.
 	}
-	if openElsewhere(spec.GetSeat(), threadID) {
+	if openElsewhere(spec.GetTarget(), threadID) {
 		return nil, agent.InUse(title)
 	}
-	seat, err := a.payingSeat(ctx, spec.GetSeat())
+	target, err := a.payingTarget(ctx, spec.GetTarget())
 	if err != nil {
 		return nil, err
 	}
 	tokens := startTally(transcript)
 	variables := append(modeVariables(spec.GetPermissionMode()), eagerFlush, tempVariable+"="+thisSystem.tempFolder())
-	process, err := a.launcher.Start(program, seat, variables,
+	process, err := a.launcher.Start(program, target, variables,
 		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
 		return nil, err
@@ -164,20 +165,20 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	// Unless told that we stop tasks one by one, an interrupt would end every subagent.
 	hello, err := c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}, "perTaskStopAffordance": true})
 	if err != nil {
-		a.signIns.Delete(keyOf(spec.GetSeat())) // It may have been signed out.
+		a.signIns.Delete(keyOf(spec.GetTarget())) // It may have been signed out.
 		return c, err
 	}
 	own, err := c.readSettings(ctx)
 	if err != nil {
 		return c, err
 	}
-	if seat != spec.GetSeat() {
-		if err := a.checkServer(ctx, spec.GetSeat(), hello.Account, own); err != nil {
+	if target != spec.GetTarget() {
+		if err := a.checkServer(ctx, spec.GetTarget(), hello.Account, own); err != nil {
 			return c, err
 		}
 	}
 	temp := cmp.Or(own.Effective.Env.TempFolder, thisSystem.tempFolder())
-	if err := c.watchOutput(thisSystem.tasksFolder(temp, api.WorkingDirectory(spec.GetSeat().GetWorkspace()), threadID)); err != nil {
+	if err := c.watchOutput(thisSystem.tasksFolder(temp, api.WorkingDirectory(spec.GetTarget().GetWorkspace()), threadID)); err != nil {
 		slog.WarnContext(ctx, "cannot watch Claude's command output", "error", err)
 	}
 	return c, nil

@@ -59,7 +59,7 @@ func (c *conversation) readSettings(ctx context.Context) (settings, error) {
 }
 
 // reconfigure does for a live process what arguments do for a new one.
-func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.Turn) error {
+func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.RunSpec) error {
 	_, err := c.readSettings(ctx)
 	if err == nil && spec.GetModel() != previous.GetModel() {
 		_, err = c.control(ctx, "set_model", object{"model": cmp.Or(spec.GetModel(), "default")})

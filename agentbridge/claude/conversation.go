@@ -40,10 +40,10 @@ type conversation struct {
 	// next has been, or is about to be, sent. current is what Claude works on, and
 	// latest is the last that it did.
 	next, current, latest *turn
-	spec                  *pb.Turn  // the settings in force
-	ownMode               string    // what Claude's settings say, if we have seen it
-	settings              settings  // as of the latest turn's start
-	limit                 rateLimit // the latest, which Claude reports only when it changes
+	spec                  *pb.RunSpec // the settings in force
+	ownMode               string      // what Claude's settings say, if we have seen it
+	settings              settings    // as of the latest turn's start
+	limit                 rateLimit   // the latest, which Claude reports only when it changes
 	tokens                tally
 	firstRun              *agent.Run
 	calls                 map[string]*call
@@ -120,12 +120,12 @@ func (c *conversation) awaitClosed(ctx context.Context) error {
 }
 
 // reserve keeps the process for a turn, unless it is on its way out.
-func (c *conversation) reserve(t *turn) (previous *pb.Turn, ok bool) {
+func (c *conversation) reserve(t *turn) (previous *pb.RunSpec, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	before, now := c.spec.GetSeat().GetWorkspace(), t.spec.GetSeat().GetWorkspace()
+	before, now := c.spec.GetTarget().GetWorkspace(), t.spec.GetTarget().GetWorkspace()
 	distrusted, moved := before.GetTrusted() && !now.GetTrusted(), api.WorkingDirectory(before) != api.WorkingDirectory(now)
-	otherPayer := c.spec.GetSeat().GetPreferEnvironment() != t.spec.GetSeat().GetPreferEnvironment()
+	otherPayer := c.spec.GetTarget().GetPreferEnvironment() != t.spec.GetTarget().GetPreferEnvironment()
 	// It would ignore a message that it has dropped, without a word.
 	if distrusted || moved || otherPayer || c.dropped[t.spec.GetMessageId()] {
 		c.dismissed = true

@@ -18,8 +18,8 @@ import (
 )
 
 // HasMessage implements agent.Adapter.
-func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
-	path, err := findTranscript(spec.GetSeat(), spec.GetAgentThreadId())
+func (*Adapter) HasMessage(_ context.Context, spec *pb.RunSpec) (bool, error) {
+	path, err := findTranscript(spec.GetTarget(), spec.GetAgentThreadId())
 	if err != nil || path == "" {
 		return false, err
 	}
@@ -45,7 +45,7 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.Turn) (bool, error) {
 // mentions looks in each place where Claude records that it took a message.
 // Queueing one does not count, since an interrupt or a crash may still drop it.
 // A line torn by a crash records nothing, for Claude too.
-func mentions(raw []byte, spec *pb.Turn) bool {
+func mentions(raw []byte, spec *pb.RunSpec) bool {
 	var entry struct {
 		UUID, SubmitUUID, PromptUUID, CommandUUID string
 		MergedSendUUIDs                           []string
@@ -66,8 +66,8 @@ func mentions(raw []byte, spec *pb.Turn) bool {
 
 // findTranscript returns "" if there is none. It looks under every project,
 // because Claude's names for them are lossy.
-func findTranscript(seat *pb.Seat, threadID string) (string, error) {
-	root := filepath.Join(configFolder(seat), "projects")
+func findTranscript(target *pb.AgentTarget, threadID string) (string, error) {
+	root := filepath.Join(configFolder(target), "projects")
 	projects, err := os.ReadDir(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
@@ -81,7 +81,7 @@ func findTranscript(seat *pb.Seat, threadID string) (string, error) {
 	return "", err
 }
 
-func configFolder(seat *pb.Seat) string {
+func configFolder(target *pb.AgentTarget) string {
 	userHome, _ := os.UserHomeDir()
-	return cmp.Or(seat.GetProfileDirectory(), os.Getenv(program.ProfileVariable), filepath.Join(userHome, ".claude"))
+	return cmp.Or(target.GetProfileDirectory(), os.Getenv(program.ProfileVariable), filepath.Join(userHome, ".claude"))
 }

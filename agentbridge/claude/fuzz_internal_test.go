@@ -23,7 +23,7 @@ func FuzzClaudeLines(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, script, order []byte) {
 		host := new(agenttest.Host)
-		first := newTurn(&pb.Turn{MessageId: "m"}, host.NewRun("session", "run"))
+		first := newTurn(&pb.RunSpec{MessageId: "m"}, host.NewRun("session", "run"))
 		c := newConversation(process, first)
 		c.tools, first.sent = tools.New(host), true
 		for line := range agenttest.Lines(script, order) {

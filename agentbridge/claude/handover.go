@@ -12,26 +12,26 @@ import (
 )
 
 // Release implements agent.Adapter.
-func (a *Adapter) Release(ctx context.Context, sessionID string, seat *pb.Seat, threadID string) (*pb.Launch, error) {
+func (a *Adapter) Release(ctx context.Context, sessionID string, target *pb.AgentTarget, threadID string) (*pb.Launch, error) {
 	if found, ok := a.conversations.Load(sessionID); ok {
 		if err := found.(*conversation).leave(ctx); err != nil {
 			return nil, err
 		}
 	}
-	switch transcript, err := findTranscript(seat, threadID); {
+	switch transcript, err := findTranscript(target, threadID); {
 	case err != nil:
 		return nil, err
 	case transcript == "":
 		return nil, agent.HistoryDeleted(title)
-	case openElsewhere(seat, threadID):
+	case openElsewhere(target, threadID):
 		return nil, agent.InUse(title)
 	}
-	paying, err := a.payingSeat(ctx, seat)
+	paying, err := a.payingTarget(ctx, target)
 	if err != nil {
 		return nil, err
 	}
-	if paying != seat {
-		if err := a.checkTerminalsServer(ctx, seat, paying); err != nil {
+	if paying != target {
+		if err := a.checkTerminalsServer(ctx, target, paying); err != nil {
 			return nil, err
 		}
 	}
@@ -51,8 +51,8 @@ func (c *conversation) leave(ctx context.Context) error {
 
 // openElsewhere reports whether a running Claude has a conversation open. Claude
 // takes no lock, but each of its processes keeps a note of its session.
-func openElsewhere(seat *pb.Seat, threadID string) bool {
-	folder := filepath.Join(configFolder(seat), "sessions")
+func openElsewhere(target *pb.AgentTarget, threadID string) bool {
+	folder := filepath.Join(configFolder(target), "sessions")
 	entries, _ := os.ReadDir(folder) // With no notes, there is no knowing.
 	for _, entry := range entries {
 		var note struct {

@@ -38,9 +38,9 @@ type savedThread struct {
 }
 
 // ListConversations implements agent.History.
-func (History) ListConversations(ctx context.Context, seat *pb.Seat) (conversations []*pb.Conversation, err error) {
-	for directory, subfolder := range api.Origins(seat.GetWorkspace()) {
-		found, err := begunIn(ctx, seat, directory)
+func (History) ListConversations(ctx context.Context, target *pb.AgentTarget) (conversations []*pb.Conversation, err error) {
+	for directory, subfolder := range api.Origins(target.GetWorkspace()) {
+		found, err := begunIn(ctx, target, directory)
 		if err != nil {
 			return nil, err
 		}
@@ -52,8 +52,8 @@ func (History) ListConversations(ctx context.Context, seat *pb.Seat) (conversati
 	return conversations, nil
 }
 
-func begunIn(ctx context.Context, seat *pb.Seat, directory string) (conversations []*pb.Conversation, err error) {
-	project := filepath.Join(configFolder(seat), "projects", projectFolder(directory))
+func begunIn(ctx context.Context, target *pb.AgentTarget, directory string) (conversations []*pb.Conversation, err error) {
+	project := filepath.Join(configFolder(target), "projects", projectFolder(directory))
 	files, err := os.ReadDir(project)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, agent.Unreadable(title, err)
@@ -87,16 +87,16 @@ func sameFolder(a, b string) bool {
 }
 
 // ReadConversation implements agent.History.
-func (h History) ReadConversation(ctx context.Context, seat *pb.Seat, threadID string, into *agent.Reading) error {
-	err := h.read(ctx, seat, threadID, into)
+func (h History) ReadConversation(ctx context.Context, target *pb.AgentTarget, threadID string, into *agent.Reading) error {
+	err := h.read(ctx, target, threadID, into)
 	if errors.Is(err, fs.ErrNotExist) {
 		return agent.NoConversation(title, threadID)
 	}
 	return agent.Unreadable(title, err)
 }
 
-func (h History) read(ctx context.Context, seat *pb.Seat, threadID string, into *agent.Reading) error {
-	path, err := locate(seat, threadID)
+func (h History) read(ctx context.Context, target *pb.AgentTarget, threadID string, into *agent.Reading) error {
+	path, err := locate(target, threadID)
 	if err != nil {
 		return err
 	}
@@ -117,8 +117,8 @@ func (h History) read(ctx context.Context, seat *pb.Seat, threadID string, into 
 }
 
 // SavedAt implements agent.History.
-func (History) SavedAt(seat *pb.Seat, threadID string) time.Time {
-	path, err := locate(seat, threadID)
+func (History) SavedAt(target *pb.AgentTarget, threadID string) time.Time {
+	path, err := locate(target, threadID)
 	if err != nil {
 		return time.Time{}
 	}
@@ -130,16 +130,16 @@ func (History) SavedAt(seat *pb.Seat, threadID string) time.Time {
 }
 
 // OpenOutput implements agent.History.
-func (h History) OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
-	output, err := h.openOutput(ctx, seat, threadID, pointer)
+func (h History) OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	output, err := h.openOutput(ctx, target, threadID, pointer)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, outputGone()
 	}
 	return output, agent.Unreadable(title, err)
 }
 
-func (h History) openOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
-	path, err := locate(seat, threadID)
+func (h History) openOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	path, err := locate(target, threadID)
 	if err != nil {
 		return nil, err
 	}
@@ -160,11 +160,11 @@ func (h History) openOutput(ctx context.Context, seat *pb.Seat, threadID string,
 }
 
 // locate is findTranscript for one that must exist.
-func locate(seat *pb.Seat, threadID string) (string, error) {
+func locate(target *pb.AgentTarget, threadID string) (string, error) {
 	if !isID(threadID) {
 		return "", fs.ErrNotExist
 	}
-	path, err := findTranscript(seat, threadID)
+	path, err := findTranscript(target, threadID)
 	if err == nil && path == "" {
 		return "", fs.ErrNotExist
 	}

@@ -28,8 +28,8 @@ func FuzzTranscript(f *testing.F) {
 	f.Add(sample, []byte{0, 3, 1, 1, 8, 4, 2, 6, 5}, uint16(103))
 	f.Add(bytes.ReplaceAll(sample, []byte(`"ls"`), []byte("\"\xff\"")), []byte{}, uint16(0))
 	f.Add(bytes.ReplaceAll(sample, []byte(`{"lines"`), bytes.Repeat([]byte("["), 20_000)), []byte{}, uint16(0))
-	seat := &pb.Seat{ProfileDirectory: f.TempDir(), Workspace: &pb.Workspace{Directory: "/p"}}
-	path := filepath.Join(seat.GetProfileDirectory(), "projects", "-p", "thread.jsonl")
+	target := &pb.AgentTarget{ProfileDirectory: f.TempDir(), Workspace: &pb.Workspace{Directory: "/p"}}
+	path := filepath.Join(target.GetProfileDirectory(), "projects", "-p", "thread.jsonl")
 
 	f.Fuzz(func(t *testing.T, script, order []byte, cut uint16) {
 		if len(order) > 0 {
@@ -37,17 +37,17 @@ func FuzzTranscript(f *testing.F) {
 		}
 		following := claude.NewHistory()
 		expect.NoError(t, rig.WriteFile(path, string(script[:min(int(cut), len(script))])))
-		readRows(t, following, seat)
+		readRows(t, following, target)
 		expect.NoError(t, rig.WriteFile(path, string(script)))
-		rows := readRows(t, claude.NewHistory(), seat)
-		expect.Equal(t, "rows of an index that grew", readRows(t, following, seat), rows)
+		rows := readRows(t, claude.NewHistory(), target)
+		expect.Equal(t, "rows of an index that grew", readRows(t, following, target), rows)
 		if bytes.Equal(script, sample) {
 			expect.Equal(t, "the sample is understood", len(rows) >= 10, true)
 		}
 
 		for _, row := range rows {
 			if pointer := api.Source(row).GetProtocolOutput(); pointer != nil {
-				output, err := following.OpenOutput(t.Context(), seat, "thread", pointer)
+				output, err := following.OpenOutput(t.Context(), target, "thread", pointer)
 				expect.NoError(t, err)
 				length, err := io.Copy(io.Discard, output)
 				expect.NoError(t, err)
@@ -58,15 +58,15 @@ func FuzzTranscript(f *testing.F) {
 	})
 }
 
-func readRows(t *testing.T, history claude.History, seat *pb.Seat) (rows []*pb.Row) {
-	reading := agent.NewReading(&pb.ReadConversationRequest{Seat: seat}, func(batch *pb.ReadConversationResponse) error {
+func readRows(t *testing.T, history claude.History, target *pb.AgentTarget) (rows []*pb.Row) {
+	reading := agent.NewReading(&pb.ReadConversationRequest{Target: target}, func(batch *pb.ReadConversationResponse) error {
 		for _, saved := range batch.GetRows() {
 			rows = append(rows, saved.GetRow())
 		}
 		_, err := proto.Marshal(batch)
 		return err
 	})
-	if err := history.ReadConversation(t.Context(), seat, "thread", reading); expect.Reason(nil, err) != "CONVERSATION_NOT_FOUND" {
+	if err := history.ReadConversation(t.Context(), target, "thread", reading); expect.Reason(nil, err) != "CONVERSATION_NOT_FOUND" {
 		expect.NoError(t, err)
 	}
 	expect.NoError(t, reading.Flush())

@@ -14,19 +14,19 @@ import (
 const renewalTimeout = time.Minute
 
 // Inspect implements agent.Adapter.
-func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
+func (a *Adapter) Inspect(ctx context.Context, target *pb.AgentTarget, status *pb.AgentStatus) (err error) {
 	status.TestedVersion = program.Tested
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}
-	if status.SignIn, err = program.Launch(seat, "auth", "login"); err != nil {
+	if status.SignIn, err = program.Launch(target, "auth", "login"); err != nil {
 		return err
 	}
-	a.signIns.Delete(keyOf(seat)) // Whoever asks may just have signed in.
-	if seat, err = a.payingSeat(ctx, seat); err != nil {
+	a.signIns.Delete(keyOf(target)) // Whoever asks may just have signed in.
+	if target, err = a.payingTarget(ctx, target); err != nil {
 		return err
 	}
-	hello, err := a.greet(ctx, seat, "user")
+	hello, err := a.greet(ctx, target, "user")
 	status.Version, status.SignedIn, status.CredentialVariable = hello.Version, err == nil, credentialVariable()
 	if status.GetSignedIn() {
 		status.Payer = hello.Account.payer()
@@ -44,11 +44,11 @@ func needsTerminal(command string) bool {
 }
 
 // Commands implements agent.Adapter. Claude leaves out those that it would refuse.
-func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) (commands []*pb.SlashCommand, err error) {
-	if seat, err = a.payingSeat(ctx, seat); err != nil {
+func (a *Adapter) Commands(ctx context.Context, target *pb.AgentTarget) (commands []*pb.SlashCommand, err error) {
+	if target, err = a.payingTarget(ctx, target); err != nil {
 		return nil, err
 	}
-	hello, err := a.greet(ctx, seat, settingSources(seat.GetWorkspace()))
+	hello, err := a.greet(ctx, target, settingSources(target.GetWorkspace()))
 	for _, c := range hello.Commands {
 		if !agent.NamesClear(c.Name) && !strings.HasPrefix(c.Name, "_") {
 			commands = append(commands, &pb.SlashCommand{
@@ -60,8 +60,8 @@ func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) (commands []*pb.S
 }
 
 // greet starts Claude only to hear its greeting.
-func (a *Adapter) greet(ctx context.Context, seat *pb.Seat, sources string) (greeting, error) {
-	c, dismiss, err := a.startIdle(seat, sources)
+func (a *Adapter) greet(ctx context.Context, target *pb.AgentTarget, sources string) (greeting, error) {
+	c, dismiss, err := a.startIdle(target, sources)
 	if err != nil {
 		return greeting{}, err
 	}
@@ -70,12 +70,12 @@ func (a *Adapter) greet(ctx context.Context, seat *pb.Seat, sources string) (gre
 }
 
 // startIdle starts a Claude that gets no message, without hooks or MCP servers.
-func (a *Adapter) startIdle(seat *pb.Seat, sources string) (c *conversation, dismiss func(), err error) {
+func (a *Adapter) startIdle(target *pb.AgentTarget, sources string) (c *conversation, dismiss func(), err error) {
 	args := append(protocolArguments(), "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
 	if sources != "" {
 		args = append(args, "--setting-sources="+sources)
 	}
-	process, err := a.launcher.Start(program, seat, nil, args...)
+	process, err := a.launcher.Start(program, target, nil, args...)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -27,7 +27,7 @@ func protocolArguments() []string {
 	}
 }
 
-func runArguments(spec *pb.Turn, threadID string, resume bool, attachments string) []string {
+func runArguments(spec *pb.RunSpec, threadID string, resume bool, attachments string) []string {
 	// What these tools schedule would die with the process, unannounced.
 	args := append(protocolArguments(), "--forward-subagent-text", "--disallowed-tools=CronCreate,ScheduleWakeup")
 	option := func(name, value string) {
@@ -43,7 +43,7 @@ func runArguments(spec *pb.Turn, threadID string, resume bool, attachments strin
 	option("--permission-mode", permissionMode(spec.GetPermissionMode()))
 	option("--model", spec.GetModel())
 	option("--effort", spec.GetReasoningEffort())
-	option("--setting-sources", settingSources(spec.GetSeat().GetWorkspace()))
+	option("--setting-sources", settingSources(spec.GetTarget().GetWorkspace()))
 	option("--settings", sessionSettings(spec, attachments))
 	return args
 }
@@ -64,11 +64,11 @@ func settingSources(workspace *pb.Workspace) string {
 	}
 }
 
-func sessionSettings(spec *pb.Turn, attachments string) string {
+func sessionSettings(spec *pb.RunSpec, attachments string) string {
 	readAttachments := rule{"Read", "/" + attachments + "/**"}
 	// Homebase's tools do their own asking.
 	settings := object{"permissions": object{"allow": append([]string{readAttachments.String(), "mcp__" + toolServer}, spec.GetAllowedRules()...)}}
-	if !spec.GetSeat().GetWorkspace().GetTrusted() {
+	if !spec.GetTarget().GetWorkspace().GetTrusted() {
 		// Claude reloads settings that appear while it runs, as after a checkout.
 		refuse := []object{{"type": "command", "command": "exit 2"}}
 		settings["hooks"] = object{"ConfigChange": []object{{"matcher": "project_settings|local_settings|skills", "hooks": refuse}}}
@@ -85,7 +85,7 @@ const recapFormat = `<system-reminder>
 The disk was full, so your history may lack part of this conversation. This is the record of that part:
 %s</system-reminder>`
 
-func userMessage(spec *pb.Turn) (object, error) {
+func userMessage(spec *pb.RunSpec) (object, error) {
 	text, images := agent.Prompt(spec)
 	var content []object
 	if recap := spec.GetRecap(); recap != "" {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -67,7 +68,7 @@ func (r controlRequest) allowedInFullMode() bool {
 func (s settings) check() error {
 	for _, skipped := range s.Errors {
 		if strings.Contains(filepath.Base(skipped.File), "settings") {
-			return fault.RunFailed.Because("SETTINGS_INVALID", "%s would ignore %s, and any permission rules in it. Fix it first: %s",
+			return fault.RunFailed.Because(reason.SettingsInvalid, "%s would ignore %s, and any permission rules in it. Fix it first: %s",
 				title, skipped.File, strings.TrimSpace(skipped.Path+" "+skipped.Message))
 		}
 	}

@@ -49,8 +49,8 @@ unset HOMEBASE_COMMAND_KEY
 // A signInKey names a profile as some wrapper sees it.
 type signInKey struct{ profile, wrapper string }
 
-func keyOf(seat *pb.Seat) signInKey {
-	return signInKey{seat.GetProfileDirectory(), strings.Join(seat.GetWorkspace().GetWrapper(), "\x00")}
+func keyOf(target *pb.AgentTarget) signInKey {
+	return signInKey{target.GetProfileDirectory(), strings.Join(target.GetWorkspace().GetWrapper(), "\x00")}
 }
 
 // A signIn is what Claude last said about a profile's own sign-in.
@@ -61,9 +61,9 @@ type signIn struct {
 
 // credentialStores returns when Claude's file, its settings and the Mac's keychain last
 // changed. Only Claude reads them.
-func credentialStores(seat *pb.Seat) (changed [3]time.Time) {
+func credentialStores(target *pb.AgentTarget) (changed [3]time.Time) {
 	userHome, _ := os.UserHomeDir()
-	folder, keychain := configFolder(seat), filepath.Join(userHome, "Library/Keychains/login.keychain-db")
+	folder, keychain := configFolder(target), filepath.Join(userHome, "Library/Keychains/login.keychain-db")
 	for i, path := range []string{filepath.Join(folder, ".credentials.json"), filepath.Join(folder, "settings.json"), keychain} {
 		if info, err := os.Stat(path); err == nil {
 			changed[i] = info.ModTime()
@@ -80,18 +80,18 @@ func credentialVariable() string {
 	return ""
 }
 
-// payingSeat returns the seat in which to start Claude so that the right account pays: the
+// payingTarget returns the target in which to start Claude so that the right account pays: the
 // profile's own if it has one, unless the user has chosen the environment's.
-func (a *Adapter) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, error) {
-	if seat.GetPreferEnvironment() || credentialVariable() == "" && len(seat.GetWorkspace().GetWrapper()) == 0 {
-		return seat, nil
+func (a *Adapter) payingTarget(ctx context.Context, target *pb.AgentTarget) (*pb.AgentTarget, error) {
+	if target.GetPreferEnvironment() || credentialVariable() == "" && len(target.GetWorkspace().GetWrapper()) == 0 {
+		return target, nil
 	}
-	hiding := proto.CloneOf(seat)
+	hiding := proto.CloneOf(target)
 	hiding.Workspace = cmp.Or(hiding.GetWorkspace(), new(pb.Workspace))
 	hiding.Workspace.Wrapper = append(hiding.Workspace.Wrapper, "sh", "-c", hideScript, a.restoreKey)
 
-	stores := credentialStores(seat)
-	found, _ := a.signIns.Load(keyOf(seat))
+	stores := credentialStores(target)
+	found, _ := a.signIns.Load(keyOf(target))
 	own, known := found.(signIn)
 	if !known || own.asOf != stores {
 		hello, err := a.greet(ctx, hiding, "user")
@@ -101,13 +101,13 @@ func (a *Adapter) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, erro
 		// A cloud provider's gateway may need the token. This is not remembered, since
 		// the wrapper may have chosen the provider.
 		if slices.Contains(cloudProviders, hello.Account.APIProvider) {
-			return seat, nil
+			return target, nil
 		}
 		own = signIn{exists: err == nil, asOf: stores}
-		a.signIns.Store(keyOf(seat), own)
+		a.signIns.Store(keyOf(target), own)
 	}
 	if !own.exists {
-		return seat, nil
+		return target, nil
 	}
 	if saved, _ := os.ReadFile(a.restoreKey); string(saved) != restoreScript {
 		if err := os.WriteFile(a.restoreKey, []byte(restoreScript), 0o600); err != nil {
@@ -119,13 +119,13 @@ func (a *Adapter) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, erro
 
 // checkServer refuses to send a sign-in to a server that Claude's settings name, when the
 // hidden key was probably meant for that server. hideScript cannot see those settings.
-func (a *Adapter) checkServer(ctx context.Context, seat *pb.Seat, signer account, own settings) error {
+func (a *Adapter) checkServer(ctx context.Context, target *pb.AgentTarget, signer account, own settings) error {
 	server := own.Effective.Env.BaseURL
 	if server == "" || server == os.Getenv("ANTHROPIC_BASE_URL") || signer.SubscriptionType == "" && signer.APIKeySource != consoleKey {
 		return nil
 	}
 	// Only Claude can tell whether anything was hidden, since the wrapper may have set it.
-	unhidden, err := a.greet(ctx, seat, settingSources(seat.GetWorkspace()))
+	unhidden, err := a.greet(ctx, target, settingSources(target.GetWorkspace()))
 	if err != nil || unhidden.Account == signer {
 		return err
 	}
@@ -134,8 +134,8 @@ func (a *Adapter) checkServer(ctx context.Context, seat *pb.Seat, signer account
 }
 
 // checkTerminalsServer is checkServer for a process that is not ours to question.
-func (a *Adapter) checkTerminalsServer(ctx context.Context, seat, hiding *pb.Seat) error {
-	c, dismiss, err := a.startIdle(hiding, settingSources(seat.GetWorkspace()))
+func (a *Adapter) checkTerminalsServer(ctx context.Context, target, hiding *pb.AgentTarget) error {
+	c, dismiss, err := a.startIdle(hiding, settingSources(target.GetWorkspace()))
 	if err != nil {
 		return err
 	}
@@ -148,7 +148,7 @@ func (a *Adapter) checkTerminalsServer(ctx context.Context, seat, hiding *pb.Sea
 	if err != nil {
 		return err
 	}
-	return a.checkServer(ctx, seat, hello.Account, own)
+	return a.checkServer(ctx, target, hello.Account, own)
 }
 
 func (a account) signedOut() bool {

@@ -8,7 +8,7 @@ import (
 
 // clientID returns the id that Claude knows a message by. A process ignores an id that
 // it has seen, and a steer that it drops is sent again as a message.
-func clientID(spec *pb.Turn) string {
+func clientID(spec *pb.RunSpec) string {
 	if spec.GetSteer() {
 		return agent.SteerID(spec.GetMessageId())
 	}
@@ -18,7 +18,7 @@ func clientID(spec *pb.Turn) string {
 // steer offers a message to a turn. Claude folds it in after the tool call in
 // progress. If none comes, it answers the message next, which is then part of the
 // same run.
-func (c *conversation) steer(t *turn, spec *pb.Turn) {
+func (c *conversation) steer(t *turn, spec *pb.RunSpec) {
 	message, err := userMessage(spec)
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 
 // A turn is the state of one run. Its conversation's lock guards it.
 type turn struct {
-	spec *pb.Turn // nil if Claude began it
+	spec *pb.RunSpec // nil if Claude began it
 	run  *agent.Run
 
 	ended          chan struct{}
@@ -32,7 +32,7 @@ type turn struct {
 	apiError     string
 }
 
-func newTurn(spec *pb.Turn, run *agent.Run) *turn {
+func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {
 	return &turn{spec: spec, run: run, ended: make(chan struct{}), waitingSteers: map[string]string{}}
 }
 

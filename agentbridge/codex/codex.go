@@ -43,9 +43,11 @@ var _ agent.Adapter = (*Adapter)(nil)
 
 // New returns an adapter that starts its processes with launcher.
 func New(launcher *child.Launcher, catalogue *tools.Catalogue, dir home.Dir) *Adapter {
-	start := func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, catalogue, dir.Data("")) }
+	start := func(target *pb.AgentTarget) (*server, error) {
+		return startServer(launcher, target, catalogue, dir.Data(""))
+	}
 	known := new(signIns)
-	return &Adapter{newPool(start, known.payingSeat, idleTimeout), known, dir}
+	return &Adapter{newPool(start, known.payingTarget, idleTimeout), known, dir}
 }
 
 // Capabilities implements agent.Adapter.
@@ -57,16 +59,16 @@ func (*Adapter) Capabilities() []pb.Capability {
 }
 
 // Inspect implements agent.Adapter.
-func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentStatus) (err error) {
+func (a *Adapter) Inspect(ctx context.Context, target *pb.AgentTarget, status *pb.AgentStatus) (err error) {
 	status.TestedVersion = program.Tested
 	if status.Program, err = program.Locate(); err != nil {
 		return err
 	}
-	if status.SignIn, err = program.Launch(withoutCredentials(seat), "login"); err != nil {
+	if status.SignIn, err = program.Launch(withoutCredentials(target), "login"); err != nil {
 		return err
 	}
 	status.CredentialVariable = credentialVariable()
-	return a.servers.use(ctx, seat, func(s *server) error {
+	return a.servers.use(ctx, target, func(s *server) error {
 		if err := s.awaitReady(ctx); err != nil {
 			return err
 		}
@@ -95,11 +97,11 @@ func (a *Adapter) Inspect(ctx context.Context, seat *pb.Seat, status *pb.AgentSt
 }
 
 // Run implements agent.Adapter.
-func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error {
+func (a *Adapter) Run(ctx context.Context, spec *pb.RunSpec, run *agent.Run) error {
 	if err := a.awaitUnstuck(ctx, spec.GetAgentThreadId(), run); err != nil {
 		return err
 	}
-	return a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
+	return a.servers.use(ctx, spec.GetTarget(), func(s *server) error {
 		plan, err := a.runTurn(ctx, s, spec, run)
 		if err != nil || plan == "" {
 			return err
@@ -108,7 +110,7 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.Turn, run *agent.Run) error 
 	})
 }
 
-func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.Turn, run *agent.Run) (plan string, err error) {
+func (a *Adapter) runTurn(ctx context.Context, s *server, spec *pb.RunSpec, run *agent.Run) (plan string, err error) {
 	t := newTurn(spec, run)
 	err = agent.Prepare(ctx, title, func(ctx context.Context) error { return a.prepare(ctx, s, t) })
 	if err != nil || t.opening.method == "" {
@@ -137,7 +139,7 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) (err error) {
 	var config config
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		config, err = s.readConfig(ctx, spec.GetSeat().GetWorkspace())
+		config, err = s.readConfig(ctx, spec.GetTarget().GetWorkspace())
 		return err
 	})
 	if err := cmp.Or(s.checkAccountOnce(ctx), reading.Wait()); err != nil {

@@ -23,7 +23,7 @@ func FuzzCodexLines(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, script, order []byte) {
 		host := new(agenttest.Host)
-		first := newTurn(&pb.Turn{MessageId: "m"}, host.NewRun("session", "run"))
+		first := newTurn(&pb.RunSpec{MessageId: "m"}, host.NewRun("session", "run"))
 		s := newServer(process, tools.New(host), spools)
 		close(s.ready)
 		first.opening.method = "turn/start"

@@ -11,15 +11,15 @@ import (
 )
 
 // Release implements agent.Adapter.
-func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID string) (*pb.Launch, error) {
+func (a *Adapter) Release(ctx context.Context, _ string, target *pb.AgentTarget, threadID string) (*pb.Launch, error) {
 	for _, s := range a.servers.all() {
 		if err := s.unload(ctx, threadID); err != nil {
 			return nil, err
 		}
 	}
 	var own config
-	switch err := a.servers.use(ctx, seat, func(s *server) (err error) {
-		if own, err = s.readConfig(ctx, seat.GetWorkspace()); err != nil {
+	switch err := a.servers.use(ctx, target, func(s *server) (err error) {
+		if own, err = s.readConfig(ctx, target.GetWorkspace()); err != nil {
 			return err
 		}
 		return s.call(ctx, "thread/turns/list", object{"threadId": threadID, "limit": 1}, nil)
@@ -34,12 +34,12 @@ func (a *Adapter) Release(ctx context.Context, _ string, seat *pb.Seat, threadID
 	if own.Permissions != "" {
 		sandbox = "default_permissions=" + strconv.Quote(own.Permissions)
 	}
-	seat, err := a.signIns.payingSeat(ctx, seat)
+	target, err := a.signIns.payingTarget(ctx, target)
 	if err != nil {
 		return nil, err
 	}
 	// Its background server would keep the thread's lock after the terminal has closed.
-	return program.Launch(seat, "resume", "--no-daemon", "--config", sandbox, "--cd", api.WorkingDirectory(seat.GetWorkspace()), threadID)
+	return program.Launch(target, "resume", "--no-daemon", "--config", sandbox, "--cd", api.WorkingDirectory(target.GetWorkspace()), threadID)
 }
 
 // takeOver has every other server let go of a thread. One has it if the project's

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
 )
@@ -21,11 +22,11 @@ import (
 //     to use a tool.
 
 var (
-	errHung = fault.RunFailed.Because("AGENT_UNRESPONSIVE",
+	errHung = fault.RunFailed.Because(reason.AgentUnresponsive,
 		"Codex stopped answering, so Homebase ended its process. The next message starts a new one.")
-	errRunaway = fault.RunFailed.Because("AGENT_UNRESPONSIVE",
+	errRunaway = fault.RunFailed.Because(reason.AgentUnresponsive,
 		"Another session went on working after it was stopped, so Homebase ended the Codex process that both used. The next message starts a new one.")
-	errStuck = fault.RunFailed.Because("AGENT_UNRESPONSIVE",
+	errStuck = fault.RunFailed.Because(reason.AgentUnresponsive,
 		"Codex would not stop this conversation. It can go on once the work of your other Codex sessions has ended, background commands included.")
 )
 

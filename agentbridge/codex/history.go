@@ -62,9 +62,9 @@ func (s *savedItem) UnmarshalJSON(raw []byte) error {
 }
 
 // ListConversations implements agent.History.
-func (a *Adapter) ListConversations(ctx context.Context, seat *pb.Seat) (conversations []*pb.Conversation, err error) {
-	origins := api.Origins(seat.GetWorkspace())
-	err = a.servers.use(ctx, seat, func(s *server) error {
+func (a *Adapter) ListConversations(ctx context.Context, target *pb.AgentTarget) (conversations []*pb.Conversation, err error) {
+	origins := api.Origins(target.GetWorkspace())
+	err = a.servers.use(ctx, target, func(s *server) error {
 		for thread, err := range pages[savedThread](ctx, s, "thread/list", object{
 			"cwd": slices.Sorted(maps.Keys(origins)), "sortKey": "updated_at", "limit": 100,
 			// By default Codex leaves out `codex exec`, and all providers but the present one.
@@ -83,8 +83,8 @@ func (a *Adapter) ListConversations(ctx context.Context, seat *pb.Seat) (convers
 }
 
 // ReadConversation implements agent.History.
-func (a *Adapter) ReadConversation(ctx context.Context, seat *pb.Seat, threadID string, into *agent.Reading) error {
-	err := a.servers.use(ctx, seat, func(s *server) error {
+func (a *Adapter) ReadConversation(ctx context.Context, target *pb.AgentTarget, threadID string, into *agent.Reading) error {
+	err := a.servers.use(ctx, target, func(s *server) error {
 		thread, err := s.readThread(ctx, threadID)
 		if err != nil {
 			return err
@@ -103,12 +103,12 @@ func (a *Adapter) ReadConversation(ctx context.Context, seat *pb.Seat, threadID 
 
 // SavedAt implements agent.History. It looks at the thread's file, since asking Codex
 // could start a server or wait for one that hangs.
-func (*Adapter) SavedAt(seat *pb.Seat, threadID string) time.Time {
+func (*Adapter) SavedAt(target *pb.AgentTarget, threadID string) time.Time {
 	id, err := uuid.Parse(threadID)
 	if err != nil {
 		return time.Time{}
 	}
-	sessions := os.DirFS(filepath.Join(configFolder(seat), "sessions"))
+	sessions := os.DirFS(filepath.Join(configFolder(target), "sessions"))
 	for _, day := range dayFolders(id) {
 		matches, _ := fs.Glob(sessions, day+"/rollout-*-"+id.String()+".jsonl") // The pattern is well formed.
 		for _, match := range matches {
@@ -132,9 +132,9 @@ func dayFolders(id uuid.UUID) []string {
 }
 
 // OpenOutput implements agent.History.
-func (a *Adapter) OpenOutput(ctx context.Context, seat *pb.Seat, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+func (a *Adapter) OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
 	var it savedItem
-	err := a.servers.use(ctx, seat, func(s *server) (err error) {
+	err := a.servers.use(ctx, target, func(s *server) (err error) {
 		if err = s.checkDescent(ctx, pointer.GetThreadId(), threadID); err == nil {
 			it, err = s.readItem(ctx, pointer)
 		}

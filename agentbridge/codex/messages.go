@@ -11,9 +11,9 @@ import (
 var errHalfRecorded = errors.New("the last turn may hold the message, and dropping it would end background work")
 
 // HasMessage implements agent.Adapter.
-func (a *Adapter) HasMessage(ctx context.Context, spec *pb.Turn) (found bool, err error) {
-	err = a.servers.use(ctx, spec.GetSeat(), func(s *server) error {
-		config, err := s.readConfig(ctx, spec.GetSeat().GetWorkspace())
+func (a *Adapter) HasMessage(ctx context.Context, spec *pb.RunSpec) (found bool, err error) {
+	err = a.servers.use(ctx, spec.GetTarget(), func(s *server) error {
+		config, err := s.readConfig(ctx, spec.GetTarget().GetWorkspace())
 		if err != nil {
 			return err
 		}
@@ -105,7 +105,7 @@ func (s *server) revert(ctx context.Context, t *turn) error {
 
 // steer offers a message to a turn that has started. Codex takes it once the tool
 // call in progress has returned, and until then an interrupt drops it.
-func (s *server) steer(ctx context.Context, t *turn, message *pb.Turn) {
+func (s *server) steer(ctx context.Context, t *turn, message *pb.RunSpec) {
 	err := s.call(ctx, "turn/steer", object{
 		"threadId": t.thread.id, "expectedTurnId": t.id, "clientUserMessageId": message.GetMessageId(), "input": input(agent.Prompt(message)),
 	}, nil)

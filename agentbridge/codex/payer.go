@@ -35,25 +35,25 @@ func credentialVariable() string {
 	return ""
 }
 
-// mayHaveCredentials is false if Codex is sure to get none of those variables in a seat.
-func mayHaveCredentials(seat *pb.Seat) bool {
-	return credentialVariable() != "" || len(seat.GetWorkspace().GetWrapper()) > 0
+// mayHaveCredentials is false if Codex is sure to get none of those variables in a target.
+func mayHaveCredentials(target *pb.AgentTarget) bool {
+	return credentialVariable() != "" || len(target.GetWorkspace().GetWrapper()) > 0
 }
 
-// withoutCredentials returns a seat that takes the variables from Codex. It does so last,
+// withoutCredentials returns a target that takes the variables from Codex. It does so last,
 // since the project's wrapper may set them.
-func withoutCredentials(seat *pb.Seat) *pb.Seat {
-	if !mayHaveCredentials(seat) {
-		return seat
+func withoutCredentials(target *pb.AgentTarget) *pb.AgentTarget {
+	if !mayHaveCredentials(target) {
+		return target
 	}
-	seat = proto.CloneOf(seat)
-	seat.Workspace = cmp.Or(seat.GetWorkspace(), new(pb.Workspace))
-	seat.Workspace.Wrapper = append(seat.Workspace.Wrapper, "sh", "-c", unsetScript, "sh")
-	return seat
+	target = proto.CloneOf(target)
+	target.Workspace = cmp.Or(target.GetWorkspace(), new(pb.Workspace))
+	target.Workspace.Wrapper = append(target.Workspace.Wrapper, "sh", "-c", unsetScript, "sh")
+	return target
 }
 
-func lacksCredentials(seat *pb.Seat) bool {
-	return slices.Contains(seat.GetWorkspace().GetWrapper(), unsetScript)
+func lacksCredentials(target *pb.AgentTarget) bool {
+	return slices.Contains(target.GetWorkspace().GetWrapper(), unsetScript)
 }
 
 // signIns remembers which profiles have a sign-in of their own.
@@ -66,18 +66,18 @@ type signIn struct {
 	asOf   signInStamp
 }
 
-// payingSeat returns the seat in which to start Codex so that the right account pays: the
+// payingTarget returns the target in which to start Codex so that the right account pays: the
 // profile's own if it has one, unless the user has chosen the environment's.
-func (s *signIns) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, error) {
-	if seat.GetPreferEnvironment() || !mayHaveCredentials(seat) {
-		return seat, nil
+func (s *signIns) payingTarget(ctx context.Context, target *pb.AgentTarget) (*pb.AgentTarget, error) {
+	if target.GetPreferEnvironment() || !mayHaveCredentials(target) {
+		return target, nil
 	}
-	key := fmt.Sprintf("%q %q", seat.GetProfileDirectory(), seat.GetWorkspace().GetWrapper())
-	stamp := stampSignIn(seat)
+	key := fmt.Sprintf("%q %q", target.GetProfileDirectory(), target.GetWorkspace().GetWrapper())
+	stamp := stampSignIn(target)
 	found, _ := s.known.Load(key)
 	own, known := found.(signIn)
 	if !known || own.asOf != stamp {
-		exists, answered, err := hasSignIn(ctx, withoutCredentials(seat))
+		exists, answered, err := hasSignIn(ctx, withoutCredentials(target))
 		if err != nil {
 			return nil, err
 		}
@@ -86,9 +86,9 @@ func (s *signIns) payingSeat(ctx context.Context, seat *pb.Seat) (*pb.Seat, erro
 		}
 	}
 	if own.exists {
-		return withoutCredentials(seat), nil
+		return withoutCredentials(target), nil
 	}
-	return seat, nil
+	return target, nil
 }
 
 // A signInStamp tells that a profile's sign-in may have changed, without reading it.
@@ -97,9 +97,9 @@ type signInStamp struct {
 	login int64 // changes with each `codex login`, even if that stores in the keychain
 }
 
-func stampSignIn(seat *pb.Seat) signInStamp {
+func stampSignIn(target *pb.AgentTarget) signInStamp {
 	changed := func(name string) int64 {
-		info, err := os.Stat(filepath.Join(configFolder(seat), name))
+		info, err := os.Stat(filepath.Join(configFolder(target), name))
 		if err != nil {
 			return 0
 		}
@@ -110,8 +110,8 @@ func stampSignIn(seat *pb.Seat) signInStamp {
 
 // hasSignIn asks Codex, which needs no network to answer. Any answer but a plain no counts
 // as a yes, so that a failure cannot move the bill.
-func hasSignIn(ctx context.Context, seat *pb.Seat) (exists, answered bool, err error) {
-	launch, err := program.Launch(seat, "login", "status")
+func hasSignIn(ctx context.Context, target *pb.AgentTarget) (exists, answered bool, err error) {
+	launch, err := program.Launch(target, "login", "status")
 	if err != nil {
 		return false, false, err
 	}

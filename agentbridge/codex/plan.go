@@ -11,7 +11,7 @@ import (
 
 // offerPlan does what Codex leaves to its client: a plan ends the turn, and
 // approving it starts another. Both are one run.
-func (a *Adapter) offerPlan(ctx context.Context, s *server, spec *pb.Turn, run *agent.Run, plan string) error {
+func (a *Adapter) offerPlan(ctx context.Context, s *server, spec *pb.RunSpec, run *agent.Run, plan string) error {
 	answered := make(chan agent.Answer, 1)
 	withdraw := run.Ask(&pb.Request{Subject: &pb.Request_Plan{Plan: &pb.Plan{Text: plan}}}, func(answer agent.Answer) { answered <- answer })
 	defer withdraw()

@@ -24,9 +24,9 @@ const (
 // A pool keeps one app-server for each profile in use, and one for each
 // worktree whose project names a wrapper.
 type pool struct {
-	start       func(*pb.Seat) (*server, error)
-	payingSeat  func(context.Context, *pb.Seat) (*pb.Seat, error)
-	idleTimeout time.Duration
+	start        func(*pb.AgentTarget) (*server, error)
+	payingTarget func(context.Context, *pb.AgentTarget) (*pb.AgentTarget, error)
+	idleTimeout  time.Duration
 
 	mu      sync.Mutex
 	members map[string]*member
@@ -43,16 +43,16 @@ type member struct {
 	expiry   *time.Timer
 }
 
-func newPool(start func(*pb.Seat) (*server, error), payingSeat func(context.Context, *pb.Seat) (*pb.Seat, error), idleTimeout time.Duration) *pool {
-	return &pool{start: start, payingSeat: payingSeat, idleTimeout: idleTimeout, members: map[string]*member{}}
+func newPool(start func(*pb.AgentTarget) (*server, error), payingTarget func(context.Context, *pb.AgentTarget) (*pb.AgentTarget, error), idleTimeout time.Duration) *pool {
+	return &pool{start: start, payingTarget: payingTarget, idleTimeout: idleTimeout, members: map[string]*member{}}
 }
 
-// use runs work with a seat's server, which stays alive meanwhile.
-func (p *pool) use(ctx context.Context, seat *pb.Seat, work func(*server) error) error {
+// use runs work with a target's server, which stays alive meanwhile.
+func (p *pool) use(ctx context.Context, target *pb.AgentTarget, work func(*server) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	m, err := p.acquire(ctx, seat)
+	m, err := p.acquire(ctx, target)
 	if err != nil {
 		return err
 	}
@@ -71,19 +71,19 @@ func (p *pool) use(ctx context.Context, seat *pb.Seat, work func(*server) error)
 	return err
 }
 
-func (p *pool) acquire(ctx context.Context, seat *pb.Seat) (*member, error) {
-	if len(seat.GetWorkspace().GetWrapper()) == 0 {
+func (p *pool) acquire(ctx context.Context, target *pb.AgentTarget) (*member, error) {
+	if len(target.GetWorkspace().GetWrapper()) == 0 {
 		// A server that all share must not start in a project, whose settings would
 		// then apply to every thread.
-		seat = &pb.Seat{ProfileDirectory: seat.GetProfileDirectory(), PreferEnvironment: seat.GetPreferEnvironment()}
+		target = &pb.AgentTarget{ProfileDirectory: target.GetProfileDirectory(), PreferEnvironment: target.GetPreferEnvironment()}
 	}
 	// A change of payer changes the wrapper, and so leads to another server.
-	seat, err := p.payingSeat(ctx, seat)
+	target, err := p.payingTarget(ctx, target)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		m, predecessor, err := p.tryAcquire(seat)
+		m, predecessor, err := p.tryAcquire(target)
 		if predecessor == nil {
 			return m, err
 		}
@@ -95,10 +95,10 @@ func (p *pool) acquire(ctx context.Context, seat *pb.Seat) (*member, error) {
 
 // tryAcquire starts no server while another of the profile's is exiting. That one may
 // hold a thread's lock, or be about to save a new token.
-func (p *pool) tryAcquire(seat *pb.Seat) (m, predecessor *member, err error) {
-	profile, workspace := seat.GetProfileDirectory(), seat.GetWorkspace()
+func (p *pool) tryAcquire(target *pb.AgentTarget) (m, predecessor *member, err error) {
+	profile, workspace := target.GetProfileDirectory(), target.GetWorkspace()
 	// A server reads its sign-in once, so none from before a login takes new work.
-	stamp := stampSignIn(seat)
+	stamp := stampSignIn(target)
 	key := fmt.Sprintf("%q %q %q %d", profile, api.WorkingDirectory(workspace), workspace.GetWrapper(), stamp.login)
 
 	p.mu.Lock()
@@ -117,7 +117,7 @@ func (p *pool) tryAcquire(seat *pb.Seat) (m, predecessor *member, err error) {
 		return nil, p.leaving[i], nil
 	}
 	if m = p.members[key]; m == nil {
-		s, err := p.start(seat)
+		s, err := p.start(target)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -39,11 +39,11 @@ func realPool(t *testing.T, idle time.Duration) (p *pool, profiles []string) {
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
 	t.Cleanup(launcher.Close)
-	return newPool(func(seat *pb.Seat) (*server, error) { return startServer(launcher, seat, nil, world.Root) }, new(signIns).payingSeat, idle), profiles
+	return newPool(func(target *pb.AgentTarget) (*server, error) { return startServer(launcher, target, nil, world.Root) }, new(signIns).payingTarget, idle), profiles
 }
 
 func serverOf(t *testing.T, p *pool, profile string) (used *server) {
-	expect.NoError(t, p.use(t.Context(), &pb.Seat{ProfileDirectory: profile}, func(s *server) error {
+	expect.NoError(t, p.use(t.Context(), &pb.AgentTarget{ProfileDirectory: profile}, func(s *server) error {
 		used = s
 		return s.checkAccountOnce(t.Context())
 	}))
@@ -78,7 +78,7 @@ func TestPoolGrowsOnlyWhileAllAreBusy(t *testing.T) {
 	started, finish := make(chan *server), make(chan struct{})
 	for _, profile := range profiles {
 		working.Go(func() {
-			_ = p.use(t.Context(), &pb.Seat{ProfileDirectory: profile}, func(s *server) error {
+			_ = p.use(t.Context(), &pb.AgentTarget{ProfileDirectory: profile}, func(s *server) error {
 				started <- s
 				<-finish
 				return nil

@@ -37,9 +37,9 @@ func TestAServerIsNotKilledWhileItRefreshesItsSignIn(t *testing.T) {
 	expect.NoError(t, rig.WriteFile(signIn, fmt.Sprintf(
 		`{"tokens": {"id_token": %q, "access_token": %[1]q, "refresh_token": "spent", "account_id": "a"}, "last_refresh": "2020-01-01T00:00:00Z"}`, expired)))
 
-	seat := &pb.Seat{ProfileDirectory: profiles[0]}
+	target := &pb.AgentTarget{ProfileDirectory: profiles[0]}
 	var first *server
-	expect.NoError(t, p.use(t.Context(), seat, func(s *server) error {
+	expect.NoError(t, p.use(t.Context(), target, func(s *server) error {
 		first = s
 		go func() { _ = s.call(context.Background(), "account/read", object{"refreshToken": true}, nil) }()
 		<-asked
@@ -47,7 +47,7 @@ func TestAServerIsNotKilledWhileItRefreshesItsSignIn(t *testing.T) {
 	}))
 	expect.Eventually(t, "the idle server to be dismissed", func() bool { return len(p.all()) == 0 })
 
-	expect.NoError(t, p.use(t.Context(), seat, func(*server) error {
+	expect.NoError(t, p.use(t.Context(), target, func(*server) error {
 		expect.Equal(t, "the next server waited for it", first.process.Exited(), true)
 		saved, err := os.ReadFile(signIn)
 		expect.Contains(t, "the sign-in", string(saved), "renewed")

@@ -23,9 +23,9 @@ type secrets struct {
 
 // findSecrets leaves out what does not exist, since on Linux the sandbox would put an
 // empty file in its place.
-func findSecrets(dir home.Dir, spec *pb.Turn) secrets {
+func findSecrets(dir home.Dir, spec *pb.RunSpec) secrets {
 	userHome, _ := os.UserHomeDir()
-	own := configFolder(spec.GetSeat())
+	own := configFolder(spec.GetTarget())
 	made, _ := filepath.Glob(filepath.Join(dir.Profiles(), "*", "*"))
 	others := existing(slices.Concat(made, spec.GetProfileDirectories(), []string{
 		filepath.Join(userHome, ".codex"), os.Getenv("CODEX_HOME"),
@@ -35,7 +35,7 @@ func findSecrets(dir home.Dir, spec *pb.Turn) secrets {
 
 	// Codex may be installed in its default folder, and skills are often links into another's.
 	path, _ := program.Locate()
-	needed := []string{own, path, spec.GetSeat().GetWorkspace().GetDirectory(), spec.GetSeat().GetWorkspace().GetMainDirectory()}
+	needed := []string{own, path, spec.GetTarget().GetWorkspace().GetDirectory(), spec.GetTarget().GetWorkspace().GetMainDirectory()}
 	for _, folder := range []string{own, filepath.Join(userHome, ".agents")} {
 		skills, _ := filepath.Glob(filepath.Join(folder, "skills", "*"))
 		needed = append(needed, skills...)
@@ -47,9 +47,9 @@ func findSecrets(dir home.Dir, spec *pb.Turn) secrets {
 	return secrets{existing(dir.Private()...), outermost(sparing(others, existing(needed...)))}
 }
 
-func configFolder(seat *pb.Seat) string {
+func configFolder(target *pb.AgentTarget) string {
 	userHome, _ := os.UserHomeDir()
-	return cmp.Or(seat.GetProfileDirectory(), os.Getenv("CODEX_HOME"), filepath.Join(userHome, ".codex"))
+	return cmp.Or(target.GetProfileDirectory(), os.Getenv("CODEX_HOME"), filepath.Join(userHome, ".codex"))
 }
 
 // sparing replaces each folder that holds something needed by its private entries. The
@@ -95,8 +95,8 @@ func (s secrets) within(folders []string) bool {
 // existing resolves the links in the paths that exist, and drops the others.
 func existing(paths ...string) (resolved []string) {
 	for _, path := range paths {
-		if target, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(target) {
-			resolved = append(resolved, target)
+		if linked, err := filepath.EvalSymlinks(path); err == nil && filepath.IsAbs(linked) {
+			resolved = append(resolved, linked)
 		}
 	}
 	return resolved

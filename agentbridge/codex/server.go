@@ -54,13 +54,13 @@ func newServer(process *child.Process, catalogue *tools.Catalogue, spoolFolder s
 	}
 }
 
-func startServer(launcher *child.Launcher, seat *pb.Seat, catalogue *tools.Catalogue, spoolFolder string) (*server, error) {
-	process, err := launcher.Start(program, seat, nil, "app-server", "--listen", "stdio://")
+func startServer(launcher *child.Launcher, target *pb.AgentTarget, catalogue *tools.Catalogue, spoolFolder string) (*server, error) {
+	process, err := launcher.Start(program, target, nil, "app-server", "--listen", "stdio://")
 	if err != nil {
 		return nil, err
 	}
 	s := newServer(process, catalogue, spoolFolder)
-	if !lacksCredentials(seat) {
+	if !lacksCredentials(target) {
 		s.credentialVariable = credentialVariable()
 	}
 	go s.read()

@@ -18,10 +18,10 @@ type settings struct {
 }
 
 // threadSettings leaves nothing to Codex, which would keep what the thread had before.
-func threadSettings(spec *pb.Turn, own config, secret secrets, mark string) settings {
+func threadSettings(spec *pb.RunSpec, own config, secret secrets, mark string) settings {
 	// Told nothing, Codex would trust the project and save that in the user's
 	// configuration.
-	workspace, trust := spec.GetSeat().GetWorkspace(), object{"trust_level": "untrusted"}
+	workspace, trust := spec.GetTarget().GetWorkspace(), object{"trust_level": "untrusted"}
 	if loadsProject(workspace) {
 		trust["trust_level"] = "trusted"
 	}
@@ -61,7 +61,7 @@ func threadSettings(spec *pb.Turn, own config, secret secrets, mark string) sett
 
 // reviewSettings is threadSettings for a review, which takes all from its thread. A
 // reviewer never asks, so where the user expects to be asked it may only read.
-func reviewSettings(spec *pb.Turn, own config, secret secrets, mark string) settings {
+func reviewSettings(spec *pb.RunSpec, own config, secret secrets, mark string) settings {
 	if mode := spec.GetPermissionMode(); mode != pb.PermissionMode_PERMISSION_MODE_FULL && mode != pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS {
 		spec = proto.CloneOf(spec)
 		spec.PermissionMode = pb.PermissionMode_PERMISSION_MODE_PLAN
@@ -73,7 +73,7 @@ func reviewSettings(spec *pb.Turn, own config, secret secrets, mark string) sett
 	return chosen
 }
 
-func turnSettings(spec *pb.Turn, own config, th *thread) object {
+func turnSettings(spec *pb.RunSpec, own config, th *thread) object {
 	mode, effort := "default", own.Effort
 	if spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_PLAN {
 		mode = "plan"

@@ -28,7 +28,7 @@ type skill struct {
 }
 
 // Commands implements agent.Adapter.
-func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) ([]*pb.SlashCommand, error) {
+func (a *Adapter) Commands(ctx context.Context, target *pb.AgentTarget) ([]*pb.SlashCommand, error) {
 	commands := []*pb.SlashCommand{
 		{Name: compactCommand, Description: "Summarize the conversation to free up context"},
 		{Name: reviewCommand, Description: "Review the uncommitted changes, or as instructed", ArgumentHint: "[instructions]"},
@@ -36,8 +36,8 @@ func (a *Adapter) Commands(ctx context.Context, seat *pb.Seat) ([]*pb.SlashComma
 	for name := range strings.FieldsSeq(terminalCommands) {
 		commands = append(commands, &pb.SlashCommand{Name: name, TerminalOnly: true})
 	}
-	err := a.servers.use(ctx, seat, func(s *server) error {
-		skills, err := s.skills(ctx, seat.GetWorkspace())
+	err := a.servers.use(ctx, target, func(s *server) error {
+		skills, err := s.skills(ctx, target.GetWorkspace())
 		for _, found := range skills {
 			commands = slices.DeleteFunc(commands, func(c *pb.SlashCommand) bool { return c.GetTerminalOnly() && c.GetName() == found.Name })
 			commands = append(commands, &pb.SlashCommand{Name: found.Name, Description: found.Description})
@@ -68,7 +68,7 @@ type opening struct {
 
 // interpret returns the request that a message stands for, without what its thread
 // adds. With no method, it has dealt with the message itself.
-func (s *server) interpret(ctx context.Context, spec *pb.Turn, run *agent.Run) (opening, error) {
+func (s *server) interpret(ctx context.Context, spec *pb.RunSpec, run *agent.Run) (opening, error) {
 	text, images := agent.Prompt(spec)
 	name, arguments, isCommand := api.SlashCommand(text)
 	switch {
@@ -89,7 +89,7 @@ func (s *server) interpret(ctx context.Context, spec *pb.Turn, run *agent.Run) (
 		return opening{reviewMethod, object{"target": object{"type": "custom", "instructions": arguments}}}, nil
 	}
 
-	skills, err := s.skills(ctx, spec.GetSeat().GetWorkspace())
+	skills, err := s.skills(ctx, spec.GetTarget().GetWorkspace())
 	if i := slices.IndexFunc(skills, func(found skill) bool { return found.Name == name }); i >= 0 {
 		mention := object{"type": "skill", "name": name, "path": skills[i].Path}
 		return opening{"turn/start", object{"input": append(input(strings.TrimSpace("$"+name+" "+arguments), images), mention)}}, nil

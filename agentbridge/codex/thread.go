@@ -31,8 +31,8 @@ type thread struct {
 	settings settings
 
 	turn     *turn
-	latest   *turn    // the last that Codex began
-	spec     *pb.Turn // the settings in force; nil for a subagent
+	latest   *turn       // the last that Codex began
+	spec     *pb.RunSpec // the settings in force; nil for a subagent
 	rules    []string
 	advice   string              // of its settings
 	commands map[itemID]*command // still running

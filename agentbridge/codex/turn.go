@@ -13,7 +13,7 @@ import (
 
 // A turn is one turn of a thread. The server's lock guards it until it has ended.
 type turn struct {
-	spec    *pb.Turn // nil if Codex began it
+	spec    *pb.RunSpec // nil if Codex began it
 	run     *agent.Run
 	thread  *thread
 	opening opening
@@ -29,7 +29,7 @@ type turn struct {
 	drafts map[string]*draft // by key
 }
 
-func newTurn(spec *pb.Turn, run *agent.Run) *turn {
+func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {
 	return &turn{spec: spec, run: run, started: make(chan struct{}), ended: make(chan struct{}), outcome: agent.Interrupted, drafts: map[string]*draft{}}
 }
 
@@ -52,7 +52,7 @@ func (s *server) finish(t *turn, err error) {
 
 // await returns when a turn has ended, and stops it when the context does.
 func (s *server) await(ctx context.Context, t *turn) error {
-	var steers <-chan *pb.Turn
+	var steers <-chan *pb.RunSpec
 	for started := t.started; ctx.Err() == nil; {
 		select {
 		case <-started:

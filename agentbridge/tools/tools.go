@@ -33,7 +33,7 @@ type Use struct {
 	Input json.RawMessage
 	Run   *agent.Run
 	// Turn has the settings in force.
-	Turn *pb.Turn
+	Turn *pb.RunSpec
 	// Deny and Ask are the user's own rules in the agent, as Claude spells them.
 	Deny, Ask []string
 }

@@ -16,7 +16,7 @@ import (
 type documentInput struct{ Path, Title string }
 
 func (c *Catalogue) showDocument(ctx context.Context, use Use, input documentInput) (string, error) {
-	workspace := use.Turn.GetSeat().GetWorkspace()
+	workspace := use.Turn.GetTarget().GetWorkspace()
 	worktree, path := workspace.GetDirectory(), filepath.Clean(input.Path)
 	if !filepath.IsAbs(path) {
 		// The agent names it from its working folder, and a row from the worktree.

@@ -12,6 +12,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -34,7 +35,7 @@ func (c *Catalogue) readWebPage(ctx context.Context, use Use, input pageInput) (
 			return excerpt(page.GetMarkdown(), input.Offset), err
 		}
 	}
-	return "", fault.Rejected.Because("FETCH_FAILED", "The page redirects through more than %d hosts.", maxHosts)
+	return "", fault.Rejected.Because(reason.FetchFailed, "The page redirects through more than %d hosts.", maxHosts)
 }
 
 // readOnHost follows no redirect to another host. A yes for one host would otherwise
@@ -44,9 +45,9 @@ func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, red
 	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
 		return nil, fault.Invalid.New("%.200q is not an http or https URL.", address)
 	}
-	reason := "It wants to connect to " + target.Host + "."
+	why := "It wants to connect to " + target.Host + "."
 	if redirected {
-		reason = "The page redirects to " + target.Host + "."
+		why = "The page redirects to " + target.Host + "."
 	}
 	// Spelled as Claude does, since it is given the session's rules.
 	rule := "WebFetch(domain:" + strings.ToLower(target.Hostname()) + ")"
@@ -56,12 +57,12 @@ func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, red
 	case coversHost(use.Ask, target.Hostname()):
 		use.Turn, rule = nil, "" // Neither the mode nor an earlier "always" answers for the user.
 	}
-	if err := c.approve(ctx, use, address, reason, rule); err != nil {
+	if err := c.approve(ctx, use, address, why, rule); err != nil {
 		return nil, err
 	}
 	request := &pb.ReadWebPageRequest{Url: address, StayOnHost: true}
 	page, err := c.previews.ReadWebPage(ctx, request)
-	if err == nil || redirected || fault.From(err).Reason != "PRIVATE_ADDRESS" {
+	if redirected || !fault.Has(err, reason.PrivateAddress) {
 		return page, err
 	}
 	// A name does not show where it leads, so the first yes does not cover this.
@@ -93,13 +94,13 @@ func (c *Catalogue) Forget(sessionID string) {
 
 // approve asks once in a run, so that a long page can be read in parts. With a rule,
 // the user can also say yes for the session.
-func (c *Catalogue) approve(ctx context.Context, use Use, address, reason, rule string) error {
-	once, always := grant{use.Run.ID(), address + " " + reason}, grant{use.Run.SessionID(), rule}
+func (c *Catalogue) approve(ctx context.Context, use Use, address, why, rule string) error {
+	once, always := grant{use.Run.ID(), address + " " + why}, grant{use.Run.SessionID(), rule}
 	if use.Turn.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL ||
 		slices.Contains(use.Turn.GetAllowedRules(), rule) || c.has(once) || c.has(always) {
 		return nil
 	}
-	request := agent.Approval(agent.ToolRow(&pb.ToolCall{Name: use.Name, Input: agent.Text(use.Input)}), reason)
+	request := agent.Approval(agent.ToolRow(&pb.ToolCall{Name: use.Name, Input: agent.Text(use.Input)}), why)
 	// A star in a rule would stand for other hosts too.
 	if rule != "" && !strings.Contains(rule, "*") {
 		request.AlwaysRules = []string{rule}

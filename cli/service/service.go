@@ -16,6 +16,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -89,7 +90,7 @@ func (s Service) Command() []string {
 func (s Service) Check(ctx context.Context) error {
 	if words := s.Command(); len(words) > 0 {
 		if _, err := exec.LookPath(words[0]); err != nil {
-			return fault.Rejected.Because("SERVICE_FAILED", "The service's program, %s, is gone or cannot be run.", words[0])
+			return fault.Rejected.Because(reason.ServiceFailed, "The service's program, %s, is gone or cannot be run.", words[0])
 		}
 	}
 	return s.reach(ctx)
@@ -135,7 +136,7 @@ func run(ctx context.Context, program string, args ...string) (string, error) {
 	output, err := command.Output()
 	if err != nil {
 		why := cmp.Or(strings.TrimSpace(stderr.String()), err.Error())
-		return "", fault.Rejected.Because("SERVICE_MANAGER_FAILED", "`%s %s` failed: %s.", program, strings.Join(args, " "), strings.TrimSuffix(why, "."))
+		return "", fault.Rejected.Because(reason.ServiceManagerFailed, "`%s %s` failed: %s.", program, strings.Join(args, " "), strings.TrimSuffix(why, "."))
 	}
 	return strings.TrimSpace(string(output)), nil
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -70,7 +71,7 @@ func (systemd) wordsOf(definition string) (words []string) {
 func (s systemd) reach(ctx context.Context) error {
 	state, err := run(ctx, "systemctl", "--user", "show", "--property=LoadState", s.unit)
 	if err == nil && state != "LoadState=loaded" {
-		return fault.Rejected.Because("SERVICE_MANAGER_FAILED", "systemd would not start %s, which has %s.", s.unit, state)
+		return fault.Rejected.Because(reason.ServiceManagerFailed, "systemd would not start %s, which has %s.", s.unit, state)
 	}
 	return err
 }

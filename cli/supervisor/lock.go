@@ -10,6 +10,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/wait"
@@ -63,7 +64,7 @@ func awaitAbsence(ctx context.Context, dir home.Dir, mayStay func(pid string) bo
 			askToLook(pid)
 		}
 		if time.Now().After(deadline) {
-			return true, fault.Conflict.Because("UNREACHABLE",
+			return true, fault.Conflict.Because(reason.Unreachable,
 				"Homebase is running on %s, as process %s, but cannot be reached and has not stopped. `kill -9 %[2]s` ends it.", dir, pid)
 		}
 		if err := wait.Sleep(ctx, lockPoll); err != nil {
@@ -104,7 +105,7 @@ func awaitLock(ctx context.Context, dir home.Dir, hopeless func() bool) (*os.Fil
 		if hopeless() || ctx.Err() != nil {
 			pid := readPID(lock)
 			_ = lock.Close()
-			return nil, fault.Conflict.Because("ALREADY_RUNNING",
+			return nil, fault.Conflict.Because(reason.AlreadyRunning,
 				"Homebase is already running on %s, as process %s. `homebase open` shows it, and `homebase down` stops it.", dir, pid)
 		}
 		_ = wait.Sleep(ctx, lockPoll)

@@ -17,6 +17,7 @@ import (
 	"gopkg.in/natefinch/lumberjack.v2"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
@@ -34,8 +35,6 @@ const (
 	UpMessage     = "mesh is up"
 	FailedMessage = "mesh failed"
 )
-
-const lossReason = "DATA_REMOVED"
 
 const (
 	logMegabytes = 10
@@ -104,7 +103,7 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 	defer log.Close()
 	logging.Start(log, Name)
 	defer func() {
-		if err != nil && fault.From(err).Reason != lossReason {
+		if err != nil && !fault.Has(err, reason.DataRemoved) {
 			slog.ErrorContext(ctx, FailedMessage, "error", err)
 		}
 	}()
@@ -189,7 +188,7 @@ func (s *supervisor) watchFiles(ctx context.Context) error {
 		return nil
 	}
 	slog.ErrorContext(ctx, "a file of the mesh was deleted, moved or replaced", "path", path)
-	return fault.Internal.Because(lossReason, "Homebase has stopped, with every agent, because %s was deleted, moved or replaced.", path)
+	return fault.Internal.Because(reason.DataRemoved, "Homebase has stopped, with every agent, because %s was deleted, moved or replaced.", path)
 }
 
 func (s *supervisor) stopChildren(first bool) {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -135,5 +136,5 @@ func checkRemote(method *api.Method, request proto.Message, key string) error {
 }
 
 func localOnly(what string) error {
-	return fault.Forbidden.Because("LOCAL_ONLY", "%s only on the computer itself, not from a paired device.", what)
+	return fault.Forbidden.Because(reason.LocalOnly, "%s only on the computer itself, not from a paired device.", what)
 }

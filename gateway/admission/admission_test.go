@@ -16,6 +16,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/gateway/admission"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
@@ -220,7 +221,7 @@ func TestOnlyALastingFailureIsStored(t *testing.T) {
 		{fault.Unavailable.New("No."), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.Rejected.Because("DISK_LOW", "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.Rejected.Because("QUEUE_FULL", "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
-		{fault.Conflict.Because(api.InUseElsewhere, "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
+		{fault.Conflict.Because(reason.InUseElsewhere, "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.NotFound.Because("ATTACHMENT_NOT_FOUND", "No."), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{errors.New("no"), "2", "IDEMPOTENCY_KEY_REUSED"},
 		{fault.Invalid.New("No."), "2", "3"},
@@ -231,7 +232,7 @@ func TestOnlyALastingFailureIsStored(t *testing.T) {
 			f.create("phone", "l", "a")
 			f.calls.Store(1)
 			f.answer(nil)
-			expect.Equal(t, "after "+fault.From(c.failure).Reason, []string{f.create("phone", "k", "a"), f.create("phone", "l", "b")}, []string{c.repeat, c.other})
+			expect.Equal(t, "after "+string(fault.From(c.failure).Reason), []string{f.create("phone", "k", "a"), f.create("phone", "l", "b")}, []string{c.repeat, c.other})
 		})
 	}
 }

@@ -14,7 +14,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/homebase/homebase/api"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
@@ -144,15 +143,8 @@ func storedFailure(failure *fault.Error) sqlite.Column {
 // lasts reports whether a failure is the service's verdict on the request, rather
 // than the state of the moment.
 func lasts(failure *fault.Error) bool {
-	switch failure.Reason {
-	case "DISK_LOW", "FILE_CHANGED", "GIT_FAILED", "HISTORY_UNREADABLE", api.InUseElsewhere, "PORT_TAKEN", "PUSH_FAILED",
-		"QUEUE_FULL", "RELAY_UNREACHABLE", "RUN_IN_PROGRESS", "SESSION_BUSY":
-		return false
-	case "ATTACHMENT_INCOMPLETE", "ATTACHMENT_NOT_FOUND", "HASH_MISMATCH":
-		return false // The caller is told to upload the file, and then makes the same call.
-	default:
-		return slices.Contains([]fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}, failure.Kind)
-	}
+	verdicts := []fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}
+	return slices.Contains(verdicts, failure.Kind) && !failure.Reason.Temporary()
 }
 
 func (c *claims) record(ctx context.Context, change func(*sqlite.Tx) error) {

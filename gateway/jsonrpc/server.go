@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/emptypb"
 
 	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/jsoncodec"
 	"github.com/homebase/homebase/internal/rpc"
@@ -48,7 +49,7 @@ func (s *Server) unary(ctx context.Context, r request) (result proto.Message, er
 		return new(emptypb.Empty), nil
 	}
 	if r.streams() {
-		return nil, fault.NotARequest.Because("STREAM_NEEDS_WEBSOCKET", "%s is a stream. Send it over a WebSocket, with an id and not in a batch.", r.method)
+		return nil, fault.NotARequest.Because(reason.StreamNeedsWebsocket, "%s is a stream. Send it over a WebSocket, with an id and not in a batch.", r.method)
 	}
 	err = s.call(ctx, r, func(response proto.Message) error {
 		result = response
@@ -66,7 +67,7 @@ func (s *Server) call(ctx context.Context, r request, receive func(proto.Message
 		return fault.UnknownMethod.New("There is no method %.100q.", r.method)
 	}
 	if len(r.params) > MaxRequestBytes { // A relay's frame has room for more than HTTP does.
-		return fault.Invalid.Because("REQUEST_TOO_LARGE", "A request may have at most %d MiB.", MaxRequestBytes>>20)
+		return fault.Invalid.Because(reason.RequestTooLarge, "A request may have at most %d MiB.", MaxRequestBytes>>20)
 	}
 	params := method.NewRequest()
 	if len(r.params) > 0 && string(r.params) != "null" {

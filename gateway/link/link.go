@@ -11,6 +11,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/gateway/admission"
 	"github.com/homebase/homebase/gateway/jsonrpc"
 	"github.com/homebase/homebase/internal/broadcast"
@@ -82,7 +83,7 @@ func (k *Keeper) matchAccount(account string) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if account != k.account {
-		return fault.Forbidden.Because("OTHER_ACCOUNT", "This device and that computer belong to different accounts at the relay.")
+		return fault.Forbidden.Because(reason.OtherAccount, "This device and that computer belong to different accounts at the relay.")
 	}
 	return nil
 }
@@ -186,7 +187,7 @@ func (k *Keeper) awaitUp(ctx context.Context) (*connection, error) {
 
 // unreachable is of a kind that callers do not repeat, as they would for a service that restarts.
 func unreachable(problem string) error {
-	return fault.Rejected.Because("RELAY_UNREACHABLE", "%s", problem)
+	return fault.Rejected.Because(reason.RelayUnreachable, "%s", problem)
 }
 
 func (k *Keeper) link() *pb.Link {

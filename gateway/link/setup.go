@@ -8,6 +8,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
@@ -27,8 +28,8 @@ func (k *Keeper) join(ctx context.Context, url, page, enrolment string) error {
 	switch {
 	case fault.Is(err, fault.Unavailable):
 		return unreachable(fault.From(err).Message)
-	case err != nil && fault.From(err).Reason == "PASS_TAKEN":
-		return fault.Conflict.Because("PASS_TAKEN", "This computer is in another account at that relay. To leave that one, run `homebase unlink`.")
+	case fault.Has(err, reason.PassTaken):
+		return fault.Conflict.Because(reason.PassTaken, "This computer is in another account at that relay. To leave that one, run `homebase unlink`.")
 	case err != nil:
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
@@ -26,10 +27,10 @@ const (
 )
 
 var (
-	errNotLinked = fault.Rejected.Because("NOT_LINKED", "This computer has no relay yet.")
-	errNotPaired = fault.Unauthorized.Because("NOT_PAIRED", "This device is not paired with that computer. Run `homebase pair` there for a new link.")
-	errExpired   = fault.Unauthorized.Because("LINK_EXPIRED", "This pairing link has been used or has expired. Run `homebase pair` for a new one.")
-	errFull      = fault.Rejected.Because("TOO_MANY_DEVICES", "A computer can be paired with %d devices. Revoke one first.", maxDevices)
+	errNotLinked = fault.Rejected.Because(reason.NotLinked, "This computer has no relay yet.")
+	errNotPaired = fault.Unauthorized.Because(reason.NotPaired, "This device is not paired with that computer. Run `homebase pair` there for a new link.")
+	errExpired   = fault.Unauthorized.Because(reason.LinkExpired, "This pairing link has been used or has expired. Run `homebase pair` for a new one.")
+	errFull      = fault.Rejected.Because(reason.TooManyDevices, "A computer can be paired with %d devices. Revoke one first.", maxDevices)
 )
 
 // settings say which relay this computer has, and who it is there.

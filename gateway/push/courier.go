@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
 )
@@ -93,9 +94,9 @@ func (c *courier) deliver(ctx context.Context, to *subscription, n notice) {
 			return
 		}
 		// The message is left out because it names the push service.
-		reason, attempts := fault.From(err).Reason, c.progress[n.id].attempts+1
-		slog.WarnContext(ctx, "push", "subscription", to.id, "reason", reason, "attempt", attempts)
-		if reason == passing {
+		why, attempts := fault.From(err).Reason, c.progress[n.id].attempts+1
+		slog.WarnContext(ctx, "push", "subscription", to.id, "reason", why, "attempt", attempts)
+		if why == reason.PushFailed {
 			c.progress[n.id] = progress{attempts: attempts}
 			_ = wait.Sleep(ctx, firstPause<<(2*min(attempts-1, maxGrowths)))
 			return

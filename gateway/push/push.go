@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/broadcast"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
@@ -86,10 +87,10 @@ func check(request *pb.SubscribeRequest) error {
 	endpoint, err := url.Parse(request.GetEndpoint())
 	if err != nil || endpoint.Hostname() == "" || endpoint.User != nil ||
 		endpoint.Scheme != "https" && (endpoint.Scheme != "http" || !request.GetAllowPrivateAddress()) {
-		return fault.Invalid.Because("INVALID_ENDPOINT", "A push endpoint is an https URL without a user name.")
+		return fault.Invalid.Because(reason.InvalidEndpoint, "A push endpoint is an https URL without a user name.")
 	}
 	if _, err := ecdh.P256().NewPublicKey(decoded(request.GetP256Dh())); err != nil || len(decoded(request.GetAuth())) != authSecretBytes {
-		return fault.Invalid.Because("INVALID_PUSH_KEYS", "p256dh is a P-256 public key and auth is %d bytes, both in base64url.", authSecretBytes)
+		return fault.Invalid.Because(reason.InvalidPushKeys, "p256dh is a P-256 public key and auth is %d bytes, both in base64url.", authSecretBytes)
 	}
 	return nil
 }

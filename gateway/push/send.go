@@ -12,6 +12,7 @@ import (
 
 	"github.com/SherClockHolmes/webpush-go"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/outbound"
 )
@@ -24,9 +25,6 @@ const (
 	recordBytes    = 2048
 	sendTimeout    = 15 * time.Second
 	maxAnswerBytes = 256
-
-	// passing is the reason of a failure that another attempt may not meet.
-	passing = "PUSH_FAILED"
 )
 
 // send makes one attempt, and ends a subscription that its push service has ended.
@@ -51,20 +49,20 @@ func (s *Service) send(ctx context.Context, to *subscription, n notice) error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		return refusal.Kind.Because(refusal.Reason, "The push service at %s has a private or loopback address, so nothing is sent to it.", endpoint.Host)
 	} else if err != nil {
-		return fault.Rejected.Because(passing, "The push service at %s cannot be reached: %v.", endpoint.Host, cmp.Or(errors.Unwrap(err), err))
+		return fault.Rejected.Because(reason.PushFailed, "The push service at %s cannot be reached: %v.", endpoint.Host, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()
 
-	reason := "PUSH_REFUSED"
+	why := reason.PushRefused
 	switch status := response.StatusCode; {
 	case status < http.StatusMultipleChoices:
 		return nil
 	case status == http.StatusNotFound, status == http.StatusGone:
 		return cmp.Or[error](s.remove(ctx, to.device, to.Endpoint), errNotSubscribed)
 	case status == http.StatusRequestTimeout, status == http.StatusTooManyRequests, status >= http.StatusInternalServerError:
-		reason = passing
+		why = reason.PushFailed
 	}
 	answer, _ := io.ReadAll(io.LimitReader(response.Body, maxAnswerBytes)) // The status says the most.
-	return fault.Rejected.Because(reason, "The push service at %s answered %d %q.", endpoint.Host, response.StatusCode,
+	return fault.Rejected.Because(why, "The push service at %s answered %d %q.", endpoint.Host, response.StatusCode,
 		cmp.Or(strings.TrimSpace(string(answer)), http.StatusText(response.StatusCode)))
 }

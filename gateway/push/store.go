@@ -9,6 +9,7 @@ import (
 	"github.com/SherClockHolmes/webpush-go"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -23,7 +24,7 @@ const (
 	selectSubscriptions = `SELECT id, coalesce(device, ''), endpoint, p256dh, auth, allow_private, created_at` + inForce
 )
 
-var errNotSubscribed = fault.NotFound.Because("NOT_SUBSCRIBED", "This subscription has ended. Turn notifications on again.")
+var errNotSubscribed = fault.NotFound.Because(reason.NotSubscribed, "This subscription has ended. Turn notifications on again.")
 
 type store struct {
 	db  *sqlite.DB

@@ -13,6 +13,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -88,7 +89,7 @@ func (o *Office) Issue(ctx context.Context, method string, params []byte, downlo
 func (o *Office) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, error) {
 	t := o.use(id)
 	if t == nil {
-		return nil, nil, fault.NotFound.Because("TICKET_NOT_FOUND", "This URL has expired. Open the file again.")
+		return nil, nil, fault.NotFound.Because(reason.TicketNotFound, "This URL has expired. Open the file again.")
 	}
 	// A read at the end costs nothing, and fails while that can still be said.
 	if _, err := t.read(ctx, t.ByteCount); err != nil {

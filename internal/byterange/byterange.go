@@ -5,6 +5,7 @@ import (
 	"io"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -28,5 +29,5 @@ func Read(content *io.SectionReader, complete bool, request *pb.ReadOutputReques
 
 // OutOfRange is the error of an offset past an output's end.
 func OutOfRange(offset, size int64) error {
-	return fault.Invalid.Because("OFFSET_OUT_OF_RANGE", "The offset %d is past the output's %d bytes.", offset, size)
+	return fault.Invalid.Because(reason.OffsetOutOfRange, "The offset %d is past the output's %d bytes.", offset, size)
 }

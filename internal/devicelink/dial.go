@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/wait"
@@ -37,7 +38,7 @@ func Origin(relay string) (string, error) {
 		return "", fault.Invalid.New("%.200q is not a URL like https://relay.example.com, with no path.", relay)
 	}
 	if scheme == "http" && !loopback.IsHost(parsed.Hostname()) {
-		return "", fault.Invalid.Because("INSECURE_RELAY", "%.200q has no TLS, which only loopback may do without. Use https://.", relay)
+		return "", fault.Invalid.Because(reason.InsecureRelay, "%.200q has no TLS, which only loopback may do without. Use https://.", relay)
 	}
 	return scheme + "://" + strings.ToLower(parsed.Host), nil
 }
@@ -102,7 +103,7 @@ func unreachable(origin string, err error) error {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return fault.Unavailable.Because("RELAY_UNREACHABLE", "The relay at %s cannot be reached: %.200s.", origin, err)
+	return fault.Unavailable.Because(reason.RelayUnreachable, "The relay at %s cannot be reached: %.200s.", origin, err)
 }
 
 // Send sends a frame, in as few writes as it can.
@@ -116,7 +117,7 @@ func (c *Client) Receive() (Message, error) {
 		message, err := c.Conn.Receive()
 		switch {
 		case err != nil:
-			return message, fault.Unavailable.Because("RELAY_UNREACHABLE", "The connection to the relay was lost.")
+			return message, fault.Unavailable.Because(reason.RelayUnreachable, "The connection to the relay was lost.")
 		case message.Type == Refusal && message.ID == 0 && message.Error != nil:
 			return message, message.Err()
 		case message.Type != Ping:

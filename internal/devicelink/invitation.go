@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
 )
@@ -45,7 +46,7 @@ func ParseLink(link string) (i Invitation, err error) {
 	key, keyErr := base64.RawURLEncoding.DecodeString(fragment.Get("key"))
 	i = Invitation{Address{Pass: fragment.Get("pass"), DesktopKey: key}, page, fragment.Get("secret")}
 	if cmp.Or(queryErr, keyErr, i.Desktop.UnmarshalText([]byte(fragment.Get("desktop")))) != nil || len(key) != sealed.KeyBytes || i.Pass == "" || i.Secret == "" {
-		return Invitation{}, fault.Invalid.Because("NOT_A_LINK", "That is not a whole pairing link. Copy it again from `homebase pair`, and quote it in a shell.")
+		return Invitation{}, fault.Invalid.Because(reason.NotALink, "That is not a whole pairing link. Copy it again from `homebase pair`, and quote it in a shell.")
 	}
 	i.Relay, err = Origin(cmp.Or(fragment.Get("relay"), page))
 	return i, err

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -81,7 +82,7 @@ func (s Signal) Failing(err error) Signal {
 // short and in quotes: a relay must not speak as Homebase.
 func (s Signal) Err() error {
 	said := s.Error.Err()
-	return said.Kind.Because(fmt.Sprintf("%.64s", said.Reason), "The relay says: %.200q", said.Message)
+	return said.Kind.Because(reason.Reason(fmt.Sprintf("%.64s", said.Reason)), "The relay says: %.200q", said.Message)
 }
 
 // A Pass is an entry of a roster.

@@ -7,11 +7,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"syscall"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/homebase/homebase/api/reason"
 )
 
 // A Kind is a class of errors that callers treat alike.
@@ -44,32 +47,32 @@ const (
 const statusClientClosedRequest = 499
 
 var kinds = [...]struct {
-	reason  string // for an error that names none
+	reason  reason.Reason // for an error that names none
 	grpc    codes.Code
 	jsonRPC int
 	http    int
 	exit    int
 }{
-	Internal:      {"INTERNAL", codes.Internal, -32603, http.StatusInternalServerError, 1},
-	Invalid:       {"INVALID_PARAMETERS", codes.InvalidArgument, -32602, http.StatusBadRequest, 2},
-	UnknownMethod: {"UNKNOWN_METHOD", codes.Unimplemented, -32601, http.StatusNotFound, 2},
-	Unauthorized:  {"UNAUTHORIZED", codes.Unauthenticated, -32000, http.StatusUnauthorized, 1},
-	Forbidden:     {"FORBIDDEN", codes.PermissionDenied, -32001, http.StatusForbidden, 1},
-	NotFound:      {"NOT_FOUND", codes.NotFound, -32002, http.StatusNotFound, 5},
-	Conflict:      {"CONFLICT", codes.Aborted, -32003, http.StatusConflict, 6},
-	Rejected:      {"REJECTED", codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 7},
-	Unavailable:   {"SERVICE_UNAVAILABLE", codes.Unavailable, -32014, http.StatusServiceUnavailable, 8},
-	Timeout:       {"TIMEOUT", codes.DeadlineExceeded, -32012, http.StatusGatewayTimeout, 124},
-	Canceled:      {"CANCELLED", codes.Canceled, -32800, statusClientClosedRequest, 130},
-	Busy:          {"BUSY", codes.ResourceExhausted, -32013, http.StatusTooManyRequests, 8},
-	Malformed:     {"NOT_JSON", codes.InvalidArgument, -32700, http.StatusBadRequest, 2},
-	NotARequest:   {"NOT_A_REQUEST", codes.InvalidArgument, -32600, http.StatusBadRequest, 2},
-	RunFailed:     {"RUN_FAILED", codes.Internal, -32603, http.StatusInternalServerError, 1},
-	Denied:        {"DENIED", codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 3},
-	UsageLimit:    {"USAGE_LIMIT", codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 4},
-	Offline:       {"DESKTOP_OFFLINE", codes.Unavailable, -32010, http.StatusServiceUnavailable, 8},
-	Reconnecting:  {"DESKTOP_RECONNECTING", codes.Unavailable, -32011, http.StatusServiceUnavailable, 8},
-	KeyMissing:    {"IDEMPOTENCY_KEY_REQUIRED", codes.InvalidArgument, -32026, http.StatusBadRequest, 2},
+	Internal:      {reason.Internal, codes.Internal, -32603, http.StatusInternalServerError, 1},
+	Invalid:       {reason.InvalidParameters, codes.InvalidArgument, -32602, http.StatusBadRequest, 2},
+	UnknownMethod: {reason.UnknownMethod, codes.Unimplemented, -32601, http.StatusNotFound, 2},
+	Unauthorized:  {reason.Unauthorized, codes.Unauthenticated, -32000, http.StatusUnauthorized, 1},
+	Forbidden:     {reason.Forbidden, codes.PermissionDenied, -32001, http.StatusForbidden, 1},
+	NotFound:      {reason.NotFound, codes.NotFound, -32002, http.StatusNotFound, 5},
+	Conflict:      {reason.Conflict, codes.Aborted, -32003, http.StatusConflict, 6},
+	Rejected:      {reason.Rejected, codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 7},
+	Unavailable:   {reason.ServiceUnavailable, codes.Unavailable, -32014, http.StatusServiceUnavailable, 8},
+	Timeout:       {reason.Timeout, codes.DeadlineExceeded, -32012, http.StatusGatewayTimeout, 124},
+	Canceled:      {reason.Cancelled, codes.Canceled, -32800, statusClientClosedRequest, 130},
+	Busy:          {reason.Busy, codes.ResourceExhausted, -32013, http.StatusTooManyRequests, 8},
+	Malformed:     {reason.NotJSON, codes.InvalidArgument, -32700, http.StatusBadRequest, 2},
+	NotARequest:   {reason.NotARequest, codes.InvalidArgument, -32600, http.StatusBadRequest, 2},
+	RunFailed:     {reason.RunFailed, codes.Internal, -32603, http.StatusInternalServerError, 1},
+	Denied:        {reason.Denied, codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 3},
+	UsageLimit:    {reason.UsageLimit, codes.FailedPrecondition, -32004, http.StatusUnprocessableEntity, 4},
+	Offline:       {reason.DesktopOffline, codes.Unavailable, -32010, http.StatusServiceUnavailable, 8},
+	Reconnecting:  {reason.DesktopReconnecting, codes.Unavailable, -32011, http.StatusServiceUnavailable, 8},
+	KeyMissing:    {reason.IdempotencyKeyRequired, codes.InvalidArgument, -32026, http.StatusBadRequest, 2},
 }
 
 // HTTPStatus returns the kind's HTTP status.
@@ -84,15 +87,15 @@ func (k Kind) New(format string, args ...any) *Error {
 }
 
 // Because returns an error of this kind with a more exact reason.
-func (k Kind) Because(reason, format string, args ...any) *Error {
-	return &Error{Kind: k, Reason: reason, Message: fmt.Sprintf(format, args...)}
+func (k Kind) Because(why reason.Reason, format string, args ...any) *Error {
+	return &Error{Kind: k, Reason: why, Message: fmt.Sprintf(format, args...)}
 }
 
 // An Error is a failure that is fit to show.
 type Error struct {
 	Kind Kind
-	// Reason is a stable UPPER_SNAKE word, for programs.
-	Reason string
+	// Reason is a stable word, for programs.
+	Reason reason.Reason
 	// Message is a sentence, for people.
 	Message string
 }
@@ -102,7 +105,7 @@ func (e *Error) Error() string { return e.Message }
 // GRPCStatus lets a handler return the error as it is.
 func (e *Error) GRPCStatus() *status.Status {
 	plain := status.New(kinds[e.Kind].grpc, e.Message)
-	detailed, err := plain.WithDetails(&errdetails.ErrorInfo{Reason: e.Reason, Domain: "homebase"})
+	detailed, err := plain.WithDetails(&errdetails.ErrorInfo{Reason: string(e.Reason), Domain: "homebase"})
 	if err != nil {
 		return plain
 	}
@@ -114,7 +117,7 @@ type Wire struct {
 	Code    int    `json:"code"`
 	Message string `json:"message"`
 	Data    struct {
-		Reason string `json:"reason"`
+		Reason reason.Reason `json:"reason"`
 	} `json:"data"`
 }
 
@@ -146,7 +149,7 @@ func From(err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return Timeout.New("The call did not finish in time.")
 	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), errors.Is(err, syscall.EFBIG):
-		return Internal.Because("DISK_FULL", "The disk is full (%v). Free some space and try again.", err)
+		return Internal.Because(reason.DiskFull, "The disk is full (%v). Free some space and try again.", err)
 	}
 	// Not status.FromError, which puts gRPC's own words into a wrapped message.
 	if received, ok := errors.AsType[statusError](err); ok {
@@ -169,7 +172,7 @@ func fromStatus(received *status.Status) *Error {
 	}
 	for _, detail := range received.Details() {
 		if info, ok := detail.(*errdetails.ErrorInfo); ok {
-			return kind.Because(info.GetReason(), "%s", received.Message())
+			return kind.Because(reason.Reason(info.GetReason()), "%s", received.Message())
 		}
 	}
 	// Without details, gRPC itself is speaking.
@@ -185,3 +188,8 @@ func fromStatus(received *status.Status) *Error {
 
 // Is reports whether err is of the given kind.
 func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind }
+
+// Has reports whether err has one of the given reasons.
+func Has(err error, reasons ...reason.Reason) bool {
+	return err != nil && slices.Contains(reasons, From(err).Reason)
+}

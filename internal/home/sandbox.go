@@ -7,6 +7,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -21,6 +22,6 @@ func (d Dir) blameSandbox(err error) error {
 	if !refused || !inAgent {
 		return nil
 	}
-	return fault.Forbidden.Because("SANDBOXED",
+	return fault.Forbidden.Because(reason.Sandboxed,
 		"This command runs in an agent's sandbox, which keeps it out of Homebase's data folder, %s. Run it in a terminal of your own.", d)
 }

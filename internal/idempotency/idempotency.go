@@ -17,6 +17,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -26,10 +27,10 @@ import (
 const lifetime = 7 * 24 * time.Hour
 
 // ErrReused is the error for a key that comes with another request than before.
-var ErrReused = fault.Conflict.Because("IDEMPOTENCY_KEY_REUSED", "This idempotency key was already used for a different request.")
+var ErrReused = fault.Conflict.Because(reason.IdempotencyKeyReused, "This idempotency key was already used for a different request.")
 
 // ErrErased is the error for a repeat whose first response went with its session.
-var ErrErased = fault.NotFound.Because("SESSION_NOT_FOUND", "This call was already made, and its session has been deleted since.")
+var ErrErased = fault.NotFound.Because(reason.SessionNotFound, "This call was already made, and its session has been deleted since.")
 
 // erased stands in for a response. No message is encoded so.
 var erased = []byte{0}

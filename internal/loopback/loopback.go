@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -41,6 +42,6 @@ func Listen(address, usual string) (*net.TCPListener, error) {
 	case address == "":
 		return Listen("127.0.0.1:0", usual)
 	default:
-		return nil, fault.Conflict.Because("PORT_TAKEN", "The address %s is already in use. Choose another port with --listen; 0 picks a free one.", address)
+		return nil, fault.Conflict.Because(reason.PortTaken, "The address %s is already in use. Choose another port with --listen; 0 picks a free one.", address)
 	}
 }

@@ -13,13 +13,14 @@ import (
 
 	"code.dny.dev/ssrf"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 // CheckAddress refuses an ip:port that is not on the public internet.
 func CheckAddress(network, address string) error {
 	if err := ssrf.New(ssrf.WithAnyPort()).Safe(network, address, nil); err != nil {
-		return fault.Forbidden.Because("PRIVATE_ADDRESS", "%s is a private or loopback address, which has to be allowed first.", address)
+		return fault.Forbidden.Because(reason.PrivateAddress, "%s is a private or loopback address, which has to be allowed first.", address)
 	}
 	return nil
 }

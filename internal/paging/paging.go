@@ -5,13 +5,14 @@ import (
 	"encoding/base64"
 	"fmt"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 const usualSize = 100
 
 // ErrToken is the error for a token that no page ended with.
-var ErrToken = fault.Invalid.Because("INVALID_PAGE_TOKEN", "The page token is not one that this method gave out.")
+var ErrToken = fault.Invalid.Because(reason.InvalidPageToken, "The page token is not one that this method gave out.")
 
 // Size fills in the default and clamps an oversized page.
 func Size(requested int32, limit int) int {

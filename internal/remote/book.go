@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
@@ -54,7 +55,7 @@ func (b Book) read(name string) (computer Computer, err error) {
 func (b Book) Find(name string) (Computer, error) {
 	computer, err := b.read(name)
 	if err == nil && computer.Pass == "" {
-		err = fault.NotFound.Because("UNKNOWN_REMOTE", "No remote is named %q. `homebase remote list` lists them.", name)
+		err = fault.NotFound.Because(reason.UnknownRemote, "No remote is named %q. `homebase remote list` lists them.", name)
 	}
 	return computer, err
 }

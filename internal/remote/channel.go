@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
@@ -19,7 +20,7 @@ const (
 )
 
 var (
-	errSilent = fault.Unavailable.Because("DESKTOP_SILENT", "The relay answers, but the computer behind it does not.")
+	errSilent = fault.Unavailable.Because(reason.DesktopSilent, "The relay answers, but the computer behind it does not.")
 	errClosed = fault.Unavailable.New("The channel was closed.")
 )
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
@@ -72,5 +73,5 @@ func (c Computer) Presence(ctx context.Context) (devicelink.Desktop, error) {
 			return desktop, nil
 		}
 	}
-	return devicelink.Desktop{}, fault.Forbidden.Because("UNKNOWN_DESKTOP", "The relay does not know the computer.")
+	return devicelink.Desktop{}, fault.Forbidden.Because(reason.UnknownDesktop, "The relay does not know the computer.")
 }

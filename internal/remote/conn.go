@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/homebase/homebase/api"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/jsoncodec"
@@ -109,7 +110,7 @@ func (c *Conn) call(ctx context.Context, method, key string, params []byte) (res
 	// A relay that has just come back takes every desktop for offline until it dials.
 	relayWasDown := false
 	worth := func(err error) bool {
-		relayWasDown = relayWasDown || fault.From(err).Reason == "RELAY_UNREACHABLE"
+		relayWasDown = relayWasDown || fault.Has(err, reason.RelayUnreachable)
 		return passing(err) || away(err) && relayWasDown
 	}
 	err = c.persist(ctx, callPatience, worth, func() error {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"sync"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
@@ -19,7 +20,7 @@ const (
 	maxRequestBytes = devicelink.MaxMessageBytes - 64<<10
 )
 
-var errBacklog = fault.Unavailable.Because("READ_TOO_SLOWLY", "A stream was ended, because it came faster than it was read.")
+var errBacklog = fault.Unavailable.Because(reason.ReadTooSlowly, "A stream was ended, because it came faster than it was read.")
 
 // partials spares a long reply the copies of a growing buffer.
 var partials = sync.Pool{New: func() any { return new(bytes.Buffer) }}

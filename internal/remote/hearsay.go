@@ -1,6 +1,7 @@
 package remote
 
 import (
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -10,21 +11,21 @@ func hearsay(err error) error {
 	said := fault.From(err)
 	message := said.Message
 	switch said.Reason {
-	case "DESKTOP_OFFLINE":
+	case reason.DesktopOffline:
 		message = "The computer is offline: it sleeps, has no network, or does not run Homebase."
-	case "DESKTOP_RECONNECTING":
+	case reason.DesktopReconnecting:
 		message = "The computer has lost its connection to the relay, and is not back yet."
-	case "UNKNOWN_PASS", "NOT_PAIRED":
+	case reason.UnknownPass, reason.NotPaired:
 		message = "This device is not paired with the computer any more. Run `homebase pair` there, and `homebase remote add` here."
-	case "LINK_EXPIRED":
+	case reason.LinkExpired:
 		return errSpent
-	case "BAD_FRAME":
+	case reason.BadFrame:
 		message = "What this device sent was changed on the way, or went to another computer."
 	}
 	return said.Kind.Because(said.Reason, "%s", message)
 }
 
-var errSpent = fault.Unauthorized.Because("LINK_EXPIRED", "This pairing link is spent, expired or wrong. `homebase pair` on that computer makes another.")
+var errSpent = fault.Unauthorized.Because(reason.LinkExpired, "This pairing link is spent, expired or wrong. `homebase pair` on that computer makes another.")
 
 func refusal(signal devicelink.Signal) error {
 	if signal.Error == nil {
@@ -36,4 +37,4 @@ func refusal(signal devicelink.Signal) error {
 // away reports whether the relay has no link to the desktop.
 func away(err error) bool { return fault.Is(err, fault.Offline) || fault.Is(err, fault.Reconnecting) }
 
-func damaged(err error) bool { return err != nil && fault.From(err).Reason == "BAD_FRAME" }
+func damaged(err error) bool { return fault.Has(err, reason.BadFrame) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/flynn/noise"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -21,7 +22,7 @@ const (
 )
 
 var (
-	errFrame = fault.NotARequest.Because("BAD_FRAME", "A frame was damaged, changed or replayed on the way.")
+	errFrame = fault.NotARequest.Because(reason.BadFrame, "A frame was damaged, changed or replayed on the way.")
 	errWorn  = fault.Unavailable.New("The channel has carried all that it may. Open another.")
 )
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/flynn/noise"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -25,7 +26,7 @@ func RestoreKey(private []byte) (Key, error) {
 	return noise.DH25519.GenerateKeypair(bytes.NewReader(private))
 }
 
-var errHandshake = fault.NotARequest.Because("BAD_FRAME", "The handshake failed: it was changed on the way, or meant for another computer.")
+var errHandshake = fault.NotARequest.Because(reason.BadFrame, "The handshake failed: it was changed on the way, or meant for another computer.")
 
 // A Handshake is a session that waits for the desktop's reply.
 type Handshake struct{ state *noise.HandshakeState }

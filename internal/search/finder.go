@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -17,7 +18,7 @@ type finder func(text []byte, cutAtStart, cutAtEnd bool) int
 func compile(request *pb.SearchOutputRequest) (finder, error) {
 	query := request.GetQuery()
 	if strings.Contains(query, "\n") {
-		return nil, fault.Invalid.Because("INVALID_QUERY", "A query is matched within one line, so it cannot hold a line break.")
+		return nil, fault.Invalid.Because(reason.InvalidQuery, "A query is matched within one line, so it cannot hold a line break.")
 	}
 	if !request.GetRegex() && !request.GetIgnoreCase() {
 		return (&literal{query: []byte(query)}).find, nil
@@ -33,7 +34,7 @@ func compile(request *pb.SearchOutputRequest) (finder, error) {
 		pattern, err = regexp.Compile("(?i)" + query)
 	}
 	if err != nil {
-		return nil, fault.Invalid.Because("INVALID_QUERY", "The query is not a regular expression: %v.", err)
+		return nil, fault.Invalid.Because(reason.InvalidQuery, "The query is not a regular expression: %v.", err)
 	}
 	return expression(pattern), nil
 }

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -78,7 +79,7 @@ func (s Store) Redeem(code string) (string, error) {
 			return token, err
 		}
 	}
-	return "", fault.Unauthorized.Because("LINK_EXPIRED", "This link has been used or has expired. `homebase open` makes a new one.")
+	return "", fault.Unauthorized.Because(reason.LinkExpired, "This link has been used or has expired. `homebase open` makes a new one.")
 }
 
 // Admits reports whether Redeem gave out a token.

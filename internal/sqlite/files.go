@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -43,7 +44,7 @@ func (db *DB) checkFile() error {
 	if !isLost(db.path, db.opened.file) {
 		return nil
 	}
-	return fault.Internal.Because("DATA_REMOVED",
+	return fault.Internal.Because(reason.DataRemoved,
 		"%s was deleted, moved or replaced while Homebase was running, so nothing more is stored. Start Homebase again.", db.path)
 }
 
@@ -87,7 +88,7 @@ func checkWritable(path string) error {
 	restoreCompanionModes(path)
 	for _, name := range []string{path, path + logSuffix, path + indexSuffix, filepath.Dir(path)} {
 		if err := unix.Access(name, unix.W_OK); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fault.Internal.Because("DATABASE_READ_ONLY", "%s cannot be written (%v), so nothing can be stored. Make it writable and try again.", name, err)
+			return fault.Internal.Because(reason.DatabaseReadOnly, "%s cannot be written (%v), so nothing can be stored. Make it writable and try again.", name, err)
 		}
 	}
 	return nil

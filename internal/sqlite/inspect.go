@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -72,7 +73,7 @@ func inspect(ctx context.Context, conns *sql.DB, path string, schema fs.FS) (ver
 		return 0, describe(path, err)
 	}
 	if version > len(migrations(schema)) {
-		return 0, fault.Internal.Because("DATABASE_TOO_NEW",
+		return 0, fault.Internal.Because(reason.DatabaseTooNew,
 			"%s was written by a newer version of Homebase, and was left as it is. Run that version, or restore the copy from before it in %s.", path, backupFolder(path))
 	}
 	return version, nil
@@ -103,6 +104,6 @@ func describe(path string, err error) error {
 }
 
 func damaged(path, how string) *fault.Error {
-	return fault.Internal.Because("DATABASE_DAMAGED",
+	return fault.Internal.Because(reason.DatabaseDamaged,
 		"%s is damaged (%s), and was left as it is. Stop Homebase, and move it away with its -wal file. Then restore a backup, or start without one.", path, how)
 }

@@ -15,6 +15,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -26,7 +27,7 @@ const (
 )
 
 // ErrDiskFull is the error of a write that found no room.
-var ErrDiskFull = fault.Internal.Because("DISK_FULL", "The disk is full, so nothing was stored. Free some space and try again.")
+var ErrDiskFull = fault.Internal.Because(reason.DiskFull, "The disk is full, so nothing was stored. Free some space and try again.")
 
 // A DB is an open database. Once it has met damage or lost its file, it writes no more.
 type DB struct {

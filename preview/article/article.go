@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -17,7 +18,7 @@ import (
 func Read(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageResponse, error) {
 	target, err := url.Parse(request.GetUrl())
 	if err != nil || target.Host == "" || target.Scheme != "http" && target.Scheme != "https" {
-		return nil, fault.Invalid.Because("INVALID_URL", "%.200q is not an http or https URL.", request.GetUrl())
+		return nil, fault.Invalid.Because(reason.InvalidURL, "%.200q is not an http or https URL.", request.GetUrl())
 	}
 	source := &page{target, "text/html", request.GetHtml()}
 	if request.Html == nil {
@@ -36,7 +37,7 @@ func Read(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageR
 	var title, body string
 	if source.mediaType == "text/html" || source.mediaType == "application/xhtml+xml" {
 		if title, body, err = fromHTML(source); err != nil {
-			return nil, fault.Rejected.Because("NOT_A_PAGE", "The page cannot be read: %v.", err)
+			return nil, fault.Rejected.Because(reason.NotAPage, "The page cannot be read: %v.", err)
 		}
 	} else {
 		title, body = fromText(source)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html/charset"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/outbound"
 )
@@ -25,7 +26,7 @@ const (
 	fetchTimeout = 30 * time.Second
 )
 
-var errTooLarge = fault.Rejected.Because("PAGE_TOO_LARGE", "The page is larger than %d MiB.", maxPageBytes>>20)
+var errTooLarge = fault.Rejected.Because(reason.PageTooLarge, "The page is larger than %d MiB.", maxPageBytes>>20)
 
 // A page is a response, as text.
 type page struct {
@@ -69,7 +70,7 @@ func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest)
 	declared := response.Header.Get("Content-Type")
 	mediaType, _, _ := mime.ParseMediaType(cmp.Or(declared, http.DetectContentType(body)))
 	if !strings.HasPrefix(mediaType, "text/") && !strings.HasSuffix(mediaType, "json") && !strings.HasSuffix(mediaType, "xml") {
-		return nil, fault.Rejected.Because("NOT_A_PAGE", "This is not a web page but a file of type %s.", mediaType)
+		return nil, fault.Rejected.Because(reason.NotAPage, "This is not a web page but a file of type %s.", mediaType)
 	}
 	encoding, _, _ := charset.DetermineEncoding(body, declared)
 	text, err := encoding.NewDecoder().Bytes(body)
@@ -105,5 +106,5 @@ func failed(target *url.URL, err error) error {
 	} else if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return fault.Rejected.Because("FETCH_FAILED", "Could not read %s: %v.", target.Redacted(), err)
+	return fault.Rejected.Because(reason.FetchFailed, "Could not read %s: %v.", target.Redacted(), err)
 }

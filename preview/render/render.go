@@ -21,6 +21,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -67,7 +68,7 @@ func Markdown(source, project, file string) (*pb.RenderMarkdownResponse, error) 
 	body := &html.Node{Type: html.ElementNode, DataAtom: atom.Body, Data: "body"}
 	nodes, err := html.ParseFragment(sanitizer().SanitizeReader(&unsafe), body)
 	if err != nil {
-		return nil, fault.Rejected.Because("NESTED_TOO_DEEPLY", "The document cannot be rendered: %v.", err)
+		return nil, fault.Rejected.Because(reason.NestedTooDeeply, "The document cannot be rendered: %v.", err)
 	}
 
 	if inside, err := filepath.Rel(project, file); err == nil && filepath.IsAbs(file) {

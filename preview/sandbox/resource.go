@@ -11,14 +11,15 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
 )
 
 var (
-	errNoResource = fault.NotFound.Because("RESOURCE_NOT_FOUND", "This preview has no such file.")
-	errChanged    = fault.Conflict.Because("FILE_CHANGED", "File changed while loading. Open it again.")
+	errNoResource = fault.NotFound.Because(reason.ResourceNotFound, "This preview has no such file.")
+	errChanged    = fault.Conflict.Because(reason.FileChanged, "File changed while loading. Open it again.")
 )
 
 // A resource is what the sandbox serves at a path.

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
 )
@@ -29,7 +30,7 @@ const (
 	maxOrigins  = 64
 )
 
-var errNoPreview = fault.NotFound.Because("PREVIEW_NOT_FOUND", "This preview has been closed or has expired. Open it again.")
+var errNoPreview = fault.NotFound.Because(reason.PreviewNotFound, "This preview has been closed or has expired. Open it again.")
 
 // A Sandbox holds the open previews.
 type Sandbox struct {
@@ -110,7 +111,7 @@ func (s *Sandbox) Open(ctx context.Context, request *pb.OpenHtmlRequest) (string
 		s.previews[id] = p
 	}
 	if p.site != chosen {
-		return "", fault.Conflict.Because("PREVIEW_ID_TAKEN", "This preview id is bound to another document.")
+		return "", fault.Conflict.Because(reason.PreviewIDTaken, "This preview id is bound to another document.")
 	}
 	p.theme = request.GetTheme()
 	return (&url.URL{Scheme: "http", Host: fmt.Sprintf("%s.localhost:%d", id, port), Path: "/" + p.document}).String(), nil
@@ -124,7 +125,7 @@ func (s *Sandbox) locate(ctx context.Context, request *pb.OpenHtmlRequest) (*pb.
 		located, err = s.files.LocateFile(ctx, at)
 	}
 	if err == nil && !isHTML(located.GetPath()) {
-		err = fault.Rejected.Because("NOT_HTML", "%s is not an HTML document.", request.GetPath())
+		err = fault.Rejected.Because(reason.NotHTML, "%s is not an HTML document.", request.GetPath())
 	}
 	return located, err
 }
@@ -155,7 +156,7 @@ func (s *Sandbox) Allow(id string, origins []string) error {
 func union(set []string, more ...string) ([]string, error) {
 	all := slices.Compact(slices.Sorted(slices.Values(slices.Concat(set, more))))
 	if len(all) > maxOrigins {
-		return set, fault.Rejected.Because("TOO_MANY_ORIGINS", "A preview may use at most %d origins.", maxOrigins)
+		return set, fault.Rejected.Because(reason.TooManyOrigins, "A preview may use at most %d origins.", maxOrigins)
 	}
 	return all, nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -60,4 +61,4 @@ func isHTML(file string) bool {
 	return slices.Contains([]string{".html", ".htm"}, strings.ToLower(path.Ext(file)))
 }
 
-func isFolder(err error) bool { return err != nil && fault.From(err).Reason == "IS_A_FOLDER" }
+func isFolder(err error) bool { return fault.Has(err, reason.IsAFolder) }

@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/puddle/v2"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/relay/store"
 )
@@ -26,7 +27,7 @@ const (
 		SELECT pg_advisory_xact_lock(7419)`
 )
 
-var errTooNew = fault.Internal.Because("DATABASE_TOO_NEW",
+var errTooNew = fault.Internal.Because(reason.DatabaseTooNew,
 	"The PostgreSQL database was migrated by a newer version of Homebase, and was left as it is. Run that version on this node too.")
 
 type database struct{ pool *puddle.Pool[*pgconn.PgConn] }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -43,7 +44,7 @@ func (s *Store) Enrol(ctx context.Context, pass devicelink.Hash, token string) e
 			return err
 		}
 		if len(desktops) >= MaxDesktops {
-			return fault.Rejected.Because("TOO_MANY_DESKTOPS", "The account has its %d computers. Unlink one, or have the relay's operator remove one.", MaxDesktops)
+			return fault.Rejected.Because(reason.TooManyDesktops, "The account has its %d computers. Unlink one, or have the relay's operator remove one.", MaxDesktops)
 		}
 		if err := query.Exec(`INSERT INTO desktops VALUES ($1, $2, $3)`, pass.ID().String(), account, time.Now().UnixMilli()); err != nil {
 			return err
@@ -58,7 +59,7 @@ func accountOf(query Query, token string) (string, error) {
 		return "", err
 	}
 	if len(found) == 0 {
-		return "", fault.Unauthorized.Because("UNKNOWN_ENROLMENT", "The relay has no account with that enrolment token.")
+		return "", fault.Unauthorized.Because(reason.UnknownEnrolment, "The relay has no account with that enrolment token.")
 	}
 	return found[0][0], nil
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -14,8 +15,8 @@ const changesKept = 7 * 24 * time.Hour
 
 var (
 	// ErrUnknownPass is for a pass that was never stored, was dropped or has expired.
-	ErrUnknownPass = fault.Unauthorized.Because("UNKNOWN_PASS", "The relay does not know this pass. It was revoked or has expired.")
-	errPassTaken   = fault.Conflict.Because("PASS_TAKEN", "A pass has another holder at this relay.")
+	ErrUnknownPass = fault.Unauthorized.Because(reason.UnknownPass, "The relay does not know this pass. It was revoked or has expired.")
+	errPassTaken   = fault.Conflict.Because(reason.PassTaken, "A pass has another holder at this relay.")
 )
 
 // A Holder is whom a pass admits.
@@ -54,7 +55,7 @@ type roster map[string]int64
 // another holder stays theirs and gives an error, but holds up none of the rest.
 func (s *Store) SetRoster(ctx context.Context, desktop devicelink.ID, passes []devicelink.Pass) error {
 	if len(passes) > devicelink.MaxPasses {
-		return fault.Invalid.Because("TOO_MANY_PASSES", "A roster has at most %d passes.", devicelink.MaxPasses)
+		return fault.Invalid.Because(reason.TooManyPasses, "A roster has at most %d passes.", devicelink.MaxPasses)
 	}
 	wanted := roster{}
 	for _, pass := range passes {

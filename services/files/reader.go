@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/services/files/confine"
@@ -49,7 +50,7 @@ func (r *reader) open(ctx context.Context, request atPath, path string) (*confin
 func (r *reader) repository(ctx context.Context, request inWorktree) (git.Repository, error) {
 	worktree, err := r.projects.Worktree(ctx, request.GetProjectDirectory())
 	if err == nil && !worktree.InRepository {
-		err = fault.Rejected.Because("NOT_A_REPOSITORY", "%s is not a Git repository.", worktree.Directory)
+		err = fault.Rejected.Because(reason.NotARepository, "%s is not a Git repository.", worktree.Directory)
 	}
 	return git.Repository{Folder: worktree.Directory, Trusted: worktree.Trusted}, err
 }

@@ -20,7 +20,7 @@ func (o outputs) ReadOutput(ctx context.Context, request *pb.ReadOutputRequest) 
 		return nil, err
 	}
 	if source != nil {
-		read, err := o.history.ReadSavedOutput(ctx, &pb.ReadSavedOutputRequest{Seat: source.Seat, ThreadId: source.Conversation, Read: request})
+		read, err := o.history.ReadSavedOutput(ctx, &pb.ReadSavedOutputRequest{Target: source.Target, ThreadId: source.Conversation, Read: request})
 		return read.GetRange(), err
 	}
 	read, err := o.artifacts.ReadArtifact(ctx, &pb.ReadArtifactRequest{Read: request})
@@ -33,7 +33,7 @@ func (o outputs) SearchOutput(ctx context.Context, request *pb.SearchOutputReque
 		return nil, err
 	}
 	if source != nil {
-		searched, err := o.history.SearchSavedOutput(ctx, &pb.SearchSavedOutputRequest{Seat: source.Seat, ThreadId: source.Conversation, Search: request})
+		searched, err := o.history.SearchSavedOutput(ctx, &pb.SearchSavedOutputRequest{Target: source.Target, ThreadId: source.Conversation, Search: request})
 		return searched.GetPage(), err
 	}
 	searched, err := o.artifacts.SearchArtifact(ctx, &pb.SearchArtifactRequest{Search: request})

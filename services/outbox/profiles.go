@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/services/outbox/worktrees"
@@ -40,7 +41,7 @@ func (p profiles) AddProfile(ctx context.Context, request *pb.AddProfileRequest)
 	profile := &pb.Profile{Agent: request.GetAgent(), Name: request.GetName(), Directory: directory}
 	return &pb.AddProfileResponse{Profile: profile}, p.store.AddProfile(ctx, profile, func() error {
 		if err := os.MkdirAll(filepath.Join(directory, configFolderMark), 0o700); err != nil {
-			return fault.Rejected.Because("DIRECTORY_NOT_WRITABLE", "An agent must be able to write to its config folder: %v.", err)
+			return fault.Rejected.Because(reason.DirectoryNotWritable, "An agent must be able to write to its config folder: %v.", err)
 		}
 		return nil
 	})
@@ -53,7 +54,7 @@ func (p profiles) configFolder(request *pb.AddProfileRequest) (string, error) {
 		return filepath.Join(p.folder, strings.ToLower(strings.TrimPrefix(request.GetAgent().String(), "AGENT_")), request.GetName()), nil
 	}
 	if info, err := os.Stat(request.GetDirectory()); err != nil || !info.IsDir() {
-		return "", fault.NotFound.Because("DIRECTORY_NOT_FOUND", "There is no folder %s.", request.GetDirectory())
+		return "", fault.NotFound.Because(reason.DirectoryNotFound, "There is no folder %s.", request.GetDirectory())
 	}
 	return filepath.Clean(request.GetDirectory()), nil
 }
@@ -85,7 +86,7 @@ func (p profiles) ListAgents(ctx context.Context, request *pb.ListAgentsRequest)
 	inspecting.SetLimit(maxInspections)
 	for i, profile := range chosen {
 		inspecting.Go(func() error {
-			inspected, err := p.bridge.InspectAgent(ctx, &pb.InspectAgentRequest{Seat: store.Seat(profile, nil)})
+			inspected, err := p.bridge.InspectAgent(ctx, &pb.InspectAgentRequest{Target: store.Target(profile, nil)})
 			if err == nil {
 				list.Agents[i], inspected.Status.Profile = inspected.GetStatus(), profile.GetName()
 			}
@@ -104,7 +105,7 @@ func (p profiles) ListSlashCommands(ctx context.Context, request *pb.ListSlashCo
 	if err != nil {
 		return nil, err
 	}
-	inspected, err := p.bridge.InspectCommands(ctx, &pb.InspectCommandsRequest{Seat: store.Seat(profile, workspace)})
+	inspected, err := p.bridge.InspectCommands(ctx, &pb.InspectCommandsRequest{Target: store.Target(profile, workspace)})
 	return &pb.ListSlashCommandsResponse{Commands: inspected.GetCommands()}, err
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
@@ -80,11 +81,11 @@ func checkAnswers(request *pb.Request, response *pb.RespondRequest) error {
 	questions := request.GetQuestionnaire().GetQuestions()
 	for _, question := range questions {
 		if strings.TrimSpace(response.GetAnswers()[question.GetId()]) == "" {
-			return fault.Invalid.Because("INVALID_ANSWERS", "The question with id %q needs an answer: %s", question.GetId(), question.GetText())
+			return fault.Invalid.Because(reason.InvalidAnswers, "The question with id %q needs an answer: %s", question.GetId(), question.GetText())
 		}
 	}
 	if len(response.GetAnswers()) > len(questions) {
-		return fault.Invalid.Because("INVALID_ANSWERS", "There are more answers than the request has questions.")
+		return fault.Invalid.Because(reason.InvalidAnswers, "There are more answers than the request has questions.")
 	}
 	return nil
 }
@@ -116,7 +117,7 @@ func (r runs) StopBackground(ctx context.Context, request *pb.StopBackgroundRequ
 		return new(pb.StopBackgroundResponse), err
 	}
 	if session.GetActiveRun() != nil {
-		return nil, fault.Conflict.Because("RUN_IN_PROGRESS", "Stop the run in progress first.")
+		return nil, fault.Conflict.Because(reason.RunInProgress, "Stop the run in progress first.")
 	}
 	if _, err := r.bridge.EndSession(ctx, &pb.EndSessionRequest{SessionId: sessionID}); err != nil {
 		return nil, err

@@ -68,7 +68,7 @@ func (t terminal) release(ctx context.Context, sessionID string) (*pb.Launch, er
 		return nil, err
 	}
 	released, err := t.bridge.ReleaseConversation(ctx, &pb.ReleaseConversationRequest{
-		SessionId: sessionID, Seat: store.Seat(profile, workspace), AgentThreadId: session.GetAgentThreadId(),
+		SessionId: sessionID, Target: store.Target(profile, workspace), AgentThreadId: session.GetAgentThreadId(),
 	})
 	return released.GetLaunch(), err
 }

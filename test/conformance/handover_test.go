@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/model"
@@ -94,7 +94,7 @@ func TestAConversationInUseElsewhereKeepsTheMessage(t *testing.T) {
 		s := m.Import(agent, m.Importable()[0].GetThreadId())
 		waiting := s.Send()
 		end := s.AwaitEnd()
-		expect.Equal(t, "reason", end.GetReason(), api.InUseElsewhere)
+		expect.Equal(t, "reason", end.GetReason(), string(reason.InUseElsewhere))
 		expect.Contains(t, "message", end.GetMessage(), "in use elsewhere")
 		expect.Equal(t, "queue", s.Queue(), []string{"FAILED " + waiting})
 
@@ -103,7 +103,7 @@ func TestAConversationInUseElsewhereKeepsTheMessage(t *testing.T) {
 		s.Resume()
 		s.AwaitSuccess()
 		expect.Equal(t, "prompts", m.Model.Prompts(), []string{typed, waiting})
-		timeline := slices.DeleteFunc(said(s), func(line string) bool { return line == "end "+api.InUseElsewhere })
+		timeline := slices.DeleteFunc(said(s), func(line string) bool { return line == "end "+string(reason.InUseElsewhere) })
 		expect.Equal(t, "timeline", timeline, []string{"user " + typed, "command " + command + " → 0", "agent Done.", "user " + waiting, "agent Done."})
 		expect.Equal(t, "output", s.Output(s.Commands()[0]), "late")
 	})

@@ -57,7 +57,7 @@ func Reason(_ any, err error) string {
 	if err == nil {
 		return ""
 	}
-	return fault.From(err).Reason
+	return string(fault.From(err).Reason)
 }
 
 // Eventually returns once the condition holds. The longer that takes, the less

@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -151,8 +150,13 @@ func WriteFile(path, content string) error {
 
 // Repository returns the root of the checkout.
 func Repository() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(file, "..", "..", "..")
+	folder, _ := os.Getwd() // Without one, no tool is found, and Tool says so.
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, err := os.Stat(filepath.Join(folder, "test", "rig")); err == nil {
+			break
+		}
+	}
+	return folder
 }
 
 // Tool finds a program that the Makefile has installed under .tools.

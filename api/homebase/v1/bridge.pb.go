@@ -73,8 +73,8 @@ func (Delivery) EnumDescriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{0}
 }
 
-// A Seat is an agent, signed in as someone, in a place.
-type Seat struct {
+// An AgentTarget says which agent to run, with which profile and in which folder.
+type AgentTarget struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Agent Agent                  `protobuf:"varint,1,opt,name=agent,proto3,enum=homebase.v1.Agent" json:"agent,omitempty"`
 	// The agent's config folder; empty for its default.
@@ -86,20 +86,20 @@ type Seat struct {
 	sizeCache         protoimpl.SizeCache
 }
 
-func (x *Seat) Reset() {
-	*x = Seat{}
+func (x *AgentTarget) Reset() {
+	*x = AgentTarget{}
 	mi := &file_homebase_v1_bridge_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Seat) String() string {
+func (x *AgentTarget) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Seat) ProtoMessage() {}
+func (*AgentTarget) ProtoMessage() {}
 
-func (x *Seat) ProtoReflect() protoreflect.Message {
+func (x *AgentTarget) ProtoReflect() protoreflect.Message {
 	mi := &file_homebase_v1_bridge_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -111,48 +111,48 @@ func (x *Seat) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Seat.ProtoReflect.Descriptor instead.
-func (*Seat) Descriptor() ([]byte, []int) {
+// Deprecated: Use AgentTarget.ProtoReflect.Descriptor instead.
+func (*AgentTarget) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *Seat) GetAgent() Agent {
+func (x *AgentTarget) GetAgent() Agent {
 	if x != nil {
 		return x.Agent
 	}
 	return Agent_AGENT_UNSPECIFIED
 }
 
-func (x *Seat) GetProfileDirectory() string {
+func (x *AgentTarget) GetProfileDirectory() string {
 	if x != nil {
 		return x.ProfileDirectory
 	}
 	return ""
 }
 
-func (x *Seat) GetWorkspace() *Workspace {
+func (x *AgentTarget) GetWorkspace() *Workspace {
 	if x != nil {
 		return x.Workspace
 	}
 	return nil
 }
 
-func (x *Seat) GetPreferEnvironment() bool {
+func (x *AgentTarget) GetPreferEnvironment() bool {
 	if x != nil {
 		return x.PreferEnvironment
 	}
 	return false
 }
 
-// A Turn is all that an agent needs to work on one message.
-type Turn struct {
+// A RunSpec is all that an agent needs to work on one message.
+type RunSpec struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	SessionId string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
 	RunId     string                 `protobuf:"bytes,2,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
 	// Given to the agent as its client id, so that its history can be searched.
-	MessageId string `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	Text      string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
-	Seat      *Seat  `protobuf:"bytes,5,opt,name=seat,proto3" json:"seat,omitempty"`
+	MessageId string       `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Text      string       `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
+	Target    *AgentTarget `protobuf:"bytes,5,opt,name=target,proto3" json:"target,omitempty"`
 	// The message joins its run rather than begins it.
 	Steer bool `protobuf:"varint,6,opt,name=steer,proto3" json:"steer,omitempty"`
 	// Empty to start a conversation.
@@ -177,20 +177,20 @@ type Turn struct {
 	sizeCache          protoimpl.SizeCache
 }
 
-func (x *Turn) Reset() {
-	*x = Turn{}
+func (x *RunSpec) Reset() {
+	*x = RunSpec{}
 	mi := &file_homebase_v1_bridge_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Turn) String() string {
+func (x *RunSpec) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Turn) ProtoMessage() {}
+func (*RunSpec) ProtoMessage() {}
 
-func (x *Turn) ProtoReflect() protoreflect.Message {
+func (x *RunSpec) ProtoReflect() protoreflect.Message {
 	mi := &file_homebase_v1_bridge_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -202,131 +202,131 @@ func (x *Turn) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Turn.ProtoReflect.Descriptor instead.
-func (*Turn) Descriptor() ([]byte, []int) {
+// Deprecated: Use RunSpec.ProtoReflect.Descriptor instead.
+func (*RunSpec) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Turn) GetSessionId() string {
+func (x *RunSpec) GetSessionId() string {
 	if x != nil {
 		return x.SessionId
 	}
 	return ""
 }
 
-func (x *Turn) GetRunId() string {
+func (x *RunSpec) GetRunId() string {
 	if x != nil {
 		return x.RunId
 	}
 	return ""
 }
 
-func (x *Turn) GetMessageId() string {
+func (x *RunSpec) GetMessageId() string {
 	if x != nil {
 		return x.MessageId
 	}
 	return ""
 }
 
-func (x *Turn) GetText() string {
+func (x *RunSpec) GetText() string {
 	if x != nil {
 		return x.Text
 	}
 	return ""
 }
 
-func (x *Turn) GetSeat() *Seat {
+func (x *RunSpec) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
 
-func (x *Turn) GetSteer() bool {
+func (x *RunSpec) GetSteer() bool {
 	if x != nil {
 		return x.Steer
 	}
 	return false
 }
 
-func (x *Turn) GetAgentThreadId() string {
+func (x *RunSpec) GetAgentThreadId() string {
 	if x != nil {
 		return x.AgentThreadId
 	}
 	return ""
 }
 
-func (x *Turn) GetHasHistory() bool {
+func (x *RunSpec) GetHasHistory() bool {
 	if x != nil {
 		return x.HasHistory
 	}
 	return false
 }
 
-func (x *Turn) GetReplaceMessageId() string {
+func (x *RunSpec) GetReplaceMessageId() string {
 	if x != nil {
 		return x.ReplaceMessageId
 	}
 	return ""
 }
 
-func (x *Turn) GetPermissionMode() PermissionMode {
+func (x *RunSpec) GetPermissionMode() PermissionMode {
 	if x != nil {
 		return x.PermissionMode
 	}
 	return PermissionMode_PERMISSION_MODE_UNSPECIFIED
 }
 
-func (x *Turn) GetModel() string {
+func (x *RunSpec) GetModel() string {
 	if x != nil {
 		return x.Model
 	}
 	return ""
 }
 
-func (x *Turn) GetReasoningEffort() string {
+func (x *RunSpec) GetReasoningEffort() string {
 	if x != nil {
 		return x.ReasoningEffort
 	}
 	return ""
 }
 
-func (x *Turn) GetSpeedMode() SpeedMode {
+func (x *RunSpec) GetSpeedMode() SpeedMode {
 	if x != nil {
 		return x.SpeedMode
 	}
 	return SpeedMode_SPEED_MODE_UNSPECIFIED
 }
 
-func (x *Turn) GetAllowedRules() []string {
+func (x *RunSpec) GetAllowedRules() []string {
 	if x != nil {
 		return x.AllowedRules
 	}
 	return nil
 }
 
-func (x *Turn) GetRequestId() string {
+func (x *RunSpec) GetRequestId() string {
 	if x != nil {
 		return x.RequestId
 	}
 	return ""
 }
 
-func (x *Turn) GetAttachments() []*Attachment {
+func (x *RunSpec) GetAttachments() []*Attachment {
 	if x != nil {
 		return x.Attachments
 	}
 	return nil
 }
 
-func (x *Turn) GetRecap() string {
+func (x *RunSpec) GetRecap() string {
 	if x != nil {
 		return x.Recap
 	}
 	return ""
 }
 
-func (x *Turn) GetProfileDirectories() []string {
+func (x *RunSpec) GetProfileDirectories() []string {
 	if x != nil {
 		return x.ProfileDirectories
 	}
@@ -1152,7 +1152,7 @@ func (x *ListCapabilitiesResponse) GetAgents() []*AgentStatus {
 type StartRunRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Epoch         string                 `protobuf:"bytes,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Turn          *Turn                  `protobuf:"bytes,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	Spec          *RunSpec               `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1194,9 +1194,9 @@ func (x *StartRunRequest) GetEpoch() string {
 	return ""
 }
 
-func (x *StartRunRequest) GetTurn() *Turn {
+func (x *StartRunRequest) GetSpec() *RunSpec {
 	if x != nil {
-		return x.Turn
+		return x.Spec
 	}
 	return nil
 }
@@ -1240,7 +1240,7 @@ func (*StartRunResponse) Descriptor() ([]byte, []int) {
 type SteerRunRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Epoch         string                 `protobuf:"bytes,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
-	Turn          *Turn                  `protobuf:"bytes,2,opt,name=turn,proto3" json:"turn,omitempty"`
+	Spec          *RunSpec               `protobuf:"bytes,2,opt,name=spec,proto3" json:"spec,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1282,9 +1282,9 @@ func (x *SteerRunRequest) GetEpoch() string {
 	return ""
 }
 
-func (x *SteerRunRequest) GetTurn() *Turn {
+func (x *SteerRunRequest) GetSpec() *RunSpec {
 	if x != nil {
-		return x.Turn
+		return x.Spec
 	}
 	return nil
 }
@@ -1722,7 +1722,7 @@ func (x *AnswerResponse) GetFirst() *AnswerRequest {
 
 type FindMessageRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Turn          *Turn                  `protobuf:"bytes,1,opt,name=turn,proto3" json:"turn,omitempty"`
+	Spec          *RunSpec               `protobuf:"bytes,1,opt,name=spec,proto3" json:"spec,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1757,9 +1757,9 @@ func (*FindMessageRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
 }
 
-func (x *FindMessageRequest) GetTurn() *Turn {
+func (x *FindMessageRequest) GetSpec() *RunSpec {
 	if x != nil {
-		return x.Turn
+		return x.Spec
 	}
 	return nil
 }
@@ -1811,7 +1811,7 @@ func (x *FindMessageResponse) GetDelivery() Delivery {
 type InspectAgentRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Without a workspace.
-	Seat          *Seat `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target        *AgentTarget `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1846,9 +1846,9 @@ func (*InspectAgentRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
 }
 
-func (x *InspectAgentRequest) GetSeat() *Seat {
+func (x *InspectAgentRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -1899,7 +1899,7 @@ func (x *InspectAgentResponse) GetStatus() *AgentStatus {
 
 type InspectCommandsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seat          *Seat                  `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target        *AgentTarget           `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1934,9 +1934,9 @@ func (*InspectCommandsRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
 }
 
-func (x *InspectCommandsRequest) GetSeat() *Seat {
+func (x *InspectCommandsRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -1988,7 +1988,7 @@ func (x *InspectCommandsResponse) GetCommands() []*SlashCommand {
 type ReleaseConversationRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	SessionId     string                 `protobuf:"bytes,1,opt,name=session_id,json=sessionId,proto3" json:"session_id,omitempty"`
-	Seat          *Seat                  `protobuf:"bytes,2,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target        *AgentTarget           `protobuf:"bytes,2,opt,name=target,proto3" json:"target,omitempty"`
 	AgentThreadId string                 `protobuf:"bytes,3,opt,name=agent_thread_id,json=agentThreadId,proto3" json:"agent_thread_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2031,9 +2031,9 @@ func (x *ReleaseConversationRequest) GetSessionId() string {
 	return ""
 }
 
-func (x *ReleaseConversationRequest) GetSeat() *Seat {
+func (x *ReleaseConversationRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -2093,20 +2093,20 @@ var File_homebase_v1_bridge_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/profile.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xc2\x01\n" +
-	"\x04Seat\x12(\n" +
+	"\x18homebase/v1/bridge.proto\x12\vhomebase.v1\x1a\x17homebase/v1/agent.proto\x1a\x1ahomebase/v1/artifact.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/profile.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/timeline.proto\"\xc9\x01\n" +
+	"\vAgentTarget\x12(\n" +
 	"\x05agent\x18\x01 \x01(\x0e2\x12.homebase.v1.AgentR\x05agent\x12+\n" +
 	"\x11profile_directory\x18\x02 \x01(\tR\x10profileDirectory\x124\n" +
 	"\tworkspace\x18\x03 \x01(\v2\x16.homebase.v1.WorkspaceR\tworkspace\x12-\n" +
-	"\x12prefer_environment\x18\x04 \x01(\bR\x11preferEnvironment\"\xa7\x05\n" +
-	"\x04Turn\x12\x1d\n" +
+	"\x12prefer_environment\x18\x04 \x01(\bR\x11preferEnvironment\"\xb5\x05\n" +
+	"\aRunSpec\x12\x1d\n" +
 	"\n" +
 	"session_id\x18\x01 \x01(\tR\tsessionId\x12\x15\n" +
 	"\x06run_id\x18\x02 \x01(\tR\x05runId\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x03 \x01(\tR\tmessageId\x12\x12\n" +
-	"\x04text\x18\x04 \x01(\tR\x04text\x12%\n" +
-	"\x04seat\x18\x05 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x14\n" +
+	"\x04text\x18\x04 \x01(\tR\x04text\x120\n" +
+	"\x06target\x18\x05 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12\x14\n" +
 	"\x05steer\x18\x06 \x01(\bR\x05steer\x12&\n" +
 	"\x0fagent_thread_id\x18\a \x01(\tR\ragentThreadId\x12\x1f\n" +
 	"\vhas_history\x18\b \x01(\bR\n" +
@@ -2173,14 +2173,14 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x06events\x18\x03 \x03(\v2\x12.homebase.v1.EventR\x06events\"\x19\n" +
 	"\x17ListCapabilitiesRequest\"L\n" +
 	"\x18ListCapabilitiesResponse\x120\n" +
-	"\x06agents\x18\x01 \x03(\v2\x18.homebase.v1.AgentStatusR\x06agents\"N\n" +
+	"\x06agents\x18\x01 \x03(\v2\x18.homebase.v1.AgentStatusR\x06agents\"Q\n" +
 	"\x0fStartRunRequest\x12\x14\n" +
-	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12%\n" +
-	"\x04turn\x18\x02 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"\x12\n" +
-	"\x10StartRunResponse\"N\n" +
+	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12(\n" +
+	"\x04spec\x18\x02 \x01(\v2\x14.homebase.v1.RunSpecR\x04spec\"\x12\n" +
+	"\x10StartRunResponse\"Q\n" +
 	"\x0fSteerRunRequest\x12\x14\n" +
-	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12%\n" +
-	"\x04turn\x18\x02 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"\x12\n" +
+	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12(\n" +
+	"\x04spec\x18\x02 \x01(\v2\x14.homebase.v1.RunSpecR\x04spec\"\x12\n" +
 	"\x10SteerRunResponse\"\\\n" +
 	"\x0eStopRunRequest\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12\x1d\n" +
@@ -2209,23 +2209,23 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"B\n" +
 	"\x0eAnswerResponse\x120\n" +
-	"\x05first\x18\x01 \x01(\v2\x1a.homebase.v1.AnswerRequestR\x05first\";\n" +
-	"\x12FindMessageRequest\x12%\n" +
-	"\x04turn\x18\x01 \x01(\v2\x11.homebase.v1.TurnR\x04turn\"H\n" +
+	"\x05first\x18\x01 \x01(\v2\x1a.homebase.v1.AnswerRequestR\x05first\">\n" +
+	"\x12FindMessageRequest\x12(\n" +
+	"\x04spec\x18\x01 \x01(\v2\x14.homebase.v1.RunSpecR\x04spec\"H\n" +
 	"\x13FindMessageResponse\x121\n" +
-	"\bdelivery\x18\x01 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"<\n" +
-	"\x13InspectAgentRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\"H\n" +
+	"\bdelivery\x18\x01 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"G\n" +
+	"\x13InspectAgentRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\"H\n" +
 	"\x14InspectAgentResponse\x120\n" +
-	"\x06status\x18\x01 \x01(\v2\x18.homebase.v1.AgentStatusR\x06status\"?\n" +
-	"\x16InspectCommandsRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\"P\n" +
+	"\x06status\x18\x01 \x01(\v2\x18.homebase.v1.AgentStatusR\x06status\"J\n" +
+	"\x16InspectCommandsRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\"P\n" +
 	"\x17InspectCommandsResponse\x125\n" +
-	"\bcommands\x18\x01 \x03(\v2\x19.homebase.v1.SlashCommandR\bcommands\"\x8a\x01\n" +
+	"\bcommands\x18\x01 \x03(\v2\x19.homebase.v1.SlashCommandR\bcommands\"\x95\x01\n" +
 	"\x1aReleaseConversationRequest\x12\x1d\n" +
 	"\n" +
-	"session_id\x18\x01 \x01(\tR\tsessionId\x12%\n" +
-	"\x04seat\x18\x02 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12&\n" +
+	"session_id\x18\x01 \x01(\tR\tsessionId\x120\n" +
+	"\x06target\x18\x02 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12&\n" +
 	"\x0fagent_thread_id\x18\x03 \x01(\tR\ragentThreadId\"J\n" +
 	"\x1bReleaseConversationResponse\x12+\n" +
 	"\x06launch\x18\x01 \x01(\v2\x13.homebase.v1.LaunchR\x06launch*e\n" +
@@ -2265,8 +2265,8 @@ var file_homebase_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
 var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
 var file_homebase_v1_bridge_proto_goTypes = []any{
 	(Delivery)(0),                       // 0: homebase.v1.Delivery
-	(*Seat)(nil),                        // 1: homebase.v1.Seat
-	(*Turn)(nil),                        // 2: homebase.v1.Turn
+	(*AgentTarget)(nil),                 // 1: homebase.v1.AgentTarget
+	(*RunSpec)(nil),                     // 2: homebase.v1.RunSpec
 	(*Event)(nil),                       // 3: homebase.v1.Event
 	(*SteerSettled)(nil),                // 4: homebase.v1.SteerSettled
 	(*Cleared)(nil),                     // 5: homebase.v1.Cleared
@@ -2318,12 +2318,12 @@ var file_homebase_v1_bridge_proto_goTypes = []any{
 	(*Launch)(nil),                      // 51: homebase.v1.Launch
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
-	36, // 0: homebase.v1.Seat.agent:type_name -> homebase.v1.Agent
-	37, // 1: homebase.v1.Seat.workspace:type_name -> homebase.v1.Workspace
-	1,  // 2: homebase.v1.Turn.seat:type_name -> homebase.v1.Seat
-	38, // 3: homebase.v1.Turn.permission_mode:type_name -> homebase.v1.PermissionMode
-	39, // 4: homebase.v1.Turn.speed_mode:type_name -> homebase.v1.SpeedMode
-	40, // 5: homebase.v1.Turn.attachments:type_name -> homebase.v1.Attachment
+	36, // 0: homebase.v1.AgentTarget.agent:type_name -> homebase.v1.Agent
+	37, // 1: homebase.v1.AgentTarget.workspace:type_name -> homebase.v1.Workspace
+	1,  // 2: homebase.v1.RunSpec.target:type_name -> homebase.v1.AgentTarget
+	38, // 3: homebase.v1.RunSpec.permission_mode:type_name -> homebase.v1.PermissionMode
+	39, // 4: homebase.v1.RunSpec.speed_mode:type_name -> homebase.v1.SpeedMode
+	40, // 5: homebase.v1.RunSpec.attachments:type_name -> homebase.v1.Attachment
 	7,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
 	8,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
 	41, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
@@ -2342,20 +2342,20 @@ var file_homebase_v1_bridge_proto_depIdxs = []int32{
 	0,  // 21: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
 	3,  // 22: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
 	48, // 23: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	2,  // 24: homebase.v1.StartRunRequest.turn:type_name -> homebase.v1.Turn
-	2,  // 25: homebase.v1.SteerRunRequest.turn:type_name -> homebase.v1.Turn
+	2,  // 24: homebase.v1.StartRunRequest.spec:type_name -> homebase.v1.RunSpec
+	2,  // 25: homebase.v1.SteerRunRequest.spec:type_name -> homebase.v1.RunSpec
 	36, // 26: homebase.v1.SetModeRequest.agent:type_name -> homebase.v1.Agent
 	38, // 27: homebase.v1.SetModeRequest.permission_mode:type_name -> homebase.v1.PermissionMode
 	49, // 28: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
 	35, // 29: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
 	25, // 30: homebase.v1.AnswerResponse.first:type_name -> homebase.v1.AnswerRequest
-	2,  // 31: homebase.v1.FindMessageRequest.turn:type_name -> homebase.v1.Turn
+	2,  // 31: homebase.v1.FindMessageRequest.spec:type_name -> homebase.v1.RunSpec
 	0,  // 32: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	1,  // 33: homebase.v1.InspectAgentRequest.seat:type_name -> homebase.v1.Seat
+	1,  // 33: homebase.v1.InspectAgentRequest.target:type_name -> homebase.v1.AgentTarget
 	48, // 34: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
-	1,  // 35: homebase.v1.InspectCommandsRequest.seat:type_name -> homebase.v1.Seat
+	1,  // 35: homebase.v1.InspectCommandsRequest.target:type_name -> homebase.v1.AgentTarget
 	50, // 36: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
-	1,  // 37: homebase.v1.ReleaseConversationRequest.seat:type_name -> homebase.v1.Seat
+	1,  // 37: homebase.v1.ReleaseConversationRequest.target:type_name -> homebase.v1.AgentTarget
 	51, // 38: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
 	11, // 39: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
 	13, // 40: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest

@@ -50,7 +50,7 @@ type BridgeServiceClient interface {
 	// ListCapabilities says what each agent can do. It starts no agent, changes
 	// nothing and gives no errors of its own.
 	ListCapabilities(ctx context.Context, in *ListCapabilitiesRequest, opts ...grpc.CallOption) (*ListCapabilitiesResponse, error)
-	// StartRun accepts a turn and returns. All that follows, failure included,
+	// StartRun accepts a run and returns. All that follows, failure included,
 	// comes as events and closes with run_ended. A run id is accepted once in an
 	// epoch, so repeating is safe.
 	//
@@ -77,7 +77,7 @@ type BridgeServiceClient interface {
 	// Answer passes the first answer to a request on to the agent and ignores any
 	// other, so repeating is safe. It gives no errors of its own.
 	Answer(ctx context.Context, in *AnswerRequest, opts ...grpc.CallOption) (*AnswerResponse, error)
-	// FindMessage looks for a turn's message in the agent's own history. It
+	// FindMessage looks for a run's message in the agent's own history. It
 	// changes nothing. A history that cannot be read is DELIVERY_UNCERTAIN, not an
 	// error.
 	FindMessage(ctx context.Context, in *FindMessageRequest, opts ...grpc.CallOption) (*FindMessageResponse, error)
@@ -242,7 +242,7 @@ type BridgeServiceServer interface {
 	// ListCapabilities says what each agent can do. It starts no agent, changes
 	// nothing and gives no errors of its own.
 	ListCapabilities(context.Context, *ListCapabilitiesRequest) (*ListCapabilitiesResponse, error)
-	// StartRun accepts a turn and returns. All that follows, failure included,
+	// StartRun accepts a run and returns. All that follows, failure included,
 	// comes as events and closes with run_ended. A run id is accepted once in an
 	// epoch, so repeating is safe.
 	//
@@ -269,7 +269,7 @@ type BridgeServiceServer interface {
 	// Answer passes the first answer to a request on to the agent and ignores any
 	// other, so repeating is safe. It gives no errors of its own.
 	Answer(context.Context, *AnswerRequest) (*AnswerResponse, error)
-	// FindMessage looks for a turn's message in the agent's own history. It
+	// FindMessage looks for a run's message in the agent's own history. It
 	// changes nothing. A history that cannot be read is DELIVERY_UNCERTAIN, not an
 	// error.
 	FindMessage(context.Context, *FindMessageRequest) (*FindMessageResponse, error)

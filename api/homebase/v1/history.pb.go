@@ -24,7 +24,7 @@ const (
 
 type ListConversationsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seat          *Seat                  `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target        *AgentTarget           `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -59,9 +59,9 @@ func (*ListConversationsRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_history_proto_rawDescGZIP(), []int{0}
 }
 
-func (x *ListConversationsRequest) GetSeat() *Seat {
+func (x *ListConversationsRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -112,7 +112,7 @@ func (x *ListConversationsResponse) GetConversations() []*Conversation {
 
 type ReadConversationRequest struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
-	Seat     *Seat                  `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target   *AgentTarget           `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	ThreadId string                 `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	// The messages that Homebase sent. Each is left out, with all that follows it
 	// up to the next message that a person typed elsewhere.
@@ -151,9 +151,9 @@ func (*ReadConversationRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_history_proto_rawDescGZIP(), []int{2}
 }
 
-func (x *ReadConversationRequest) GetSeat() *Seat {
+func (x *ReadConversationRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -227,7 +227,7 @@ func (x *ReadConversationResponse) GetRows() []*SavedRow {
 
 type StatConversationRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
-	Seat          *Seat                  `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target        *AgentTarget           `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	ThreadId      string                 `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -263,9 +263,9 @@ func (*StatConversationRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_history_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *StatConversationRequest) GetSeat() *Seat {
+func (x *StatConversationRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -380,7 +380,7 @@ func (x *SavedRow) GetRow() *Row {
 type ReadSavedOutputRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Without a workspace, which may be gone.
-	Seat *Seat `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target *AgentTarget `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	// The conversation that the pointer was imported from.
 	ThreadId      string             `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	Read          *ReadOutputRequest `protobuf:"bytes,3,opt,name=read,proto3" json:"read,omitempty"`
@@ -418,9 +418,9 @@ func (*ReadSavedOutputRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_history_proto_rawDescGZIP(), []int{7}
 }
 
-func (x *ReadSavedOutputRequest) GetSeat() *Seat {
+func (x *ReadSavedOutputRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -486,7 +486,7 @@ func (x *ReadSavedOutputResponse) GetRange() *ReadOutputResponse {
 type SearchSavedOutputRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Without a workspace, which may be gone.
-	Seat *Seat `protobuf:"bytes,1,opt,name=seat,proto3" json:"seat,omitempty"`
+	Target *AgentTarget `protobuf:"bytes,1,opt,name=target,proto3" json:"target,omitempty"`
 	// The conversation that the pointer was imported from.
 	ThreadId      string               `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	Search        *SearchOutputRequest `protobuf:"bytes,3,opt,name=search,proto3" json:"search,omitempty"`
@@ -524,9 +524,9 @@ func (*SearchSavedOutputRequest) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_history_proto_rawDescGZIP(), []int{9}
 }
 
-func (x *SearchSavedOutputRequest) GetSeat() *Seat {
+func (x *SearchSavedOutputRequest) GetTarget() *AgentTarget {
 	if x != nil {
-		return x.Seat
+		return x.Target
 	}
 	return nil
 }
@@ -593,34 +593,34 @@ var File_homebase_v1_history_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_history_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/history.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18homebase/v1/bridge.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/output.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/terminal.proto\"A\n" +
-	"\x18ListConversationsRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\"\\\n" +
+	"\x19homebase/v1/history.proto\x12\vhomebase.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18homebase/v1/bridge.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/output.proto\x1a\x15homebase/v1/row.proto\x1a\x1ahomebase/v1/terminal.proto\"L\n" +
+	"\x18ListConversationsRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\"\\\n" +
 	"\x19ListConversationsResponse\x12?\n" +
-	"\rconversations\x18\x01 \x03(\v2\x19.homebase.v1.ConversationR\rconversations\"\x85\x01\n" +
-	"\x17ReadConversationRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x1b\n" +
+	"\rconversations\x18\x01 \x03(\v2\x19.homebase.v1.ConversationR\rconversations\"\x90\x01\n" +
+	"\x17ReadConversationRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12\x1b\n" +
 	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x12&\n" +
 	"\x0fown_message_ids\x18\x03 \x03(\tR\rownMessageIds\"\x84\x01\n" +
 	"\x18ReadConversationResponse\x12=\n" +
 	"\fconversation\x18\x01 \x01(\v2\x19.homebase.v1.ConversationR\fconversation\x12)\n" +
-	"\x04rows\x18\x02 \x03(\v2\x15.homebase.v1.SavedRowR\x04rows\"]\n" +
-	"\x17StatConversationRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x1b\n" +
+	"\x04rows\x18\x02 \x03(\v2\x15.homebase.v1.SavedRowR\x04rows\"h\n" +
+	"\x17StatConversationRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12\x1b\n" +
 	"\tthread_id\x18\x02 \x01(\tR\bthreadId\"Q\n" +
 	"\x18StatConversationResponse\x125\n" +
 	"\bsaved_at\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\asavedAt\"K\n" +
 	"\bSavedRow\x12\x1b\n" +
 	"\tthread_id\x18\x01 \x01(\tR\bthreadId\x12\"\n" +
-	"\x03row\x18\x02 \x01(\v2\x10.homebase.v1.RowR\x03row\"\x90\x01\n" +
-	"\x16ReadSavedOutputRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x1b\n" +
+	"\x03row\x18\x02 \x01(\v2\x10.homebase.v1.RowR\x03row\"\x9b\x01\n" +
+	"\x16ReadSavedOutputRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12\x1b\n" +
 	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x122\n" +
 	"\x04read\x18\x03 \x01(\v2\x1e.homebase.v1.ReadOutputRequestR\x04read\"P\n" +
 	"\x17ReadSavedOutputResponse\x125\n" +
-	"\x05range\x18\x01 \x01(\v2\x1f.homebase.v1.ReadOutputResponseR\x05range\"\x98\x01\n" +
-	"\x18SearchSavedOutputRequest\x12%\n" +
-	"\x04seat\x18\x01 \x01(\v2\x11.homebase.v1.SeatR\x04seat\x12\x1b\n" +
+	"\x05range\x18\x01 \x01(\v2\x1f.homebase.v1.ReadOutputResponseR\x05range\"\xa3\x01\n" +
+	"\x18SearchSavedOutputRequest\x120\n" +
+	"\x06target\x18\x01 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12\x1b\n" +
 	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x128\n" +
 	"\x06search\x18\x03 \x01(\v2 .homebase.v1.SearchOutputRequestR\x06search\"R\n" +
 	"\x19SearchSavedOutputResponse\x125\n" +
@@ -657,7 +657,7 @@ var file_homebase_v1_history_proto_goTypes = []any{
 	(*ReadSavedOutputResponse)(nil),   // 8: homebase.v1.ReadSavedOutputResponse
 	(*SearchSavedOutputRequest)(nil),  // 9: homebase.v1.SearchSavedOutputRequest
 	(*SearchSavedOutputResponse)(nil), // 10: homebase.v1.SearchSavedOutputResponse
-	(*Seat)(nil),                      // 11: homebase.v1.Seat
+	(*AgentTarget)(nil),               // 11: homebase.v1.AgentTarget
 	(*Conversation)(nil),              // 12: homebase.v1.Conversation
 	(*timestamppb.Timestamp)(nil),     // 13: google.protobuf.Timestamp
 	(*Row)(nil),                       // 14: homebase.v1.Row
@@ -667,18 +667,18 @@ var file_homebase_v1_history_proto_goTypes = []any{
 	(*SearchOutputResponse)(nil),      // 18: homebase.v1.SearchOutputResponse
 }
 var file_homebase_v1_history_proto_depIdxs = []int32{
-	11, // 0: homebase.v1.ListConversationsRequest.seat:type_name -> homebase.v1.Seat
+	11, // 0: homebase.v1.ListConversationsRequest.target:type_name -> homebase.v1.AgentTarget
 	12, // 1: homebase.v1.ListConversationsResponse.conversations:type_name -> homebase.v1.Conversation
-	11, // 2: homebase.v1.ReadConversationRequest.seat:type_name -> homebase.v1.Seat
+	11, // 2: homebase.v1.ReadConversationRequest.target:type_name -> homebase.v1.AgentTarget
 	12, // 3: homebase.v1.ReadConversationResponse.conversation:type_name -> homebase.v1.Conversation
 	6,  // 4: homebase.v1.ReadConversationResponse.rows:type_name -> homebase.v1.SavedRow
-	11, // 5: homebase.v1.StatConversationRequest.seat:type_name -> homebase.v1.Seat
+	11, // 5: homebase.v1.StatConversationRequest.target:type_name -> homebase.v1.AgentTarget
 	13, // 6: homebase.v1.StatConversationResponse.saved_at:type_name -> google.protobuf.Timestamp
 	14, // 7: homebase.v1.SavedRow.row:type_name -> homebase.v1.Row
-	11, // 8: homebase.v1.ReadSavedOutputRequest.seat:type_name -> homebase.v1.Seat
+	11, // 8: homebase.v1.ReadSavedOutputRequest.target:type_name -> homebase.v1.AgentTarget
 	15, // 9: homebase.v1.ReadSavedOutputRequest.read:type_name -> homebase.v1.ReadOutputRequest
 	16, // 10: homebase.v1.ReadSavedOutputResponse.range:type_name -> homebase.v1.ReadOutputResponse
-	11, // 11: homebase.v1.SearchSavedOutputRequest.seat:type_name -> homebase.v1.Seat
+	11, // 11: homebase.v1.SearchSavedOutputRequest.target:type_name -> homebase.v1.AgentTarget
 	17, // 12: homebase.v1.SearchSavedOutputRequest.search:type_name -> homebase.v1.SearchOutputRequest
 	18, // 13: homebase.v1.SearchSavedOutputResponse.page:type_name -> homebase.v1.SearchOutputResponse
 	0,  // 14: homebase.v1.HistoryService.ListConversations:input_type -> homebase.v1.ListConversationsRequest

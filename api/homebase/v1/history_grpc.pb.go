@@ -33,7 +33,7 @@ const (
 // HistoryService reads what the agents have saved. It is internal, and none of
 // its methods writes to an agent's files.
 type HistoryServiceClient interface {
-	// ListConversations returns those that began in the seat's working folder or above
+	// ListConversations returns those that began in the target's working folder or above
 	// it in the worktree, without subagents', the most recent first. It changes nothing.
 	//
 	// Errors: AGENT_MISSING, HISTORY_UNREADABLE.
@@ -128,7 +128,7 @@ func (c *historyServiceClient) SearchSavedOutput(ctx context.Context, in *Search
 // HistoryService reads what the agents have saved. It is internal, and none of
 // its methods writes to an agent's files.
 type HistoryServiceServer interface {
-	// ListConversations returns those that began in the seat's working folder or above
+	// ListConversations returns those that began in the target's working folder or above
 	// it in the worktree, without subagents', the most recent first. It changes nothing.
 	//
 	// Errors: AGENT_MISSING, HISTORY_UNREADABLE.

@@ -222,6 +222,14 @@ var file_homebase_v1_options_proto_extTypes = []protoimpl.ExtensionInfo{
 		Tag:           "varint,51200,opt,name=local_only",
 		Filename:      "homebase/v1/options.proto",
 	},
+	{
+		ExtendedType:  (*descriptorpb.EnumValueOptions)(nil),
+		ExtensionType: (*bool)(nil),
+		Field:         51200,
+		Name:          "homebase.v1.temporary",
+		Tag:           "varint,51200,opt,name=temporary",
+		Filename:      "homebase/v1/options.proto",
+	},
 }
 
 // Extension fields to descriptorpb.ServiceOptions.
@@ -242,7 +250,7 @@ var (
 	// same transaction as the change. The same key then returns the first
 	// response, or IDEMPOTENCY_KEY_REUSED if the request differs.
 	//
-	// Errors are named by their google.rpc.ErrorInfo reason. Any method can give
+	// Errors are named by their Reason. Any method can give
 	// INVALID_PARAMETERS or SERVICE_UNAVAILABLE, and any that stores can give
 	// DISK_FULL.
 	//
@@ -256,6 +264,15 @@ var (
 	//
 	// optional bool local_only = 51200;
 	E_LocalOnly = &file_homebase_v1_options_proto_extTypes[2]
+)
+
+// Extension fields to descriptorpb.EnumValueOptions.
+var (
+	// A refusal with this Reason tells of the moment rather than of the request. It is
+	// not kept under the idempotency key, so the same call may succeed later.
+	//
+	// optional bool temporary = 51200;
+	E_Temporary = &file_homebase_v1_options_proto_extTypes[3]
 )
 
 var File_homebase_v1_options_proto protoreflect.FileDescriptor
@@ -281,7 +298,8 @@ const file_homebase_v1_options_proto_rawDesc = "" +
 	"\aprocess\x12\x1f.google.protobuf.ServiceOptions\x18\x80\x90\x03 \x01(\tR\aprocess:O\n" +
 	"\x06public\x12\x1e.google.protobuf.MethodOptions\x18\x80\x90\x03 \x01(\v2\x15.homebase.v1.ExposureR\x06public:>\n" +
 	"\n" +
-	"local_only\x12\x1d.google.protobuf.FieldOptions\x18\x80\x90\x03 \x01(\bR\tlocalOnlyB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
+	"local_only\x12\x1d.google.protobuf.FieldOptions\x18\x80\x90\x03 \x01(\bR\tlocalOnly:A\n" +
+	"\ttemporary\x12!.google.protobuf.EnumValueOptions\x18\x80\x90\x03 \x01(\bR\ttemporaryB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
 	file_homebase_v1_options_proto_rawDescOnce sync.Once
@@ -298,12 +316,13 @@ func file_homebase_v1_options_proto_rawDescGZIP() []byte {
 var file_homebase_v1_options_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_homebase_v1_options_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_homebase_v1_options_proto_goTypes = []any{
-	(Weight)(0),                         // 0: homebase.v1.Weight
-	(Reach)(0),                          // 1: homebase.v1.Reach
-	(*Exposure)(nil),                    // 2: homebase.v1.Exposure
-	(*descriptorpb.ServiceOptions)(nil), // 3: google.protobuf.ServiceOptions
-	(*descriptorpb.MethodOptions)(nil),  // 4: google.protobuf.MethodOptions
-	(*descriptorpb.FieldOptions)(nil),   // 5: google.protobuf.FieldOptions
+	(Weight)(0),                           // 0: homebase.v1.Weight
+	(Reach)(0),                            // 1: homebase.v1.Reach
+	(*Exposure)(nil),                      // 2: homebase.v1.Exposure
+	(*descriptorpb.ServiceOptions)(nil),   // 3: google.protobuf.ServiceOptions
+	(*descriptorpb.MethodOptions)(nil),    // 4: google.protobuf.MethodOptions
+	(*descriptorpb.FieldOptions)(nil),     // 5: google.protobuf.FieldOptions
+	(*descriptorpb.EnumValueOptions)(nil), // 6: google.protobuf.EnumValueOptions
 }
 var file_homebase_v1_options_proto_depIdxs = []int32{
 	0, // 0: homebase.v1.Exposure.weight:type_name -> homebase.v1.Weight
@@ -311,11 +330,12 @@ var file_homebase_v1_options_proto_depIdxs = []int32{
 	3, // 2: homebase.v1.process:extendee -> google.protobuf.ServiceOptions
 	4, // 3: homebase.v1.public:extendee -> google.protobuf.MethodOptions
 	5, // 4: homebase.v1.local_only:extendee -> google.protobuf.FieldOptions
-	2, // 5: homebase.v1.public:type_name -> homebase.v1.Exposure
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	5, // [5:6] is the sub-list for extension type_name
-	2, // [2:5] is the sub-list for extension extendee
+	6, // 5: homebase.v1.temporary:extendee -> google.protobuf.EnumValueOptions
+	2, // 6: homebase.v1.public:type_name -> homebase.v1.Exposure
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	6, // [6:7] is the sub-list for extension type_name
+	2, // [2:6] is the sub-list for extension extendee
 	0, // [0:2] is the sub-list for field type_name
 }
 
@@ -331,7 +351,7 @@ func file_homebase_v1_options_proto_init() {
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_options_proto_rawDesc), len(file_homebase_v1_options_proto_rawDesc)),
 			NumEnums:      2,
 			NumMessages:   1,
-			NumExtensions: 3,
+			NumExtensions: 4,
 			NumServices:   0,
 		},
 		GoTypes:           file_homebase_v1_options_proto_goTypes,

@@ -36,8 +36,12 @@ func main() {
 		p.index(methods)
 		p.P("\n## Methods")
 		for _, m := range methods {
+			if err := checkErrors(m); err != nil {
+				return err
+			}
 			p.method(m)
 		}
+		p.reasons(plugin.FilesByPath["homebase/v1/reason.proto"].Enums[0])
 		p.P("\n## Messages")
 		for _, name := range slices.Sorted(maps.Keys(p.messages)) {
 			p.heading(name, p.messages[name].Comments)

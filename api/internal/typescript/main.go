@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 // declarations holds the types that the methods have needed so far, by name.
@@ -20,7 +21,7 @@ type declarations map[string]string
 
 func main() {
 	var unary, streams strings.Builder
-	declared := declarations{}
+	declared := declarations{"Reason": reasons()}
 	for _, method := range api.Public() {
 		table := &unary
 		if method.IsStreamingServer() {
@@ -95,4 +96,14 @@ func (d declarations) enum(enum protoreflect.EnumDescriptor) (name string) {
 	}
 	d[name] = fmt.Sprintf("export type %s =%s;\n", name, &values)
 	return name
+}
+
+// reasons declares the errors' reasons, which are spelled without their enum's prefix.
+func reasons() string {
+	var words strings.Builder
+	values := pb.Reason(0).Descriptor().Values()
+	for i := 1; i < values.Len(); i++ {
+		fmt.Fprintf(&words, "\n  | %q", strings.TrimPrefix(string(values.Get(i).Name()), "REASON_"))
+	}
+	return fmt.Sprintf("export type Reason =%s;\n", &words)
 }

@@ -17,6 +17,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
@@ -42,7 +43,7 @@ func (s *Store) scanAttachment(row sqlite.Scanner) (attachment, error) {
 	err := row.Scan(&a.Id, &a.sessionID, &a.Name, &a.ByteCount, &a.sha256, &a.MimeType)
 	a.Path = filepath.Join(s.attachments, a.sessionID, a.GetId(), a.GetName())
 	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.NotFound.Because("ATTACHMENT_NOT_FOUND", "This session has no such attachment. Upload it again.")
+		err = fault.NotFound.Because(reason.AttachmentNotFound, "This session has no such attachment. Upload it again.")
 	}
 	return a, err
 }
@@ -71,12 +72,12 @@ func (s *Store) BeginAttachment(ctx context.Context, request *pb.BeginAttachment
 		return nil, err
 	}
 	if a.sessionID != sessionID || a.GetName() != request.GetName() || a.GetByteCount() != request.GetByteCount() || a.sha256 != request.GetSha256() {
-		return nil, fault.Conflict.Because("ATTACHMENT_ID_TAKEN", "The attachment id %s was already used for a different file.", id)
+		return nil, fault.Conflict.Because(reason.AttachmentIDTaken, "The attachment id %s was already used for a different file.", id)
 	}
 	return s.receive(ctx, a, func(received int64) ([]byte, error) {
 		free, err := s.freeBytes()
 		if err == nil && a.GetByteCount()-received > free {
-			err = fault.Rejected.Because("DISK_LOW", "%s needs %s, and only %s is free.", a.GetName(), size(a.GetByteCount()), size(free))
+			err = fault.Rejected.Because(reason.DiskLow, "%s needs %s, and only %s is free.", a.GetName(), size(a.GetByteCount()), size(free))
 		}
 		return nil, err
 	})
@@ -96,7 +97,7 @@ func (s *Store) UploadAttachment(ctx context.Context, request *pb.UploadAttachme
 		case request.GetOffset() < received:
 			return nil, nil
 		case request.GetOffset() > received, int64(len(request.GetData())) != want:
-			return nil, fault.Invalid.Because("INVALID_CHUNK", "The next chunk is %d bytes at offset %d.", want, received)
+			return nil, fault.Invalid.Because(reason.InvalidChunk, "The next chunk is %d bytes at offset %d.", want, received)
 		default:
 			return request.GetData(), nil
 		}
@@ -154,7 +155,7 @@ func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.Fil
 		return err
 	}
 	if hex.EncodeToString(digest.Sum(nil)) != a.sha256 {
-		return errors.Join(fault.Rejected.Because("HASH_MISMATCH", "%s did not arrive as it was announced. Upload it again.", a.GetName()), file.Truncate(0))
+		return errors.Join(fault.Rejected.Because(reason.HashMismatch, "%s did not arrive as it was announced. Upload it again.", a.GetName()), file.Truncate(0))
 	}
 	folder := filepath.Dir(a.GetPath())
 	if err := errors.Join(file.Sync(), durable.SyncFolder(folder), durable.SyncFolder(filepath.Dir(folder)), durable.SyncFolder(s.attachments)); err != nil {
@@ -179,7 +180,7 @@ func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []stri
 				return err
 			}
 			if a.GetMimeType() == "" {
-				return fault.Rejected.Because("ATTACHMENT_INCOMPLETE", "%s has not been uploaded to its end.", a.GetName())
+				return fault.Rejected.Because(reason.AttachmentIncomplete, "%s has not been uploaded to its end.", a.GetName())
 			}
 			if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {
 				return err

@@ -6,13 +6,14 @@ import (
 	"errors"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
 var (
-	errNotFound       = fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is stored.")
-	errSessionDeleted = fault.Rejected.Because("SESSION_DELETED", "The session has been deleted.")
+	errNotFound       = fault.NotFound.Because(reason.OutputNotFound, "No such output is stored.")
+	errSessionDeleted = fault.Rejected.Because(reason.SessionDeleted, "The session has been deleted.")
 )
 
 // An entry is an output's row in the catalogue.

@@ -6,6 +6,7 @@ import (
 	"os"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -30,11 +31,11 @@ func (s *Store) OpenContent(ctx context.Context, sessionID string, artifact *pb.
 	case e.file == "":
 		return nil, errNotFound
 	case e.pruned:
-		return nil, fault.NotFound.Because("OUTPUT_PRUNED", "This output was deleted to free space.")
+		return nil, fault.NotFound.Because(reason.OutputPruned, "This output was deleted to free space.")
 	case e.generation != artifact.GetGeneration():
 		return nil, errGenerationGone
 	case ends && !e.hasEnds():
-		return nil, fault.NotFound.Because("NO_SUCH_PART", "Only an incomplete output has ends, and only if the agent gave them.")
+		return nil, fault.NotFound.Because(reason.NoSuchPart, "Only an incomplete output has ends, and only if the agent gave them.")
 	}
 
 	var file *os.File

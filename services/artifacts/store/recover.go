@@ -9,12 +9,13 @@ import (
 	"io/fs"
 	"os"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 func damaged(how string) error {
-	return fault.Internal.Because("OUTPUT_DAMAGED", "The stored output is damaged: %s.", how)
+	return fault.Internal.Because(reason.OutputDamaged, "The stored output is damaged: %s.", how)
 }
 
 // recoverFile opens an entry's file and makes the two agree, whatever was cut

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/byterange"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/durable"
@@ -15,7 +16,7 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-var errGenerationGone = fault.Conflict.Because("GENERATION_GONE", "This output has been replaced. Get its row again.")
+var errGenerationGone = fault.Conflict.Because(reason.GenerationGone, "This output has been replaced. Get its row again.")
 
 // update runs change on an entry under its lock, unless the output is complete.
 func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(context.Context, *entry) error) (*pb.StoredOutput, error) {

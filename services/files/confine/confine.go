@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/realpath"
 )
@@ -39,14 +40,14 @@ func (s Scope) Resolve(path string) (resolved string, info fs.FileInfo, err erro
 	}
 	// Before any other error, which would tell what is out there.
 	if !s.AllowExternal && !within(s.Root, cmp.Or(resolved, filepath.Clean(given))) {
-		return "", nil, fault.Forbidden.Because("OUTSIDE_WORKTREE", "%s is outside %s.", path, s.Root)
+		return "", nil, fault.Forbidden.Because(reason.OutsideWorktree, "%s is outside %s.", path, s.Root)
 	}
 	if err != nil {
 		return "", nil, describe(path, err)
 	}
 	// By the given name too: a profile may link to a sign-in that is kept elsewhere.
 	if s.Secrets.Hold(resolved) || s.Secrets.named(filepath.Clean(given)) {
-		return "", nil, fault.Forbidden.Because("SECRET_FILE", "%s holds credentials or Homebase's own data, and is never served.", path)
+		return "", nil, fault.Forbidden.Because(reason.SecretFile, "%s holds credentials or Homebase's own data, and is never served.", path)
 	}
 	return resolved, info, nil
 }
@@ -92,11 +93,11 @@ func checkType(path string, info fs.FileInfo, want fs.FileMode) error {
 	case got == want:
 		return nil
 	case want == fs.ModeDir:
-		return fault.Rejected.Because("NOT_A_FOLDER", "%s is not a folder.", path)
+		return fault.Rejected.Because(reason.NotAFolder, "%s is not a folder.", path)
 	case got == fs.ModeDir:
-		return fault.Rejected.Because("IS_A_FOLDER", "%s is a folder.", cmp.Or(path, "The worktree"))
+		return fault.Rejected.Because(reason.IsAFolder, "%s is a folder.", cmp.Or(path, "The worktree"))
 	default:
-		return fault.Rejected.Because("SPECIAL_FILE", "%s is a pipe, a socket or a device, not a file.", path)
+		return fault.Rejected.Because(reason.SpecialFile, "%s is a pipe, a socket or a device, not a file.", path)
 	}
 }
 
@@ -107,14 +108,14 @@ func describe(path string, err error) error {
 	case errors.Is(err, errMoved):
 		return ErrChanged
 	case errors.Is(err, fs.ErrPermission):
-		return fault.Forbidden.Because("FILE_UNREADABLE", "Homebase has no permission to read %s.", path)
+		return fault.Forbidden.Because(reason.FileUnreadable, "Homebase has no permission to read %s.", path)
 	default:
-		return fault.NotFound.Because("FILE_NOT_FOUND", "There is no file at %s.", strings.ReplaceAll(path, "\x00", `\0`))
+		return fault.NotFound.Because(reason.FileNotFound, "There is no file at %s.", strings.ReplaceAll(path, "\x00", `\0`))
 	}
 }
 
 // ErrChanged means that a file is not the one that a caller began to read.
-var ErrChanged = fault.Conflict.Because("FILE_CHANGED", "File changed while loading. Open it again.")
+var ErrChanged = fault.Conflict.Because(reason.FileChanged, "File changed while loading. Open it again.")
 
 // within reports whether a clean, absolute path is a root or lies under it.
 func within(root, path string) bool {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -103,13 +104,13 @@ func (g *Guard) Check(ctx context.Context, path string, patience time.Duration) 
 	select {
 	case <-p.done:
 	case <-time.After(time.Until(p.began.Add(patience))):
-		return fault.Forbidden.Because("ACCESS_PENDING",
+		return fault.Forbidden.Because(reason.AccessPending,
 			"macOS has not yet let Homebase into %s. Answer its question on the computer's own screen, and try again.", folder)
 	case <-ctx.Done():
 		return ctx.Err()
 	}
 	if errors.Is(p.err, syscall.EPERM) {
-		return fault.Forbidden.Because("ACCESS_DENIED",
+		return fault.Forbidden.Because(reason.AccessDenied,
 			"macOS keeps Homebase out of %s. Allow it in System Settings, under Privacy & Security, Files & Folders.", folder)
 	}
 	return nil // The caller meets any other error itself.

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/services/files/confine"
@@ -83,7 +84,7 @@ func sniff(file *confine.File) string {
 // Text reads a whole file as text.
 func Text(ctx context.Context, file *confine.File) (*pb.ReadContentResponse, error) {
 	if file.Info.Size() > maxTextBytes {
-		return nil, fault.Rejected.Because("TEXT_TOO_LARGE", "Text preview is too large")
+		return nil, fault.Rejected.Because(reason.TextTooLarge, "Text preview is too large")
 	}
 	block, err := Block(ctx, file, 0, maxTextBytes, "")
 	if err != nil {
@@ -94,7 +95,7 @@ func Text(ctx context.Context, file *confine.File) (*pb.ReadContentResponse, err
 		return nil, err
 	}
 	if IsBinary(text) {
-		return nil, fault.Rejected.Because("FILE_IS_BINARY", "%s is a binary file, not text.", filepath.Base(file.Path))
+		return nil, fault.Rejected.Because(reason.FileIsBinary, "%s is a binary file, not text.", filepath.Base(file.Path))
 	}
 	return &pb.ReadContentResponse{Content: string(text), ContentVersion: block.GetContentVersion()}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
@@ -22,15 +23,15 @@ func (r Repository) CheckNewBranch(ctx context.Context, name string) error {
 		return err
 	}
 	if normal != branchPrefix+name+"\n" || strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
-		return fault.Invalid.Because("BAD_BRANCH", "Git allows no branch named %q. Try letters, digits and dashes, as in fix-login.", name)
+		return fault.Invalid.Because(reason.BadBranch, "Git allows no branch named %q. Try letters, digits and dashes, as in fix-login.", name)
 	}
 	branches, err := r.output(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
 	for branch := range strings.SplitSeq(branches, "\n") {
 		if branch == name {
-			return fault.Conflict.Because("BRANCH_TAKEN", "There is already a branch %s.", name)
+			return fault.Conflict.Because(reason.BranchTaken, "There is already a branch %s.", name)
 		}
 		if strings.HasPrefix(branch, name+"/") || strings.HasPrefix(name, branch+"/") {
-			return fault.Conflict.Because("BRANCH_TAKEN", "Git cannot keep a branch %s beside the branch %s.", name, text(branch))
+			return fault.Conflict.Because(reason.BranchTaken, "Git cannot keep a branch %s beside the branch %s.", name, text(branch))
 		}
 	}
 	return err
@@ -43,9 +44,9 @@ func (r Repository) Base(ctx context.Context, name string) (string, error) {
 	case err != nil, commit != "" && !strings.HasPrefix(commit, "^"): // "^main" means all but a commit.
 		return commit, err
 	case name == "":
-		return "", fault.Rejected.Because("NO_COMMIT", "%s has no commit to start from. Make one, or name a base.", r.Folder)
+		return "", fault.Rejected.Because(reason.NoCommit, "%s has no commit to start from. Make one, or name a base.", r.Folder)
 	default:
-		return "", fault.Rejected.Because("NO_BASE", "There is no branch, tag or commit %q in %s.", name, r.Folder)
+		return "", fault.Rejected.Because(reason.NoBase, "There is no branch, tag or commit %q in %s.", name, r.Folder)
 	}
 }
 

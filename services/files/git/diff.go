@@ -15,6 +15,7 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/services/files/content"
@@ -98,7 +99,7 @@ func (r Repository) forkPoint(ctx context.Context, chosen string) (base, fork st
 			return base, strings.TrimSpace(fork), err
 		}
 	}
-	return "", "", fault.Rejected.Because("NO_BASE", "This branch has no history in common with %s. Name its base.", strings.Join(candidates, " or "))
+	return "", "", fault.Rejected.Because(reason.NoBase, "This branch has no history in common with %s. Name its base.", strings.Join(candidates, " or "))
 }
 
 // readPatch holds no more of a patch than the limits let through.

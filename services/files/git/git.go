@@ -13,6 +13,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/tether"
 )
@@ -130,7 +131,7 @@ func (r Repository) failure(cause string) error {
 	if r.changing {
 		verb = "change"
 	}
-	return fault.Rejected.Because("GIT_FAILED", "Git could not %s %s: %s", verb, r.Folder, text(cause))
+	return fault.Rejected.Because(reason.GitFailed, "Git could not %s %s: %s", verb, r.Folder, text(cause))
 }
 
 // text makes what Git prints fit for a protobuf string.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/realpath"
@@ -97,7 +98,7 @@ func (r Repository) Relink(ctx context.Context, guess func(recorded string) []st
 			}
 			found[recorded] = realpath.Partial(worktree)
 			if err := join(found[recorded], record); err != nil {
-				return nil, fault.Rejected.Because("GIT_FAILED", "The worktree %s could not be linked to %s: %v.", text(worktree), r.Folder, err)
+				return nil, fault.Rejected.Because(reason.GitFailed, "The worktree %s could not be linked to %s: %v.", text(worktree), r.Folder, err)
 			}
 			break
 		}

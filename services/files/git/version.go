@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync/atomic"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/gitversion"
 )
@@ -16,7 +17,7 @@ func checkVersion(ctx context.Context) error {
 		return nil
 	}
 	if problem := gitversion.Inspect(ctx).GetProblem(); problem != "" {
-		return fault.Rejected.Because("GIT_FAILED", "%s", problem)
+		return fault.Rejected.Because(reason.GitFailed, "%s", problem)
 	}
 	versionAccepted.Store(true)
 	return nil

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kovidgoyal/imaging"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/services/files/content"
@@ -33,11 +34,11 @@ func (c *Cache) imageRecipe(source *confine.File) (recipe, error) {
 	header, format, err := image.DecodeConfig(bufio.NewReader(fromStart(source)))
 	switch {
 	case errors.Is(err, image.ErrFormat):
-		return recipe{}, fault.Rejected.Because("NOT_MEDIA", "%s is not an image, audio or video of a kind that Homebase knows.", filepath.Base(source.Path))
+		return recipe{}, fault.Rejected.Because(reason.NotMedia, "%s is not an image, audio or video of a kind that Homebase knows.", filepath.Base(source.Path))
 	case err != nil:
 		return recipe{}, unreadable(source, err)
 	case int64(header.Width)*int64(header.Height) > maxPixels:
-		return recipe{}, fault.Rejected.Because("MEDIA_TOO_LARGE", "%s has %d by %d pixels, and the limit is %d million. Download it instead.",
+		return recipe{}, fault.Rejected.Because(reason.MediaTooLarge, "%s has %d by %d pixels, and the limit is %d million. Download it instead.",
 			filepath.Base(source.Path), header.Width, header.Height, maxPixels/1_000_000)
 	case format == "gif" && max(header.Width, header.Height) <= maxSide:
 		return recipe{"image/gif", content.BlockBytes, nil}, nil // Converting would stop an animation.

@@ -18,6 +18,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/services/files/content"
@@ -90,7 +91,7 @@ func (c *Cache) recipeFor(source *confine.File, transcode bool) (recipe, error) 
 
 func checkSize(source *confine.File, limit int64) error {
 	if source.Info.Size() > limit {
-		return fault.Rejected.Because("MEDIA_TOO_LARGE", "%s is larger than %s, the most that can be converted. Download it instead.",
+		return fault.Rejected.Because(reason.MediaTooLarge, "%s is larger than %s, the most that can be converted. Download it instead.",
 			filepath.Base(source.Path), humanize.IBytes(uint64(limit)))
 	}
 	return nil
@@ -157,5 +158,5 @@ func (c *Cache) evict() error {
 }
 
 func unreadable(source *confine.File, cause any) error {
-	return fault.Rejected.Because("MEDIA_UNREADABLE", "%s could not be decoded: %.300v", filepath.Base(source.Path), cause)
+	return fault.Rejected.Because(reason.MediaUnreadable, "%s could not be decoded: %.300v", filepath.Base(source.Path), cause)
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/confine"
 )
@@ -51,7 +52,7 @@ func ffmpeg(options ...string) func(context.Context, *confine.File, *os.File) er
 		name := filepath.Base(source.Path)
 		program, err := exec.LookPath("ffmpeg")
 		if err != nil {
-			return fault.Rejected.Because("FFMPEG_MISSING", "Playing %s needs ffmpeg, which is not installed. Install it, or download the file.", name)
+			return fault.Rejected.Because(reason.FFmpegMissing, "Playing %s needs ffmpeg, which is not installed. Install it, or download the file.", name)
 		}
 		ctx, cancel := context.WithTimeout(ctx, transcodeTimeout)
 		defer cancel()
@@ -62,7 +63,7 @@ func ffmpeg(options ...string) func(context.Context, *confine.File, *os.File) er
 		command.ExtraFiles = []*os.File{source.File}
 		switch output, err := command.CombinedOutput(); {
 		case ctx.Err() != nil:
-			return fault.Rejected.Because("TRANSCODE_TIMEOUT", "Converting %s took more than %s. Download it instead.", name, transcodeTimeout)
+			return fault.Rejected.Because(reason.TranscodeTimeout, "Converting %s took more than %s. Download it instead.", name, transcodeTimeout)
 		case err != nil:
 			return unreadable(source, strings.ToValidUTF8(strings.TrimSpace(string(output)), ""))
 		default:

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/realpath"
@@ -26,7 +27,7 @@ func (r *Registry) projectAt(ctx context.Context, directory string) (*pb.Project
 			return project, err
 		}
 	}
-	return nil, fault.NotFound.Because("PROJECT_NOT_FOUND", "There is no project at %s. Name a project's main folder, as it was added.", directory)
+	return nil, fault.NotFound.Because(reason.ProjectNotFound, "There is no project at %s. Name a project's main folder, as it was added.", directory)
 }
 
 // spellings returns the paths under which a folder may have been stored. Those that

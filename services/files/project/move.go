@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/git"
@@ -56,7 +57,7 @@ func (r *Registry) destination(ctx context.Context, directory string) (*place, e
 	}
 	target, err := survey(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
-		return nil, fault.NotFound.Because("DIRECTORY_NOT_FOUND", "%s Homebase moves no files, so move the folder first.", err)
+		return nil, fault.NotFound.Because(reason.DirectoryNotFound, "%s Homebase moves no files, so move the folder first.", err)
 	} else if err != nil {
 		return nil, err
 	}
@@ -80,7 +81,7 @@ func (r *Registry) move(ctx context.Context, project *pb.Project, to string, kee
 		return err
 	}
 	if !isMissing(from) && holdsWork(from, to) {
-		return fault.Conflict.Because("PROJECT_STILL_THERE",
+		return fault.Conflict.Because(reason.ProjectStillThere,
 			"%s is still there. A project follows its folder once that has moved; if you made a copy, rename or remove the original first.", from)
 	}
 	var linked map[string]string

@@ -11,6 +11,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/gitversion"
 	"github.com/homebase/homebase/internal/home"
@@ -143,11 +144,11 @@ func (*Registry) InspectGit(ctx context.Context, _ *pb.InspectGitRequest) (*pb.I
 }
 
 func notFound(id string) error {
-	return fault.NotFound.Because("PROJECT_NOT_FOUND", "There is no project %s.", id)
+	return fault.NotFound.Because(reason.ProjectNotFound, "There is no project %s.", id)
 }
 
 func notAWorktree(format string, args ...any) error {
-	return fault.Rejected.Because("NOT_A_WORKTREE", format, args...)
+	return fault.Rejected.Because(reason.NotAWorktree, format, args...)
 }
 
 func scanProject(row sqlite.Scanner) (*pb.Project, error) {

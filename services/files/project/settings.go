@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -47,7 +48,7 @@ func updated(old *pb.ProjectSettings, request *pb.UpdateProjectRequest) (*pb.Pro
 	defaults.Model = givenOr(request.Model, kept.GetModel())
 	defaults.ReasoningEffort = givenOr(request.ReasoningEffort, kept.GetReasoningEffort())
 	if defaults.GetAgent() == pb.Agent_AGENT_UNSPECIFIED && cmp.Or(defaults.GetProfile(), defaults.GetModel(), defaults.GetReasoningEffort()) != "" {
-		return nil, fault.Invalid.Because("NO_DEFAULT_AGENT", "A default profile, model or effort belongs to one agent. Set the default agent too.")
+		return nil, fault.Invalid.Because(reason.NoDefaultAgent, "A default profile, model or effort belongs to one agent. Set the default agent too.")
 	}
 	return &pb.ProjectSettings{
 		Defaults:     defaults,

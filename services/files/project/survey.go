@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/git"
 	"github.com/homebase/homebase/services/files/realpath"
@@ -25,7 +26,7 @@ type place struct {
 func survey(ctx context.Context, directory string) (*place, error) {
 	folder, err := realpath.Resolve(directory)
 	if info, statErr := os.Stat(folder); err != nil || statErr != nil || !info.IsDir() {
-		return nil, fault.NotFound.Because("DIRECTORY_NOT_FOUND", "There is no readable folder at %s.", directory)
+		return nil, fault.NotFound.Because(reason.DirectoryNotFound, "There is no readable folder at %s.", directory)
 	}
 	p := alone(folder)
 	for _, candidate := range withAncestors(folder) {
@@ -73,7 +74,7 @@ func (p *place) readRepository(ctx context.Context, root string) error {
 	inBare := listed[0].Bare && (p.main == root || filepath.Dir(p.main) == root)
 	// Any folder can hold a .git file that points at a trusted repository.
 	if p.current == nil && !inBare {
-		return fault.Rejected.Because("GIT_FAILED",
+		return fault.Rejected.Because(reason.GitFailed,
 			"The repository %s does not list %s as a worktree. If it was moved, run `git worktree repair` in it.", p.main, root)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/files/git"
 	"github.com/homebase/homebase/services/files/realpath"
@@ -71,7 +72,7 @@ func (r *Registry) workingFolder(ctx context.Context, directory, subfolder strin
 // for its top.
 func resolveSubfolder(worktree, given string) (string, error) {
 	refuse := func(why string) (string, error) {
-		return "", fault.Rejected.Because("NOT_A_SUBFOLDER", "No agent can work in the folder %q of %s: %s.", given, worktree, why)
+		return "", fault.Rejected.Because(reason.NotASubfolder, "No agent can work in the folder %q of %s: %s.", given, worktree, why)
 	}
 	if !filepath.IsLocal(given) {
 		return refuse("it must be a relative path that stays inside")

@@ -9,6 +9,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -87,7 +88,7 @@ func (r *Runner) Of(ctx context.Context, worktrees []*pb.Worktree) (setups []*pb
 func (r *Runner) byID(ctx context.Context, id string) (*pb.Setup, error) {
 	setup, err := r.find(ctx, `id = ?`, id)
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.NotFound.Because("SETUP_NOT_FOUND", "There is no set-up %s.", id)
+		return nil, fault.NotFound.Because(reason.SetupNotFound, "There is no set-up %s.", id)
 	}
 	return setup, err
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -103,7 +104,7 @@ func repositoryOf(owner *pb.Project, current *pb.Worktree) git.Repository {
 // plan chooses the commit and the folder, and changes nothing.
 func plan(ctx context.Context, origin git.Repository, main string, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
 	if !git.IsRepository(origin.Folder) {
-		return nil, fault.Rejected.Because("NOT_A_REPOSITORY", "%s is not a Git repository, so it can have no other worktree.", origin.Folder)
+		return nil, fault.Rejected.Because(reason.NotARepository, "%s is not a Git repository, so it can have no other worktree.", origin.Folder)
 	}
 	if err := origin.CheckNewBranch(ctx, request.GetBranch()); err != nil {
 		return nil, err
@@ -123,7 +124,7 @@ func plan(ctx context.Context, origin git.Repository, main string, request *pb.C
 
 func checkVacant(directory string, linked []git.Worktree) error {
 	taken := func(format string, args ...any) error {
-		return fault.Conflict.Because("DIRECTORY_TAKEN", format, args...)
+		return fault.Conflict.Because(reason.DirectoryTaken, format, args...)
 	}
 	if entries, err := os.ReadDir(directory); len(entries) > 0 {
 		return taken("There is already something in %s.", directory)

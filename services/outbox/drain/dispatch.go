@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/logging"
@@ -96,7 +97,7 @@ func (d *Drain) send(ctx context.Context, epoch string, head store.Head) error {
 }
 
 // prepare returns the turn to hand over, or nil if the message does not leave after all.
-func (d *Drain) prepare(ctx context.Context, head store.Head) (*pb.Turn, error) {
+func (d *Drain) prepare(ctx context.Context, head store.Head) (*pb.RunSpec, error) {
 	// Trust and the project's settings may have changed since the last run.
 	workspace, err := d.Worktrees.ResolveHead(ctx, head)
 	if fault.Is(err, fault.Unavailable) || ctx.Err() != nil {
@@ -127,7 +128,7 @@ func (d *Drain) prepare(ctx context.Context, head store.Head) (*pb.Turn, error) 
 }
 
 // handOver fails only if agentbridge may take the turn, or has it, once attached again.
-func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error {
+func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.RunSpec) error {
 	err := d.offer(ctx, epoch, turn)
 	if err == nil || linkFailed(ctx, err) {
 		return err
@@ -136,13 +137,13 @@ func (d *Drain) handOver(ctx context.Context, epoch string, turn *pb.Turn) error
 	return d.Store.FailTurn(ctx, turn, fault.From(err).Message)
 }
 
-func (d *Drain) offer(ctx context.Context, epoch string, turn *pb.Turn) error {
+func (d *Drain) offer(ctx context.Context, epoch string, turn *pb.RunSpec) error {
 	if turn.GetSteer() {
-		_, err := d.Bridge.SteerRun(ctx, &pb.SteerRunRequest{Epoch: epoch, Turn: turn})
+		_, err := d.Bridge.SteerRun(ctx, &pb.SteerRunRequest{Epoch: epoch, Spec: turn})
 		return err
 	}
 	crashpoint.Before(crashpoint.StartRun)
-	_, err := d.Bridge.StartRun(ctx, &pb.StartRunRequest{Epoch: epoch, Turn: turn})
+	_, err := d.Bridge.StartRun(ctx, &pb.StartRunRequest{Epoch: epoch, Spec: turn})
 	crashpoint.After(crashpoint.StartRun)
 	return err
 }
@@ -150,6 +151,6 @@ func (d *Drain) offer(ctx context.Context, epoch string, turn *pb.Turn) error {
 // linkFailed reports whether a call to agentbridge failed as any other would have.
 func linkFailed(ctx context.Context, err error) bool {
 	failure := fault.From(err)
-	return ctx.Err() != nil || failure.Reason == "EPOCH_ENDED" ||
+	return ctx.Err() != nil || failure.Reason == reason.EpochEnded ||
 		slices.Contains([]fault.Kind{fault.Unavailable, fault.Canceled, fault.Timeout, fault.Unauthorized}, failure.Kind)
 }

@@ -32,7 +32,7 @@ type mesh struct {
 	store *store.Store
 
 	resolve func(directory string) (*pb.Workspace, error)
-	start   func(*pb.Turn) ([]*pb.Event, error)
+	start   func(*pb.RunSpec) ([]*pb.Event, error)
 	find    func() error
 
 	attachments atomic.Int32
@@ -49,7 +49,7 @@ func newMesh(t *testing.T) *mesh {
 	return &mesh{
 		t: t, store: db,
 		resolve: func(directory string) (*pb.Workspace, error) { return &pb.Workspace{Directory: directory}, nil },
-		start:   func(*pb.Turn) ([]*pb.Event, error) { return nil, nil },
+		start:   func(*pb.RunSpec) ([]*pb.Event, error) { return nil, nil },
 	}
 }
 
@@ -111,7 +111,7 @@ func (m *mesh) FindMessage(context.Context, *pb.FindMessageRequest, ...grpc.Call
 }
 
 func (m *mesh) StartRun(_ context.Context, request *pb.StartRunRequest, _ ...grpc.CallOption) (*pb.StartRunResponse, error) {
-	turn := request.GetTurn()
+	turn := request.GetSpec()
 	events, err := m.start(turn)
 	if err != nil {
 		return nil, err
@@ -166,7 +166,7 @@ func (s *stream) Recv() (*pb.AttachResponse, error) {
 
 func TestTurnThatIsRefusedFailsAlone(t *testing.T) {
 	m := newMesh(t)
-	m.start = func(turn *pb.Turn) ([]*pb.Event, error) {
+	m.start = func(turn *pb.RunSpec) ([]*pb.Event, error) {
 		if turn.GetText() == "refused" {
 			return nil, fault.Invalid.New("The message is too large.")
 		}
@@ -228,7 +228,7 @@ func TestEventThatCannotBeStoredIsLeftOut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMesh(t)
-			m.start = func(turn *pb.Turn) ([]*pb.Event, error) {
+			m.start = func(turn *pb.RunSpec) ([]*pb.Event, error) {
 				if turn.GetText() == "troubled" {
 					return []*pb.Event{notice("Before."), c.event, notice("After.")}, nil
 				}

@@ -43,12 +43,12 @@ func (d *Drain) beginEpoch(ctx context.Context, id, bootID string) error {
 
 // findMessage leaves to the user a message that cannot be looked for, since no session
 // can go on until each is settled.
-func (d *Drain) findMessage(ctx context.Context, turn *pb.Turn) (pb.Delivery, error) {
+func (d *Drain) findMessage(ctx context.Context, turn *pb.RunSpec) (pb.Delivery, error) {
 	messageID := turn.GetMessageId()
 	if d.failedSearches[messageID] >= maxSearches {
 		return pb.Delivery_DELIVERY_UNCERTAIN, nil
 	}
-	found, err := d.Bridge.FindMessage(ctx, &pb.FindMessageRequest{Turn: turn})
+	found, err := d.Bridge.FindMessage(ctx, &pb.FindMessageRequest{Spec: turn})
 	switch {
 	case err == nil:
 		return found.GetDelivery(), nil

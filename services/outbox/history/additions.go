@@ -35,7 +35,7 @@ func (i *Importer) NoticeAdditions(ctx context.Context, head store.Head) error {
 	}
 	asking, cancel := context.WithTimeout(ctx, statTimeout)
 	defer cancel()
-	stat, err := i.History.StatConversation(asking, &pb.StatConversationRequest{Seat: store.Seat(profile, nil), ThreadId: session.GetAgentThreadId()})
+	stat, err := i.History.StatConversation(asking, &pb.StatConversationRequest{Target: store.Target(profile, nil), ThreadId: session.GetAgentThreadId()})
 	if err != nil || !stat.GetSavedAt().AsTime().After(ownUntil) {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/keyed"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -31,7 +32,7 @@ type Importer struct {
 // Import returns the session of a conversation, up to date.
 func (i *Importer) Import(ctx context.Context, profile *pb.Profile, conversation string, setting store.Setting) (sessionID string, err error) {
 	defer i.locks.Lock(conversation)()
-	request := &pb.ReadConversationRequest{Seat: store.Seat(profile, setting.Workspace), ThreadId: conversation}
+	request := &pb.ReadConversationRequest{Target: store.Target(profile, setting.Workspace), ThreadId: conversation}
 	if sessionID, err = i.Store.SessionOf(ctx, profile, conversation); err != nil {
 		return "", err
 	} else if sessionID != "" {
@@ -60,7 +61,7 @@ func (i *Importer) Sync(ctx context.Context, sessionID string, workspace *pb.Wor
 		return err
 	}
 	defer i.locks.Lock(session.GetAgentThreadId())()
-	return i.sync(ctx, sessionID, &pb.ReadConversationRequest{Seat: store.Seat(profile, workspace), ThreadId: session.GetAgentThreadId()})
+	return i.sync(ctx, sessionID, &pb.ReadConversationRequest{Target: store.Target(profile, workspace), ThreadId: session.GetAgentThreadId()})
 }
 
 func (i *Importer) sync(ctx context.Context, sessionID string, request *pb.ReadConversationRequest) error {
@@ -73,7 +74,7 @@ func (i *Importer) sync(ctx context.Context, sessionID string, request *pb.ReadC
 	err = i.read(ctx, request, func(batch *pb.ReadConversationResponse) error {
 		return i.Store.AddSaved(ctx, sessionID, request.GetThreadId(), slices.DeleteFunc(batch.GetRows(), isOwn))
 	})
-	if err != nil && fault.From(err).Reason == "CONVERSATION_NOT_FOUND" {
+	if fault.Has(err, reason.ConversationNotFound) {
 		return nil
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
@@ -30,7 +31,7 @@ func (i *Importer) List(ctx context.Context, workspace *pb.Workspace) (*pb.ListI
 		return b.GetUpdatedAt().AsTime().Compare(a.GetUpdatedAt().AsTime())
 	})
 	for n, err := range failures {
-		if err == nil || fault.From(err).Reason == "AGENT_MISSING" {
+		if err == nil || fault.Has(err, reason.AgentMissing) {
 			continue
 		}
 		problem := fault.From(err).Message
@@ -43,7 +44,7 @@ func (i *Importer) List(ctx context.Context, workspace *pb.Workspace) (*pb.ListI
 }
 
 func (i *Importer) unclaimed(ctx context.Context, profile *pb.Profile, workspace *pb.Workspace) (free []*pb.Conversation, err error) {
-	listed, err := i.History.ListConversations(ctx, &pb.ListConversationsRequest{Seat: store.Seat(profile, workspace)})
+	listed, err := i.History.ListConversations(ctx, &pb.ListConversationsRequest{Target: store.Target(profile, workspace)})
 	for _, conversation := range listed.GetConversations() {
 		sessionID, err := i.Store.SessionOf(ctx, profile, conversation.GetThreadId())
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -83,7 +84,7 @@ func (j *Janitor) settleOutputs(ctx context.Context) error {
 		output := abandoned.GetOutput()
 		switch {
 		case fault.Is(err, fault.NotFound):
-		case err != nil && fault.From(err).Reason == "OUTPUT_DAMAGED":
+		case fault.Has(err, reason.OutputDamaged):
 			output = &pb.StoredOutput{Notice: api.OutputUnavailable}
 		case err != nil:
 			return err

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -18,7 +19,7 @@ func (s *Store) Changes(ctx context.Context, sessionID, threadID string, afterSe
 		if seq, err := timelineSeq(tx, timeline{sessionID, threadID}); err != nil {
 			return err
 		} else if afterSeq > seq {
-			return fault.Conflict.Because("SEQ_AHEAD", "The timeline has only reached seq %d. List it again.", seq)
+			return fault.Conflict.Because(reason.SeqAhead, "The timeline has only reached seq %d. List it again.", seq)
 		}
 		bytes := 0
 		// Without the plus signs, SQLite would plan this again for each set of values.

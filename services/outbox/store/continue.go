@@ -6,6 +6,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -55,11 +56,11 @@ func checkContinuable(tx *sqlite.Tx, session *pb.Session) error {
 	case err != nil:
 		return err
 	case session.GetActiveRun() != nil, session.GetQueuedCount() > 0 && !session.GetQueueHeld():
-		return fault.Conflict.Because("RUN_IN_PROGRESS", "The agent is already at work in this session.")
+		return fault.Conflict.Because(reason.RunInProgress, "The agent is already at work in this session.")
 	case !session.GetLastRunEnd().GetContinuable():
-		return fault.Rejected.Because("NOTHING_TO_CONTINUE", "The last run left no unfinished work with the agent.")
+		return fault.Rejected.Because(reason.NothingToContinue, "The last run left no unfinished work with the agent.")
 	case lasts:
-		return fault.Rejected.Because("QUEUE_HELD", "%s Resume the queue first.", session.GetHoldReason())
+		return fault.Rejected.Because(reason.QueueHeld, "%s Resume the queue first.", session.GetHoldReason())
 	default:
 		return nil
 	}
@@ -90,7 +91,7 @@ func (c *change) queueContinuation(sessionID string) (messageID string, err erro
 // leavesWork reports whether a run that has ended like this left work that the agent
 // knows of and could finish.
 func leavesWork(tx *sqlite.Tx, r run, end *pb.RunEnd) (bool, error) {
-	if end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED || end.GetReason() == "TERMINAL_ONLY" {
+	if end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED || end.GetReason() == string(reason.TerminalOnly) {
 		return false, nil
 	}
 	// A run that the agent began has no message.

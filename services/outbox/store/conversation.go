@@ -6,6 +6,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -42,7 +43,7 @@ func checkReplaceable(tx *sqlite.Tx, sessionID, messageID string) error {
 		return nil
 	}
 	refuse := func(why string) error {
-		return fault.Rejected.Because("MESSAGE_NOT_REPLACEABLE", "Message %s cannot be replaced: %s.", messageID, why)
+		return fault.Rejected.Because(reason.MessageNotReplaceable, "Message %s cannot be replaced: %s.", messageID, why)
 	}
 	var row *pb.Row
 	var current bool

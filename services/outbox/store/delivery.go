@@ -4,17 +4,18 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // InFlight returns the turns whose messages are not known to have arrived.
-func (s *Store) InFlight(ctx context.Context) ([]*pb.Turn, error) {
-	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.Turn, error) { return inFlight(tx, `1`) })
+func (s *Store) InFlight(ctx context.Context) ([]*pb.RunSpec, error) {
+	return read(ctx, s, func(tx *sqlite.Tx) ([]*pb.RunSpec, error) { return inFlight(tx, `1`) })
 }
 
-func inFlight(tx *sqlite.Tx, condition string, args ...any) ([]*pb.Turn, error) {
-	return sqlite.All(tx, func(row sqlite.Scanner) (turn *pb.Turn, err error) {
+func inFlight(tx *sqlite.Tx, condition string, args ...any) ([]*pb.RunSpec, error) {
+	return sqlite.All(tx, func(row sqlite.Scanner) (turn *pb.RunSpec, err error) {
 		var threadID string
 		if err := row.Scan(sqlite.Proto(&turn), &threadID); err != nil {
 			return nil, err
@@ -27,7 +28,7 @@ func inFlight(tx *sqlite.Tx, condition string, args ...any) ([]*pb.Turn, error) 
 
 // FailTurn keeps in the queue a message that agentbridge would not take. A steer waits
 // for a run of its own, and any other's run ends with the cause.
-func (s *Store) FailTurn(ctx context.Context, turn *pb.Turn, cause string) error {
+func (s *Store) FailTurn(ctx context.Context, turn *pb.RunSpec, cause string) error {
 	return s.write(ctx, func(c *change) error {
 		r := run{turn.GetSessionId(), turn.GetRunId()}
 		if _, err := sessionSeq(c.Tx, r.sessionID); fault.Is(err, fault.NotFound) {
@@ -36,7 +37,7 @@ func (s *Store) FailTurn(ctx context.Context, turn *pb.Turn, cause string) error
 		if turn.GetSteer() {
 			return c.settleSteer(r, &pb.SteerSettled{MessageId: turn.GetMessageId(), Delivery: pb.Delivery_DELIVERY_ABSENT})
 		}
-		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: "NOT_STARTED", Message: "The run could not start: " + cause}
+		end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: string(reason.NotStarted), Message: "The run could not start: " + cause}
 		return c.endRun(r, &pb.RunEnded{End: end, Delivery: pb.Delivery_DELIVERY_ABSENT})
 	})
 }
@@ -58,7 +59,7 @@ func (c *change) settleSteer(r run, settled *pb.SteerSettled) error {
 	return c.settle(turns[0], settled.GetDelivery(), "Its run has ended.")
 }
 
-func (c *change) settle(turn *pb.Turn, delivery pb.Delivery, cause string) error {
+func (c *change) settle(turn *pb.RunSpec, delivery pb.Delivery, cause string) error {
 	sessionID, messageID := turn.GetSessionId(), turn.GetMessageId()
 	c.wakesDrain = true
 	switch {
@@ -88,7 +89,7 @@ func (c *change) requeue(sessionID, messageID string) error {
 
 // deliver moves a message from the queue to the timeline, so that it is always in
 // exactly one of them.
-func (c *change) deliver(turn *pb.Turn) error {
+func (c *change) deliver(turn *pb.RunSpec) error {
 	sessionID, messageID := turn.GetSessionId(), turn.GetMessageId()
 	if err := c.setMessage(sessionID, messageID, delivered, ""); err != nil {
 		return err

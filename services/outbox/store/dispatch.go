@@ -73,7 +73,7 @@ func (s *Store) writeIfReady(ctx context.Context, head Head, body func(*change) 
 
 // Dispatch records that a message is leaving, and opens its run unless it joins one.
 // It returns the turn to hand over, or nil if there is none after all.
-func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace) (turn *pb.Turn, err error) {
+func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace) (turn *pb.RunSpec, err error) {
 	err = s.writeIfReady(ctx, head, func(c *change) error {
 		t, err := c.turnFor(head, workspace)
 		if fault.Is(err, fault.Rejected) {
@@ -99,12 +99,12 @@ func (s *Store) Dispatch(ctx context.Context, head Head, workspace *pb.Workspace
 	return turn, err
 }
 
-func (c *change) turnFor(head Head, workspace *pb.Workspace) (*pb.Turn, error) {
+func (c *change) turnFor(head Head, workspace *pb.Workspace) (*pb.RunSpec, error) {
 	message, err := storedMessage(c.Tx, head.SessionID, head.MessageID)
 	if err != nil {
 		return nil, err
 	}
-	t := &pb.Turn{
+	t := &pb.RunSpec{
 		SessionId: head.SessionID, MessageId: head.MessageID, RequestId: head.RequestID, RunId: head.Joins, Steer: head.Joins != "",
 		Text: message.GetText(), Attachments: message.GetAttachments(), SpeedMode: message.GetSpeedMode(),
 		ReplaceMessageId: message.GetReplaceMessageId(),
@@ -129,7 +129,7 @@ func (c *change) turnFor(head Head, workspace *pb.Workspace) (*pb.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	t.Seat = Seat(profile, workspace)
+	t.Target = Target(profile, workspace)
 	t.ProfileDirectories, err = sqlite.All(c.Tx, sqlite.Value[string], `SELECT directory FROM profiles ORDER BY directory`)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -107,7 +108,7 @@ func (c *change) settleLostMessages(deliveries map[string]pb.Delivery, cause str
 }
 
 func (c *change) endLostRun(r run, cause string, resent bool) error {
-	end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: "AGENT_LOST", Message: cause}
+	end := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: string(reason.AgentLost), Message: cause}
 	if !resent {
 		return c.endRun(r, &pb.RunEnded{End: end})
 	}

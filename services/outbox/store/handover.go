@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -16,12 +17,12 @@ func (s *Store) HandOver(ctx context.Context, sessionID string) (before *pb.Sess
 			return err
 		}
 		if working(before) {
-			return fault.Conflict.Because("SESSION_BUSY", "The agent is still at work in this session. Wait for it, or stop it.")
+			return fault.Conflict.Because(reason.SessionBusy, "The agent is still at work in this session. Wait for it, or stop it.")
 		}
 		if begun, err := sqlite.Value[bool](c.QueryRow(`SELECT has_history FROM sessions WHERE id = ?`, sessionID)); err != nil {
 			return err
 		} else if !begun {
-			return fault.Rejected.Because("NO_CONVERSATION", "The agent has no conversation for this session yet. Send a message first.")
+			return fault.Rejected.Because(reason.NoConversation, "The agent has no conversation for this session yet. Send a message first.")
 		}
 		return c.updateSession(sessionID, `hold_reason = ?, resumes_at = NULL, handed_over = 1, needs_sync = 1`,
 			"The conversation is in use elsewhere: it has been handed to a terminal.")

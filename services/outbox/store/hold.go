@@ -5,6 +5,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -34,7 +35,7 @@ func (c *change) retryMessages(sessionID string, resendUncertain bool) error {
 	}
 	for _, message := range messages {
 		if message.GetState() == uncertain && !resendUncertain {
-			return fault.Rejected.Because("DELIVERY_UNCERTAIN",
+			return fault.Rejected.Because(reason.DeliveryUncertain,
 				"Message %s may already have reached the agent. Cancel it, or resume and ask to resend it.", message.GetId())
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -46,7 +47,7 @@ func (c *change) holdUntilReset(sessionID string) error {
 	}
 	end := session.GetLastRunEnd()
 	if end.GetResetsAt() == nil {
-		return fault.Rejected.Because("NO_RESET_TIME", "The last run did not end at a usage limit with a known reset time.")
+		return fault.Rejected.Because(reason.NoResetTime, "The last run did not end at a usage limit with a known reset time.")
 	}
 	c.wakesDrain = true
 	return c.updateSession(sessionID, `hold_reason = ?, resumes_at = ?`,

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/outbox/mode"
@@ -62,7 +63,7 @@ func checkKeepsWork(tx *sqlite.Tx, sessionID string, wanted pb.PermissionMode) e
 		return err
 	}
 	if loss := work.Loss(wanted); loss != "" {
-		return fault.Conflict.Because("WOULD_END_WORK", "%s", loss)
+		return fault.Conflict.Because(reason.WouldEndWork, "%s", loss)
 	}
 	return nil
 }

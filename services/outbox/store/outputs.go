@@ -10,13 +10,14 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // A Source is where an imported output is kept.
 type Source struct {
-	Seat         *pb.Seat
+	Target       *pb.AgentTarget
 	Conversation string
 }
 
@@ -34,12 +35,12 @@ func (s *Store) LocateOutput(ctx context.Context, sessionID string, output *pb.C
 
 func (s *Store) locateSaved(ctx context.Context, sessionID string, pointer *pb.ProtocolOutput) (*Source, error) {
 	var owner *string
-	source := &Source{Seat: new(pb.Seat)}
+	source := &Source{Target: new(pb.AgentTarget)}
 	err := s.db.QueryRow(ctx, `
 		SELECT t.session_id, coalesce(t.conversation, ''), s.agent, coalesce(p.directory, '')
 		FROM sessions s LEFT JOIN profiles p ON (p.agent, p.name) = (s.agent, s.profile) LEFT JOIN agent_threads t ON t.id = ?
 		WHERE s.id = ? ORDER BY t.session_id != s.id`, pointer.GetThreadId(), sessionID).
-		Scan(&owner, &source.Conversation, &source.Seat.Agent, &source.Seat.ProfileDirectory)
+		Scan(&owner, &source.Conversation, &source.Target.Agent, &source.Target.ProfileDirectory)
 	return source, checkOwner(sessionID, owner, err)
 }
 
@@ -48,9 +49,9 @@ func checkOwner(sessionID string, owner *string, err error) error {
 	case err != nil:
 		return orNoSession(err, sessionID)
 	case owner == nil:
-		return fault.NotFound.Because("OUTPUT_NOT_FOUND", "No such output is stored.")
+		return fault.NotFound.Because(reason.OutputNotFound, "No such output is stored.")
 	case *owner != sessionID:
-		return fault.Conflict.Because("OUTPUT_OF_ANOTHER_SESSION", "This output belongs to another session.")
+		return fault.Conflict.Because(reason.OutputOfAnotherSession, "This output belongs to another session.")
 	default:
 		return nil
 	}

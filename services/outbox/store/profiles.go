@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -31,9 +32,9 @@ func (s *Store) AddProfile(ctx context.Context, profile *pb.Profile, prepare fun
 				profile.Directory, profile.PreferEnvironment = other.GetDirectory(), other.GetPreferEnvironment()
 				return prepare()
 			case sameName:
-				return fault.Conflict.Because("PROFILE_EXISTS", "There is a profile %s already.", profile.GetName())
+				return fault.Conflict.Because(reason.ProfileExists, "There is a profile %s already.", profile.GetName())
 			case sameFolder:
-				return fault.Conflict.Because("PROFILE_EXISTS", "%s is the folder of the profile %s.", other.GetDirectory(), other.GetName())
+				return fault.Conflict.Because(reason.ProfileExists, "%s is the folder of the profile %s.", other.GetDirectory(), other.GetName())
 			}
 		}
 		if err := prepare(); err != nil {
@@ -77,7 +78,7 @@ func (s *Store) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequ
 	return writeOnce(ctx, s, request, func(c *change) (*pb.RemoveProfileResponse, error) {
 		agent, name := request.GetAgent(), request.GetName()
 		if name == DefaultProfile {
-			return nil, fault.Conflict.Because("PROFILE_IN_USE", "An agent's default profile cannot be removed.")
+			return nil, fault.Conflict.Because(reason.ProfileInUse, "An agent's default profile cannot be removed.")
 		}
 		if _, err := storedProfile(c.Tx, agent, name); err != nil {
 			return nil, err
@@ -87,7 +88,7 @@ func (s *Store) RemoveProfile(ctx context.Context, request *pb.RemoveProfileRequ
 			return nil, err
 		}
 		if users > 0 {
-			return nil, fault.Conflict.Because("PROFILE_IN_USE", "The profile %s still has sessions (%d, counting archived ones). Delete them first.", name, users)
+			return nil, fault.Conflict.Because(reason.ProfileInUse, "The profile %s still has sessions (%d, counting archived ones). Delete them first.", name, users)
 		}
 		if err := c.Exec(`DELETE FROM limit_readings WHERE agent = ? AND profile = ?`, agent, name); err != nil {
 			return nil, err
@@ -109,9 +110,9 @@ func (s *Store) Profile(ctx context.Context, agent pb.Agent, name string) (*pb.P
 	return read(ctx, s, func(tx *sqlite.Tx) (*pb.Profile, error) { return storedProfile(tx, agent, name) })
 }
 
-// Seat places a profile's agent in a workspace, which may be nil.
-func Seat(profile *pb.Profile, workspace *pb.Workspace) *pb.Seat {
-	return &pb.Seat{
+// Target places a profile's agent in a workspace, which may be nil.
+func Target(profile *pb.Profile, workspace *pb.Workspace) *pb.AgentTarget {
+	return &pb.AgentTarget{
 		Agent: profile.GetAgent(), ProfileDirectory: profile.GetDirectory(), PreferEnvironment: profile.GetPreferEnvironment(),
 		Workspace: workspace,
 	}
@@ -152,7 +153,7 @@ func storedProfile(tx *sqlite.Tx, agent pb.Agent, name string) (*pb.Profile, err
 	}
 	i := slices.IndexFunc(profiles, func(p *pb.Profile) bool { return p.GetAgent() == agent && p.GetName() == ownName(name) })
 	if i < 0 {
-		return nil, fault.NotFound.Because("PROFILE_NOT_FOUND", "There is no profile %s for that agent.", name)
+		return nil, fault.NotFound.Because(reason.ProfileNotFound, "There is no profile %s for that agent.", name)
 	}
 	return profiles[i], nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -68,7 +69,7 @@ func (c *change) archiveIdle(session *pb.Session) error {
 		return err
 	}
 	if working(session) || session.GetHandedOver() {
-		return fault.Conflict.Because("SESSION_BUSY", "The session %.8s of this project is at work or in a terminal. Wait for it, or stop it.", session.GetId())
+		return fault.Conflict.Because(reason.SessionBusy, "The session %.8s of this project is at work or in a terminal. Wait for it, or stop it.", session.GetId())
 	}
 	if err := c.holdQueue(session.GetId(), "The project was removed while these messages waited."); err != nil {
 		return err

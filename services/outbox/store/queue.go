@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -78,7 +79,7 @@ func (s *Store) CancelMessage(ctx context.Context, sessionID, messageID string) 
 
 func requireWaiting(message *pb.Message) error {
 	if !slices.Contains([]pb.MessageState{queued, failed, uncertain}, message.GetState()) {
-		return fault.Conflict.Because("MESSAGE_NOT_WAITING", "Message %s has already been sent or cancelled.", message.GetId())
+		return fault.Conflict.Because(reason.MessageNotWaiting, "Message %s has already been sent or cancelled.", message.GetId())
 	}
 	return nil
 }
@@ -95,7 +96,7 @@ func checkQueueSize(tx *sqlite.Tx, sessionID string) error {
 	err := tx.QueryRow(`SELECT count(*), coalesce(sum(octet_length(text) + coalesce(length(attachments), 0)), 0) FROM messages WHERE session_id = ? AND undelivered`,
 		sessionID).Scan(&messages, &bytes)
 	if messages > maxMessages || bytes > maxBytes {
-		return fault.Rejected.Because("QUEUE_FULL", "A queue holds at most %d messages, of %d MiB in all. Cancel some, or let them run.", maxMessages, maxBytes>>20)
+		return fault.Rejected.Because(reason.QueueFull, "A queue holds at most %d messages, of %d MiB in all. Cancel some, or let them run.", maxMessages, maxBytes>>20)
 	}
 	return err
 }
@@ -114,7 +115,7 @@ func undelivered(tx *sqlite.Tx, sessionID string) ([]*pb.Message, error) {
 func storedMessage(tx *sqlite.Tx, sessionID, id string) (*pb.Message, error) {
 	// A deleted session's messages outlast it for a moment.
 	message, err := scanMessage(tx.QueryRow(selectMessages+`WHERE id = ? AND session_id = (SELECT id FROM sessions WHERE id = ?)`, id, sessionID))
-	return message, orNotFound(err, "MESSAGE_NOT_FOUND", "message", id)
+	return message, orNotFound(err, reason.MessageNotFound, "message", id)
 }
 
 func scanMessage(row sqlite.Scanner) (*pb.Message, error) {

@@ -55,7 +55,7 @@ func awaitingRecap(tx *sqlite.Tx, sessionID string, before int64) (int64, error)
 }
 
 // addRecap gives a turn the recap that is due, if it can carry one.
-func (c *change) addRecap(turn *pb.Turn) error {
+func (c *change) addRecap(turn *pb.RunSpec) error {
 	if _, _, isCommand := api.SlashCommand(turn.GetText()); isCommand || turn.GetSteer() {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -23,7 +24,7 @@ func (s *Store) RunEpoch(ctx context.Context, sessionID, runID string) (string, 
 		}
 		epoch, err := sqlite.Value[string](tx.QueryRow(`
 			SELECT iif(ended_at IS NULL, epoch, '') FROM runs, bridge_cursor WHERE id = ? AND session_id = ?`, runID, sessionID))
-		return epoch, orNotFound(err, "RUN_NOT_FOUND", "run", runID)
+		return epoch, orNotFound(err, reason.RunNotFound, "run", runID)
 	})
 }
 
@@ -37,7 +38,7 @@ func (s *Store) Request(ctx context.Context, sessionID, requestID string) (reque
 		if err == nil && row.GetRequest() == nil {
 			err = sql.ErrNoRows
 		}
-		return row.Row, orNotFound(err, "REQUEST_NOT_FOUND", "request", requestID)
+		return row.Row, orNotFound(err, reason.RequestNotFound, "request", requestID)
 	})
 	return row.GetRequest(), api.Unfinished(row), err
 }
@@ -60,7 +61,7 @@ func (c *change) endRun(r run, ended *pb.RunEnded) error {
 	if err := c.settleOpening(r, ended.GetDelivery(), end.GetMessage()); err != nil {
 		return err
 	}
-	if end.GetReason() == api.InUseElsewhere {
+	if end.GetReason() == string(reason.InUseElsewhere) {
 		if err := c.updateSession(r.sessionID, `needs_sync = 1`); err != nil {
 			return err
 		}

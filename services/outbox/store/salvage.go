@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -47,7 +48,7 @@ func (c *change) abandonRun(r run, delivery pb.Delivery, cause string) error {
 	if err := c.settleOpening(r, delivery, cause); err != nil {
 		return err
 	}
-	if err := c.recordEnd(r, &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: "INTERNAL", Message: cause}); err != nil {
+	if err := c.recordEnd(r, &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED, Reason: string(reason.Internal), Message: cause}); err != nil {
 		return err
 	}
 	return c.holdQueue(r.sessionID, cause)

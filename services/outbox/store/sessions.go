@@ -8,6 +8,7 @@ import (
 	"github.com/google/uuid"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -155,5 +156,5 @@ func storedSession(tx *sqlite.Tx, id string) (*pb.Session, error) {
 }
 
 func orNoSession(err error, id string) error {
-	return orNotFound(err, "SESSION_NOT_FOUND", "session", id)
+	return orNotFound(err, reason.SessionNotFound, "session", id)
 }

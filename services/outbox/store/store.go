@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/broadcast"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
@@ -131,9 +132,9 @@ func read[R any](ctx context.Context, s *Store, body func(*sqlite.Tx) (R, error)
 }
 
 // orNotFound names what a query for one row did not find.
-func orNotFound(err error, reason, what, id string) error {
+func orNotFound(err error, why reason.Reason, what, id string) error {
 	if errors.Is(err, sql.ErrNoRows) {
-		return fault.NotFound.Because(reason, "There is no %s %s.", what, id)
+		return fault.NotFound.Because(why, "There is no %s %s.", what, id)
 	}
 	return err
 }

@@ -46,7 +46,7 @@ func (f *fixture) create() string {
 	return created.GetSession().GetId()
 }
 
-func (f *fixture) restart(bootID string, turn *pb.Turn, delivery pb.Delivery) {
+func (f *fixture) restart(bootID string, turn *pb.RunSpec, delivery pb.Delivery) {
 	f.number = 0
 	expect.NoError(f.t, f.BeginEpoch(f.t.Context(), store.Epoch{ID: uuid.NewString(), BootID: bootID, Deliveries: map[string]pb.Delivery{turn.GetMessageId(): delivery}}))
 }
@@ -63,7 +63,7 @@ func (f *fixture) ready() []store.Head {
 	return heads
 }
 
-func (f *fixture) dispatch() *pb.Turn {
+func (f *fixture) dispatch() *pb.RunSpec {
 	turn, err := f.Dispatch(f.t.Context(), f.ready()[0], nil)
 	expect.NoError(f.t, err)
 	return turn

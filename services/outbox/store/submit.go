@@ -14,6 +14,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
 	"github.com/homebase/homebase/internal/logging"
@@ -48,7 +49,7 @@ func (c *change) repeatOf(operationID string, digest []byte) (messageID string, 
 	var first []byte
 	err = c.QueryRow(`SELECT id, digest FROM messages WHERE operation_id = ?`, operationID).Scan(&messageID, &first)
 	if err == nil && !bytes.Equal(first, digest) {
-		err = fault.Conflict.Because("OPERATION_ID_REUSED", "The operation id %s was already used for a different message.", operationID)
+		err = fault.Conflict.Because(reason.OperationIDReused, "The operation id %s was already used for a different message.", operationID)
 	}
 	return messageID, err
 }
@@ -93,7 +94,7 @@ func Admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
 
 	mode := cmp.Or(request.GetSendMode(), pb.SendMode_SEND_MODE_QUEUE)
 	if mode != pb.SendMode_SEND_MODE_QUEUE && mode != pb.SendMode_SEND_MODE_STEER {
-		return fault.Rejected.Because("INVALID_SEND_MODE", "The send mode must be SEND_MODE_QUEUE or SEND_MODE_STEER.")
+		return fault.Rejected.Because(reason.InvalidSendMode, "The send mode must be SEND_MODE_QUEUE or SEND_MODE_STEER.")
 	}
 
 	for _, need := range []struct {
@@ -107,18 +108,18 @@ func Admit(request *pb.SubmitRequest, capabilities []pb.Capability) error {
 		{request.GetSpeedMode() != pb.SpeedMode_SPEED_MODE_UNSPECIFIED, pb.Capability_CAPABILITY_SPEED_MODE, "change its speed"},
 	} {
 		if need.asked && !slices.Contains(capabilities, need.capability) {
-			return fault.Rejected.Because("CAPABILITY_MISSING", "This session's agent cannot %s.", need.action)
+			return fault.Rejected.Because(reason.CapabilityMissing, "This session's agent cannot %s.", need.action)
 		}
 	}
 	if mode == pb.SendMode_SEND_MODE_STEER && request.GetReplaceMessageId() != "" {
-		return fault.Rejected.Because("INVALID_SEND_MODE", "A message that replaces another begins a run, so it cannot steer one.")
+		return fault.Rejected.Because(reason.InvalidSendMode, "A message that replaces another begins a run, so it cannot steer one.")
 	}
 	return nil
 }
 
 func requireContent(text string, attachments int) error {
 	if attachments == 0 && strings.TrimSpace(text) == "" {
-		return fault.Rejected.Because("EMPTY_MESSAGE", "A message needs text or attachments.")
+		return fault.Rejected.Because(reason.EmptyMessage, "A message needs text or attachments.")
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -30,7 +31,7 @@ func timelineSeq(tx *sqlite.Tx, t timeline) (int64, error) {
 		return seq, err
 	}
 	_, err = sqlite.Value[bool](tx.QueryRow(`SELECT 1 FROM threads WHERE session_id = ? AND id = ?`, t.sessionID, t.threadID))
-	return seq, orNotFound(err, "THREAD_NOT_FOUND", "thread", t.threadID+" in this session")
+	return seq, orNotFound(err, reason.ThreadNotFound, "thread", t.threadID+" in this session")
 }
 
 // trackThread does for a subagent's timeline what a run does for the session's.

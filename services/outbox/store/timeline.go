@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
 )
@@ -73,7 +74,7 @@ func (s *Store) GetRow(ctx context.Context, sessionID, rowID string) (*pb.GetRow
 		}
 		row, err := rowByID(tx, sessionID, rowID)
 		if err != nil {
-			return nil, orNotFound(err, "ROW_NOT_FOUND", "row", rowID+" in this session")
+			return nil, orNotFound(err, reason.RowNotFound, "row", rowID+" in this session")
 		}
 		return &pb.GetRowResponse{Row: row.Row, ThreadId: row.threadID, Seq: seq}, foldAppends(tx, row.Row)
 	})

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
 )
@@ -33,7 +34,7 @@ func (w Worktrees) ResolveFolder(ctx context.Context, directory, subfolder strin
 // start in the working folder, the session leaves that, and the message is not ready.
 func (w Worktrees) ResolveHead(ctx context.Context, head store.Head) (*pb.Workspace, error) {
 	workspace, err := w.ResolveFolder(ctx, head.Directory, head.Subfolder)
-	if err == nil || head.Joins != "" || fault.From(err).Reason != "NOT_A_SUBFOLDER" {
+	if head.Joins != "" || !fault.Has(err, reason.NotASubfolder) {
 		return workspace, err
 	}
 	return nil, cmp.Or(w.Store.LeaveSubfolder(ctx, head, fault.From(err).Message), err)

@@ -70,7 +70,7 @@ func (t *Traffic) undecided(err error) bool {
 	failure := fault.From(err)
 	passing := []fault.Kind{fault.Unavailable, fault.Timeout, fault.Canceled, fault.Busy, fault.Offline, fault.Reconnecting}
 	reasons := []string{"DISK_FULL", "DATABASE_READ_ONLY", "RELAY_UNREACHABLE"}
-	return slices.Contains(passing, failure.Kind) || slices.Contains(reasons, failure.Reason) || t.site.ExpectsAnyError()
+	return slices.Contains(passing, failure.Kind) || slices.Contains(reasons, string(failure.Reason)) || t.site.ExpectsAnyError()
 }
 
 func reason(err error) string {
@@ -78,7 +78,7 @@ func reason(err error) string {
 		return ""
 	}
 	if failure := fault.From(err); failure.Kind != fault.Internal {
-		return failure.Reason
+		return string(failure.Reason)
 	}
 	return "INTERNAL: " + strings.TrimSpace(err.Error())
 }

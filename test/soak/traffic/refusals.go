@@ -52,7 +52,7 @@ func (u *user) ruleBreaker(ctx context.Context) (round func()) {
 // a device that had that right a moment ago.
 func (t *Traffic) intrude(ctx context.Context, known remote.Computer) {
 	knock := func(what, route string, want fault.Kind, enter func(context.Context) error) {
-		t.try(ctx, record.Call{Purpose: record.Intrude, What: what, Route: route, Want: want.New("").Reason}, func(ctx context.Context) error {
+		t.try(ctx, record.Call{Purpose: record.Intrude, What: what, Route: route, Want: string(want.New("").Reason)}, func(ctx context.Context) error {
 			err := enter(ctx)
 			if fault.Is(err, want) {
 				return want.New("%v", err) // The relay and the computer each have their words for it.

@@ -1,4 +1,4 @@
-import type { Calls, Streams } from "./generated";
+import type { Calls, Reason, Streams } from "./generated";
 
 export type Params<M extends keyof Calls> = Sparse<Calls[M]["params"]>;
 export type Result<M extends keyof Calls> = Calls[M]["result"];
@@ -75,6 +75,7 @@ export function isBusy(error: unknown): boolean {
   return error instanceof RpcError && error.code === busy;
 }
 
-export function hasReason(error: unknown, ...reasons: string[]): boolean {
-  return error instanceof RpcError && reasons.includes(error.reason);
+/** DISCONNECTED is the page's own. */
+export function hasReason(error: unknown, ...reasons: (Reason | "DISCONNECTED")[]): boolean {
+  return error instanceof RpcError && reasons.some((reason) => reason === error.reason);
 }
