@@ -1,5 +1,5 @@
 import { ArrowLeft, ArrowRight, KeyboardOff, RotateCw, X } from "lucide-react";
-import { type ComponentProps, lazy, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
+import { lazy, Suspense, useEffect, useEffectEvent, useRef, useState } from "react";
 import { useLocation } from "wouter";
 import { useAction } from "../api/client";
 import { computer } from "../api/computer";
@@ -11,16 +11,10 @@ import { Empty, Failure, Loading, Note } from "../ui/State";
 import { Cover } from "./Cover";
 import styles from "./Files.module.css";
 import type { FileAt } from "./file";
-import { readFrameMessage } from "./frameMessage";
+import { type FrameProps, readFrameMessage } from "./frame";
 import { Readable } from "./Readable";
 import { useKeyboardGuard } from "./useKeyboardGuard";
 import { useSite } from "./useSite";
-
-export interface FrameProps extends ComponentProps<"iframe"> {
-  previewId: string;
-  src: string;
-  runsScripts: boolean;
-}
 
 /** The sandbox's own page holds the document, and keeps it from navigating to another host or port. */
 function ServedFrame({ previewId: _id, runsScripts: _always, src, title, ...frame }: FrameProps) {

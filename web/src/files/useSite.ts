@@ -6,7 +6,7 @@ import { hasReason } from "../api/transport";
 import { useDark } from "../ui/theme";
 import { confinesScripts, reachesSandbox } from "./abilities";
 import { childOf, type FileAt, parentOf, useRead } from "./file";
-import { sealedOrigin } from "./frameMessage";
+import { sealedOrigin } from "./frame";
 import { useAfterWriting } from "./keyboard";
 import { openSite } from "./site";
 import { useTrail } from "./trail";

@@ -5,7 +5,7 @@ import { Cards, Section } from "../app/Page";
 import { Entry } from "../settings/Entry";
 import { Button } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
-import { usePush } from "./notices";
+import { usePush } from "./store";
 import { mend, type Obstacle, obstacle, sendTest, turnOff, turnOn } from "./subscription";
 
 const obstacles: Record<Obstacle, string> = {

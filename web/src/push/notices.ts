@@ -1,11 +1,8 @@
 import { navigate } from "wouter/use-browser-location";
 import { transport } from "../api/client";
 import { computer } from "../api/computer";
-import { stored } from "../ui/stored";
+import { usePush } from "./store";
 import { takeTarget } from "./tapped";
-
-/** Whether the user wants notifications on this device, and the endpoint that was last given to the computer. */
-export const usePush = stored<{ wanted: boolean; endpoint: string }>("push", { wanted: false, endpoint: "" });
 
 /** Follows taps on notices, and keeps a subscription that is wanted in working order. */
 export function receiveNotices(): void {

@@ -1,9 +1,9 @@
 import { transport } from "../api/client";
 import { computer } from "../api/computer";
 import { isIos, isIosApp } from "../ui/ios";
-import { usePush } from "./notices";
 import workerUrl from "./push.worker?worker&url";
 import { findRegistration, scopeOf } from "./registration";
+import { usePush } from "./store";
 
 export type Obstacle = "notInstalled" | "unsupported" | "denied";
 

@@ -1,17 +1,7 @@
 import { memo, useEffect, useState } from "react";
 import { baseName } from "./format";
 import styles from "./highlight.module.css";
-
-/** Colours hold no text, so even stale ones cannot change what a line says. */
-export type Span = [length: number, colour: string];
-
-/** Asks for the colours of one chunk, which goes on from the chunk before it. */
-export interface Order {
-  textId: number;
-  index: number;
-  chunk: string;
-  language: string;
-}
+import type { Order, Span } from "./highlightProtocol";
 
 const chunkLines = 100;
 

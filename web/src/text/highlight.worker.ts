@@ -1,7 +1,7 @@
 import { createHighlighterCoreSync, type GrammarState } from "shiki/core";
 import { createJavaScriptRegexEngine } from "shiki/engine/javascript";
-import type { Order, Span } from "./highlight";
 import { findGrammar } from "./highlightGrammars";
+import type { Order, Span } from "./highlightProtocol";
 
 /** Each "colour" is a class in highlight.module.css, so that one pass serves light and dark. */
 const scopes = {

@@ -4,8 +4,7 @@ import { Rules, Subject } from "../requests/Subject";
 import { subjectSummary } from "../requests/summary";
 import { Card } from "./Card";
 import styles from "./Row.module.css";
-import type { RowProps } from "./RowView";
-import { isUnfinished } from "./row";
+import { isUnfinished, type RowProps } from "./row";
 import { verdict } from "./verdict";
 
 /** The record of a request. While it waits, it shows in the dock instead. */

@@ -9,15 +9,10 @@ import { Remark } from "./Remark";
 import { RequestCard } from "./RequestCard";
 import styles from "./Row.module.css";
 import { RunEnd } from "./RunEnd";
+import type { RowProps } from "./row";
 import { SubagentCard } from "./Subagent";
 import { UserMessage } from "./UserMessage";
 import { CommandCard, EditCard, ToolCard } from "./Work";
-
-export interface RowProps {
-  row: Row;
-  sessionId: string;
-  directory: string;
-}
 
 interface Props extends RowProps {
   canReplace: boolean;

@@ -6,7 +6,7 @@ import { FileImage } from "../text/MarkdownLinks";
 import { Button } from "../ui/Button";
 import { CopyButton } from "../ui/Copy";
 import styles from "./Row.module.css";
-import type { RowProps } from "./RowView";
+import type { RowProps } from "./row";
 
 export function UserMessage({
   row,

@@ -8,8 +8,7 @@ import { LinkButton } from "../ui/Button";
 import { Note } from "../ui/State";
 import { Card } from "./Card";
 import styles from "./Row.module.css";
-import type { RowProps } from "./RowView";
-import { isUnfinished } from "./row";
+import { isUnfinished, type RowProps } from "./row";
 
 const runningLines = 4;
 const openedLines = 20;

@@ -2,6 +2,13 @@ import { useEffect, useState } from "react";
 import { follow, useCall } from "../api/client";
 import type { Row, WatchRowsResponse } from "../api/generated";
 
+/** What every kind of row is shown with. */
+export interface RowProps {
+  row: Row;
+  sessionId: string;
+  directory: string;
+}
+
 export function isUnfinished({ state }: Row): boolean {
   return state === "ROW_STATE_OPEN" || state === "ROW_STATE_BACKGROUND";
 }

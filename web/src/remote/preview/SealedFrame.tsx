@@ -2,7 +2,7 @@ import { useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { disconnected } from "../../api/transport";
 import styles from "../../files/Files.module.css";
-import type { FrameProps } from "../../files/Preview";
+import type { FrameProps } from "../../files/frame";
 import { Failure, Loaded } from "../../ui/State";
 import loaderUrl from "./loader/loader?worker&url";
 import { supply } from "./supply";

@@ -1,3 +1,12 @@
+import type { ComponentProps } from "react";
+
+/** What a preview gives to the frame that shows it, served or sealed. */
+export interface FrameProps extends ComponentProps<"iframe"> {
+  previewId: string;
+  src: string;
+  runsScripts: boolean;
+}
+
 export type FrameMessage =
   | { kind: "ready"; address: string; blocked: string[] }
   | { kind: "local"; address: string; pathname: string }
