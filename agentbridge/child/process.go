@@ -11,12 +11,14 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/proc"
 )
 
 const (
 	// lastOutputTimeout ends a read from a pipe that a daemon of the dead agent
 	// still holds open.
 	lastOutputTimeout = 100 * time.Millisecond
+	termTimeout       = proc.TermTimeout
 	// shutDownTimeout, with termTimeout after it, fits in the time that a service has to stop.
 	shutDownTimeout = 5 * time.Second
 )
@@ -26,7 +28,7 @@ type Process struct {
 	program Program
 	target  *pb.AgentTarget
 	command *exec.Cmd
-	family  *family
+	family  *proc.Family
 
 	awaitRoom    func()
 	noteActivity func() // called for each line, in either direction
@@ -43,7 +45,7 @@ type Process struct {
 	exited    chan struct{} // closed once its family is dealt with too
 }
 
-func (p *Process) start() error {
+func (p *Process) start(reaper *proc.Reaper) error {
 	// Not StdoutPipe, which Wait closes with lines still in it.
 	output, stdout, err := os.Pipe()
 	if err != nil {
@@ -53,10 +55,12 @@ func (p *Process) start() error {
 	p.command.Stdout, p.command.Stderr, p.command.WaitDelay = stdout, &p.stderr, lastOutputTimeout
 
 	stdin, err := p.command.StdinPipe()
-	if err == nil {
-		err = p.command.Start()
-	}
 	if err != nil {
+		return errors.Join(err, output.Close())
+	}
+	p.family, err = reaper.Start(p.command)
+	if err != nil {
+		_ = stdin.Close()
 		return errors.Join(err, output.Close())
 	}
 	p.input, p.output, p.exited = newInput(stdin), output, make(chan struct{})
@@ -69,7 +73,7 @@ func (p *Process) wait(forget func()) {
 	slog.Info("agent exited", "pid", state.Pid(), "status", state.String())
 	// After an orderly exit, what remains was detached on purpose.
 	if !p.dismissed.Load() || !state.Exited() {
-		p.family.end()
+		p.family.End()
 	}
 	p.input.close()
 	forget()
@@ -77,8 +81,8 @@ func (p *Process) wait(forget func()) {
 	_ = p.output.SetReadDeadline(time.Now().Add(lastOutputTimeout))
 }
 
-// Mark returns the process's value of MarkVariable.
-func (p *Process) Mark() string { return p.family.mark }
+// Mark returns the process's value of proc.MarkVariable.
+func (p *Process) Mark() string { return p.family.Mark() }
 
 // Send writes a message as a line of JSON. It does not block, even if the agent
 // hangs, and a message to a dead agent is dropped.
@@ -96,7 +100,7 @@ func (p *Process) Dismiss() {
 // Kill ends the agent and its commands, and returns when they are gone.
 func (p *Process) Kill() {
 	if !p.Exited() {
-		p.family.end()
+		p.family.End()
 		<-p.exited
 	}
 }
@@ -105,7 +109,7 @@ func (p *Process) Kill() {
 // of a token's refresh would lose the new token, and sign the user out.
 func (p *Process) shutDown() {
 	if p.program.ExitsAtEOF || p.dismissed.Load() {
-		p.family.observe(processTable())
+		p.family.Observe()
 		p.input.close()
 		select {
 		case <-p.exited:
@@ -118,7 +122,7 @@ func (p *Process) shutDown() {
 // KillCommands ends those of the agent's descendants that inherited all of some
 // variables, each given as NAME=value. That reaches what left its process group.
 func (p *Process) KillCommands(variable string, more ...string) {
-	p.family.kill(append(more, variable)...)
+	p.family.Kill(append(more, variable)...)
 }
 
 // Exited reports whether the agent is gone.

@@ -15,7 +15,7 @@ import (
 
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
-	"github.com/homebase/homebase/services/files/tether"
+	"github.com/homebase/homebase/internal/proc"
 )
 
 const (
@@ -58,17 +58,17 @@ func (r Repository) checkOut(ctx context.Context, args ...string) error {
 	r.changing = true
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), r.timeout())
 	defer cancel()
-	command, group, err := tether.Command(ctx, "git", args...)
+	command, err := proc.NewTether(ctx, "git", args...)
 	if err != nil {
 		return err
 	}
-	defer group.Close()
-	err = r.run(ctx, command, func(stdout io.Reader) error {
+	defer command.Close()
+	err = r.run(ctx, command.Cmd, func(stdout io.Reader) error {
 		_, err := io.Copy(io.Discard, stdout)
 		return err
 	})
 	if ctx.Err() == nil {
-		group.Release() // A hook may start something on purpose.
+		command.Release() // A hook may start something on purpose.
 	}
 	return err
 }

@@ -1,4 +1,4 @@
-package child
+package proc
 
 import (
 	"os"
@@ -18,12 +18,10 @@ func BootID() string {
 	return id
 }
 
-func processAttributes() *syscall.SysProcAttr {
-	// Its own session keeps the agent's commands off the user's terminal.
-	return &syscall.SysProcAttr{Setsid: true}
-}
+// signalIfOrphaned does nothing, since macOS has no parent-death signal.
+func signalIfOrphaned(*syscall.SysProcAttr) {}
 
-func processTable() (table []liveProcess) {
+func processTable() (table []process) {
 	entries, _ := unix.SysctlKinfoProcSlice("kern.proc.uid", os.Getuid())
 	for i := range entries {
 		if p, alive := fromKernel(&entries[i]); alive {
@@ -33,18 +31,18 @@ func processTable() (table []liveProcess) {
 	return table
 }
 
-func lookUp(pid int) (liveProcess, bool) {
+func lookUp(pid int) (process, bool) {
 	entry, err := unix.SysctlKinfoProc("kern.proc.pid", pid)
 	if err != nil {
-		return liveProcess{}, false
+		return process{}, false
 	}
 	return fromKernel(entry)
 }
 
-func fromKernel(entry *unix.KinfoProc) (p liveProcess, alive bool) {
+func fromKernel(entry *unix.KinfoProc) (p process, alive bool) {
 	const zombie = 5
 	id := identity{PID: int(entry.Proc.P_pid), Started: entry.Proc.P_starttime.Nano()}
-	return liveProcess{identity: id, parent: int(entry.Eproc.Ppid), group: int(entry.Eproc.Pgid)}, entry.Proc.P_stat != zombie
+	return process{identity: id, parent: int(entry.Eproc.Ppid), group: int(entry.Eproc.Pgid)}, entry.Proc.P_stat != zombie
 }
 
 // environment includes the arguments, which share one block with it here.

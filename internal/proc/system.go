@@ -1,4 +1,4 @@
-package child
+package proc
 
 // A system is what the operating system lets us know about other processes.
 type system struct {
@@ -15,19 +15,19 @@ type identity struct {
 	Started int64
 }
 
-// A liveProcess is an entry of the system's process table that is no zombie.
-type liveProcess struct {
+// A process is an entry of the system's process table that is no zombie.
+type process struct {
 	identity
 	parent, group int
 }
 
 func identify(pid int) identity {
-	p, _ := lookUp(pid)
-	return identity{pid, p.Started}
+	started, _ := StartTime(pid)
+	return identity{pid, started}
 }
 
-// StartOf returns when a process started, in the system's own unit.
-func StartOf(pid int) (started int64, alive bool) {
+// StartTime returns when a process started, in the system's own unit.
+func StartTime(pid int) (started int64, alive bool) {
 	p, alive := lookUp(pid)
 	return p.Started, alive
 }

@@ -1,4 +1,4 @@
-package child
+package proc
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 	"github.com/homebase/homebase/internal/wait"
 )
 
-// An agent starts a command soon after a line that it wrote or read. So the process table
+// A leader starts a command soon after a line that it wrote or read. So the process table
 // is read often while lines pass, and ever more rarely afterwards.
 const (
 	minTrackInterval = 100 * time.Millisecond
@@ -36,24 +36,24 @@ func track(ctx context.Context, activity <-chan struct{}, look func() (again boo
 	}
 }
 
-// noteActivity never blocks.
-func (l *Launcher) noteActivity() {
+// NoteActivity says that a leader has read or written something. It never blocks.
+func (r *Reaper) NoteActivity() {
 	select {
-	case l.activity <- struct{}{}:
+	case r.activity <- struct{}{}:
 	default:
 	}
 }
 
-// recordDescendants reads the process table once for all agents, and reports whether there
+// recordDescendants reads the process table once for all families, and reports whether there
 // are any.
-func (l *Launcher) recordDescendants() bool {
+func (r *Reaper) recordDescendants() bool {
 	table := processTable()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	for p := range l.alive {
-		if p.family.observe(table) {
-			_ = l.records.save(p.family) // It matters only if we crash.
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for f := range r.families {
+		if f.observe(table) {
+			_ = r.records.save(f) // It matters only if we crash.
 		}
 	}
-	return len(l.alive) > 0
+	return len(r.families) > 0
 }

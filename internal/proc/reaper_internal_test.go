@@ -1,4 +1,4 @@
-package child
+package proc
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -15,7 +14,6 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/test/expect"
-	"github.com/homebase/homebase/test/rig"
 )
 
 // likeMacOS hides the environment of the programs that come with the system.
@@ -31,41 +29,49 @@ var likeMacOS = system{hidesEnvironments: true, environment: func(pid int) []str
 // of three processes: an orphan from the start, one that has left the session, and itself.
 const threeCommands = `setsid sh -c '(sleep 600 & echo $!); setsid sleep 600 & echo $!; echo $$; wait' & wait`
 
-// startAgent runs a script as an agent, and returns the processes whose ids it prints.
-func startAgent(t *testing.T, l *Launcher, script string, count int) (agent *Process, commands []identity) {
+// An agent is a script that leads a family.
+type agent struct {
+	*Family
+	command *exec.Cmd
+}
+
+// startAgent runs a script, and returns the processes whose ids it prints.
+func startAgent(t *testing.T, r *Reaper, script string, count int) (_ agent, commands []identity) {
 	t.Helper()
-	agent, err := l.Start(Program{Title: "Sample", Name: "sh"}, nil, nil, "-c", script)
+	command := exec.CommandContext(t.Context(), "sh", "-c", script)
+	output, err := command.StdoutPipe()
 	expect.NoError(t, err)
-	printed := make(chan int)
-	go func() {
-		for line := range agent.Lines() {
-			pid, _ := strconv.Atoi(strings.TrimSpace(string(line)))
-			printed <- pid
-		}
-	}()
-	for range count {
-		commands = append(commands, identify(<-printed))
-	}
+	family, err := r.Start(command)
+	expect.NoError(t, err)
 	t.Cleanup(func() {
 		for _, command := range living(commands) {
 			_ = syscall.Kill(command.PID, syscall.SIGKILL)
 		}
+		family.End()
+		_ = command.Wait()
 	})
-	return agent, commands
+	for range count {
+		var pid int
+		_, err := fmt.Fscan(output, &pid)
+		expect.NoError(t, err)
+		commands = append(commands, identify(pid))
+	}
+	r.NoteActivity()
+	return agent{family, command}, commands
 }
 
-func launcherOn(t *testing.T, s system, folder string) *Launcher {
+func reaperOn(t *testing.T, s system, folder string) *Reaper {
 	t.Helper()
-	l, err := newLauncher(s, records(folder), func() {})
+	r, err := newReaper(s, records(folder))
 	expect.NoError(t, err)
-	t.Cleanup(l.Close)
-	return l
+	t.Cleanup(r.Close)
+	return r
 }
 
-func awaitRecorded(t *testing.T, l *Launcher, agent *Process, commands []identity) {
+func awaitRecorded(t *testing.T, r *Reaper, agent agent, commands []identity) {
 	t.Helper()
 	expect.Eventually(t, "the commands to be recorded", func() bool {
-		recorded := l.records.load(l.system, agent.Mark()).knownMembers()
+		recorded := r.records.load(r.system, agent.Mark()).knownMembers()
 		return !slices.ContainsFunc(commands, func(command identity) bool { return !slices.Contains(recorded, command) })
 	})
 }
@@ -79,54 +85,56 @@ func living(processes []identity) (alive []identity) {
 	return alive
 }
 
-func killAlone(t *testing.T, agent *Process) {
+// killAlone kills the leader, and then does as its owner would.
+func killAlone(t *testing.T, agent agent) {
 	t.Helper()
-	expect.NoError(t, syscall.Kill(agent.family.agent.PID, syscall.SIGKILL))
-	<-agent.exited
+	expect.NoError(t, agent.command.Process.Kill())
+	_ = agent.command.Wait()
+	agent.End()
 }
 
 func TestTheMarkAloneMissesCommandsWithHiddenEnvironments(t *testing.T) {
 	untracked := system{environment: likeMacOS.environment}
-	agent, commands := startAgent(t, launcherOn(t, untracked, t.TempDir()), threeCommands, 3)
+	agent, commands := startAgent(t, reaperOn(t, untracked, t.TempDir()), threeCommands, 3)
 	killAlone(t, agent)
 	expect.Equal(t, "survivors", living(commands), commands)
 }
 
 func TestCommandsWithHiddenEnvironmentsEndWithTheirAgentAlone(t *testing.T) {
-	l := launcherOn(t, likeMacOS, t.TempDir())
-	agent, commands := startAgent(t, l, threeCommands, 3)
-	_, others := startAgent(t, l, threeCommands, 3)
-	awaitRecorded(t, l, agent, commands)
+	r := reaperOn(t, likeMacOS, t.TempDir())
+	agent, commands := startAgent(t, r, threeCommands, 3)
+	_, others := startAgent(t, r, threeCommands, 3)
+	awaitRecorded(t, r, agent, commands)
 	killAlone(t, agent)
 	expect.Equal(t, "survivors", living(slices.Concat(commands, others)), others)
 }
 
 func TestCommandsWithHiddenEnvironmentsAreReapedAfterACrash(t *testing.T) {
-	crashed := launcherOn(t, likeMacOS, t.TempDir())
+	crashed := reaperOn(t, likeMacOS, t.TempDir())
 	agent, commands := startAgent(t, crashed, threeCommands, 3)
 	awaitRecorded(t, crashed, agent, commands)
 	left := t.TempDir()
 	expect.NoError(t, os.CopyFS(left, os.DirFS(string(crashed.records))))
-	// A crash takes with it all that the launcher knew.
-	agent.family.mu.Lock()
-	clear(agent.family.known)
-	agent.family.mu.Unlock()
+	// A crash takes with it all that the reaper knew.
+	agent.mu.Lock()
+	clear(agent.known)
+	agent.mu.Unlock()
 	killAlone(t, agent)
 	expect.Equal(t, "orphans", living(commands), commands)
 
-	launcherOn(t, likeMacOS, left)
+	reaperOn(t, likeMacOS, left)
 	expect.Equal(t, "survivors", living(commands), nil)
 }
 
 func TestARecordKillsNoLaterProcessWithTheSameID(t *testing.T) {
-	_, strangers := startAgent(t, launcherOn(t, thisSystem, t.TempDir()), threeCommands, 3)
+	_, strangers := startAgent(t, reaperOn(t, thisSystem, t.TempDir()), threeCommands, 3)
 	stale := newFamily(likeMacOS, "STALE")
 	for _, stranger := range strangers {
 		stale.add(identity{stranger.PID, stranger.Started - 1})
 	}
 	left := t.TempDir()
 	expect.NoError(t, records(left).save(stale))
-	launcherOn(t, likeMacOS, left)
+	reaperOn(t, likeMacOS, left)
 	expect.Equal(t, "survivors", living(strangers), strangers)
 }
 
@@ -136,30 +144,30 @@ func TestAHiddenEnvironmentIsTakenForTheParents(t *testing.T) {
 	program, err := os.ReadFile(shell)
 	expect.NoError(t, err)
 	usersShell := filepath.Join(t.TempDir(), "sh")
-	expect.NoError(t, rig.WriteFile(usersShell, string(program)))
+	expect.NoError(t, os.WriteFile(usersShell, program, 0o700))
 
-	l := launcherOn(t, likeMacOS, t.TempDir())
+	r := reaperOn(t, likeMacOS, t.TempDir())
 	command := "ITEM=1 setsid " + usersShell + ` -c 'setsid sleep 600 & echo $!; echo $$; wait' & exec sleep 600`
-	agent, commands := startAgent(t, l, command, 2)
-	awaitRecorded(t, l, agent, commands)
+	agent, commands := startAgent(t, r, command, 2)
+	awaitRecorded(t, r, agent, commands)
 	hidden, parent := commands[:1], commands[1]
 	expect.NoError(t, syscall.Kill(parent.PID, syscall.SIGKILL))
 	expect.Eventually(t, "the parent to die", func() bool { return !parent.alive() })
 
-	agent.KillCommands("ITEM=2")
+	agent.Kill("ITEM=2")
 	expect.Equal(t, "survivors of another item's end", living(hidden), hidden)
-	agent.KillCommands("ITEM=1")
-	expect.Equal(t, "survivors", living(append(hidden, agent.family.agent)), []identity{agent.family.agent})
+	agent.Kill("ITEM=1")
+	expect.Equal(t, "survivors", living(append(hidden, agent.leader)), []identity{agent.leader})
 }
 
 func TestTrackingCostsLittle(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		l := &Launcher{activity: make(chan struct{}, 1)}
+		r := &Reaper{activity: make(chan struct{}, 1)}
 		looks := make(chan bool, 1000)
 		agentsLeft := make(chan struct{})
-		go track(ctx, l.activity, func() bool {
+		go track(ctx, r.activity, func() bool {
 			looks <- true
 			select {
 			case <-agentsLeft:
@@ -177,7 +185,7 @@ func TestTrackingCostsLittle(t *testing.T) {
 			return len(looks) - before
 		}
 		expect.Equal(t, "looks before any agent", looksDuring(time.Minute, func() {}), 0)
-		expect.Equal(t, "looks in a second of a thousand lines", looksDuring(time.Second, l.noteActivity), 10)
+		expect.Equal(t, "looks in a second of a thousand lines", looksDuring(time.Second, r.NoteActivity), 10)
 		looksDuring(10*time.Second, func() {})
 		expect.Equal(t, "looks in a quiet minute", looksDuring(time.Minute, func() {}), 12)
 		close(agentsLeft)

@@ -1,4 +1,4 @@
-package child
+package proc
 
 import (
 	"bytes"
@@ -17,12 +17,9 @@ func BootID() string {
 	return strings.TrimSpace(string(id))
 }
 
-func processAttributes() *syscall.SysProcAttr {
-	// Its own session keeps the agent's commands off the user's terminal.
-	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGTERM}
-}
+func signalIfOrphaned(attributes *syscall.SysProcAttr) { attributes.Pdeathsig = syscall.SIGTERM }
 
-func processTable() (table []liveProcess) {
+func processTable() (table []process) {
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
 		pid, err := strconv.Atoi(entry.Name())
@@ -36,15 +33,15 @@ func processTable() (table []liveProcess) {
 	return table
 }
 
-func lookUp(pid int) (liveProcess, bool) {
+func lookUp(pid int) (process, bool) {
 	// These count from the field after the name, which may itself hold ") ".
 	const state, parent, group, started = 0, 1, 2, 19
 	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
 	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
 	if len(fields) <= started || fields[state] == "Z" {
-		return liveProcess{}, false
+		return process{}, false
 	}
-	p := liveProcess{identity: identity{PID: pid}}
+	p := process{identity: identity{PID: pid}}
 	p.parent, _ = strconv.Atoi(fields[parent])
 	p.group, _ = strconv.Atoi(fields[group])
 	p.Started, _ = strconv.ParseInt(fields[started], 10, 64)
