@@ -1,112 +1,113 @@
-// Package cli is the homebase command. It holds no rules: its commands call the
-// public methods on a grpc.ClientConnInterface and show what comes back.
+// Package cli is what the commands of homebase share: where a command acts, how it gets
+// a client, and how it talks to the user. Each folder below has a group of commands, and
+// root puts them together. None holds rules: they call the API and show what comes back.
 package cli
 
 import (
 	"cmp"
 	"context"
 	"os"
+	"os/exec"
 	"os/signal"
+	"path/filepath"
+	"strings"
 	"syscall"
 
+	"github.com/kballard/go-shellquote"
 	"github.com/spf13/cobra"
 
-	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/cli/supervisor"
-	"github.com/homebase/homebase/cli/version"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
-	"github.com/homebase/homebase/internal/jsoncodec"
 	"github.com/homebase/homebase/internal/logging"
 )
 
-// An app is what all commands share.
-type app struct {
-	dir      home.Dir
-	services []supervisor.Service
-	survey   Survey
-	out, err *view.Screen
-	json     bool
-	// self is how the user can type this program, for hints.
-	self string
-	// remote and project are the flags that say where a command acts.
-	remote, project string
-	// noticed is set once there is no more need to say that the mesh is another build.
-	noticed bool
+// An Env is the setting in which a command runs.
+type Env struct {
+	Console
+	Dir  home.Dir
+	Mesh Mesh
+	// Self is how the user can type this program.
+	Self string
+	// Remote and Project are the flags that say where a command acts.
+	Remote, Project string
+
+	root *cobra.Command
 }
 
-// A Survey finds the agents without a mesh.
-type Survey func(context.Context) []*pb.AgentStatus
+// NewEnv gives a root command the flags that all commands have, and returns the Env that
+// they fill in.
+func NewEnv(root *cobra.Command) *Env {
+	e := &Env{root: root}
+	root.PersistentFlags().BoolVar(&e.JSON, "json", false, "print JSON")
+	root.PersistentFlags().StringVar(&e.Remote, "remote", "", "work on the paired computer with this `name`")
+	_ = root.RegisterFlagCompletionFunc("remote", CompleteRemote)
+	return e
+}
 
-// Main runs the command line and returns the exit status.
-func Main(services []supervisor.Service, survey Survey) int {
+// envKey carries the Env through cobra, which passes a command nothing but a context.
+type envKey struct{}
+
+func envOf(command *cobra.Command) *Env { return command.Context().Value(envKey{}).(*Env) }
+
+// Execute runs the command line and returns the exit status.
+func (e *Env) Execute() int {
 	ctx, stop := signal.NotifyContext(logging.EnsureRequestID(context.Background()), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	context.AfterFunc(ctx, stop) // A second Ctrl-C is not caught.
 
-	a := &app{services: services, survey: survey, out: view.NewScreen(os.Stdout), err: view.NewScreen(os.Stderr), self: invocation()}
-	root, understood := a.commands(), false
-	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
+	e.Out = view.NewScreen(os.Stdout)
+	e.Err = view.NewScreen(os.Stderr)
+	e.Self = invocation()
+	understood := false
+	e.root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
 			return err
 		}
 		understood = true
-		if err := a.checkReach(command); err != nil {
-			return err
-		}
-		a.dir, err = home.Locate()
-		return err
+		return e.locate(command)
 	}
-	command, err := root.ExecuteContextC(ctx)
-	if err = cmp.Or(err, a.outputError()); err == nil {
+	command, err := e.root.ExecuteContextC(context.WithValue(ctx, envKey{}, e))
+	err = cmp.Or(err, e.outputError())
+	if err == nil {
 		return 0
 	}
 	if !understood {
 		err = fault.Invalid.New("%s\nSee `%s --help`.", err, command.CommandPath())
 	}
-	if a.json {
-		a.err.JSON(append(jsoncodec.AppendError([]byte(`{"error":`), err), '}'))
-	} else {
-		a.err.Line(view.Red, "%s", view.Prose(fault.From(err).Message))
-	}
+	e.printError(err)
 	return fault.From(err).Kind.ExitStatus()
 }
 
-// Commands returns the commands for their manual. They cannot be run.
-func Commands() *cobra.Command { return new(app).commands() }
+// locate finds where a command acts. It refuses what would otherwise happen somewhere
+// that was not meant, as with an empty variable in a script.
+func (e *Env) locate(command *cobra.Command) (err error) {
+	flags := command.Flags()
+	e.Project, _ = flags.GetString("project") // Few commands have it.
+	switch {
+	case flags.Changed("remote") && e.Remote == "":
+		return fault.Invalid.New("Name a computer with --remote, or leave it out to work on this one.")
+	case flags.Changed("project") && e.Project == "":
+		return fault.Invalid.New("Name a folder with --project, or leave it out.")
+	case e.Remote != "" && WhyLocal(command) != "":
+		name := strings.TrimPrefix(command.CommandPath(), e.root.Name()+" ")
+		return fault.Invalid.Because(reason.LocalCommand, "`%s` does not work with --remote: %s.", name, WhyLocal(command))
+	}
+	e.Dir, err = home.Locate()
+	return err
+}
 
-func (a *app) commands() *cobra.Command {
-	cobra.EnableCommandSorting = false
-	root := &cobra.Command{
-		Use:           "homebase",
-		Short:         "Run Codex and Claude Code on this computer, and drive them from anywhere",
-		Example:       `  homebase run --agent codex "Explain this project"`,
-		Version:       version.Name(),
-		SilenceErrors: true,
-		SilenceUsage:  true,
+// invocation is the program's name if PATH leads to this very file, and otherwise its path.
+func invocation() string {
+	self, err := os.Executable()
+	if err != nil {
+		return "homebase"
 	}
-	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
-	root.PersistentFlags().StringVar(&a.remote, "remote", "", "work on the paired computer with this `name`")
-	_ = root.RegisterFlagCompletionFunc("remote", completeRemote)
-	group := func(title string, commands ...*cobra.Command) {
-		root.AddGroup(&cobra.Group{ID: title, Title: title})
-		for _, command := range commands {
-			command.GroupID = title
-		}
-		root.AddCommand(commands...)
+	onPath, pathErr := exec.LookPath("homebase")
+	target, linkErr := filepath.EvalSymlinks(onPath)
+	if pathErr == nil && linkErr == nil && target == self {
+		return "homebase"
 	}
-	group("Working with agents:", a.withProjectFlag(a.runCommand()), a.sessionsCommand(), a.sendCommand(), a.watchCommand(), a.outputCommand(),
-		a.approveCommand(), a.stopCommand(), a.continueCommand(), a.modeCommand(), a.queueCommand(), a.subagentsCommand(), a.withProjectFlag(a.slashCommandsCommand()))
-	group("Finding and keeping sessions:", a.searchCommand(), a.renameCommand(), a.archiveCommand(), a.exportCommand(), a.deleteCommand())
-	group("Moving between Homebase and a terminal:", a.withProjectFlag(a.importCommand()), a.resumeInTerminalCommand())
-	group("Setting up projects:", a.withProjectFlag(a.projectCommand()), a.withProjectFlag(a.worktreeCommand()), a.trustCommand())
-	group("Accounts:", a.loginCommand(), a.profileCommand(), a.usageCommand())
-	group("Seeing what they made:", a.openCommand(), a.withProjectFlag(a.getCommand()), a.readCommand())
-	group("Working from elsewhere:", a.pairCommand(), a.devicesCommand(), a.linkCommand(), a.unlinkCommand(), a.remoteCommand(), a.relayCommand())
-	group("Running the mesh:", a.upCommand(), a.downCommand(), a.restartCommand(), a.statusCommand(), a.doctorCommand(), a.serviceCommand(),
-		a.pruneCommand(), a.logsCommand())
-	group("Using the API:", a.tokenCommand(), a.callCommand())
-	root.AddCommand(a.serveCommand())
-	return root
+	return shellquote.Join(self)
 }

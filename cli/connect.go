@@ -2,70 +2,134 @@ package cli
 
 import (
 	"context"
+	"os"
+	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
-	"github.com/homebase/homebase/cli/supervisor"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/client"
 	"github.com/homebase/homebase/internal/fault"
-	"github.com/homebase/homebase/internal/rpc"
+	"github.com/homebase/homebase/internal/remote"
 )
 
-// connected makes the body of a command that needs a running mesh.
-func (a *app) connected(body func(ctx context.Context, c *client, args []string) error) func(*cobra.Command, []string) error {
+// AskTimeout is for what is worth asking another computer, but not waiting for.
+const AskTimeout = 8 * time.Second
+
+// A Mesh is what any command may need of the life cycle of this computer's mesh.
+type Mesh interface {
+	Running(context.Context) bool
+	// Start starts the mesh in the background, and tells the user so. It is no error if
+	// another command was quicker.
+	Start(context.Context) error
+	// Notice returns what to tell the user if the mesh is another build, and otherwise "".
+	Notice(context.Context) string
+}
+
+// RunE is the body of a command as cobra takes it.
+type RunE = func(*cobra.Command, []string) error
+
+// A ClientFunc is the body of a command that calls a mesh.
+type ClientFunc func(ctx context.Context, e *Env, c *client.Client, args []string) error
+
+// A SessionFunc is the body of a command on a session. Its args follow the session's id.
+type SessionFunc func(ctx context.Context, e *Env, c *client.Client, session *pb.Session, args []string) error
+
+// Run is for a command that needs no mesh, or has something to do before it connects.
+func Run(body func(ctx context.Context, e *Env, args []string) error) RunE {
 	return func(command *cobra.Command, args []string) error {
-		return a.withClient(command.Context(), func(c *client) error { return body(command.Context(), c, args) })
+		return body(command.Context(), envOf(command), args)
 	}
 }
 
-// starting is connected for a command that starts the mesh if need be.
-func (a *app) starting(body func(ctx context.Context, c *client, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		if err := a.ensureMesh(command.Context()); err != nil {
-			return err
-		}
-		return a.connected(body)(command, args)
-	}
-}
+// Connected is for a command that needs a running mesh.
+func Connected(body ClientFunc) RunE { return withClient((*Env).Connect, body) }
 
-// onSession completes a command whose first argument names a session.
-func (a *app) onSession(command *cobra.Command, body func(ctx context.Context, c *client, session *pb.Session, rest []string) error) *cobra.Command {
-	command.ValidArgsFunction = a.completeSession
-	command.RunE = a.connected(func(ctx context.Context, c *client, args []string) error {
-		session, err := c.session(ctx, args[0])
+// Starting is for a command that starts the mesh if need be.
+func Starting(body ClientFunc) RunE { return withClient((*Env).StartAndConnect, body) }
+
+func withClient(connect func(*Env, context.Context) (*client.Client, error), body ClientFunc) RunE {
+	return Run(func(ctx context.Context, e *Env, args []string) error {
+		c, err := connect(e, ctx)
 		if err != nil {
 			return err
 		}
-		return body(ctx, c, session, args[1:])
+		defer c.Close()
+		return body(ctx, e, c, args)
+	})
+}
+
+// OnSession gives its body and its completion to a command whose first argument names a session.
+func OnSession(command *cobra.Command, body SessionFunc) *cobra.Command {
+	command.ValidArgsFunction = CompleteSession
+	command.RunE = Connected(func(ctx context.Context, e *Env, c *client.Client, args []string) error {
+		session, err := c.FindSession(ctx, args[0])
+		if err != nil {
+			return err
+		}
+		return body(ctx, e, c, session, args[1:])
 	})
 	return command
 }
 
-func (a *app) withClient(ctx context.Context, body func(*client) error) error {
-	if a.remote != "" {
-		return a.withRemote(body)
-	}
-	return a.withMesh(ctx, func(c *client) error {
-		if !a.json { // Then standard error holds JSON alone.
-			a.noticeUpgrade(ctx)
+// StartAndConnect is [Env.Connect] after starting this computer's mesh, if that is meant
+// and does not run.
+func (e *Env) StartAndConnect(ctx context.Context) (*client.Client, error) {
+	if e.Remote == "" && !e.Mesh.Running(ctx) {
+		if err := e.Mesh.Start(ctx); err != nil {
+			return nil, err
 		}
-		return body(c)
-	})
+	}
+	return e.Connect(ctx)
 }
 
-func (a *app) withMesh(ctx context.Context, body func(*client) error) error {
-	if err := a.dir.CheckSockets(); err != nil {
-		return err
+// Connect is [Env.Dial], and says so if this computer's mesh is another build.
+func (e *Env) Connect(ctx context.Context) (*client.Client, error) {
+	c, err := e.Dial(ctx)
+	if err != nil || e.Remote != "" || e.JSON {
+		return c, err
 	}
-	if !supervisor.Running(ctx, a.dir) {
-		return a.notRunning()
+	if notice := e.Mesh.Notice(ctx); notice != "" {
+		e.Err.Line(view.Yellow, "%s", notice)
 	}
-	mesh := rpc.NewMesh(a.dir)
-	defer mesh.Close()
-	return body(a.newClient(mesh))
+	return c, nil
 }
 
-func (a *app) notRunning() error {
-	return fault.Unavailable.Because(reason.NotRunning, "Homebase is not running. Start it with `%s up --detach`.", a.self)
+// Dial returns a client of the mesh on which the command acts. The caller closes it.
+func (e *Env) Dial(ctx context.Context) (*client.Client, error) {
+	if e.Remote != "" {
+		return client.Paired(e.Dir, e.Remote, e.waitReporter())
+	}
+	if err := e.Dir.CheckSockets(); err != nil {
+		return nil, err
+	}
+	if !e.Mesh.Running(ctx) {
+		return nil, e.NotRunning()
+	}
+	return client.Local(e.Dir), nil
 }
+
+// waitReporter has a screen of its own, because calls wait on any goroutine.
+func (e *Env) waitReporter() func(why error) {
+	if e.JSON {
+		return func(error) {}
+	}
+	var mu sync.Mutex
+	screen := view.NewScreen(os.Stderr)
+	return func(why error) {
+		mu.Lock()
+		defer mu.Unlock()
+		screen.Line(view.Yellow, "Still trying to reach %s. %s", e.Remote, view.OneLine(why.Error()))
+	}
+}
+
+// NotRunning returns the error of a command that needs this computer's mesh and finds none.
+func (e *Env) NotRunning() error {
+	return fault.Unavailable.Because(reason.NotRunning, "Homebase is not running. Start it with `%s up --detach`.", e.Self)
+}
+
+// Remotes returns the computers that --remote can name.
+func (e *Env) Remotes() remote.Book { return remote.Book{Dir: e.Dir} }

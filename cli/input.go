@@ -18,18 +18,18 @@ import (
 // maxInputBytes stops an endless pipe. The services have lower limits.
 const maxInputBytes = 8 << 20
 
-// readText joins arguments into a text. "-" stands for standard input, and so
+// ReadText joins arguments into a text. "-" stands for standard input, and so
 // does giving none.
-func (a *app) readText(ctx context.Context, args []string) (string, error) {
+func (c *Console) ReadText(ctx context.Context, args []string) (string, error) {
 	if len(args) == 0 {
 		args = []string{"-"}
 	}
 	at := slices.Index(args, "-")
 	if at < 0 {
-		return joinWords(args), nil
+		return JoinWords(args), nil
 	}
 	if view.IsTerminal(os.Stdin) {
-		a.err.Line(view.Dim, "Type the text, then Ctrl-D on a line of its own.")
+		c.Err.Line(view.Dim, "Type the text, then Ctrl-D on a line of its own.")
 	}
 	input, err := readInput(ctx)
 	if err != nil {
@@ -39,7 +39,8 @@ func (a *app) readText(ctx context.Context, args []string) (string, error) {
 	return strings.ToValidUTF8(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\uFFFD"), nil
 }
 
-func joinWords(args []string) string { return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD") }
+// JoinWords joins arguments into valid UTF-8, which the API requires.
+func JoinWords(args []string) string { return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD") }
 
 func readInput(ctx context.Context) (string, error) {
 	input, err := interruptibly(ctx, func() ([]byte, error) {
@@ -68,10 +69,10 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 	}
 }
 
-// readSecret reads standard input, which unlike an argument no process list shows.
-func (a *app) readSecret(ctx context.Context, what string) (secret string, err error) {
+// ReadSecret reads standard input, which unlike an argument no process list shows.
+func (c *Console) ReadSecret(ctx context.Context, what string) (secret string, err error) {
 	if view.IsTerminal(os.Stdin) {
-		a.err.Line(view.Plain, "Paste the %s, then Enter. It is not shown.", what)
+		c.Err.Line(view.Plain, "Paste the %s, then Enter. It is not shown.", what)
 		secret, err = readUnseen(ctx)
 	} else {
 		secret, err = readInput(ctx)
@@ -91,12 +92,4 @@ func readUnseen(ctx context.Context) (string, error) {
 	defer func() { _ = term.Restore(terminal, echoing) }() // Ctrl-C leaves the read unfinished.
 	line, err := interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })
 	return string(line), err
-}
-
-// keyboard returns nil if nobody is there to ask.
-func (a *app) keyboard() *view.Keyboard {
-	if a.json {
-		return nil
-	}
-	return view.OpenKeyboard(a.err)
 }

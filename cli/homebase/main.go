@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/homebase/homebase/agentbridge"
-	"github.com/homebase/homebase/cli"
+	"github.com/homebase/homebase/cli/root"
 	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/gateway"
 	"github.com/homebase/homebase/internal/home"
@@ -26,7 +26,7 @@ func main() {
 		}
 		return
 	}
-	os.Exit(cli.Main([]supervisor.Service{
+	os.Exit(root.Main([]supervisor.Service{
 		{Name: "outbox", Serve: socketOnly(outbox.Serve), Database: "appdata.db", Check: outbox.Check},
 		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},
 		{Name: "artifacts", Serve: socketOnly(artifacts.Serve), Database: "artifacts.db", Check: artifacts.Check},

@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/cobra/doc"
 
-	"github.com/homebase/homebase/cli"
+	"github.com/homebase/homebase/cli/root"
 )
 
 func main() {
@@ -23,16 +23,16 @@ func main() {
 		}
 		return filepath.Join(share, folder, name)
 	}
-	root := cli.Commands()
-	root.DisableAutoGenTag = true
-	root.InitDefaultVersionFlag()
-	root.InitDefaultCompletionCmd()
-	escapeMarkup(root)
+	command := root.Command()
+	command.DisableAutoGenTag = true
+	command.InitDefaultVersionFlag()
+	command.InitDefaultCompletionCmd()
+	escapeMarkup(command)
 	err := errors.Join(
-		root.GenBashCompletionFileV2(in("bash-completion/completions", "homebase"), true),
-		root.GenZshCompletionFile(in("zsh/site-functions", "_homebase")),
-		root.GenFishCompletionFile(in("fish/vendor_completions.d", "homebase.fish"), true),
-		doc.GenManTree(root, &doc.GenManHeader{Source: "Homebase " + version, Manual: "Homebase Manual"}, in("man/man1", "")),
+		command.GenBashCompletionFileV2(in("bash-completion/completions", "homebase"), true),
+		command.GenZshCompletionFile(in("zsh/site-functions", "_homebase")),
+		command.GenFishCompletionFile(in("fish/vendor_completions.d", "homebase.fish"), true),
+		doc.GenManTree(command, &doc.GenManHeader{Source: "Homebase " + version, Manual: "Homebase Manual"}, in("man/man1", "")),
 	)
 	if err != nil {
 		log.Fatal(err)

@@ -126,17 +126,25 @@ func (s *Screen) JSON(encoded []byte) {
 // messages.
 type Fields map[string]any
 
-// Object prints a JSON object that no proto declares.
-func (s *Screen) Object(fields Fields) error {
+// Encode prints a message or [Fields] as one line of JSON.
+func (s *Screen) Encode(result any) error {
+	encoded, err := encode(result)
+	if err != nil {
+		return fmt.Errorf("encode the result: %w", err)
+	}
+	s.JSON(encoded)
+	return nil
+}
+
+func encode(result any) ([]byte, error) {
+	if message, ok := result.(proto.Message); ok {
+		return jsoncodec.Append(nil, message)
+	}
 	members := map[string]any{}
-	for name, value := range fields {
+	for name, value := range result.(Fields) {
 		members[name] = encodable(reflect.ValueOf(value))
 	}
-	encoded, err := json.Marshal(members)
-	if err == nil {
-		s.JSON(encoded)
-	}
-	return err
+	return json.Marshal(members)
 }
 
 func encodable(value reflect.Value) any {

@@ -1,0 +1,117 @@
+package browse
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/cli"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/client"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// Get returns `homebase get`.
+func Get() *cobra.Command {
+	var (
+		session, destination string
+		force                bool
+	)
+	command := &cobra.Command{
+		Use:         "get PATH [DESTINATION | -]",
+		Short:       "Download a file of any size",
+		Annotations: cli.AlsoRemote(),
+		Long:        "Download a file of any size, by default into this folder. If it changes meanwhile, nothing is saved.",
+		Example:     "  homebase get --session 3f2a dist/app.tar.gz ~/Downloads",
+		Args:        cobra.RangeArgs(1, 2),
+	}
+	addPathFlag(command, &session)
+	command.Flags().StringVarP(&destination, "output", "o", "", "the same as DESTINATION")
+	command.Flags().BoolVar(&force, "force", false, "replace a file that exists")
+	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
+		worktree, path, err := locate(ctx, e, c, session, args[0])
+		if err != nil {
+			return err
+		}
+		request := &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path, AllowExternalFile: true}
+		if destination = cmp.Or(append(args[1:], destination, ".")...); destination == "-" {
+			raw := e.Out.Raw()
+			_, err := download(ctx, c, e.Progress(), request, raw)
+			return errors.Join(err, raw.Close())
+		}
+		if info, err := os.Stat(destination); err == nil && info.IsDir() {
+			destination = filepath.Join(destination, filepath.Base(path))
+		}
+		if _, err := os.Lstat(destination); err == nil && !force {
+			return fault.Conflict.Because(reason.FileExists, "%s exists. Name another destination, or replace it with --force.", destination)
+		}
+		size, err := save(ctx, e, c, request, destination)
+		if err != nil {
+			return err
+		}
+		if e.JSON {
+			return e.Out.Encode(view.Fields{"path": destination, "byteCount": size})
+		}
+		e.Out.Line(view.Plain, "Saved %s to %s.", view.Size(size), view.OneLine(destination))
+		return nil
+	})
+	return cli.WithProjectFlag(command)
+}
+
+func addPathFlag(command *cobra.Command, session *string) {
+	command.Flags().StringVar(session, "session", "", "take PATH from the worktree of the session with this `id`, not from this folder")
+	_ = command.RegisterFlagCompletionFunc("session", cli.CompleteSession)
+}
+
+// locate returns a path that the user typed as an absolute one, with its worktree.
+func locate(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, typed string) (worktree, path string, err error) {
+	if sessionPrefix != "" {
+		session, err := c.FindSession(ctx, sessionPrefix)
+		if !filepath.IsAbs(typed) {
+			typed = filepath.Join(session.GetProjectDirectory(), typed)
+		}
+		return session.GetProjectDirectory(), typed, err
+	}
+	if path, err = e.Absolute(ctx, c, typed); err != nil {
+		return "", "", err
+	}
+	var folder string
+	if e.Remote != "" && e.Project == "" {
+		// The path is whole by now, so any project will do.
+		folders, err := c.ProjectFolders(ctx)
+		if err != nil {
+			return "", "", err
+		}
+		folder = cmp.Or(folders...)
+	}
+	added, err := e.AddProject(ctx, c, folder)
+	return added.GetWorktree().GetDirectory(), path, err
+}
+
+// save gives the destination its name only once the file is whole.
+func save(ctx context.Context, e *cli.Env, c *client.Client, request *pb.ReadBinaryRequest, destination string) (int64, error) {
+	partial, err := os.OpenFile(filepath.Join(filepath.Dir(destination), ".homebase-"+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return 0, fault.Invalid.New("Cannot write to %s: %v.", filepath.Dir(destination), errors.Unwrap(err))
+	}
+	defer os.Remove(partial.Name())
+	size, err := download(ctx, c, e.Progress(), request, partial)
+	if err := cmp.Or(err, partial.Close()); err != nil {
+		return 0, err
+	}
+	return size, os.Rename(partial.Name(), destination)
+}
+
+func download(ctx context.Context, c *client.Client, progress *view.Screen, request *pb.ReadBinaryRequest, into io.Writer) (size int64, err error) {
+	bar := progress.Bar(filepath.Base(request.GetPath()))
+	defer bar.Close()
+	return c.Download(ctx, request, into, bar.Set)
+}

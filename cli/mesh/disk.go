@@ -1,0 +1,45 @@
+package mesh
+
+import (
+	"os"
+	"syscall"
+
+	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// minWorkingBytes is about what it takes to start an agent and store a turn.
+const minWorkingBytes = 1 << 20
+
+// checkDisks comes before all other checks, since on a full disk they fail for reasons
+// that mislead. The agents keep their own files under the home folder.
+func (a *App) checkDisks() error {
+	if free, known := freeBytes(a.Dir.Data("")); known {
+		if err := a.checkRoom(free); err != nil {
+			return err
+		}
+	}
+	userHome, _ := os.UserHomeDir() // Without one there is no disk to find.
+	if free, known := freeBytes(userHome); known && free < minWorkingBytes {
+		return fault.Internal.Because(reason.DiskFull,
+			"The disk that holds %s is full, with %s free, so the agents cannot save their work. Free some space there.", userHome, view.Size(free))
+	}
+	return nil
+}
+
+// checkRoom takes what is free on the data folder's disk.
+func (a *App) checkRoom(free int64) error {
+	if free >= minWorkingBytes {
+		return nil
+	}
+	return fault.Internal.Because(reason.DiskFull,
+		"The data folder's disk is full, with %s free, so nothing can be stored. Free some space: %s deletes command output, and %s a session.",
+		view.Size(free), a.Hint("prune"), a.Hint("delete"))
+}
+
+func freeBytes(folder string) (free int64, known bool) {
+	var disk syscall.Statfs_t
+	err := syscall.Statfs(folder, &disk)
+	return int64(disk.Bavail * uint64(disk.Bsize)), err == nil && disk.Blocks > 0 // Some file systems give no size.
+}

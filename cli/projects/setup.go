@@ -1,0 +1,78 @@
+package projects
+
+import (
+	"cmp"
+	"context"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/cli"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/client"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+func showSetup(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddProjectResponse, args []string) error {
+	_, setup, err := c.FindWorktree(ctx, here, args[0])
+	if err != nil {
+		return err
+	}
+	if setup == nil {
+		return fault.NotFound.New("No worktree with a set-up is on the branch %q. %s lists them.", args[0], e.Hint("worktree"))
+	}
+	if e.JSON {
+		for item, err := range c.SetupOutput(ctx, setup.GetId()) {
+			if err != nil {
+				return err
+			}
+			if err := e.Out.Encode(item); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if setup, err = FollowSetup(ctx, c, setup.GetId(), e.Out); err == nil {
+		e.Err.Line(view.Dim, "%s", view.Prose(cmp.Or(setup.GetMessage(), "The set-up succeeded.")))
+	}
+	return err
+}
+
+// AwaitOwnSetup shows a set-up that this command began, and so stops it at Ctrl-C.
+func AwaitOwnSetup(ctx context.Context, e *cli.Env, c *client.Client, id string) (*pb.Setup, error) {
+	setup, err := FollowSetup(ctx, c, id, e.Progress())
+	if ctx.Err() != nil {
+		stopped, err := c.StopSetup(context.WithoutCancel(ctx), &pb.StopSetupRequest{SetupId: id})
+		return stopped.GetSetup(), cmp.Or[error](err, fault.Canceled.New("The set-up was stopped. The worktree stays."))
+	}
+	if setup.GetState() == pb.SetupState_SETUP_STATE_SKIPPED {
+		e.Progress().Line(view.Yellow, "%s %s allows both for later worktrees.", view.Prose(setup.GetMessage()), e.Hint("trust"))
+	}
+	return setup, cmp.Or(err, SetupError(setup))
+}
+
+func SetupError(setup *pb.Setup) error {
+	if state := setup.GetState(); state != pb.SetupState_SETUP_STATE_FAILED && state != pb.SetupState_SETUP_STATE_STOPPED {
+		return nil
+	}
+	return fault.RunFailed.Because(reason.SetupFailed, "%s The worktree stays at %s.", setup.GetMessage(), setup.GetDirectory())
+}
+
+// FollowSetup prints a set-up's output, and returns the set-up once it has ended.
+func FollowSetup(ctx context.Context, c *client.Client, id string, screen *view.Screen) (ended *pb.Setup, err error) {
+	printed := screen.Raw()
+	defer printed.Close()
+	var next int64
+	for item, err := range c.SetupOutput(ctx, id) {
+		if err != nil {
+			return nil, err
+		}
+		if missed := item.GetOffset() - next; missed > 0 {
+			screen.Line(view.Yellow, "[%s of output are no longer kept]", view.Size(missed))
+		}
+		if _, err := printed.Write(item.GetDataBase64()); err != nil {
+			return nil, err
+		}
+		next, ended = item.GetOffset()+int64(len(item.GetDataBase64())), item.GetEnded()
+	}
+	return ended, nil
+}
