@@ -15,6 +15,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/claude"
 	"github.com/homebase/homebase/agentbridge/codex"
 	"github.com/homebase/homebase/agentbridge/journal"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -28,8 +29,30 @@ const (
 	lastEventsTimeout = time.Second
 )
 
+// Adapters has the adapter of each agent that is served.
+type Adapters map[pb.Agent]agent.Adapter
+
+// An Env is what adapters are made from.
+type Env struct {
+	Launcher *child.Launcher
+	Tools    *tools.Server
+	Dir      home.Dir
+}
+
+func builtIn(env Env) Adapters {
+	return Adapters{
+		registry.Codex.ID:  codex.New(env.Launcher, env.Tools, env.Dir),
+		registry.Claude.ID: claude.New(env.Launcher, env.Tools, env.Dir),
+	}
+}
+
 // Serve runs the service until the context ends, and leaves no agent behind.
 func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
+	return ServeAdapters(ctx, dir, listener, builtIn)
+}
+
+// ServeAdapters is Serve with the caller's own adapters.
+func ServeAdapters(ctx context.Context, dir home.Dir, listener net.Listener, newAdapters func(Env) Adapters) error {
 	events := journal.New(journalBytes)
 	launcher, err := child.NewLauncher(dir.Data("agents"), events.AwaitRoom)
 	if err != nil {
@@ -38,20 +61,13 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	defer launcher.Close()
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
-	catalogue := tools.New(mesh)
-	codexAdapter := codex.New(launcher, catalogue, dir)
-	adapters := adapters{
-		pb.Agent_AGENT_CODEX:  codexAdapter,
-		pb.Agent_AGENT_CLAUDE: claude.New(launcher, catalogue, dir),
-	}
+	toolServer := tools.New(mesh)
+	adapters := newAdapters(Env{launcher, toolServer, dir})
 	runs := newRunner(events, pb.NewArtifactServiceClient(mesh), adapters)
 
 	server := rpc.NewServer(dir)
-	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs, tools: catalogue})
-	pb.RegisterHistoryServiceServer(server, history{byAgent[agent.History]{
-		pb.Agent_AGENT_CODEX:  codexAdapter,
-		pb.Agent_AGENT_CLAUDE: claude.NewHistory(),
-	}})
+	pb.RegisterBridgeServiceServer(server, &bridge{epoch: uuid.NewString(), adapters: adapters, events: events, runs: runs, tools: toolServer})
+	pb.RegisterHistoryServiceServer(server, history{adapters})
 
 	// The server outlives the agents, to tell outbox how their runs ended.
 	serving, stopServing := context.WithCancel(context.WithoutCancel(ctx))
@@ -67,15 +83,20 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	return rpc.Serve(serving, server, listener)
 }
 
-// A byAgent holds something for each kind of agent.
-type byAgent[T any] map[pb.Agent]T
-
-type adapters = byAgent[agent.Adapter]
-
-func (b byAgent[T]) of(target *pb.AgentTarget) (T, error) {
-	found, ok := b[target.GetAgent()]
+func (a Adapters) of(id pb.Agent) (agent.Adapter, error) {
+	adapter, ok := a[id]
 	if !ok {
-		return found, fault.Invalid.New("There is no agent %s.", target.GetAgent())
+		return nil, fault.Invalid.New("There is no agent %s.", id)
 	}
-	return found, nil
+	return adapter, nil
+}
+
+// Survey finds the agents from this process, for when there is no mesh to ask.
+func Survey(ctx context.Context) (statuses []*pb.AgentStatus) {
+	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
+	defer cancel()
+	for _, described := range registry.All() {
+		statuses = append(statuses, child.Program(described.Program).Survey(ctx, described.ID))
+	}
+	return statuses
 }

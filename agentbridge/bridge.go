@@ -2,7 +2,6 @@ package agentbridge
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/journal"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -21,10 +21,10 @@ const inspectTimeout = 30 * time.Second
 // bridge implements BridgeService.
 type bridge struct {
 	epoch    string
-	adapters adapters
+	adapters Adapters
 	events   *journal.Journal
 	runs     *runner
-	tools    *tools.Catalogue
+	tools    *tools.Server
 }
 
 // Attach sends a batch only when the one before is stored. Whatever happens in
@@ -56,21 +56,21 @@ func (b *bridge) Attach(stream pb.BridgeService_AttachServer) error {
 
 func (b *bridge) ListCapabilities(context.Context, *pb.ListCapabilitiesRequest) (*pb.ListCapabilitiesResponse, error) {
 	listed := new(pb.ListCapabilitiesResponse)
-	for _, kind := range slices.Sorted(maps.Keys(b.adapters)) {
-		listed.Agents = append(listed.Agents, &pb.AgentStatus{Agent: kind, Capabilities: b.adapters[kind].Capabilities()})
+	for _, described := range registry.All() {
+		listed.Agents = append(listed.Agents, &pb.AgentStatus{Agent: described.ID, Capabilities: described.Capabilities})
 	}
 	return listed, nil
 }
 
 func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentRequest) (*pb.InspectAgentResponse, error) {
-	adapter, err := b.adapters.of(request.GetTarget())
+	adapter, err := b.adapters.of(request.GetTarget().GetAgent())
 	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	status := &pb.AgentStatus{Agent: request.GetTarget().GetAgent(), Capabilities: adapter.Capabilities()}
-	status.PreferEnvironment = request.GetTarget().GetPreferEnvironment()
+	described := registry.Lookup(request.GetTarget().GetAgent())
+	status := &pb.AgentStatus{Agent: described.ID, Capabilities: described.Capabilities, PreferEnvironment: request.GetTarget().GetPreferEnvironment()}
 	if err := adapter.Inspect(ctx, request.GetTarget(), status); err != nil {
 		child.NoteProblem(status, err)
 	}
@@ -78,7 +78,7 @@ func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentReque
 }
 
 func (b *bridge) InspectCommands(ctx context.Context, request *pb.InspectCommandsRequest) (*pb.InspectCommandsResponse, error) {
-	adapter, err := b.adapters.of(request.GetTarget())
+	adapter, err := b.adapters.of(request.GetTarget().GetAgent())
 	if err != nil {
 		return nil, err
 	}
@@ -91,13 +91,17 @@ func (b *bridge) InspectCommands(ctx context.Context, request *pb.InspectCommand
 }
 
 func (b *bridge) ReleaseConversation(ctx context.Context, request *pb.ReleaseConversationRequest) (*pb.ReleaseConversationResponse, error) {
-	adapter, err := b.adapters.of(request.GetTarget())
+	adapter, err := b.adapters.of(request.GetTarget().GetAgent())
 	if err != nil {
 		return nil, err
 	}
+	releaser, ok := adapter.(agent.Releaser)
+	if !ok {
+		return nil, fault.Rejected.Because(reason.CapabilityMissing, "This session's agent cannot open it in its own terminal.")
+	}
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
-	launch, err := adapter.Release(ctx, request.GetSessionId(), request.GetTarget(), request.GetAgentThreadId())
+	launch, err := releaser.Release(ctx, request.GetSessionId(), request.GetTarget(), request.GetAgentThreadId())
 	return &pb.ReleaseConversationResponse{Launch: launch}, err
 }
 
@@ -122,7 +126,7 @@ func (b *bridge) adapterFor(epoch string, turn *pb.RunSpec) (agent.Adapter, erro
 	if epoch != b.epoch {
 		return nil, fault.Conflict.Because(reason.EpochEnded, "The agentbridge that this run was meant for has stopped.")
 	}
-	return b.adapters.of(turn.GetTarget())
+	return b.adapters.of(turn.GetTarget().GetAgent())
 }
 
 func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.StopRunResponse, error) {
@@ -133,7 +137,7 @@ func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.S
 }
 
 func (b *bridge) SetMode(ctx context.Context, request *pb.SetModeRequest) (*pb.SetModeResponse, error) {
-	adapter, err := b.adapters.of(&pb.AgentTarget{Agent: request.GetAgent()})
+	adapter, err := b.adapters.of(request.GetAgent())
 	if err != nil {
 		return nil, err
 	}
@@ -160,7 +164,7 @@ func (b *bridge) Answer(_ context.Context, request *pb.AnswerRequest) (*pb.Answe
 }
 
 func (b *bridge) FindMessage(ctx context.Context, request *pb.FindMessageRequest) (*pb.FindMessageResponse, error) {
-	adapter, err := b.adapters.of(request.GetSpec().GetTarget())
+	adapter, err := b.adapters.of(request.GetSpec().GetTarget().GetAgent())
 	if err != nil {
 		return nil, err
 	}

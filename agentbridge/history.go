@@ -16,7 +16,15 @@ import (
 )
 
 // history implements HistoryService.
-type history struct{ byAgent[agent.History] }
+type history struct{ adapters Adapters }
+
+func (h history) of(target *pb.AgentTarget) (agent.History, error) {
+	adapter, err := h.adapters.of(target.GetAgent())
+	if saved, ok := adapter.(agent.History); ok {
+		return saved, nil
+	}
+	return noHistory{}, err
+}
 
 func (h history) ListConversations(ctx context.Context, request *pb.ListConversationsRequest) (*pb.ListConversationsResponse, error) {
 	saved, err := h.of(request.GetTarget())
@@ -91,4 +99,21 @@ func (h history) open(ctx context.Context, target *pb.AgentTarget, threadID stri
 		return nil, fault.NotFound.Because(reason.NoSuchPart, "An imported output has no separate ends. It is all that the agent kept.")
 	}
 	return saved.OpenOutput(ctx, target, threadID, request.GetCommandOutput().GetProtocolOutput())
+}
+
+// noHistory stands in for an adapter that is not an agent.History.
+type noHistory struct{}
+
+func (noHistory) ListConversations(context.Context, *pb.AgentTarget) ([]*pb.Conversation, error) {
+	return nil, nil
+}
+
+func (noHistory) ReadConversation(context.Context, *pb.AgentTarget, string, *agent.Reading) error {
+	return fault.NotFound.Because(reason.ConversationNotFound, "Homebase cannot read the conversations that this agent saves.")
+}
+
+func (noHistory) SavedAt(*pb.AgentTarget, string) time.Time { return time.Time{} }
+
+func (noHistory) OpenOutput(context.Context, *pb.AgentTarget, string, *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	return nil, fault.NotFound.Because(reason.OutputNotFound, "Homebase cannot read the output that this agent saves.")
 }

@@ -44,9 +44,13 @@ func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec) p
 	if turn.GetAgentThreadId() == "" {
 		return pb.Delivery_DELIVERY_ABSENT // No message is sent before its thread is bound.
 	}
+	finder, ok := adapter.(agent.MessageFinder)
+	if !ok {
+		return pb.Delivery_DELIVERY_UNCERTAIN
+	}
 	ctx, cancel := context.WithTimeout(ctx, findTimeout)
 	defer cancel()
-	switch found, err := adapter.HasMessage(ctx, turn); {
+	switch found, err := finder.HasMessage(ctx, turn); {
 	case err != nil:
 		slog.WarnContext(ctx, "could not read an agent's history", "run", turn.GetRunId(), "reason", fault.From(err).Reason)
 		return pb.Delivery_DELIVERY_UNCERTAIN

@@ -36,7 +36,7 @@ var (
 type runner struct {
 	*journal.Journal
 	artifacts pb.ArtifactServiceClient
-	adapters  adapters
+	adapters  Adapters
 	expected  sync.Map // expectation, by request id
 	running   sync.WaitGroup
 	awake     awake.Guard
@@ -59,7 +59,7 @@ type activeRun struct {
 	offered map[string]bool // steers, by message
 }
 
-func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adapters adapters) *runner {
+func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adapters Adapters) *runner {
 	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, earlyModes: map[string]pb.PermissionMode{}}
 }
 

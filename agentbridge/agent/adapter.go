@@ -19,12 +19,10 @@ const (
 	startTimeout = 2 * time.Minute
 )
 
-// An Adapter drives one kind of agent. Its methods may be called concurrently,
-// but a session is given one turn at a time.
+// An Adapter drives one kind of agent. Its methods may be called concurrently, but a
+// session has one run at a time. It may also be a MessageFinder, a Releaser, a
+// ModeSwitcher and a History.
 type Adapter interface {
-	// Capabilities starts no process.
-	Capabilities() []pb.Capability
-
 	// Inspect fills in as much of the status as it can learn without a prompt. Its
 	// error says why the agent cannot be used.
 	Inspect(ctx context.Context, target *pb.AgentTarget, status *pb.AgentStatus) error
@@ -32,21 +30,29 @@ type Adapter interface {
 	// Commands lists the slash commands and skills in a target, without Clear.
 	Commands(ctx context.Context, target *pb.AgentTarget) ([]*pb.SlashCommand, error)
 
-	// Run delivers a turn's message and returns when the turn has ended. It calls
-	// run.Bind before it sends the message, and passes on run.Steers. When the
-	// context ends, it stops the turn with its commands, within StopTimeout or by
-	// force.
-	Run(ctx context.Context, turn *pb.RunSpec, run *Run) error
-
-	// HasMessage reports whether the turn's message is in the agent's own history.
-	HasMessage(ctx context.Context, turn *pb.RunSpec) (bool, error)
+	// Run delivers a message and returns when the agent has ended its work on it. It
+	// calls run.Bind before it sends the message and run.Delivered once the agent has
+	// it, and passes on run.Steers. When the context ends, it stops the agent's work
+	// with its commands, within StopTimeout or by force.
+	Run(ctx context.Context, spec *pb.RunSpec, run *Run) error
 
 	// EndSession ends the background work of a session that has no run.
 	EndSession(ctx context.Context, sessionID string)
+}
 
+// A MessageFinder can tell what became of a message that its agent never confirmed.
+// Without one such a message is uncertain, and only the user may send it again.
+type MessageFinder interface {
+	// HasMessage reports whether the spec's message is in the agent's own history.
+	HasMessage(ctx context.Context, spec *pb.RunSpec) (bool, error)
+}
+
+// A Releaser can hand a conversation to the agent's own interface. Without one, the
+// user is told that it cannot be done.
+type Releaser interface {
 	// Release returns once no process of ours can write to an idle conversation, and
-	// says how to open it in the agent's own interface.
-	Release(ctx context.Context, sessionID string, target *pb.AgentTarget, threadID string) (*pb.Launch, error)
+	// says how to open it.
+	Release(ctx context.Context, sessionID string, target *pb.AgentTarget, conversationID string) (*pb.Launch, error)
 }
 
 // A ModeSwitcher is an Adapter with CAPABILITY_SWITCH_MODE. It reads a run's mode with

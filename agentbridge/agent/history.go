@@ -14,7 +14,8 @@ import (
 )
 
 // A History reads what one kind of agent has saved. It writes nothing, and never
-// keeps another program from writing. Its methods may be called concurrently.
+// keeps another program from writing. Its methods may be called concurrently. Without
+// one there is nothing to import, and a timeline holds only what Homebase saw live.
 type History interface {
 	// ListConversations returns those that began in one of the target's api.Origins.
 	ListConversations(ctx context.Context, target *pb.AgentTarget) ([]*pb.Conversation, error)

@@ -1,12 +1,15 @@
 package child
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -16,26 +19,12 @@ import (
 // usualFolders is where installers put agents. A mesh started by a service
 // manager or a desktop has few of them on its PATH.
 var usualFolders = []string{
-	"~/.local/bin", "~/.claude/local", "~/.npm-global/bin", "~/.bun/bin", "~/.volta/bin",
+	"~/.local/bin", "~/.npm-global/bin", "~/.bun/bin", "~/.volta/bin",
 	"~/.local/share/pnpm", "~/.nvm/versions/node/*/bin", "/opt/homebrew/bin", "/usr/local/bin",
 }
 
-// A Program is an agent's executable.
-type Program struct {
-	// Title is the agent's name for people, and Name is its command.
-	Title, Name string
-	// Variable overrides the search.
-	Variable string
-	// Package is its name in npm.
-	Package string
-	// Tested and Oldest are the versions that the Makefile pins for the tests. One before
-	// Oldest is refused.
-	Tested, Oldest string
-	// ProfileVariable names its config folder.
-	ProfileVariable string
-	// ExitsAtEOF is set if closing its input ends it even in the middle of a turn.
-	ExitsAtEOF bool
-}
+// A Program finds and runs an agent's executable.
+type Program registry.Program
 
 // Launch says how to run the program in a target. Without a worktree, it runs in the
 // user's home folder.
@@ -62,6 +51,19 @@ func (p Program) Launch(target *pb.AgentTarget, args ...string) (*pb.Launch, err
 	return launch, err
 }
 
+// Command prepares a short run of the program, which is not recorded as an agent's.
+func (p Program) Command(ctx context.Context, target *pb.AgentTarget, args ...string) (*exec.Cmd, error) {
+	launch, err := p.Launch(target, args...)
+	if err != nil {
+		return nil, err
+	}
+	command := exec.CommandContext(ctx, launch.GetWords()[0], launch.GetWords()[1:]...)
+	command.Dir = launch.GetDirectory()
+	command.Env = append(command.Environ(), launch.GetVariables()...)
+	command.WaitDelay = time.Second
+	return command, nil
+}
+
 // Locate finds the program anew each time, so that installing it needs no
 // restart.
 func (p Program) Locate() (string, error) {
@@ -76,7 +78,11 @@ func (p Program) Locate() (string, error) {
 		return path, nil
 	}
 	userHome, _ := os.UserHomeDir()
-	for _, folder := range usualFolders {
+	folders := usualFolders
+	if p.InstallFolder != "" {
+		folders = slices.Insert(slices.Clone(folders), 1, p.InstallFolder)
+	}
+	for _, folder := range folders {
 		matches, _ := filepath.Glob(filepath.Join(strings.Replace(folder, "~", userHome, 1), p.Name))
 		for _, path := range slices.Backward(matches) {
 			if _, err := exec.LookPath(path); err == nil {
@@ -85,7 +91,7 @@ func (p Program) Locate() (string, error) {
 		}
 	}
 	return "", missing("%s was not found on PATH (%s) or in %s. Install it with `%s`, or set %s.",
-		p.Title, os.Getenv("PATH"), strings.Join(usualFolders, ", "), p.installCommand(), p.Variable)
+		p.Title, os.Getenv("PATH"), strings.Join(folders, ", "), p.installCommand(), p.Variable)
 }
 
 func missing(format string, args ...any) error {

@@ -27,6 +27,18 @@ func (p Program) Survey(ctx context.Context, agent pb.Agent) *pb.AgentStatus {
 	return status
 }
 
+// Describe begins an agent's status with what needs no process. The arguments are those
+// with which it signs in.
+func (p Program) Describe(status *pb.AgentStatus, target *pb.AgentTarget, signIn ...string) (err error) {
+	status.TestedVersion = p.Tested
+	status.Program, err = p.Locate()
+	if err != nil {
+		return err
+	}
+	status.SignIn, err = p.Launch(target, signIn...)
+	return err
+}
+
 // NoteProblem says in an agent's status why it cannot be used.
 func NoteProblem(status *pb.AgentStatus, err error) {
 	failure := fault.From(err)

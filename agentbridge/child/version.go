@@ -3,7 +3,6 @@ package child
 import (
 	"cmp"
 	"context"
-	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -42,15 +41,12 @@ func (p *Process) CheckVersion(ctx context.Context, reported string) (version st
 
 // readVersion returns "" if the program prints none.
 func (p Program) readVersion(ctx context.Context, target *pb.AgentTarget) (string, error) {
-	launch, err := p.Launch(target, "--version")
+	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
+	defer cancel()
+	command, err := p.Command(ctx, target, "--version")
 	if err != nil {
 		return "", err
 	}
-	ctx, cancel := context.WithTimeout(ctx, versionTimeout)
-	defer cancel()
-	command := exec.CommandContext(ctx, launch.GetWords()[0], launch.GetWords()[1:]...)
-	command.Dir, command.WaitDelay = launch.GetDirectory(), time.Second
-	command.Env = append(command.Environ(), launch.GetVariables()...)
 	printed, err := command.Output()
 	return findVersion(string(printed), p.Name), err
 }

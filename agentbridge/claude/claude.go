@@ -13,6 +13,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -21,25 +22,21 @@ import (
 	"github.com/homebase/homebase/internal/home"
 )
 
-const title = "Claude Code"
-
-var program = child.Program{
-	Title: title, Name: "claude", Variable: "HOMEBASE_CLAUDE_BIN", Package: "@anthropic-ai/claude-code",
-	ProfileVariable: "CLAUDE_CONFIG_DIR", Tested: "2.1.358", Oldest: "2.1.334",
-}
-
-// Survey finds Claude Code without an adapter.
-func Survey(ctx context.Context) *pb.AgentStatus { return program.Survey(ctx, pb.Agent_AGENT_CLAUDE) }
+var (
+	program = child.Program(registry.Claude.Program)
+	title   = program.Title
+)
 
 var (
-	errSignedOut = agent.SignedOut(title, "claude")
+	errSignedOut = agent.SignedOut(title, program.Name)
 	errUnsaved   = fault.RunFailed.Because(reason.HistoryUnsaved, "%s could not save the last turn, because its disk is full. Free some space, then send this again.", title)
 )
 
 // An Adapter implements agent.Adapter.
 type Adapter struct {
+	History
 	launcher      *child.Launcher
-	tools         *tools.Catalogue
+	tools         *tools.Server
 	attachments   string
 	conversations sync.Map // *conversation, by session
 	signIns       sync.Map // signIn, by signInKey
@@ -48,18 +45,16 @@ type Adapter struct {
 }
 
 var (
-	_ agent.Adapter      = (*Adapter)(nil)
-	_ agent.ModeSwitcher = (*Adapter)(nil)
+	_ agent.Adapter       = (*Adapter)(nil)
+	_ agent.ModeSwitcher  = (*Adapter)(nil)
+	_ agent.MessageFinder = (*Adapter)(nil)
+	_ agent.Releaser      = (*Adapter)(nil)
+	_ agent.History       = (*Adapter)(nil)
 )
 
 // New returns an adapter that starts its processes with launcher.
-func New(launcher *child.Launcher, catalogue *tools.Catalogue, dir home.Dir) *Adapter {
-	return &Adapter{launcher: launcher, tools: catalogue, attachments: dir.Attachments(), restoreKey: dir.Data("claude-commands.sh")}
-}
-
-// Capabilities implements agent.Adapter.
-func (*Adapter) Capabilities() []pb.Capability {
-	return []pb.Capability{pb.Capability_CAPABILITY_ATTACHMENTS, pb.Capability_CAPABILITY_STEER, pb.Capability_CAPABILITY_SWITCH_MODE}
+func New(launcher *child.Launcher, toolServer *tools.Server, dir home.Dir) *Adapter {
+	return &Adapter{History: NewHistory(), launcher: launcher, tools: toolServer, attachments: dir.Attachments(), restoreKey: dir.Data("claude-commands.sh")}
 }
 
 // Run implements agent.Adapter.
@@ -163,7 +158,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		}
 	}()
 	// Unless told that we stop tasks one by one, an interrupt would end every subagent.
-	hello, err := c.initialize(ctx, object{"sdkMcpServers": []string{toolServer}, "perTaskStopAffordance": true})
+	hello, err := c.initialize(ctx, object{"sdkMcpServers": []string{tools.ServerName}, "perTaskStopAffordance": true})
 	if err != nil {
 		a.signIns.Delete(keyOf(spec.GetTarget())) // It may have been signed out.
 		return c, err

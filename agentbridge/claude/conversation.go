@@ -27,7 +27,7 @@ const (
 type conversation struct {
 	process  *child.Process
 	threadID string
-	tools    *tools.Catalogue
+	tools    *tools.Server
 	folder   *taskFolder
 	closed   chan struct{} // once the process is gone and its rows are settled
 

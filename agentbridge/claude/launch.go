@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -67,7 +68,7 @@ func settingSources(workspace *pb.Workspace) string {
 func sessionSettings(spec *pb.RunSpec, attachments string) string {
 	readAttachments := rule{"Read", "/" + attachments + "/**"}
 	// Homebase's tools do their own asking.
-	settings := object{"permissions": object{"allow": append([]string{readAttachments.String(), "mcp__" + toolServer}, spec.GetAllowedRules()...)}}
+	settings := object{"permissions": object{"allow": append([]string{readAttachments.String(), "mcp__" + tools.ServerName}, spec.GetAllowedRules()...)}}
 	if !spec.GetTarget().GetWorkspace().GetTrusted() {
 		// Claude reloads settings that appear while it runs, as after a checkout.
 		refuse := []object{{"type": "command", "command": "exit 2"}}

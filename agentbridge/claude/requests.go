@@ -16,7 +16,7 @@ func (c *conversation) serve(l *line, raw []byte) {
 	case l.Request.Subtype == "can_use_tool" && run != nil:
 		c.askPermission(run, l.RequestID, l.Request)
 	case l.Request.Subtype == "mcp_message":
-		c.serveMCP(l.RequestID, l.Request.Message)
+		c.carryMCP(l.RequestID, l.Request.Message)
 	case l.Request.Subtype == "elicitation":
 		c.notice(agent.FormDeclined)
 		c.respond(l.RequestID, object{"action": "decline"})
@@ -28,7 +28,7 @@ func (c *conversation) serve(l *line, raw []byte) {
 	}
 }
 
-func (c *conversation) respond(id string, response object) {
+func (c *conversation) respond(id string, response any) {
 	c.process.Send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": response}})
 }
 

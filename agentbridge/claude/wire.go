@@ -1,6 +1,10 @@
 package claude
 
-import "encoding/json"
+import (
+	"encoding/json"
+
+	"github.com/homebase/homebase/agentbridge/tools"
+)
 
 // A line is anything that Claude prints, with the fields that we read.
 type line struct {
@@ -128,7 +132,7 @@ type controlRequest struct {
 	ToolName   string `json:"tool_name"`
 	ToolUseID  string `json:"tool_use_id"`
 	Input      json.RawMessage
-	Message    mcpMessage
+	Message    tools.Request
 	Reason     string `json:"decision_reason"`
 	ReasonType string `json:"decision_reason_type"`
 	NoAlways   bool   `json:"suppress_always_allow_rule"`

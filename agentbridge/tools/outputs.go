@@ -17,8 +17,8 @@ const (
 	idLength   = 8
 )
 
-func (c *Catalogue) listOutputs(ctx context.Context, use Use, _ struct{}) (string, error) {
-	outputs, err := c.outputs(ctx, use, "", maxListed)
+func (s *Server) listOutputs(ctx context.Context, use use, _ struct{}) (string, error) {
+	outputs, err := s.outputs(ctx, use, "", maxListed)
 	var list strings.Builder
 	for _, output := range outputs {
 		fmt.Fprintln(&list, describe(output))
@@ -31,8 +31,8 @@ type readInput struct {
 	Offset, Length int64
 }
 
-func (c *Catalogue) readOutput(ctx context.Context, use Use, input readInput) (string, error) {
-	outputs, err := c.outputs(ctx, use, input.ID, 1)
+func (s *Server) readOutput(ctx context.Context, use use, input readInput) (string, error) {
+	outputs, err := s.outputs(ctx, use, input.ID, 1)
 	if err != nil {
 		return "", err
 	}
@@ -40,7 +40,7 @@ func (c *Catalogue) readOutput(ctx context.Context, use Use, input readInput) (s
 	if input.Offset < 0 {
 		input.Offset = max(0, artifact.GetByteLength()+input.Offset)
 	}
-	read, err := c.artifacts.ReadArtifact(ctx, &pb.ReadArtifactRequest{Read: &pb.ReadOutputRequest{
+	read, err := s.artifacts.ReadArtifact(ctx, &pb.ReadArtifactRequest{Read: &pb.ReadOutputRequest{
 		AppSessionId: use.Run.SessionID(), CommandOutput: api.Pointer(artifact),
 		Offset: input.Offset, Length: min(cmp.Or(input.Length, maxResultBytes), maxResultBytes),
 	}})
@@ -54,12 +54,12 @@ type searchInput struct {
 	IgnoreCase      bool `json:"ignore_case"`
 }
 
-func (c *Catalogue) searchOutput(ctx context.Context, use Use, input searchInput) (string, error) {
-	outputs, err := c.outputs(ctx, use, input.ID, 1)
+func (s *Server) searchOutput(ctx context.Context, use use, input searchInput) (string, error) {
+	outputs, err := s.outputs(ctx, use, input.ID, 1)
 	if err != nil {
 		return "", err
 	}
-	searched, err := c.artifacts.SearchArtifact(ctx, &pb.SearchArtifactRequest{Search: &pb.SearchOutputRequest{
+	searched, err := s.artifacts.SearchArtifact(ctx, &pb.SearchArtifactRequest{Search: &pb.SearchOutputRequest{
 		AppSessionId: use.Run.SessionID(), CommandOutput: api.Pointer(outputs[0].GetArtifact()),
 		Query: input.Query, Regex: input.Regex, IgnoreCase: input.IgnoreCase, PageSize: maxMatches, PageToken: input.Page,
 	}})
@@ -76,9 +76,9 @@ func (c *Catalogue) searchOutput(ctx context.Context, use Use, input searchInput
 }
 
 // outputs returns at least one, or an error.
-func (c *Catalogue) outputs(ctx context.Context, use Use, id string, limit int32) ([]*pb.TitledArtifact, error) {
+func (s *Server) outputs(ctx context.Context, use use, id string, limit int32) ([]*pb.TitledArtifact, error) {
 	use.Run.AwaitOutputs(ctx) // The command in question has usually just ended.
-	listed, err := c.artifacts.ListArtifacts(ctx, &pb.ListArtifactsRequest{SessionId: use.Run.SessionID(), IdPrefix: id, Limit: limit})
+	listed, err := s.artifacts.ListArtifacts(ctx, &pb.ListArtifactsRequest{SessionId: use.Run.SessionID(), IdPrefix: id, Limit: limit})
 	switch {
 	case err != nil, len(listed.GetArtifacts()) > 0:
 		return listed.GetArtifacts(), err

@@ -1,11 +1,10 @@
-// Package tools is the catalogue of tools that Homebase gives to every agent. No
-// tool takes a session or a worktree: each gets those of the run that calls it.
+// Package tools is the MCP server that gives Homebase's tools to every agent. No tool
+// takes a session or a worktree: each gets those of the run that calls it.
 package tools
 
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"sync"
 
 	"google.golang.org/grpc"
@@ -18,79 +17,119 @@ import (
 // maxResultBytes is below what either agent would cut from a result.
 const maxResultBytes = 24 << 10
 
-// A Definition is what a model is told of a tool.
-type Definition struct {
-	Name, Description string
-	// Schema is the JSON Schema of its input.
-	Schema map[string]any
+// A Tool is what a model is told of a tool.
+type Tool struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	InputSchema Schema `json:"inputSchema"`
 
-	call func(*Catalogue, context.Context, Use) (string, error)
+	call func(*Server, context.Context, use) (string, error)
 }
 
-// A Use is one call of a tool.
-type Use struct {
-	Name  string
-	Input json.RawMessage
-	Run   *agent.Run
-	// Turn has the settings in force.
-	Turn *pb.RunSpec
+// A Schema is the JSON Schema of an object.
+type Schema struct {
+	Type       string              `json:"type"`
+	Properties map[string]property `json:"properties"`
+	Required   []string            `json:"required"`
+}
+
+type property struct {
+	Type        string `json:"type"`
+	Description string `json:"description"`
+}
+
+// A Call asks for a tool to be run.
+type Call struct {
+	Name      string
+	Arguments json.RawMessage
+}
+
+// A Caller is on whose behalf a tool runs. The adapter says so, never the model.
+type Caller struct {
+	Run *agent.Run
+	// Spec has the settings in force.
+	Spec *pb.RunSpec
 	// Deny and Ask are the user's own rules in the agent, as Claude spells them.
 	Deny, Ask []string
 }
 
-// A Catalogue runs tools.
-type Catalogue struct {
+type use struct {
+	Caller
+	Call
+}
+
+// A Result is for the model, also when the tool has failed.
+type Result struct {
+	Content []Content `json:"content"`
+	IsError bool      `json:"isError"`
+}
+
+// A Content is a part of a result.
+type Content struct {
+	Type string `json:"type"`
+	Text string `json:"text"`
+}
+
+// A Server runs tools.
+type Server struct {
 	artifacts pb.ArtifactServiceClient
 	files     pb.FileServiceClient
 	previews  pb.PreviewServiceClient
 	granted   sync.Map // grant
 }
 
-// New returns a catalogue that works through the mesh.
-func New(mesh grpc.ClientConnInterface) *Catalogue {
-	return &Catalogue{artifacts: pb.NewArtifactServiceClient(mesh), files: pb.NewFileServiceClient(mesh), previews: pb.NewPreviewServiceClient(mesh)}
+// New returns a server that works through the mesh.
+func New(mesh grpc.ClientConnInterface) *Server {
+	return &Server{artifacts: pb.NewArtifactServiceClient(mesh), files: pb.NewFileServiceClient(mesh), previews: pb.NewPreviewServiceClient(mesh)}
 }
 
-// Definitions returns every tool.
-func Definitions() []Definition {
+// List returns every tool.
+func List() []Tool {
 	const outputID = "An id from list_outputs. By default, the latest output."
-	return []Definition{
-		define("list_outputs", "List the full outputs that are stored of this session's commands, newest first.", (*Catalogue).listOutputs),
+	return []Tool{
+		define("list_outputs", "List the full outputs that are stored of this session's commands, newest first.", (*Server).listOutputs),
 		define("search_output", "Find lines in a command's full output. Use this instead of running a command again when its output was truncated.",
-			(*Catalogue).searchOutput,
+			(*Server).searchOutput,
 			requiredText("query", "The text to find."),
 			optional("id", "string", outputID),
 			optional("regex", "boolean", "The query is an RE2 regular expression."),
 			optional("ignore_case", "boolean", "Match either case."),
 			optional("page", "string", "From the previous result, to go on.")),
-		define("read_output", "Read part of a command's full output, including what was truncated.", (*Catalogue).readOutput,
+		define("read_output", "Read part of a command's full output, including what was truncated.", (*Server).readOutput,
 			optional("id", "string", outputID),
 			optional("offset", "integer", "The first byte. A negative offset counts from the end."),
 			optional("length", "integer", "In bytes; at most 24576, which is the default.")),
-		define("show_document", "Show the user a file in the project, such as an HTML report, Markdown, an image or a video.", (*Catalogue).showDocument,
+		define("show_document", "Show the user a file in the project, such as an HTML report, Markdown, an image or a video.", (*Server).showDocument,
 			requiredText("path", "Absolute, or relative to the working directory."),
 			optional("title", "string", "A few words on what it is.")),
-		define("read_web_page", "Read the main content of a web page as Markdown. The user may be asked first.", (*Catalogue).readWebPage,
+		define("read_web_page", "Read the main content of a web page as Markdown. The user may be asked first.", (*Server).readWebPage,
 			requiredText("url", "An http or https URL."),
 			optional("offset", "integer", "From the previous result, to go on.")),
 		define("notify_user", "Get the attention of the user, who may be away. Use it only when asked to, or when something cannot wait.",
-			(*Catalogue).notifyUser,
+			(*Server).notifyUser,
 			requiredText("text", "A sentence or two.")),
 	}
 }
 
-// Call runs a tool. Its result is for the model, also when it has failed.
-func (c *Catalogue) Call(ctx context.Context, use Use) (result string, ok bool) {
-	definitions := Definitions()
-	i := slices.IndexFunc(definitions, func(d Definition) bool { return d.Name == use.Name })
-	if i < 0 {
-		return "Homebase has no tool " + use.Name + ".", false
-	}
-	result, err := definitions[i].call(c, ctx, use)
+// CallTool runs a tool.
+func (s *Server) CallTool(ctx context.Context, caller Caller, call Call) Result {
+	text, err := s.run(ctx, use{caller, call})
 	if err != nil {
-		return fault.From(err).Message, false
+		text = fault.From(err).Message
 	}
-	return result, true
+	return Result{Content: []Content{{"text", text}}, IsError: err != nil}
+}
+
+func (s *Server) run(ctx context.Context, use use) (string, error) {
+	if use.Run == nil {
+		return "", fault.Rejected.New("Homebase's tools work only during a run.")
+	}
+	for _, tool := range List() {
+		if tool.Name == use.Name {
+			return tool.call(s, ctx, use)
+		}
+	}
+	return "", fault.NotFound.New("Homebase has no tool %s.", use.Name)
 }
 
 type parameter struct {
@@ -106,20 +145,19 @@ func optional(name, kind, description string) parameter {
 	return parameter{name, kind, description, false}
 }
 
-func define[Input any](name, description string, call func(*Catalogue, context.Context, Use, Input) (string, error), parameters ...parameter) Definition {
-	properties, needed := map[string]any{}, []string{}
+func define[Input any](name, description string, call func(*Server, context.Context, use, Input) (string, error), parameters ...parameter) Tool {
+	schema := Schema{Type: "object", Properties: map[string]property{}, Required: []string{}}
 	for _, p := range parameters {
-		properties[p.name] = map[string]any{"type": p.kind, "description": p.description}
+		schema.Properties[p.name] = property{p.kind, p.description}
 		if p.required {
-			needed = append(needed, p.name)
+			schema.Required = append(schema.Required, p.name)
 		}
 	}
-	schema := map[string]any{"type": "object", "properties": properties, "required": needed}
-	return Definition{name, description, schema, func(c *Catalogue, ctx context.Context, use Use) (string, error) {
+	return Tool{name, description, schema, func(s *Server, ctx context.Context, use use) (string, error) {
 		var input Input
-		if err := json.Unmarshal(use.Input, &input); err != nil && len(use.Input) > 0 {
+		if err := json.Unmarshal(use.Arguments, &input); err != nil && len(use.Arguments) > 0 {
 			return "", fault.Invalid.New("The input does not fit the tool's schema: %v.", err)
 		}
-		return call(c, ctx, use, input)
+		return call(s, ctx, use, input)
 	}}
 }

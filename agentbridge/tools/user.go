@@ -15,8 +15,8 @@ import (
 
 type documentInput struct{ Path, Title string }
 
-func (c *Catalogue) showDocument(ctx context.Context, use Use, input documentInput) (string, error) {
-	workspace := use.Turn.GetTarget().GetWorkspace()
+func (s *Server) showDocument(ctx context.Context, use use, input documentInput) (string, error) {
+	workspace := use.Spec.GetTarget().GetWorkspace()
 	worktree, path := workspace.GetDirectory(), filepath.Clean(input.Path)
 	if !filepath.IsAbs(path) {
 		// The agent names it from its working folder, and a row from the worktree.
@@ -26,7 +26,7 @@ func (c *Catalogue) showDocument(ctx context.Context, use Use, input documentInp
 		path = inside
 	}
 	// The files service confines the path, as it will again for the user.
-	if _, err := c.files.ReadBinary(ctx, &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path}); err != nil {
+	if _, err := s.files.ReadBinary(ctx, &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path}); err != nil {
 		return "", err
 	}
 	show(use, &pb.Row{Body: &pb.Row_Document{Document: &pb.Document{Path: path, Title: fmt.Sprintf("%.200s", input.Title)}}})
@@ -35,7 +35,7 @@ func (c *Catalogue) showDocument(ctx context.Context, use Use, input documentInp
 
 type notificationInput struct{ Text string }
 
-func (*Catalogue) notifyUser(_ context.Context, use Use, input notificationInput) (string, error) {
+func (*Server) notifyUser(_ context.Context, use use, input notificationInput) (string, error) {
 	text := strings.TrimSpace(input.Text)
 	if text == "" {
 		return "", fault.Invalid.New("A notification needs a text.")
@@ -45,4 +45,4 @@ func (*Catalogue) notifyUser(_ context.Context, use Use, input notificationInput
 }
 
 // show uses the session's own timeline, where the user looks, for subagents too.
-func show(use Use, row *pb.Row) { use.Run.Root().Put(uuid.NewString(), agent.Completed, row) }
+func show(use use, row *pb.Row) { use.Run.Root().Put(uuid.NewString(), agent.Completed, row) }

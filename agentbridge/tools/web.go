@@ -27,10 +27,10 @@ type pageInput struct {
 	Offset int
 }
 
-func (c *Catalogue) readWebPage(ctx context.Context, use Use, input pageInput) (string, error) {
+func (s *Server) readWebPage(ctx context.Context, use use, input pageInput) (string, error) {
 	address := input.URL
 	for hop := range maxHosts {
-		page, err := c.readOnHost(ctx, use, address, hop > 0)
+		page, err := s.readOnHost(ctx, use, address, hop > 0)
 		if address = page.GetMovedTo(); address == "" {
 			return excerpt(page.GetMarkdown(), input.Offset), err
 		}
@@ -40,7 +40,7 @@ func (c *Catalogue) readWebPage(ctx context.Context, use Use, input pageInput) (
 
 // readOnHost follows no redirect to another host. A yes for one host would otherwise
 // let the agent send what it likes to any other, through an open redirect.
-func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, redirected bool) (*pb.ReadWebPageResponse, error) {
+func (s *Server) readOnHost(ctx context.Context, use use, address string, redirected bool) (*pb.ReadWebPageResponse, error) {
 	target, err := url.Parse(address)
 	if err != nil || target.Hostname() == "" || target.Scheme != "http" && target.Scheme != "https" {
 		return nil, fault.Invalid.New("%.200q is not an http or https URL.", address)
@@ -55,22 +55,22 @@ func (c *Catalogue) readOnHost(ctx context.Context, use Use, address string, red
 	case coversHost(use.Deny, target.Hostname()):
 		return nil, fault.Denied.New("One of the user's rules denies fetching from %s.", target.Hostname())
 	case coversHost(use.Ask, target.Hostname()):
-		use.Turn, rule = nil, "" // Neither the mode nor an earlier "always" answers for the user.
+		use.Spec, rule = nil, "" // Neither the mode nor an earlier "always" answers for the user.
 	}
-	if err := c.approve(ctx, use, address, why, rule); err != nil {
+	if err := s.approve(ctx, use, address, why, rule); err != nil {
 		return nil, err
 	}
 	request := &pb.ReadWebPageRequest{Url: address, StayOnHost: true}
-	page, err := c.previews.ReadWebPage(ctx, request)
+	page, err := s.previews.ReadWebPage(ctx, request)
 	if redirected || !fault.Has(err, reason.PrivateAddress) {
 		return page, err
 	}
 	// A name does not show where it leads, so the first yes does not cover this.
-	if err := c.approve(ctx, use, address, target.Host+" leads to this computer or to a private network.", ""); err != nil {
+	if err := s.approve(ctx, use, address, target.Host+" leads to this computer or to a private network.", ""); err != nil {
 		return nil, err
 	}
 	request.AllowPrivateAddress = true
-	return c.previews.ReadWebPage(ctx, request)
+	return s.previews.ReadWebPage(ctx, request)
 }
 
 // coversHost reports whether one of some rules is about fetching from a host.
@@ -84,23 +84,23 @@ func coversHost(rules []string, host string) bool {
 }
 
 // Forget drops what the user has allowed in a session that is deleted.
-func (c *Catalogue) Forget(sessionID string) {
-	for key := range c.granted.Range {
+func (s *Server) Forget(sessionID string) {
+	for key := range s.granted.Range {
 		if key.(grant).holder == sessionID {
-			c.granted.Delete(key)
+			s.granted.Delete(key)
 		}
 	}
 }
 
 // approve asks once in a run, so that a long page can be read in parts. With a rule,
 // the user can also say yes for the session.
-func (c *Catalogue) approve(ctx context.Context, use Use, address, why, rule string) error {
+func (s *Server) approve(ctx context.Context, use use, address, why, rule string) error {
 	once, always := grant{use.Run.ID(), address + " " + why}, grant{use.Run.SessionID(), rule}
-	if use.Turn.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL ||
-		slices.Contains(use.Turn.GetAllowedRules(), rule) || c.has(once) || c.has(always) {
+	if use.Spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL ||
+		slices.Contains(use.Spec.GetAllowedRules(), rule) || s.has(once) || s.has(always) {
 		return nil
 	}
-	request := agent.Approval(agent.ToolRow(&pb.ToolCall{Name: use.Name, Input: agent.Text(use.Input)}), why)
+	request := agent.Approval(agent.ToolRow(&pb.ToolCall{Name: use.Name, Input: agent.Text(use.Arguments)}), why)
 	// A star in a rule would stand for other hosts too.
 	if rule != "" && !strings.Contains(rule, "*") {
 		request.AlwaysRules = []string{rule}
@@ -111,16 +111,16 @@ func (c *Catalogue) approve(ctx context.Context, use Use, address, why, rule str
 	} else if !answer.Allowed() {
 		return fault.Denied.New("The user said no.")
 	}
-	c.granted.Store(once, nil)
-	runtime.AddCleanup(use.Run.Root(), c.granted.Delete, any(once))
+	s.granted.Store(once, nil)
+	runtime.AddCleanup(use.Run.Root(), s.granted.Delete, any(once))
 	if answer.Always() && len(request.GetAlwaysRules()) > 0 {
-		c.granted.Store(always, nil)
+		s.granted.Store(always, nil)
 	}
 	return nil
 }
 
-func (c *Catalogue) has(g grant) bool {
-	_, ok := c.granted.Load(g)
+func (s *Server) has(g grant) bool {
+	_, ok := s.granted.Load(g)
 	return ok
 }
 

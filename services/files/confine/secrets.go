@@ -1,7 +1,6 @@
 package confine
 
 import (
-	"cmp"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,12 +8,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/internal/home"
 )
-
-// codexHomeMarks are what lies beside Codex's auth.json once it has been
-// configured, signed in or run. The name alone would not do: projects use it too.
-var codexHomeMarks = []string{"config.toml", "log/codex-login.log", "installation_id", "sessions"}
 
 // Secrets are the files and folders that no caller may read. Any folder can be an
 // agent's, so credentials are also known by their names.
@@ -28,11 +24,15 @@ type Secrets struct {
 func SecretsOf(dir home.Dir) Secrets {
 	userHome, _ := os.UserHomeDir()
 	// The token by itself too, since it may be linked from elsewhere.
-	known := append(dir.Private(), dir.Data("token"), filepath.Join(userHome, ".claude.json"))
-	for variable, usual := range map[string]string{"CODEX_HOME": ".codex", "CLAUDE_CONFIG_DIR": ".claude"} {
-		usual = filepath.Join(userHome, usual)
-		for _, folder := range []string{usual, cmp.Or(os.Getenv(variable), usual)} {
-			for _, name := range []string{"auth.json", ".credentials.json", ".claude.json", "backups"} {
+	known := append(dir.Private(), dir.Data("token"))
+	// Every agent's names in every agent's folder, since two may be given the same one.
+	names := registry.Collect(func(agent *registry.Agent) []string { return agent.Credentials.Files })
+	for _, agent := range registry.All() {
+		for _, name := range agent.Credentials.HomeFiles {
+			known = append(known, filepath.Join(userHome, name))
+		}
+		for _, folder := range agent.Folders() {
+			for _, name := range names {
 				known = append(known, filepath.Join(folder, name))
 			}
 		}
@@ -49,14 +49,25 @@ func (s Secrets) Hold(path string) bool {
 
 func (s Secrets) named(path string) bool {
 	name := folded(filepath.Base(path))
-	if name == "auth.json" {
-		folder := filepath.Dir(path)
-		return under(folder, s.profiles) || slices.ContainsFunc(codexHomeMarks, func(mark string) bool {
-			_, err := os.Lstat(filepath.Join(folder, mark))
-			return err == nil
-		})
+	for _, agent := range registry.All() {
+		credentials := agent.Credentials
+		for _, pattern := range credentials.Patterns {
+			if matches, _ := filepath.Match(pattern, name); matches {
+				return true
+			}
+		}
+		if len(credentials.FolderMarks) > 0 && slices.Contains(credentials.Files, name) && s.isConfigFolder(filepath.Dir(path), credentials.FolderMarks) {
+			return true
+		}
 	}
-	return name == ".credentials.json" || strings.HasPrefix(name, ".claude.json")
+	return false
+}
+
+func (s Secrets) isConfigFolder(folder string, marks []string) bool {
+	return under(folder, s.profiles) || slices.ContainsFunc(marks, func(mark string) bool {
+		_, err := os.Lstat(filepath.Join(folder, mark))
+		return err == nil
+	})
 }
 
 // folded spells alike the names that a Mac's disk takes for one. That goes beyond

@@ -6,11 +6,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/services/files/realpath"
 )
 
-// harmless names what an agent's folder may hold without making it run anything.
-var harmless = []string{"CLAUDE.md", "worktrees", ".DS_Store", ".gitignore"}
+// clutter can lie in any folder, and makes no agent run anything.
+var clutter = []string{".DS_Store", ".gitignore"}
 
 // agentSettings finds what could make an agent run the project's commands in a
 // folder. It errs towards asking: skills and subagents can carry hooks too,
@@ -23,20 +24,29 @@ func agentSettings(directory, main string) (found []string) {
 		if folder == userHome {
 			continue // The user's own.
 		}
-		if path := filepath.Join(folder, ".mcp.json"); exists(path) {
-			found = append(found, path)
-		}
-		for _, agentFolder := range []string{".claude", ".codex"} {
-			entries, _ := os.ReadDir(filepath.Join(folder, agentFolder))
-			for _, entry := range entries {
-				if !slices.Contains(harmless, entry.Name()) {
-					found = append(found, filepath.Join(folder, agentFolder, strings.ToValidUTF8(entry.Name(), "\uFFFD")))
-				}
-			}
+		for _, agent := range registry.All() {
+			found = append(found, settingsIn(folder, agent.ProjectSettings)...)
 		}
 	}
 	slices.Sort(found)
 	return slices.Compact(found)
+}
+
+func settingsIn(folder string, settings registry.ProjectSettings) (found []string) {
+	for _, name := range settings.Files {
+		if path := filepath.Join(folder, name); exists(path) {
+			found = append(found, path)
+		}
+	}
+	for _, name := range settings.Folders {
+		entries, _ := os.ReadDir(filepath.Join(folder, name))
+		for _, entry := range entries {
+			if !slices.Contains(clutter, entry.Name()) && !slices.Contains(settings.Harmless, entry.Name()) {
+				found = append(found, filepath.Join(folder, name, strings.ToValidUTF8(entry.Name(), "\uFFFD")))
+			}
+		}
+	}
+	return found
 }
 
 func exists(path string) bool {
