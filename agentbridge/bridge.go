@@ -14,6 +14,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/proc"
 )
 
 const inspectTimeout = 30 * time.Second
@@ -40,7 +41,7 @@ func (b *bridge) Attach(stream pb.BridgeService_AttachServer) error {
 			b.events.Confirm(cursor.GetStored())
 		}
 		if !greeted {
-			if err := stream.Send(&pb.AttachResponse{Epoch: b.epoch, BootId: child.BootID()}); err != nil {
+			if err := stream.Send(&pb.AttachResponse{Epoch: b.epoch, BootId: proc.BootID()}); err != nil {
 				return err
 			}
 		}

@@ -18,12 +18,6 @@ import (
 // MarkVariable is proc.MarkVariable.
 const MarkVariable = proc.MarkVariable
 
-// BootID is proc.BootID.
-func BootID() string { return proc.BootID() }
-
-// StartOf is proc.StartTime.
-func StartOf(pid int) (started int64, alive bool) { return proc.StartTime(pid) }
-
 // A Launcher starts agents, and ends those that are left when it closes.
 type Launcher struct {
 	reaper    *proc.Reaper

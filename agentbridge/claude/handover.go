@@ -7,8 +7,8 @@ import (
 	"strconv"
 
 	"github.com/homebase/homebase/agentbridge/agent"
-	"github.com/homebase/homebase/agentbridge/child"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/proc"
 )
 
 // Release implements agent.Adapter.
@@ -68,7 +68,7 @@ func openElsewhere(target *pb.AgentTarget, threadID string) bool {
 		}
 		// A crash leaves the note behind. Only on Linux is its start time a number.
 		noted, err := strconv.ParseInt(note.ProcStart, 10, 64)
-		if started, alive := child.StartOf(note.PID); alive && (err != nil || noted == started) {
+		if started, alive := proc.StartTime(note.PID); alive && (err != nil || noted == started) {
 			return true
 		}
 	}

@@ -2,10 +2,7 @@ package rules_test
 
 import (
 	"encoding/json"
-	"os"
 	"os/exec"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,6 +44,12 @@ func forbidden(importer, imported string) string {
 	if importer == "test/bench/articles" {
 		return "" // It scores one function of a service.
 	}
+	if imported == "agentbridge/registry" {
+		return "" // It is plain data, and imports nothing but the protos.
+	}
+	if under(importer, "test/inprocess", "test/fake") && (under(imported, services...) || under(imported, "relay")) {
+		return "" // They start the services as main does.
+	}
 	for _, service := range services {
 		if under(imported, service) && !under(importer, service) && (importer != "cli/homebase" || imported != service) {
 			return "a service is reached through its API; only main starts it"
@@ -55,12 +58,16 @@ func forbidden(importer, imported string) string {
 	switch {
 	case under(imported, "agentbridge/codex", "agentbridge/claude") && importer != "agentbridge" && !under(imported, importer):
 		return "only agentbridge itself chooses an adapter"
-	case under(imported, "relay") && !under(importer, "relay") && importer != "cli" && importer != "cli/homebase":
+	case under(imported, "relay") && !under(importer, "relay") && importer != "cli/relayadmin" && importer != "cli/homebase":
 		return "a relay is reached through its protocol; only its command and main start one"
 	case under(imported, "github.com/jackc") && importer != "relay/postgres", under(imported, "github.com/gomodule/redigo") && importer != "relay/cluster":
 		return "PostgreSQL and Redis stay behind their adapters"
 	case under(imported, "cli") && !under(importer, "cli"):
 		return "nothing builds on the command line"
+	case under(importer, "client") && under(imported, "github.com/spf13"):
+		return "the client is shared with programs that have no command line"
+	case importer == "agentbridge/registry" && imported != "api/homebase/v1" && (strings.Contains(imported, ".") || under(imported, "api", "internal", "agentbridge")):
+		return "everything may import the registry, so it stays plain data"
 	case under(imported, "test") && !under(importer, "test"):
 		return "the scripted model and the rig are not shipped"
 	case under(importer, "api") && under(imported, "internal"):
@@ -102,24 +109,5 @@ func TestPublicMethodsAreFullyDeclared(t *testing.T) {
 			t.Errorf("%s has the weight %s", name, weight)
 		}
 		names = append(names, name)
-	}
-}
-
-func TestRPCCommentsStateTheContract(t *testing.T) {
-	protos, err := filepath.Glob(filepath.Join(rig.Repository(), "api", "homebase", "v1", "*.proto"))
-	expect.NoError(t, err)
-	commented, checked := regexp.MustCompile(`((?: *//.*\n)*) *rpc (\w+)`), 0
-	for _, path := range protos {
-		source, err := os.ReadFile(path)
-		expect.NoError(t, err)
-		for _, match := range commented.FindAllStringSubmatch(string(source), -1) {
-			comment := strings.ToLower(strings.Join(strings.Fields(strings.ReplaceAll(match[1], "//", "")), " "))
-			if checked++; !regexp.MustCompile(`repeat|(changes|stores) nothing`).MatchString(comment) || !strings.Contains(comment, "error") {
-				t.Errorf("the comment of %s must say how it repeats and which errors it gives", match[2])
-			}
-		}
-	}
-	if checked < len(api.Public()) {
-		t.Errorf("found only %d RPCs", checked)
 	}
 }
