@@ -66,7 +66,7 @@ func (e *Env) Execute() int {
 			return err
 		}
 		understood = true
-		return e.locate(command)
+		return e.prepare(command)
 	}
 	command, err := e.root.ExecuteContextC(context.WithValue(ctx, envKey{}, e))
 	err = cmp.Or(err, e.outputError())
@@ -80,11 +80,13 @@ func (e *Env) Execute() int {
 	return fault.From(err).Kind.ExitStatus()
 }
 
-// locate finds where a command acts. It refuses what would otherwise happen somewhere
+// prepare completes the Env for a command. It refuses what would otherwise happen somewhere
 // that was not meant, as with an empty variable in a script.
-func (e *Env) locate(command *cobra.Command) (err error) {
+func (e *Env) prepare(command *cobra.Command) (err error) {
 	flags := command.Flags()
-	e.Project, _ = flags.GetString("project") // Few commands have it.
+	// Few commands have these two.
+	e.Project, _ = flags.GetString("project")
+	e.Yes, _ = flags.GetBool("yes")
 	switch {
 	case flags.Changed("remote") && e.Remote == "":
 		return fault.Invalid.New("Name a computer with --remote, or leave it out to work on this one.")

@@ -24,6 +24,8 @@ type Console struct {
 	Out, Err *view.Screen
 	// JSON is set by --json. Both streams then hold JSON alone.
 	JSON bool
+	// Yes is set by --yes.
+	Yes bool
 }
 
 // Show prints a result as JSON, or for people. It is a message or [view.Fields].
@@ -38,6 +40,18 @@ func (c *Console) Show(result any, forPeople func()) error {
 // Say is [Console.Show] for a result that people get in one line.
 func (c *Console) Say(result any, format string, args ...any) error {
 	return c.Show(result, func() { c.Out.Line(view.Plain, format, args...) })
+}
+
+// ShowTable is [Console.Show] for a table whose first row is its heading. If it has no
+// other, people get the remark ifEmpty instead, unless that is "".
+func (c *Console) ShowTable(result any, table [][]string, ifEmpty string) error {
+	return c.Show(result, func() {
+		if len(table) == 1 && ifEmpty != "" {
+			c.Err.Line(view.Plain, "%s", ifEmpty)
+			return
+		}
+		c.Out.Table(table)
+	})
 }
 
 // Progress is where remarks go that are not a command's result.
@@ -86,11 +100,11 @@ func (c *Console) QuestionScreen() *view.Screen {
 	return view.NewScreen(terminal)
 }
 
-// Confirm asks whether to go ahead, and fails with ifNot at a no. It passes if nobody is
-// there to ask.
+// Confirm asks whether to go ahead, and fails with ifNot at a no. It passes with --yes,
+// and if nobody is there to ask.
 func (c *Console) Confirm(ctx context.Context, question, ifNot string) error {
 	keyboard := view.OpenKeyboard(c.QuestionScreen())
-	if keyboard == nil {
+	if c.Yes || keyboard == nil {
 		return nil
 	}
 	sure, err := keyboard.Confirm(ctx, question)

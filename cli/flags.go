@@ -26,6 +26,11 @@ func AddThreadFlag(command *cobra.Command, prefix *string) {
 	_ = command.RegisterFlagCompletionFunc("thread", completeThread)
 }
 
+// AddYesFlag adds --yes to a command that uses [Console.Confirm].
+func AddYesFlag(command *cobra.Command) {
+	command.Flags().BoolP("yes", "y", false, "do not ask on a terminal")
+}
+
 // OnlyIf returns the value of an optional field, or nil if it is not wanted.
 func OnlyIf[T any](wanted bool, value *T) *T {
 	if !wanted {
@@ -50,8 +55,9 @@ func AddEnumFlag[E view.Enum](command *cobra.Command, value *E, name, usage stri
 	_ = command.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(flag.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-func (f EnumFlag[E]) choices() map[string]E {
-	choices, values := map[string]E{}, (*f.Value).Descriptor().Values()
+func (EnumFlag[E]) choices() map[string]E {
+	choices := map[string]E{}
+	values := E(0).Descriptor().Values()
 	for i := 1; i < values.Len(); i++ {
 		choice := E(values.Get(i).Number())
 		choices[view.Name(choice)] = choice

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -35,17 +36,23 @@ func (c *Console) ReadText(ctx context.Context, args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	parts := []string{strings.Join(args[:at], " "), strings.TrimRight(input, "\r\n"), strings.Join(args[at+1:], " ")}
-	return strings.ToValidUTF8(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n"), "\uFFFD"), nil
+	return paragraphs(JoinWords(args[:at]), strings.TrimRight(input, "\r\n"), JoinWords(args[at+1:])), nil
 }
 
+// paragraphs puts a blank line between the parts that are not empty.
+func paragraphs(parts ...string) string {
+	parts = slices.DeleteFunc(parts, func(part string) bool { return part == "" })
+	return validUTF8(strings.Join(parts, "\n\n"))
+}
+
+func validUTF8(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }
+
 // JoinWords joins arguments into valid UTF-8, which the API requires.
-func JoinWords(args []string) string { return strings.ToValidUTF8(strings.Join(args, " "), "\uFFFD") }
+func JoinWords(args []string) string { return validUTF8(strings.Join(args, " ")) }
 
 func readInput(ctx context.Context) (string, error) {
-	input, err := interruptibly(ctx, func() ([]byte, error) {
-		return io.ReadAll(io.LimitReader(transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxInputBytes+1))
-	})
+	decoded := transform.NewReader(os.Stdin, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+	input, err := interruptibly(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(decoded, maxInputBytes+1)) })
 	if len(input) > maxInputBytes {
 		return "", fault.Invalid.New("Standard input holds more than %d MiB.", maxInputBytes>>20)
 	}
@@ -73,21 +80,22 @@ func interruptibly(ctx context.Context, read func() ([]byte, error)) ([]byte, er
 func (c *Console) ReadSecret(ctx context.Context, what string) (secret string, err error) {
 	if view.IsTerminal(os.Stdin) {
 		c.Err.Line(view.Plain, "Paste the %s, then Enter. It is not shown.", what)
-		secret, err = readUnseen(ctx)
+		secret, err = readWithoutEcho(ctx)
 	} else {
 		secret, err = readInput(ctx)
 	}
-	if secret = strings.TrimSpace(secret); err == nil && secret == "" {
+	secret = strings.TrimSpace(secret)
+	if err == nil && secret == "" {
 		return "", fault.Invalid.New("Standard input holds no %s.", what)
 	}
-	return strings.ToValidUTF8(secret, "\uFFFD"), err
+	return validUTF8(secret), err
 }
 
-func readUnseen(ctx context.Context) (string, error) {
+func readWithoutEcho(ctx context.Context) (string, error) {
 	terminal := int(os.Stdin.Fd())
 	echoing, err := term.GetState(terminal)
 	if err != nil {
-		return "", err
+		return "", fmt.Errorf("read the terminal's settings: %w", err)
 	}
 	defer func() { _ = term.Restore(terminal, echoing) }() // Ctrl-C leaves the read unfinished.
 	line, err := interruptibly(ctx, func() ([]byte, error) { return term.ReadPassword(terminal) })

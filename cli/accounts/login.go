@@ -46,9 +46,11 @@ func Login() *cobra.Command {
 		if err := signIn(ctx, e, status, args); err != nil {
 			return err
 		}
-		if status, err = c.AgentStatus(ctx, agent, profile); err != nil {
+		status, err = c.AgentStatus(ctx, agent, profile)
+		if err != nil {
 			return err
-		} else if !status.GetSignedIn() {
+		}
+		if !status.GetSignedIn() {
 			return fault.RunFailed.Because(reason.AgentSignedOut, "%s", status.GetProblem())
 		}
 		return e.Show(status, func() {

@@ -21,7 +21,8 @@ const (
 )
 
 func setProfileCommand() *cobra.Command {
-	request, payWith, choices := new(pb.UpdateProfileRequest), "", []string{payWithSignIn, payWithEnvironment}
+	request := new(pb.UpdateProfileRequest)
+	choices := []string{payWithSignIn, payWithEnvironment}
 	command := &cobra.Command{
 		Use: "set --agent AGENT NAME --pay-with WHAT", Short: "Choose what pays for a profile's runs", Args: cobra.ExactArgs(1),
 		Annotations: cli.AlsoRemote(),
@@ -31,14 +32,15 @@ func setProfileCommand() *cobra.Command {
 		ValidArgsFunction: cli.CompleteProfile,
 	}
 	requireAgentFlag(command, &request.Agent)
-	command.Flags().StringVar(&payWith, "pay-with", "", "`what` pays: sign-in, environment")
+	payWith := command.Flags().String("pay-with", "", "`what` pays: sign-in, environment")
 	_ = command.MarkFlagRequired("pay-with")
 	_ = command.RegisterFlagCompletionFunc("pay-with", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
-		if !slices.Contains(choices, payWith) {
+		if !slices.Contains(choices, *payWith) {
 			return fault.Invalid.New("--pay-with takes %s or %s.", payWithSignIn, payWithEnvironment)
 		}
-		request.Name, request.PreferEnvironment = args[0], new(payWith == payWithEnvironment)
+		request.Name = args[0]
+		request.PreferEnvironment = new(*payWith == payWithEnvironment)
 		updated, err := c.UpdateProfile(ctx, request)
 		if err != nil {
 			return err

@@ -35,15 +35,12 @@ func listProfiles(ctx context.Context, e *cli.Env, c *client.Client, _ []string)
 	if err != nil {
 		return err
 	}
-	return e.Show(listed, func() {
-		table := [][]string{{"AGENT", "NAME", "FOLDER"}}
-		for _, profile := range listed.GetProfiles() {
-			table = append(table, []string{
-				view.Name(profile.GetAgent()), cmp.Or(profile.GetName(), cli.DefaultProfile), cmp.Or(profile.GetDirectory(), "(the agent's own)"),
-			})
-		}
-		e.Out.Table(table)
-	})
+	table := [][]string{{"AGENT", "NAME", "FOLDER"}}
+	for _, profile := range listed.GetProfiles() {
+		name := cmp.Or(profile.GetName(), cli.DefaultProfile)
+		table = append(table, []string{view.Name(profile.GetAgent()), name, cmp.Or(profile.GetDirectory(), "(the agent's own)")})
+	}
+	return e.ShowTable(listed, table, "")
 }
 
 func addProfileCommand() *cobra.Command {
@@ -57,7 +54,8 @@ func addProfileCommand() *cobra.Command {
 	}
 	requireAgentFlag(command, &request.Agent)
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) (err error) {
-		if request.Name = args[0]; len(args) > 1 {
+		request.Name = args[0]
+		if len(args) > 1 {
 			if request.Directory, err = filepath.Abs(args[1]); err != nil {
 				return err
 			}

@@ -2,8 +2,11 @@ package accounts
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -11,6 +14,8 @@ import (
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/client"
 )
+
+const noReadings = "No plan limit has been reported. Agents report them during runs, under a subscription."
 
 // Usage returns `homebase usage`.
 func Usage() *cobra.Command {
@@ -29,7 +34,7 @@ func Usage() *cobra.Command {
 			return err
 		}
 		if len(args) == 0 {
-			return e.Show(&pb.ListLimitReadingsResponse{Readings: readings}, func() { printReadings(e, readings) })
+			return e.ShowTable(&pb.ListLimitReadingsResponse{Readings: readings}, readingTable(readings), noReadings)
 		}
 		session, err := c.FindSession(ctx, args[0])
 		if err != nil {
@@ -38,20 +43,55 @@ func Usage() *cobra.Command {
 		readings = slices.DeleteFunc(readings, func(reading *pb.LimitReading) bool {
 			return reading.GetAgent() != session.GetAgent() || reading.GetProfile() != session.GetProfile()
 		})
-		if e.JSON {
-			return e.Out.Encode(view.Fields{"usage": session.GetUsage(), "context": session.GetContext(), "readings": readings})
+		if !e.JSON {
+			printTokens(e.Out, session)
 		}
-		e.Out.Tokens(session)
-		printReadings(e, readings)
-		return nil
+		result := view.Fields{"usage": session.GetUsage(), "context": session.GetContext(), "readings": readings}
+		return e.ShowTable(result, readingTable(readings), noReadings)
 	})
 	return command
 }
 
-func printReadings(e *cli.Env, readings []*pb.LimitReading) {
-	if len(readings) == 0 {
-		e.Err.Line(view.Plain, "No plan limit has been reported. Agents report them during runs, under a subscription.")
-		return
+// printTokens prints what a session has used, and how full its context is.
+func printTokens(s *view.Screen, session *pb.Session) {
+	usage := session.GetUsage()
+	s.Line(view.Plain, "Tokens:  %s in (%s cached), %s out",
+		humanize.Comma(usage.GetInputTokenCount()), humanize.Comma(usage.GetCachedTokenCount()), humanize.Comma(usage.GetOutputTokenCount()))
+	used := session.GetContext().GetTokenCount()
+	window := session.GetContext().GetWindowTokenCount()
+	switch {
+	case used == 0:
+		s.Line(view.Plain, "Context: not reported yet")
+	case window == 0:
+		s.Line(view.Plain, "Context: %s tokens", humanize.Comma(used))
+	default:
+		s.Line(view.Plain, "Context: %s of %s tokens (%d%%)", humanize.Comma(used), humanize.Comma(window), 100*used/window)
 	}
-	e.Out.Readings(readings)
+}
+
+func readingTable(readings []*pb.LimitReading) [][]string {
+	rows := [][]string{{"AGENT", "WINDOW", "USED", "READ", "RESETS"}}
+	for _, r := range readings {
+		resets := view.Moment(r.GetResetsAt())
+		if r.GetResetsAt() != nil && r.GetResetsAt().AsTime().Before(time.Now()) {
+			resets += " (past)"
+		}
+		rows = append(rows, []string{view.Account(r.GetAgent(), r.GetProfile()), window(r), fmt.Sprintf("%.0f%%", r.GetUsedPercent()), view.Moment(r.GetReadAt()), resets})
+	}
+	return rows
+}
+
+// window adds a window's length to its name, which may be as vague as "primary".
+func window(r *pb.LimitReading) string {
+	const hour, day = 60, 24 * 60
+	switch minutes := r.GetWindowMinutes(); {
+	case minutes == 0:
+		return r.GetWindow()
+	case minutes%day == 0:
+		return fmt.Sprintf("%s (%d d)", r.GetWindow(), minutes/day)
+	case minutes%hour == 0:
+		return fmt.Sprintf("%s (%d h)", r.GetWindow(), minutes/hour)
+	default:
+		return fmt.Sprintf("%s (%d min)", r.GetWindow(), minutes)
+	}
 }

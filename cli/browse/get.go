@@ -42,7 +42,8 @@ func Get() *cobra.Command {
 			return err
 		}
 		request := &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path, AllowExternalFile: true}
-		if destination = cmp.Or(append(args[1:], destination, ".")...); destination == "-" {
+		destination = cmp.Or(append(args[1:], destination, ".")...)
+		if destination == "-" {
 			raw := e.Out.Raw()
 			_, err := download(ctx, c, e.Progress(), request, raw)
 			return errors.Join(err, raw.Close())
@@ -53,15 +54,11 @@ func Get() *cobra.Command {
 		if _, err := os.Lstat(destination); err == nil && !force {
 			return fault.Conflict.Because(reason.FileExists, "%s exists. Name another destination, or replace it with --force.", destination)
 		}
-		size, err := save(ctx, e, c, request, destination)
+		size, err := save(ctx, c, e.Progress(), request, destination)
 		if err != nil {
 			return err
 		}
-		if e.JSON {
-			return e.Out.Encode(view.Fields{"path": destination, "byteCount": size})
-		}
-		e.Out.Line(view.Plain, "Saved %s to %s.", view.Size(size), view.OneLine(destination))
-		return nil
+		return e.Say(view.Fields{"path": destination, "byteCount": size}, "Saved %s to %s.", view.Size(size), view.OneLine(destination))
 	})
 	return cli.WithProjectFlag(command)
 }
@@ -97,13 +94,13 @@ func locate(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, ty
 }
 
 // save gives the destination its name only once the file is whole.
-func save(ctx context.Context, e *cli.Env, c *client.Client, request *pb.ReadBinaryRequest, destination string) (int64, error) {
+func save(ctx context.Context, c *client.Client, progress *view.Screen, request *pb.ReadBinaryRequest, destination string) (int64, error) {
 	partial, err := os.OpenFile(filepath.Join(filepath.Dir(destination), ".homebase-"+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return 0, fault.Invalid.New("Cannot write to %s: %v.", filepath.Dir(destination), errors.Unwrap(err))
 	}
 	defer os.Remove(partial.Name())
-	size, err := download(ctx, c, e.Progress(), request, partial)
+	size, err := download(ctx, c, progress, request, partial)
 	if err := cmp.Or(err, partial.Close()); err != nil {
 		return 0, err
 	}

@@ -67,7 +67,7 @@ func route(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, tar
 	if scheme, _, ok := strings.Cut(strings.ToLower(target), "://"); ok && (scheme == "http" || scheme == "https") {
 		return &url.URL{Path: "/view", RawQuery: url.Values{"pane": {"read"}, "url": {target}}.Encode()}, nil
 	}
-	route, query := &url.URL{Path: "/"}, url.Values{"pane": {"files"}}
+	route := &url.URL{Path: "/"}
 	if sessionPrefix != "" {
 		session, err := c.FindSession(ctx, sessionPrefix)
 		if err != nil {
@@ -80,12 +80,13 @@ func route(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, tar
 	}
 	worktree, path, err := locate(ctx, e, c, sessionPrefix, target)
 	if err == nil {
-		path, err = asSeenFrom(worktree, path)
+		path, err = relativeTo(worktree, path)
 	}
 	if err != nil {
 		return nil, err
 	}
-	if query.Set("path", path); sessionPrefix == "" {
+	query := url.Values{"pane": {"files"}, "path": {path}}
+	if sessionPrefix == "" {
 		route.Path = "/view"
 		query.Set("dir", worktree)
 	}
@@ -93,8 +94,8 @@ func route(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, tar
 	return route, nil
 }
 
-// asSeenFrom makes a path relative if it leads into the worktree, which itself is "".
-func asSeenFrom(worktree, path string) (string, error) {
+// relativeTo makes a path relative if it leads into the worktree, which itself is "".
+func relativeTo(worktree, path string) (string, error) {
 	resolved, err := filepath.EvalSymlinks(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", fault.NotFound.Because(reason.FileNotFound, "There is no file at %s.", path)

@@ -22,7 +22,8 @@ func Read() *cobra.Command {
 	}
 	command.Flags().BoolVar(&request.AllowPrivateAddress, "allow-private", false, "let this URL be on this computer or a private network")
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
-		if request.Url = args[0]; !strings.Contains(args[0], "://") {
+		request.Url = args[0]
+		if !strings.Contains(args[0], "://") {
 			request.Url = "https://" + args[0]
 		}
 		page, err := c.ReadWebPage(ctx, request)

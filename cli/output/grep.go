@@ -15,7 +15,7 @@ import (
 
 // A grepper prints each matching line of an output once, through its generations.
 type grepper struct {
-	*outputReader
+	*reader
 	request  *pb.SearchOutputRequest
 	lastLine int64
 	found    bool
@@ -26,8 +26,8 @@ type grepper struct {
 	printed, repeats map[uint64]int
 }
 
-func (o *outputReader) grep(ctx context.Context, flags *outputFlags) error {
-	g := &grepper{outputReader: o, seed: maphash.MakeSeed(), printed: map[uint64]int{}, request: &pb.SearchOutputRequest{
+func (o *reader) grep(ctx context.Context, flags *options) error {
+	g := &grepper{reader: o, seed: maphash.MakeSeed(), printed: map[uint64]int{}, request: &pb.SearchOutputRequest{
 		AppSessionId: o.sessionID, Query: flags.grep, Regex: flags.regex, IgnoreCase: flags.ignoreCase, Part: o.part, PageSize: client.LargePage,
 	}}
 	err := o.eachState(ctx, flags.follow, func(artifact *pb.Artifact) error {
@@ -39,7 +39,7 @@ func (o *outputReader) grep(ctx context.Context, flags *outputFlags) error {
 	if err != nil {
 		return err
 	}
-	o.caveat()
+	o.warnOfGaps()
 	if !g.found {
 		return fault.RunFailed.Because(reason.NoMatch, "No line matches.")
 	}
@@ -50,7 +50,8 @@ func (g *grepper) startOver() {
 	if g.found {
 		g.Progress().Line(view.Yellow, "The agent's final account differs from what it streamed, which the line numbers so far count. Any further matches follow.")
 	}
-	g.request.PageToken, g.lastLine = "", 0
+	g.request.PageToken = ""
+	g.lastLine = 0
 	g.repeats = maps.Clone(g.printed)
 }
 

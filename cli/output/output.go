@@ -19,10 +19,10 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// settleTimeout is how long after a command's end its output may still change.
-const settleTimeout = 2 * time.Second
+// finalizeTimeout is how long after a command's end its output may still change.
+const finalizeTimeout = 2 * time.Second
 
-type outputFlags struct {
+type options struct {
 	follow, list, ends bool
 	grep, thread       string
 	regex, ignoreCase  bool
@@ -30,7 +30,7 @@ type outputFlags struct {
 
 // Output returns `homebase output`.
 func Output() *cobra.Command {
-	var flags outputFlags
+	var flags options
 	command := &cobra.Command{
 		Use:         "output SESSION [COMMAND]",
 		Short:       "Print what a command printed, live or whole",
@@ -59,14 +59,15 @@ corrected, and a pipe, which cannot be, ends with the exit status 6.`,
 		if err != nil {
 			return err
 		}
-		o := &outputReader{Env: e, client: c, sessionID: session.GetId(), threadID: threadID}
+		o := &reader{Env: e, client: c, sessionID: session.GetId(), threadID: threadID}
 		if flags.ends {
 			o.part = pb.OutputPart_OUTPUT_PART_ENDS
 		}
 		if flags.list {
 			return o.list(ctx)
 		}
-		if err := o.choose(ctx, args, flags.follow && threadID == "" && session.GetState() != pb.SessionState_SESSION_STATE_IDLE); err != nil {
+		expectOne := flags.follow && threadID == "" && session.GetState() != pb.SessionState_SESSION_STATE_IDLE
+		if err := o.choose(ctx, args, expectOne); err != nil {
 			return err
 		}
 		if command.Flags().Changed("grep") {
@@ -76,96 +77,93 @@ corrected, and a pipe, which cannot be, ends with the exit status 6.`,
 	})
 }
 
-// An outputReader keeps up with one row while its output is read.
-type outputReader struct {
+// A reader keeps up with one row while its output is read.
+type reader struct {
 	*cli.Env
 	client    *client.Client
 	sessionID string
 	threadID  string
 	part      pb.OutputPart
 
+	// row is the chosen row as it was when the timeline had reached seq.
 	row *pb.Row
 	seq int64
 }
 
-// steps returns the rows that have or may get an output, oldest first. It stops
-// paging back once enough says so.
-func (o *outputReader) steps(ctx context.Context, enough func([]*pb.Row) bool) (rows []*pb.Row, err error) {
-	request := &pb.ListRowsRequest{AppSessionId: o.sessionID, ThreadId: o.threadID, PageSize: client.LargePage}
-	for more := true; more && !enough(rows); more = request.GetPageToken() != "" {
-		page, err := o.client.ListRows(ctx, request)
+// steps returns the rows that have or may get an output, oldest first: all of them, or
+// only as far back as the latest page with a command.
+func (o *reader) steps(ctx context.Context, all bool) (rows []*pb.Row, _ error) {
+	for page, err := range client.Pages(func(token string) (*pb.ListRowsResponse, error) {
+		page, err := o.client.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: o.sessionID, ThreadId: o.threadID, PageSize: client.LargePage, PageToken: token})
+		if token == "" {
+			o.seq = page.GetSeq()
+		}
+		return page, err
+	}) {
 		if err != nil {
 			return nil, err
 		}
-		if request.GetPageToken() == "" {
-			o.seq = page.GetSeq()
-		}
 		older := slices.DeleteFunc(page.GetRows(), func(row *pb.Row) bool { return !isCommand(row) && api.Readable(row).GetArtifact() == nil })
-		rows, request.PageToken = append(older, rows...), page.GetNextPageToken()
+		rows = append(older, rows...)
+		if !all && slices.ContainsFunc(older, isCommand) {
+			break
+		}
 	}
 	return rows, nil
 }
 
 func isCommand(row *pb.Row) bool { return row.GetCommand() != nil }
 
-func everything([]*pb.Row) bool { return false }
-
-func (o *outputReader) list(ctx context.Context) error {
-	rows, err := o.steps(ctx, everything)
+func (o *reader) list(ctx context.Context) error {
+	rows, err := o.steps(ctx, true)
 	if err != nil {
 		return err
 	}
-	return o.Show(&pb.ListRowsResponse{Rows: rows, Seq: o.seq}, func() {
-		table := [][]string{{"ID", "STATE", "OUTPUT", "COMMAND"}}
-		for _, row := range rows {
-			artifact := api.Readable(row).GetArtifact()
-			size := view.Size(artifact.GetByteLength())
-			if artifact.GetSourceIncomplete() {
-				size += ", incomplete"
-			}
-			table = append(table, []string{view.ShortID(row.GetId()), view.Outcome(row), size, view.Title(row)})
+	table := [][]string{{"ID", "STATE", "OUTPUT", "COMMAND"}}
+	for _, row := range rows {
+		artifact := api.Readable(row).GetArtifact()
+		size := view.Size(artifact.GetByteLength())
+		if artifact.GetSourceIncomplete() {
+			size += ", incomplete"
 		}
-		o.Out.Table(table)
-	})
+		table = append(table, []string{view.ShortID(row.GetId()), view.Outcome(row), size, view.Title(row)})
+	}
+	return o.ShowTable(&pb.ListRowsResponse{Rows: rows, Seq: o.seq}, table, "")
 }
 
-// choose finds the row that the arguments name. With expectOne, it waits for the
-// run in progress to start a command if it has not.
-func (o *outputReader) choose(ctx context.Context, args []string, expectOne bool) error {
-	if len(args) > 0 {
-		rows, err := o.steps(ctx, everything)
-		if err == nil {
-			o.row, err = client.ByPrefix(rows, (*pb.Row).GetId, "command", args[0])
-		}
-		return err
-	}
-	rows, err := o.steps(ctx, func(rows []*pb.Row) bool { return slices.ContainsFunc(rows, isCommand) })
+// choose finds the row that the arguments name, or else the current command. With
+// expectOne, it waits for the run in progress to start a command if it has not.
+func (o *reader) choose(ctx context.Context, args []string, expectOne bool) error {
+	rows, err := o.steps(ctx, len(args) > 0)
 	if err != nil {
 		return err
 	}
-	if rows = slices.DeleteFunc(rows, func(row *pb.Row) bool { return !isCommand(row) }); len(rows) > 0 {
-		o.row = mostCurrent(rows)
+	if len(args) > 0 {
+		o.row, err = client.ByPrefix(rows, (*pb.Row).GetId, "command", args[0])
+		return err
 	}
+	o.row = currentCommand(rows)
 	if expectOne {
-		if err := o.awaitCommand(ctx); err != nil {
-			return err
-		}
+		err = o.awaitCommand(ctx)
 	}
-	if o.row == nil {
+	if err == nil && o.row == nil {
 		return fault.NotFound.New("This session has not run a command.")
 	}
-	return nil
+	return err
 }
 
-// mostCurrent passes over commands that are announced but wait their turn.
-func mostCurrent(commands []*pb.Row) *pb.Row {
-	if i := slices.IndexFunc(commands, func(row *pb.Row) bool { return row.GetState() == pb.RowState_ROW_STATE_OPEN }); i >= 0 {
-		return commands[i]
+// currentCommand returns the first command that is open, since later ones are announced
+// before they start, or else the last one. It returns nil if no row is a command.
+func currentCommand(rows []*pb.Row) (current *pb.Row) {
+	for _, row := range rows {
+		if isCommand(row) && current.GetState() != pb.RowState_ROW_STATE_OPEN {
+			current = row
+		}
 	}
-	return commands[len(commands)-1]
+	return current
 }
 
-func (o *outputReader) awaitCommand(ctx context.Context) error {
+func (o *reader) awaitCommand(ctx context.Context) error {
 	session, err := o.client.FindSession(ctx, o.sessionID)
 	switch {
 	case err != nil, o.row != nil && o.row.GetRunId() == session.GetActiveRun().GetId():
@@ -181,14 +179,15 @@ func (o *outputReader) awaitCommand(ctx context.Context) error {
 }
 
 // await returns the next row that matches.
-func (o *outputReader) await(ctx context.Context, match func(*pb.Row) bool) (*pb.Row, error) {
+func (o *reader) await(ctx context.Context, match func(*pb.Row) bool) (*pb.Row, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	for change, err := range o.client.RowChanges(ctx, o.sessionID, o.threadID, o.seq) {
 		if err != nil {
 			return nil, err
 		}
-		if o.seq = change.GetSeq(); match(change.GetUpsert()) {
+		o.seq = change.GetSeq()
+		if match(change.GetUpsert()) {
 			return change.GetUpsert(), nil
 		}
 	}
@@ -197,30 +196,33 @@ func (o *outputReader) await(ctx context.Context, match func(*pb.Row) bool) (*pb
 
 // eachState calls read with the output as it is now, and again whenever it has
 // changed, for as long as more can be expected.
-func (o *outputReader) eachState(ctx context.Context, follow bool, read func(*pb.Artifact) error) error {
+func (o *reader) eachState(ctx context.Context, follow bool, read func(*pb.Artifact) error) error {
 	for {
-		artifact, replaced := api.Readable(o.row).GetArtifact(), false
+		var err error
+		artifact := api.Readable(o.row).GetArtifact()
 		if artifact != nil {
-			err := read(artifact)
-			if replaced = fault.Has(err, reason.GenerationGone); err != nil && !replaced {
-				return err
-			}
+			err = read(artifact)
+		}
+		replaced := fault.Has(err, reason.GenerationGone)
+		if err != nil && !replaced {
+			return err
 		}
 		running := api.Unfinished(o.row)
 		if !replaced && (artifact.GetComplete() || running && !follow || o.row.GetState() == pb.RowState_ROW_STATE_DENIED) {
 			return nil
 		}
-		if changed, err := o.refresh(ctx, replaced || follow && (running || artifact != nil)); !changed {
+		changed, err := o.refresh(ctx, replaced || follow && (running || artifact != nil))
+		if !changed {
 			return err
 		}
 	}
 }
 
 // refresh waits for the row's next state: briefly, unless one is sure to come.
-func (o *outputReader) refresh(ctx context.Context, sure bool) (changed bool, err error) {
+func (o *reader) refresh(ctx context.Context, sure bool) (changed bool, err error) {
 	if !sure {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, settleTimeout)
+		ctx, cancel = context.WithTimeout(ctx, finalizeTimeout)
 		defer cancel()
 	}
 	row, err := o.await(ctx, func(row *pb.Row) bool { return row.GetId() == o.row.GetId() })
@@ -232,8 +234,8 @@ func (o *outputReader) refresh(ctx context.Context, sure bool) (changed bool, er
 	return err == nil, err
 }
 
-// caveat says on standard error what standard output lacks.
-func (o *outputReader) caveat() {
+// warnOfGaps says on standard error what standard output lacks.
+func (o *reader) warnOfGaps() {
 	output := api.Readable(o.row)
 	artifact := output.GetArtifact()
 	say := func(format string, args ...any) {
@@ -261,15 +263,15 @@ func (o *outputReader) caveat() {
 		say("Bytes may be missing: this output is incomplete as the agent gave it.")
 	}
 	if artifact.GetHasEnds() {
-		say("%s prints the head and tail that the agent kept.", o.Hint("output %s --ends", o.place()))
+		say("%s prints the head and tail that the agent kept.", o.Hint("output %s --ends", o.arguments()))
 	}
 }
 
-// place returns the arguments that name this output.
-func (o *outputReader) place() string {
-	place := view.ShortID(o.sessionID) + " " + view.ShortID(o.row.GetId())
+// arguments returns the arguments that name this output.
+func (o *reader) arguments() string {
+	arguments := view.ShortID(o.sessionID) + " " + view.ShortID(o.row.GetId())
 	if o.threadID != "" {
-		place += " --thread " + o.threadID
+		arguments += " --thread " + o.threadID
 	}
-	return place
+	return arguments
 }

@@ -24,17 +24,17 @@ const (
 
 // A printer copies an output to the screen, through its generations.
 type printer struct {
-	*outputReader
+	*reader
 	screen             io.Writer
 	file               *outputFile // nil unless the screen is a file of the output's own bytes
-	generation, offset int64
-	printed            []byte // the start of this generation
-	lack               error  // says which bytes a pipe could not be given
+	generation, offset int64       // how far the copying has come
+	printed            []byte      // the start of this generation
+	missing            error       // says which bytes a pipe could not be given
 }
 
-func (o *outputReader) print(ctx context.Context, follow bool) error {
+func (o *reader) print(ctx context.Context, follow bool) error {
 	screen := o.Out.Raw()
-	p := &printer{outputReader: o, screen: screen}
+	p := &printer{reader: o, screen: screen}
 	if !o.JSON {
 		p.file = asOutputFile(os.Stdout)
 	}
@@ -49,20 +49,21 @@ func (o *outputReader) print(ctx context.Context, follow bool) error {
 	if err := errors.Join(err, screen.Close()); err != nil {
 		return err
 	}
-	o.caveat()
-	return p.lack
+	o.warnOfGaps()
+	return p.missing
 }
 
 // ranges passes on an output from an offset to its present end, or to a limit.
-func (o *outputReader) ranges(ctx context.Context, offset, limit int64, use func(*pb.ReadOutputResponse) error) error {
+func (o *reader) ranges(ctx context.Context, offset, limit int64, use func(*pb.ReadOutputResponse) error) error {
 	for {
 		read, err := o.client.ReadOutput(ctx, &pb.ReadOutputRequest{
 			AppSessionId: o.sessionID, CommandOutput: api.Source(o.row), Offset: offset, Length: rangeBytes, Part: o.part,
 		})
-		if err == nil {
-			err = use(read)
+		if err != nil {
+			return err
 		}
-		if offset += int64(len(read.GetData())); err != nil || offset >= min(limit, read.GetAvailableBytes()) {
+		offset += int64(len(read.GetData()))
+		if err := use(read); err != nil || offset >= min(limit, read.GetAvailableBytes()) {
 			return err
 		}
 	}
@@ -70,7 +71,8 @@ func (o *outputReader) ranges(ctx context.Context, offset, limit int64, use func
 
 func (p *printer) copyRest(ctx context.Context) error {
 	return p.ranges(ctx, p.offset, math.MaxInt64, func(read *pb.ReadOutputResponse) error {
-		if p.offset += int64(len(read.GetData())); p.offset <= rememberedBytes {
+		p.offset += int64(len(read.GetData()))
+		if p.offset <= rememberedBytes {
 			p.printed = append(p.printed, read.GetData()...)
 		}
 		if p.JSON {
@@ -109,7 +111,7 @@ func (p *printer) changeGeneration(ctx context.Context, artifact *pb.Artifact) e
 	if missed < 0 {
 		return p.replacedError("The agent's final account differs from what it streamed, which is printed already.")
 	}
-	p.lack = p.replacedError(fmt.Sprintf("The first %d bytes are missing: the agent reported them only after what follows them was printed.", missed))
+	p.missing = p.replacedError(fmt.Sprintf("The first %d bytes are missing: the agent reported them only after what follows them was printed.", missed))
 	p.skip(start, missed)
 	return nil
 }
@@ -149,5 +151,5 @@ func (p *printer) skip(start []byte, missed int) {
 }
 
 func (p *printer) replacedError(cause string) error {
-	return fault.Conflict.Because(reason.OutputReplaced, "%s %s prints the exact output.", cause, p.Hint("output %s", p.place()))
+	return fault.Conflict.Because(reason.OutputReplaced, "%s %s prints the exact output.", cause, p.Hint("output %s", p.arguments()))
 }

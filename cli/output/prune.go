@@ -15,28 +15,22 @@ import (
 
 // Prune returns `homebase prune`.
 func Prune() *cobra.Command {
-	var (
-		keepDays uint16
-		yes      bool
-	)
 	command := &cobra.Command{
 		Use: "prune", Short: "Delete the output of finished commands, to free space", Args: cobra.NoArgs,
 		Annotations: cli.AlsoRemote(),
 		Long:        "Delete the output of finished commands, and long results and diffs, to free space.\nSessions and their timelines stay.",
 	}
-	command.Flags().Uint16Var(&keepDays, "keep-days", 0, "keep the output of so many recent `days`")
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask on a terminal")
+	keepDays := command.Flags().Uint16("keep-days", 0, "keep the output of so many recent `days`")
+	cli.AddYesFlag(command)
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, _ []string) error {
-		cutoff := timestamppb.New(time.Now().AddDate(0, 0, -int(keepDays)))
+		cutoff := timestamppb.New(time.Now().AddDate(0, 0, -int(*keepDays)))
 		before, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
 		if err != nil {
 			return err
 		}
-		if !yes {
-			question := "Outputs take " + view.Size(before.GetUsedBytes()) + ". Delete for good those from before " + view.Moment(cutoff) + "?"
-			if err := e.Confirm(ctx, question, "Nothing was deleted."); err != nil {
-				return err
-			}
+		question := "Outputs take " + view.Size(before.GetUsedBytes()) + ". Delete for good those from before " + view.Moment(cutoff) + "?"
+		if err := e.Confirm(ctx, question, "Nothing was deleted."); err != nil {
+			return err
 		}
 		if _, err := c.PruneStorage(ctx, &pb.PruneStorageRequest{Before: cutoff}); err != nil {
 			return err
@@ -45,9 +39,8 @@ func Prune() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.Show(after, func() {
-			e.Out.Line(view.Plain, "Freed %s. Outputs now take %s.", view.Size(max(0, before.GetUsedBytes()-after.GetUsedBytes())), view.Size(after.GetUsedBytes()))
-		})
+		freed := max(0, before.GetUsedBytes()-after.GetUsedBytes())
+		return e.Say(after, "Freed %s. Outputs now take %s.", view.Size(freed), view.Size(after.GetUsedBytes()))
 	})
 	return command
 }

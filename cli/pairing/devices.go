@@ -30,21 +30,15 @@ func listDevices(ctx context.Context, e *cli.Env, c *client.Client, _ []string) 
 	if err != nil {
 		return err
 	}
-	return e.Show(listed, func() {
-		if len(listed.GetDevices()) == 0 {
-			e.Err.Line(view.Plain, "No device is paired. %s pairs one.", e.Hint("pair"))
-			return
+	table := [][]string{{"ID", "PAIRED", "LAST SEEN", "NAME"}}
+	for _, device := range listed.GetDevices() {
+		seen := view.Moment(device.GetLastSeenAt())
+		if device.GetConnected() {
+			seen = "connected"
 		}
-		table := [][]string{{"ID", "PAIRED", "LAST SEEN", "NAME"}}
-		for _, device := range listed.GetDevices() {
-			seen := view.Moment(device.GetLastSeenAt())
-			if device.GetConnected() {
-				seen = "connected"
-			}
-			table = append(table, []string{view.ShortID(device.GetId()), view.Moment(device.GetPairedAt()), seen, device.GetName()})
-		}
-		e.Out.Table(table)
-	})
+		table = append(table, []string{view.ShortID(device.GetId()), view.Moment(device.GetPairedAt()), seen, device.GetName()})
+	}
+	return e.ShowTable(listed, table, "No device is paired. "+e.Hint("pair")+" pairs one.")
 }
 
 func revokeDevice(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {

@@ -45,9 +45,7 @@ func Link() *cobra.Command {
 			return err
 		}
 		warnOfMove(ctx, e, c, before, joined.GetLink())
-		return e.Show(joined, func() {
-			e.Out.Line(view.Plain, "This computer is linked to %s. %s pairs a device.", view.OneLine(joined.GetLink().GetRelayUrl()), e.Hint("pair"))
-		})
+		return e.Say(joined, "This computer is linked to %s. %s pairs a device.", view.OneLine(joined.GetLink().GetRelayUrl()), e.Hint("pair"))
 	})
 	return command
 }

@@ -36,7 +36,7 @@ func Pair() *cobra.Command {
 				return err
 			}
 			warnOfMove(ctx, e, c, before, hosted.GetLink())
-			explainTunnel(e, hosted.GetLink())
+			explainTunnel(e.Progress(), hosted.GetLink())
 		} else if request.GetListen() != "" {
 			return fault.Invalid.New("--listen is for the relay that --via starts.")
 		}
@@ -53,7 +53,7 @@ func Pair() *cobra.Command {
 				"hostedAddress": cli.IfGiven(hosted.GetLink().GetHostedAddress()),
 			})
 		}
-		if err := printInvitation(e, invitation); err != nil || !e.Out.IsTerminal() {
+		if err := printInvitation(e.Out, invitation); err != nil || !e.Out.IsTerminal() {
 			return err
 		}
 		return awaitDevice(ctx, e, c, invitation)
@@ -72,18 +72,17 @@ and then here, with the token that was printed:
 With no server, but a tunnel to this computer such as Tailscale Serve:
   %[1]s pair --via https://laptop.example.ts.net`
 
-func explainTunnel(e *cli.Env, link *pb.Link) {
-	screen := e.Progress()
+func explainTunnel(screen *view.Screen, link *pb.Link) {
 	screen.Line(view.Plain, "A relay now runs whenever Homebase does. Your tunnel must lead from %s to http://%s.", view.OneLine(link.GetRelayUrl()), link.GetHostedAddress())
 	screen.Line(view.Plain, "With Tailscale Serve:\n")
 	screen.Line(view.Plain, "  tailscale serve --bg http://%s\n", link.GetHostedAddress())
 }
 
-func printInvitation(e *cli.Env, invitation *pb.InviteDeviceResponse) error {
-	e.Out.Line(view.Cyan, "%s\n", view.OneLine(invitation.GetLink()))
-	e.Out.Line(view.Plain, "Scan the code with a phone, or give the link to `homebase remote add NAME -` on another computer.")
-	e.Out.Line(view.Plain, "It pairs one device, until %s. Whoever has it can drive your agents.\n", invitation.GetExpiresAt().AsTime().Local().Format("15:04"))
-	return e.Out.QR(invitation.GetLink()) // Last, so that no text pushes it off the screen.
+func printInvitation(screen *view.Screen, invitation *pb.InviteDeviceResponse) error {
+	screen.Line(view.Cyan, "%s\n", view.OneLine(invitation.GetLink()))
+	screen.Line(view.Plain, "Scan the code with a phone, or give the link to `homebase remote add NAME -` on another computer.")
+	screen.Line(view.Plain, "It pairs one device, until %s. Whoever has it can drive your agents.\n", invitation.GetExpiresAt().AsTime().Local().Format("15:04"))
+	return screen.QR(invitation.GetLink()) // Last, so that no text pushes it off the screen.
 }
 
 // awaitDevice announces the device that spends an invitation.

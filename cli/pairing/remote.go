@@ -64,13 +64,10 @@ func addRemote(ctx context.Context, e *cli.Env, args []string) (err error) {
 		return err
 	}
 	if before.Pass != "" && !bytes.Equal(before.DesktopKey, computer.DesktopKey) {
-		unpair(ctx, e, before)
+		unpair(ctx, e.Progress(), before)
 	}
-	if e.JSON {
-		return e.Out.Encode(view.Fields{"name": name, "computerName": computer.Name, "deviceId": computer.DeviceID})
-	}
-	e.Out.Line(view.Plain, "Paired with “%s”. Try %s.", view.OneLine(computer.Name), e.Hint("--remote %s sessions", name))
-	return nil
+	result := view.Fields{"name": name, "computerName": computer.Name, "deviceId": computer.DeviceID}
+	return e.Say(result, "Paired with “%s”. Try %s.", view.OneLine(computer.Name), e.Hint("--remote %s sessions", name))
 }
 
 func removeRemote(ctx context.Context, e *cli.Env, args []string) error {
@@ -78,34 +75,30 @@ func removeRemote(ctx context.Context, e *cli.Env, args []string) error {
 	if err != nil {
 		return err
 	}
-	unpaired := unpair(ctx, e, computer)
+	unpaired := unpair(ctx, e.Progress(), computer)
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if err := e.Remotes().Forget(args[0]); err != nil {
 		return err
 	}
-	if e.JSON {
-		return e.Out.Encode(view.Fields{"unpaired": unpaired})
-	}
-	e.Out.Line(view.Plain, "Removed.")
-	return nil
+	return e.Say(view.Fields{"unpaired": unpaired}, "Removed.")
 }
 
 // unpair may fail, since without its key a pairing is only a line in a list.
-func unpair(ctx context.Context, e *cli.Env, computer remote.Computer) (done bool) {
+func unpair(ctx context.Context, progress *view.Screen, computer remote.Computer) (done bool) {
 	ctx, cancel := context.WithTimeout(ctx, cli.AskTimeout)
 	defer cancel()
 	err := computer.Unpair(ctx)
 	if err != nil {
-		e.Progress().Line(view.Yellow, "“%s” could not be told, so it lists this device until `homebase devices revoke %s` is run there.",
+		progress.Line(view.Yellow, "“%s” could not be told, so it lists this device until `homebase devices revoke %s` is run there.",
 			view.OneLine(computer.Name), view.OneLine(view.ShortID(computer.DeviceID)))
 	}
 	return err == nil
 }
 
-// A sighting is what is known of a remote now.
-type sighting struct {
+// A remoteStatus is what is known of a remote now.
+type remoteStatus struct {
 	Name         string     `json:"name"`
 	ComputerName string     `json:"computerName"`
 	Relay        string     `json:"relay"`
@@ -121,35 +114,28 @@ func listRemotes(ctx context.Context, e *cli.Env, _ []string) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, cli.AskTimeout)
 	defer cancel()
-	sightings := make([]sighting, len(names))
-	var looking sync.WaitGroup
+	statuses := make([]remoteStatus, len(names))
+	var asking sync.WaitGroup
 	for i, name := range names {
-		looking.Go(func() { sightings[i] = lookFor(ctx, e, name) })
+		asking.Go(func() { statuses[i] = statusOf(ctx, e.Remotes(), name) })
 	}
-	looking.Wait()
+	asking.Wait()
 
-	switch {
-	case e.JSON:
-		return e.Out.Encode(view.Fields{"remotes": sightings})
-	case len(names) == 0:
-		e.Err.Line(view.Plain, "There are no remotes. Run `homebase pair` on the other computer, and %s here.", e.Hint("remote add NAME -"))
-		return nil
-	}
 	table := [][]string{{"NAME", "COMPUTER", "RELAY", "STATE"}}
-	for _, s := range sightings {
+	for _, s := range statuses {
 		table = append(table, []string{s.Name, s.ComputerName, s.Relay, s.state()})
 	}
-	e.Out.Table(table)
-	return nil
+	ifEmpty := "There are no remotes. Run `homebase pair` on the other computer, and " + e.Hint("remote add NAME -") + " here."
+	return e.ShowTable(view.Fields{"remotes": statuses}, table, ifEmpty)
 }
 
-func lookFor(ctx context.Context, e *cli.Env, name string) sighting {
+func statusOf(ctx context.Context, remotes remote.Book, name string) remoteStatus {
 	var presence devicelink.Desktop
-	computer, err := e.Remotes().Find(name)
+	computer, err := remotes.Find(name)
 	if err == nil {
 		presence, err = computer.Presence(ctx)
 	}
-	s := sighting{Name: name, ComputerName: computer.Name, Relay: computer.Relay, Online: presence.Online}
+	s := remoteStatus{Name: name, ComputerName: computer.Name, Relay: computer.Relay, Online: presence.Online}
 	if err != nil {
 		s.Problem = fault.From(err).Message
 	} else if seen := time.UnixMilli(presence.LastSeenAt).UTC(); presence.LastSeenAt > 0 && timestamppb.New(seen).IsValid() {
@@ -158,7 +144,7 @@ func lookFor(ctx context.Context, e *cli.Env, name string) sighting {
 	return s
 }
 
-func (s sighting) state() string {
+func (s remoteStatus) state() string {
 	switch {
 	case s.Problem != "":
 		return s.Problem

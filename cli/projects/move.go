@@ -12,7 +12,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-func projectMoveCommand() *cobra.Command {
+func moveCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "move OLD NEW", Short: "Have a project follow its folder, which you have moved or renamed", Args: cobra.ExactArgs(2),
 		Annotations: cli.AlsoRemote(),
@@ -34,20 +34,16 @@ trust and linked worktrees come along. No file is moved.`,
 			if err != nil {
 				return err
 			}
-			return e.Show(moved, func() { printMoved(e, moved.GetProject()) })
+			trust := "not trusted"
+			if moved.GetProject().GetTrust() == pb.Trust_TRUST_GRANTED {
+				trust = "trusted"
+			}
+			return e.Say(moved, "The project and its sessions are now in %s, which is %s.", view.OneLine(moved.GetProject().GetDirectory()), trust)
 		}),
 	}
 }
 
-func printMoved(e *cli.Env, project *pb.Project) {
-	trust := "not trusted"
-	if project.GetTrust() == pb.Trust_TRUST_GRANTED {
-		trust = "trusted"
-	}
-	e.Out.Line(view.Plain, "The project and its sessions are now in %s, which is %s.", view.OneLine(project.GetDirectory()), trust)
-}
-
-func projectRemoveCommand() *cobra.Command {
+func removeCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "remove FOLDER", Short: "Forget a project and archive its sessions; no file is touched", Args: cobra.ExactArgs(1),
 		Annotations: cli.AlsoRemote(),
@@ -55,24 +51,20 @@ func projectRemoveCommand() *cobra.Command {
 No file is touched. Working in the folder again brings it back, with its other settings.`,
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
-	yes := command.Flags().BoolP("yes", "y", false, "do not ask on a terminal")
+	cli.AddYesFlag(command)
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
 		folder, err := namedFolder(ctx, e, c, args[0])
 		if err != nil {
 			return err
 		}
-		if !*yes {
-			if err := e.Confirm(ctx, "Remove the project "+view.OneLine(folder)+" and archive its sessions?", "Nothing was removed."); err != nil {
-				return err
-			}
+		if err := e.Confirm(ctx, "Remove the project "+view.OneLine(folder)+" and archive its sessions?", "Nothing was removed."); err != nil {
+			return err
 		}
 		removed, err := c.RemoveProject(ctx, &pb.RemoveProjectRequest{Directory: folder})
 		if err != nil {
 			return err
 		}
-		return e.Show(removed, func() {
-			e.Out.Line(view.Plain, "Removed the project. Its files stay, and %s lists its sessions.", e.Hint("sessions --archived"))
-		})
+		return e.Say(removed, "Removed the project. Its files stay, and %s lists its sessions.", e.Hint("sessions --archived"))
 	})
 	return command
 }

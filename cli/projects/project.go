@@ -36,7 +36,7 @@ func Project() *cobra.Command {
 			return showProject(e, here.GetProject())
 		}),
 	}
-	command.AddCommand(projectSetCommand(), projectUnsetCommand(), projectMoveCommand(), projectRemoveCommand())
+	command.AddCommand(setCommand(), unsetCommand(), moveCommand(), removeCommand())
 	return cli.WithProjectFlag(command)
 }
 
@@ -51,7 +51,7 @@ func settingNames() []string {
 	return []string{"agent", "profile", "model", "effort", "permission-mode", "setup", "wrapper"}
 }
 
-func projectSetCommand() *cobra.Command {
+func setCommand() *cobra.Command {
 	var flags settingFlags
 	command := &cobra.Command{
 		Use: "set", Short: "Change the settings that you name", Args: cobra.NoArgs,
@@ -73,7 +73,7 @@ func projectSetCommand() *cobra.Command {
 	return command
 }
 
-func projectUnsetCommand() *cobra.Command {
+func unsetCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "unset SETTING...", Short: "Clear settings: " + view.List(settingNames()),
 		Annotations: cli.AlsoRemote(),
@@ -106,10 +106,8 @@ func updateProject(ctx context.Context, e *cli.Env, c *client.Client, project *p
 }
 
 func showProject(e *cli.Env, project *pb.Project) error {
-	if e.JSON {
-		return e.Out.Encode(view.Fields{"project": project})
-	}
-	settings, defaults := project.GetSettings(), project.GetSettings().GetDefaults()
+	settings := project.GetSettings()
+	defaults := settings.GetDefaults()
 	trusted := project.GetTrust() == pb.Trust_TRUST_GRANTED
 	rows := [][]string{
 		{"folder", project.GetDirectory()},
@@ -125,9 +123,9 @@ func showProject(e *cli.Env, project *pb.Project) error {
 	for _, row := range rows {
 		row[1] = cmp.Or(row[1], "-")
 	}
-	e.Out.Table(rows)
+	err := e.ShowTable(view.Fields{"project": project}, rows, "")
 	if !trusted && (settings.GetSetupCommand() != "" || len(settings.GetWrapper()) > 0) {
-		e.Err.Line(view.Yellow, "The set-up command and the wrapper stay off until you run %s.", e.Hint("trust"))
+		e.Progress().Line(view.Yellow, "The set-up command and the wrapper stay off until you run %s.", e.Hint("trust"))
 	}
-	return nil
+	return err
 }

@@ -31,7 +31,8 @@ func showSetup(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddPr
 		}
 		return nil
 	}
-	if setup, err = FollowSetup(ctx, c, setup.GetId(), e.Out); err == nil {
+	setup, err = FollowSetup(ctx, c, setup.GetId(), e.Out)
+	if err == nil {
 		e.Err.Line(view.Dim, "%s", view.Prose(cmp.Or(setup.GetMessage(), "The set-up succeeded.")))
 	}
 	return err
@@ -50,6 +51,7 @@ func AwaitOwnSetup(ctx context.Context, e *cli.Env, c *client.Client, id string)
 	return setup, cmp.Or(err, SetupError(setup))
 }
 
+// SetupError returns an error for a set-up that failed or was stopped.
 func SetupError(setup *pb.Setup) error {
 	if state := setup.GetState(); state != pb.SetupState_SETUP_STATE_FAILED && state != pb.SetupState_SETUP_STATE_STOPPED {
 		return nil
@@ -72,7 +74,8 @@ func FollowSetup(ctx context.Context, c *client.Client, id string, screen *view.
 		if _, err := printed.Write(item.GetDataBase64()); err != nil {
 			return nil, err
 		}
-		next, ended = item.GetOffset()+int64(len(item.GetDataBase64())), item.GetEnded()
+		next = item.GetOffset() + int64(len(item.GetDataBase64()))
+		ended = item.GetEnded()
 	}
 	return ended, nil
 }

@@ -30,10 +30,11 @@ func Trust() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.Show(answered, func() {
-			verdict := map[bool]string{false: "apply", true: "stay off"}[revoke]
-			e.Out.Line(view.Plain, "From the next run on, the agent settings, wrapper and set-up of %s %s.", view.OneLine(answered.GetProject().GetDirectory()), verdict)
-		})
+		verdict := "apply"
+		if revoke {
+			verdict = "stay off"
+		}
+		return e.Say(answered, "From the next run on, the agent settings, wrapper and set-up of %s %s.", view.OneLine(answered.GetProject().GetDirectory()), verdict)
 	})
 	return command
 }
@@ -65,7 +66,7 @@ func OfferTrust(ctx context.Context, e *cli.Env, c *client.Client, keyboard *vie
 	return err
 }
 
-// agentSettings settles for the worktree's if the subfolder's cannot be listed. The run
+// agentSettings falls back to the worktree's if the subfolder's cannot be listed. The run
 // then says what is wrong with that folder.
 func agentSettings(ctx context.Context, c *client.Client, added *pb.AddProjectResponse) []string {
 	if added.GetSubfolder() != "" {

@@ -14,6 +14,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
+// BaseUsage describes --base.
 const BaseUsage = "start a new branch at this `ref` (default the HEAD of this folder)"
 
 // Worktree returns `homebase worktree`.
@@ -44,14 +45,12 @@ func listWorktrees(ctx context.Context, e *cli.Env, c *client.Client, here *pb.A
 			return err
 		}
 	}
-	return e.Show(listed, func() {
-		rows := [][]string{{"BRANCH", "SET-UP", "FOLDER"}}
-		for _, worktree := range listed.GetWorktrees() {
-			state := view.Name(client.SetupOf(listed, worktree).GetState())
-			rows = append(rows, []string{cmp.Or(worktree.GetBranch(), "-"), cmp.Or(state, "-"), worktree.GetDirectory()})
-		}
-		e.Out.Table(rows)
-	})
+	rows := [][]string{{"BRANCH", "SET-UP", "FOLDER"}}
+	for _, worktree := range listed.GetWorktrees() {
+		state := view.Name(client.SetupOf(listed, worktree).GetState())
+		rows = append(rows, []string{cmp.Or(worktree.GetBranch(), "-"), cmp.Or(state, "-"), worktree.GetDirectory()})
+	}
+	return e.ShowTable(listed, rows, "")
 }
 
 func worktreeAddCommand() *cobra.Command {
@@ -82,15 +81,13 @@ exit status is 1.`,
 			return err
 		}
 		setup, err := AwaitOwnSetup(ctx, e, c, created.GetSetupId())
-		if e.JSON {
-			return cmp.Or(err, e.Out.Encode(view.Fields{"directory": created.GetDirectory(), "commit": created.GetCommit(), "setup": setup}))
-		}
-		e.Out.Line(view.Plain, "%s", view.OneLine(created.GetDirectory()))
-		return err
+		result := view.Fields{"directory": created.GetDirectory(), "commit": created.GetCommit(), "setup": setup}
+		return cmp.Or(err, e.Say(result, "%s", view.OneLine(created.GetDirectory())))
 	})
 	return command
 }
 
+// CreateWorktree makes a worktree in a project, which starts its set-up.
 func CreateWorktree(ctx context.Context, e *cli.Env, c *client.Client, keyboard *view.Keyboard, here *pb.AddProjectResponse, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
 	if keyboard != nil { // The answer decides whether the worktree is set up.
 		if err := OfferTrust(ctx, e, c, keyboard, here); err != nil {

@@ -12,7 +12,8 @@ import (
 	"github.com/homebase/homebase/web"
 )
 
-const hostingAdvice = `Serve it over HTTPS, at the root of a host that serves nothing else, with index.html for any path that is no file.
+const hostingAdvice = `The web client is in %s.
+Serve it over HTTPS, at the root of a host that serves nothing else, with index.html for any path that is no file.
 The pages carry their own policies. Add these headers if you can:
 %s
 Then join the relay with %s. After an upgrade, write the files again.`
@@ -28,12 +29,7 @@ func relayPageCommand() *cobra.Command {
 			if err := web.Export(web.Bundle, folder); err != nil {
 				return fault.Invalid.New("The page cannot be written: %v.", err)
 			}
-			if e.JSON {
-				return e.Out.Encode(view.Fields{"directory": folder})
-			}
-			e.Out.Line(view.Plain, "The web client is in %s.", view.OneLine(folder))
-			e.Out.Line(view.Plain, hostingAdvice, web.HostingHeaders, e.Hint("link RELAY_URL --page PAGE_URL"))
-			return nil
+			return e.Say(view.Fields{"directory": folder}, hostingAdvice, view.OneLine(folder), web.HostingHeaders, e.Hint("link RELAY_URL --page PAGE_URL"))
 		}),
 	}
 }

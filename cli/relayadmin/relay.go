@@ -121,18 +121,16 @@ func listAccounts(ctx context.Context, e *cli.Env, accounts *store.Store, _ []st
 	if err != nil {
 		return err
 	}
-	return e.Show(view.Fields{"accounts": listed}, func() {
-		table := [][]string{{"ACCOUNT", "COMPUTER", "LAST SEEN"}}
-		for _, account := range listed {
-			if len(account.Desktops) == 0 {
-				table = append(table, []string{account.Name, "(none)", ""})
-			}
-			for _, desktop := range account.Desktops {
-				table = append(table, []string{account.Name, desktop.ID.String(), time.UnixMilli(desktop.LastSeenAt).Format(time.DateTime)})
-			}
+	table := [][]string{{"ACCOUNT", "COMPUTER", "LAST SEEN"}}
+	for _, account := range listed {
+		if len(account.Desktops) == 0 {
+			table = append(table, []string{account.Name, "(none)", ""})
 		}
-		e.Out.Table(table)
-	})
+		for _, desktop := range account.Desktops {
+			table = append(table, []string{account.Name, desktop.ID.String(), time.UnixMilli(desktop.LastSeenAt).Format(time.DateTime)})
+		}
+	}
+	return e.ShowTable(view.Fields{"accounts": listed}, table, "")
 }
 
 func remove(ctx context.Context, e *cli.Env, accounts *store.Store, args []string) (err error) {

@@ -39,8 +39,7 @@ func Approve() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		progress := e.Progress()
-		progress.Request(request)
+		e.Progress().Request(request)
 		response := &pb.RespondRequest{Decision: pb.Decision_DECISION_ALLOW, Answers: map[string]string{}}
 		questions := request.GetQuestionnaire().GetQuestions()
 		switch {
@@ -59,7 +58,8 @@ func Approve() *cobra.Command {
 				return err
 			}
 		}
-		response.AppSessionId, response.RequestId = session.GetId(), request.GetId()
+		response.AppSessionId = session.GetId()
+		response.RequestId = request.GetId()
 		responded, err := c.Respond(ctx, response)
 		if err != nil {
 			return err

@@ -33,13 +33,10 @@ func Continue() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.Show(continued, func() {
-			if reset := continued.GetResumesAt(); reset != nil {
-				e.Out.Line(view.Plain, "%s The agent continues then, if Homebase is running.", view.Reset(reset))
-				return
-			}
-			e.Out.Line(view.Plain, "The agent continues, which %s shows.", e.Hint("watch %s", view.ShortID(session.GetId())))
-		})
+		if reset := continued.GetResumesAt(); reset != nil {
+			return e.Say(continued, "%s The agent continues then, if Homebase is running.", view.Reset(reset))
+		}
+		return e.Say(continued, "The agent continues, which %s shows.", e.Hint("watch %s", view.ShortID(session.GetId())))
 	})
 }
 
@@ -48,7 +45,7 @@ func offerToContinue(e *cli.Env, session *pb.Session) {
 	arranged := session.GetState() != pb.SessionState_SESSION_STATE_IDLE || session.GetHandedOver() ||
 		session.GetResumesAt() != nil && session.GetQueuedCount() > 0
 	if end := session.GetLastRunEnd(); end.GetContinuable() && !arranged {
-		e.Err.Line(view.Dim, "%s", continueAdvice(e, session.GetId(), end))
+		e.Progress().Line(view.Dim, "%s", continueAdvice(e, session.GetId(), end))
 	}
 }
 

@@ -21,7 +21,7 @@ func Import() *cobra.Command {
 		Use:         "import [ID]",
 		Short:       "List this folder's conversations from the agents' own terminals, or make one a session",
 		Annotations: cli.AlsoRemote(),
-		Long: `List the conversations that began in Codex or Claude Code itself, in this folder or above it in the worktree.
+		Long: `List the conversations that began in ` + cli.AgentTitles("or") + ` itself, in this folder or above it in the worktree.
 With an ID, or the start of one, make that conversation a session with its whole history,
 and print the session's id. Importing it again adds only what is new.`,
 		Example: `  homebase import
@@ -39,39 +39,36 @@ and print the session's id. Importing it again adds only what is new.`,
 				return err
 			}
 			if len(args) == 0 {
-				return e.Show(listed, func() { printImportable(e, filepath.Join(directory, added.GetSubfolder()), listed) })
+				printProblems(e.Progress(), listed)
+				folder := view.OneLine(filepath.Join(directory, added.GetSubfolder()))
+				return e.ShowTable(listed, conversationTable(listed.GetConversations()), "There is nothing to import from "+folder+".")
 			}
 			return importConversation(ctx, e, c, directory, listed, args[0])
 		}),
 	})
 }
 
-func printImportable(e *cli.Env, directory string, listed *pb.ListImportableResponse) {
-	printProblems(e, listed)
-	if len(listed.GetConversations()) == 0 {
-		e.Err.Line(view.Plain, "There is nothing to import from %s.", view.OneLine(directory))
-		return
-	}
-	rows := [][]string{{"ID", "AGENT", "PROFILE", "ACTIVE", "TITLE"}}
-	for _, c := range listed.GetConversations() {
-		// In full, because Codex's ids start with the time.
-		rows = append(rows, []string{
-			c.GetThreadId(), view.Name(c.GetAgent()), c.GetProfile(), view.Moment(c.GetUpdatedAt()), c.GetTitle(),
+// conversationTable has a column for the folder only if some conversation began below the top.
+func conversationTable(conversations []*pb.Conversation) [][]string {
+	table := [][]string{{"ID", "AGENT", "PROFILE", "ACTIVE", "FOLDER", "TITLE"}}
+	for _, c := range conversations {
+		// The whole id, because one may start with the time.
+		table = append(table, []string{
+			c.GetThreadId(), view.Name(c.GetAgent()), c.GetProfile(), view.Moment(c.GetUpdatedAt()), cmp.Or(c.GetSubfolder(), "."), c.GetTitle(),
 		})
 	}
-	if slices.ContainsFunc(listed.GetConversations(), func(c *pb.Conversation) bool { return c.GetSubfolder() != "" }) {
-		const beforeTitle = 4
-		rows[0] = slices.Insert(rows[0], beforeTitle, "FOLDER")
-		for i, c := range listed.GetConversations() {
-			rows[i+1] = slices.Insert(rows[i+1], beforeTitle, cmp.Or(c.GetSubfolder(), "."))
+	if !slices.ContainsFunc(conversations, func(c *pb.Conversation) bool { return c.GetSubfolder() != "" }) {
+		folder := slices.Index(table[0], "FOLDER")
+		for i, row := range table {
+			table[i] = slices.Delete(row, folder, folder+1)
 		}
 	}
-	e.Out.Table(rows)
+	return table
 }
 
-func printProblems(e *cli.Env, listed *pb.ListImportableResponse) {
+func printProblems(screen *view.Screen, listed *pb.ListImportableResponse) {
 	for _, problem := range listed.GetProblems() {
-		e.Progress().Line(view.Yellow, "%s", view.Prose(problem))
+		screen.Line(view.Yellow, "%s", view.Prose(problem))
 	}
 }
 
@@ -99,7 +96,7 @@ func importConversation(ctx context.Context, e *cli.Env, c *client.Client, direc
 	candidates = append(candidates, listed.GetConversations()...)
 	chosen, err := client.ByPrefix(candidates, (*pb.Conversation).GetThreadId, "conversation", prefix)
 	if fault.Is(err, fault.NotFound) {
-		printProblems(e, listed)
+		printProblems(e.Progress(), listed)
 		return cli.WithAdvice(err, e.Hint("import")+" lists those of this folder.")
 	} else if err != nil {
 		return err

@@ -15,7 +15,6 @@ import (
 
 // Mode returns `homebase mode`.
 func Mode() *cobra.Command {
-	var yes bool
 	mode := cli.EnumFlag[pb.PermissionMode]{Value: new(pb.PermissionMode)}
 	command := &cobra.Command{
 		Use: "mode SESSION MODE", Short: "Change a session's permission mode, also in the middle of a turn", Args: cobra.ExactArgs(2),
@@ -24,12 +23,12 @@ func Mode() *cobra.Command {
 			"If the agent's work has to end for that, it asks first.\n\nThe modes are " + view.List(mode.Names()) + ".",
 		Example: `  homebase mode 3f2a ask`,
 	}
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "go ahead even if that ends the agent's work")
+	command.Flags().BoolP("yes", "y", false, "go ahead even if that ends the agent's work")
 	return cli.OnSession(command, func(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session, args []string) error {
 		if err := mode.Set(args[0]); err != nil {
 			return fault.Invalid.New("There is no mode %q: %v.", args[0], err)
 		}
-		request := &pb.UpdateSessionRequest{AppSessionId: session.GetId(), PermissionMode: mode.Value, KeepWork: !yes}
+		request := &pb.UpdateSessionRequest{AppSessionId: session.GetId(), PermissionMode: mode.Value, KeepWork: !e.Yes}
 		updated, err := c.UpdateSession(ctx, request)
 		if fault.Has(err, reason.WouldEndWork) {
 			keyboard := view.OpenKeyboard(e.QuestionScreen())

@@ -37,12 +37,11 @@ func Archive() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if undo {
+			return e.Say(updated, "It is listed again.")
+		}
 		return e.Show(updated, func() {
 			id := view.ShortID(session.GetId())
-			if undo {
-				e.Out.Line(view.Plain, "It is listed again.")
-				return
-			}
 			e.Out.Line(view.Plain, "Archived. %s brings it back.", e.Hint("archive --undo %s", id))
 			if session.GetState() != pb.SessionState_SESSION_STATE_IDLE {
 				e.Err.Line(view.Yellow, "Its run goes on; %s ends it.", e.Hint("stop %s", id))
@@ -53,19 +52,16 @@ func Archive() *cobra.Command {
 
 // Delete returns `homebase delete`.
 func Delete() *cobra.Command {
-	var yes bool
 	command := &cobra.Command{
 		Use: "delete SESSION", Short: "Delete a session with its queue, timeline and output", Args: cobra.ExactArgs(1),
 		Annotations: cli.AlsoRemote(),
 		Long: "Stop a session's agent, and delete its queue, timeline and output for good.\n" +
 			"The worktree and the agent's own history of the conversation stay.",
 	}
-	command.Flags().BoolVarP(&yes, "yes", "y", false, "do not ask on a terminal")
+	cli.AddYesFlag(command)
 	return cli.OnSession(command, func(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session, _ []string) error {
-		if !yes {
-			if err := e.Confirm(ctx, "Delete “"+view.Excerpt(session.GetTitle())+"” for good?", "Nothing was deleted."); err != nil {
-				return err
-			}
+		if err := e.Confirm(ctx, "Delete “"+view.Excerpt(session.GetTitle())+"” for good?", "Nothing was deleted."); err != nil {
+			return err
 		}
 		deleted, err := c.DeleteSession(ctx, &pb.DeleteSessionRequest{AppSessionId: session.GetId()})
 		if err != nil {

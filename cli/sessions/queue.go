@@ -16,12 +16,14 @@ import (
 
 // Queue returns `homebase queue`.
 func Queue() *cobra.Command {
-	const listing = "List the messages that have not reached the agent"
-	command := cli.OnSession(&cobra.Command{Use: "queue SESSION", Short: "List, edit, cancel or resume queued messages", Args: cobra.ExactArgs(1), Annotations: cli.AlsoRemote()}, listQueue)
+	queue := func(use, short string, args cobra.PositionalArgs, body cli.SessionFunc) *cobra.Command {
+		return cli.OnSession(&cobra.Command{Use: use, Short: short, Args: args, Annotations: cli.AlsoRemote()}, body)
+	}
+	command := queue("queue SESSION", "List, edit, cancel or resume queued messages", cobra.ExactArgs(1), listQueue)
 	command.AddCommand(
-		cli.OnSession(&cobra.Command{Use: "list SESSION", Short: listing, Args: cobra.ExactArgs(1), Annotations: cli.AlsoRemote()}, listQueue),
-		cli.OnSession(&cobra.Command{Use: "edit SESSION MESSAGE [TEXT | -]...", Short: "Replace a waiting message's text", Args: cobra.MinimumNArgs(2), Annotations: cli.AlsoRemote()}, editMessage),
-		cli.OnSession(&cobra.Command{Use: "cancel SESSION MESSAGE", Short: "Take a message out of the queue", Args: cobra.ExactArgs(2), Annotations: cli.AlsoRemote()}, cancelMessage),
+		queue("list SESSION", "List the messages that have not reached the agent", cobra.ExactArgs(1), listQueue),
+		queue("edit SESSION MESSAGE [TEXT | -]...", "Replace a waiting message's text", cobra.MinimumNArgs(2), editMessage),
+		queue("cancel SESSION MESSAGE", "Take a message out of the queue", cobra.ExactArgs(2), cancelMessage),
 		resumeQueueCommand(),
 	)
 	return command
@@ -32,19 +34,15 @@ func listQueue(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Se
 	if err != nil {
 		return err
 	}
-	return e.Show(queue, func() {
-		defer offerToContinue(e, session)
-		defer warnIfHeld(e, session)
-		if len(queue.GetMessages()) == 0 {
-			e.Err.Line(view.Plain, "The queue is empty.")
-			return
-		}
-		rows := [][]string{{"ID", "STATE", "TEXT"}}
-		for _, message := range queue.GetMessages() {
-			rows = append(rows, []string{view.ShortID(message.GetId()), view.Name(message.GetState()), view.Excerpt(view.WithAttachments(message.GetText(), message.GetAttachments()))})
-		}
-		e.Out.Table(rows)
-	})
+	table := [][]string{{"ID", "STATE", "TEXT"}}
+	for _, message := range queue.GetMessages() {
+		text := view.WithAttachments(message.GetText(), message.GetAttachments())
+		table = append(table, []string{view.ShortID(message.GetId()), view.Name(message.GetState()), view.Excerpt(text)})
+	}
+	err = e.ShowTable(queue, table, "The queue is empty.")
+	warnIfHeld(e, session)
+	offerToContinue(e, session)
+	return err
 }
 
 func editMessage(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session, args []string) error {
@@ -106,7 +104,7 @@ func resumeQueueCommand() *cobra.Command {
 
 func warnIfHeld(e *cli.Env, session *pb.Session) {
 	if session.GetQueueHeld() {
-		e.Err.Line(view.Yellow, "%s", view.Prose(heldAdvice(e, session)))
+		e.Progress().Line(view.Yellow, "%s", view.Prose(heldAdvice(e, session)))
 	}
 }
 
@@ -122,17 +120,18 @@ func warnIfHeldNow(ctx context.Context, e *cli.Env, c *client.Client, before *pb
 }
 
 func heldAdvice(e *cli.Env, session *pb.Session) string {
-	id, reason, reset := view.ShortID(session.GetId()), session.GetHoldReason(), view.Reset(session.GetLastRunEnd().GetResetsAt())
+	id := view.ShortID(session.GetId())
+	why := session.GetHoldReason()
 	now := e.Hint("queue resume %s", id)
 	switch {
 	case session.GetHandedOver():
-		return fmt.Sprintf("%s\nMessages wait until that terminal has closed and %s sends them.", reason, now)
+		return fmt.Sprintf("%s\nMessages wait until that terminal has closed and %s sends them.", why, now)
 	case session.GetResumesAt() != nil:
 		return fmt.Sprintf("%s The queue is held until then; %s sends its messages now.", view.Reset(session.GetResumesAt()), now)
 	case view.AtLimit(session):
 		return fmt.Sprintf("%s\n%s\nThe queue is held, with its messages kept. %s sends them then, and %s now.",
-			reason, reset, e.Hint("queue resume --at-reset %s", id), now)
+			why, view.Reset(session.GetLastRunEnd().GetResetsAt()), e.Hint("queue resume --at-reset %s", id), now)
 	default:
-		return fmt.Sprintf("%s\nThe queue is held, with its messages kept. %s sends them.", reason, now)
+		return fmt.Sprintf("%s\nThe queue is held, with its messages kept. %s sends them.", why, now)
 	}
 }

@@ -27,7 +27,7 @@ func Resume() *cobra.Command {
 		Use:         "resume SESSION [-- ARGUMENT...]",
 		Short:       "Continue a session in the agent's own terminal interface",
 		Annotations: cli.LocalOnly("it runs the agent's own program in this terminal"),
-		Long: `Start Codex or Claude Code itself on a session's conversation, with any arguments after --.
+		Long: `Start ` + cli.AgentTitles("or") + ` itself on a session's conversation, with any arguments after --.
 Messages to the session wait meanwhile. When the agent exits, the timeline gains what happened.`,
 		Example: `  homebase resume 3f2a`,
 		Args:    cobra.MinimumNArgs(1),
@@ -37,20 +37,21 @@ Messages to the session wait meanwhile. When the agent exits, the timeline gains
 		keys := make(chan os.Signal, 1)
 		signal.Notify(keys, os.Interrupt, syscall.SIGQUIT)
 		defer signal.Stop(keys)
-		lasting := context.WithoutCancel(ctx)
-		untilEnded, stop := signal.NotifyContext(lasting, syscall.SIGHUP, syscall.SIGTERM)
+		uncancelled := context.WithoutCancel(ctx)
+		untilEnded, stop := signal.NotifyContext(uncancelled, syscall.SIGHUP, syscall.SIGTERM)
 		defer stop()
 
 		handed, err := c.HandOver(ctx, &pb.HandOverRequest{AppSessionId: session.GetId()})
 		if err != nil {
 			return err
 		}
-		if err = e.RunInTerminal(untilEnded, handed.GetLaunch(), args); untilEnded.Err() != nil {
+		err = e.RunInTerminal(untilEnded, handed.GetLaunch(), args)
+		if untilEnded.Err() != nil {
 			err = context.Canceled
 		} else if err != nil {
 			err = fault.RunFailed.Because(reason.AgentFailed, "The agent failed: %v.", err)
 		}
-		return cmp.Or(takeBack(lasting, e, c, session.GetId()), err)
+		return cmp.Or(takeBack(uncancelled, e, c, session.GetId()), err)
 	})
 }
 

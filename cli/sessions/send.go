@@ -28,7 +28,7 @@ type messageFlags struct {
 }
 
 func (f *messageFlags) add(command *cobra.Command) {
-	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, dearer tier (Codex)")
+	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, dearer tier ("+cli.AgentTitles("and", pb.Capability_CAPABILITY_SPEED_MODE)+")")
 	command.Flags().BoolVar(&f.ignoreLimit, "ignore-limit", false, "send it even though the session's usage limit has not reset")
 	command.Flags().StringArrayVarP(&f.attach, "attach", "a", nil, "send this `file` too; an image is shown to the model")
 }
@@ -78,7 +78,8 @@ func Send() *cobra.Command {
 	message.add(command)
 	command.Flags().BoolVar(&message.steer, "steer", false, "join the run in progress instead of waiting for its end")
 	command.Flags().StringVar(&message.replaces, "replace", "",
-		"take back the sent `message` with this id, or 'last', and all that followed it; files are not restored (Codex)")
+		"take back the sent `message` with this id, or 'last', and all that followed it; files are not restored ("+
+			cli.AgentTitles("and", pb.Capability_CAPABILITY_REPLACE_MESSAGE)+")")
 	command.Flags().StringVar(&message.operationID, "operation-id", "", "a `UUID` that makes sending the same message again harmless")
 	command.MarkFlagsMutuallyExclusive("steer", "replace")
 	_ = command.RegisterFlagCompletionFunc("replace", cobra.FixedCompletions([]string{lastMessage}, cobra.ShellCompDirectiveNoFileComp))

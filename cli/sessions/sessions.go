@@ -15,30 +15,23 @@ import (
 
 // List returns `homebase sessions`.
 func List() *cobra.Command {
-	var archived, watch bool
 	command := &cobra.Command{Use: "sessions", Short: "List sessions, the most recently active first", Args: cobra.NoArgs, Annotations: cli.AlsoRemote()}
-	command.Flags().BoolVar(&archived, "archived", false, "list the archived ones instead")
-	command.Flags().BoolVar(&watch, "watch", false, "then print a line for each change; with --json, the items of session.watch")
+	archived := command.Flags().Bool("archived", false, "list the archived ones instead")
+	watch := command.Flags().Bool("watch", false, "then print a line for each change; with --json, the items of session.watch")
 	command.MarkFlagsMutuallyExclusive("archived", "watch")
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, _ []string) error {
-		if watch {
+		if *watch {
 			return watchSessions(ctx, e, c)
 		}
-		sessions, err := c.AllSessions(ctx, archived)
+		sessions, err := c.AllSessions(ctx, *archived)
 		if err != nil {
 			return err
 		}
-		all := &pb.ListSessionsResponse{Sessions: sessions}
-		return e.Show(all, func() {
-			switch {
-			case len(all.GetSessions()) > 0:
-				e.Out.Sessions(all.GetSessions())
-			case archived:
-				e.Err.Line(view.Plain, "No session is archived.")
-			default:
-				e.Err.Line(view.Plain, "There are no sessions to list. Start one with %s.", e.Hint(`run --agent codex "..."`))
-			}
-		})
+		ifEmpty := "There are no sessions to list. Start one with " + e.Hint(`run --agent codex "..."`) + "."
+		if *archived {
+			ifEmpty = "No session is archived."
+		}
+		return e.ShowTable(&pb.ListSessionsResponse{Sessions: sessions}, view.SessionTable(sessions), ifEmpty)
 	})
 	return command
 }
@@ -52,7 +45,7 @@ func watchSessions(ctx context.Context, e *cli.Env, c *client.Client) error {
 		if err == nil {
 			err = e.Show(change, func() { board.Apply(change) })
 		}
-		if err = cmp.Or(err, e.Out.Err()); err != nil && ctx.Err() == nil {
+		if err := cmp.Or(err, e.Out.Err()); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}

@@ -28,21 +28,22 @@ func SlashCommands() *cobra.Command {
 	cli.AddEnumFlag(command, &request.Agent, "agent", "without a session, ask this agent")
 	cli.AddProfileFlag(command, &request.Profile, "without a session, ask under the profile with this `name`")
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
-		if err := placeAgent(ctx, e, c, request, args); err != nil {
+		if err := fillTarget(ctx, e, c, request, args); err != nil {
 			return err
 		}
 		listed, err := c.ListSlashCommands(ctx, request)
 		if err != nil {
 			return err
 		}
-		return e.Show(listed, func() { printSlashCommands(e, listed.GetCommands()) })
+		return e.ShowTable(listed, slashCommandTable(listed.GetCommands()), "")
 	})
 	return cli.WithProjectFlag(command)
 }
 
-// placeAgent fills in the request from the session named, or from this folder.
-func placeAgent(ctx context.Context, e *cli.Env, c *client.Client, request *pb.ListSlashCommandsRequest, args []string) error {
-	switch named := request.GetAgent() != pb.Agent_AGENT_UNSPECIFIED; {
+// fillTarget fills in the request from the session named, or from this folder.
+func fillTarget(ctx context.Context, e *cli.Env, c *client.Client, request *pb.ListSlashCommandsRequest, args []string) error {
+	named := request.GetAgent() != pb.Agent_AGENT_UNSPECIFIED
+	switch {
 	case len(args) == 0 && named:
 		added, err := e.AddProject(ctx, c, "")
 		request.ProjectDirectory, request.Subfolder = added.GetWorktree().GetDirectory(), added.GetSubfolder()
@@ -57,7 +58,7 @@ func placeAgent(ctx context.Context, e *cli.Env, c *client.Client, request *pb.L
 	}
 }
 
-func printSlashCommands(e *cli.Env, commands []*pb.SlashCommand) {
+func slashCommandTable(commands []*pb.SlashCommand) [][]string {
 	table := [][]string{{"COMMAND", "DOES"}}
 	for _, command := range commands {
 		does := command.GetDescription() + "  " + command.GetArgumentHint()
@@ -66,5 +67,5 @@ func printSlashCommands(e *cli.Env, commands []*pb.SlashCommand) {
 		}
 		table = append(table, []string{"/" + command.GetName(), view.Excerpt(strings.TrimSpace(does))})
 	}
-	e.Out.Table(table)
+	return table
 }

@@ -19,21 +19,18 @@ func Subagents() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.Show(listed, func() {
-			if len(listed.GetRows()) == 0 {
-				e.Err.Line(view.Plain, "This session has had no subagents.")
-				return
-			}
-			table := [][]string{{"THREAD", "STATE", "STARTED", "TITLE", "RESULT"}}
-			for _, row := range listed.GetRows() {
-				subagent := row.GetSubagent()
-				table = append(table, []string{
-					view.ShortID(subagent.GetThreadId()), view.Outcome(row), view.Moment(row.GetCreatedAt()),
-					view.Excerpt(subagent.GetTitle()), view.Excerpt(subagent.GetResult()),
-				})
-			}
-			e.Out.Table(table)
-			e.Err.Line(view.Dim, "%s shows what one did.", e.Hint("watch %s --thread THREAD", view.ShortID(session.GetId())))
-		})
+		table := [][]string{{"THREAD", "STATE", "STARTED", "TITLE", "RESULT"}}
+		for _, row := range listed.GetRows() {
+			subagent := row.GetSubagent()
+			table = append(table, []string{
+				view.ShortID(subagent.GetThreadId()), view.Outcome(row), view.Moment(row.GetCreatedAt()),
+				view.Excerpt(subagent.GetTitle()), view.Excerpt(subagent.GetResult()),
+			})
+		}
+		err = e.ShowTable(listed, table, "This session has had no subagents.")
+		if len(listed.GetRows()) > 0 {
+			e.Progress().Line(view.Dim, "%s shows what one did.", e.Hint("watch %s --thread THREAD", view.ShortID(session.GetId())))
+		}
+		return err
 	})
 }

@@ -139,7 +139,8 @@ func (k *Keyboard) choose(ctx context.Context, question string, alwaysRules []st
 	}
 	for {
 		line, err := k.read(ctx, prompt)
-		switch word := strings.ToLower(line); {
+		word := strings.ToLower(line)
+		switch {
 		case word == "n", word == "no", errors.Is(err, io.EOF):
 			return pb.Decision_DECISION_DENY, nil
 		case err != nil:
@@ -160,13 +161,18 @@ func (k *Keyboard) answer(ctx context.Context, question *pb.Question) (line stri
 	for line == "" && err == nil {
 		line, err = k.read(ctx, "  "+Excerpt(question.GetText())+" ("+how+"):")
 	}
+	return resolveChoices(line, question.GetChoices()), err
+}
+
+// resolveChoices turns the numbers of choices into their labels, and leaves any other answer as it is.
+func resolveChoices(line string, choices []*pb.Choice) string {
 	var labels []string
 	for part := range strings.SplitSeq(line, ",") {
 		number, _ := strconv.Atoi(strings.TrimSpace(part))
-		if number < 1 || number > len(question.GetChoices()) {
-			return line, err
+		if number < 1 || number > len(choices) {
+			return line
 		}
-		labels = append(labels, question.GetChoices()[number-1].GetLabel())
+		labels = append(labels, choices[number-1].GetLabel())
 	}
-	return strings.Join(labels, ", "), err
+	return strings.Join(labels, ", ")
 }

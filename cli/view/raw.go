@@ -11,34 +11,33 @@ import (
 // Raw returns a writer for a command's output. A pipe gets the exact bytes, and a
 // terminal gets them as harmless text. Close it at the end.
 func (s *Screen) Raw() io.WriteCloser {
-	if !s.terminal && s.remarks {
-		return nopCloser{lossy{s.w}}
-	}
 	if !s.terminal {
-		return nopCloser{s.w}
+		return exactBytes{s}
 	}
 	// The decoder holds back a character that a write ends in the middle of.
-	return closeLine{transform.NewWriter(&terminalText{screen: s}, unicode.UTF8.NewDecoder()), s}
+	return lineCloser{transform.NewWriter(&terminalText{screen: s}, unicode.UTF8.NewDecoder()), s}
 }
 
-// A lossy writer drops what it cannot write.
-type lossy struct{ io.Writer }
+// exactBytes writes to a screen that is no terminal. Remarks that cannot be written are dropped.
+type exactBytes struct{ screen *Screen }
 
-func (l lossy) Write(bytes []byte) (int, error) {
-	_, _ = l.Writer.Write(bytes)
-	return len(bytes), nil
+func (e exactBytes) Write(bytes []byte) (int, error) {
+	n, err := e.screen.w.Write(bytes)
+	if e.screen.remarks {
+		return len(bytes), nil
+	}
+	return n, err
 }
 
-type nopCloser struct{ io.Writer }
+func (exactBytes) Close() error { return nil }
 
-func (nopCloser) Close() error { return nil }
-
-type closeLine struct {
+// A lineCloser ends the last line when it is closed.
+type lineCloser struct {
 	io.WriteCloser
 	screen *Screen
 }
 
-func (c closeLine) Close() error {
+func (c lineCloser) Close() error {
 	defer c.screen.endLine()
 	return c.WriteCloser.Close()
 }

@@ -166,3 +166,11 @@ func prefixed(prefix, text string) string {
 	}
 	return prefix + text
 }
+
+// Usage is a sentence and a space, or empty if the agent reported no tokens.
+func Usage(usage *pb.TokenUsage) string {
+	if usage.GetInputTokenCount()+usage.GetOutputTokenCount() == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d tokens in, %d out. ", usage.GetInputTokenCount(), usage.GetOutputTokenCount())
+}

@@ -35,12 +35,13 @@ const (
 )
 
 // A Screen is an output that has colour only on a terminal. Callers clean
-// foreign text with Prose, Code or OneLine.
+// foreign text with Prose, Code or OneLine. It is for one goroutine at a time.
 type Screen struct {
 	w                io.Writer
 	terminal, colour bool
 	// remarks is set for standard error, without which a command can go on.
 	remarks bool
+	// midLine is set while the last line lacks its end.
 	midLine bool
 	err     error
 }
@@ -48,16 +49,18 @@ type Screen struct {
 // NewScreen returns a screen that writes to a file.
 func NewScreen(file *os.File) *Screen {
 	terminal := IsTerminal(file)
-	screen := &Screen{w: file, terminal: terminal, colour: terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	colour := terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	screen := &Screen{w: file, terminal: terminal, colour: colour}
 	if file == os.Stderr {
-		screen.w, screen.remarks = harmlessStderr(), true
+		screen.w = duplicateStderr()
+		screen.remarks = true
 	}
 	return screen
 }
 
-// harmlessStderr is standard error under another number. Go ends a program that writes
+// duplicateStderr is standard error under another number. Go ends a program that writes
 // to a closed pipe on descriptor 1 or 2, so a remark could keep a command from its work.
-var harmlessStderr = sync.OnceValue(func() *os.File {
+var duplicateStderr = sync.OnceValue(func() *os.File {
 	const firstOther = 3
 	descriptor, err := unix.FcntlInt(uintptr(unix.Stderr), unix.F_DUPFD_CLOEXEC, firstOther)
 	if err != nil {

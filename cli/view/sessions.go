@@ -9,8 +9,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// Sessions prints a table of sessions.
-func (s *Screen) Sessions(sessions []*pb.Session) {
+// SessionTable returns a heading, and a row for each session.
+func SessionTable(sessions []*pb.Session) [][]string {
 	rows := [][]string{{"ID", "AGENT", "STATE", "ACTIVE", "FOLDER", "TITLE"}}
 	for _, session := range sessions {
 		rows = append(rows, []string{
@@ -18,7 +18,7 @@ func (s *Screen) Sessions(sessions []*pb.Session) {
 			Moment(session.GetActiveAt()), filepath.Join(session.GetProjectDirectory(), session.GetSubfolder()), headline(session),
 		})
 	}
-	s.Table(rows)
+	return rows
 }
 
 func headline(s *pb.Session) string {
@@ -92,7 +92,7 @@ func (b *Board) catchUp() {
 		current[session.GetId()] = session
 	}
 	if b.shown == nil {
-		b.screen.Sessions(b.snapshot)
+		b.screen.Table(SessionTable(b.snapshot))
 		b.shown = current
 	}
 	for _, id := range slices.Sorted(maps.Keys(b.shown)) {
@@ -111,7 +111,8 @@ func (b *Board) update(session *pb.Session) {
 		b.drop(session.GetId(), "archived")
 		return
 	}
-	before, state := b.shown[session.GetId()], sessionState(session)
+	before := b.shown[session.GetId()]
+	state := sessionState(session)
 	if before == nil || sessionState(before) != state || headline(before) != headline(session) {
 		b.line(session, state)
 	}

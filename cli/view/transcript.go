@@ -20,12 +20,12 @@ type Transcript struct {
 	// be the answer.
 	withholds bool
 
-	rows      map[string]*entry
-	latest    string   // the row that was printed last
-	answer    []*entry // the latest messages with no step between them
-	notes     []string // about output, until the line is free
+	rows      map[string]*entry // those that can still change
+	latest    string            // the row that was printed last
+	answer    []*entry          // the latest messages with no step between them
+	notes     []string          // about output, until the line is free
 	hasOutput bool
-	stale     bool // a step has come since
+	stale     bool // a step has followed the answer, so the next message starts another
 }
 
 // An entry is a row that has been printed, at least in part.
@@ -97,7 +97,8 @@ func (t *Transcript) upsert(row *pb.Row) {
 	}
 	// A step is kept, because news of its output may follow its end.
 	finished := !api.Unfinished(row)
-	if t.rows[e.id] = e; finished && api.Output(row) == nil {
+	t.rows[e.id] = e
+	if finished && api.Output(row) == nil {
 		delete(t.rows, e.id)
 	}
 
@@ -113,11 +114,11 @@ func (t *Transcript) upsert(row *pb.Row) {
 	case *pb.Row_UserMessage:
 		t.userMessage(e, body.UserMessage)
 	case *pb.Row_Document:
-		t.interject()
+		t.markStep()
 		t.line(e, Cyan, "• document "+OneLine(body.Document.GetPath())+prefixed(": ", OneLine(body.Document.GetTitle())))
 		t.line(e, Dim, "  See it with "+OneLine(t.opener(body.Document.GetPath()))+".")
 	case *pb.Row_Notification:
-		t.interject()
+		t.markStep()
 		t.line(e, Yellow, "! The agent notifies you: "+Prose(body.Notification.GetText()))
 	case *pb.Row_RunEnd:
 		t.runEnd(e, body.RunEnd)
@@ -162,13 +163,15 @@ func (t *Transcript) userMessage(e *entry, message *pb.UserMessage) {
 
 func (t *Transcript) addToAnswer(e *entry) {
 	if t.stale {
-		t.answer, t.stale = nil, false
+		t.answer = nil
+		t.stale = false
 	}
-	t.answer, e.quiet = append(t.answer, e), t.withholds
+	t.answer = append(t.answer, e)
+	e.quiet = t.withholds
 }
 
-// interject notes a step, which makes the messages before it mere commentary.
-func (t *Transcript) interject() {
+// markStep notes a step, which makes the messages before it mere commentary.
+func (t *Transcript) markStep() {
 	if t.withholds && !t.stale && len(t.answer) > 0 {
 		t.screen.Line(Plain, "%s", Prose(t.Answer()))
 	}
@@ -212,7 +215,7 @@ func (t *Transcript) runEnd(e *entry, end *pb.RunEnd) {
 
 func (t *Transcript) request(e *entry, request *pb.Request, seen, finished bool) {
 	if !seen {
-		t.interject()
+		t.markStep()
 		t.screen.Request(request)
 		t.latest = e.id
 		if plan := request.GetPlan(); plan != nil {
@@ -245,22 +248,25 @@ func (t *Transcript) step(e *entry, row *pb.Row, seen bool) {
 		heading += " " + Excerpt(body.ToolCall.GetInput())
 	}
 	if !seen {
-		t.interject()
+		t.markStep()
 		t.line(e, Cyan, heading)
 	}
 	if row.GetState() != e.state && row.GetState() != pb.RowState_ROW_STATE_OPEN {
 		t.outcome(e, row)
 	}
 	e.state = row.GetState()
-	if output := api.Readable(row); !e.outputShown && (output.GetArtifact().GetComplete() || output.GetArtifact() == nil && output.GetNotice() != "") {
-		e.outputShown, t.hasOutput = true, t.hasOutput || output.GetArtifact().GetByteLength() > 0
-		t.output(e, output)
-	}
+	t.output(e, api.Readable(row))
 }
 
-// output points to `homebase output`, by the row's id.
+// output points to `homebase output` by the row's id, once the output is final.
 func (t *Transcript) output(e *entry, output *pb.StoredOutput) {
 	artifact := output.GetArtifact()
+	final := artifact.GetComplete() || artifact == nil && output.GetNotice() != ""
+	if e.outputShown || !final {
+		return
+	}
+	e.outputShown = true
+	t.hasOutput = t.hasOutput || artifact.GetByteLength() > 0
 	note := fmt.Sprintf("  output %s: %s", ShortID(e.id), Size(artifact.GetByteLength()))
 	switch {
 	case output.GetNotice() != "":
@@ -271,7 +277,8 @@ func (t *Transcript) output(e *entry, output *pb.StoredOutput) {
 		return
 	}
 	// It must not break into a sentence that is streaming.
-	if t.notes = append(t.notes, note); !t.screen.midLine {
+	t.notes = append(t.notes, note)
+	if !t.screen.midLine {
 		t.printNotes()
 	}
 }
