@@ -70,7 +70,7 @@ func TestCodexBillsTheProfilesOwnSignIn(t *testing.T) {
 		expect.Equal(t, when, []string{billed(), status.GetPayer(), status.GetCredentialVariable()}, []string{signature, payer, "CODEX_ACCESS_TOKEN"})
 
 		typed := m.Model.Script()
-		resume := s.ResumeInTerminal(typed)
+		resume := m.ResumeInTerminal(s, typed)
 		expect.Eventually(t, "a turn in the terminal", func() bool { return slices.Contains(m.Model.Prompts(), typed) })
 		expect.Equal(t, "in the terminal, "+when, billed(), signature)
 		expect.NoError(t, resume.Process.Signal(syscall.SIGTERM))

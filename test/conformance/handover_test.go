@@ -28,7 +28,7 @@ func TestResumeInTheAgentsOwnTerminal(t *testing.T) {
 		for _, signal := range []syscall.Signal{syscall.SIGHUP, syscall.SIGTERM} {
 			reply := "Before " + signal.String() + "."
 			typed := m.Model.Script(model.Step{Text: reply})
-			resume := s.ResumeInTerminal(typed)
+			resume := m.ResumeInTerminal(s, typed)
 			expect.Eventually(t, "the agent to save the end of its turn", func() bool {
 				_, after, _ := strings.Cut(m.Read(transcript), reply)
 				return strings.Contains(after, `"task_complete"`) || strings.Contains(after, `"turn_duration"`)

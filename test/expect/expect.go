@@ -64,7 +64,7 @@ func Reason(_ any, err error) string {
 // often it asks, so that asking does not slow down what it waits for.
 func Eventually(t testing.TB, what string, condition func() bool) {
 	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(min(20*time.Millisecond+time.Since(start)/4, 250*time.Millisecond)) {
+	for start := time.Now(); !condition(); time.Sleep(min(5*time.Millisecond+time.Since(start)/4, 250*time.Millisecond)) {
 		if time.Since(start) > Patience {
 			t.Fatalf("gave up waiting for %s", what)
 		}

@@ -2,46 +2,30 @@ package harness
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
-	"google.golang.org/grpc"
-
-	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
 )
 
-// A Mesh is Homebase in a world, with a client for each service.
-type Mesh struct {
-	*rig.World
-	t   *testing.T
-	Ctx context.Context
-
-	Conn grpc.ClientConnInterface
-	api.Clients
-}
+// A Mesh is the real binary's processes, with the real agents.
+type Mesh struct{ *Client }
 
 // New returns a mesh that is not running yet, and makes the test parallel. When
 // the test ends, no process may be left and none may have met a data race.
 func New(t *testing.T) *Mesh {
 	t.Helper()
 	t.Parallel()
-	ctx, cancel := context.WithTimeout(t.Context(), 2*expect.Patience)
-	t.Cleanup(cancel)
-	world, err := rig.NewWorld(ctx, binary, nil)
+	world, err := rig.NewWorld(t.Context(), binary, nil)
 	expect.NoError(t, err)
 	world.Env["GORACE"] = "atexit_sleep_ms=0 log_path=" + filepath.Join(world.Root, "race")
-	m := &Mesh{World: world, t: t, Ctx: ctx}
+	m := &Mesh{NewClient(t, world)}
 	t.Cleanup(m.close)
 	return m
 }
@@ -64,7 +48,6 @@ func ForEachAgent(t *testing.T, test func(t *testing.T, m *Mesh, agent pb.Agent)
 }
 
 func (m *Mesh) close() {
-	defer func() { expect.NoError(m.t, m.Close()) }()
 	defer func() {
 		for _, process := range m.Processes() {
 			m.t.Logf("still running: %v", process)
@@ -95,11 +78,13 @@ func (m *Mesh) Up() {
 	expect.NoError(m.t, err)
 }
 
-// Connect makes the clients, for a mesh that was started some other way.
-func (m *Mesh) Connect() {
-	conn := rpc.NewMesh(m.Dir())
-	m.t.Cleanup(func() { _ = conn.Close() })
-	m.Conn, m.Clients = conn, api.NewClients(conn)
+// NewSession starts the mesh if need be, and creates a session.
+func (m *Mesh) NewSession(agent pb.Agent, mode pb.PermissionMode) *Session {
+	m.t.Helper()
+	if m.Conn == nil {
+		m.Up()
+	}
+	return m.Client.NewSession(agent, mode)
 }
 
 // Restart stops everything and starts it again.
@@ -160,36 +145,10 @@ func AgentVariable(agent pb.Agent) string {
 // AgentPIDs returns an agent's own processes.
 func (m *Mesh) AgentPIDs(agent pb.Agent) []int { return m.Find(m.Env[AgentVariable(agent)] + " ") }
 
-// Sleep is a command that runs until it is killed, and that Sleeping finds.
-const Sleep = "sleep 600"
-
-// AwaitSleeping returns once so many Sleep commands run.
-func (m *Mesh) AwaitSleeping(count int) {
-	m.t.Helper()
-	expect.Eventually(m.t, fmt.Sprint(count, " sleeping commands"), func() bool { return len(m.Find(Sleep)) == count })
-}
-
 // AwaitNoProcesses returns once nothing runs in the world.
 func (m *Mesh) AwaitNoProcesses() {
 	m.t.Helper()
 	expect.Eventually(m.t, "every process to exit", func() bool { return len(m.Processes()) == 0 })
-}
-
-// A Result is how a command ended.
-type Result struct {
-	Stdout, Stderr string
-	Status         int
-}
-
-// Run runs a prepared command to its end.
-func (m *Mesh) Run(command *exec.Cmd) Result {
-	m.t.Helper()
-	var stdout, stderr strings.Builder
-	command.Stdout, command.Stderr = &stdout, &stderr
-	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
-		expect.NoError(m.t, err)
-	}
-	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
 }
 
 // CLI runs the homebase command in the project, with no terminal.
@@ -206,34 +165,6 @@ func (m *Mesh) MustCLI(args ...string) string {
 		m.t.Fatalf("homebase %q: %+v", args, result)
 	}
 	return result.Stdout
-}
-
-// Path returns the path of a file in the project.
-func (m *Mesh) Path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(m.Project, name)
-}
-
-// Write writes a file; a relative name is in the project.
-func (m *Mesh) Write(name, content string) {
-	m.t.Helper()
-	expect.NoError(m.t, rig.WriteFile(m.Path(name), content))
-}
-
-// Read reads a file.
-func (m *Mesh) Read(name string) string {
-	m.t.Helper()
-	content, err := os.ReadFile(m.Path(name))
-	expect.NoError(m.t, err)
-	return string(content)
-}
-
-// Exists reports whether there is such a file.
-func (m *Mesh) Exists(name string) bool {
-	_, err := os.Stat(m.Path(name))
-	return err == nil
 }
 
 // ConfigureCodex adds a line to the user's Codex configuration.

@@ -68,7 +68,7 @@ func (s *Session) read(row *pb.Row, part pb.OutputPart) string {
 func Gate(name string) string { return "until test -e " + name + "; do sleep 0.05; done" }
 
 // Open lets a command pass a Gate.
-func (m *Mesh) Open(gate string) { m.Write(gate, "") }
+func (c *Client) Open(gate string) { c.Write(gate, "") }
 
 // NumberedLines returns at least size bytes of lines that all differ.
 func NumberedLines(size int) string {

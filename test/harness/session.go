@@ -28,25 +28,22 @@ const (
 
 // A Session is a session in the mesh's project.
 type Session struct {
-	m  *Mesh
+	m  *Client
 	ID string
 	// ThreadID chooses a subagent's timeline.
 	ThreadID string
 }
 
-// NewSession starts the mesh if need be, and creates a session.
-func (m *Mesh) NewSession(agent pb.Agent, mode pb.PermissionMode) *Session {
-	m.t.Helper()
-	if m.Conn == nil {
-		m.Up()
-	}
-	created, err := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Agent: agent, PermissionMode: mode})
-	expect.NoError(m.t, err)
-	return m.Session(created.GetSession().GetId())
+// NewSession creates a session.
+func (c *Client) NewSession(agent pb.Agent, mode pb.PermissionMode) *Session {
+	c.t.Helper()
+	created, err := c.CreateSession(c.Ctx, &pb.CreateSessionRequest{ProjectDirectory: c.Project, Agent: agent, PermissionMode: mode})
+	expect.NoError(c.t, err)
+	return c.Session(created.GetSession().GetId())
 }
 
 // Session returns a session that exists.
-func (m *Mesh) Session(id string) *Session { return &Session{m: m, ID: id} }
+func (c *Client) Session(id string) *Session { return &Session{m: c, ID: id} }
 
 // AwaitSubagent returns the session with the timeline of its latest subagent.
 func (s *Session) AwaitSubagent() *Session {

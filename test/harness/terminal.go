@@ -39,8 +39,7 @@ func (m *Mesh) PlayInTerminal(agent pb.Agent, threadID string, steps ...model.St
 
 // ResumeInTerminal starts `homebase resume` on a terminal, for a user who has been
 // through the agents' first-run questions.
-func (s *Session) ResumeInTerminal(args ...string) *exec.Cmd {
-	m := s.m
+func (m *Mesh) ResumeInTerminal(s *Session, args ...string) *exec.Cmd {
 	m.t.Helper()
 	m.Write(filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(`{"hasCompletedOnboarding": true, "projects": {%q: {"hasTrustDialogAccepted": true}}}`, m.Project))
 	if !strings.Contains(m.Read(m.CodexConfig()), "trust_level") {

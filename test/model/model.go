@@ -77,6 +77,16 @@ func (s *Server) Script(steps ...Step) string {
 	return prompt
 }
 
+// Lookup returns the steps of a text's script, for an agent that plays them with no
+// provider. It counts as the first request of a turn.
+func (s *Server) Lookup(text string) []Step {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	prompt := scriptedPrompt.FindString(text)
+	s.requests = append(s.requests, Request{Prompt: prompt, Body: text})
+	return s.scripts[prompt]
+}
+
 // Requests returns what the model has been asked so far.
 func (s *Server) Requests() []Request {
 	s.mu.Lock()

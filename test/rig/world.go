@@ -8,11 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
@@ -48,15 +48,36 @@ model_providers.scripted.request_max_retries = 0
 model_providers.scripted.stream_max_retries = 1
 `
 
-// NewWorld makes a world with one Git repository in it. Call Close.
+// NewWorld makes a world with Homebase, the agents and one Git repository. Call Close.
 func NewWorld(ctx context.Context, binary string, director model.Director) (*World, error) {
 	agents := cmp.Or(os.Getenv(AgentsVariable), "agents")
 	codex, codexErr := Tool(agents + "/node_modules/@openai/codex-*/vendor/*/bin/codex")
 	claude, claudeErr := Tool(agents + "/node_modules/@anthropic-ai/claude-code-*/claude")
-	git, gitErr := exec.LookPath("git")
-	if err := errors.Join(codexErr, claudeErr, gitErr); err != nil {
+	if err := errors.Join(codexErr, claudeErr); err != nil {
 		return nil, err
 	}
+	w, err := NewBareWorld(ctx, director)
+	if err != nil {
+		return nil, err
+	}
+	w.Binary = binary
+	maps.Copy(w.Env, map[string]string{
+		"PATH":               filepath.Dir(binary) + ":" + w.Env["PATH"],
+		"HOMEBASE_CODEX_BIN": codex, "HOMEBASE_CLAUDE_BIN": claude,
+
+		"ANTHROPIC_BASE_URL": w.Model.URL, "CLAUDE_CODE_OAUTH_TOKEN": "scripted",
+		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1",
+		// Whatever an agent still tries to reach ends at the model, which refuses it.
+		"HTTPS_PROXY": w.Model.URL, "HTTP_PROXY": w.Model.URL, "NO_PROXY": "127.0.0.1,localhost",
+	})
+	if err := WriteFile(w.CodexConfig(), fmt.Sprintf(codexConfig, w.Model.URL)); err != nil {
+		return nil, errors.Join(err, w.Close())
+	}
+	return w, nil
+}
+
+// NewBareWorld is NewWorld with neither Homebase's binary nor an agent.
+func NewBareWorld(ctx context.Context, director model.Director) (*World, error) {
 	root, err := os.MkdirTemp("", "hb")
 	if err == nil {
 		root, err = filepath.EvalSymlinks(root)
@@ -64,31 +85,33 @@ func NewWorld(ctx context.Context, binary string, director model.Director) (*Wor
 	if err != nil {
 		return nil, err
 	}
-
-	noBus := "unix:path=" + filepath.Join(root, "no-bus")
-	w := &World{Root: root, Home: filepath.Join(root, "home"), Project: filepath.Join(root, "project"), Binary: binary, Model: model.Start(director)}
-	w.Env = map[string]string{
-		"HOME": w.Home, "TMPDIR": filepath.Join(root, "tmp"), "LANG": "C.UTF-8", "SHELL": "/bin/bash",
-		"PATH":        strings.Join([]string{filepath.Dir(binary), "/usr/bin", "/bin", filepath.Dir(git)}, ":"),
-		home.Variable: filepath.Join(root, "data"), "HOMEBASE_CODEX_BIN": codex, "HOMEBASE_CLAUDE_BIN": claude,
-		"HOMEBASE_MIN_FREE":       "0", // So that nothing depends on this computer's disk.
-		"DBUS_SYSTEM_BUS_ADDRESS": noBus, "DBUS_SESSION_BUS_ADDRESS": noBus,
-
-		"ANTHROPIC_BASE_URL": w.Model.URL, "CLAUDE_CODE_OAUTH_TOKEN": "scripted",
-		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1",
-		// Whatever an agent still tries to reach ends at the model, which refuses it.
-		"HTTPS_PROXY": w.Model.URL, "HTTP_PROXY": w.Model.URL, "NO_PROXY": "127.0.0.1,localhost",
+	w := &World{Root: root, Project: filepath.Join(root, "project"), Model: model.Start(director)}
+	w.Env, err = NewEnvironment(root)
+	if err == nil {
+		w.Home = w.Env["HOME"]
+		err = errors.Join(os.Mkdir(w.Project, 0o700), w.Command(ctx, "git", "init", "--quiet", "--initial-branch=main").Run())
 	}
-	err = errors.Join(
-		WriteFile(w.CodexConfig(), fmt.Sprintf(codexConfig, w.Model.URL)),
-		os.Mkdir(w.Env["TMPDIR"], 0o700),
-		os.Mkdir(w.Project, 0o700),
-		w.Command(ctx, git, "init", "--quiet", "--initial-branch=main").Run(),
-	)
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
 	return w, nil
+}
+
+// NewEnvironment makes a home and a folder for temporary files under root, and returns
+// a whole environment that leads nowhere else.
+func NewEnvironment(root string) (map[string]string, error) {
+	git, err := exec.LookPath("git")
+	if err != nil {
+		return nil, err
+	}
+	noBus := "unix:path=" + filepath.Join(root, "no-bus")
+	env := map[string]string{
+		"HOME": filepath.Join(root, "home"), "TMPDIR": filepath.Join(root, "tmp"), home.Variable: filepath.Join(root, "data"),
+		"LANG": "C.UTF-8", "SHELL": "/bin/bash", "PATH": "/usr/bin:/bin:" + filepath.Dir(git),
+		"DBUS_SYSTEM_BUS_ADDRESS": noBus, "DBUS_SESSION_BUS_ADDRESS": noBus,
+		"HOMEBASE_MIN_FREE": "0", // So that nothing depends on this computer's disk.
+	}
+	return env, errors.Join(os.Mkdir(env["HOME"], 0o700), os.Mkdir(env["TMPDIR"], 0o700))
 }
 
 // Dir returns Homebase's data folder.
