@@ -44,6 +44,21 @@ func testNewerSchemaIsRefused(t *testing.T, storage relay.Storage) {
 	expect.Equal(t, "reason", expect.Reason(nil, err), "DATABASE_TOO_NEW")
 }
 
+// Released versions recorded each script by its name.
+func testReleasedVersionTableIsKept(t *testing.T, storage relay.Storage) {
+	conn, err := pgconn.Connect(t.Context(), storage.Postgres)
+	expect.NoError(t, err)
+	defer conn.Close(t.Context())
+	const released = "migrations/00001_accounts.sql"
+	expect.NoError(t, conn.Exec(t.Context(), `UPDATE migrations SET name = '`+released+`' WHERE name = '1'`).Close())
+	rows, err := storage.Open(t.Context())
+	expect.NoError(t, err)
+	expect.NoError(t, rows.Close())
+	results, err := conn.Exec(t.Context(), `SELECT name FROM migrations WHERE name IN ('1', '`+released+`')`).ReadAll()
+	expect.NoError(t, err)
+	expect.Equal(t, "the first script's rows", results[0].Rows, [][][]byte{{[]byte(released)}})
+}
+
 func testRedisLosesThings(s *site, redis *stores.Server) {
 	s.timers.Heartbeat = 2 * time.Second
 	s.start()

@@ -85,6 +85,7 @@ func TestManyNodes(t *testing.T) {
 	expect.NoError(t, firstStarts.Wait())
 
 	// Not parallel, so they are over before the others begin.
+	t.Run("a released schema", func(t *testing.T) { testReleasedVersionTableIsKept(t, storage) })
 	t.Run("a newer schema", func(t *testing.T) { testNewerSchemaIsRefused(t, storage) })
 	t.Run("PostgreSQL restarts", func(t *testing.T) { testPostgresRestarts(&site{T: t, storage: storage, timers: patient()}, postgres) })
 	t.Run("Redis loses things", func(t *testing.T) {

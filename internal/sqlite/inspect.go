@@ -11,6 +11,7 @@ import (
 
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/migrate"
 )
 
 // inspecting never folds the log into the file, as closing any other connection would.
@@ -37,11 +38,12 @@ func Check(ctx context.Context, path string, schema fs.FS) error {
 func prepare(ctx context.Context, path string, schema fs.FS) (version int, err error) {
 	conns := pool(path, inspecting, 1)
 	defer conns.Close()
-	if version, err = inspect(ctx, conns, path, schema); err != nil || version == 0 {
+	version, err = inspect(ctx, conns, path, schema)
+	if err != nil || version == 0 {
 		return version, err
 	}
-	outdated := version < len(migrations(schema))
-	if outdated || !stampOf(path).vouches() {
+	outdated := version < migrate.Latest(schema)
+	if outdated || !stampOf(path).allowsSkippingCheck() {
 		if err := checkPages(ctx, conns, path); err != nil {
 			return 0, err
 		}
@@ -72,7 +74,7 @@ func inspect(ctx context.Context, conns *sql.DB, path string, schema fs.FS) (ver
 	if err != nil {
 		return 0, describe(path, err)
 	}
-	if version > len(migrations(schema)) {
+	if version > migrate.Latest(schema) {
 		return 0, fault.Internal.Because(reason.DatabaseTooNew,
 			"%s was written by a newer version of Homebase, and was left as it is. Run that version, or restore the copy from before it in %s.", path, backupFolder(path))
 	}

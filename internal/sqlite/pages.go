@@ -109,7 +109,8 @@ func gapOf(page []byte, isFirst bool) (from, to int) {
 	}
 	cells := int(binary.BigEndian.Uint16(header[3:]))
 	from += 2 * cells
-	if to = int(binary.BigEndian.Uint16(header[5:])); to == 0 {
+	to = int(binary.BigEndian.Uint16(header[5:]))
+	if to == 0 {
 		to = 1 << 16
 	}
 	if from > to || to > len(page) {

@@ -47,7 +47,7 @@ func (db *DB) rewrite(ctx context.Context) error {
 		return ErrDiskFull
 	}
 	return db.withWriter(ctx, func() error {
-		if err := db.exec(ctx, `VACUUM; `+markZeroed); err != nil {
+		if err := db.execOnWriter(ctx, `VACUUM; `+markZeroed); err != nil {
 			return err
 		}
 		return db.emptyLog(ctx, longWait)
@@ -93,7 +93,7 @@ func (db *DB) zeroGaps(ctx context.Context) error {
 				return err
 			}
 		}
-		return db.exec(ctx, `PRAGMA shrink_memory`) // The writer's cache has them too.
+		return db.execOnWriter(ctx, `PRAGMA shrink_memory`) // The writer's cache has them too.
 	})
 	if err != nil {
 		return err

@@ -18,6 +18,7 @@ import (
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/durable"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/migrate"
 )
 
 const (
@@ -75,7 +76,7 @@ func open(ctx context.Context, path string, schema fs.FS) (*DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if version < len(migrations(schema)) {
+	if version < migrate.Latest(schema) {
 		if err := db.upgrade(ctx, schema); err != nil {
 			return nil, errors.Join(fmt.Errorf("%s could not be migrated, and was left as it is: %w", path, err), db.Close())
 		}
@@ -159,6 +160,11 @@ func (db *DB) Write(ctx context.Context, change func(*Tx) error) error {
 	return db.withWriter(ctx, func() error { return transact(ctx, db.writer, change) })
 }
 
+// Exec is Write for a single statement.
+func (db *DB) Exec(ctx context.Context, statement string, args ...any) error {
+	return db.Write(ctx, func(tx *Tx) error { return tx.Exec(statement, args...) })
+}
+
 // withWriter lends out the writer, and returns nil only if what it wrote is in files
 // that the next start will find. It calls write again after a failure that it can cure.
 func (db *DB) withWriter(ctx context.Context, write func() error) error {
@@ -172,7 +178,8 @@ func (db *DB) withWriter(ctx context.Context, write func() error) error {
 	err := write()
 	// SQLite keeps a connection read-only if the file was so when it was opened.
 	if isReadOnly(err) {
-		if err = checkWritable(db.path); err == nil {
+		err = checkWritable(db.path)
+		if err == nil {
 			err = db.reconnect(ctx)
 		}
 		if err == nil {

@@ -170,6 +170,20 @@ func TestFailedBackupOrMigrationChangesNothing(t *testing.T) {
 	expect.Equal(t, "after a failed migration", digests(path), before)
 }
 
+// goose's own tool begins a table with a row for version 0.
+func TestARowForVersionZeroIsNoMigration(t *testing.T) {
+	path := stored(t, false, notes)
+	db := open(t, path, notes)
+	expect.NoError(t, db.Exec(t.Context(), `INSERT INTO goose_db_version (id, version_id, is_applied) VALUES (0, 0, 1)`))
+	expect.NoError(t, db.Close())
+
+	db = open(t, path, notes, addNote)
+	defer db.Close()
+	versions, err := sqlite.Select(t.Context(), db, sqlite.Value[int], `SELECT version_id FROM goose_db_version ORDER BY id`)
+	expect.NoError(t, err)
+	expect.Equal(t, "versions", versions, []int{0, 1, 2})
+}
+
 // A relay and its account commands share one file.
 func TestManyMayCreateOneDatabase(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "notes.db")

@@ -26,8 +26,8 @@ func (s stamp) close() {
 	}
 }
 
-// vouches reports whether the database may be opened unread.
-func (s stamp) vouches() bool {
+// allowsSkippingCheck reports whether the database may be opened unread.
+func (s stamp) allowsSkippingCheck() bool {
 	left, err := os.ReadFile(s.path)
 	size, fingerprint := s.measure()
 	if len(left) == 0 {

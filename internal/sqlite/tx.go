@@ -18,6 +18,9 @@ type Scanner interface{ Scan(into ...any) error }
 // Context returns the context of the call that began the transaction.
 func (t *Tx) Context() context.Context { return t.ctx }
 
+// SQL returns the transaction itself, for code that also runs on another database.
+func (t *Tx) SQL() *sql.Tx { return t.tx }
+
 // Exec runs a statement.
 func (t *Tx) Exec(statement string, args ...any) error {
 	_, err := t.tx.ExecContext(t.ctx, statement, args...)

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"crypto/rand"
+	"database/sql"
+	"errors"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -25,11 +27,12 @@ func (s *Store) AddAccount(ctx context.Context, name string) (token string, err 
 	if name == "" || len(name) > maxNameBytes || !utf8.ValidString(name) || strings.ContainsFunc(name, unfit) {
 		return "", fault.Invalid.New("An account's name is one word of at most %d bytes.", maxNameBytes)
 	}
+	id := devicelink.HashOf(rand.Text()).ID().String()
 	token = rand.Text()
-	return token, s.db.Write(ctx, func(query Query) error {
-		added, err := query(`INSERT INTO accounts VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING RETURNING id`,
-			devicelink.HashOf(rand.Text()).ID().String(), name, text(devicelink.HashOf(token)))
-		if err == nil && len(added) == 0 {
+	return token, s.db.Write(ctx, func(q Querier) error {
+		err := q.row(`INSERT INTO accounts VALUES ($1, $2, $3) ON CONFLICT (name) DO NOTHING RETURNING 1`,
+			id, name, hexOf(devicelink.HashOf(token))).Scan(new(int))
+		if errors.Is(err, sql.ErrNoRows) {
 			return fault.Conflict.New("There is an account named %q already.", name)
 		}
 		return err
@@ -39,60 +42,67 @@ func (s *Store) AddAccount(ctx context.Context, name string) (token string, err 
 // ReplaceToken returns a new enrolment token, and ends the old one. Enrolled desktops stay.
 func (s *Store) ReplaceToken(ctx context.Context, name string) (token string, err error) {
 	token = rand.Text()
-	return token, s.changeAccount(ctx, name, func(query Query, account string) error {
-		return query.Exec(`UPDATE accounts SET token_hash = $1 WHERE id = $2`, text(devicelink.HashOf(token)), account)
+	return token, s.changeAccount(ctx, name, func(q Querier, account string) error {
+		return q.exec(`UPDATE accounts SET token_hash = $1 WHERE id = $2`, hexOf(devicelink.HashOf(token)), account)
 	})
 }
 
 // RemoveAccount forgets an account, with its desktops and their passes.
 func (s *Store) RemoveAccount(ctx context.Context, name string) error {
-	return s.changeAccount(ctx, name, func(query Query, account string) error {
-		if err := dropPasses(query, `desktop IN (SELECT id FROM desktops WHERE account = $1)`, account); err != nil {
+	return s.changeAccount(ctx, name, func(q Querier, account string) error {
+		if err := dropPasses(q, `desktop IN (SELECT id FROM desktops WHERE account = $1)`, account); err != nil {
 			return err
 		}
-		return query.Exec(`DELETE FROM accounts WHERE id = $1`, account)
+		return q.exec(`DELETE FROM accounts WHERE id = $1`, account)
 	})
 }
 
 // RemoveDesktop is Leave for the operator, who names the account.
 func (s *Store) RemoveDesktop(ctx context.Context, name string, desktop devicelink.ID) error {
-	return s.changeAccount(ctx, name, func(query Query, account string) error {
-		found, err := query(`SELECT id FROM desktops WHERE id = $1 AND account = $2`, desktop.String(), account)
-		if err == nil && len(found) == 0 {
-			err = fault.NotFound.New("The account %q has no desktop %s.", name, desktop)
+	return s.changeAccount(ctx, name, func(q Querier, account string) error {
+		err := q.row(`SELECT 1 FROM desktops WHERE id = $1 AND account = $2`, desktop.String(), account).Scan(new(int))
+		if errors.Is(err, sql.ErrNoRows) {
+			return fault.NotFound.New("The account %q has no desktop %s.", name, desktop)
 		}
 		if err != nil {
 			return err
 		}
-		return forget(query, desktop)
+		return removeDesktop(q, desktop)
 	})
 }
 
-func (s *Store) changeAccount(ctx context.Context, name string, change func(query Query, account string) error) error {
-	return s.db.Write(ctx, func(query Query) error {
-		found, err := query(`SELECT id FROM accounts WHERE name = $1`, name)
+func (s *Store) changeAccount(ctx context.Context, name string, change func(q Querier, account string) error) error {
+	return s.db.Write(ctx, func(q Querier) error {
+		var account string
+		err := q.row(`SELECT id FROM accounts WHERE name = $1`, name).Scan(&account)
+		if errors.Is(err, sql.ErrNoRows) {
+			return fault.NotFound.New("There is no account named %q.", name)
+		}
 		if err != nil {
 			return err
 		}
-		if len(found) == 0 {
-			return fault.NotFound.New("There is no account named %q.", name)
-		}
-		return change(query, found[0][0])
+		return change(q, account)
 	})
 }
 
 // Accounts returns all accounts, by name.
 func (s *Store) Accounts(ctx context.Context) ([]Account, error) {
-	rows, err := s.db.Read(ctx, `SELECT name, coalesce(desktops.id, ''), coalesce(last_seen_at, 0)
-		FROM accounts LEFT JOIN desktops ON account = accounts.id ORDER BY 1, 2`)
 	accounts := []Account{}
-	for i, row := range rows {
-		if i == 0 || row[0] != rows[i-1][0] {
-			accounts = append(accounts, Account{row[0], []Desktop{}})
+	var name string
+	var desktop Desktop
+	var none devicelink.ID // stands in for the desktops of an account that has none
+	add := func() {
+		if len(accounts) == 0 || accounts[len(accounts)-1].Name != name {
+			accounts = append(accounts, Account{name, []Desktop{}})
 		}
-		if last := &accounts[len(accounts)-1]; row[1] != "" {
-			last.Desktops = append(last.Desktops, Desktop{row.id(1), row.number(2)})
+		if last := &accounts[len(accounts)-1]; desktop.ID != none {
+			last.Desktops = append(last.Desktops, desktop)
 		}
 	}
+	err := s.db.Read(ctx, func(q Querier) error {
+		return q.each([]any{&name, hexColumn{&desktop.ID}, &desktop.LastSeenAt}, add, `
+			SELECT name, coalesce(desktops.id, $1), coalesce(last_seen_at, 0)
+			FROM accounts LEFT JOIN desktops ON account = accounts.id ORDER BY 1, 2`, none.String())
+	})
 	return accounts, err
 }

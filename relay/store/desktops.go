@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -23,15 +25,16 @@ type Desktop struct {
 // Enrol makes a pass that of a desktop of the token's account. It is safe to repeat.
 func (s *Store) Enrol(ctx context.Context, pass devicelink.Hash, token string) error {
 	// A stranger's guess must not queue for the one writer.
-	if _, err := accountOf(s.reader(ctx), token); err != nil {
+	if _, err := read(ctx, s, accountOf, token); err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(query Query) error {
-		account, err := accountOf(query, token)
+	return s.db.Write(ctx, func(q Querier) error {
+		account, err := accountOf(q, token)
 		if err != nil {
 			return err
 		}
-		switch holder, err := holderOf(query, pass); {
+		holder, err := holderOf(q, pass)
+		switch {
 		case err == nil && holder.Desktop && holder.Account == account:
 			return nil
 		case err == nil:
@@ -39,53 +42,49 @@ func (s *Store) Enrol(ctx context.Context, pass devicelink.Hash, token string) e
 		case !fault.Is(err, fault.Unauthorized):
 			return err
 		}
-		desktops, err := desktopsOf(query, account)
+		desktops, err := desktopsOf(q, account)
 		if err != nil {
 			return err
 		}
 		if len(desktops) >= MaxDesktops {
 			return fault.Rejected.Because(reason.TooManyDesktops, "The account has its %d computers. Unlink one, or have the relay's operator remove one.", MaxDesktops)
 		}
-		if err := query.Exec(`INSERT INTO desktops VALUES ($1, $2, $3)`, pass.ID().String(), account, time.Now().UnixMilli()); err != nil {
+		if err := q.exec(`INSERT INTO desktops VALUES ($1, $2, $3)`, pass.ID().String(), account, time.Now().UnixMilli()); err != nil {
 			return err
 		}
-		return query.Exec(`INSERT INTO passes VALUES ($1, $2, 'desktop', 0)`, text(pass), pass.ID().String())
+		return q.exec(`INSERT INTO passes VALUES ($1, $2, 'desktop', 0)`, hexOf(pass), pass.ID().String())
 	})
 }
 
-func accountOf(query Query, token string) (string, error) {
-	found, err := query(`SELECT id FROM accounts WHERE token_hash = $1`, text(devicelink.HashOf(token)))
-	if err != nil {
-		return "", err
-	}
-	if len(found) == 0 {
+func accountOf(q Querier, token string) (account string, err error) {
+	err = q.row(`SELECT id FROM accounts WHERE token_hash = $1`, hexOf(devicelink.HashOf(token))).Scan(&account)
+	if errors.Is(err, sql.ErrNoRows) {
 		return "", fault.Unauthorized.Because(reason.UnknownEnrolment, "The relay has no account with that enrolment token.")
 	}
-	return found[0][0], nil
+	return account, err
 }
 
 // Leave forgets a desktop and its passes.
 func (s *Store) Leave(ctx context.Context, desktop devicelink.ID) error {
-	return s.db.Write(ctx, func(query Query) error { return forget(query, desktop) })
+	return s.db.Write(ctx, func(q Querier) error { return removeDesktop(q, desktop) })
 }
 
-func forget(query Query, desktop devicelink.ID) error {
-	if err := dropPasses(query, `desktop = $1`, desktop.String()); err != nil {
+func removeDesktop(q Querier, desktop devicelink.ID) error {
+	if err := dropPasses(q, `desktop = $1`, desktop.String()); err != nil {
 		return err
 	}
-	return query.Exec(`DELETE FROM desktops WHERE id = $1`, desktop.String())
+	return q.exec(`DELETE FROM desktops WHERE id = $1`, desktop.String())
 }
 
 // Desktops returns those of an account.
 func (s *Store) Desktops(ctx context.Context, account string) ([]Desktop, error) {
-	return desktopsOf(s.reader(ctx), account)
+	return read(ctx, s, desktopsOf, account)
 }
 
-func desktopsOf(query Query, account string) (desktops []Desktop, err error) {
-	rows, err := query(`SELECT id, last_seen_at FROM desktops WHERE account = $1 ORDER BY id`, account)
-	for _, row := range rows {
-		desktops = append(desktops, Desktop{row.id(0), row.number(1)})
-	}
+func desktopsOf(q Querier, account string) (desktops []Desktop, err error) {
+	var desktop Desktop
+	err = q.each([]any{hexColumn{&desktop.ID}, &desktop.LastSeenAt}, func() { desktops = append(desktops, desktop) },
+		`SELECT id, last_seen_at FROM desktops WHERE account = $1 ORDER BY id`, account)
 	return desktops, err
 }
 

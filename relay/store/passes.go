@@ -2,6 +2,8 @@ package store
 
 import (
 	"context"
+	"database/sql"
+	"errors"
 	"maps"
 	"time"
 
@@ -30,22 +32,20 @@ type Holder struct {
 
 // Holder looks a pass up.
 func (s *Store) Holder(ctx context.Context, pass devicelink.Hash) (Holder, error) {
-	holder, err := holderOf(s.reader(ctx), pass)
+	holder, err := read(ctx, s, holderOf, pass)
 	if holder.ExpiresAt != 0 && holder.ExpiresAt <= time.Now().UnixMilli() {
 		return Holder{}, ErrUnknownPass
 	}
 	return holder, err
 }
 
-func holderOf(query Query, pass devicelink.Hash) (Holder, error) {
-	found, err := query(`SELECT account, role, expires_at FROM passes JOIN desktops ON id = desktop WHERE hash = $1`, text(pass))
-	if err != nil {
-		return Holder{}, err
-	}
-	if len(found) == 0 {
+func holderOf(q Querier, pass devicelink.Hash) (holder Holder, err error) {
+	err = q.row(`SELECT account, role = 'desktop', expires_at FROM passes JOIN desktops ON id = desktop WHERE hash = $1`, hexOf(pass)).
+		Scan(&holder.Account, &holder.Desktop, &holder.ExpiresAt)
+	if errors.Is(err, sql.ErrNoRows) {
 		return Holder{}, ErrUnknownPass
 	}
-	return Holder{found[0][0], found[0][1] == "desktop", found[0].number(2)}, nil
+	return holder, err
 }
 
 // A roster maps hashes to when they expire.
@@ -59,15 +59,16 @@ func (s *Store) SetRoster(ctx context.Context, desktop devicelink.ID, passes []d
 	}
 	wanted := roster{}
 	for _, pass := range passes {
-		wanted[text(pass.Hash)] = pass.ExpiresAt
+		wanted[hexOf(pass.Hash)] = pass.ExpiresAt
 	}
 	// Desktops repeat their roster whenever they connect.
-	if stored, err := rosterOf(s.reader(ctx), desktop); err != nil || maps.Equal(stored, wanted) {
+	stored, err := read(ctx, s, rosterOf, desktop)
+	if err != nil || maps.Equal(stored, wanted) {
 		return err
 	}
 	var taken bool
-	err := s.db.Write(ctx, func(query Query) (err error) {
-		taken, err = replaceRoster(query, desktop, wanted)
+	err = s.db.Write(ctx, func(q Querier) (err error) {
+		taken, err = replaceRoster(q, desktop, wanted)
 		return err
 	})
 	if err == nil && taken {
@@ -76,71 +77,78 @@ func (s *Store) SetRoster(ctx context.Context, desktop devicelink.ID, passes []d
 	return err
 }
 
-func rosterOf(query Query, desktop devicelink.ID) (roster, error) {
-	rows, err := query(`SELECT hash, expires_at FROM passes WHERE desktop = $1 AND role = 'device'`, desktop.String())
+func rosterOf(q Querier, desktop devicelink.ID) (roster, error) {
 	stored := roster{}
-	for _, row := range rows {
-		stored[row[0]] = row.number(1)
-	}
+	var hash string
+	var expiresAt int64
+	err := q.each([]any{&hash, &expiresAt}, func() { stored[hash] = expiresAt },
+		`SELECT hash, expires_at FROM passes WHERE desktop = $1 AND role = 'device'`, desktop.String())
 	return stored, err
 }
 
-func replaceRoster(query Query, desktop devicelink.ID, wanted roster) (taken bool, err error) {
-	stored, err := rosterOf(query, desktop)
+func replaceRoster(q Querier, desktop devicelink.ID, wanted roster) (taken bool, err error) {
+	stored, err := rosterOf(q, desktop)
 	if err != nil {
 		return false, err
 	}
 	for hash, was := range stored {
 		if expiresAt, kept := wanted[hash]; kept && expiresAt == was {
 			delete(wanted, hash)
-		} else if err := dropPasses(query, `hash = $1`, hash); err != nil {
+		} else if err := dropPasses(q, `hash = $1`, hash); err != nil {
 			return false, err
 		}
 	}
 	for hash, expiresAt := range wanted {
-		added, err := query(`INSERT INTO passes VALUES ($1, $2, 'device', $3) ON CONFLICT DO NOTHING RETURNING hash`, hash, desktop.String(), expiresAt)
-		if err != nil {
+		err := q.row(`INSERT INTO passes VALUES ($1, $2, 'device', $3) ON CONFLICT DO NOTHING RETURNING 1`, hash, desktop.String(), expiresAt).Scan(new(int))
+		if errors.Is(err, sql.ErrNoRows) {
+			taken = true
+		} else if err != nil {
 			return false, err
 		}
-		taken = taken || len(added) == 0
 	}
 	return taken, nil
 }
 
 // dropPasses deletes those that meet a condition on $1, and tells the nodes.
-func dropPasses(query Query, condition, value string) error {
-	revision, err := revisionOf(query)
+func dropPasses(q Querier, condition, value string) error {
+	revision, err := revisionOf(q)
 	if err != nil {
 		return err
 	}
 	now := time.Now()
-	if err := query.Exec(`INSERT INTO changes SELECT $2, hash, $3 FROM passes WHERE `+condition, value, revision+1, now.UnixMilli()); err != nil {
+	err = q.exec(`WITH dropped AS (SELECT hash FROM passes WHERE `+condition+`) INSERT INTO changes SELECT $2, hash, $3 FROM dropped`,
+		value, revision+1, now.UnixMilli())
+	if err != nil {
 		return err
 	}
 	// The latest stays, so that revisions never start again.
-	if err := query.Exec(`DELETE FROM changes WHERE revision < $1 AND changed_at < $2`, revision, now.Add(-changesKept).UnixMilli()); err != nil {
+	if err := q.exec(`DELETE FROM changes WHERE revision < $1 AND changed_at < $2`, revision, now.Add(-changesKept).UnixMilli()); err != nil {
 		return err
 	}
-	return query.Exec(`DELETE FROM passes WHERE `+condition, value)
+	return q.exec(`DELETE FROM passes WHERE `+condition, value)
 }
 
 // Revision returns the number of the latest change to a pass.
-func (s *Store) Revision(ctx context.Context) (int64, error) { return revisionOf(s.reader(ctx)) }
+func (s *Store) Revision(ctx context.Context) (revision int64, err error) {
+	err = s.db.Read(ctx, func(q Querier) error {
+		revision, err = revisionOf(q)
+		return err
+	})
+	return revision, err
+}
 
-func revisionOf(query Query) (int64, error) {
-	rows, err := query(`SELECT coalesce(max(revision), 0) FROM changes`)
-	if err != nil {
-		return 0, err
-	}
-	return rows[0].number(0), nil
+func revisionOf(q Querier) (revision int64, err error) {
+	err = q.row(`SELECT coalesce(max(revision), 0) FROM changes`).Scan(&revision)
+	return revision, err
 }
 
 // Changes returns the passes that were dropped or changed after a revision, and the latest revision.
 func (s *Store) Changes(ctx context.Context, after int64) (passes []devicelink.Hash, latest int64, err error) {
-	rows, err := s.db.Read(ctx, `SELECT hash, revision FROM changes WHERE revision > $1`, after)
+	var pass devicelink.Hash
 	latest = after
-	for _, row := range rows {
-		passes, latest = append(passes, row.hash(0)), max(latest, row.number(1))
-	}
+	err = s.db.Read(ctx, func(q Querier) error {
+		return q.each([]any{hexColumn{&pass}, &latest}, func() { passes = append(passes, pass) },
+			`SELECT hash, revision FROM changes WHERE revision > $1 ORDER BY revision`, after)
+	})
 	return passes, latest, err
 }

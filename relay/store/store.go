@@ -5,10 +5,8 @@ package store
 import (
 	"context"
 	"embed"
-	"encoding/hex"
-	"strconv"
 
-	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // Schema holds the folder "migrations".
@@ -16,26 +14,14 @@ import (
 //go:embed migrations
 var Schema embed.FS
 
-// A Row is a result's columns, as text.
-type Row []string
-
-// A Query runs one statement, whose arguments $1, $2… are strings and int64s.
-type Query func(statement string, args ...any) ([]Row, error)
-
-// Exec is Query for a statement without a result.
-func (q Query) Exec(statement string, args ...any) error {
-	_, err := q(statement, args...)
-	return err
-}
-
 // A Database runs statements.
 type Database interface {
-	// Read runs one that changes nothing.
-	Read(ctx context.Context, statement string, args ...any) ([]Row, error)
-	// Exec runs one that needs no order among the others.
+	// Read runs a query.
+	Read(ctx context.Context, view func(Querier) error) error
+	// Exec runs a statement that needs no order among the others.
 	Exec(ctx context.Context, statement string, args ...any) error
 	// Write runs a transaction. Across all processes, one runs at a time.
-	Write(ctx context.Context, change func(Query) error) error
+	Write(ctx context.Context, change func(Querier) error) error
 	Close() error
 }
 
@@ -48,23 +34,21 @@ func New(db Database) *Store { return &Store{db} }
 // Close closes the database.
 func (s *Store) Close() error { return s.db.Close() }
 
-func (s *Store) reader(ctx context.Context) Query {
-	return func(statement string, args ...any) ([]Row, error) { return s.db.Read(ctx, statement, args...) }
+// OpenSQLite opens or creates the store of a relay with one node.
+func OpenSQLite(ctx context.Context, path string) (*Store, error) {
+	db, err := sqlite.Open(ctx, path, Schema)
+	if err != nil {
+		return nil, err
+	}
+	return New(sqliteDatabase{db}), nil
 }
 
-func (r Row) number(column int) int64 {
-	number, _ := strconv.ParseInt(r[column], 10, 64) // The schema says that it is one.
-	return number
+type sqliteDatabase struct{ *sqlite.DB }
+
+func (db sqliteDatabase) Read(ctx context.Context, view func(Querier) error) error {
+	return db.DB.Read(ctx, func(tx *sqlite.Tx) error { return view(NewQuerier(tx.Context(), tx.SQL())) })
 }
 
-func (r Row) id(column int) (id devicelink.ID) {
-	_ = id.UnmarshalText([]byte(r[column])) // Only this package writes it.
-	return id
+func (db sqliteDatabase) Write(ctx context.Context, change func(Querier) error) error {
+	return db.DB.Write(ctx, func(tx *sqlite.Tx) error { return change(NewQuerier(tx.Context(), tx.SQL())) })
 }
-
-func (r Row) hash(column int) (hash devicelink.Hash) {
-	_ = hash.UnmarshalText([]byte(r[column])) // Only this package writes it.
-	return hash
-}
-
-func text(hash devicelink.Hash) string { return hex.EncodeToString(hash[:]) }
