@@ -55,7 +55,8 @@ func (f *File) Line(at int) (*Line, error) {
 func (f *File) Branch() (lines []int) {
 	chained, responses := make([]bool, len(f.entries)), map[string]bool{}
 	for at := len(f.entries) - 1; at != None; at = f.entries[at].parent {
-		chained[at], responses[f.entries[at].response] = true, true
+		chained[at] = true
+		responses[f.entries[at].response] = true
 	}
 	for at, e := range f.entries {
 		// Parallel calls fork the chain, and what follows a compaction may go on from

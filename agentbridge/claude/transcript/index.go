@@ -16,8 +16,8 @@ import (
 const (
 	// None stands for a line that the transcript does not have.
 	None = -1
-	// seamBytes is how much of what was indexed is compared before indexing on.
-	seamBytes    = 512
+	// overlapBytes is how much of what was indexed is compared before indexing on.
+	overlapBytes = 512
 	maxLineBytes = 512 << 20
 )
 
@@ -46,8 +46,8 @@ type answer struct {
 type index struct {
 	mu      sync.Mutex
 	file    fs.FileInfo // as it was when last indexed
-	end     int64
-	seam    []byte
+	end     int64       // how far it is indexed
+	overlap []byte      // the bytes before end
 	entries []entry
 	byUUID  map[string]int
 	// uses has the latest line to make each call, since a model may repeat ids.
@@ -66,8 +66,11 @@ func (x *index) update(ctx context.Context, file *os.File) error {
 	if same && now.Size() == x.file.Size() && now.ModTime().Equal(x.file.ModTime()) {
 		return nil
 	}
-	if grown := same && now.Size() > x.file.Size() && bytes.Equal(x.seam, x.readSeam(file)); !grown {
-		x.end, x.entries, x.byUUID, x.uses = 0, nil, map[string]int{}, map[string]int{}
+	if grown := same && now.Size() > x.file.Size() && bytes.Equal(x.overlap, x.readOverlap(file)); !grown {
+		x.end = 0
+		x.entries = nil
+		x.byUUID = map[string]int{}
+		x.uses = map[string]int{}
 	}
 
 	x.file = nil // Until it is all indexed.
@@ -83,16 +86,18 @@ func (x *index) update(ctx context.Context, file *os.File) error {
 		}
 		return ctx.Err() == nil
 	})
-	if err = cmp.Or(err, ctx.Err()); err == nil {
-		x.file, x.seam = now, x.readSeam(file)
+	if err := cmp.Or(err, ctx.Err()); err != nil {
+		return err
 	}
-	return err
+	x.file = now
+	x.overlap = x.readOverlap(file)
+	return nil
 }
 
-func (x *index) readSeam(file *os.File) []byte {
-	seam := make([]byte, min(seamBytes, x.end))
-	n, _ := file.ReadAt(seam, x.end-int64(len(seam))) // A short seam matches no whole one.
-	return seam[:n]
+func (x *index) readOverlap(file *os.File) []byte {
+	overlap := make([]byte, min(overlapBytes, x.end))
+	n, _ := file.ReadAt(overlap, x.end-int64(len(overlap))) // A short overlap matches no whole one.
+	return overlap[:n]
 }
 
 // add takes the line that starts at x.end.
@@ -107,7 +112,7 @@ func (x *index) add(line *Line, raw []byte) {
 	}
 	at := len(x.entries)
 	e := entry{uuid: line.UUID, kind: line.Kind, offset: x.end, length: int64(len(raw)), parent: x.parentOf(line), response: line.message.Get("id").String()}
-	answers := func(a answer) {
+	addAnswer := func(a answer) {
 		if use, ok := x.uses[a.callID]; ok {
 			a.use = use
 			e.answers = append(e.answers, a)
@@ -118,21 +123,21 @@ func (x *index) add(line *Line, raw []byte) {
 		case "tool_use":
 			x.uses[block.CallID] = at
 		case "tool_result":
-			// Two slices of one array differ in capacity by the distance between their starts.
 			content := block.Get("content")
-			answers(answer{callID: block.CallID, failed: block.Get("is_error").Bool(), pieces: split(content, x.end+int64(cap(raw)-cap(content)))})
+			addAnswer(answer{callID: block.CallID, failed: block.Get("is_error").Bool(), pieces: split(content, x.end+content.offsetIn(raw))})
 		}
 	}
 	for callID := range line.Notifications() {
-		answers(answer{callID: callID, isFinal: true})
+		addAnswer(answer{callID: callID, isFinal: true})
 	}
 	switch e.kind {
 	case ShellCommand:
 		x.uses[ShellCall] = at
 	case ShellOutput:
-		answers(answer{callID: ShellCall})
+		addAnswer(answer{callID: ShellCall})
 	}
-	x.entries, x.byUUID[line.UUID] = append(x.entries, e), at
+	x.entries = append(x.entries, e)
+	x.byUUID[line.UUID] = at
 }
 
 func (x *index) parentOf(line *Line) int {
@@ -150,15 +155,19 @@ func (x *index) parentOf(line *Line) int {
 // false. A line is valid only during the call.
 func eachLine(from io.Reader, use func(raw []byte) bool) error {
 	var long []byte
-	for lines := bufio.NewReaderSize(from, 256<<10); ; {
+	lines := bufio.NewReaderSize(from, 256<<10)
+	for {
 		raw, err := lines.ReadSlice('\n')
 		if full := errors.Is(err, bufio.ErrBufferFull); full || len(long) > 0 {
-			if long = append(long, raw...); len(long) > maxLineBytes {
+			long = append(long, raw...)
+			if len(long) > maxLineBytes {
 				return fmt.Errorf("the transcript has a line of more than %d MiB", maxLineBytes>>20)
-			} else if full {
+			}
+			if full {
 				continue
 			}
-			raw, long = long, long[:0]
+			raw = long
+			long = long[:0]
 		}
 		if len(raw) > 0 && !use(raw) || errors.Is(err, io.EOF) {
 			return nil

@@ -2,17 +2,17 @@ package transcript
 
 import (
 	"bytes"
-	"cmp"
 	"iter"
 	"slices"
 	"strconv"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/buger/jsonparser"
 )
 
 // A Value is JSON that has been skimmed but not decoded. Most of a transcript is
-// long strings that nobody asks for, and skimming passes over those many times
-// faster than encoding/json. Its methods give a zero for a value of another type.
+// long strings that nobody asks for, and jsonparser passes over those without a copy.
+// Its methods give a zero for a value of another type.
 type Value []byte
 
 // An Object is the members of a JSON object.
@@ -36,30 +36,42 @@ func (v Value) Object() Object {
 		return nil
 	}
 	object := make(Object, 0, 16) // It stays on the stack, and the copy below is no larger than needed.
-	for rest := v[1:]; ; {
-		var name, value Value
-		if name, rest = rest.next(); !name.IsString() {
-			if name != nil || !rest.starts('}') {
-				return nil
-			}
-			return append(Object{}, object...)
-		}
-		value, rest = rest.next()
-		object = append(object, member{name[1 : len(name)-1], value})
+	err := jsonparser.ObjectEach(v, func(name, content []byte, kind jsonparser.ValueType, end int) error {
+		object = append(object, member{name, v.part(content, kind, end)})
+		return nil
+	})
+	if err != nil {
+		return nil
 	}
+	return append(Object{}, object...)
 }
 
 // Elements yields those of an array.
 func (v Value) Elements() iter.Seq[Value] {
-	return func(yield func(Value) bool) {
-		if !v.starts('[') {
-			return
-		}
-		for element, rest := v[1:].next(); element != nil && yield(element); {
-			element, rest = rest.next()
-		}
+	var elements []Value
+	if v.starts('[') {
+		// What is malformed ends the array.
+		_, _ = jsonparser.ArrayEach(v, func(content []byte, kind jsonparser.ValueType, offset int, err error) {
+			if err == nil {
+				elements = append(elements, v.part(content, kind, offset+len(content)))
+			}
+		})
 	}
+	return slices.Values(elements)
 }
+
+// part returns what jsonparser found, as a slice of v that has a string's quotes.
+func (v Value) part(content []byte, kind jsonparser.ValueType, end int) Value {
+	start := end - len(content)
+	if kind == jsonparser.String {
+		start -= len(`""`)
+	}
+	return v[start:end]
+}
+
+// offsetIn returns where a value starts in the line that it is part of. Two slices of one
+// array differ in capacity by the distance between their starts.
+func (v Value) offsetIn(line []byte) int64 { return int64(cap(line) - cap(v)) }
 
 // IsString reports whether the value is a JSON string.
 func (v Value) IsString() bool { return v.starts('"') }
@@ -68,11 +80,7 @@ func (v Value) String() string {
 	if !v.IsString() {
 		return ""
 	}
-	text := v[1 : len(v)-1]
-	if bytes.IndexByte(text, '\\') >= 0 || !utf8.Valid(text) {
-		text = unescape(nil, text)
-	}
-	return string(text)
+	return string(unescape(nil, v[1:len(v)-1]))
 }
 
 // Bool reports whether the value is true.
@@ -86,94 +94,15 @@ func (v Value) Int() int64 {
 
 func (v Value) starts(with byte) bool { return len(v) > 0 && v[0] == with }
 
-// next cuts off the next name or value. At the end of an object or an array it
-// returns nil and that end, and for what is cut short it returns nothing.
-func (v Value) next() (value, rest Value) {
-	for len(v) > 0 && (v[0] <= ' ' || v[0] == ',' || v[0] == ':') {
-		v = v[1:]
-	}
-	if v.starts('}') || v.starts(']') {
-		return nil, v
-	}
-	if !v.IsString() && !v.starts('{') && !v.starts('[') {
-		if end := bytes.IndexAny(v, ",}] \t\r\n"); end > 0 {
-			return v[:end], v[end:]
-		}
-		return nil, nil
-	}
-	for at, depth := 0, 0; at < len(v); at++ {
-		switch v[at] {
-		case '"':
-			if at = closingQuote(v, at); at < 0 {
-				return nil, nil
-			}
-		case '{', '[':
-			depth++
-		case '}', ']':
-			depth--
-		}
-		if depth == 0 {
-			return v[:at+1], v[at+1:]
-		}
-	}
-	return nil, nil
-}
-
-// closingQuote returns -1 if the string that opens at a place does not end.
-func closingQuote(v Value, at int) int {
-	for {
-		distance := bytes.IndexByte(v[at+1:], '"')
-		if distance < 0 {
-			return -1
-		}
-		at += 1 + distance
-		backslashes := 0
-		for v[at-1-backslashes] == '\\' {
-			backslashes++
-		}
-		if backslashes%2 == 0 {
-			return at
-		}
-	}
-}
-
-var controls = [256]byte{'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
-
-// unescape decodes the inside of a string, into a buffer that it may overwrite. Like
-// encoding/json, it replaces what is not Unicode.
+// unescape decodes the inside of a string. The result may share the memory of either
+// argument. Like encoding/json, it replaces what is not Unicode.
 func unescape(buffer, escaped []byte) []byte {
-	text := slices.Grow(buffer[:0], len(escaped))
-	for {
-		at := bytes.IndexByte(escaped, '\\')
-		if at < 0 || at == len(escaped)-1 {
-			text = append(text, escaped...)
-			break
-		}
-		text, escaped = append(text, escaped[:at]...), escaped[at:]
-		r, ok := codeUnit(escaped)
-		if !ok {
-			text, escaped = append(text, cmp.Or(controls[escaped[1]], escaped[1])), escaped[2:]
-			continue
-		}
-		escaped = escaped[unitBytes:]
-		if low, _ := codeUnit(escaped); utf16.DecodeRune(r, low) != utf8.RuneError {
-			r, escaped = utf16.DecodeRune(r, low), escaped[unitBytes:]
-		}
-		text = utf8.AppendRune(text, r)
+	text, err := jsonparser.Unescape(escaped, buffer)
+	if err != nil {
+		text = escaped // It is no JSON, but may still be read.
 	}
 	if !utf8.Valid(text) {
 		return []byte(string(bytes.Runes(text)))
 	}
 	return text
-}
-
-const unitBytes = len(`\u0000`)
-
-// codeUnit reads an escape of the form \u0000.
-func codeUnit(escaped []byte) (unit rune, ok bool) {
-	if len(escaped) < unitBytes || string(escaped[:2]) != `\u` {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(string(escaped[2:unitBytes]), 16, 16)
-	return rune(n), err == nil
 }

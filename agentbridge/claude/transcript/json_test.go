@@ -15,15 +15,14 @@ func FuzzSkimmingAgreesWithEncodingJSON(f *testing.F) {
 		`{ "a" : [ 1 , "]" , { "b" : "}\\" } , [ ] ] , "e" : { } }`,
 		`{"a":"\"\\\"\/\b\f\n\r\t\u0000\u00e9 é \ud83d\ude00 \ud83d \ude00 \ud83d\u0041"}`,
 		"{\"a\":\"\xff\xfe\xe2\x82\\n\"}",
-		`{"a":"\u12`, `{"a":{"b":1}`, `{"a"]`, `"\`, ``,
+		`{"a":"\u12`, `{"a":{"b":1}`, `{"a"]`, `{"a":["",,"\x" 1]}`, `[ "a", [`, `"\`, ``,
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, raw []byte) {
 		var want map[string]any
-		object := transcript.Value(raw).Object()
 		if json.Unmarshal(raw, &want) != nil || want == nil {
-			_ = object.Get("a").String() // Anything will do but a panic.
+			walk(raw) // Anything will do but a panic.
 			return
 		}
 		agree(t, bytes.TrimSpace(raw), want)
@@ -31,6 +30,16 @@ func FuzzSkimmingAgreesWithEncodingJSON(f *testing.F) {
 			expect.Equal(t, "a torn object is refused", transcript.Value(raw[:end]).Object() == nil, true)
 		}
 	})
+}
+
+func walk(value transcript.Value) {
+	_ = value.String()
+	for element := range value.Elements() {
+		walk(element)
+	}
+	if member := value.Object().Get("a"); member != nil {
+		walk(member)
+	}
 }
 
 func agree(t *testing.T, got transcript.Value, want any) {

@@ -32,10 +32,12 @@ func parse(raw Value) *Line {
 		return nil
 	}
 	// The others are Claude's bookkeeping, and most of a transcript.
-	if l.UUID = l.Get("uuid").String(); l.UUID == "" {
+	l.UUID = l.Get("uuid").String()
+	if l.UUID == "" {
 		return l
 	}
-	l.message, l.attachment = l.Get("message").Object(), l.Get("attachment").Object()
+	l.message = l.Get("message").Object()
+	l.attachment = l.Get("attachment").Object()
 	content := l.message.Get("content")
 	switch l.Get("type").String() {
 	case "attachment":

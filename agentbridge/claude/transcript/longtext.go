@@ -11,6 +11,8 @@ const (
 	// longBytes is the size from which a JSON string is indexed within.
 	longBytes  = 64 << 10
 	pieceBytes = 16 << 10
+	// escapeBytes is the length of the longest escape.
+	escapeBytes = len(`\u0000`)
 )
 
 // A piece is a place in a JSON string from which it can be decoded. The last one
@@ -24,14 +26,16 @@ func split(value Value, offset int64) (pieces []piece) {
 	}
 	body := value[1 : len(value)-1]
 	next := piece{offset: offset + 1}
-	var text []byte
+	buffer := make([]byte, 2*pieceBytes)
 	for len(body) > 0 {
 		cut := min(pieceBytes, len(body))
 		for cut < len(body) && !betweenCharacters(body, cut) {
 			cut++
 		}
-		text, body, pieces = unescape(text, body[:cut]), body[cut:], append(pieces, next)
-		next = piece{next.offset + int64(cut), next.decoded + int64(len(text))}
+		pieces = append(pieces, next)
+		next.offset += int64(cut)
+		next.decoded += int64(len(unescape(buffer, body[:cut])))
+		body = body[cut:]
 	}
 	return append(pieces, next)
 }
@@ -43,7 +47,7 @@ func betweenCharacters(body []byte, at int) bool {
 		maybeSurrogate := bytes.HasPrefix(body[at:], []byte(`\ud`)) || bytes.HasPrefix(body[at:], []byte(`\uD`))
 		return body[at-1] != '\\' && !maybeSurrogate
 	}
-	return utf8.RuneStart(body[at]) && bytes.IndexByte(body[at-unitBytes+1:at], '\\') < 0
+	return utf8.RuneStart(body[at]) && bytes.IndexByte(body[at-escapeBytes+1:at], '\\') < 0
 }
 
 // A longText reads a JSON string in a file, and decodes only the pieces asked for.
@@ -60,7 +64,7 @@ func (t longText) ReadAt(into []byte, offset int64) (int, error) {
 	if _, err := t.file.ReadAt(escaped, from.offset); err != nil {
 		return 0, err
 	}
-	text := unescape(nil, escaped)
+	text := unescape(escaped, escaped) // In place.
 	if int64(len(text)) != to.decoded-from.decoded {
 		return 0, ErrChanged
 	}

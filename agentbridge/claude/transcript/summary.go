@@ -45,10 +45,12 @@ func Summarize(path string) (summary Summary, err error) {
 		if line == nil {
 			return true
 		}
-		named, summary.Directory = cmp.Or(line.Get("customTitle").String(), named), cmp.Or(summary.Directory, line.Get("cwd").String())
+		named = cmp.Or(line.Get("customTitle").String(), named)
+		summary.Directory = cmp.Or(summary.Directory, line.Get("cwd").String())
 		switch line.Kind {
 		case Prompt:
-			prompt, summary.Sidechain = line.Typed(), line.Get("isSidechain").Bool()
+			prompt = line.Typed()
+			summary.Sidechain = line.Get("isSidechain").Bool()
 		case SlashCommand, ShellCommand:
 			// One that starts the work says more than a /model before it.
 			command = line.Typed()
