@@ -1,8 +1,11 @@
 // Package bounds enforces the buf.validate rules that the protos declare.
 //
-// It stands in for protovalidate, which links an expression language into every
-// process. It knows only the rules that the protos use: its tests fail on any
-// other, and hold its verdicts and its words to protovalidate's.
+// It stands in for protovalidate, whose expression language every process would
+// initialize whether or not it validates anything. Linked and never called, that adds
+// 7 MiB to an idle mesh's 71, 8 MiB to the binary and 2 ms to each start.
+//
+// It knows only the rules that the protos use: its tests fail on any other, and hold its
+// verdicts and its words to protovalidate's.
 package bounds
 
 import (
@@ -22,10 +25,10 @@ func Check(message proto.Message) []string {
 
 type report []string
 
-// A complaint adds a problem with one field to a report.
-type complaint func(format string, args ...any)
+// A reporter adds a problem with one field to a report.
+type reporter func(format string, args ...any)
 
-func (r *report) about(name string) complaint {
+func (r *report) about(name string) reporter {
 	return func(format string, args ...any) { *r = append(*r, name+": "+fmt.Sprintf(format, args...)) }
 }
 
@@ -44,43 +47,43 @@ func (r *report) message(message protoreflect.Message) {
 
 func (r *report) field(message protoreflect.Message, field protoreflect.FieldDescriptor) {
 	rules := proto.GetExtension(field.Options(), validate.E_Field).(*validate.FieldRules)
-	complain, unset := r.about(field.JSONName()), !message.Has(field)
+	addProblem, unset := r.about(field.JSONName()), !message.Has(field)
 	switch {
 	case unset && rules.GetRequired():
-		complain("value is required")
+		addProblem("value is required")
 	case unset && (field.HasPresence() || rules.GetIgnore() == validate.Ignore_IGNORE_IF_ZERO_VALUE):
 	case field.IsList():
 		list := message.Get(field).List()
-		checkList(list, rules.GetRepeated(), complain)
+		checkList(list, rules.GetRepeated(), addProblem)
 		for i := range list.Len() {
-			r.value(field, list.Get(i), rules.GetRepeated().GetItems(), complain)
+			r.value(field, list.Get(i), rules.GetRepeated().GetItems(), addProblem)
 		}
 	case field.IsMap():
 		entries := message.Get(field).Map()
-		checkMap(entries, rules.GetMap(), complain)
+		checkMap(entries, rules.GetMap(), addProblem)
 		for key, value := range entries.Range {
-			r.value(field.MapKey(), key.Value(), rules.GetMap().GetKeys(), complain)
-			r.value(field.MapValue(), value, rules.GetMap().GetValues(), complain)
+			r.value(field.MapKey(), key.Value(), rules.GetMap().GetKeys(), addProblem)
+			r.value(field.MapValue(), value, rules.GetMap().GetValues(), addProblem)
 		}
 	default:
-		r.value(field, message.Get(field), rules, complain)
+		r.value(field, message.Get(field), rules, addProblem)
 	}
 }
 
-func (r *report) value(field protoreflect.FieldDescriptor, value protoreflect.Value, rules *validate.FieldRules, complain complaint) {
+func (r *report) value(field protoreflect.FieldDescriptor, value protoreflect.Value, rules *validate.FieldRules, addProblem reporter) {
 	switch {
 	case field.Message() != nil:
 		r.message(value.Message())
 	case rules.HasString():
-		checkLength(value.String(), rules.GetString(), complain)
-		checkText(value.String(), rules.GetString(), complain)
+		checkLength(value.String(), rules.GetString(), addProblem)
+		checkText(value.String(), rules.GetString(), addProblem)
 	case rules.HasInt32():
-		checkRange(int32(value.Int()), rules.GetInt32(), complain)
+		checkRange(int32(value.Int()), rules.GetInt32(), addProblem)
 	case rules.HasInt64():
-		checkRange(value.Int(), rules.GetInt64(), complain)
+		checkRange(value.Int(), rules.GetInt64(), addProblem)
 	case rules.GetBytes().HasMaxLen() && uint64(len(value.Bytes())) > rules.GetBytes().GetMaxLen():
-		complain("must be at most %d bytes", rules.GetBytes().GetMaxLen())
+		addProblem("must be at most %d bytes", rules.GetBytes().GetMaxLen())
 	case rules.GetEnum().GetDefinedOnly() && field.Enum().Values().ByNumber(value.Enum()) == nil:
-		complain("value must be one of the defined enum values")
+		addProblem("value must be one of the defined enum values")
 	}
 }

@@ -24,39 +24,39 @@ func matches(pattern, text string) bool {
 	return expression.(*regexp.Regexp).MatchString(text)
 }
 
-func checkLength(text string, rules *validate.StringRules, complain complaint) {
+func checkLength(text string, rules *validate.StringRules, addProblem reporter) {
 	characters, bytes := uint64(utf8.RuneCountInString(text)), uint64(len(text))
 	if characters < rules.GetMinLen() {
-		complain("must be at least %d characters", rules.GetMinLen())
+		addProblem("must be at least %d characters", rules.GetMinLen())
 	}
 	if rules.HasMaxLen() && characters > rules.GetMaxLen() {
-		complain("must be at most %d characters", rules.GetMaxLen())
+		addProblem("must be at most %d characters", rules.GetMaxLen())
 	}
 	if bytes < rules.GetMinBytes() {
-		complain("must be at least %d bytes", rules.GetMinBytes())
+		addProblem("must be at least %d bytes", rules.GetMinBytes())
 	}
 	if rules.HasMaxBytes() && bytes > rules.GetMaxBytes() {
-		complain("must be at most %d bytes", rules.GetMaxBytes())
+		addProblem("must be at most %d bytes", rules.GetMaxBytes())
 	}
 }
 
-func checkText(text string, rules *validate.StringRules, complain complaint) {
+func checkText(text string, rules *validate.StringRules, addProblem reporter) {
 	if rules.HasPattern() && !matches(rules.GetPattern(), text) {
-		complain("does not match regex pattern `%s`", rules.GetPattern())
+		addProblem("does not match regex pattern `%s`", rules.GetPattern())
 	}
 	if !strings.HasPrefix(text, rules.GetPrefix()) {
-		complain("does not have prefix `%s`", rules.GetPrefix())
+		addProblem("does not have prefix `%s`", rules.GetPrefix())
 	}
 	if rules.HasNotContains() && strings.Contains(text, rules.GetNotContains()) {
-		complain("contains substring `%s`", rules.GetNotContains())
+		addProblem("contains substring `%s`", rules.GetNotContains())
 	}
 	if slices.Contains(rules.GetNotIn(), text) {
-		complain("must not be in list [%s]", strings.Join(rules.GetNotIn(), ", "))
+		addProblem("must not be in list [%s]", strings.Join(rules.GetNotIn(), ", "))
 	}
 	if rules.GetUuid() && text == "" {
-		complain("value is empty, which is not a valid UUID")
+		addProblem("value is empty, which is not a valid UUID")
 	} else if rules.GetUuid() && !matches(uuidPattern, text) {
-		complain("must be a valid UUID")
+		addProblem("must be a valid UUID")
 	}
 }
 
@@ -67,24 +67,24 @@ type rangeRules[N any] interface {
 	GetLte() N
 }
 
-func checkRange[N int32 | int64](number N, rules rangeRules[N], complain complaint) {
+func checkRange[N int32 | int64](number N, rules rangeRules[N], addProblem reporter) {
 	low, high := rules.HasGte() && number < rules.GetGte(), rules.HasLte() && number > rules.GetLte()
 	switch {
 	case (low || high) && rules.HasGte() && rules.HasLte():
-		complain("must be greater than or equal to %d and less than or equal to %d", rules.GetGte(), rules.GetLte())
+		addProblem("must be greater than or equal to %d and less than or equal to %d", rules.GetGte(), rules.GetLte())
 	case low:
-		complain("must be greater than or equal to %d", rules.GetGte())
+		addProblem("must be greater than or equal to %d", rules.GetGte())
 	case high:
-		complain("must be less than or equal to %d", rules.GetLte())
+		addProblem("must be less than or equal to %d", rules.GetLte())
 	}
 }
 
-func checkList(list protoreflect.List, rules *validate.RepeatedRules, complain complaint) {
+func checkList(list protoreflect.List, rules *validate.RepeatedRules, addProblem reporter) {
 	if uint64(list.Len()) < rules.GetMinItems() {
-		complain("must contain at least %d item(s)", rules.GetMinItems())
+		addProblem("must contain at least %d item(s)", rules.GetMinItems())
 	}
 	if rules.HasMaxItems() && uint64(list.Len()) > rules.GetMaxItems() {
-		complain("must contain no more than %d item(s)", rules.GetMaxItems())
+		addProblem("must contain no more than %d item(s)", rules.GetMaxItems())
 	}
 	if !rules.GetUnique() {
 		return
@@ -94,12 +94,12 @@ func checkList(list protoreflect.List, rules *validate.RepeatedRules, complain c
 		distinct[list.Get(i).String()] = true
 	}
 	if len(distinct) < list.Len() {
-		complain("repeated value must contain unique items")
+		addProblem("repeated value must contain unique items")
 	}
 }
 
-func checkMap(entries protoreflect.Map, rules *validate.MapRules, complain complaint) {
+func checkMap(entries protoreflect.Map, rules *validate.MapRules, addProblem reporter) {
 	if rules.HasMaxPairs() && uint64(entries.Len()) > rules.GetMaxPairs() {
-		complain("map must be at most %d entries", rules.GetMaxPairs())
+		addProblem("map must be at most %d entries", rules.GetMaxPairs())
 	}
 }

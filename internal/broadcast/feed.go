@@ -41,10 +41,7 @@ func (f *Feed[K]) Notify(key K) {
 	defer f.mu.Unlock()
 	for follower := range f.followers {
 		follower.changed[key] = true
-		select {
-		case follower.woken <- struct{}{}:
-		default:
-		}
+		wait.Wake(follower.woken)
 	}
 }
 

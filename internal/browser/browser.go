@@ -27,7 +27,7 @@ func Show(path string) error {
 	command := exec.Command(opener, path) //nolint:noctx // It is meant to outlive us.
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := command.Start(); err != nil {
-		return err
+		return fmt.Errorf("start a browser: %w", err)
 	}
 	go func() { _ = command.Wait() }() // Or it would stay a zombie for as long as we run.
 	return nil
@@ -35,13 +35,13 @@ func Show(path string) error {
 
 // program returns what opens a file on the user's screen, or "" if there is none.
 func program(system string, getenv func(string) string) string {
-	atDesk := getenv("SSH_CONNECTION") == ""
+	isLocal := getenv("SSH_CONNECTION") == ""
 	switch chosen := getenv("BROWSER"); {
 	case chosen != "":
 		return chosen
-	case system == "darwin" && atDesk:
+	case system == "darwin" && isLocal:
 		return "open"
-	case underWSL(getenv) && atDesk: // It may have a display, but the browser is on Windows.
+	case underWSL(getenv) && isLocal: // It may have a display, but the browser is on Windows.
 		return "explorer.exe"
 	case system != "darwin" && getenv("DISPLAY")+getenv("WAYLAND_DISPLAY") != "":
 		return "xdg-open"

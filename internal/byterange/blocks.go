@@ -18,7 +18,8 @@ func (b *Blocks) ReadAt(into []byte, offset int64) (n int, err error) {
 		at := offset + int64(n)
 		if at < b.start || at >= b.start+int64(len(b.Held)) {
 			b.start = at
-			if b.Held, err = b.Fetch(at); err != nil {
+			b.Held, err = b.Fetch(at)
+			if err != nil {
 				return n, err
 			}
 			if len(b.Held) == 0 {

@@ -16,9 +16,11 @@ const batchBytes = 128 << 10
 type batcher struct {
 	io.ReadWriteCloser
 
+	// batching is held for the whole of a batch.
 	batching sync.Mutex
-	mu       sync.Mutex
-	held     *bytes.Buffer // nil outside a batch
+
+	mu   sync.Mutex
+	held *bytes.Buffer // nil outside a batch
 }
 
 // RoundTrip puts the batcher in the place of an upgraded connection.
@@ -28,7 +30,8 @@ func (b *batcher) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if upgraded, ok := response.Body.(io.ReadWriteCloser); ok {
-		b.ReadWriteCloser, response.Body = upgraded, b
+		b.ReadWriteCloser = upgraded
+		response.Body = b
 	}
 	return response, nil
 }
@@ -39,7 +42,8 @@ func (b *batcher) Write(data []byte) (n int, err error) {
 	if b.held == nil {
 		return b.ReadWriteCloser.Write(data)
 	}
-	if b.held.Write(data); b.held.Len() >= batchBytes {
+	b.held.Write(data)
+	if b.held.Len() >= batchBytes {
 		_, err = b.held.WriteTo(b.ReadWriteCloser)
 	}
 	return len(data), err
@@ -49,8 +53,8 @@ func (b *batcher) Write(data []byte) (n int, err error) {
 func (b *batcher) batch(send func() error) error {
 	b.batching.Lock()
 	defer b.batching.Unlock()
-	held := scratch.Get().(*bytes.Buffer)
-	defer scratch.Put(held)
+	held := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(held)
 	held.Reset()
 	b.mu.Lock()
 	b.held = held

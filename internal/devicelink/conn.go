@@ -23,7 +23,7 @@ type Conn struct {
 	socket   *websocket.Conn
 	silence  atomic.Int64
 	watchdog *time.Timer
-	spare    Frame
+	spare    Frame // only for the receiver
 }
 
 // NewConn returns a link that closes once it has heard nothing for so long.
@@ -36,10 +36,10 @@ func NewConn(socket *websocket.Conn, silence time.Duration) *Conn {
 // AllowSilence changes how long the link may be quiet.
 func (c *Conn) AllowSilence(silence time.Duration) {
 	c.silence.Store(int64(silence))
-	c.heard()
+	c.resetWatchdog()
 }
 
-func (c *Conn) heard() { c.watchdog.Reset(time.Duration(c.silence.Load())) }
+func (c *Conn) resetWatchdog() { c.watchdog.Reset(time.Duration(c.silence.Load())) }
 
 // Close hangs up without waiting for the other end.
 func (c *Conn) Close() {
@@ -61,8 +61,8 @@ func (c *Conn) Send(frame Frame) error {
 	return c.socket.Write(context.Background(), websocket.MessageBinary, frame)
 }
 
-// scratch spares each message the copies of a growing buffer, and an idle link its memory.
-var scratch = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// buffers spare each message the copies of a growing buffer, and an idle link its memory.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // Receive returns the next message, which is the caller's to keep.
 func (c *Conn) Receive() (message Message, err error) {
@@ -70,16 +70,16 @@ func (c *Conn) Receive() (message Message, err error) {
 	if err != nil {
 		return message, err
 	}
-	content := scratch.Get().(*bytes.Buffer)
-	defer scratch.Put(content)
+	content := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(content)
 	content.Reset()
-	if _, err := content.ReadFrom(hearing{reader, c}); err != nil {
+	if _, err := content.ReadFrom(livenessReader{reader, c}); err != nil {
 		return message, err
 	}
 	switch {
 	case kind == websocket.MessageBinary && content.Len() >= len(ID{}):
-		message.Frame, c.spare = c.spare[:0], nil
-		message.Frame = append(message.Frame, content.Bytes()...)
+		message.Frame = append(c.spare[:0], content.Bytes()...) //nolint:gocritic // The frame takes over the spare's memory.
+		c.spare = nil
 	case kind == websocket.MessageBinary, content.Len() > maxSignalBytes, json.Unmarshal(content.Bytes(), &message.Signal) != nil:
 		return Message{}, fault.Malformed.New("The message is neither a signal nor a frame.")
 	}
@@ -89,13 +89,13 @@ func (c *Conn) Receive() (message Message, err error) {
 // Reuse lets Receive put the next frame where one was. Only the receiver may call it.
 func (c *Conn) Reuse(frame Frame) { c.spare = frame }
 
-// hearing counts bytes as signs of life, since a large message may take minutes.
-type hearing struct {
+// A livenessReader counts bytes as signs of life, since a large message may take minutes.
+type livenessReader struct {
 	io.Reader
 	conn *Conn
 }
 
-func (h hearing) Read(into []byte) (int, error) {
-	defer h.conn.heard()
-	return h.Reader.Read(into[:min(len(into), 32<<10)])
+func (r livenessReader) Read(into []byte) (int, error) {
+	defer r.conn.resetWatchdog()
+	return r.Reader.Read(into[:min(len(into), 32<<10)])
 }

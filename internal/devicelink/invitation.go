@@ -44,8 +44,9 @@ func ParseLink(link string) (i Invitation, err error) {
 	page, rest, _ := strings.Cut(strings.TrimSpace(link), "/pair#")
 	fragment, queryErr := url.ParseQuery(rest)
 	key, keyErr := base64.RawURLEncoding.DecodeString(fragment.Get("key"))
-	i = Invitation{Address{Pass: fragment.Get("pass"), DesktopKey: key}, page, fragment.Get("secret")}
-	if cmp.Or(queryErr, keyErr, i.Desktop.UnmarshalText([]byte(fragment.Get("desktop")))) != nil || len(key) != sealed.KeyBytes || i.Pass == "" || i.Secret == "" {
+	i = Invitation{Address: Address{Pass: fragment.Get("pass"), DesktopKey: key}, Page: page, Secret: fragment.Get("secret")}
+	idErr := i.Desktop.UnmarshalText([]byte(fragment.Get("desktop")))
+	if cmp.Or(queryErr, keyErr, idErr) != nil || len(key) != sealed.KeyBytes || i.Pass == "" || i.Secret == "" {
 		return Invitation{}, fault.Invalid.Because(reason.NotALink, "That is not a whole pairing link. Copy it again from `homebase pair`, and quote it in a shell.")
 	}
 	i.Relay, err = Origin(cmp.Or(fragment.Get("relay"), page))
@@ -63,6 +64,11 @@ type Paired struct {
 	DeviceID     string `json:"deviceId"`
 	Pass         string `json:"pass"`
 	ComputerName string `json:"computerName"`
+}
+
+// Cancel is the parameters of MethodCancel.
+type Cancel struct {
+	ID uint32 `json:"id"`
 }
 
 // Ack is the parameters of MethodAck.

@@ -193,3 +193,9 @@ func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind
 func Has(err error, reasons ...reason.Reason) bool {
 	return err != nil && slices.Contains(reasons, From(err).Reason)
 }
+
+// WithAdvice adds a sentence to an error's message, and keeps its kind and reason.
+func WithAdvice(err error, advice string) error {
+	failure := From(err)
+	return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, advice)
+}

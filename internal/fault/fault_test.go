@@ -1,9 +1,13 @@
 package fault_test
 
 import (
+	"context"
 	"fmt"
+	"io"
+	"syscall"
 	"testing"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
 	"github.com/homebase/homebase/internal/fault"
@@ -22,4 +26,22 @@ func TestKindsSurviveGRPCAndJSON(t *testing.T) {
 		expect.Equal(t, "through gRPC", fault.From(fmt.Errorf("call: %w", status.ErrorProto(sent.GRPCStatus().Proto()))), sent)
 		expect.Equal(t, "wrapped", fault.From(fmt.Errorf("step: %w", sent)), sent)
 	}
+}
+
+func TestFrom(t *testing.T) {
+	for want, err := range map[string]error{
+		"CANCELLED":           context.Canceled,
+		"TIMEOUT":             context.DeadlineExceeded,
+		"DISK_FULL":           syscall.ENOSPC,
+		"SERVICE_UNAVAILABLE": status.Error(codes.Unavailable, "connection refused"),
+		"INVALID_PARAMETERS":  status.Error(codes.ResourceExhausted, "message too large"),
+		"INTERNAL":            io.EOF,
+	} {
+		expect.Equal(t, err.Error(), expect.Reason(nil, fmt.Errorf("step: %w", err)), want)
+	}
+}
+
+func TestAdviceKeepsKindAndReason(t *testing.T) {
+	advised := fault.WithAdvice(fault.Conflict.Because("SOME_REASON", "It is 100%% taken."), "Try another.")
+	expect.Equal(t, "the error", fault.From(advised), fault.Conflict.Because("SOME_REASON", "It is 100%% taken. Try another."))
 }

@@ -76,7 +76,7 @@ func (d Dir) sockets() string {
 // Create makes the folders, for this user alone.
 func (d Dir) Create() error {
 	if err := d.create(); err != nil {
-		return cmp.Or(d.blameSandbox(err), err)
+		return cmp.Or(d.sandboxError(err), err)
 	}
 	return nil
 }
@@ -100,7 +100,7 @@ func (d Dir) create() error {
 // possible under /tmp. It also says if a sandbox is in the way, where the mesh would
 // seem not to be running.
 func (d Dir) CheckSockets() error {
-	if err := d.blameSandbox(unix.Access(d.Data(""), unix.R_OK|unix.W_OK)); err != nil {
+	if err := d.sandboxError(unix.Access(d.Data(""), unix.R_OK|unix.W_OK)); err != nil {
 		return err
 	}
 	if err := checkOwner(d.sockets()); !errors.Is(err, fs.ErrNotExist) {

@@ -15,8 +15,8 @@ import (
 // their sandbox.
 var sandboxVariables = []string{"CODEX_THREAD_ID", "CODEX_SANDBOX", "SANDBOX_RUNTIME"}
 
-// blameSandbox returns nil unless an error is an agent's sandbox refusing access.
-func (d Dir) blameSandbox(err error) error {
+// sandboxError returns nil unless an error is an agent's sandbox refusing access.
+func (d Dir) sandboxError(err error) error {
 	refused := errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS)
 	inAgent := slices.ContainsFunc(sandboxVariables, func(name string) bool { return os.Getenv(name) != "" })
 	if !refused || !inAgent {

@@ -30,8 +30,9 @@ func Pair(ctx context.Context, invitation devicelink.Invitation, key sealed.Key,
 	defer conn.Close()
 	result, err := conn.call(ctx, devicelink.MethodPair, "", params)
 	if fault.Is(err, fault.Unauthorized) {
-		return Computer{}, errSpent
-	} else if err != nil {
+		return Computer{}, errLinkExpired
+	}
+	if err != nil {
 		return Computer{}, err
 	}
 	var paired devicelink.Paired
@@ -59,14 +60,14 @@ func (c Computer) Unpair(ctx context.Context) error {
 func (c Computer) Presence(ctx context.Context) (devicelink.Desktop, error) {
 	link, err := devicelink.Dial(ctx, c.Relay, c.Pass, "")
 	if err != nil {
-		return devicelink.Desktop{}, hearsay(err)
+		return devicelink.Desktop{}, relayError(err)
 	}
 	defer link.Close()
 	defer context.AfterFunc(ctx, link.Close)()
 	_ = link.Signal(devicelink.Signal{Type: devicelink.Presence}) // Receive says why.
 	answer, err := link.Receive()
 	if err != nil {
-		return devicelink.Desktop{}, hearsay(err)
+		return devicelink.Desktop{}, relayError(err)
 	}
 	for _, desktop := range answer.Desktops {
 		if desktop.ID == c.Desktop {

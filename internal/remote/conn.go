@@ -24,10 +24,10 @@ import (
 
 // How long attempts go on after the first has failed.
 const (
-	// firstPatience is for a relay that has never answered.
-	firstPatience  = 8 * time.Second
-	callPatience   = 30 * time.Second
-	streamPatience = 5 * time.Minute
+	// firstDialTimeout is for a relay that has never answered.
+	firstDialTimeout   = 8 * time.Second
+	callRetryTimeout   = 30 * time.Second
+	streamRetryTimeout = 5 * time.Minute
 )
 
 // A Conn is a connection to one desktop. It dials on first use and after each cut.
@@ -38,7 +38,7 @@ type Conn struct {
 
 	address devicelink.Address
 	key     sealed.Key
-	dialing chan struct{}
+	dialing chan struct{} // held while current is replaced
 	current atomic.Pointer[channel]
 }
 
@@ -87,7 +87,7 @@ func (c *Conn) Exchange(ctx context.Context, method, key string, params []byte) 
 // Invoke makes a call, and repeats it under one idempotency key while its failure
 // may pass.
 func (c *Conn) Invoke(ctx context.Context, path string, request, response any, _ ...grpc.CallOption) error {
-	method, err := public(path)
+	method, err := publicMethod(path)
 	if err != nil {
 		return err
 	}
@@ -109,11 +109,11 @@ func (c *Conn) Invoke(ctx context.Context, path string, request, response any, _
 func (c *Conn) call(ctx context.Context, method, key string, params []byte) (result []byte, err error) {
 	// A relay that has just come back takes every desktop for offline until it dials.
 	relayWasDown := false
-	worth := func(err error) bool {
+	retryable := func(err error) bool {
 		relayWasDown = relayWasDown || fault.Has(err, reason.RelayUnreachable)
-		return passing(err) || away(err) && relayWasDown
+		return isTemporary(err) || isDesktopAway(err) && relayWasDown
 	}
-	err = c.persist(ctx, callPatience, worth, func() error {
+	err = c.retry(ctx, callRetryTimeout, retryable, func() error {
 		response, err := c.Exchange(ctx, method, key, params)
 		if err == nil {
 			result, err = Result(response)
@@ -123,18 +123,19 @@ func (c *Conn) call(ctx context.Context, method, key string, params []byte) (res
 	return result, err
 }
 
-func passing(err error) bool {
+func isTemporary(err error) bool {
 	kind := fault.From(err).Kind
 	return kind == fault.Unavailable || kind == fault.Reconnecting || kind == fault.Timeout || kind == fault.Busy
 }
 
-// persist repeats an attempt whose error is worth it. A damaged frame is worth
-// it once: one may be lost by accident, but a second points to a meddler.
-func (c *Conn) persist(ctx context.Context, patience time.Duration, worth func(error) bool, attempt func() error) error {
-	// remarkAfter is as many failures as take a second or two.
-	const remarkAfter = 4
+// retry repeats an attempt whose error is retryable. A damaged frame is so only once:
+// one may be lost by accident, but a second points to tampering.
+func (c *Conn) retry(ctx context.Context, timeout time.Duration, retryable func(error) bool, attempt func() error) error {
+	// reportAfter is as many failures as take a second or two.
+	const reportAfter = 4
 	var since time.Time
-	for failures, forgiving := 0, true; ; failures++ {
+	var hadBadFrame bool
+	for failures := 0; ; failures++ {
 		err := attempt()
 		if failures == 0 {
 			since = time.Now()
@@ -142,21 +143,22 @@ func (c *Conn) persist(ctx context.Context, patience time.Duration, worth func(e
 		switch {
 		case err == nil:
 			return nil
-		case damaged(err) && forgiving:
-			forgiving = false
-		case !worth(err), time.Since(since) > patience,
-			time.Since(since) > firstPatience && c.current.Load() == nil && !away(err):
+		case isBadFrame(err) && !hadBadFrame:
+			hadBadFrame = true
+		case !retryable(err), time.Since(since) > timeout,
+			time.Since(since) > firstDialTimeout && c.current.Load() == nil && !isDesktopAway(err):
 			return err
-		case failures == remarkAfter && c.Waiting != nil:
+		case failures == reportAfter && c.Waiting != nil:
 			c.Waiting(err)
 		}
-		if devicelink.Backoff(ctx, failures); ctx.Err() != nil {
+		devicelink.Backoff(ctx, failures)
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 	}
 }
 
-func public(path string) (*api.Method, error) {
+func publicMethod(path string) (*api.Method, error) {
 	method, ok := api.ByPath(path)
 	if !ok || method.Public == nil {
 		return nil, fault.UnknownMethod.New("There is no public method %s.", path)

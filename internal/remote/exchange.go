@@ -10,6 +10,7 @@ import (
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sealed"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -22,8 +23,8 @@ const (
 
 var errBacklog = fault.Unavailable.Because(reason.ReadTooSlowly, "A stream was ended, because it came faster than it was read.")
 
-// partials spares a long reply the copies of a growing buffer.
-var partials = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+// buffers spare a long reply the copies of a growing buffer.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // A reply is a whole JSON-RPC response, or an rpc.item.
 type reply struct {
@@ -41,7 +42,7 @@ type exchange struct {
 	mu           sync.Mutex
 	backlog      []reply
 	backlogBytes int
-	err          error
+	err          error // what follows the backlog
 }
 
 func (ch *channel) request(ctx context.Context, method, key string, params []byte) (*exchange, error) {
@@ -67,38 +68,40 @@ func (ch *channel) call(ctx context.Context, method, key string, params []byte) 
 
 func (x *exchange) add(header sealed.Header, piece []byte) {
 	if x.partial == nil {
-		x.partial = partials.Get().(*bytes.Buffer)
+		x.partial = buffers.Get().(*bytes.Buffer)
 		x.partial.Reset()
 	}
-	if x.partial.Write(piece); header.More {
+	x.partial.Write(piece)
+	if header.More {
 		return
 	}
 	whole := reply{bytes.Clone(x.partial.Bytes()), header.Item}
-	partials.Put(x.partial)
+	buffers.Put(x.partial)
 	x.partial = nil
 
 	x.mu.Lock()
 	defer x.mu.Unlock()
-	defer nudge(x.changed)
+	defer wait.Wake(x.changed)
 	if x.backlogBytes > maxBacklogBytes {
 		x.err = errBacklog
 		x.abandon()
 		return
 	}
-	x.backlog, x.backlogBytes = append(x.backlog, whole), x.backlogBytes+len(whole.json)
+	x.backlog = append(x.backlog, whole)
+	x.backlogBytes += len(whole.json)
 }
 
 func (x *exchange) finish(err error) {
 	x.mu.Lock()
 	defer x.mu.Unlock()
 	x.err = err
-	nudge(x.changed)
+	wait.Wake(x.changed)
 }
 
 // abandon tells the desktop to stop, unless it has.
 func (x *exchange) abandon() {
 	if x.channel.find(x.id, true) != nil {
-		go x.channel.notify(devicelink.MethodCancel, map[string]uint32{"id": x.id})
+		go x.channel.notify(devicelink.MethodCancel, devicelink.Cancel{ID: x.id})
 	}
 }
 
@@ -106,7 +109,8 @@ func (x *exchange) abandon() {
 func (x *exchange) next(ctx context.Context) (reply, error) {
 	for {
 		ended := x.channel.err()
-		switch first, err := x.take(); {
+		first, err := x.take()
+		switch {
 		case first != nil:
 			return *first, nil
 		case err != nil:
@@ -116,7 +120,7 @@ func (x *exchange) next(ctx context.Context) (reply, error) {
 		}
 		select {
 		case <-x.changed:
-		case <-x.channel.life.Done():
+		case <-x.channel.lifetime.Done():
 		case <-ctx.Done():
 			return reply{}, ctx.Err()
 		}
@@ -131,7 +135,8 @@ func (x *exchange) take() (*reply, error) {
 	}
 	first := x.backlog[0]
 	x.backlog[0] = reply{}
-	x.backlog, x.backlogBytes = x.backlog[1:], x.backlogBytes-len(first.json)
+	x.backlog = x.backlog[1:]
+	x.backlogBytes -= len(first.json)
 	return &first, nil
 }
 

@@ -12,7 +12,7 @@ import (
 
 func TestAnUnreadStreamEndsAfterWhatItKept(t *testing.T) {
 	ch := &channel{exchanges: map[uint32]*exchange{}}
-	ch.life, ch.end = context.WithCancelCause(t.Context())
+	ch.lifetime, ch.end = context.WithCancelCause(t.Context())
 	x := &exchange{channel: ch, id: 1, changed: make(chan struct{}, 1)}
 	ch.exchanges[x.id] = x
 

@@ -17,21 +17,23 @@ import (
 // one if it was there before. A stream that breaks later gives fault.Unavailable,
 // as on the mesh, since only the caller knows how to resume it.
 func (c *Conn) NewStream(ctx context.Context, _ *grpc.StreamDesc, path string, _ ...grpc.CallOption) (grpc.ClientStream, error) {
-	method, err := public(path)
+	method, err := publicMethod(path)
 	if err != nil {
 		return nil, err
 	}
 	s := &stream{conn: c, ctx: ctx, method: method.Public.GetName()}
-	worth := func(err error) bool { return passing(err) || away(err) && c.current.Load() != nil }
-	return s, c.persist(ctx, streamPatience, worth, func() (err error) {
+	retryable := func(err error) bool { return isTemporary(err) || isDesktopAway(err) && c.current.Load() != nil }
+	return s, c.retry(ctx, streamRetryTimeout, retryable, func() (err error) {
 		// Without proof that it carries anything, a caller would reopen in a tight loop.
-		if s.channel, err = c.channel(ctx); err == nil && s.channel.frames.Load() == 0 {
+		s.channel, err = c.channel(ctx)
+		if err == nil && s.channel.frames.Load() == 0 {
 			_, err = s.channel.call(ctx, devicelink.MethodPing, "", nil)
 		}
 		return err
 	})
 }
 
+// A stream is a grpc.ClientStream with one request, which CloseSend sends.
 type stream struct {
 	conn    *Conn
 	channel *channel
@@ -56,9 +58,9 @@ func (s *stream) SendMsg(request any) (err error) {
 
 // CloseSend sends the request. As in gRPC, a failure shows in RecvMsg.
 func (s *stream) CloseSend() error {
-	x, err := s.channel.request(s.ctx, s.method, "", s.params)
-	if s.exchange, s.ended = x, err; err == nil {
-		s.unwatch = context.AfterFunc(s.ctx, x.abandon)
+	s.exchange, s.ended = s.channel.request(s.ctx, s.method, "", s.params)
+	if s.ended == nil {
+		s.unwatch = context.AfterFunc(s.ctx, s.exchange.abandon)
 	}
 	return nil
 }
@@ -66,14 +68,14 @@ func (s *stream) CloseSend() error {
 func (s *stream) RecvMsg(into any) error {
 	item, err := s.receive()
 	if s.refused(err) { // It was never opened, so asking again repeats nothing.
-		err = s.conn.persist(s.ctx, callPatience, s.refused, func() (err error) {
+		err = s.conn.retry(s.ctx, callRetryTimeout, s.refused, func() (err error) {
 			_ = s.CloseSend()
 			item, err = s.receive()
 			return err
 		})
 	}
 	switch {
-	case err != nil && s.channel.err() != nil && (passing(err) || away(err) || damaged(err)):
+	case err != nil && s.channel.err() != nil && (isTemporary(err) || isDesktopAway(err) || isBadFrame(err)):
 		return fault.Unavailable.Because(fault.From(err).Reason, "%v", err)
 	case err != nil:
 		return err
@@ -94,7 +96,8 @@ func (s *stream) receive() (item []byte, err error) {
 	if err == nil && !next.item {
 		err = io.EOF
 	}
-	if s.ended = err; err != nil {
+	if err != nil {
+		s.ended = err
 		s.unwatch()
 		s.exchange.abandon()
 	}

@@ -33,9 +33,11 @@ func Call(ctx context.Context, conn grpc.ClientConnInterface, method *api.Method
 	}
 	for {
 		response := method.NewResponse()
-		if err := stream.RecvMsg(response); errors.Is(err, io.EOF) {
+		err := stream.RecvMsg(response)
+		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if err := receive(response); err != nil {

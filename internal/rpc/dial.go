@@ -21,9 +21,9 @@ import (
 )
 
 const (
-	// patience is how long a caller waits for a service to come back.
-	patience   = 8 * time.Second
-	retryDelay = 20 * time.Millisecond
+	// retryTimeout is how long a caller waits for a service to come back.
+	retryTimeout = 8 * time.Second
+	retryDelay   = 20 * time.Millisecond
 )
 
 // Dial returns a connection to one socket, for calls that need no token, such as a
@@ -49,7 +49,7 @@ func dial(socket string, connected func(), options ...grpc.DialOption) (*grpc.Cl
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxMessageBytes)),
 		grpc.WithConnectParams(grpc.ConnectParams{
 			Backoff:           backoff.Config{BaseDelay: retryDelay, Multiplier: 1.6, MaxDelay: 250 * time.Millisecond},
-			MinConnectTimeout: patience / 2,
+			MinConnectTimeout: retryTimeout / 2,
 		}),
 	)
 	// A path may hold characters that mean something in a gRPC target.
@@ -83,7 +83,7 @@ func (m *Mesh) Invoke(ctx context.Context, path string, request, response any, o
 	if method.Keyed() && SentIdempotencyKey(ctx) == "" {
 		ctx = metadata.AppendToOutgoingContext(ctx, idempotencyKeyHeader, rand.Text())
 	}
-	return persist(ctx, func() error { return conn.Invoke(ctx, path, request, response, options...) })
+	return retry(ctx, func() error { return conn.Invoke(ctx, path, request, response, options...) })
 }
 
 // NewStream opens a stream, waiting for a service that restarts. Only the
@@ -93,7 +93,7 @@ func (m *Mesh) NewStream(ctx context.Context, desc *grpc.StreamDesc, path string
 	if err != nil {
 		return nil, err
 	}
-	err = persist(ctx, func() error {
+	err = retry(ctx, func() error {
 		stream, err = conn.NewStream(withRequestID(ctx), desc, path, options...)
 		return err
 	})
@@ -131,18 +131,18 @@ func withRequestID(ctx context.Context) context.Context {
 	return metadata.AppendToOutgoingContext(ctx, requestIDHeader, logging.RequestID(logging.EnsureRequestID(ctx)))
 }
 
-// persist repeats an attempt while its service is unavailable, for a while.
-func persist(ctx context.Context, attempt func() error) error {
-	var giveUp time.Time
+// retry repeats an attempt while its service is unavailable, for a while.
+func retry(ctx context.Context, attempt func() error) error {
+	var deadline time.Time
 	for {
 		err := attempt()
 		if !fault.Is(err, fault.Unavailable) {
 			return err
 		}
-		if giveUp.IsZero() {
-			giveUp = time.Now().Add(patience)
+		if deadline.IsZero() {
+			deadline = time.Now().Add(retryTimeout)
 		}
-		if time.Now().After(giveUp) {
+		if time.Now().After(deadline) {
 			return err
 		}
 		if err := wait.Sleep(ctx, retryDelay); err != nil {

@@ -22,8 +22,8 @@ const (
 )
 
 var (
-	errFrame = fault.NotARequest.Because(reason.BadFrame, "A frame was damaged, changed or replayed on the way.")
-	errWorn  = fault.Unavailable.New("The channel has carried all that it may. Open another.")
+	errFrame     = fault.NotARequest.Because(reason.BadFrame, "A frame was damaged, changed or replayed on the way.")
+	errExhausted = fault.Unavailable.New("The channel has carried all that it may. Open another.")
 )
 
 // A Header is what the relay can read of a frame, and cannot change.
@@ -60,7 +60,7 @@ func (s *Session) Seal(out []byte, header Header, body []byte) ([]byte, error) {
 	case len(encoded) > maxHeaderBytes:
 		return nil, fault.Invalid.New("A method and its key may have at most %d bytes.", maxHeaderBytes)
 	case s.sending.Nonce()+uint64(records(len(body))) >= maxNonce:
-		return nil, errWorn
+		return nil, errExhausted
 	}
 	start := len(out)
 	out = slices.Grow(out, 2+len(encoded)+8+sealedSize(len(body)))
@@ -114,7 +114,9 @@ func split(frame []byte) (f parts, err error) {
 	if end > 2+maxHeaderBytes || len(frame) < end+8 || json.Unmarshal(frame[2:end], &f.header) != nil {
 		return parts{}, errFrame
 	}
-	f.nonce, f.associated, f.records = uint64(binary.BigEndian.Uint32(frame[end:])), frame[:end+8], frame[end+8:]
+	f.nonce = uint64(binary.BigEndian.Uint32(frame[end:]))
+	f.associated = frame[:end+8]
+	f.records = frame[end+8:]
 	if f.nonce >= maxNonce || len(f.records) != sealedSize(int(binary.BigEndian.Uint32(frame[end+4:]))) {
 		return parts{}, errFrame
 	}

@@ -57,7 +57,8 @@ func (l *literal) tune(sample []byte) {
 			l.anchor = i
 		}
 	}
-	l.tuned, l.anchorIsRare = true, counts[l.query[l.anchor]] <= len(sample)/rareSpacing
+	l.tuned = true
+	l.anchorIsRare = counts[l.query[l.anchor]] <= len(sample)/rareSpacing
 
 	agreements := make([]int, len(l.query))
 	for start := 0; start+len(l.query) <= len(sample); start++ {

@@ -40,7 +40,7 @@ func Page(content *io.SectionReader, request *pb.SearchOutputRequest, deadline t
 	if err != nil {
 		return nil, err
 	}
-	s := &scanner{cursor: cursor{line: 1}, find: find, room: paging.Size(request.GetPageSize(), maxMatches)}
+	s := &scanner{cursor: cursor{line: 1}, find: find, pageSize: paging.Size(request.GetPageSize(), maxMatches)}
 	generation := request.GetCommandOutput().GetArtifact().GetGeneration()
 	tokenGeneration := generation
 	err = paging.Parse(request.GetPageToken(), &tokenGeneration, &s.offset, &s.line, &s.midLine, &s.matched)
@@ -48,16 +48,19 @@ func Page(content *io.SectionReader, request *pb.SearchOutputRequest, deadline t
 		return nil, paging.ErrToken
 	}
 
-	for buffer := make([]byte, blockBytes); s.offset < content.Size(); {
+	buffer := make([]byte, blockBytes)
+	for s.offset < content.Size() {
 		block := buffer[:min(blockBytes, content.Size()-s.offset)]
 		if n, err := content.ReadAt(block, s.offset); n < len(block) {
 			return nil, err
 		}
 		before := s.cursor
-		if last := s.offset+int64(len(block)) == content.Size(); !s.scan(block, last) && last {
+		last := s.offset+int64(len(block)) == content.Size()
+		endsLine := s.scan(block, last)
+		if last && !endsLine { // The line may yet grow, so a later search reads it again.
 			return &pb.SearchOutputResponse{Matches: s.matches, ResumeToken: before.token(generation)}, nil
 		}
-		if s.offset < content.Size() && (len(s.matches) == s.room || time.Now().After(deadline)) {
+		if s.offset < content.Size() && (len(s.matches) == s.pageSize || time.Now().After(deadline)) {
 			return &pb.SearchOutputResponse{Matches: s.matches, NextPageToken: s.token(generation)}, nil
 		}
 	}
@@ -70,9 +73,9 @@ func (c cursor) token(generation int64) string {
 
 type scanner struct {
 	cursor
-	find    finder
-	room    int
-	matches []*pb.Match
+	find     finder
+	pageSize int
+	matches  []*pb.Match
 }
 
 // scan moves the cursor into a block that starts at it, and reports whether a
@@ -93,7 +96,7 @@ func (s *scanner) scan(block []byte, last bool) (endsLine bool) {
 }
 
 func (s *scanner) scanLines(lines []byte) {
-	for len(lines) > 0 && len(s.matches) < s.room {
+	for len(lines) > 0 && len(s.matches) < s.pageSize {
 		at := s.find(lines, false, false)
 		if at < 0 {
 			s.advance(lines)
@@ -118,7 +121,8 @@ func (s *scanner) scanPiece(piece []byte, endsLine bool) {
 			s.matched = true
 		}
 	}
-	if s.midLine = !endsLine; endsLine {
+	s.midLine = !endsLine
+	if endsLine {
 		s.matched = false
 		s.advance(piece)
 	} else {

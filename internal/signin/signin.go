@@ -44,18 +44,18 @@ func (s Store) Reset() error {
 // NewCode returns a code that Redeem accepts once.
 func (s Store) NewCode() (string, error) {
 	code := rand.Text()
-	return code, s.keep(pathOf(s.codes, code), "")
+	return code, s.write(pathOf(s.codes, code), "")
 }
 
 // Redirect returns a private file that leads a browser to a link, since any user
 // could read the link among the browser's arguments.
 func (s Store) Redirect(link string) (path string, err error) {
 	path = filepath.Join(s.codes, rand.Text()+".html")
-	return path, s.keep(path, `<meta http-equiv="refresh" content="0; url=`+html.EscapeString(link)+`">`)
+	return path, s.write(path, `<meta http-equiv="refresh" content="0; url=`+html.EscapeString(link)+`">`)
 }
 
-// keep writes a file among the codes, and removes those that have expired.
-func (s Store) keep(path, content string) error {
+// write puts a file among the codes, and removes those that have expired.
+func (s Store) write(path, content string) error {
 	entries, _ := os.ReadDir(s.codes) // There may be none yet.
 	for _, entry := range entries {
 		if old := filepath.Join(s.codes, entry.Name()); !isFresh(old) {

@@ -22,38 +22,42 @@ const (
 	extension   = ".json"
 )
 
-// A Book holds the computers by the names that the user gave them, a private file
+// A Store holds the computers by the names that the user gave them, a private file
 // for each.
-type Book struct{ Dir home.Dir }
+type Store struct{ Dir home.Dir }
 
-func (b Book) folder() string { return b.Dir.Data("remotes") }
+// Book is Store.
+type Book = Store
 
-func (b Book) path(name string) (string, error) {
+func (s Store) folder() string { return s.Dir.Data("remotes") }
+
+func (s Store) path(name string) (string, error) {
 	if !regexp.MustCompile(namePattern).MatchString(name) {
 		// Not quoted, since it may be a link in the wrong place.
 		return "", fault.Invalid.New("A remote's name is up to 64 letters, digits, dots, dashes and underscores, and starts with a letter or digit.")
 	}
-	return filepath.Join(b.folder(), name+extension), nil
+	return filepath.Join(s.folder(), name+extension), nil
 }
 
 // read returns an empty entry if there is no file.
-func (b Book) read(name string) (computer Computer, err error) {
-	path, err := b.path(name)
+func (s Store) read(name string) (computer Computer, err error) {
+	path, err := s.path(name)
 	if err != nil {
 		return computer, err
 	}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return computer, nil
-	} else if err == nil && json.Unmarshal(content, &computer) != nil {
-		err = fmt.Errorf("%s is damaged; remove it and pair again", path)
+	}
+	if err == nil && json.Unmarshal(content, &computer) != nil {
+		err = fmt.Errorf("%s is isBadFrame; remove it and pair again", path)
 	}
 	return computer, err
 }
 
 // Find returns a computer that is paired.
-func (b Book) Find(name string) (Computer, error) {
-	computer, err := b.read(name)
+func (s Store) Find(name string) (Computer, error) {
+	computer, err := s.read(name)
 	if err == nil && computer.Pass == "" {
 		err = fault.NotFound.Because(reason.UnknownRemote, "No remote is named %q. `homebase remote list` lists them.", name)
 	}
@@ -61,14 +65,14 @@ func (b Book) Find(name string) (Computer, error) {
 }
 
 // Names returns the names in order, with those that cannot be read.
-func (b Book) Names() (names []string, _ error) {
-	entries, err := os.ReadDir(b.folder())
+func (s Store) Names() (names []string, _ error) {
+	entries, err := os.ReadDir(s.folder())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	for _, entry := range entries {
 		if name, ok := strings.CutSuffix(entry.Name(), extension); ok {
-			if _, err := b.Find(name); !fault.Is(err, fault.NotFound) {
+			if _, err := s.Find(name); !fault.Is(err, fault.NotFound) {
 				names = append(names, name)
 			}
 		}
@@ -79,24 +83,24 @@ func (b Book) Names() (names []string, _ error) {
 // Reserve returns a name's entry, which for a new one is only a key. It is stored
 // before pairing, so that a second try replaces whatever the first one paired, and
 // a full disk shows while the old pairing still holds.
-func (b Book) Reserve(name string) (Computer, error) {
-	computer, err := b.read(name)
+func (s Store) Reserve(name string) (Computer, error) {
+	computer, err := s.read(name)
 	if err == nil && computer.Key.Private == nil {
 		computer.Key, err = sealed.NewKey()
 	}
 	if err != nil {
 		return computer, err
 	}
-	return computer, b.Save(name, computer)
+	return computer, s.Save(name, computer)
 }
 
 // Save replaces a name's entry, wholly or not at all.
-func (b Book) Save(name string, computer Computer) error {
-	path, err := b.path(name)
+func (s Store) Save(name string, computer Computer) error {
+	path, err := s.path(name)
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(b.Dir.Create(), os.MkdirAll(b.folder(), 0o700)); err != nil {
+	if err := errors.Join(s.Dir.Create(), os.MkdirAll(s.folder(), 0o700)); err != nil {
 		return err
 	}
 	content, err := json.Marshal(computer)
@@ -107,8 +111,8 @@ func (b Book) Save(name string, computer Computer) error {
 }
 
 // Forget deletes a name's entry.
-func (b Book) Forget(name string) error {
-	path, err := b.path(name)
+func (s Store) Forget(name string) error {
+	path, err := s.path(name)
 	if err != nil {
 		return err
 	}

@@ -6,8 +6,8 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// hearsay says what an error that came unsealed means here. Its code and reason stay.
-func hearsay(err error) error {
+// relayError rewords an error that came from the relay, unsealed. Its code and reason stay.
+func relayError(err error) error {
 	said := fault.From(err)
 	message := said.Message
 	switch said.Reason {
@@ -18,23 +18,25 @@ func hearsay(err error) error {
 	case reason.UnknownPass, reason.NotPaired:
 		message = "This device is not paired with the computer any more. Run `homebase pair` there, and `homebase remote add` here."
 	case reason.LinkExpired:
-		return errSpent
+		return errLinkExpired
 	case reason.BadFrame:
 		message = "What this device sent was changed on the way, or went to another computer."
 	}
 	return said.Kind.Because(said.Reason, "%s", message)
 }
 
-var errSpent = fault.Unauthorized.Because(reason.LinkExpired, "This pairing link is spent, expired or wrong. `homebase pair` on that computer makes another.")
+var errLinkExpired = fault.Unauthorized.Because(reason.LinkExpired, "This pairing link is spent, expired or wrong. `homebase pair` on that computer makes another.")
 
 func refusal(signal devicelink.Signal) error {
 	if signal.Error == nil {
 		return errClosed
 	}
-	return hearsay(signal.Err())
+	return relayError(signal.Err())
 }
 
-// away reports whether the relay has no link to the desktop.
-func away(err error) bool { return fault.Is(err, fault.Offline) || fault.Is(err, fault.Reconnecting) }
+// isDesktopAway reports whether the relay has no link to the desktop.
+func isDesktopAway(err error) bool {
+	return fault.Is(err, fault.Offline) || fault.Is(err, fault.Reconnecting)
+}
 
-func damaged(err error) bool { return fault.Has(err, reason.BadFrame) }
+func isBadFrame(err error) bool { return fault.Has(err, reason.BadFrame) }
