@@ -40,7 +40,7 @@ func Local(dir home.Dir) *Client {
 // Paired returns a client of the paired computer with this name. A call that has to
 // wait for that computer tells waiting why, on the call's own goroutine.
 func Paired(dir home.Dir, name string, waiting func(why error)) (*Client, error) {
-	computer, err := remote.Book{Dir: dir}.Find(name)
+	computer, err := remote.Store{Dir: dir}.Find(name)
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,13 @@ func collect[P Page, T any](items func(P) []T, fetch func(token string) (P, erro
 	return all, nil
 }
 
+// RowPages yields a timeline's pages, the newest first. The rows of each are oldest first.
+func (c *Client) RowPages(ctx context.Context, sessionID, threadID string) iter.Seq2[*pb.ListRowsResponse, error] {
+	return Pages(func(token string) (*pb.ListRowsResponse, error) {
+		return c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: sessionID, ThreadId: threadID, PageSize: LargePage, PageToken: token})
+	})
+}
+
 // AllSessions returns every session that is archived, or every one that is not.
 func (c *Client) AllSessions(ctx context.Context, archived bool) ([]*pb.Session, error) {
 	return collect((*pb.ListSessionsResponse).GetSessions, func(token string) (*pb.ListSessionsResponse, error) {

@@ -28,7 +28,7 @@ func Read() *cobra.Command {
 		}
 		page, err := c.ReadWebPage(ctx, request)
 		if fault.Is(err, fault.Forbidden) && !request.GetAllowPrivateAddress() {
-			return cli.WithAdvice(err, "The flag for that is --allow-private.")
+			return fault.WithAdvice(err, "The flag for that is --allow-private.")
 		} else if err != nil {
 			return err
 		}

@@ -2,6 +2,7 @@
 package output
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -93,16 +94,12 @@ type reader struct {
 // steps returns the rows that have or may get an output, oldest first: all of them, or
 // only as far back as the latest page with a command.
 func (o *reader) steps(ctx context.Context, all bool) (rows []*pb.Row, _ error) {
-	for page, err := range client.Pages(func(token string) (*pb.ListRowsResponse, error) {
-		page, err := o.client.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: o.sessionID, ThreadId: o.threadID, PageSize: client.LargePage, PageToken: token})
-		if token == "" {
-			o.seq = page.GetSeq()
-		}
-		return page, err
-	}) {
+	o.seq = 0
+	for page, err := range o.client.RowPages(ctx, o.sessionID, o.threadID) {
 		if err != nil {
 			return nil, err
 		}
+		o.seq = cmp.Or(o.seq, page.GetSeq()) // The first page's, so that no change to its rows is missed.
 		older := slices.DeleteFunc(page.GetRows(), func(row *pb.Row) bool { return !isCommand(row) && api.Readable(row).GetArtifact() == nil })
 		rows = append(older, rows...)
 		if !all && slices.ContainsFunc(older, isCommand) {

@@ -129,7 +129,7 @@ func listRemotes(ctx context.Context, e *cli.Env, _ []string) error {
 	return e.ShowTable(view.Fields{"remotes": statuses}, table, ifEmpty)
 }
 
-func statusOf(ctx context.Context, remotes remote.Book, name string) remoteStatus {
+func statusOf(ctx context.Context, remotes remote.Store, name string) remoteStatus {
 	var presence devicelink.Desktop
 	computer, err := remotes.Find(name)
 	if err == nil {

@@ -100,7 +100,7 @@ func CreateWorktree(ctx context.Context, e *cli.Env, c *client.Client, keyboard 
 		e.Progress().Line(view.Dim, "Created the branch %s at %s, in %s.",
 			view.OneLine(request.GetBranch()), view.ShortID(created.GetCommit()), view.OneLine(created.GetDirectory()))
 	} else if fault.Has(err, reason.BranchTaken) {
-		err = cli.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
+		err = fault.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
 	}
 	return created, err
 }

@@ -97,7 +97,7 @@ func importConversation(ctx context.Context, e *cli.Env, c *client.Client, direc
 	chosen, err := client.ByPrefix(candidates, (*pb.Conversation).GetThreadId, "conversation", prefix)
 	if fault.Is(err, fault.NotFound) {
 		printProblems(e.Progress(), listed)
-		return cli.WithAdvice(err, e.Hint("import")+" lists those of this folder.")
+		return fault.WithAdvice(err, e.Hint("import")+" lists those of this folder.")
 	} else if err != nil {
 		return err
 	}

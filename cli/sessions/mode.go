@@ -33,7 +33,7 @@ func Mode() *cobra.Command {
 		if fault.Has(err, reason.WouldEndWork) {
 			keyboard := view.OpenKeyboard(e.QuestionScreen())
 			if keyboard == nil {
-				return cli.WithAdvice(err, "Add --yes to go ahead.")
+				return fault.WithAdvice(err, "Add --yes to go ahead.")
 			}
 			updated, err = endWorkIfSure(ctx, e, c, request, err, keyboard)
 		}

@@ -85,7 +85,7 @@ func resumeQueueCommand() *cobra.Command {
 		request.AppSessionId = session.GetId()
 		resumed, err := c.ResumeQueue(ctx, request)
 		if fault.Has(err, reason.DeliveryUncertain) {
-			return cli.WithAdvice(err, "The flag for that is --resend-uncertain.")
+			return fault.WithAdvice(err, "The flag for that is --resend-uncertain.")
 		} else if err != nil {
 			return err
 		}

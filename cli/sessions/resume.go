@@ -61,7 +61,7 @@ func takeBack(ctx context.Context, e *cli.Env, c *client.Client, sessionID strin
 	id := view.ShortID(sessionID)
 	taken, err := c.TakeBack(ctx, &pb.TakeBackRequest{AppSessionId: sessionID})
 	if fault.Is(err, fault.Unavailable) {
-		return cli.WithAdvice(err, e.Hint("queue resume %s", id)+" ends the hand-over, and the timeline catches up before the next run.")
+		return fault.WithAdvice(err, e.Hint("queue resume %s", id)+" ends the hand-over, and the timeline catches up before the next run.")
 	} else if err != nil {
 		return err
 	}

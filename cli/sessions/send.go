@@ -33,7 +33,7 @@ func (f *messageFlags) add(command *cobra.Command) {
 	command.Flags().StringArrayVarP(&f.attach, "attach", "a", nil, "send this `file` too; an image is shown to the model")
 }
 
-// text needs no text for a message that has attachments.
+// text reads the message, which may be left out if it has attachments.
 func (f *messageFlags) text(ctx context.Context, e *cli.Env, args []string) (string, error) {
 	if len(args) == 0 && len(f.attach) > 0 {
 		return "", nil
@@ -122,9 +122,7 @@ func sentMessage(ctx context.Context, c *client.Client, session *pb.Session, pre
 		return nil, fault.Invalid.New("The last message is still in the queue, where it can be edited. To replace a sent one, give its id.")
 	}
 	var sent []*pb.Row
-	for page, err := range client.Pages(func(token string) (*pb.ListRowsResponse, error) {
-		return c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), PageSize: client.LargePage, PageToken: token})
-	}) {
+	for page, err := range c.RowPages(ctx, session.GetId(), "") {
 		if err != nil {
 			return nil, err
 		}
