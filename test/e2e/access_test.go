@@ -18,7 +18,7 @@ import (
 
 func TestNobodyElseGetsIn(t *testing.T) {
 	m := harness.Start(t)
-	g := newGateway(t, m)
+	g := m.Gateway()
 	for _, folder := range m.Dir().Private() {
 		info, err := os.Stat(folder)
 		expect.NoError(t, err)
@@ -46,11 +46,11 @@ func TestNobodyElseGetsIn(t *testing.T) {
 			{"Origin", "http://127.0.0.1:1", http.StatusForbidden},
 			{"Origin", "null", http.StatusForbidden},
 		} {
-			status, _ := g.request(route.method, route.path, "{}", append([]string{attempt.header, attempt.value}, route.headers...)...)
+			status, _ := g.Request(route.method, route.path, "{}", append([]string{attempt.header, attempt.value}, route.headers...)...)
 			expect.Equal(t, fmt.Sprint(route.method, " ", route.path, " with ", attempt), status, attempt.want)
 		}
 	}
-	status, _ := g.request("GET", "/v1/sessions", "", "Origin", g.url)
+	status, _ := g.Request("GET", "/v1/sessions", "", "Origin", g.URL)
 	expect.Equal(t, "our own origin", status, http.StatusOK)
 
 	refused := m.CLI("call", "bridge.start")
@@ -109,7 +109,7 @@ func TestSandboxedCommandCannotWriteToADataFolderInItsProject(t *testing.T) {
 
 func TestOneRuleForEveryCaller(t *testing.T) {
 	m := harness.Start(t)
-	g, s := newGateway(t, m), m.NewSession(claude, harness.Ask)
+	g, s := m.Gateway(), m.NewSession(claude, harness.Ask)
 	for fields, want := range map[string]struct {
 		reason     string
 		code, exit int
@@ -123,9 +123,9 @@ func TestOneRuleForEveryCaller(t *testing.T) {
 		params := fmt.Sprintf(`{"appSessionId": %q, "operationId": %q, %s}`, s.ID, uuid.NewString(), fields)
 		reason := `"reason":"` + want.reason + `"`
 
-		_, body := g.request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "outbox.submit", "params": `+params+`}`)
+		_, body := g.Request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "outbox.submit", "params": `+params+`}`)
 		expect.Contains(t, "JSON-RPC", body, reason, fmt.Sprint(`"code":`, want.code))
-		_, body = g.request("POST", "/v1/sessions/"+s.ID+"/messages", params)
+		_, body = g.Request("POST", "/v1/sessions/"+s.ID+"/messages", params)
 		expect.Contains(t, "REST", body, reason)
 		cli := m.CLI("call", "--json", "outbox.submit", params)
 		expect.Contains(t, "the CLI", cli.Stderr, reason)
@@ -138,16 +138,16 @@ func TestOneRuleForEveryCaller(t *testing.T) {
 func TestLogsFollowARequestAndKeepSecrets(t *testing.T) {
 	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
 		s := m.NewSession(agent, harness.Full)
-		g := newGateway(t, m)
+		g := m.Gateway()
 		prompt := m.Model.Script(model.Step{Command: "echo secret-command"}, model.Step{Text: "secret-reply"})
-		g.call("outbox.submit", fmt.Sprintf(`{"appSessionId": %q, "operationId": %q, "text": %q}`, s.ID, uuid.NewString(), prompt))
-		g.request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "outbox.submit", "params": {"text": ["secret-mistake"]}}`)
+		g.Call("outbox.submit", fmt.Sprintf(`{"appSessionId": %q, "operationId": %q, "text": %q}`, s.ID, uuid.NewString(), prompt))
+		g.Request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "method": "outbox.submit", "params": {"text": ["secret-mistake"]}}`)
 		s.AwaitSuccess()
-		g.call("session.delete", fmt.Sprintf(`{"appSessionId": %q}`, s.ID))
+		g.Call("session.delete", fmt.Sprintf(`{"appSessionId": %q}`, s.ID))
 		m.MustCLI("down")
 
 		log := m.MustCLI("logs", "--lines=100000", "--json")
-		expect.Lacks(t, "the log", log, g.token, prompt, "secret")
+		expect.Lacks(t, "the log", log, g.Token, prompt, "secret")
 		_, after, _ := strings.Cut(log, `OutboxService/Submit","request":"`)
 		id, _, _ := strings.Cut(after, `"`)
 		records := m.MustCLI("logs", "--request", id)

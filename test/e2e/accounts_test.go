@@ -22,7 +22,7 @@ func TestManagingProfiles(t *testing.T) {
 	m.Write(filepath.Join(own, "auth.json"), "key")
 	expect.NoError(t, os.Symlink(own, m.Path("link")))
 	m.MustCLI("profile", "add", "--agent=codex", "work", "../home/my codex")
-	expect.Equal(t, "its credentials", text(m, filepath.Join(own, "auth.json"), true), "SECRET_FILE")
+	expect.Equal(t, "its credentials", m.Text(filepath.Join(own, "auth.json"), true), "SECRET_FILE")
 	expect.Contains(t, "profiles", m.MustCLI("profile"), "default", "work", own)
 	expect.Contains(t, "completion", m.MustCLI("__complete", "login", "--profile", ""), "default\nwork\n")
 

@@ -18,8 +18,8 @@ import (
 func slowCheckouts(t *testing.T, m *harness.Mesh) (speedUp func()) {
 	t.Helper()
 	slow := filepath.Join(m.Root, "slow")
-	commitAll(t, m, map[string]string{"a": "first", "b": "second", "c": "third", ".gitattributes": "b filter=slow"})
-	git(t, m, "config", "filter.slow.smudge", fmt.Sprintf("test ! -e %s || %s; cat", slow, harness.Sleep))
+	m.CommitAll(map[string]string{"a": "first", "b": "second", "c": "third", ".gitattributes": "b filter=slow"})
+	m.Git("config", "filter.slow.smudge", fmt.Sprintf("test ! -e %s || %s; cat", slow, harness.Sleep))
 	m.Write(slow, "")
 	m.MustCLI("trust")
 	m.MustCLI("project", "set", "--setup", "cat a b c >>set-up")
@@ -31,7 +31,7 @@ func expectWholeWorktree(t *testing.T, m *harness.Mesh, worktree string) {
 	m.AwaitSleeping(0)
 	expect.Equal(t, "what the set-up saw", m.Read(filepath.Join(worktree, "set-up")), "firstsecondthird")
 	expect.Equal(t, "changes", m.Run(m.Command(m.Ctx, "git", "-C", worktree, "status", "--short")).Stdout, "?? set-up\n")
-	git(t, m, "worktree", "remove", "--force", worktree) // Git refuses one that is still locked.
+	m.Git("worktree", "remove", "--force", worktree) // Git refuses one that is still locked.
 }
 
 func TestCheckoutCutShortByACrashIsFinished(t *testing.T) {
@@ -80,10 +80,10 @@ func TestFinishingACheckoutKeepsTheUsersEdits(t *testing.T) {
 
 func TestWhatACheckoutHookStartsLivesOn(t *testing.T) {
 	m := harness.Start(t)
-	commitAll(t, m, nil)
+	m.CommitAll(nil)
 	m.Write(".git/hooks/post-checkout", fmt.Sprintf("#!/bin/sh\n{ %s; touch lived; } >/dev/null 2>&1 &\n", harness.Gate("gate")))
 	m.MustCLI("trust")
-	worktree := createWorktree(t, m, m.Project, "task", "").GetDirectory()
+	worktree := m.NewWorktree(m.Project, "task", "").GetDirectory()
 	m.Crash("files")
 	m.Open(filepath.Join(worktree, "gate"))
 	expect.Eventually(t, "the hook's job", func() bool { return m.Exists(filepath.Join(worktree, "lived")) })
@@ -103,11 +103,11 @@ func useGit(t *testing.T, m *harness.Mesh, version string) {
 func TestOldestGitKeepsAnUntrustedProjectFromRunningAnything(t *testing.T) {
 	m := harness.New(t)
 	marker := filepath.Join(m.Root, "ran")
-	commitAll(t, m, map[string]string{"file": "one\n", ".gitattributes": "* filter=trap"})
+	m.CommitAll(map[string]string{"file": "one\n", ".gitattributes": "* filter=trap"})
 	m.Write("file", "two\n")
 	m.Write(".git/hooks/post-checkout", "#!/bin/sh\ntouch "+marker+"\ncat\n")
 	for _, setting := range []string{"core.fsmonitor", "filter.trap.clean", "filter.trap.smudge"} {
-		git(t, m, "config", setting, m.Path(".git/hooks/post-checkout"))
+		m.Git("config", setting, m.Path(".git/hooks/post-checkout"))
 	}
 
 	useGit(t, m, "2.30")
@@ -120,25 +120,25 @@ func TestOldestGitKeepsAnUntrustedProjectFromRunningAnything(t *testing.T) {
 	useGit(t, m, "2.31")
 	m.Up()
 	expect.Contains(t, "doctor after the upgrade", m.CLI("doctor").Stdout, "✓ git 2.31")
-	expect.Equal(t, "diff", diffs(t, m, new(pb.GetGitDiffRequest))["file"], "UPDATE @@ -1 +1 @@\n-one\n+two\n")
+	expect.Equal(t, "diff", m.Diffs(new(pb.GetGitDiffRequest))["file"], "UPDATE @@ -1 +1 @@\n-one\n+two\n")
 	expect.Equal(t, "status", expect.Reason(m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})), "")
 	expect.Equal(t, "find", expect.Reason(m.FindFiles(m.Ctx, &pb.FindFilesRequest{ProjectDirectory: m.Project})), "")
-	expect.Equal(t, "a new worktree", m.Read(createWorktree(t, m, m.Project, "untrusted", "").GetDirectory()+"/file"), "one\n")
+	expect.Equal(t, "a new worktree", m.Read(m.NewWorktree(m.Project, "untrusted", "").GetDirectory()+"/file"), "one\n")
 	expect.Equal(t, "ran untrusted", m.Exists(marker), false)
 
 	m.MustCLI("trust")
-	createWorktree(t, m, m.Project, "trusted", "")
+	m.NewWorktree(m.Project, "trusted", "")
 	expect.Equal(t, "ran trusted", m.Exists(marker), true)
 }
 
 func TestWorktreesOfASeparateGitFolderStayInTheirProject(t *testing.T) {
 	m := harness.Start(t)
-	git(t, m, "init", "--separate-git-dir", filepath.Join(m.Root, "store"))
-	commitAll(t, m, nil)
-	first := createWorktree(t, m, m.Project, "first", "").GetDirectory()
+	m.Git("init", "--separate-git-dir", filepath.Join(m.Root, "store"))
+	m.CommitAll(nil)
+	first := m.NewWorktree(m.Project, "first", "").GetDirectory()
 	m.MustCLI("worktree", "--project", first, "add", "second")
-	second := sessionIn(t, m, m.Project+".worktrees/second")
-	expect.Equal(t, "the project", second.Get().GetProjectId(), sessionIn(t, m, m.Project).Get().GetProjectId())
+	second := m.SessionIn(m.Project + ".worktrees/second")
+	expect.Equal(t, "the project", second.Get().GetProjectId(), m.SessionIn(m.Project).Get().GetProjectId())
 	expect.Equal(t, "projects", len(projects(t, m)), 1)
 }
 

@@ -83,7 +83,7 @@ func (term *terminal) exitStatus() int {
 
 func latestSession(t *testing.T, m *harness.Mesh) *harness.Session {
 	m.Connect()
-	return m.Session(dig(decode(t, m.MustCLI("sessions", "--json")), "sessions", 0, "id").(string))
+	return m.Session(harness.Dig(harness.Decode(t, m.MustCLI("sessions", "--json")), "sessions", 0, "id").(string))
 }
 
 func TestRunOnATerminal(t *testing.T) {
@@ -161,8 +161,8 @@ func TestRunInAScript(t *testing.T) {
 
 		s := latestSession(t, m)
 		resumed := run([]model.Step{{Text: "Again."}}, "--session", s.ID[:6], "--json")
-		result := decode(t, resumed.Stdout)
-		expect.Equal(t, "JSON", []any{result["sessionId"], result["answer"], dig(result, "runEnd", "outcome"), resumed.Stderr}, []any{s.ID, "Again.", "RUN_OUTCOME_SUCCEEDED", ""})
+		result := harness.Decode(t, resumed.Stdout)
+		expect.Equal(t, "JSON", []any{result["sessionId"], result["answer"], harness.Dig(result, "runEnd", "outcome"), resumed.Stderr}, []any{s.ID, "Again.", "RUN_OUTCOME_SUCCEEDED", ""})
 		expect.Equal(t, "the mode is kept", s.Get().GetPermissionMode(), harness.Full)
 
 		limited := run([]model.Step{{LimitResetsAt: time.Now().Add(time.Hour)}})

@@ -2,10 +2,8 @@ package e2e_test
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -16,44 +14,11 @@ import (
 	"github.com/homebase/homebase/test/harness"
 )
 
-func (g *gateway) header(path string) http.Header {
-	g.t.Helper()
-	response := g.open("HEAD", path, "")
-	expect.NoError(g.t, response.Body.Close())
-	expect.Equal(g.t, "HEAD "+path, response.StatusCode, http.StatusOK)
-	return response.Header
-}
-
-func TestTheWebClientIsServedWithoutAToken(t *testing.T) {
-	g := newGateway(t, harness.Start(t)).anonymous()
-	_, page := g.request("GET", "/", "")
-	for _, route := range []string{"/new", "/search", "/settings", "/view?pane=read", "/s/3f2a"} {
-		status, body := g.request("GET", route, "")
-		expect.Equal(t, route, []any{status, body}, []any{200, page})
-	}
-	header := g.header("/")
-	expect.Equal(t, "headers", []string{header.Get("Referrer-Policy"), header.Get("Cache-Control"), header.Get("Set-Cookie")}, []string{"no-referrer", "no-cache", ""})
-	policy := header.Get("Content-Security-Policy")
-	expect.Contains(t, "the policy", policy, "default-src 'none';", "script-src 'self';", "style-src 'self';",
-		"connect-src 'self' "+strings.Replace(g.url, "http", "ws", 1)+" http://probe.localhost:*;", "base-uri 'none'", "form-action 'none'", "frame-ancestors 'none'")
-	expect.Lacks(t, "the policy", policy, "unsafe")
-
-	script := regexp.MustCompile(`/assets/[^"]+\.js`).FindString(page)
-	expect.Contains(t, "caching of "+script, g.header(script).Get("Cache-Control"), "immutable")
-	for _, path := range []string{"/", script} {
-		expect.Equal(t, "a foreign Host", statusOf(g.request("GET", path, "", "Host", "rebound.example")), 403)
-		expect.Equal(t, "a foreign Origin", statusOf(g.request("GET", path, "", "Origin", "https://page.example")), 403)
-	}
-	for path, want := range map[string]int{"/assets/absent.js": 404, "/absent": 401, "/s/../v1/sessions": 401} {
-		expect.Equal(t, path, statusOf(g.request("GET", path, "")), want)
-	}
-}
-
 func TestPingIsAnsweredOnAFullConnection(t *testing.T) {
 	m := harness.Start(t)
-	g := newGateway(t, m)
-	expect.Equal(t, "over POST", g.call("rpc.ping", "{}"), object{})
-	socket := g.dial()
+	g := m.Gateway()
+	expect.Equal(t, "over POST", g.Call("rpc.ping", "{}"), object{})
+	socket := g.Dial()
 	send := func(id int, method string) {
 		expect.NoError(t, socket.Write(m.Ctx, websocket.MessageText, fmt.Appendf(nil, `{"jsonrpc": "2.0", "id": %d, "method": %q}`, id, method)))
 	}

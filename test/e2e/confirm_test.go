@@ -39,7 +39,7 @@ func TestNoWayOfPrintingSkipsAConfirmation(t *testing.T) {
 	term := typed("delete --json " + s.ID + " >deleted.json")
 	term.expect("for good?", "y\n")
 	expect.Equal(t, "a confirmed deletion", term.exitStatus(), 0)
-	decode(t, m.Read("deleted.json"))
+	harness.Decode(t, m.Read("deleted.json"))
 	expect.Equal(t, "afterwards", expect.Reason(m.GetSession(m.Ctx, &pb.GetSessionRequest{AppSessionId: s.ID})), "SESSION_NOT_FOUND")
 	expect.Equal(t, "with --yes", typed("delete --json --yes "+asking.ID).exitStatus(), 0)
 }

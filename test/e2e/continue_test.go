@@ -19,7 +19,7 @@ func TestNoMessageIsSpentAgainstAKnownLimit(t *testing.T) {
 	expect.Contains(t, "the offer", limited.Stderr, "To continue at the reset", "continue "+id)
 
 	retried := m.CLI("run", "--session", id, "--json", m.Model.Script())
-	expect.Equal(t, "a script that tries again", []any{retried.Status, dig(decode(t, retried.Stdout), "runEnd", "resetsAt"), s.Queue(), s.Get().GetQueueHeld()},
+	expect.Equal(t, "a script that tries again", []any{retried.Status, harness.Dig(harness.Decode(t, retried.Stdout), "runEnd", "resetsAt"), s.Queue(), s.Get().GetQueueHeld()},
 		[]any{4, resetsAt.Format(time.RFC3339), []string(nil), false})
 	expect.Contains(t, "its error", retried.Stderr, "USAGE_LIMIT", "was not sent")
 

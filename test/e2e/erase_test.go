@@ -78,8 +78,8 @@ func awaitErased(t *testing.T, m *harness.Mesh, words ...string) {
 // A keyedCall goes through the gateway, which claims its key.
 type keyedCall struct{ key, method, params string }
 
-func (c keyedCall) send(g *gateway) string {
-	_, body := g.request("POST", "/rpc", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "idempotencyKey": %q, "method": %q, "params": %s}`, c.key, c.method, c.params))
+func (c keyedCall) send(g *harness.Gateway) string {
+	_, body := g.Request("POST", "/rpc", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "idempotencyKey": %q, "method": %q, "params": %s}`, c.key, c.method, c.params))
 	return body
 }
 
@@ -87,16 +87,16 @@ func (c keyedCall) send(g *gateway) string {
 // responses hold some, and the one that gave a receipt.
 func leaveWords(t *testing.T, m *harness.Mesh, agent pb.Agent) (s *harness.Session, worded []keyedCall, submit keyedCall) {
 	t.Helper()
-	g, w := newGateway(t, m), sessionWords
+	g, w := m.Gateway(), sessionWords
 	call := func(method string, params object) object {
-		c := keyedCall{uuid.NewString(), method, encode(t, params)}
+		c := keyedCall{uuid.NewString(), method, harness.Encode(t, params)}
 		worded = append(worded, c)
 		body := c.send(g)
 		expect.Contains(t, method, body, `"result"`)
-		return decode(t, body)["result"].(object)
+		return harness.Decode(t, body)["result"].(object)
 	}
 	created := call("session.create", object{"projectDirectory": m.Project, "agent": agent.String(), "permissionMode": harness.Full.String(), "title": w.title})
-	s = m.Session(dig(created, "session", "id").(string))
+	s = m.Session(harness.Dig(created, "session", "id").(string))
 
 	var picture bytes.Buffer
 	expect.NoError(t, png.Encode(&picture, image.NewGray(image.Rect(0, 0, 2100, 2))))
@@ -110,13 +110,13 @@ func leaveWords(t *testing.T, m *harness.Mesh, agent pb.Agent) (s *harness.Sessi
 
 	queued := call("outbox.submit", object{"appSessionId": s.ID, "operationId": uuid.NewString(), "text": "Later."})
 	submit, worded = worded[len(worded)-1], worded[:len(worded)-1]
-	call("outbox.edit", object{"appSessionId": s.ID, "messageId": dig(queued, "receipt", "messageId"), "text": w.edited})
+	call("outbox.edit", object{"appSessionId": s.ID, "messageId": harness.Dig(queued, "receipt", "messageId"), "text": w.edited})
 	call("session.update", object{"appSessionId": s.ID, "title": w.renamed})
 	close(release)
 	s.AwaitSuccess()
 
 	wide := s.Rows()[0].GetUserMessage().GetAttachments()[1].GetPath()
-	g.call("files.readMediaRendition", encode(t, object{"projectDirectory": m.Project, "path": wide, "allowExternalFile": true}))
+	g.Call("files.readMediaRendition", harness.Encode(t, object{"projectDirectory": m.Project, "path": wide, "allowExternalFile": true}))
 	expect.Equal(t, "renditions", len(renditions(t, m)), 1)
 	expectPresent(t, m, wordEnds...)
 	return s, worded, submit
@@ -135,7 +135,7 @@ func TestDeletingASessionErasesItsWords(t *testing.T) {
 		other.Play(model.Step{Command: "echo spared"}, model.Step{Text: "It is spared."})
 		before := other.Rows()
 		s, worded, submit := leaveWords(t, m, agent)
-		g := newGateway(t, m)
+		g := m.Gateway()
 		receipt := submit.send(g)
 
 		m.MustCLI("delete", s.ID)
@@ -147,7 +147,7 @@ func TestDeletingASessionErasesItsWords(t *testing.T) {
 			expect.Contains(t, c.method+" from outbox's key", m.CLI("call", "--json", "--idempotency-key="+c.key, c.method, c.params).Stderr, "SESSION_NOT_FOUND")
 		}
 		expect.Equal(t, "the receipt", submit.send(g), receipt)
-		expect.Equal(t, "sessions", len(g.call("session.list", "{}")["sessions"].([]any)), 1)
+		expect.Equal(t, "sessions", len(g.Call("session.list", "{}")["sessions"].([]any)), 1)
 		expect.Equal(t, "the other's rows", other.Rows(), before)
 		expect.Equal(t, "its output", other.Output(other.Commands()[0]), "spared\n")
 		expect.Contains(t, "a search", m.MustCLI("search", "spared"), "It is spared.")
@@ -186,7 +186,7 @@ func TestDeletingWhileServicesCannotWrite(t *testing.T) {
 	m := harness.Start(t)
 	s, _, _ := leaveWords(t, m, codex)
 	remove := keyedCall{"k", "session.delete", fmt.Sprintf(`{"appSessionId": %q}`, s.ID)}
-	g := newGateway(t, m)
+	g := m.Gateway()
 	freeOutbox, freeArtifacts, freeGateway := m.FillDisk("outbox"), m.FillDisk("artifacts"), m.FillDisk("gateway")
 	expect.Contains(t, "with no way to record it", remove.send(g), "DISK_FULL")
 	expect.Equal(t, "the output", s.Output(s.Commands()[0]), sessionWords.output+"\n")
@@ -221,7 +221,7 @@ func TestErasesSessionsOfEarlierVersions(t *testing.T) {
 		expect.Equal(t, "the backups", left, backups)
 
 		// The backup still serves, and has lost no other session.
-		sessions := func() object { return newGateway(t, m).call("session.list", "{}") }
+		sessions := func() object { return m.Gateway().Call("session.list", "{}") }
 		others := sessions()
 		m.MustCLI("down")
 		expect.NoError(t, os.Rename(backups[0], m.Dir().Data("appdata.db")))

@@ -75,5 +75,5 @@ func TestExportJoinsItsPages(t *testing.T) {
 	head, whole := strings.CutSuffix(exported, strings.Join(want, "\n\n")+"\n\nThe end.\n\n")
 	expect.Equal(t, "it ends with every row, once", whole, true)
 	expect.Contains(t, "its head", head, "# "+prompt+"\n\nCodex in ")
-	expect.Equal(t, "JSON has the same", decode(t, m.MustCLI("export", "--json", s.ID))["markdown"] == exported, true)
+	expect.Equal(t, "JSON has the same", harness.Decode(t, m.MustCLI("export", "--json", s.ID))["markdown"] == exported, true)
 }

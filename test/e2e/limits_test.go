@@ -15,16 +15,16 @@ import (
 
 func TestInputPastALimitIsRefused(t *testing.T) {
 	m := harness.Start(t)
-	g := newGateway(t, m)
+	g := m.Gateway()
 
-	status, _ := g.request("GET", "/v1/sessions", "", "Cookie", strings.Repeat("x", 265<<10))
+	status, _ := g.Request("GET", "/v1/sessions", "", "Cookie", strings.Repeat("x", 265<<10))
 	expect.Equal(t, "long headers", status, http.StatusRequestHeaderFieldsTooLarge)
-	_, body := g.request("POST", "/auth/redeem", `{"code": "`+strings.Repeat("x", 1024)+`"}`)
+	_, body := g.Request("POST", "/auth/redeem", `{"code": "`+strings.Repeat("x", 1024)+`"}`)
 	expect.Contains(t, "a long code", body, "REQUEST_TOO_LARGE", "at most 1 KiB")
-	_, body = g.request("POST", "/rpc", strings.Repeat("[", 10_001)+strings.Repeat("]", 10_001))
+	_, body = g.Request("POST", "/rpc", strings.Repeat("[", 10_001)+strings.Repeat("]", 10_001))
 	expect.Contains(t, "deep JSON", body, "nests more than")
 
-	socket := g.dial()
+	socket := g.Dial()
 	expect.NoError(t, socket.Write(m.Ctx, websocket.MessageText, make([]byte, 12<<20)))
 	_, _, err := socket.Read(m.Ctx)
 	closed, _ := errors.AsType[websocket.CloseError](err)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/harness"
@@ -90,35 +89,6 @@ func TestOutputIsHonest(t *testing.T) {
 		expect.Contains(t, "the warning", result.Stderr, "missing", "--ends")
 		expect.Contains(t, "the ends", m.MustCLI("output", s.ID, "--ends", "--grep", lastLine), ":"+lastLine)
 	})
-}
-
-func TestReadingOutputByRange(t *testing.T) {
-	m := harness.Start(t)
-	g, s := newGateway(t, m), m.NewSession(codex, harness.Full)
-	s.Play(model.Step{Command: "printf 'one\\ntwo\\n'"})
-	pointer := encode(t, dig(g.call("timeline.list", fmt.Sprintf(`{"appSessionId": %q}`, s.ID)), "rows", 1, "command", "commandOutput"))
-	params := func(more string) string {
-		return fmt.Sprintf(`{"appSessionId": %q, "commandOutput": %s, %s}`, s.ID, pointer, more)
-	}
-
-	expect.Equal(t, "a range", g.call("run.chatCommandOutputRead", params(`"offset": 4, "length": 3`)),
-		object{"offset": 4.0, "nextOffset": 7.0, "dataBase64": "dHdv", "availableBytes": 8.0, "complete": true})
-	expect.Equal(t, "the end", g.call("run.chatCommandOutputRead", params(`"offset": 7, "length": 262144`))["nextOffset"], nil)
-	expect.Equal(t, "a search", g.call("run.chatCommandOutputSearch", params(`"query": "wo"`))["matches"],
-		any([]any{object{"offset": 5.0, "lineNumber": 2.0, "text": "two", "truncated": false}}))
-
-	for reason, spoil := range map[string]func(*pb.ReadOutputRequest){
-		"INVALID_PARAMETERS":        func(r *pb.ReadOutputRequest) { r.Length = 256<<10 + 1 },
-		"OFFSET_OUT_OF_RANGE":       func(r *pb.ReadOutputRequest) { r.Offset = 9 },
-		"GENERATION_GONE":           func(r *pb.ReadOutputRequest) { r.GetCommandOutput().GetArtifact().Generation++ },
-		"OUTPUT_OF_ANOTHER_SESSION": func(r *pb.ReadOutputRequest) { r.AppSessionId = m.NewSession(codex, harness.Ask).ID },
-		"OUTPUT_NOT_FOUND":          func(r *pb.ReadOutputRequest) { r.GetCommandOutput().GetArtifact().CommandId = "../token" },
-		"NO_SUCH_PART":              func(r *pb.ReadOutputRequest) { r.Part = pb.OutputPart_OUTPUT_PART_ENDS },
-	} {
-		request := &pb.ReadOutputRequest{AppSessionId: s.ID, CommandOutput: api.Pointer(harness.Artifact(s.Commands()[0])), Length: 1}
-		spoil(request)
-		expect.Equal(t, "reason", expect.Reason(m.ReadOutput(m.Ctx, request)), reason)
-	}
 }
 
 func TestOutputLimitsAndPrune(t *testing.T) {

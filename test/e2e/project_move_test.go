@@ -32,7 +32,7 @@ func renameProject(t *testing.T, m *harness.Mesh, name string) (old string) {
 func TestMovedProjectBringsItsWorktreesAndSessions(t *testing.T) {
 	m := harness.Start(t)
 	at := func(path string) string { return filepath.Join(m.Root, path) }
-	commitAll(t, m, map[string]string{"file": "one"})
+	m.CommitAll(map[string]string{"file": "one"})
 	m.MustCLI("trust")
 	m.MustCLI("project", "set", "--setup", "echo installed")
 	m.MustCLI("worktree", "add", "renamed")
@@ -44,12 +44,12 @@ func TestMovedProjectBringsItsWorktreesAndSessions(t *testing.T) {
 	sessions := map[string]*harness.Session{}
 	for before := range places {
 		if !m.Exists(at(before)) {
-			git(t, m, "worktree", "add", "--detach", at(before))
+			m.Git("worktree", "add", "--detach", at(before))
 		}
 		m.Write(at(before+"/file"), before)
-		sessions[before] = sessionIn(t, m, at(before))
+		sessions[before] = m.SessionIn(at(before))
 	}
-	git(t, m, "worktree", "add", "--detach", at("reused"))
+	m.Git("worktree", "add", "--detach", at("reused"))
 	expect.NoError(t, os.Remove(at("reused/.git")))
 	id := sessions["project"].Get().GetProjectId()
 
@@ -115,7 +115,7 @@ func TestSessionsFollowAMoveThatACrashCutShort(t *testing.T) {
 	first := renameProject(t, m, "second")
 	relocate(first)
 	relocate(renameProject(t, m, "third"))
-	git(t, m, "init", first)
+	m.Git("init", first)
 	m.Crash("files")
 	m.Crash("outbox")
 	expect.Eventually(t, "the session to follow", func() bool { return s.Get().GetProjectDirectory() == m.Project })
@@ -128,17 +128,17 @@ func TestSessionsFollowAMoveThatACrashCutShort(t *testing.T) {
 func TestMovesOfPlainFoldersBareRepositoriesAndLinks(t *testing.T) {
 	m := harness.Start(t)
 	at := func(path string) string { return filepath.Join(m.Root, path) }
-	commitAll(t, m, nil)
+	m.CommitAll(nil)
 	m.Write(at("plain/file"), "")
-	git(t, m, "clone", m.Project, at("linked"))
-	git(t, m, "clone", "--bare", m.Project, at("nest/.bare"))
+	m.Git("clone", m.Project, at("linked"))
+	m.Git("clone", "--bare", m.Project, at("nest/.bare"))
 	m.Write(at("nest/.git"), "gitdir: ./.bare\n")
-	git(t, m, "-C", at("nest"), "worktree", "add", "main")
+	m.Git("-C", at("nest"), "worktree", "add", "main")
 
 	for name, worktree := range map[string]string{"plain": "", "linked": "", "nest": "/main"} {
 		old, moved := at(name), at(name+" 2")
 		m.MustCLI("project", "--project", old)
-		s := sessionIn(t, m, old+worktree)
+		s := m.SessionIn(old + worktree)
 		expect.NoError(t, os.Rename(old, moved))
 		switch name {
 		case "linked":
@@ -148,17 +148,17 @@ func TestMovesOfPlainFoldersBareRepositoriesAndLinks(t *testing.T) {
 		}
 		m.MustCLI("project", "move", old, moved)
 		expect.Equal(t, name, s.Get().GetProjectDirectory(), moved+worktree)
-		sessionIn(t, m, moved+worktree)
+		m.SessionIn(moved + worktree)
 	}
 }
 
 func TestMoveRefusalsAndTrust(t *testing.T) {
 	m := harness.Start(t)
 	at := func(path string) string { return filepath.Join(m.Root, path) }
-	commitAll(t, m, map[string]string{"src/file": ""})
+	m.CommitAll(map[string]string{"src/file": ""})
 	m.MustCLI("trust")
-	git(t, m, "clone", m.Project, at("copy"))
-	git(t, m, "-C", at("copy"), "worktree", "add", at("linked"))
+	m.Git("clone", m.Project, at("copy"))
+	m.Git("-C", at("copy"), "worktree", "add", at("linked"))
 	before := projects(t, m)
 	for want, requests := range map[string][]*pb.MoveProjectRequest{
 		"PROJECT_STILL_THERE": {{OldDirectory: m.Project, NewDirectory: at("copy")}},
@@ -194,7 +194,7 @@ func TestProjectsMoveAndGoFromAnotherComputer(t *testing.T) {
 
 func TestRemovedProjectLosesNothingButItsGrants(t *testing.T) {
 	m := harness.Start(t)
-	commitAll(t, m, map[string]string{"src/file": "one"})
+	m.CommitAll(map[string]string{"src/file": "one"})
 	m.MustCLI("trust")
 	m.MustCLI("project", "set", "--agent=codex", "--permission-mode=full", "--setup=make")
 	s := m.NewSession(codex, harness.Ask)
@@ -232,33 +232,10 @@ func TestRemovedProjectLosesNothingButItsGrants(t *testing.T) {
 	expect.Equal(t, "projects", len(projects(t, m)), 0)
 }
 
-func TestWhichFoldersASessionMayWorkIn(t *testing.T) {
-	m := harness.Start(t)
-	m.Write("apps/shop/file", "")
-	git(t, m, "init", m.Path("vendor/clone"))
-	m.Write("vendor/clone/src/file", "")
-	expect.NoError(t, os.Symlink("apps/shop", m.Path("shop")))
-	expect.NoError(t, os.Symlink(m.Home, m.Path("out")))
-	const refused = "NOT_A_SUBFOLDER"
-	for given, want := range map[string]string{
-		"": "", ".": "", "apps/..": "", "apps/shop/": "apps/shop", "shop": "apps/shop",
-		"..": refused, m.Path("apps"): refused, "out": refused, "absent": refused, "apps/shop/file": refused, "a\x00b": refused,
-		".git/hooks": refused, "vendor/clone": refused, "vendor/clone/src": refused,
-	} {
-		created, err := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: m.Project, Subfolder: given, Agent: codex})
-		expect.Equal(t, given, created.GetSession().GetSubfolder()+expect.Reason(nil, err), want)
-	}
-	for folder, want := range map[string]string{".": "", "shop": "apps/shop", ".git/hooks": "", "vendor/clone/src": "src"} {
-		added, err := m.AddProject(m.Ctx, &pb.AddProjectRequest{Directory: m.Path(folder)})
-		expect.NoError(t, err)
-		expect.Equal(t, folder, added.GetSubfolder(), want)
-	}
-}
-
 func TestMoveToWhereAProjectWasRemovedTakesNoneOfItsSettings(t *testing.T) {
 	m := harness.Start(t)
 	former := filepath.Join(m.Root, "shop")
-	git(t, m, "init", former)
+	m.Git("init", former)
 	m.MustCLI("project", "--project", former, "set", "--agent=codex", "--setup=make deploy", "--wrapper=env STALE=1")
 	m.MustCLI("project", "remove", former)
 	expect.NoError(t, os.RemoveAll(former))

@@ -83,7 +83,7 @@ func plainLinksAreNeverDialled(t *testing.T, m *harness.Mesh) {
 	link := devicelink.Invitation{Address: address, Page: plain, Secret: "secret"}.Link()
 	for _, args := range [][]string{
 		{"link", plain}, {"pair", "--via", plain}, {"remote", "add", "home", link},
-		{"call", "link.join", encode(t, object{"url": plain, "enrolmentToken": "token"})},
+		{"call", "link.join", harness.Encode(t, object{"url": plain, "enrolmentToken": "token"})},
 	} {
 		command := m.Homebase(m.Ctx, append(args, "--json")...)
 		command.Env, command.Stdin = append(command.Env, "HTTP_PROXY="+proxy.URL), strings.NewReader("token")
@@ -113,7 +113,7 @@ func changedFramesAreRefused(t *testing.T, m *harness.Mesh, relay *rig.Relay, ph
 		message.Data[len(message.Data)-20] ^= 1
 		return []tap.Message{message}
 	}
-	create := encode(t, object{"projectDirectory": m.Project, "agent": "AGENT_CODEX"})
+	create := harness.Encode(t, object{"projectDirectory": m.Project, "agent": "AGENT_CODEX"})
 	for what, change := range map[string]func(tap.Message) []tap.Message{
 		"id": replace(`"id":1`, `"id":2`), "method": replace("session.create", "session.update"), "key": replace("key-a", "key-b"), "body": flip,
 	} {
@@ -237,7 +237,7 @@ func theDesktopNeedsNoHonestRelay(t *testing.T, m *harness.Mesh, relay *rig.Rela
 func aTunnelLeadsToARelayHere(t *testing.T, m *harness.Mesh) {
 	tunnel := tap.Start("")
 	defer tunnel.Close()
-	pairing := decode(t, m.MustCLI("pair", "--json", "--via", tunnel.URL, "--listen=127.0.0.1:0"))
+	pairing := harness.Decode(t, m.MustCLI("pair", "--json", "--via", tunnel.URL, "--listen=127.0.0.1:0"))
 	behind := fmt.Sprint("http://", pairing["hostedAddress"])
 	expect.Contains(t, "the advice", m.CLI("pair", "--via", tunnel.URL).Stderr, "tailscale serve --bg "+behind)
 	tunnel.LeadTo(behind)

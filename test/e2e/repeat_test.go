@@ -250,14 +250,14 @@ func TestEveryMutationIsSafeToRepeat(t *testing.T) {
 				t.Fatal("a mutation needs a case in repeatCases")
 			}
 			m := harness.Start(t)
-			g, s := newGateway(t, m), m.NewSession(codex, harness.Ask)
+			g, s := m.Gateway(), m.NewSession(codex, harness.Ask)
 			params, meanwhile := repeatCases[name](m, s)
 			call := func() string {
-				_, body := g.request("POST", "/rpc", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "idempotencyKey": "k", "method": %q, "params": %s}`, name, params))
+				_, body := g.Request("POST", "/rpc", fmt.Sprintf(`{"jsonrpc": "2.0", "id": 1, "idempotencyKey": "k", "method": %q, "params": %s}`, name, params))
 				return body
 			}
 			state := func() []any {
-				return []any{g.call("project.list", "{}"), g.call("profile.list", "{}"), g.call("session.list", "{}"), g.call("storage.get", "{}")["usedBytes"], g.call("link.get", "{}"), m.DeviceIDs(), s.Queue(), s.Outline()}
+				return []any{g.Call("project.list", "{}"), g.Call("profile.list", "{}"), g.Call("session.list", "{}"), g.Call("storage.get", "{}")["usedBytes"], g.Call("link.get", "{}"), m.DeviceIDs(), s.Queue(), s.Outline()}
 			}
 
 			first := call()
@@ -291,13 +291,13 @@ func TestKeyIsBoundToItsRequest(t *testing.T) {
 
 func TestOneClaimServesRESTAndJSONRPC(t *testing.T) {
 	m := harness.Start(t)
-	g, params := newGateway(t, m), fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project)
-	_, created := g.request("POST", "/v1/sessions", params, "Idempotency-Key", "k")
+	g, params := m.Gateway(), fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project)
+	_, created := g.Request("POST", "/v1/sessions", params, "Idempotency-Key", "k")
 	m.Crash("gateway")
 	outbox := int(m.Service("outbox").GetPid())
 	expect.NoError(t, syscall.Kill(outbox, syscall.SIGSTOP)) // So that only the claim can answer.
 	defer func() { _ = syscall.Kill(outbox, syscall.SIGCONT) }()
-	_, repeated := g.request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "idempotencyKey": "k", "method": "session.create", "params": `+params+"}")
+	_, repeated := g.Request("POST", "/rpc", `{"jsonrpc": "2.0", "id": 1, "idempotencyKey": "k", "method": "session.create", "params": `+params+"}")
 	expect.Equal(t, "the repeat", repeated, `{"jsonrpc":"2.0","id":1,"result":`+strings.TrimSpace(created)+"}")
-	expect.Equal(t, "another method", statusOf(g.request("DELETE", "/v1/sessions/any", "", "Idempotency-Key", "k")), 409)
+	expect.Equal(t, "another method", harness.StatusOf(g.Request("DELETE", "/v1/sessions/any", "", "Idempotency-Key", "k")), 409)
 }

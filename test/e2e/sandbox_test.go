@@ -79,7 +79,7 @@ func TestOurOwnCallersSendTheToken(t *testing.T) {
 		s := m.NewSession(agent, harness.Full)
 		s.Play(model.Step{Command: "echo stored"})
 		expect.Contains(t, "output", m.MustCLI("output", s.ID), "stored")
-		_, body := newGateway(t, m).request("GET", "/v1/sessions", "")
+		_, body := m.Gateway().Request("GET", "/v1/sessions", "")
 		expect.Contains(t, "through the gateway", body, s.ID)
 
 		expect.NoError(t, os.Remove(m.Dir().Data("token")))

@@ -148,7 +148,7 @@ func TestService(t *testing.T) {
 	expect.NoError(t, install.Wait())
 	s.AwaitSuccess()
 	expect.Contains(t, "status", m.MustCLI("service", "status"), "✓ The service runs Homebase at "+address, "sudo loginctl enable-linger")
-	unit := dig(decode(t, m.MustCLI("service", "status", "--json")), "service", "file").(string)
+	unit := harness.Dig(harness.Decode(t, m.MustCLI("service", "status", "--json")), "service", "file").(string)
 	expect.Lacks(t, "the unit", m.Read(unit), "secret-key", listen)
 	s.Play(model.Step{Command: `echo "$PATH" >path`})
 	expect.Contains(t, "the agent's PATH", m.Read("path"), ":/from/bashrc")
@@ -214,10 +214,10 @@ func TestService(t *testing.T) {
 // The agents of a test are the Makefile's pins.
 func TestDoctorNamesTheTestedAgents(t *testing.T) {
 	m := harness.Start(t)
-	report := decode(t, m.MustCLI("doctor", "--json"))
+	report := harness.Decode(t, m.MustCLI("doctor", "--json"))
 	expect.Equal(t, "agents", len(report["agents"].([]any)), 2)
 	for _, agent := range report["agents"].([]any) {
-		expect.Equal(t, "the tested version", dig(agent, "testedVersion"), dig(agent, "version"))
-		expect.Contains(t, "README.md", m.Read(filepath.Join(rig.Repository(), "README.md")), dig(agent, "version").(string))
+		expect.Equal(t, "the tested version", harness.Dig(agent, "testedVersion"), harness.Dig(agent, "version"))
+		expect.Contains(t, "README.md", m.Read(filepath.Join(rig.Repository(), "README.md")), harness.Dig(agent, "version").(string))
 	}
 }

@@ -18,55 +18,51 @@ import (
 	"github.com/homebase/homebase/test/harness"
 )
 
-// anonymous returns the gateway as one sees it who has no token.
-func (g *gateway) anonymous() *gateway { return &gateway{g.t, g.m, g.url, ""} }
-
-// link returns the two halves of what `homebase open` prints.
-func (g *gateway) link(args ...string) (page, code string) {
-	g.t.Helper()
-	printed := g.m.MustCLI(append([]string{"open", "--no-open", "--json"}, args...)...)
-	page, code, _ = strings.Cut(decode(g.t, printed)["url"].(string), "#code=")
+// signInLink returns the two halves of what `homebase open` prints.
+func signInLink(t *testing.T, m *harness.Mesh, args ...string) (page, code string) {
+	t.Helper()
+	printed := m.MustCLI(append([]string{"open", "--no-open", "--json"}, args...)...)
+	page, code, _ = strings.Cut(harness.Decode(t, printed)["url"].(string), "#code=")
 	return page, code
 }
 
-func (g *gateway) redeem(code string, headers ...string) (int, string) {
-	g.t.Helper()
-	return g.anonymous().request("POST", "/auth/redeem", encode(g.t, object{"code": code}), headers...)
+func redeem(t *testing.T, g *harness.Gateway, code string, headers ...string) (int, string) {
+	t.Helper()
+	return g.Anonymous().Request("POST", "/auth/redeem", harness.Encode(t, object{"code": code}), headers...)
 }
 
 // signIn returns the gateway as a browser sees it that has followed a link.
-func (g *gateway) signIn(code string) *gateway {
-	g.t.Helper()
-	_, body := g.redeem(code)
-	expect.Contains(g.t, "redeeming", body, `"token"`)
-	return &gateway{g.t, g.m, g.url, decode(g.t, body)["token"].(string)}
+func signIn(t *testing.T, m *harness.Mesh, code string) *harness.Gateway {
+	t.Helper()
+	g := m.Gateway()
+	_, body := redeem(t, g, code)
+	expect.Contains(t, "redeeming", body, `"token"`)
+	return m.GatewayAt(g.URL, harness.Decode(t, body)["token"].(string))
 }
-
-func statusOf(status int, _ string) int { return status }
 
 func TestALinkSignsOneBrowserIn(t *testing.T) {
 	m := harness.Start(t)
-	g := newGateway(t, m)
+	g := m.Gateway()
 
-	_, stale := g.link()
+	_, stale := signInLink(t, m)
 	stored, err := filepath.Glob(filepath.Join(m.Dir().Run("codes"), "*"))
 	expect.NoError(t, err)
 	expect.Lacks(t, "the stored code", stored[0]+m.Read(stored[0]), stale)
 	expect.NoError(t, os.Chtimes(stored[0], time.Time{}, time.Now().Add(-10*time.Minute)))
-	for _, code := range []string{stale, "", "unknown", g.token, "../../data/token"} {
-		status, body := g.redeem(code)
-		expect.Equal(t, "redeeming "+code, []any{status, dig(decode(t, body), "error", "data", "reason")}, []any{401, "LINK_EXPIRED"})
+	for _, code := range []string{stale, "", "unknown", g.Token, "../../data/token"} {
+		status, body := redeem(t, g, code)
+		expect.Equal(t, "redeeming "+code, []any{status, harness.Dig(harness.Decode(t, body), "error", "data", "reason")}, []any{401, "LINK_EXPIRED"})
 	}
 	for _, body := range []string{"", `{"code": 1}`, `{"colour": "red"}`} {
-		expect.Equal(t, "the body "+body, statusOf(g.anonymous().request("POST", "/auth/redeem", body)), 400)
+		expect.Equal(t, "the body "+body, harness.StatusOf(g.Anonymous().Request("POST", "/auth/redeem", body)), 400)
 	}
 
-	_, contested := g.link()
+	_, contested := signInLink(t, m)
 	var racers sync.WaitGroup
 	var winners atomic.Int32
 	for range 8 {
 		racers.Go(func() {
-			if statusOf(g.redeem(contested)) == http.StatusOK {
+			if harness.StatusOf(redeem(t, g, contested)) == http.StatusOK {
 				winners.Add(1)
 			}
 		})
@@ -74,27 +70,27 @@ func TestALinkSignsOneBrowserIn(t *testing.T) {
 	racers.Wait()
 	expect.Equal(t, "browsers that one code let in", winners.Load(), 1)
 
-	_, code := g.link()
-	_, spare := g.link()
-	_, unspent := g.link()
-	expect.Equal(t, "a code as a token", statusOf(g.request("GET", "/v1/sessions", "", "Authorization", "Bearer "+code)), 401)
-	expect.Equal(t, "from another page", statusOf(g.redeem(code, "Origin", "https://page.example")), 403)
-	browser := g.signIn(code)
-	expect.Lacks(t, "the browser's token", browser.token, g.token, code)
-	expect.Equal(t, "a token as a code", statusOf(g.redeem(browser.token)), 401)
+	_, code := signInLink(t, m)
+	_, spare := signInLink(t, m)
+	_, unspent := signInLink(t, m)
+	expect.Equal(t, "a code as a token", harness.StatusOf(g.Request("GET", "/v1/sessions", "", "Authorization", "Bearer "+code)), 401)
+	expect.Equal(t, "from another page", harness.StatusOf(redeem(t, g, code, "Origin", "https://page.example")), 403)
+	browser := signIn(t, m, code)
+	expect.Lacks(t, "the browser's token", browser.Token, g.Token, code)
+	expect.Equal(t, "a token as a code", harness.StatusOf(redeem(t, g, browser.Token)), 401)
 
 	m.Crash("gateway")
 	http.DefaultClient.CloseIdleConnections()
-	browser.call("session.list", "{}")
-	browser.dial()
-	g.signIn(spare).call("session.list", "{}")
-	expect.Equal(t, "a spent code after a crash", statusOf(g.redeem(code)), 401)
+	browser.Call("session.list", "{}")
+	browser.Dial()
+	signIn(t, m, spare).Call("session.list", "{}")
+	expect.Equal(t, "a spent code after a crash", harness.StatusOf(redeem(t, g, code)), 401)
 
 	m.Restart()
-	g = newGateway(t, m)
-	expect.Equal(t, "a token of the last mesh", statusOf(g.request("GET", "/v1/sessions", "", "Authorization", "Bearer "+browser.token)), 401)
-	expect.Equal(t, "a code of the last mesh", statusOf(g.redeem(unspent)), 401)
-	expect.Lacks(t, "the log", m.Read(m.Dir().Log()), code, spare, browser.token)
+	g = m.Gateway()
+	expect.Equal(t, "a token of the last mesh", harness.StatusOf(g.Request("GET", "/v1/sessions", "", "Authorization", "Bearer "+browser.Token)), 401)
+	expect.Equal(t, "a code of the last mesh", harness.StatusOf(redeem(t, g, unspent)), 401)
+	expect.Lacks(t, "the log", m.Read(m.Dir().Log()), code, spare, browser.Token)
 }
 
 // fakeBrowser sets BROWSER, and returns what waits for it to be started and gives
@@ -124,16 +120,16 @@ func TestUpAndOpenStartABrowser(t *testing.T) {
 	expect.Lacks(t, "output that may be logged", welcome, "#code=")
 	expect.Contains(t, "welcome", welcome, "homebase open")
 	m.Up()
-	g := newGateway(t, m)
+	g := m.Gateway()
 	page, code := awaitBrowser()
-	expect.Equal(t, "the page", page, g.url+"/")
-	g.signIn(code)
+	expect.Equal(t, "the page", page, g.URL+"/")
+	signIn(t, m, code)
 
 	printed := m.CLI("open", "https://example.com/?a=1&b=2")
 	page, code = awaitBrowser()
-	expect.Equal(t, "the article", page, g.url+"/view?pane=read&url=https%3A%2F%2Fexample.com%2F%3Fa%3D1%26b%3D2")
-	g.signIn(code)
-	g.signIn(strings.TrimSpace(strings.TrimPrefix(printed.Stdout, page+"#code=")))
+	expect.Equal(t, "the article", page, g.URL+"/view?pane=read&url=https%3A%2F%2Fexample.com%2F%3Fa%3D1%26b%3D2")
+	signIn(t, m, code)
+	signIn(t, m, strings.TrimSpace(strings.TrimPrefix(printed.Stdout, page+"#code=")))
 	expect.Equal(t, "advice", printed.Stderr, "")
 
 	m.Write("docs/a b&c#d.md", "")
@@ -149,8 +145,8 @@ func TestUpAndOpenStartABrowser(t *testing.T) {
 		"/s/" + s.ID:                           {"--session", s.ID[:8]},
 		"/s/" + s.ID + "?pane=files&path=docs": {"--session", s.ID[:8], "docs"},
 	} {
-		page, _ := g.link(args...)
-		expect.Equal(t, fmt.Sprint("open ", args), page, g.url+want)
+		page, _ := signInLink(t, m, args...)
+		expect.Equal(t, fmt.Sprint("open ", args), page, g.URL+want)
 	}
 	expect.Equal(t, "a missing file", m.CLI("open", "absent").Status, 5)
 	redirects, err := filepath.Glob(filepath.Join(m.Dir().Run("codes"), "*.html"))
@@ -168,8 +164,8 @@ func TestWithoutADisplayTheTunnelIsNamed(t *testing.T) {
 	term := openTerminal(t, m.Homebase(m.Ctx, "up", "--listen=127.0.0.1:0"))
 	term.expect("Ctrl-C stops", "")
 	m.Up()
-	g := newGateway(t, m)
-	g.signIn(regexp.MustCompile(`/#code=(\w+)`).FindStringSubmatch(term.text())[1])
+	g := m.Gateway()
+	signIn(t, m, regexp.MustCompile(`/#code=(\w+)`).FindStringSubmatch(term.text())[1])
 
 	m.Write("index.html", "")
 	forward := func(address string) string {
@@ -177,9 +173,9 @@ func TestWithoutADisplayTheTunnelIsNamed(t *testing.T) {
 		expect.NoError(t, err)
 		return fmt.Sprintf("-L %s:127.0.0.1:%[1]s ", parsed.Port())
 	}
-	tunnel := "ssh -N " + forward(g.url) + forward(openSite(t, m, m.Project, "index.html").url)
+	tunnel := "ssh -N " + forward(g.URL) + forward(openSite(t, m, m.Project, "index.html").url)
 	expect.Contains(t, "up", term.text(), tunnel)
 	printed := m.CLI("open")
 	expect.Contains(t, "open", printed.Stderr, tunnel)
-	g.signIn(strings.TrimSpace(strings.TrimPrefix(printed.Stdout, g.url+"/#code=")))
+	signIn(t, m, strings.TrimSpace(strings.TrimPrefix(printed.Stdout, g.URL+"/#code=")))
 }

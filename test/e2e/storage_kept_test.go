@@ -48,9 +48,9 @@ func unpack(t *testing.T, m *harness.Mesh, name string) (record kept.Record) {
 
 func checkKept(t *testing.T, m *harness.Mesh, record kept.Record) {
 	m.Up()
-	g := newGateway(t, m)
+	g := m.Gateway()
 	for _, exchange := range record.Exchanges {
-		result, err := exchange.Call(m.Ctx, g.url, g.token)
+		result, err := exchange.Call(m.Ctx, g.URL, g.Token)
 		expect.NoError(t, err)
 		expectStill(t, exchange.Method, result, exchange.Result)
 	}

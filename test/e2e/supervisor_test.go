@@ -27,11 +27,11 @@ func TestForegroundUpStopsOnCtrlC(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Contains(t, "welcome", welcome, "running at http://127.0.0.1:", "homebase run --agent codex")
 
-	status := decode(t, m.MustCLI("status", "--json"))
+	status := harness.Decode(t, m.MustCLI("status", "--json"))
 	pids := map[any]bool{}
 	for _, service := range status["services"].([]any) {
-		pids[dig(service, "pid")] = true
-		expect.Equal(t, "health and restarts", []any{dig(service, "healthy"), dig(service, "restarts")}, []any{true, 0.0})
+		pids[harness.Dig(service, "pid")] = true
+		expect.Equal(t, "health and restarts", []any{harness.Dig(service, "healthy"), harness.Dig(service, "restarts")}, []any{true, 0.0})
 	}
 	expect.Equal(t, "processes", len(pids), 6)
 

@@ -25,69 +25,69 @@ import (
 )
 
 // ticket returns the answer to a request for one, which may be an error.
-func (g *gateway) ticket(method string, params object, download any) object {
-	g.t.Helper()
-	_, body := g.request("POST", "/tickets", encode(g.t, object{"method": method, "params": params, "download": download}))
-	return decode(g.t, body)
+func ticket(t *testing.T, g *harness.Gateway, method string, params object, download any) object {
+	t.Helper()
+	_, body := g.Request("POST", "/tickets", harness.Encode(t, object{"method": method, "params": params, "download": download}))
+	return harness.Decode(t, body)
 }
 
-func (g *gateway) ticketURL(method string, params object) string {
-	g.t.Helper()
-	issued := g.ticket(method, params, nil)
-	expect.Equal(g.t, "the error of "+method, issued["error"], nil)
+func ticketURL(t *testing.T, g *harness.Gateway, method string, params object) string {
+	t.Helper()
+	issued := ticket(t, g, method, params, nil)
+	expect.Equal(t, "the error of "+method, issued["error"], nil)
 	return issued["url"].(string)
 }
 
 func TestTicketsServeOneVersionOfAFile(t *testing.T) {
 	m := harness.Start(t)
-	g := newGateway(t, m)
-	visitor := g.anonymous()
+	g := m.Gateway()
+	visitor := g.Anonymous()
 	content := harness.NumberedLines(5 << 20)
 	m.Write("big.txt", content)
 	m.Write("empty", "")
 	at := func(path string) object { return object{"projectDirectory": m.Project, "path": path} }
 
 	const name = "résumé \"1\"\r\n.txt"
-	issued := g.ticket("files.readBinary", at("big.txt"), name)
+	issued := ticket(t, g, "files.readBinary", at("big.txt"), name)
 	address := issued["url"].(string)
 	expect.Equal(t, "type and size", []any{issued["mimeType"], issued["byteCount"]}, []any{"text/plain", float64(len(content))})
-	header := visitor.header(address)
+	header := visitor.Header(address)
 	disposition, params, err := mime.ParseMediaType(header.Get("Content-Disposition"))
 	expect.NoError(t, err)
 	expect.Equal(t, "HEAD", []string{disposition, params["filename"], header.Get("Content-Length")}, []string{"attachment", name, fmt.Sprint(len(content))})
 	for ranged, want := range map[string]string{"": content, "bytes=3-9": content[3:10], "bytes=5-": content[5:], "bytes=-7": content[len(content)-7:]} {
-		_, body := visitor.request("GET", address, "", "Range", ranged, "If-Range", header.Get("ETag"))
+		_, body := visitor.Request("GET", address, "", "Range", ranged, "If-Range", header.Get("ETag"))
 		expect.Equal(t, "the bytes of "+ranged, body == want, true)
 	}
-	expect.Equal(t, "past the end", statusOf(visitor.request("GET", address, "", "Range", "bytes=99999999-")), 416)
-	empty := visitor.header(g.ticketURL("files.readBinary", at("empty")))
+	expect.Equal(t, "past the end", harness.StatusOf(visitor.Request("GET", address, "", "Range", "bytes=99999999-")), 416)
+	empty := visitor.Header(ticketURL(t, g, "files.readBinary", at("empty")))
 	expect.Equal(t, "an empty file to show", []string{empty.Get("Content-Length"), empty.Get("Content-Disposition")}, []string{"0", ""})
 
-	expect.Equal(t, "from another page", statusOf(visitor.request("GET", address, "", "Origin", "https://page.example")), 403)
-	expect.Equal(t, "a guess", statusOf(visitor.request("GET", "/tickets/guess", "")), 404)
-	expect.Equal(t, "as a token", statusOf(g.request("GET", "/v1/sessions", "", "Authorization", "Bearer "+strings.TrimPrefix(address, "/tickets/"))), 401)
+	expect.Equal(t, "from another page", harness.StatusOf(visitor.Request("GET", address, "", "Origin", "https://page.example")), 403)
+	expect.Equal(t, "a guess", harness.StatusOf(visitor.Request("GET", "/tickets/guess", "")), 404)
+	expect.Equal(t, "as a token", harness.StatusOf(g.Request("GET", "/v1/sessions", "", "Authorization", "Bearer "+strings.TrimPrefix(address, "/tickets/"))), 401)
 	for _, c := range []struct {
 		reason string
 		answer object
 	}{
-		{"UNAUTHORIZED", visitor.ticket("files.readBinary", at("big.txt"), nil)},
-		{"FILE_NOT_FOUND", g.ticket("files.readBinary", at("absent"), nil)},
-		{"OUTSIDE_WORKTREE", g.ticket("files.readBinary", at(m.CodexConfig()), nil)},
-		{"SECRET_FILE", g.ticket("files.readBinary", object{"projectDirectory": m.Project, "path": m.Dir().Data("token"), "allowExternalFile": true}, nil)},
-		{"NOT_MEDIA", g.ticket("files.readMediaRendition", at("big.txt"), nil)},
-		{"INVALID_PARAMETERS", g.ticket("files.readContent", at("big.txt"), nil)},
-		{"INVALID_PARAMETERS", g.ticket("files.readBinary", nil, nil)},
-		{"INVALID_PARAMETERS", g.ticket("files.readBinary", object{"projectDirectory": m.Project, "path": "big.txt", "offset": 1}, nil)},
-		{"INVALID_PARAMETERS", g.ticket("files.readBinary", at("big.txt"), strings.Repeat("x", 1025))},
+		{"UNAUTHORIZED", ticket(t, visitor, "files.readBinary", at("big.txt"), nil)},
+		{"FILE_NOT_FOUND", ticket(t, g, "files.readBinary", at("absent"), nil)},
+		{"OUTSIDE_WORKTREE", ticket(t, g, "files.readBinary", at(m.CodexConfig()), nil)},
+		{"SECRET_FILE", ticket(t, g, "files.readBinary", object{"projectDirectory": m.Project, "path": m.Dir().Data("token"), "allowExternalFile": true}, nil)},
+		{"NOT_MEDIA", ticket(t, g, "files.readMediaRendition", at("big.txt"), nil)},
+		{"INVALID_PARAMETERS", ticket(t, g, "files.readContent", at("big.txt"), nil)},
+		{"INVALID_PARAMETERS", ticket(t, g, "files.readBinary", nil, nil)},
+		{"INVALID_PARAMETERS", ticket(t, g, "files.readBinary", object{"projectDirectory": m.Project, "path": "big.txt", "offset": 1}, nil)},
+		{"INVALID_PARAMETERS", ticket(t, g, "files.readBinary", at("big.txt"), strings.Repeat("x", 1025))},
 	} {
-		expect.Contains(t, "a refusal", encode(t, c.answer), `"reason":"`+c.reason+`"`)
+		expect.Contains(t, "a refusal", harness.Encode(t, c.answer), `"reason":"`+c.reason+`"`)
 	}
 
 	// Far more than the sockets hold, so the change comes in the middle.
 	expect.NoError(t, os.Truncate(m.Path("big.txt"), 1<<30))
-	status, body := visitor.request("GET", address, "")
-	expect.Equal(t, "after a change", []any{status, dig(decode(t, body), "error", "data", "reason")}, []any{409, "FILE_CHANGED"})
-	download := visitor.open("GET", g.ticketURL("files.readBinary", at("big.txt")), "")
+	status, body := visitor.Request("GET", address, "")
+	expect.Equal(t, "after a change", []any{status, harness.Dig(harness.Decode(t, body), "error", "data", "reason")}, []any{409, "FILE_CHANGED"})
+	download := visitor.Open("GET", ticketURL(t, g, "files.readBinary", at("big.txt")), "")
 	defer download.Body.Close()
 	expect.NoError(t, os.Truncate(m.Path("big.txt"), 2<<30))
 	_, err = io.Copy(io.Discard, download.Body)
@@ -97,11 +97,11 @@ func TestTicketsServeOneVersionOfAFile(t *testing.T) {
 
 func TestTicketsServeOneGenerationOfAnOutput(t *testing.T) {
 	m := harness.Start(t)
-	g, s := newGateway(t, m), m.NewSession(codex, harness.Full)
+	g, s := m.Gateway(), m.NewSession(codex, harness.Full)
 	outputURL := func() string {
 		output, err := jsoncodec.Append(nil, api.Source(s.Commands()[0]))
 		expect.NoError(t, err)
-		return g.ticketURL("run.chatCommandOutputRead", object{"appSessionId": s.ID, "commandOutput": json.RawMessage(output)})
+		return ticketURL(t, g, "run.chatCommandOutputRead", object{"appSessionId": s.ID, "commandOutput": json.RawMessage(output)})
 	}
 	log := harness.NumberedLines(600 << 10)
 	m.Write("log", log)
@@ -112,18 +112,18 @@ func TestTicketsServeOneGenerationOfAnOutput(t *testing.T) {
 	m.Open("one")
 	first := harness.Artifact(s.AwaitOutput(harness.AtLeast(len("middle\n"))))
 	live := outputURL()
-	_, sofar := g.anonymous().request("GET", live, "")
+	_, sofar := g.Anonymous().Request("GET", live, "")
 	expect.Contains(t, "while it runs", sofar, "middle\n")
 
 	m.Open("two")
 	last := s.AwaitOutput(harness.Complete)
-	status, body := g.anonymous().request("GET", live, "")
+	status, body := g.Anonymous().Request("GET", live, "")
 	if harness.Artifact(last).GetGeneration() == first.GetGeneration() { // A slow Codex streams it all.
 		expect.Equal(t, "after it grew", body, sofar)
 	} else {
-		expect.Equal(t, "after it was replaced", []any{status, dig(decode(t, body), "error", "data", "reason")}, []any{409, "GENERATION_GONE"})
+		expect.Equal(t, "after it was replaced", []any{status, harness.Dig(harness.Decode(t, body), "error", "data", "reason")}, []any{409, "GENERATION_GONE"})
 	}
-	_, body = g.anonymous().request("GET", outputURL(), "")
+	_, body = g.Anonymous().Request("GET", outputURL(), "")
 	expect.Equal(t, "the whole output", body == "early\nmiddle\n"+log, true)
 }
 
@@ -146,7 +146,7 @@ console.log("done");`
 
 func TestTicketsInARealBrowser(t *testing.T) {
 	m := harness.Start(t)
-	g := newGateway(t, m)
+	g := m.Gateway()
 	var dot bytes.Buffer
 	expect.NoError(t, png.Encode(&dot, image.NewGray(image.Rect(0, 0, 3, 3))))
 	const (
@@ -169,13 +169,13 @@ func TestTicketsInARealBrowser(t *testing.T) {
 		if name == "dot.png" || name == "tone.wav" {
 			method = "files.readMediaRendition"
 		}
-		urls[name] = g.ticketURL(method, object{"projectDirectory": m.Project, "path": name})
+		urls[name] = ticketURL(t, g, method, object{"projectDirectory": m.Project, "path": name})
 	}
 
 	// A page with the web client's policy, in the same origin as the tickets.
-	target, err := url.Parse(g.url)
+	target, err := url.Parse(g.URL)
 	expect.NoError(t, err)
-	policy, probe := g.header("/").Get("Content-Security-Policy"), fmt.Sprintf(ticketProbe, encode(t, urls))
+	policy, probe := g.Header("/").Get("Content-Security-Policy"), fmt.Sprintf(ticketProbe, harness.Encode(t, urls))
 	routes := http.NewServeMux()
 	routes.Handle("/tickets/", httputil.NewSingleHostReverseProxy(target))
 	routes.HandleFunc("/probe.js", func(w http.ResponseWriter, _ *http.Request) {

@@ -16,22 +16,6 @@ import (
 	"github.com/homebase/homebase/test/model"
 )
 
-func commitAll(t *testing.T, m *harness.Mesh, files map[string]string) {
-	t.Helper()
-	for name, content := range files {
-		m.Write(name, content)
-	}
-	git(t, m, "add", ".")
-	git(t, m, "commit", "--allow-empty", "--message=Change")
-}
-
-func createWorktree(t *testing.T, m *harness.Mesh, from, branch, base string) *pb.CreateWorktreeResponse {
-	t.Helper()
-	created, err := m.CreateWorktree(m.Ctx, &pb.CreateWorktreeRequest{ProjectDirectory: from, Branch: branch, Base: base})
-	expect.NoError(t, err)
-	return created
-}
-
 // awaitSetup returns a set-up's output from an offset on, and how it ended.
 func awaitSetup(t *testing.T, m *harness.Mesh, created *pb.CreateWorktreeResponse, offset int64) (output, state string) {
 	t.Helper()
@@ -47,58 +31,12 @@ func awaitSetup(t *testing.T, m *harness.Mesh, created *pb.CreateWorktreeRespons
 	}
 }
 
-func sessionIn(t *testing.T, m *harness.Mesh, directory string) *harness.Session {
-	t.Helper()
-	created, err := m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: directory, Agent: codex})
-	expect.NoError(t, err)
-	return m.Session(created.GetSession().GetId())
-}
-
-func TestWorktreeRefusalsLeaveNothingBehind(t *testing.T) {
-	m := harness.Start(t)
-	refusal := func(request *pb.CreateWorktreeRequest) string {
-		if request.GetProjectDirectory() == "" {
-			request.ProjectDirectory = m.Project
-		}
-		return expect.Reason(m.CreateWorktree(m.Ctx, request))
-	}
-	expect.Equal(t, "with no commit", refusal(&pb.CreateWorktreeRequest{Branch: "new"}), "NO_COMMIT")
-	commitAll(t, m, map[string]string{"file": "one", ".gitattributes": "file filter=broken"})
-	plain := filepath.Join(m.Root, "plain")
-	m.Write(plain+"/file", "")
-	expect.Equal(t, "adding", expect.Reason(m.AddProject(m.Ctx, &pb.AddProjectRequest{Directory: plain})), "")
-	kept, deleted := createWorktree(t, m, m.Project, "fix/one", "").GetDirectory(), createWorktree(t, m, m.Project, "deleted", "").GetDirectory()
-	expect.NoError(t, os.RemoveAll(deleted))
-	m.MustCLI("trust")
-	git(t, m, "config", "filter.broken.smudge", "false")
-	git(t, m, "config", "filter.broken.required", "true")
-
-	for want, requests := range map[string][]*pb.CreateWorktreeRequest{
-		"BAD_BRANCH":         {{Branch: "--force"}, {Branch: "a b"}, {Branch: "../up"}, {Branch: "/top"}, {Branch: "HEAD"}, {Branch: "@{-1}"}},
-		"BRANCH_TAKEN":       {{Branch: "main"}, {Branch: "fix"}, {Branch: "main/more"}},
-		"NO_BASE":            {{Branch: "new", Base: "absent"}, {Branch: "new", Base: "--all"}, {Branch: "new", Base: "^main"}, {Branch: "new", Base: "main:file"}},
-		"DIRECTORY_TAKEN":    {{Branch: "new", Directory: plain}, {Branch: "new", Directory: plain + "/file"}, {Branch: "new", Directory: deleted}, {Branch: "new", Directory: kept + "/in"}},
-		"NOT_A_REPOSITORY":   {{Branch: "new", ProjectDirectory: plain}},
-		"NOT_A_WORKTREE":     {{Branch: "new", ProjectDirectory: m.Home}},
-		"INVALID_PARAMETERS": {{}, {Branch: "a\x00b"}, {Branch: "new", Directory: "relative"}},
-		"GIT_FAILED":         {{Branch: "new"}},
-	} {
-		for _, request := range requests {
-			expect.Equal(t, request.String(), refusal(request), want)
-		}
-	}
-	expect.Equal(t, "branches", m.Run(m.Command(m.Ctx, "git", "branch", "--format=%(refname:short)")).Stdout, "deleted\nfix/one\nmain\n")
-	listed, err := m.ListWorktrees(m.Ctx, &pb.ListWorktreesRequest{ProjectDirectory: kept})
-	expect.NoError(t, err)
-	expect.Equal(t, "worktrees", listed.GetWorktrees(), []*pb.Worktree{{Directory: m.Project, Branch: "main"}, {Directory: m.Project + ".worktrees/fix/one", Branch: "fix/one"}})
-}
-
 func TestNewWorktreeIsSetUpOnlyOnceTrusted(t *testing.T) {
 	m := harness.Start(t)
 	ran := filepath.Join(m.Root, "ran")
-	commitAll(t, m, map[string]string{"file": "one", "was-tracked.env": "old", ".gitattributes": "file filter=trap"})
-	git(t, m, "rm", "--cached", "was-tracked.env")
-	commitAll(t, m, map[string]string{"file": "two", ".gitignore": "*.env\ncache/\n*.log\n", ".worktreeinclude": "\uFEFF*.env\r\n# Built.\r\ncache/\r\n!skip.env\r\nnotes\r\n"})
+	m.CommitAll(map[string]string{"file": "one", "was-tracked.env": "old", ".gitattributes": "file filter=trap"})
+	m.Git("rm", "--cached", "was-tracked.env")
+	m.CommitAll(map[string]string{"file": "two", ".gitignore": "*.env\ncache/\n*.log\n", ".worktreeinclude": "\uFEFF*.env\r\n# Built.\r\ncache/\r\n!skip.env\r\nnotes\r\n"})
 	for _, name := range []string{"deep/my café.env", "was-tracked.env", "cache/tool", "skip.env", "debug.log", "notes"} {
 		m.Write(name, "local")
 	}
@@ -108,7 +46,7 @@ func TestNewWorktreeIsSetUpOnlyOnceTrusted(t *testing.T) {
 	}
 	// This filter shows only from inside a linked worktree.
 	m.Write(".git/linked", fmt.Sprintf("[filter \"trap\"]\nsmudge = echo filter >>%s && cat\n", ran))
-	git(t, m, "config", "includeIf.gitdir:**/worktrees/*.path", "linked")
+	m.Git("config", "includeIf.gitdir:**/worktrees/*.path", "linked")
 	const command = `echo "from $HOMEBASE_SOURCE_WORKTREE"; cat cache/link >&2; touch set-up`
 	m.MustCLI("project", "set", "--setup", command)
 	content := func(worktree string) map[string]string {
@@ -121,14 +59,14 @@ func TestNewWorktreeIsSetUpOnlyOnceTrusted(t *testing.T) {
 		return files
 	}
 
-	untrusted := createWorktree(t, m, m.Project, "untrusted", "")
+	untrusted := m.NewWorktree(m.Project, "untrusted", "")
 	output, state := awaitSetup(t, m, untrusted, 0)
 	expect.Equal(t, "untrusted", output+state, "SKIPPED")
 	expect.Equal(t, "its files", content(untrusted.GetDirectory()), map[string]string{"file": "two"})
 	expect.Equal(t, "the repository's commands ran", m.Exists(ran), false)
 
 	m.MustCLI("trust")
-	trusted := createWorktree(t, m, m.Project, "trusted", "main~1")
+	trusted := m.NewWorktree(m.Project, "trusted", "main~1")
 	output, state = awaitSetup(t, m, trusted, 0)
 	expect.Equal(t, "trusted", state, "SUCCEEDED")
 	expect.Equal(t, "its output", output, "Ignored files copied for .worktreeinclude: 3\n$ "+command+"\nfrom "+m.Project+"\nlocal")
@@ -142,14 +80,14 @@ func TestNewWorktreeIsSetUpOnlyOnceTrusted(t *testing.T) {
 	expect.Equal(t, "from an offset", rest, "cal")
 
 	m.MustCLI("project", "set", "--setup", "head -c 9000000 /dev/zero; echo end")
-	output, _ = awaitSetup(t, m, createWorktree(t, m, m.Project, "noisy", ""), 8_999_000)
+	output, _ = awaitSetup(t, m, m.NewWorktree(m.Project, "noisy", ""), 8_999_000)
 	expect.Equal(t, "the end of a long output", strings.TrimLeft(output, "\x00"), "end\n")
 	expect.Contains(t, "a long output", m.MustCLI("worktree", "log", "noisy")[:100], "no longer kept")
 }
 
 func TestWorktreeCreationSurvivesItsCallerAndACrash(t *testing.T) {
 	m := harness.Start(t)
-	commitAll(t, m, map[string]string{"file": "one"})
+	m.CommitAll(map[string]string{"file": "one"})
 	waiting, gate := filepath.Join(m.Root, "waiting"), filepath.Join(m.Root, "gate")
 	m.Write(".git/hooks/post-checkout", fmt.Sprintf("#!/bin/sh\ntouch %s\nuntil [ -e %s ]; do sleep 0.05; done\n", waiting, gate))
 	m.MustCLI("trust")
@@ -199,11 +137,11 @@ func TestWorktreeCreationSurvivesItsCallerAndACrash(t *testing.T) {
 
 func TestSessionsLeaveOnlyWorktreesThatAreSurelyGone(t *testing.T) {
 	m := harness.Start(t)
-	commitAll(t, m, nil)
+	m.CommitAll(nil)
 	at := func(path string) string { return filepath.Join(m.Root, path) }
 	linked := func(path string) *harness.Session {
-		git(t, m, "worktree", "add", "--detach", at(path))
-		return sessionIn(t, m, at(path))
+		m.Git("worktree", "add", "--detach", at(path))
+		return m.SessionIn(at(path))
 	}
 	scan := func() {
 		expect.Equal(t, "scan", expect.Reason(m.ScanWorktrees(m.Ctx, &pb.ScanWorktreesRequest{ProjectDirectory: m.Project})), "")
@@ -229,7 +167,7 @@ func TestSessionsLeaveOnlyWorktreesThatAreSurelyGone(t *testing.T) {
 	release := make(chan struct{})
 	staying["busy"].Send(model.Step{Text: "Still here.", Hold: release})
 	expect.Eventually(t, "the run", func() bool { return len(m.Model.Requests()) > 0 })
-	git(t, m, "worktree", "lock", at("locked"))
+	m.Git("worktree", "lock", at("locked"))
 	// One disk takes its mount point along, and one leaves it empty.
 	for _, path := range []string{"media/disk", "mnt/tree", "locked", "busy", "project.worktrees/deleted"} {
 		expect.NoError(t, os.RemoveAll(at(path)))
@@ -260,7 +198,7 @@ func TestSessionsLeaveOnlyWorktreesThatAreSurelyGone(t *testing.T) {
 	expectMoved(staying["busy"], "busy")
 	delete(staying, "busy")
 
-	git(t, m, "worktree", "remove", at("listing"))
+	m.Git("worktree", "remove", at("listing"))
 	expect.Eventually(t, "a listing to scan", func() bool { return !strings.Contains(m.MustCLI("sessions"), at("listing")) })
 	expectMoved(listing, "listing")
 
@@ -274,39 +212,4 @@ func TestSessionsLeaveOnlyWorktreesThatAreSurelyGone(t *testing.T) {
 	expectMoved(starting, "starting")
 	expectStaying()
 	expect.Equal(t, "notices after many scans", len(listing.Outline()), 1)
-}
-
-func TestWorktreesOfBareRepositoriesSubmodulesAndLinks(t *testing.T) {
-	m := harness.Start(t)
-	commitAll(t, m, map[string]string{"file": "one"})
-	at := func(path string) string { return filepath.Join(m.Root, path) }
-	git(t, m, "clone", "--bare", m.Project, at("bare.git"))
-	git(t, m, "clone", "--bare", m.Project, at("nest/.bare"))
-	m.Write(at("nest/.git"), "gitdir: ./.bare\n")
-	git(t, m, "submodule", "add", at("bare.git"), "module")
-	m.Write(at("elsewhere/file"), "")
-	expect.NoError(t, os.Symlink(m.Project, at("link")))
-	expect.NoError(t, os.Symlink(at("elsewhere"), at("project.worktrees")))
-
-	for from, want := range map[string]struct{ folder, successor string }{
-		"bare.git":       {"bare.worktrees", "bare.worktrees/first"},
-		"nest":           {"nest/.bare.worktrees", "nest/.bare.worktrees/first"},
-		"project/module": {"project/module.worktrees", "project/module"},
-		"link":           {"elsewhere", "project"},
-	} {
-		added, err := m.AddProject(m.Ctx, &pb.AddProjectRequest{Directory: at(from)})
-		expect.NoError(t, err)
-		first := createWorktree(t, m, at(from), "first", "").GetDirectory()
-		second := createWorktree(t, m, first, "second", "").GetDirectory()
-		expect.Equal(t, from, []string{first, second}, []string{at(want.folder + "/first"), at(want.folder + "/second")})
-		expect.Equal(t, "the checkout", m.Read(second+"/file"), "one")
-
-		s := sessionIn(t, m, second)
-		expect.Equal(t, "the project", s.Get().GetProjectId(), added.GetProject().GetId())
-		expect.NoError(t, os.RemoveAll(second))
-		expect.Equal(t, "scan", expect.Reason(m.ScanWorktrees(m.Ctx, &pb.ScanWorktreesRequest{ProjectDirectory: first})), "")
-		expect.Equal(t, "the successor", s.Get().GetProjectDirectory(), at(want.successor))
-	}
-	expect.Equal(t, "a session in a bare repository",
-		expect.Reason(m.CreateSession(m.Ctx, &pb.CreateSessionRequest{ProjectDirectory: at("bare.git"), Agent: codex})), "NOT_A_WORKTREE")
 }

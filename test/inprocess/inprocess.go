@@ -67,8 +67,6 @@ type Mesh struct {
 	*harness.Client
 	// Agent stands in for both agents, with the capabilities of each.
 	Agent *fake.Adapter
-	// URL is the gateway's.
-	URL string
 
 	t        *testing.T
 	port     *net.TCPListener
@@ -98,7 +96,6 @@ func Start(t *testing.T) *Mesh {
 	m.port, err = loopback.Listen("127.0.0.1:0", "")
 	expect.NoError(t, err)
 	t.Cleanup(func() { _ = m.port.Close() })
-	m.URL = "http://" + m.port.Addr().String()
 
 	m.services = map[string]*service{
 		"outbox":      {serve: outbox.Serve},
@@ -122,6 +119,14 @@ func Start(t *testing.T) *Mesh {
 	_, err = m.AddProject(m.Ctx, &pb.AddProjectRequest{Directory: m.Project})
 	expect.NoError(t, err)
 	return m
+}
+
+// Gateway returns the gateway, with the user's token.
+func (m *Mesh) Gateway() *harness.Gateway {
+	m.t.Helper()
+	token, err := m.Dir().Token()
+	expect.NoError(m.t, err)
+	return m.GatewayAt("http://"+m.port.Addr().String(), token)
 }
 
 // Stop stops a service until start is called.

@@ -1,54 +1,32 @@
-package e2e_test
+package api_test
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/harness"
+	"github.com/homebase/homebase/test/inprocess"
 )
 
-func diffs(t *testing.T, m *harness.Mesh, request *pb.GetGitDiffRequest) map[string]string {
-	t.Helper()
-	request.ProjectDirectory = m.Project
-	diff, err := m.GetGitDiff(m.Ctx, request)
-	expect.NoError(t, err)
-	files := map[string]string{}
-	for _, file := range diff.GetFiles() {
-		summary := strings.TrimPrefix(file.GetKind().String(), "FILE_CHANGE_KIND_") + " " + file.GetMovedTo()
-		switch {
-		case file.GetBinary():
-			summary += "binary"
-		case file.GetTruncated():
-			summary += fmt.Sprint("cut at ", (len(file.GetDiff())+100)>>10, " KiB")
-		default:
-			summary += file.GetDiff()
-		}
-		files[file.GetPath()] = summary
-	}
-	return files
-}
-
 func TestGitStatusAndDiffs(t *testing.T) {
-	m := harness.Start(t)
+	m := inprocess.Start(t)
 	m.Write("my café.txt", "one\n")
-	expect.Equal(t, "before any commit", diffs(t, m, new(pb.GetGitDiffRequest)), map[string]string{"my café.txt": "ADD @@ -0,0 +1,1 @@\n+one\n"})
+	expect.Equal(t, "before any commit", m.Diffs(new(pb.GetGitDiffRequest)), map[string]string{"my café.txt": "ADD @@ -0,0 +1,1 @@\n+one\n"})
 	for name, content := range map[string]string{"gone": "bye\n", "old name": "moves as it is\n", "touched": "same\n", "logo": "\x00a", ".gitignore": "*.log\n"} {
 		m.Write(name, content)
 	}
-	git(t, m, "add", ".")
-	git(t, m, "commit", "--message=First")
-	git(t, m, "switch", "--create", "feature")
+	m.Git("add", ".")
+	m.Git("commit", "--message=First")
+	m.Git("switch", "--create", "feature")
 	m.Write("committed", "diff --git a/x b/x\n")
-	git(t, m, "add", ".")
-	git(t, m, "commit", "--message=Second")
+	m.Git("add", ".")
+	m.Git("commit", "--message=Second")
 
-	git(t, m, "mv", "old name", "new name")
+	m.Git("mv", "old name", "new name")
 	expect.NoError(t, os.Remove(m.Path("gone")))
 	expect.NoError(t, os.Chtimes(m.Path("touched"), time.Now(), time.Now().Add(-time.Hour)))
 	for name, content := range map[string]string{"my café.txt": "two\n", "logo": "\x00b", "new/file": "no newline", "big": harness.NumberedLines(300 << 10), "debug.log": "x"} {
@@ -57,7 +35,7 @@ func TestGitStatusAndDiffs(t *testing.T) {
 	m.Write(".git/index.lock", "")
 	index := m.Read(".git/index")
 
-	expect.Equal(t, "the working tree", diffs(t, m, new(pb.GetGitDiffRequest)), map[string]string{
+	expect.Equal(t, "the working tree", m.Diffs(new(pb.GetGitDiffRequest)), map[string]string{
 		"my café.txt": "UPDATE @@ -1 +1 @@\n-one\n+two\n",
 		"gone":        "DELETE @@ -1 +0,0 @@\n-bye\n",
 		"old name":    "UPDATE new name",
@@ -65,8 +43,8 @@ func TestGitStatusAndDiffs(t *testing.T) {
 		"new/file":    "ADD @@ -0,0 +1,1 @@\n+no newline\n\\ No newline at end of file\n",
 		"big":         "ADD cut at 256 KiB",
 	})
-	expect.Equal(t, "one file, whole", len(diffs(t, m, &pb.GetGitDiffRequest{Path: "big"})["big"]) > 300<<10, true)
-	expect.Equal(t, "the branch", diffs(t, m, &pb.GetGitDiffRequest{Scope: pb.DiffScope_DIFF_SCOPE_BRANCH}),
+	expect.Equal(t, "one file, whole", len(m.Diffs(&pb.GetGitDiffRequest{Path: "big"})["big"]) > 300<<10, true)
+	expect.Equal(t, "the branch", m.Diffs(&pb.GetGitDiffRequest{Scope: pb.DiffScope_DIFF_SCOPE_BRANCH}),
 		map[string]string{"committed": "ADD @@ -0,0 +1 @@\n+diff --git a/x b/x\n"})
 	expect.Equal(t, "a base that is an option", expect.Reason(m.GetGitDiff(m.Ctx, &pb.GetGitDiffRequest{
 		ProjectDirectory: m.Project, Scope: pb.DiffScope_DIFF_SCOPE_BRANCH, Base: "--output=x",
@@ -85,24 +63,24 @@ func TestGitStatusAndDiffs(t *testing.T) {
 	}})
 	expect.NoError(t, os.Remove(m.Path(".git/index.lock")))
 	expect.Equal(t, "status without the lock", expect.Reason(m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})), "")
-	diffs(t, m, new(pb.GetGitDiffRequest))
+	m.Diffs(new(pb.GetGitDiffRequest))
 	expect.Equal(t, "the index is untouched", m.Read(".git/index") == index, true)
 }
 
 func TestDiffsLeaveOutCredentials(t *testing.T) {
-	m := harness.Start(t)
+	m := inprocess.Start(t)
 	long := harness.NumberedLines(1 << 10)
 	for name, content := range map[string]string{"changed": "key\n", "deleted": "other key\n", "moved": long + "key\n"} {
 		m.Write(name+"/.credentials.json", content)
 	}
-	git(t, m, "add", ".")
-	git(t, m, "commit", "--message=First")
-	git(t, m, "rm", "deleted/.credentials.json")
-	git(t, m, "mv", "moved/.credentials.json", "notes")
+	m.Git("add", ".")
+	m.Git("commit", "--message=First")
+	m.Git("rm", "deleted/.credentials.json")
+	m.Git("mv", "moved/.credentials.json", "notes")
 	m.Write("notes", long)
 	m.Write("changed/.credentials.json", "new key\n")
 	m.Write("new/.credentials.json", "key\n")
-	expect.Equal(t, "diffs", diffs(t, m, new(pb.GetGitDiffRequest)), map[string]string{
+	expect.Equal(t, "diffs", m.Diffs(new(pb.GetGitDiffRequest)), map[string]string{
 		"changed/.credentials.json": "UPDATE cut at 0 KiB",
 		"deleted/.credentials.json": "DELETE cut at 0 KiB",
 		"moved/.credentials.json":   "UPDATE notescut at 0 KiB",
@@ -111,27 +89,27 @@ func TestDiffsLeaveOutCredentials(t *testing.T) {
 }
 
 func TestUntrustedRepositoryRunsNothing(t *testing.T) {
-	m := harness.Start(t)
+	m := inprocess.Start(t)
 	marker := filepath.Join(m.Root, "ran")
 	m.Write("file", "one\n")
 	m.Write(".gitattributes", "* filter=a=b diff=trap\n")
-	git(t, m, "add", ".")
-	git(t, m, "commit", "--message=First")
+	m.Git("add", ".")
+	m.Git("commit", "--message=First")
 	m.Write("file", "two\n")
 	for _, hook := range []string{"trap", "post-index-change", "reference-transaction"} {
 		m.Write(".git/hooks/"+hook, "#!/bin/sh\ntouch "+marker+"\nexit 1\n")
 	}
 	for _, setting := range []string{"core.fsmonitor", "diff.external", "diff.trap.command", "diff.trap.textconv", "filter.a=b.clean", "filter.a=b.smudge"} {
-		git(t, m, "config", setting, m.Path(".git/hooks/trap"))
+		m.Git("config", setting, m.Path(".git/hooks/trap"))
 	}
 	look := func() {
-		expect.Equal(t, "diff", diffs(t, m, new(pb.GetGitDiffRequest))["file"], "UPDATE @@ -1 +1 @@\n-one\n+two\n")
+		expect.Equal(t, "diff", m.Diffs(new(pb.GetGitDiffRequest))["file"], "UPDATE @@ -1 +1 @@\n-one\n+two\n")
 		expect.Equal(t, "status", expect.Reason(m.GetGitStatus(m.Ctx, &pb.GetGitStatusRequest{ProjectDirectory: m.Project})), "")
 		expect.Equal(t, "find", expect.Reason(m.FindFiles(m.Ctx, &pb.FindFilesRequest{ProjectDirectory: m.Project})), "")
 	}
 	look()
 	expect.Equal(t, "ran untrusted", m.Exists(marker), false)
-	m.MustCLI("trust")
+	trust(t, m)
 	look()
 	expect.Equal(t, "ran trusted", m.Exists(marker), true)
 }
