@@ -137,7 +137,7 @@ func (l *Laptop) Pair(link string) remote.Computer {
 // Computer returns what it has stored of the mesh.
 func (l *Laptop) Computer() remote.Computer {
 	l.m.t.Helper()
-	computer, err := remote.Book{Dir: l.Dir}.Find("home")
+	computer, err := remote.Store{Dir: l.Dir}.Find("home")
 	expect.NoError(l.m.t, err)
 	return computer
 }
