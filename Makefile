@@ -43,7 +43,10 @@ export GOFLAGS := $(shell go env GOFLAGS) -tags=grpcnotrace
 RACE_FLAGS := -gcflags=regexp/...=-race=false -gcflags=google.golang.org/...=-d=checkptr=0
 RACE_TEST  := GOFLAGS="$(GOFLAGS) $(RACE_FLAGS)" GORACE=atexit_sleep_ms=0 go test -race -count=1 -timeout 30m
 
-.PHONY: build stage install uninstall dist install-test web run demo test conformance oldest-agents heavy-test browser-test engine-test check fuzz soak bench lint generate release-api tools
+# With an empty build cache, optimizing SQLite and writing debug information take longer than the quick tests.
+QUICK_FLAGS := CGO_CFLAGS=-O0 GOFLAGS="$(GOFLAGS) -gcflags=all=-dwarf=false"
+
+.PHONY: build stage install uninstall dist install-test web run demo test test-all page-test race-test conformance oldest-agents heavy-test browser-test engine-test check fuzz soak bench lint generate release-api tools
 
 build:
 	CGO_ENABLED=1 go build -o bin/homebase ./cli/homebase
@@ -81,12 +84,19 @@ run: build
 demo: build $(AGENTS_STAMP)
 	@go run ./test/demo
 
-test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
-	$(RACE_TEST) -parallel 4 $$(go list ./... | grep -v /test/conformance)
-	@if test -n "$(CHROMIUM)$(CI)"; then $(MAKE) --no-print-directory browser-test; \
-		else echo "The web client's tests need chromium on PATH. Install it with your package manager, as in 'apt install chromium'."; fi
+# Every package but the suites that start many processes. -short leaves out what needs a database server, and lint vets.
+test: page-test $(AGENTS_STAMP)
+	$(QUICK_FLAGS) go test -short -vet=off -count=1 -parallel 8 $$(go list ./... | grep -vE '/test/(e2e|conformance|soak)')
 
-# Apart from the others, which it would take past ten minutes on two cores.
+# The engines come last, because they need the most of the computer.
+test-all: page-test race-test conformance oldest-agents heavy-test install-test browser-test engine-test
+
+page-test: $(WEB_PACKAGES)
+	npm --prefix web run --silent test:unit
+
+race-test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
+	$(RACE_TEST) -parallel 4 $$(go list ./... | grep -v /test/conformance)
+
 conformance: $(AGENTS_STAMP)
 	$(RACE_TEST) -parallel 4 ./test/conformance
 
@@ -142,7 +152,6 @@ lint: $(BUF_STAMP) $(LINT_STAMP) $(WEB_PACKAGES)
 	go vet ./...
 	for arch in arm64 amd64; do CGO_ENABLED=0 GOOS=darwin GOARCH=$$arch go vet -tags=grpcnotrace,crossvet $$(go list ./... | grep -v /test/) || exit; done
 	GOLANGCI_LINT_CACHE="$(CURDIR)/.tools/lint-cache" .tools/bin/golangci-lint run
-	go test -count=1 ./test/rules
 	npm --prefix web run --silent lint
 	@fresh=$$(mktemp -d) && trap 'rm -r "$$fresh"' EXIT && npm --prefix web run --silent build -- --logLevel warn --emptyOutDir --outDir "$$fresh" && \
 		diff -rq "$$fresh" web/dist || { echo "The web bundle is out of date. Commit what 'make web' writes."; exit 1; }

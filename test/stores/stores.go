@@ -40,7 +40,7 @@ func Postgres(t *testing.T) *Server {
 	if debian, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb"); len(debian) > 0 {
 		initdb = debian[len(debian)-1]
 	}
-	initdb = harness.Optional(t, initdb)
+	initdb = find(t, initdb)
 	s := prepare(t, "ready to accept connections", syscall.SIGQUIT)
 	expect.NoError(t, os.WriteFile(filepath.Join(s.folder, "password"), []byte(s.Password), 0o644))
 	output, err := s.command(initdb, "-D", "data", "--no-sync", "--no-locale", "-E", "UTF8", "-U", "relay", "-A", "password", "--pwfile=password").CombinedOutput()
@@ -58,7 +58,7 @@ func Postgres(t *testing.T) *Server {
 // Redis starts a server that saves nothing.
 func Redis(t *testing.T) *Server {
 	t.Helper()
-	program := harness.Optional(t, "redis-server")
+	program := find(t, "redis-server")
 	s := prepare(t, "Ready to accept connections", syscall.SIGKILL)
 	s.arguments = func() []string {
 		return []string{program, "--bind", "127.0.0.1", "--port", s.port, "--save", "", "--requirepass", s.Password}
@@ -76,6 +76,15 @@ func (s *Server) Do(command ...string) []string {
 	output, err := client.Output()
 	expect.NoError(s.t, err)
 	return strings.Fields(string(output))
+}
+
+// find returns a server's program. A short run starts no server.
+func find(t *testing.T, program string) string {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("this test starts a database server")
+	}
+	return harness.Optional(t, program)
 }
 
 func prepare(t *testing.T, ready string, stop syscall.Signal) *Server {
