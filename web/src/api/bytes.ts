@@ -6,7 +6,7 @@ export function fromBase64(encoded: string): Uint8Array<ArrayBuffer> {
   return bytes;
 }
 
-/** Encodes one. */
+/** Encodes a `bytes` field. */
 export function toBase64(bytes: Uint8Array): string {
   const argumentLimit = 8192;
   let binary = "";

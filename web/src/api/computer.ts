@@ -7,7 +7,7 @@ export interface Computer {
 /** The computer that a paired device shows, and undefined on that computer's own page. A switch loads the page anew. */
 export let computer: Computer | undefined;
 
-/** It must come before the app's modules load, since they name their storage then. */
+/** Call it before the app's modules load, since they compute their storage keys as they do. */
 export function showComputer(shown: Computer): void {
   computer = shown;
 }
@@ -17,7 +17,7 @@ export function storageKey(name: string, owner = computer): string {
   return owner ? `homebase.${owner.id}.${name}` : `homebase.${name}`;
 }
 
-/** Ends a sentence about what a paired device cannot do itself. */
+/** Returns " on NAME" on a paired device, for a sentence about what must be done at the computer. */
 export function atComputer(): string {
   return computer ? ` on ${computer.name}` : "";
 }

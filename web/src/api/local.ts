@@ -49,36 +49,37 @@ export class LocalTransport extends Reconnecting {
       // Another tab may store a new token at any time.
       const token = storedToken();
       if (!token || token === refused) {
-        this.show("signedOut");
-      } else if (await this.converse(token)) {
-        this.show("offline");
+        this.setState("signedOut");
+      } else if (await this.runConnection(token)) {
+        this.setState("offline");
         delay = 50;
       } else if ((await this.post("/rpc", { jsonrpc: "2.0", method: "rpc.ping" }))?.status === 401) {
         refused = token; // A WebSocket does not say why it failed.
       } else {
-        this.show("offline");
+        this.setState("offline");
       }
       await sleep(delay);
     }
   }
 
   /** Returns when a connection has ended, and reports whether it had opened. */
-  private async converse(token: string): Promise<boolean> {
-    const heard = () => {
+  private async runConnection(token: string): Promise<boolean> {
+    const onAlive = () => {
       this.unanswered = 0;
-      if (socket.isOpen) this.show("online");
+      if (socket.isOpen) this.setState("online");
     };
-    const socket = new Socket(token, heard);
-    this.conversation = socket;
+    const socket = new Socket(token, onAlive);
+    this.connection = socket;
     this.unanswered = 0;
     // Counting pings, rather than time, makes sleep and throttled timers harmless.
     const pinging = setInterval(() => {
-      if (this.unanswered >= lostAfterPings) this.show("offline");
-      if (this.unanswered++ >= deadAfterPings) socket.close();
+      if (this.unanswered >= lostAfterPings) this.setState("offline");
+      if (this.unanswered >= deadAfterPings) socket.close();
+      this.unanswered++;
       socket.exchange({ method: "rpc.ping" }).catch(() => undefined);
     }, pingMs);
     const opened = await socket.opened;
-    if (opened) heard();
+    if (opened) onAlive();
     await socket.closed;
     clearInterval(pinging);
     return opened;

@@ -1,4 +1,4 @@
-import type { Conversation } from "./conversation";
+import type { Connection } from "./connection";
 import type { Calls, Streams } from "./generated";
 import { backoffMs, sleep } from "./retry";
 import {
@@ -14,13 +14,13 @@ import {
 } from "./transport";
 
 /** How long a call waits for the link. */
-const patienceMs = 8000;
+const connectWaitMs = 8000;
 
-/** A transport over one conversation after another. */
+/** A transport that outlives its connections. A subclass dials them, and says which failures are worth a retry. */
 export abstract class Reconnecting implements Transport {
-  protected conversation?: Conversation;
-  /** How long a call waits for it after a cut, when the request may have taken effect. */
-  protected readonly patienceAfterCutMs: number = patienceMs;
+  protected connection?: Connection;
+  /** How long a retry waits for the link. The first attempt may have taken effect, so giving up leaves that unknown. */
+  protected readonly reconnectWaitMs: number = connectWaitMs;
   private current: LinkState = "connecting";
   private readonly listeners = new Set<() => void>();
 
@@ -38,13 +38,13 @@ export abstract class Reconnecting implements Transport {
   async call<M extends keyof Calls>(method: M, params: Params<M>, signal?: AbortSignal): Promise<Result<M>> {
     const idempotencyKey = crypto.randomUUID();
     for (let attempts = 1; ; attempts++) {
-      const conversation = await this.connected(AbortSignal.timeout(attempts === 1 ? patienceMs : this.patienceAfterCutMs));
+      const connection = await this.connected(AbortSignal.timeout(attempts === 1 ? connectWaitMs : this.reconnectWaitMs));
       try {
-        return (await conversation.exchange({ method, params, idempotencyKey, signal })) as Result<M>;
+        return (await connection.exchange({ method, params, idempotencyKey, signal })) as Result<M>;
       } catch (error) {
         if (!this.mayRepeat(error, attempts)) throw error;
       }
-      if (conversation.isOpen) await sleep(backoffMs(attempts));
+      if (connection.isOpen) await sleep(backoffMs(attempts));
     }
   }
 
@@ -54,18 +54,18 @@ export abstract class Reconnecting implements Transport {
     onItem: (item: Item<M>) => void,
     signal: AbortSignal,
   ): Promise<void> {
-    const conversation = await this.connected(signal);
-    await conversation.exchange({ method, params, signal, onItem: (item) => onItem(item as Item<M>) });
+    const connection = await this.connected(signal);
+    await connection.exchange({ method, params, signal, onItem: (item) => onItem(item as Item<M>) });
   }
 
-  protected show(state: LinkState): void {
+  protected setState(state: LinkState): void {
     if (state === this.current) return;
     this.current = state;
     for (const listener of [...this.listeners]) listener();
   }
 
-  private async connected(until: AbortSignal): Promise<Conversation> {
-    while (!this.conversation?.isOpen) {
+  private async connected(until: AbortSignal): Promise<Connection> {
+    while (!this.connection?.isOpen) {
       if (until.aborted) throw disconnected();
       const { promise, resolve } = Promise.withResolvers<void>();
       const wake = () => resolve();
@@ -75,6 +75,6 @@ export abstract class Reconnecting implements Transport {
       unsubscribe();
       until.removeEventListener("abort", wake);
     }
-    return this.conversation;
+    return this.connection;
   }
 }

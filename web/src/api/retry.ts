@@ -6,13 +6,13 @@ export function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, ms));
 }
 
-/** Returns how long to wait after so many failures. It is random, so that a relay that comes back is not met by all at once. */
+/** Returns how long to wait after so many failures. The jitter spreads out the devices that redial a relay. */
 export function backoffMs(failures: number): number {
   return (Math.min(100 * 2 ** failures, 10_000) * (1 + Math.random())) / 2;
 }
 
-/** Repeats an attempt until it has an outcome that a lost connection or a restarting service does not explain. */
-export async function persistently<Outcome>(attempt: () => Promise<Outcome>, signal?: AbortSignal): Promise<Outcome> {
+/** Repeats an attempt for as long as it fails because the link or a service is down. */
+export async function retryTransient<Outcome>(attempt: () => Promise<Outcome>, signal?: AbortSignal): Promise<Outcome> {
   for (;;) {
     signal?.throwIfAborted();
     try {

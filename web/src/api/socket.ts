@@ -1,14 +1,14 @@
-import { Conversation, type Incoming, type Outgoing } from "./conversation";
+import { Connection, type Incoming, type Outgoing } from "./connection";
 
-/** A conversation with a gateway, on one WebSocket. */
-export class Socket extends Conversation {
+/** A connection to a gateway, on one WebSocket. */
+export class Socket extends Connection {
   readonly opened: Promise<boolean>;
   readonly closed: Promise<void>;
   /** Closes without waiting for the other end, which may never answer. */
   readonly close: () => void;
   private readonly socket: WebSocket;
 
-  constructor(token: string, onHeard: () => void) {
+  constructor(token: string, onMessage: () => void) {
     super();
     const opening = Promise.withResolvers<boolean>();
     const closing = Promise.withResolvers<void>();
@@ -18,13 +18,13 @@ export class Socket extends Conversation {
       this.socket.close();
       opening.resolve(false);
       closing.resolve();
-      this.abandon();
+      this.rejectPending();
     };
     this.socket = new WebSocket(`${location.origin.replace("http", "ws")}/rpc`, ["homebase", token]);
     this.socket.onopen = () => opening.resolve(true);
     this.socket.onclose = this.close;
     this.socket.onmessage = (event: MessageEvent<string>) => {
-      onHeard();
+      onMessage();
       this.receive(JSON.parse(event.data) as Incoming);
     };
   }

@@ -46,7 +46,7 @@ export interface WireError {
   data?: { reason: string };
 }
 
-// The codes between the first and the last are those of a desktop that reconnects, and of a relay's timeout.
+// Every code from `offline` to `unavailable` is transient. The two unnamed ones are a reconnecting desktop and a relay's timeout.
 const offline = -32010;
 const busy = -32013;
 const unavailable = -32014;
@@ -75,7 +75,7 @@ export function isBusy(error: unknown): boolean {
   return error instanceof RpcError && error.code === busy;
 }
 
-/** DISCONNECTED is the page's own. */
+/** DISCONNECTED comes from the page itself, and no service sends it. */
 export function hasReason(error: unknown, ...reasons: (Reason | "DISCONNECTED")[]): boolean {
   return error instanceof RpcError && reasons.some((reason) => reason === error.reason);
 }

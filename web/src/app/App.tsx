@@ -8,7 +8,7 @@ import { FilesToShare } from "../ui/FilesToShare";
 import { usePhone } from "../ui/media";
 import { Loading, Spinner } from "../ui/State";
 import styles from "./App.module.css";
-import { Boundary } from "./Boundary";
+import { ErrorBoundary } from "./ErrorBoundary";
 import { Shortcuts } from "./Shortcuts";
 import { useTabTitle } from "./title";
 import { Workspace } from "./Workspace";
@@ -19,23 +19,23 @@ const Search = lazy(() => import("../sessions/Search"));
 const Settings = lazy(() => import("../settings/Settings"));
 
 /** What differs between a computer's own page and a paired device's. */
-export interface Surroundings {
+export interface AppSlots {
   signedOut: ReactNode;
   /** Says why there is no connection. */
   offline: ReactNode;
-  /** Stands in for the app until there has been one. */
-  unreached?: ReactNode;
+  /** Replaces the app while no connection has ever been made. */
+  neverConnected?: ReactNode;
   /** Shows above every screen. */
   notices?: ReactNode;
   routes?: ReactNode;
 }
 
-export function App({ signedOut, offline, unreached, notices, routes }: Surroundings) {
+export function App({ signedOut, offline, neverConnected, notices, routes }: AppSlots) {
   const link = useLink();
   const loaded = useSessions((sessions) => sessions.loaded);
   useTabTitle();
   if (link === "signedOut") return <main className={styles.app}>{signedOut}</main>;
-  if (link === "offline" && !loaded && unreached) return <main className={styles.app}>{unreached}</main>;
+  if (link === "offline" && !loaded && neverConnected) return <main className={styles.app}>{neverConnected}</main>;
   return (
     <div className={styles.app}>
       {link === "offline" && (
@@ -62,7 +62,7 @@ function Columns({ routes }: { routes: ReactNode }) {
       {(listOnly || !phone) && <Sidebar />}
       {!listOnly && (
         <main className={styles.main}>
-          <Boundary key={path}>
+          <ErrorBoundary key={path}>
             <Suspense fallback={<Loading />}>
               <Switch>
                 <Route path="/" component={Home} />
@@ -77,7 +77,7 @@ function Columns({ routes }: { routes: ReactNode }) {
                 <Redirect to="/" replace />
               </Switch>
             </Suspense>
-          </Boundary>
+          </ErrorBoundary>
         </main>
       )}
     </div>

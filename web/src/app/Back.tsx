@@ -3,12 +3,12 @@ import { type AroundNavHandler, useLocation } from "wouter";
 import { LinkButton } from "../ui/Button";
 import { usePhone } from "../ui/media";
 
-/** Has each entry of the history remember the one before it. */
+/** Stores the previous URL in each history entry, for LeaveButton. */
 export const rememberOrigin: AroundNavHandler = (navigate, to, options) =>
   navigate(to, { ...options, state: options?.replace ? history.state : location.href.slice(location.origin.length) });
 
 /** Leaves a screen without adding to the history, so that the back button does not open it again. */
-export function Leave({ icon, label, href }: { icon: LucideIcon; label: string; href: string }) {
+export function LeaveButton({ icon, label, href }: { icon: LucideIcon; label: string; href: string }) {
   return (
     <LinkButton
       icon={icon}
@@ -27,5 +27,5 @@ export function Leave({ icon, label, href }: { icon: LucideIcon; label: string; 
 /** Leads to the list of sessions, on a screen too narrow to show it. */
 export function BackToList() {
   const [path] = useLocation();
-  return usePhone() && path !== "/" ? <Leave icon={ChevronLeft} label="Sessions" href="/" /> : null;
+  return usePhone() && path !== "/" ? <LeaveButton icon={ChevronLeft} label="Sessions" href="/" /> : null;
 }

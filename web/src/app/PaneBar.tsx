@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { useLocation } from "wouter";
 import { Bar } from "../ui/Bar";
 import { usePhone } from "../ui/media";
-import { Leave } from "./Back";
+import { LeaveButton } from "./Back";
 import { usePlace } from "./place";
 
 /** The top of a pane, with the way out of it. */
@@ -12,7 +12,7 @@ export function PaneBar({ title, subtitle, children }: { title: ReactNode; subti
   const [path] = useLocation();
   const place = usePlace();
   const href = path === "/view" ? "/" : place.to({ pane: undefined });
-  const close = <Leave icon={phone ? ChevronLeft : X} label="Close pane" href={href} />;
+  const close = <LeaveButton icon={phone ? ChevronLeft : X} label="Close pane" href={href} />;
   return (
     <Bar heading="h2" leading={phone && close} title={title} subtitle={subtitle}>
       {children}

@@ -2,7 +2,7 @@ import { lazy, type ReactNode, Suspense } from "react";
 import type { Session } from "../api/generated";
 import { LinkButton } from "../ui/Button";
 import { Loading, Note } from "../ui/State";
-import { Boundary } from "./Boundary";
+import { ErrorBoundary } from "./ErrorBoundary";
 import { type Pane, usePlace } from "./place";
 import styles from "./Workspace.module.css";
 
@@ -11,19 +11,19 @@ const ChangesPane = lazy(() => import("../changes/ChangesPane"));
 const ReadPane = lazy(() => import("../files/ReadPane"));
 const OutputPane = lazy(() => import("../output/OutputPane"));
 
-/** A conversation and the pane that the URL names: side by side if there is room, and otherwise the pane alone. */
+/** A session and the pane that the URL names: side by side if there is room, and otherwise the pane alone. */
 export function Workspace({ session, children }: { session?: Session; children?: ReactNode }) {
   const { pane, dir, to } = usePlace();
   return (
     <div className={styles.workspace}>
-      {children && <div className={styles.conversation}>{children}</div>}
+      {children && <div className={styles.session}>{children}</div>}
       {pane && (
         <section aria-label="Pane" className={styles.pane}>
-          <Boundary key={pane.pane}>
+          <ErrorBoundary key={pane.pane}>
             <Suspense fallback={<Loading />}>
               <PaneContent pane={pane} session={session} directory={session?.projectDirectory ?? dir ?? ""} />
             </Suspense>
-          </Boundary>
+          </ErrorBoundary>
           {session?.state === "SESSION_STATE_WAITING" && (
             <div className={styles.waiting}>
               <Note tone="warning" actions={<LinkButton href={to({ pane: undefined })}>Answer</LinkButton>}>

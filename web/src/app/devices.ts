@@ -6,7 +6,7 @@ import { stored } from "../ui/stored";
 /** This computer's link and its paired devices, live. */
 export const useDevices = create<Partial<WatchDevicesResponse> & { error?: Error }>(() => ({}));
 
-/** A pairing is news to this browser until the user has seen it, even if the device has left again. */
+/** `news` holds each new pairing until the user has dismissed it in this browser, even if the device has left again. */
 export const usePairings = stored<{ known: string[]; news: Device[] }>("pairings", { known: [], news: [] });
 
 export function watchDevices(): void {

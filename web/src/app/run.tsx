@@ -3,13 +3,13 @@ import type { Transport } from "../api/transport";
 import { deliverUnsent } from "../composer/unsent";
 import { receiveNotices } from "../push/notices";
 import { watchSessions } from "../sessions/store";
-import { App, type Surroundings } from "./App";
+import { App, type AppSlots } from "./App";
 import { mount } from "./mount";
 
-export function run(transport: Transport, surroundings: Surroundings): void {
+export function run(transport: Transport, slots: AppSlots): void {
   connect(transport);
   watchSessions();
   deliverUnsent();
   receiveNotices();
-  mount(<App {...surroundings} />);
+  mount(<App {...slots} />);
 }

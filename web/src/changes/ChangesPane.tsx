@@ -28,18 +28,18 @@ export default function ChangesPane({ session, scope: named, path }: { session: 
   const [, navigate] = useLocation();
   const [refreshes, setRefreshes] = useState(0);
   // This changes when a run or its background work ends, even a run too short to be seen running.
-  const moment = `${session.activeRun?.id ?? session.activeAt} ${session.backgroundRunIds} ${refreshes}`;
+  const version = `${session.activeRun?.id ?? session.activeAt} ${session.backgroundRunIds} ${refreshes}`;
   const { projectDirectory } = session;
   const branch = useQuery({
-    queryKey: ["branch", projectDirectory, moment],
+    queryKey: ["branch", projectDirectory, version],
     queryFn: async ({ signal }) => (await transport.call("files.gitStatus", { projectDirectory }, signal)).branch,
     placeholderData: keepPreviousData,
   }).data;
 
-  const propose = (prompt: string) => (event: MouseEvent) => {
+  const draftPrompt = (prompt: string) => (event: MouseEvent) => {
     addToDraft(session.id, prompt);
-    const conversation = event.currentTarget.closest("section")?.previousElementSibling;
-    if (conversation && getComputedStyle(conversation).visibility === "hidden") navigate(place.to({ pane: undefined }));
+    const sessionColumn = event.currentTarget.closest("section")?.previousElementSibling;
+    if (sessionColumn && getComputedStyle(sessionColumn).visibility === "hidden") navigate(place.to({ pane: undefined }));
   };
 
   return (
@@ -61,13 +61,13 @@ export default function ChangesPane({ session, scope: named, path }: { session: 
         ))}
       </nav>
       <div className={styles.body}>
-        <Changes key={scope} session={session} scope={scope} path={path} moment={moment} />
+        <Changes key={scope} session={session} scope={scope} path={path} version={version} />
       </div>
       <div className={styles.actions}>
-        <Button icon={GitCommitHorizontal} onClick={propose(commitPrompt)}>
+        <Button icon={GitCommitHorizontal} onClick={draftPrompt(commitPrompt)}>
           Commit…
         </Button>
-        <Button icon={ArrowUpFromLine} onClick={propose(pushPrompt)}>
+        <Button icon={ArrowUpFromLine} onClick={draftPrompt(pushPrompt)}>
           Push…
         </Button>
       </div>
@@ -75,10 +75,10 @@ export default function ChangesPane({ session, scope: named, path }: { session: 
   );
 }
 
-function Changes({ session, scope, path, moment }: { session: Session; scope: Scope; path?: string; moment: string }) {
+function Changes({ session, scope, path, version }: { session: Session; scope: Scope; path?: string; version: string }) {
   const [whole, setWhole] = useState<string[]>([]);
   const changes = useQuery({
-    queryKey: ["changes", session.id, scope, whole, moment],
+    queryKey: ["changes", session.id, scope, whole, version],
     queryFn: ({ signal }) => readChanges(session, scope, whole, signal),
     placeholderData: keepPreviousData,
     gcTime: 0,

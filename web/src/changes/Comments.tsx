@@ -20,7 +20,7 @@ function isSame(a: Anchor, b: Anchor): boolean {
 export function useComments(sessionId: string) {
   const { comments } = useDraft(sessionId);
   const [writing, setWriting] = useState<Anchor>();
-  // The form leaves the page with its line, and its text must outlast that.
+  // The form is unmounted when its line scrolls out of view, so its text is kept here.
   const text = useRef("");
 
   const close = () => {

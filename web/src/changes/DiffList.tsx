@@ -2,7 +2,7 @@ import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
 import type { FileDiff } from "../api/generated";
 import { type DiffLine, DiffLines } from "../text/DiffLines";
-import { numberedLines } from "../text/DiffNumbers";
+import { numberedLines } from "../text/diffNumbers";
 import { Button } from "../ui/Button";
 import styles from "./Changes.module.css";
 import { useComments } from "./Comments";

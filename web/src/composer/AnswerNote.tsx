@@ -2,11 +2,11 @@ import { X } from "lucide-react";
 import { create } from "zustand";
 import { transport } from "../api/client";
 import type { Decision, Request, RespondResponse, Session } from "../api/generated";
+import { decisionLabel } from "../requests/decision";
 import { subjectSummary } from "../requests/summary";
-import { verdict } from "../timeline/verdict";
 import { Button } from "../ui/Button";
 import { Note } from "../ui/State";
-import { useLasting } from "./useLasting";
+import { useUnchangedFor } from "./useUnchangedFor";
 
 interface Answered {
   request: Request;
@@ -31,11 +31,11 @@ export async function answerRequest(appSessionId: string, request: Request, deci
 export function AnswerNote({ session }: { session: Session }) {
   const answered = useAnswered((bySession) => bySession[session.id]);
   const stillShown = session.pendingRequests.find(({ id }) => id === answered?.request.id);
-  const unstored = useLasting(stillShown?.id, storeMs);
+  const unstored = useUnchangedFor(stillShown?.id, storeMs);
   if (!answered) return null;
 
   const { request, result } = answered;
-  const outcome = verdict(request, result.decision);
+  const outcome = decisionLabel(request, result.decision);
   if (!result.overruled) return unstored && <Note tone="info">{outcome}. The timeline shows it once Homebase can store it.</Note>;
 
   const subject = Object.values(result.answers).join(", ") || subjectSummary(request, session.projectDirectory);

@@ -7,8 +7,8 @@ import { Failure, Note } from "../ui/State";
 import { AnswerNote } from "./AnswerNote";
 import { AttachButtons, attachFiles, useFileDrop } from "./Attach";
 import styles from "./Composer.module.css";
+import { DraftAttachments } from "./DraftAttachments";
 import { changeDraft, closeDraft, hasContent, useDraft, useDraftUnsaved } from "./drafts";
-import { Enclosures } from "./Enclosures";
 import { MessageField } from "./MessageField";
 import { Options } from "./Options";
 import { Queue } from "./Queue";
@@ -56,7 +56,7 @@ export function Composer({ session }: { session: Session }) {
             </Button>
           </div>
         )}
-        <Enclosures sessionId={id} draft={draft} />
+        <DraftAttachments sessionId={id} draft={draft} />
         <MessageField
           session={session}
           text={draft.text}

@@ -6,7 +6,7 @@ import { Failure, Note } from "../ui/State";
 import styles from "./Hold.module.css";
 
 /** When the usage limit that ended a run lifts, if it has not yet. */
-export function comingReset(end: RunEnd | null): string | undefined {
+export function upcomingReset(end: RunEnd | null): string | undefined {
   return end?.resetsAt && new Date(end.resetsAt) > new Date() ? end.resetsAt : undefined;
 }
 
@@ -21,16 +21,16 @@ export function useContinue(appSessionId: string) {
 
 /** Offers to finish the work of a run that failed or was cut off, while nothing is queued. */
 export function Continue({ session }: { session: Session }) {
-  const goOn = useContinue(session.id);
-  const reset = comingReset(session.lastRunEnd);
+  const continueWork = useContinue(session.id);
+  const reset = upcomingReset(session.lastRunEnd);
   const actions = (
     <div className={styles.actions}>
       {reset && (
-        <Button kind="primary" disabled={goOn.isPending} onClick={() => goOn.mutate(true)}>
+        <Button kind="primary" disabled={continueWork.isPending} onClick={() => continueWork.mutate(true)}>
           Continue at the reset
         </Button>
       )}
-      <Button disabled={goOn.isPending} onClick={() => goOn.mutate(false)}>
+      <Button disabled={continueWork.isPending} onClick={() => continueWork.mutate(false)}>
         {reset ? "Try now" : "Continue"}
       </Button>
     </div>
@@ -40,7 +40,7 @@ export function Continue({ session }: { session: Session }) {
       <Note tone="info" actions={actions}>
         {reset ? `The limit resets ${fullTime(reset)}.` : "The agent did not finish."}
       </Note>
-      <Failure error={goOn.error} />
+      <Failure error={continueWork.error} />
     </>
   );
 }

@@ -3,19 +3,19 @@ import type { Message, Session } from "../api/generated";
 import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Failure, Note, Sentence } from "../ui/State";
-import { comingReset, offersToContinue, useContinue } from "./Continue";
+import { offersToContinue, upcomingReset, useContinue } from "./Continue";
 import styles from "./Hold.module.css";
 
-/** Says why a queue is held, and offers the ways on. */
+/** Says why a queue is held, and offers ways to resume it. */
 export function Hold({ session, messages }: { session: Session; messages: Message[] }) {
   const { id, holdReason, handedOver, resumesAt, lastRunEnd } = session;
   const uncertain = messages.some(({ state }) => state === "MESSAGE_STATE_UNCERTAIN");
   const resume = useAction((atReset: boolean) =>
     transport.call("outbox.resume", { appSessionId: id, atReset, resendUncertain: uncertain }),
   );
-  const goOn = useContinue(id);
-  const busy = resume.isPending || goOn.isPending;
-  const reset = resumesAt || handedOver || uncertain ? undefined : comingReset(lastRunEnd);
+  const continueWork = useContinue(id);
+  const busy = resume.isPending || continueWork.isPending;
+  const reset = resumesAt || handedOver || uncertain ? undefined : upcomingReset(lastRunEnd);
   const canContinue = offersToContinue(session) && messages.length > 0 && !resumesAt && !uncertain;
 
   const resumeLabel = () => {
@@ -25,7 +25,7 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
   const actions = (
     <div className={styles.actions}>
       {canContinue && (
-        <Button disabled={busy} onClick={() => goOn.mutate(reset !== undefined)}>
+        <Button disabled={busy} onClick={() => continueWork.mutate(reset !== undefined)}>
           {reset ? "Continue at the reset" : "Continue"}
         </Button>
       )}
@@ -54,7 +54,7 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
         {resumesAt && ` It resumes by itself ${fullTime(resumesAt)}.`}
         {uncertain && " The agent may already have a message below. Cancel it, or resend it and risk a repeat."}
       </Note>
-      <Failure error={resume.error ?? goOn.error} />
+      <Failure error={resume.error ?? continueWork.error} />
     </>
   );
 }

@@ -46,7 +46,7 @@ export function MessageField({ session, text, placeholder, onChange, onSend, onF
     if (trigger && key === "Escape") return close;
     if (chosen && key === "ArrowDown") return () => setCursor((active + 1) % items.length);
     if (chosen && key === "ArrowUp") return () => setCursor((active + items.length - 1) % items.length);
-    if (chosen && (key === "Enter" || key === "Tab")) return () => suggested.stale || choose(chosen);
+    if (chosen && (key === "Enter" || key === "Tab")) return suggested.stale ? () => {} : () => choose(chosen);
     if (key === "Enter" && !handheld) return () => onSend(false);
     return undefined;
   };
@@ -85,7 +85,9 @@ export function MessageField({ session, text, placeholder, onChange, onSend, onF
           setTyped({ text: target.value, caret: target.selectionStart });
           setCursor(0);
         }}
-        onKeyUp={({ currentTarget }) => currentTarget.selectionStart === typed?.caret || close()}
+        onKeyUp={({ currentTarget }) => {
+          if (currentTarget.selectionStart !== typed?.caret) close();
+        }}
         onClick={close}
         onKeyDown={onKeyDown}
         onPaste={onPaste}

@@ -8,7 +8,7 @@ import { Continue, offersToContinue } from "./Continue";
 import { Hold } from "./Hold";
 import styles from "./Queue.module.css";
 import { QueuedEditor } from "./QueuedEditor";
-import { QueuedRow, UnsentRow } from "./Rows";
+import { QueuedRow, UnsentRow } from "./QueueRows";
 import { useUnsent } from "./unsent";
 
 /** All that has not reached the agent: first what Homebase has, and then what only this device has. */

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { transport } from "../api/client";
 import { storageKey } from "../api/computer";
-import { persistently, sleep } from "../api/retry";
+import { retryTransient, sleep } from "../api/retry";
 import { disconnected } from "../api/transport";
 
 /** A file that goes with a message. This device keeps its bytes until Homebase has the message. */
@@ -39,7 +39,7 @@ async function saveCopy(id: string, file: Blob): Promise<void> {
   await navigator.locks.request(copyName(id), async () => (await copies()).put(copyName(id), new Response(file)));
 }
 
-/** Waits for a copy that another tab is still making. News of the file may arrive just before that tab has its lock. */
+/** Waits for a copy that another tab is still making. The draft may name the file just before that tab takes its lock. */
 async function readCopy(id: string): Promise<Blob | undefined> {
   if (!(await caches.match(copyName(id)))) await sleep(lockLagMs);
   return (await navigator.locks.request(copyName(id), () => caches.match(copyName(id))))?.blob();
@@ -90,9 +90,9 @@ async function transfer(appSessionId: string, { id, name, byteCount, sent }: Att
   const file = added.get(id)?.file ?? (await readCopy(id).catch(withoutCopy));
   if (!file) throw new FileGone();
   if (!added.has(id)) added.set(id, { file }); // Its hash is then made only once.
-  const { hash, sendChunks } = await persistently(loadChunks);
+  const { hash, sendChunks } = await retryTransient(loadChunks);
   const announcement = { appSessionId, attachmentId: id, name, byteCount, sha256: await hash(file, signal) };
-  await persistently(() => sendChunks(announcement, file, report, signal));
+  await retryTransient(() => sendChunks(announcement, file, report, signal));
   await added.get(id)?.copied;
   report(1);
 }

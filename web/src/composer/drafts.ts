@@ -1,5 +1,5 @@
 import type { Attached } from "./attachments";
-import { shelf } from "./shelf";
+import { storedItems } from "./storedItems";
 
 export interface LineComment {
   path: string;
@@ -24,7 +24,7 @@ export interface Draft extends Content {
 
 export const blank: Content = { text: "", comments: [], attachments: [] };
 
-const drafts = shelf<Draft>("draft");
+const drafts = storedItems<Draft>("draft");
 
 export function useDraft(sessionId: string): Draft {
   return drafts.use((state) => state.byId[sessionId] ?? blank);
@@ -82,7 +82,7 @@ function focusComposer(): void {
 }
 
 /** Returns the text that the agent gets. */
-export function wording({ text, comments }: Content): string {
+export function messageText({ text, comments }: Content): string {
   const remarks = comments.map(({ path, line, side, quote, text }) =>
     [`${path}:${line}${side === "old" ? " (before the change)" : ""}`, quote.replace(/^/gm, "> "), "", text].join("\n"),
   );

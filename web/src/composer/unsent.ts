@@ -1,9 +1,9 @@
 import { transport } from "../api/client";
-import { persistently } from "../api/retry";
+import { retryTransient } from "../api/retry";
 import { hasReason } from "../api/transport";
 import { FileGone, forget, upload } from "./attachments";
-import { addToDraft, beginReplace, blank, type Content, wording } from "./drafts";
-import { shelf } from "./shelf";
+import { addToDraft, beginReplace, blank, type Content, messageText } from "./drafts";
+import { storedItems } from "./storedItems";
 
 interface Outgoing extends Content {
   steer?: boolean;
@@ -21,7 +21,7 @@ export interface Unsent extends Outgoing {
   refusal?: { message: string; sessionGone: boolean };
 }
 
-const unsent = shelf<Unsent>("unsent");
+const unsent = storedItems<Unsent>("unsent");
 
 function inOrder(byId = unsent.use.getState().byId): Unsent[] {
   return Object.values(byId)
@@ -44,7 +44,7 @@ export function sendMessage(sessionId: string, message: Partial<Outgoing> & { te
 }
 
 export function retry({ operationId }: Unsent): void {
-  amend(operationId, { refusal: undefined, offered: false });
+  update(operationId, { refusal: undefined, offered: false });
 }
 
 export function discard({ operationId, attachments }: Unsent): void {
@@ -91,13 +91,15 @@ async function deliver(message: Unsent): Promise<void> {
         if (!(error instanceof FileGone)) throw error;
       });
     }
-    // Another tab may have shown it as refused meanwhile.
-    if (unsent.get(operationId)?.refusal || !amend(operationId, { offered: true })) return;
-    await persistently(() =>
+    // It may have been taken back meanwhile, or refused in another tab.
+    const current = unsent.get(operationId);
+    if (!current || current.refusal) return;
+    update(operationId, { offered: true });
+    await retryTransient(() =>
       transport.call("outbox.submit", {
         appSessionId: sessionId,
         operationId,
-        text: wording(message),
+        text: messageText(message),
         attachmentIds: attachments.map(({ id }) => id),
         sendMode: message.steer ? "SEND_MODE_STEER" : "SEND_MODE_QUEUE",
         speedMode: message.fast ? "SPEED_MODE_FAST" : undefined,
@@ -107,13 +109,11 @@ async function deliver(message: Unsent): Promise<void> {
     discard(message);
   } catch (error) {
     const sessionGone = hasReason(error, "SESSION_NOT_FOUND", "SESSION_DELETED");
-    amend(operationId, { refusal: { message: (error as Error).message, sessionGone } });
+    update(operationId, { refusal: { message: (error as Error).message, sessionGone } });
   }
 }
 
-/** Reports whether the message is still there. */
-function amend(operationId: string, change: Partial<Unsent>): boolean {
+function update(operationId: string, change: Partial<Unsent>): void {
   const message = unsent.get(operationId);
   if (message) unsent.put(operationId, { ...message, ...change });
-  return Boolean(message);
 }

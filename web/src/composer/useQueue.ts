@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
 import { follow, transport } from "../api/client";
 import type { Message, Session } from "../api/generated";
-import { useLasting } from "./useLasting";
+import { useUnchangedFor } from "./useUnchangedFor";
 
 interface Queue {
   /** The message that is on its way to begin or join a run. At first it has no row, which would come and go every time. */
@@ -35,7 +35,7 @@ export function useQueue({ id: appSessionId, queuedCount, activeAt, queueHeld, a
     .filter(({ state }) => state !== "MESSAGE_STATE_DELIVERED" && state !== "MESSAGE_STATE_CANCELLED");
 
   const next = activeRun ? messages.find((message) => message.id === activeRun.messageId || steers(message)) : messages[0];
-  const stalled = useLasting(next?.id, next && steers(next) ? steerMs : startMs);
+  const stalled = useUnchangedFor(next?.id, next && steers(next) ? steerMs : startMs);
   const starting = queueHeld || stalled ? undefined : next;
   return { starting, waiting: messages.filter((message) => message !== starting), error: queuedCount ? error : null };
 }

@@ -10,9 +10,9 @@ import { Button, LinkButton } from "../ui/Button";
 import { Failure, Loading } from "../ui/State";
 import styles from "./Files.module.css";
 import { download, type FileAt, parentOf, useRead, useVersion } from "./file";
+import { LoadedFile } from "./LoadedFile";
 import { Media, mediaKindOf } from "./Media";
 import { Preview } from "./Preview";
-import { Readable } from "./Readable";
 import { Source } from "./Source";
 import { reveal } from "./Tree";
 
@@ -58,7 +58,7 @@ export function FileView({ file, line }: { file: FileAt; line?: number }) {
 function Text({ file, version, line, rendered }: { file: FileAt; version: string; line?: number; rendered: boolean }) {
   const text = useRead(["text", file, version], (signal) => transport.call("files.readContent", file, signal));
   return (
-    <Readable query={text}>
+    <LoadedFile query={text}>
       {({ content }) =>
         rendered && content ? (
           // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
@@ -69,6 +69,6 @@ function Text({ file, version, line, rendered }: { file: FileAt; version: string
           <Source text={content} language={languageOf(file.path)} line={line} />
         )
       }
-    </Readable>
+    </LoadedFile>
   );
 }

@@ -15,11 +15,11 @@ import type { FileAt } from "./file";
 export default function FilesPane({ directory, path, line }: { directory: string; path: string; line?: number }) {
   const [allowed, setAllowed] = useState<string>();
   const inside = path === directory ? "" : relativeTo(directory, path);
-  const at = { projectDirectory: directory, path: inside, allowExternalFile: allowed !== undefined && holds(allowed, inside) };
+  const at = { projectDirectory: directory, path: inside, allowExternalFile: allowed !== undefined && contains(allowed, inside) };
   return <Entry key={JSON.stringify(at)} at={at} line={line} onAllow={() => setAllowed(inside)} />;
 }
 
-function holds(folder: string, path: string): boolean {
+function contains(folder: string, path: string): boolean {
   return path === folder || (path.startsWith(`${folder}/`) && !path.split("/").includes(".."));
 }
 

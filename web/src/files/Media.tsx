@@ -7,7 +7,7 @@ import { isIos } from "../ui/ios";
 import { Empty, Failure } from "../ui/State";
 import styles from "./Files.module.css";
 import { download, type FileAt, useRead } from "./file";
-import { Readable } from "./Readable";
+import { LoadedFile } from "./LoadedFile";
 
 const extensions = {
   image: ["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "svg"],
@@ -71,7 +71,7 @@ function Embedded({ file, version, kind }: Props) {
   const onError = () => setFailed({ version, count: failures + 1 });
   const Player = kind === "audio" ? "audio" : "video";
   return (
-    <Readable query={source}>
+    <LoadedFile query={source}>
       {({ url }) =>
         kind === "pdf" ? (
           <iframe key={url} title={name} src={url} className={styles.frame} />
@@ -85,6 +85,6 @@ function Embedded({ file, version, kind }: Props) {
           </div>
         )
       }
-    </Readable>
+    </LoadedFile>
   );
 }

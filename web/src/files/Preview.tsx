@@ -8,11 +8,11 @@ import { useArmed } from "../requests/guard";
 import { baseName } from "../text/format";
 import { Button, LinkButton } from "../ui/Button";
 import { Empty, Failure, Loading, Note } from "../ui/State";
-import { Cover } from "./Cover";
 import styles from "./Files.module.css";
+import { FrameOverlay } from "./FrameOverlay";
 import type { FileAt } from "./file";
 import { type FrameProps, readFrameMessage } from "./frame";
-import { Readable } from "./Readable";
+import { LoadedFile } from "./LoadedFile";
 import { useKeyboardGuard } from "./useKeyboardGuard";
 import { useSite } from "./useSite";
 
@@ -57,7 +57,7 @@ function Blocked({ origins, site, onAllow }: BlockedProps) {
 export function Preview({ file }: { file: FileAt }) {
   const place = usePlace();
   const [, navigate] = useLocation();
-  const { previewId, query, trail, allowed, allow, allowScripts, isPage, outdated } = useSite(file);
+  const { previewId, query, frameHistory, allowed, allow, allowScripts, isPage, outdated } = useSite(file);
   const site = query.data;
   const frame = useRef<HTMLIFrameElement>(null);
   const [reported, setReported] = useState<string[]>([]);
@@ -66,12 +66,12 @@ export function Preview({ file }: { file: FileAt }) {
   // The load that was shown without its scripts. It stays until the next has arrived, so that the note does not flicker.
   const [withheldFrom, setWithheldFrom] = useState<string>();
   const withheld = withheldFrom !== undefined && !site?.runsScripts;
-  const guard = useKeyboardGuard(frame, trail.reloads);
+  const guard = useKeyboardGuard(frame, frameHistory.reloads);
 
   const Frame = site?.sealed ? SealedFrame : ServedFrame;
 
   const following = useAction(async ({ address, pathname }: { address: string; pathname: string }) => {
-    if (await isPage(pathname)) trail.visit(address);
+    if (await isPage(pathname)) frameHistory.push(address);
     else if (frame.current) navigate(place.to({ pane: { pane: "files", path: site?.fileAt(address) } }));
   });
 
@@ -79,13 +79,13 @@ export function Preview({ file }: { file: FileAt }) {
     if (!site || query.isPlaceholderData || !source || source !== frame.current?.contentWindow) return;
     const message = readFrameMessage(data, site.origin);
     if (message?.kind === "ready") {
-      trail.arrive(message.address);
+      frameHistory.replace(message.address);
       setReported(message.blocked);
-      setWithheldFrom((stamp) => (stamp === site.stamp ? stamp : undefined));
+      setWithheldFrom((loadId) => (loadId === site.loadId ? loadId : undefined));
     } else if (message?.kind === "local" && !following.isPending) {
       following.mutate(message);
     } else if (message?.kind === "withheld") {
-      setWithheldFrom(site.stamp);
+      setWithheldFrom(site.loadId);
     } else if (message?.kind === "web") {
       setWebLink((shown) => shown ?? message.url); // So that a script cannot swap it just before the click.
     }
@@ -99,16 +99,16 @@ export function Preview({ file }: { file: FileAt }) {
   const go = (step: number) => {
     following.reset();
     guard.resume();
-    trail.go(step);
+    frameHistory.go(step);
   };
 
   return (
     <>
       <div className={styles.toolbar}>
-        <Button icon={ArrowLeft} label="Back" disabled={!trail.canGo(-1)} onClick={() => go(-1)} />
-        <Button icon={ArrowRight} label="Forward" disabled={!trail.canGo(1)} onClick={() => go(1)} />
+        <Button icon={ArrowLeft} label="Back" disabled={!frameHistory.canGo(-1)} onClick={() => go(-1)} />
+        <Button icon={ArrowRight} label="Forward" disabled={!frameHistory.canGo(1)} onClick={() => go(1)} />
         <Button icon={RotateCw} label="Reload" onClick={() => go(0)} />
-        <span>{site?.fileAt(trail.address || site.start)}</span>
+        <span>{site?.fileAt(frameHistory.address || site.start)}</span>
       </div>
       <div className={styles.notes}>
         <Failure error={following.error} />
@@ -139,10 +139,10 @@ export function Preview({ file }: { file: FileAt }) {
           <Button onClick={() => go(0)}>Load it again</Button>
         </Empty>
       ) : (
-        <Readable query={query}>
-          {({ src, stamp, runsScripts }) => (
+        <LoadedFile query={query}>
+          {({ src, loadId, runsScripts }) => (
             // A new element for each load keeps the frame out of the app's own history.
-            <div key={stamp} className={styles.holder}>
+            <div key={loadId} className={styles.holder}>
               <Suspense fallback={<Loading />}>
                 <Frame
                   previewId={previewId}
@@ -156,10 +156,10 @@ export function Preview({ file }: { file: FileAt }) {
                   className={styles.frame}
                 />
               </Suspense>
-              {guard.covered && <Cover frame={frame} onPress={guard.release} />}
+              {guard.covered && <FrameOverlay frame={frame} onPress={guard.release} />}
             </div>
           )}
-        </Readable>
+        </LoadedFile>
       )}
     </>
   );

@@ -13,7 +13,7 @@ import { childOf, type FileAt, listFolder, parentOf } from "./file";
 /** Folders cannot be watched, so those on the screen are read again this often. */
 const refreshMs = 5000;
 
-/** By worktree: the open folders, and the file seen last. They outlast the tree, which gives way to each file. */
+/** By worktree: the open folders, and the file seen last. The tree itself is unmounted while a file is open. */
 const useTrees = create<Partial<Record<string, { open: string[]; last?: string }>>>(() => ({}));
 
 /** Makes the tree show a file when it is next on the screen. */

@@ -31,7 +31,7 @@ export interface Site {
 /** Is safe to repeat, and so also brings back a preview that the service has forgotten. */
 export async function openSite(previewId: string, file: FileAt, origins: string[]): Promise<Site> {
   const { projectDirectory, allowExternalFile } = file;
-  // The service takes an absolute path as leave to go outside the worktree.
+  // The service takes an absolute path as permission to go outside the worktree.
   const path = allowExternalFile && !file.path.startsWith("/") ? `${projectDirectory}/${file.path}` : file.path;
   const { url } = await transport.call("preview.openHtml", { previewId, projectDirectory, path, theme: currentTheme() });
   if (origins.length > 0) await transport.call("preview.allowOrigins", { previewId, origins });

@@ -1,37 +1,37 @@
 import { type RefObject, useEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 
-/** No event tells of a theft while the window is in the background. */
+/** No event reports that a frame has stolen the focus while the window is in the background. */
 const checkMs = 50;
 /** A harmless page may focus its search box as it loads. */
-const toleratedThefts = 1;
+const toleratedSteals = 1;
 
 const isField = (element: Element | null): element is HTMLElement => !!element?.matches("textarea, input, select");
 const isShown = (element: Element) => element.getClientRects().length > 0 && getComputedStyle(element).visibility === "visible";
 
 /**
  * Keeps the keyboard in the app's text field that has it. No browser lets a page forbid a frame's `focus()`, so this takes
- * the focus back, and stops a document that keeps at it. A new `round` forgives the thefts so far.
+ * the focus back, and stops a document that keeps at it. A new `load` resets the count.
  *
- * The app cannot tell a click in a frame from a theft. So the frame must be covered while `covered` is set, and a press on
- * the cover must call `release`.
+ * The app cannot tell a click in a frame from stolen focus. So the frame must be covered while `covered` is set, and a press on
+ * the overlay must call `release`.
  */
-export function useKeyboardGuard(frame: RefObject<HTMLIFrameElement | null>, round: number) {
+export function useKeyboardGuard(frame: RefObject<HTMLIFrameElement | null>, load: number) {
   const field = useRef<HTMLElement>(undefined);
   const [covered, setCovered] = useState(false);
   const [stopped, setStopped] = useState(false);
 
-  // biome-ignore lint/correctness/useExhaustiveDependencies: Each round counts from zero.
+  // biome-ignore lint/correctness/useExhaustiveDependencies: Each load counts from zero.
   useEffect(() => {
-    let thefts = 0;
+    let steals = 0;
     let blurred = !document.hasFocus();
     const protect = (element?: HTMLElement) => {
       field.current = element;
       setCovered(element !== undefined);
     };
     const takeBack = (element: HTMLElement) => {
-      thefts++;
-      if (thefts > toleratedThefts) flushSync(() => setStopped(true));
+      steals++;
+      if (steals > toleratedSteals) flushSync(() => setStopped(true));
       window.focus();
       element.focus({ preventScroll: true });
     };
@@ -39,7 +39,7 @@ export function useKeyboardGuard(frame: RefObject<HTMLIFrameElement | null>, rou
     const frameHasFocus = () => document.activeElement === frame.current || (blurred && document.hasFocus());
     const check = () => {
       const active = document.activeElement;
-      // The body has the focus for a moment during a theft, so only a click counts as going there.
+      // The body has the focus for a moment while a frame steals it, so only a click counts as going there.
       const hasMoved = active !== frame.current && active !== document.body;
       if (hasMoved) protect(isField(active) ? active : undefined);
       if (!field.current) return;
@@ -73,7 +73,7 @@ export function useKeyboardGuard(frame: RefObject<HTMLIFrameElement | null>, rou
       stop.abort();
       clearInterval(timer);
     };
-  }, [frame, round]);
+  }, [frame, load]);
 
   return {
     covered,

@@ -4,12 +4,12 @@ import { follow, transport, useCall } from "../api/client";
 import { computer } from "../api/computer";
 import { hasReason } from "../api/transport";
 import { useDark } from "../ui/theme";
-import { confinesScripts, reachesSandbox } from "./abilities";
+import { confinesScripts, reachesSandbox } from "./browserSupport";
 import { childOf, type FileAt, parentOf, useRead } from "./file";
 import { sealedOrigin } from "./frame";
-import { useAfterWriting } from "./keyboard";
 import { openSite } from "./site";
-import { useTrail } from "./trail";
+import { useAfterWriting } from "./useAfterWriting";
+import { useFrameHistory } from "./useFrameHistory";
 
 /** Asking this often keeps a preview from expiring, and finds out if the service has forgotten it. */
 const checkMs = 3000;
@@ -21,27 +21,27 @@ export function useSite(file: FileAt) {
   const [previewId] = useState(() => crypto.randomUUID());
   const [allowed, setAllowed] = useState<string[]>([]);
   const [scriptsAllowed, setScriptsAllowed] = useState(false);
-  const trail = useTrail();
+  const frameHistory = useFrameHistory();
   const dark = useDark();
-  const query = useRead(["site", previewId, trail.load, allowed, scriptsAllowed, dark], async () => {
+  const query = useRead(["site", previewId, frameHistory.load, allowed, scriptsAllowed, dark], async () => {
     const [site, runsScripts] = await Promise.all([openSite(previewId, file, allowed), scriptsAllowed || confinesScripts()]);
     const reachable = !computer && (await reachesSandbox(site.origin));
     // Only the sealed frame can show a document without its scripts.
     const sealed = !reachable || !runsScripts;
     const origin = sealed ? sealedOrigin : site.origin;
-    const src = origin + (trail.address || site.start);
-    return { ...site, origin, src, reachable, sealed, runsScripts, stamp: crypto.randomUUID() };
+    const src = origin + (frameHistory.address || site.start);
+    return { ...site, origin, src, reachable, sealed, runsScripts, loadId: crypto.randomUUID() };
   });
 
-  const { request: reload, waiting: outdated } = useAfterWriting(() => trail.go(0));
-  const page = query.data && trail.address ? query.data.fileAt(trail.address) : file.path;
+  const { request: reload, waiting: outdated } = useAfterWriting(() => frameHistory.go(0));
+  const page = query.data && frameHistory.address ? query.data.fileAt(frameHistory.address) : file.path;
   useChanges({ ...file, path: page.replace(/(^|\/)$/, "$1index.html") }, reload);
 
-  const stamp = query.isPlaceholderData ? undefined : query.data?.stamp;
+  const loadId = query.isPlaceholderData ? undefined : query.data?.loadId;
   const check = useQuery({
-    queryKey: ["site check", stamp],
+    queryKey: ["site check", loadId],
     queryFn: () => transport.call("preview.get", { previewId }),
-    enabled: stamp !== undefined,
+    enabled: loadId !== undefined,
     refetchInterval: checkMs,
     gcTime: 0,
   });
@@ -57,7 +57,7 @@ export function useSite(file: FileAt) {
   return {
     previewId,
     query,
-    trail,
+    frameHistory,
     outdated,
     allowed,
     /** Allows scripts too, since other origins load only in the frame that runs them. */

@@ -14,19 +14,19 @@ export interface Mark {
 const longestMark = 200;
 
 export const BlockText = memo(function BlockText({ block, mark, patch }: { block: Block; mark?: Mark; patch: boolean }) {
-  const lead = coloursAfter(decode(block.lead));
+  const colours = coloursAfter(decode(block.overlap));
   const plain = decode(block.bytes);
   const paint = patch ? paintPatch : (text: string) => text;
   const [before, marked, after] = mark ? around(plain, block, mark) : [plain, "", ""];
   return (
     <pre className={block.split ? styles.wrap : undefined}>
-      <Ansi text={lead + paint(before)} />
+      <Ansi text={colours + paint(before)} />
       {mark && (
         <>
           <mark>
             <Ansi text={marked} />
           </mark>
-          <Ansi text={coloursAfter(lead + before + marked) + paint(after)} />
+          <Ansi text={coloursAfter(colours + before + marked) + paint(after)} />
         </>
       )}
     </pre>

@@ -12,7 +12,7 @@ import { Menu, MenuItem } from "../ui/Menu";
 import { Empty, Failure, Loaded, Loading, Note } from "../ui/State";
 import { stored } from "../ui/stored";
 import { plainText } from "./escapes";
-import { Gap } from "./Gap";
+import { IncompleteNote } from "./IncompleteNote";
 import styles from "./Output.module.css";
 import { endsOf, outputOf, readEnd, type Source, sourceOf } from "./source";
 import { stateOf, titleOf } from "./summary";
@@ -105,7 +105,7 @@ function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
         </pre>
       )}
       <div className={styles.notes}>
-        <Gap
+        <IncompleteNote
           output={whole?.params.commandOutput}
           notice={outputOf(row)?.outputNotice}
           showsEnds={wantsEnds || onlyEnds}

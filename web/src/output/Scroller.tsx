@@ -11,7 +11,7 @@ interface Props {
   wrap: boolean;
   patch: boolean;
   mark?: Mark;
-  /** Tells the offset at the top, or `end` while the reader is there. */
+  /** Reports the offset at the top, or `end` while the reader is there. */
   onMove(place: number): void;
   /** Nothing more is read after this. */
   onError(error: Error): void;
@@ -42,7 +42,7 @@ export class Scroller extends Component<Props, State> {
   private following = true;
   private destination?: number = end;
   private reading = false;
-  /** Tells the reader's scrolling from our own. */
+  /** The last scrollTop that was set or seen here. Any other means that the reader has scrolled. */
   private knownTop = 0;
 
   /** Goes to an offset, or to `end` to follow it. */
@@ -50,11 +50,11 @@ export class Scroller extends Component<Props, State> {
     this.destination = place;
     this.following = place === end;
     this.props.onMove(place);
-    void this.advance();
+    void this.readMore();
   }
 
   componentDidMount(): void {
-    this.resizes = new ResizeObserver(() => this.hold(null));
+    this.resizes = new ResizeObserver(() => this.keepPosition(null));
     if (this.view.current) this.resizes.observe(this.view.current);
   }
 
@@ -70,7 +70,7 @@ export class Scroller extends Component<Props, State> {
 
   componentDidUpdate(previous: Props, _: State, anchor: Anchor | null): void {
     if (anchor && previous.wrap !== this.props.wrap) anchor.top *= this.measure(anchor.element).height / anchor.height;
-    this.hold(anchor);
+    this.keepPosition(anchor);
   }
 
   private elements(): Element[] {
@@ -92,11 +92,11 @@ export class Scroller extends Component<Props, State> {
   }
 
   /** Keeps the end in view, or else what was in view. */
-  private hold(anchor: Anchor | null): void {
+  private keepPosition(anchor: Anchor | null): void {
     if (this.following) this.scrollBy(this.view.current?.scrollHeight ?? 0);
     else if (anchor?.element.isConnected) this.scrollBy(this.measure(anchor.element).top - anchor.top);
     else if (anchor) this.scrollBy(0);
-    void this.advance();
+    void this.readMore();
   }
 
   private noticeScroll(): void {
@@ -111,16 +111,18 @@ export class Scroller extends Component<Props, State> {
   private offsetAtTop(): number {
     const spans = this.elements().map((element) => this.measure(element));
     const at = spans.findIndex(({ bottom }) => bottom > 0);
-    const [span, block] = [spans[at], this.state.blocks[at]];
+    const span = spans[at];
+    const block = this.state.blocks[at];
     return span && block ? block.start + (Math.max(0, -span.top) / span.height) * block.bytes.length : 0;
   }
 
   /** Brings a match to the middle of the screen, and any other offset to its top. */
-  private arrive(place: number): void {
+  private scrollToDestination(place: number): void {
     if (this.destination !== place) return;
     this.destination = undefined;
     const at = this.state.blocks.findIndex((block) => place < block.end);
-    const [element, block] = [this.elements()[at], this.state.blocks[at]];
+    const element = this.elements()[at];
+    const block = this.state.blocks[at];
     if (!element || !block) return;
     const mark = this.props.mark?.offset === place && element.querySelector("mark");
     if (mark) mark.scrollIntoView({ block: "center", inline: "nearest" });
@@ -129,10 +131,11 @@ export class Scroller extends Component<Props, State> {
   }
 
   /** Returns the first and last of the blocks to read next. */
-  private wanted(view: HTMLElement): [number, number] | undefined {
+  private nextRange(view: HTMLElement): [number, number] | undefined {
     const { size, generation } = this.props.source;
     const final = blockIndex(size - 1);
-    const [first, last] = [this.state.blocks[0], this.state.blocks.at(-1)];
+    const first = this.state.blocks[0];
+    const last = this.state.blocks.at(-1);
     if (this.destination !== undefined || !first || !last) {
       const index = Math.min(blockIndex(this.destination ?? end), final);
       return [index - 1, index + 1];
@@ -146,21 +149,21 @@ export class Scroller extends Component<Props, State> {
     return undefined;
   }
 
-  /** Makes one read at a time. Each update leads here again, until nothing is wanted. */
-  private async advance(): Promise<void> {
-    const range = this.view.current && !this.reading && this.wanted(this.view.current);
+  /** Makes one read at a time. Each update leads here again, until nothing is left to read. */
+  private async readMore(): Promise<void> {
+    const range = this.view.current && !this.reading && this.nextRange(this.view.current);
     if (!range) return;
     const { destination } = this;
     const { source } = this.props;
     this.reading = true;
     const done = () => {
       this.reading = false;
-      void this.advance();
+      void this.readMore();
     };
     try {
       const read = await readBlocks(source, ...range);
       this.setState({ blocks: merge(destination === undefined ? this.keptBlocks(range[0]) : [], read) }, () => {
-        if (destination !== undefined) this.arrive(destination);
+        if (destination !== undefined) this.scrollToDestination(destination);
         done();
       });
     } catch (error) {
@@ -195,7 +198,7 @@ export class Scroller extends Component<Props, State> {
         className={`${styles.lines} ${wrap ? styles.wrap : ""}`}
         onScroll={() => {
           this.noticeScroll();
-          void this.advance();
+          void this.readMore();
         }}
         onKeyDown={(event) => {
           if (event.key !== "Home" && event.key !== "End") return;

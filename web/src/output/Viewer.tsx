@@ -5,8 +5,8 @@ import { byteSize } from "../text/format";
 import { Button } from "../ui/Button";
 import { Empty, Failure } from "../ui/State";
 import type { Mark } from "./BlockText";
-import { Finder } from "./Finder";
 import styles from "./Output.module.css";
+import { OutputSearch } from "./OutputSearch";
 import { end, Scroller } from "./Scroller";
 import type { Source } from "./source";
 
@@ -57,7 +57,7 @@ export function Viewer({ source, wrap, patch, running, searching, onSearchClosed
   const where = place === end ? (running ? "Following" : "End") : byteSize(Math.round(place));
   return (
     <>
-      {searching && <Finder source={source} onMatch={showMatch} onClose={onSearchClosed} />}
+      {searching && <OutputSearch source={source} onMatch={showMatch} onClose={onSearchClosed} />}
       <Scroller
         ref={scroller}
         source={source}

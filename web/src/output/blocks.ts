@@ -1,7 +1,9 @@
 import { continuesCharacter, readBytes, type Source } from "./source";
 
 const blockBytes = 16 * 1024;
-const [lineFeed, carriageReturn, escapeByte] = [0x0a, 0x0d, 0x1b];
+const lineFeed = 0x0a;
+const carriageReturn = 0x0d;
+const escapeByte = 0x1b;
 const longestSequence = 48;
 
 /**
@@ -15,7 +17,7 @@ export interface Block {
   end: number;
   bytes: Uint8Array;
   /** The overlap with the block before, whose colours may still hold. */
-  lead: Uint8Array;
+  overlap: Uint8Array;
   /** It was the last one when it was read. */
   last: boolean;
   /** It has a part of a line that is longer than a block. */
@@ -38,14 +40,15 @@ export async function readBlocks(source: Source, first: number, last: number): P
   };
   const blocks: Block[] = [];
   for (let index = clamp(first); index <= clamp(last); index++) {
-    const [start, end] = [cut(index), cut(index + 1)];
+    const start = cut(index);
+    const end = cut(index + 1);
     blocks.push({
       index,
       generation: source.generation,
       start: from + start,
       end: from + end,
       bytes: bytes.slice(start, end),
-      lead: bytes.slice(clamp(index - 1) * blockBytes - from, start),
+      overlap: bytes.slice(clamp(index - 1) * blockBytes - from, start),
       last: index === final,
       split: (index > 0 && bytes[start - 1] !== lineFeed) || (index < final && bytes[end - 1] !== lineFeed),
     });
@@ -66,9 +69,10 @@ function cutBefore(bytes: Uint8Array, limit: number): number {
   return at;
 }
 
-/** Adds blocks to a run of them, or starts a new run if they do not touch it. */
+/** Adds blocks to those shown, and drops the shown ones that do not join up with them. */
 export function merge(shown: Block[], read: Block[]): Block[] {
-  const [first, last] = [read[0], read.at(-1)];
+  const first = read[0];
+  const last = read.at(-1);
   if (!first || !last) return shown;
   const fitting = shown.filter(({ generation }) => generation === first.generation);
   const before = fitting.filter(({ index }) => index < first.index);

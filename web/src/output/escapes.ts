@@ -3,21 +3,21 @@ const colour = /\x1b\[[\d;]*m/g;
 const toFirstColumn = /\x1b\[[01]?G/g;
 const controlString = /\x1b[\]PX^_][^\x07\x1b\n]*(?:\x1b\\)?/g;
 const otherSequence = /\x1b(?!\[[\d;]*m)(?:\[[0-?]*[ -/]*[@-~]?|[ -/]*[0-~]?)/g;
-const colourOrRubbedOut = /\x1b\[[\d;]*m|([ -~]{1,80})(\x08+)/g;
+const colourOrBackspaced = /\x1b\[[\d;]*m|([ -~]{1,80})(\x08+)/g;
 const controlCharacter = /[\x00-\x08\x0b\x0c\x0e-\x1a\x1c-\x1f\x7f-\x9f]/g;
 
 /** Leaves what a terminal would show, and of the control sequences only those for colour. */
-export function settle(text: string): string {
-  const sequenced = text.replace(toFirstColumn, "\r").replace(controlString, "").replace(otherSequence, "");
-  return rubOut(sequenced).replace(controlCharacter, "").split("\n").map(lastState).join("\n");
+export function renderControls(text: string): string {
+  const stripped = text.replace(toFirstColumn, "\r").replace(controlString, "").replace(otherSequence, "");
+  return applyBackspaces(stripped).replace(controlCharacter, "").split("\n").map(applyCarriageReturns).join("\n");
 }
 
-function rubOut(text: string): string {
+function applyBackspaces(text: string): string {
   if (!text.includes("\b")) return text;
-  return text.replace(colourOrRubbedOut, (all, typed?: string, backspaces = "") => typed?.slice(0, -backspaces.length) ?? all);
+  return text.replace(colourOrBackspaced, (all, typed?: string, backspaces = "") => typed?.slice(0, -backspaces.length) ?? all);
 }
 
-function lastState(line: string): string {
+function applyCarriageReturns(line: string): string {
   if (!line.includes("\r")) return line;
   const states = line.split("\r");
   const shown = states.findLastIndex((state) => state.replace(colour, "").trim());
@@ -31,5 +31,5 @@ export function coloursAfter(text: string): string {
 }
 
 export function plainText(text: string): string {
-  return settle(text).replace(colour, "");
+  return renderControls(text).replace(colour, "");
 }

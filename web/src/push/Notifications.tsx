@@ -6,7 +6,7 @@ import { Entry } from "../settings/Entry";
 import { Button } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
 import { usePush } from "./store";
-import { mend, type Obstacle, obstacle, sendTest, turnOff, turnOn } from "./subscription";
+import { type Obstacle, obstacle, resubscribe, sendTest, turnOff, turnOn } from "./subscription";
 
 const obstacles: Record<Obstacle, string> = {
   notInstalled:
@@ -18,7 +18,7 @@ const obstacles: Record<Obstacle, string> = {
 export function Notifications() {
   const wanted = usePush((state) => state.wanted);
   const { mutate: start, isPending, isSuccess, variables: last, error } = useAction((step: () => Promise<void>) => step());
-  useEffect(() => start(mend), [start]);
+  useEffect(() => start(resubscribe), [start]);
   const blocked = obstacle();
   if (blocked) {
     return (

@@ -3,25 +3,25 @@ import { follow } from "../api/client";
 import { computer } from "../api/computer";
 import { findRegistration } from "./registration";
 
-/** How long someone is taken to stay after their last touch. */
-const attentionSpanMs = 120_000;
+/** The user counts as present for this long after their last input. */
+const idleAfterMs = 120_000;
 
-const signs = ["focus", "blur", "visibilitychange", "pointerdown", "pointermove", "keydown", "wheel"];
+const activityEvents = ["focus", "blur", "visibilitychange", "pointerdown", "pointermove", "keydown", "wheel"];
 
 function usePresent(): boolean {
   const [present, setPresent] = useState(false);
   useEffect(() => {
     let timer = 0;
-    const look = () => {
+    const onActivity = () => {
       setPresent(!document.hidden && document.hasFocus());
       clearTimeout(timer);
-      timer = window.setTimeout(() => setPresent(false), attentionSpanMs);
+      timer = window.setTimeout(() => setPresent(false), idleAfterMs);
     };
-    look();
-    for (const sign of signs) addEventListener(sign, look, { capture: true, passive: true });
+    onActivity();
+    for (const type of activityEvents) addEventListener(type, onActivity, { capture: true, passive: true });
     return () => {
       clearTimeout(timer);
-      for (const sign of signs) removeEventListener(sign, look, { capture: true });
+      for (const type of activityEvents) removeEventListener(type, onActivity, { capture: true });
     };
   }, []);
   return present;

@@ -14,12 +14,14 @@ export function receiveNotices(): void {
   navigator.serviceWorker?.addEventListener("message", ({ data }: MessageEvent<{ openNotice?: string } | null>) => {
     if (data?.openNotice) void followTap(data.openNotice);
   });
-  document.addEventListener("visibilitychange", () => document.hidden || void followTap());
+  document.addEventListener("visibilitychange", () => {
+    if (!document.hidden) void followTap();
+  });
   void followTap();
   transport.subscribe(() => {
     if (transport.state() !== "online" || !usePush.getState().wanted) return;
     // Settings makes the same attempt, and shows why it fails.
-    import("./subscription").then(({ mend }) => mend()).catch(() => {});
+    import("./subscription").then(({ resubscribe }) => resubscribe()).catch(() => {});
   });
 }
 

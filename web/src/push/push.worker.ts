@@ -10,7 +10,7 @@ interface Notice {
   body: string;
 }
 
-interface Lasting {
+interface ExtendableEvent {
   waitUntil(work: Promise<unknown>): void;
 }
 
@@ -23,8 +23,8 @@ interface Scope {
     openWindow(url: string): Promise<unknown>;
   };
   oninstall(): void;
-  onpush(event: Lasting & { data: { json(): Notice } }): void;
-  onnotificationclick(event: Lasting & { notification: Notification }): void;
+  onpush(event: ExtendableEvent & { data: { json(): Notice } }): void;
+  onnotificationclick(event: ExtendableEvent & { notification: Notification }): void;
 }
 
 const worker = self as unknown as Scope;

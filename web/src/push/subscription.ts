@@ -19,11 +19,11 @@ export function obstacle(): Obstacle | undefined {
 export async function turnOn(): Promise<void> {
   const permission = await Notification.requestPermission();
   if (permission === "default") throw new Error("The browser was not allowed to show notifications. Try again, and allow it.");
-  if (permission === "granted") await inTurn(subscribe);
+  if (permission === "granted") await withLock(subscribe);
 }
 
 export function turnOff(): Promise<void> {
-  return inTurn(async () => {
+  return withLock(async () => {
     const { endpoint } = usePush.getState();
     // This ends the subscription, even if the computer cannot be told now.
     await (await findRegistration(computer))?.unregister();
@@ -33,29 +33,29 @@ export function turnOff(): Promise<void> {
 }
 
 /** Subscribes again if the browser or the computer has lost a subscription that is wanted. */
-export function mend(): Promise<void> {
-  return inTurn(async () => {
+export function resubscribe(): Promise<void> {
+  return withLock(async () => {
     if (usePush.getState().wanted && !obstacle() && Notification.permission === "granted") await subscribe();
   });
 }
 
 export async function sendTest(): Promise<void> {
-  await mend();
+  await resubscribe();
   await transport.call("push.test", { endpoint: usePush.getState().endpoint });
 }
 
 /** Tabs share a subscription, so they change it one at a time. */
-async function inTurn(change: () => Promise<void>): Promise<void> {
+async function withLock(change: () => Promise<void>): Promise<void> {
   await navigator.locks.request(scopeOf(computer), change);
 }
 
 async function subscribe(): Promise<void> {
   const [{ pushManager }, { publicKey, endpoints }] = await Promise.all([activeRegistration(), transport.call("push.get", {})]);
-  const held = await pushManager.getSubscription();
-  if (held && endpoints.includes(held.endpoint)) return void usePush.setState({ wanted: true, endpoint: held.endpoint });
+  const current = await pushManager.getSubscription();
+  if (current && endpoints.includes(current.endpoint)) return void usePush.setState({ wanted: true, endpoint: current.endpoint });
 
   // One that the computer lacks is not offered again: its push service may have ended it, or the key may be new.
-  await held?.unsubscribe();
+  await current?.unsubscribe();
   const fresh = await pushManager.subscribe({ userVisibleOnly: true, applicationServerKey: publicKey }).catch((error: Error) => {
     throw new Error(`The browser could not subscribe at its push service. ${error.message}`);
   });
@@ -70,9 +70,9 @@ async function subscribe(): Promise<void> {
 async function activeRegistration(): Promise<ServiceWorkerRegistration> {
   const registration = await navigator.serviceWorker.register(workerUrl, { scope: scopeOf(computer) });
   while (!registration.active) {
-    const coming = registration.installing ?? registration.waiting;
-    if (!coming) throw new Error("The browser could not start the worker that shows notifications.");
-    await new Promise((resolve) => coming.addEventListener("statechange", resolve, { once: true }));
+    const worker = registration.installing ?? registration.waiting;
+    if (!worker) throw new Error("The browser could not start the worker that shows notifications.");
+    await new Promise((resolve) => worker.addEventListener("statechange", resolve, { once: true }));
   }
   return registration;
 }

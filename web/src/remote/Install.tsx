@@ -7,7 +7,7 @@ import styles from "./Remote.module.css";
 import { Screen } from "./Screen";
 
 /** Reports whether this is a browser on iOS, whose storage an installed app does not get. */
-export function installsApart(): boolean {
+export function shouldInstallFirst(): boolean {
   return isIos() && !isIosApp();
 }
 

@@ -1,13 +1,13 @@
 import { ScanLine } from "lucide-react";
 import { lazy, Suspense, useState } from "react";
 import { useAction } from "../api/client";
-import { Boundary } from "../app/Boundary";
+import { ErrorBoundary } from "../app/ErrorBoundary";
 import { Button } from "../ui/Button";
 import { Field, Input } from "../ui/Field";
 import { Form } from "../ui/Form";
 import { Loading } from "../ui/State";
-import { arrive } from "./arrival";
 import { parseLink } from "./invitation";
+import { setPendingLink } from "./pendingLink";
 
 const Scanner = lazy(() => import("./Scanner"));
 
@@ -17,16 +17,16 @@ export function LinkEntry() {
   const [text, setText] = useState("");
   const take = useAction(async (link: string) => {
     parseLink(link);
-    arrive(link);
+    setPendingLink(link);
   });
   return (
     <Form action={{ ...take, mutate: () => take.mutate(text) }}>
       {scanning && (
-        <Boundary>
+        <ErrorBoundary>
           <Suspense fallback={<Loading />}>
             <Scanner onCode={(code) => code !== take.variables && take.mutate(code)} />
           </Suspense>
-        </Boundary>
+        </ErrorBoundary>
       )}
       <Button kind={scanning || text ? "normal" : "primary"} icon={ScanLine} onClick={() => setScanning(!scanning)}>
         {scanning ? "Stop scanning" : "Scan the code"}

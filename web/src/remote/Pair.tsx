@@ -6,41 +6,41 @@ import { Button } from "../ui/Button";
 import { Field, Input } from "../ui/Field";
 import { Form } from "../ui/Form";
 import { Failure, Note } from "../ui/State";
-import { arrive, useArrival } from "./arrival";
+import { ConnectionError } from "./ConnectionError";
 import { findComputer, idOf, switchTo, useComputers } from "./computers";
-import { Install, installsApart } from "./Install";
+import { Install, shouldInstallFirst } from "./Install";
 import { type Invitation, parseLink } from "./invitation";
 import { LinkEntry } from "./LinkEntry";
 import { pair } from "./pairing";
+import { setPendingLink, usePendingLink } from "./pendingLink";
 import { relayName } from "./presence";
 import { Screen } from "./Screen";
-import { Trouble } from "./Trouble";
 
-/** Leads from no link, or one that the page was opened with, to a paired computer. */
+/** Pairs with the link that the page was opened with, or asks for one. */
 export function Pair() {
-  const { link, agreedName } = useArrival();
+  const { link, agreedName } = usePendingLink();
   const [inBrowser, setInBrowser] = useState(false);
   const [spent, setSpent] = useState(false);
-  if (!link) return <Ask spent={spent} />;
+  if (!link) return <EnterLink spent={spent} />;
   let invitation: Invitation;
   try {
     invitation = parseLink(link);
   } catch (error) {
     return (
-      <Ask>
+      <EnterLink>
         <Failure error={error as Error} />
-      </Ask>
+      </EnterLink>
     );
   }
-  if (installsApart() && !inBrowser && !agreedName) return <Install link={link} onSkip={() => setInBrowser(true)} />;
+  if (shouldInstallFirst() && !inBrowser && !agreedName) return <Install link={link} onSkip={() => setInBrowser(true)} />;
   const end = (spent: boolean) => {
     setSpent(spent);
-    arrive();
+    setPendingLink();
   };
   return <Confirm key={link} invitation={invitation} onEnd={end} />;
 }
 
-function Ask({ spent, children }: { spent?: boolean; children?: ReactNode }) {
+function EnterLink({ spent, children }: { spent?: boolean; children?: ReactNode }) {
   const hasComputers = useComputers(({ paired }) => paired.length > 0);
   const lead = (
     <>
@@ -67,14 +67,14 @@ function Ask({ spent, children }: { spent?: boolean; children?: ReactNode }) {
 
 function Confirm({ invitation, onEnd }: { invitation: Invitation; onEnd(spent: boolean): void }) {
   const { address } = invitation;
-  const [name, setName] = useState(() => useArrival.getState().agreedName ?? guessName());
+  const [name, setName] = useState(() => usePendingLink.getState().agreedName ?? guessName());
   const [known] = useState(() => findComputer(idOf(address)));
   const pairing = useAction(async () => {
     const agreedName = name.trim() || guessName();
-    useArrival.setState({ agreedName });
+    usePendingLink.setState({ agreedName });
     try {
       const computer = await pair(invitation, agreedName);
-      useArrival.persist.clearStorage();
+      usePendingLink.persist.clearStorage();
       switchTo(computer);
     } catch (error) {
       if (hasReason(error, "LINK_EXPIRED", "UNKNOWN_PASS", "UNKNOWN_DESKTOP", "NOT_PAIRED")) onEnd(true);
@@ -82,9 +82,9 @@ function Confirm({ invitation, onEnd }: { invitation: Invitation; onEnd(spent: b
     }
   });
   const { mutate } = pairing;
-  // A reload has cut it short.
+  // Resumes a pairing that a reload interrupted.
   useEffect(() => {
-    if (useArrival.getState().agreedName) mutate();
+    if (usePendingLink.getState().agreedName) mutate();
   }, [mutate]);
   const busy = pairing.isPending || pairing.isSuccess;
   return (
@@ -108,7 +108,7 @@ function Confirm({ invitation, onEnd }: { invitation: Invitation; onEnd(spent: b
         </Field>
         {pairing.error && (
           <Note tone="danger">
-            <Trouble name={known?.name ?? "The computer"} address={address} error={pairing.error} />
+            <ConnectionError name={known?.name ?? "The computer"} address={address} error={pairing.error} />
           </Note>
         )}
         <Button type="submit" kind="primary" disabled={busy}>

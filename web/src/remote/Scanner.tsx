@@ -19,7 +19,8 @@ export default function Scanner({ onCode }: { onCode(text: string): void }) {
 
 async function scan(video: HTMLVideoElement, onCode: (text: string) => void): Promise<() => void> {
   const stream = await navigator.mediaDevices.getUserMedia({ video: { facingMode: "environment", width: 1280 } });
-  const [camera, canvas] = [new QRCamera(video, stream), new QRCanvas()];
+  const camera = new QRCamera(video, stream);
+  const canvas = new QRCanvas();
   const stopLoop = frameLoop(async () => {
     const code = await camera.readFrame(canvas, true);
     if (typeof code === "string") onCode(code);

@@ -1,23 +1,25 @@
 import { Route } from "wouter";
 import { run } from "../app/run";
-import { Reason, Revoked, Unreached } from "./Away";
 import { Computers } from "./ComputerList";
 import { findComputer, type Paired, useComputers } from "./computers";
+import { DisconnectReason, NeverConnected, Revoked } from "./Disconnected";
 import { DownloadList } from "./files/DownloadList";
 import { KeepPairing } from "./KeepPairing";
 import { deviceKey } from "./key";
 import { RemoteTransport } from "./transport";
 
 export async function runApp(computer: Paired): Promise<void> {
-  useComputers.subscribe(() => findComputer(computer.id) ?? location.replace("/"));
+  useComputers.subscribe(() => {
+    if (!findComputer(computer.id)) location.replace("/"); // It was forgotten, perhaps in another tab.
+  });
   const transport = new RemoteTransport(() => (findComputer(computer.id) ?? computer).address, await deviceKey());
   run(transport, {
     offline: (
       <span>
-        <Reason computer={computer} /> Reconnecting…
+        <DisconnectReason computer={computer} /> Reconnecting…
       </span>
     ),
-    unreached: <Unreached computer={computer} />,
+    neverConnected: <NeverConnected computer={computer} />,
     signedOut: <Revoked computer={computer} />,
     notices: (
       <>

@@ -1,16 +1,16 @@
 import { concatBytes, hexToBytes, utf8ToBytes } from "@noble/hashes/utils.js";
 import { fromBase64, toBase64 } from "../api/bytes";
-import { Conversation, type Incoming, type Outgoing } from "../api/conversation";
+import { Connection, type Incoming, type Outgoing } from "../api/connection";
 import { disconnected, RpcError } from "../api/transport";
 import type { Address } from "./invitation";
 import type { Key } from "./key";
-import { dial, dialMs, hearsay, type Signal, unreachable } from "./relay";
+import { dial, dialMs, relayError, type Signal, unreachable } from "./relay";
 import { initiate, type Session } from "./sealed";
 
 const ackBytes = 128 << 10;
 
-/** A sealed conversation with one computer, on a WebSocket of its own to the relay. */
-export class Channel extends Conversation {
+/** A sealed connection to one computer, on a WebSocket of its own to the relay. */
+export class Channel extends Connection {
   /** Resolves with false if it ends before its handshake does. */
   readonly opened: Promise<boolean>;
   /** Resolves with why it ended. */
@@ -40,11 +40,13 @@ export class Channel extends Conversation {
     this.socket.onclose = () => this.close(this.session ? disconnected() : unreachable());
     this.socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => {
       const reply = this.closeOnFault(() =>
-        typeof data === "string" ? this.hear(JSON.parse(data) as Signal) : this.unseal(data),
+        typeof data === "string" ? this.handleSignal(JSON.parse(data) as Signal) : this.unseal(data),
       );
       if (reply) this.receive(reply);
     };
-    setTimeout(() => this.session || this.close(unreachable()), dialMs);
+    setTimeout(() => {
+      if (!this.session) this.close(unreachable());
+    }, dialMs);
   }
 
   get isOpen(): boolean {
@@ -57,13 +59,14 @@ export class Channel extends Conversation {
     clearInterval(this.heartbeat);
     this.opening.resolve(false);
     this.closing.resolve(why);
-    this.abandon();
+    this.rejectPending();
   }
 
   /** Closes unless the computer itself is heard in time, or a large request is still on its way out. */
   check(withinMs: number): void {
     if (!this.isOpen) return;
-    const [received, unsent] = [this.receivedBytes, this.socket.bufferedAmount];
+    const received = this.receivedBytes;
+    const unsent = this.socket.bufferedAmount;
     this.exchange({ method: "rpc.ping" }).catch(() => undefined);
     setTimeout(() => {
       if (this.receivedBytes === received && this.socket.bufferedAmount >= unsent) this.close();
@@ -81,10 +84,10 @@ export class Channel extends Conversation {
   }
 
   /** Returns the refusal of a request as its reply. */
-  private hear({ type, id, heartbeatMs = 0, noise = "", error }: Signal): Incoming | undefined {
-    if (type === "refusal" && id) return error && { id, error: hearsay(error) };
+  private handleSignal({ type, id, heartbeatMs = 0, noise = "", error }: Signal): Incoming | undefined {
+    if (type === "refusal" && id) return error && { id, error: relayError(error) };
     if (type === "refusal" || type === "close") {
-      this.close(error && new RpcError(hearsay(error)));
+      this.close(error && new RpcError(relayError(error)));
     } else if (type === "ping") {
       this.signal({ type: "pong" });
     } else if (type === "welcome") {

@@ -12,7 +12,7 @@ export const useComputers = storedForAll<{ paired: Paired[] }>("computers", { pa
 /** Each tab keeps to its own computer, and a new one shows that which was shown last. */
 const shownKey = "homebase.shown";
 
-/** Not the relay's id for it, which a stranger's link could name to get its unsent messages. */
+/** From the computer's key. A stranger's link could copy the relay's id for it, and so get its unsent messages. */
 export function idOf({ desktopKey }: Address): string {
   return desktopKey.slice(0, 32);
 }
@@ -45,9 +45,9 @@ export function remember(computer: Paired): void {
 
 /** Removes a computer, and all that this device stores for it. */
 export async function forget(computer: Computer): Promise<void> {
-  const isIts = (key: string) => key.startsWith(storageKey("", computer));
-  await Promise.all((await caches.keys()).filter(isIts).map((name) => caches.delete(name)));
+  const belongsToIt = (key: string) => key.startsWith(storageKey("", computer));
+  await Promise.all((await caches.keys()).filter(belongsToIt).map((name) => caches.delete(name)));
   await (await findRegistration(computer))?.unregister();
-  for (const key of Object.keys(localStorage).filter(isIts)) localStorage.removeItem(key);
+  for (const key of Object.keys(localStorage).filter(belongsToIt)) localStorage.removeItem(key);
   useComputers.setState(({ paired }) => ({ paired: paired.filter(({ id }) => id !== computer.id) }));
 }

@@ -2,9 +2,9 @@ import "../app/polyfills";
 import { showComputer } from "../api/computer";
 import { mount } from "../app/mount";
 import { Failure } from "../ui/State";
-import { takeLinks } from "./arrival";
 import { chooseComputer } from "./computers";
 import { Pair } from "./Pair";
+import { takeLinks } from "./pendingLink";
 
 const computer = /^\/pair\/?$/.test(location.pathname) ? undefined : chooseComputer();
 if (computer) {

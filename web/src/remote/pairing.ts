@@ -8,9 +8,10 @@ import { dialMs } from "./relay";
 
 const maxAttempts = 4;
 
-/** Makes one request on a channel of its own, and again if a cut hides its reply. */
-async function ask(address: Address, method: string, params: object): Promise<unknown> {
-  const [key, idempotencyKey] = [await deviceKey(), crypto.randomUUID()];
+/** Makes one request on a channel of its own, and again if the channel breaks before the reply. */
+async function callOnce(address: Address, method: string, params: object): Promise<unknown> {
+  const key = await deviceKey();
+  const idempotencyKey = crypto.randomUUID();
   for (let attempts = 1; ; attempts++) {
     const channel = new Channel(address, key);
     try {
@@ -29,7 +30,10 @@ async function ask(address: Address, method: string, params: object): Promise<un
 
 /** Spends an invitation. This device may repeat it until it expires. */
 export async function pair({ address, secret }: Invitation, name: string): Promise<Paired> {
-  const { pass, computerName } = (await ask(address, "rpc.pair", { secret, name })) as { pass: string; computerName: string };
+  const { pass, computerName } = (await callOnce(address, "rpc.pair", { secret, name })) as {
+    pass: string;
+    computerName: string;
+  };
   const computer = { id: idOf(address), name: computerName, address: { ...address, pass } };
   remember(computer);
   return computer;
@@ -37,5 +41,5 @@ export async function pair({ address, secret }: Invitation, name: string): Promi
 
 /** Has a computer revoke this device. */
 export async function unpair({ address }: Paired): Promise<void> {
-  await ask(address, "device.unpairSelf", {});
+  await callOnce(address, "device.unpairSelf", {});
 }

@@ -23,8 +23,8 @@ export function unreachable(): RpcError {
   return new RpcError({ code: -32014, message: "The relay cannot be reached.", data: { reason: "RELAY_UNREACHABLE" } });
 }
 
-/** Returns an error that came unsealed, short and in quotes: a relay must not speak as Homebase. */
-export function hearsay({ code, message, data }: WireError): WireError {
+/** Shortens and quotes a relay's error, which is not authenticated and must not pass for Homebase's own. */
+export function relayError({ code, message, data }: WireError): WireError {
   return { code, data, message: `The relay says: “${String(message).replaceAll("`", "").slice(0, 200)}”` };
 }
 
@@ -44,7 +44,7 @@ export function presenceOf(address: Address): Promise<Presence> {
     setTimeout(() => reject(unreachable()), dialMs);
     socket.onmessage = ({ data }: MessageEvent<string>) => {
       const { type, desktops, error } = JSON.parse(data) as Signal;
-      if (error) reject(new RpcError(hearsay(error)));
+      if (error) reject(new RpcError(relayError(error)));
       if (type === "welcome") socket.send(JSON.stringify({ type: "presence" }));
       if (type === "presence") resolve(desktops?.find(({ id }) => id === address.desktop) ?? { online: false });
     };

@@ -10,10 +10,10 @@ import type { Key } from "./key";
 const quickCheckMs = 4000;
 const maxAttempts = 6;
 /** A channel that ends sooner counts as a failure, so that one which always does is not dialled in a tight loop. */
-const steadyMs = 1000;
+const stableMs = 1000;
 
 /** Why the last channel ended, or did not open. */
-export const useTrouble = create<{ error?: RpcError }>(() => ({}));
+export const useLastError = create<{ error?: RpcError }>(() => ({}));
 
 export function isUnpaired(error: unknown): boolean {
   return hasReason(error, "UNKNOWN_PASS", "UNKNOWN_DESKTOP", "NOT_PAIRED");
@@ -21,9 +21,9 @@ export function isUnpaired(error: unknown): boolean {
 
 /** The transport of a paired device. */
 export class RemoteTransport extends Reconnecting {
-  declare protected conversation?: Channel;
-  protected override readonly patienceAfterCutMs = 60_000;
-  private endPause?: () => void;
+  declare protected connection?: Channel;
+  protected override readonly reconnectWaitMs = 60_000;
+  private endBackoff?: () => void;
 
   /** It asks for the address at each dial, since another tab may have paired anew. */
   constructor(address: () => Address, key: Key) {
@@ -31,11 +31,13 @@ export class RemoteTransport extends Reconnecting {
     void this.keepConnected(address, key);
     // A phone that slept, or changed networks, holds a socket that only looks open.
     const check = () => {
-      this.conversation?.check(quickCheckMs);
-      this.endPause?.();
+      this.connection?.check(quickCheckMs);
+      this.endBackoff?.();
     };
     addEventListener("online", check);
-    document.addEventListener("visibilitychange", () => document.hidden || check());
+    document.addEventListener("visibilitychange", () => {
+      if (!document.hidden) check();
+    });
   }
 
   fileUrl(source: FileSource): Promise<FileUrl> {
@@ -50,19 +52,19 @@ export class RemoteTransport extends Reconnecting {
     return attempts < maxAttempts && isTransient(error);
   }
 
-  // It dials on when told that it is unpaired, since that may be the relay's mistake.
+  // It keeps dialling when told that it is unpaired, since that may be the relay's mistake.
   private async keepConnected(address: () => Address, key: Key): Promise<never> {
     for (let failures = 0; ; failures++) {
       const channel = new Channel(address(), key);
-      this.conversation = channel;
+      this.connection = channel;
       const openedAt = (await channel.opened) && Date.now();
-      if (openedAt) this.show("online");
+      if (openedAt) this.setState("online");
       const error = await channel.closed;
-      if (openedAt && Date.now() - openedAt > steadyMs) failures = 0;
-      useTrouble.setState({ error });
-      this.show(isUnpaired(error) ? "signedOut" : "offline");
+      if (openedAt && Date.now() - openedAt > stableMs) failures = 0;
+      useLastError.setState({ error });
+      this.setState(isUnpaired(error) ? "signedOut" : "offline");
       await new Promise<void>((resolve) => {
-        this.endPause = resolve;
+        this.endBackoff = resolve;
         setTimeout(resolve, backoffMs(failures));
       });
     }

@@ -2,8 +2,8 @@ import { ArrowDown } from "lucide-react";
 import { type ReactNode, useEffect, useRef, useState } from "react";
 import styles from "./Scroller.module.css";
 
-/** How much of a text the user has had before their eyes. */
-export type Sight =
+/** How much of a text the user has been shown. */
+export type Visibility =
   /** Its place is off the screen. */
   | "hidden"
   /** There is so little room that what matters may lie just out of sight. */
@@ -16,7 +16,7 @@ interface Props {
   className?: string;
   /** With this height, a longer text counts as shown. */
   enoughPx: number;
-  onSight(sight: Sight): void;
+  onVisibility(sight: Visibility): void;
   children: ReactNode;
 }
 
@@ -26,7 +26,7 @@ const slackPx = 2;
 const minShownRatio = 0.9;
 
 /** Scrolls a part of a request, says when there is more below, and reports how much of it has been in sight. */
-export function Scroller({ label, className, enoughPx, onSight, children }: Props) {
+export function Scroller({ label, className, enoughPx, onVisibility, children }: Props) {
   const box = useRef<HTMLElement>(null);
   const [below, setBelow] = useState<"nothing" | "more" | "unread">("nothing");
 
@@ -35,34 +35,34 @@ export function Scroller({ label, className, enoughPx, onSight, children }: Prop
     if (!element?.firstElementChild) return;
     let onScreen = false;
     let seenPx = 0;
-    const look = () => {
+    const measure = () => {
       const { scrollTop, clientHeight, scrollHeight } = element;
       const bottomPx = scrollTop + clientHeight + slackPx;
       if (onScreen) seenPx = Math.max(seenPx, bottomPx);
       const enough = seenPx >= scrollHeight || clientHeight >= enoughPx;
       if (bottomPx >= scrollHeight) setBelow("nothing");
       else setBelow(enough ? "more" : "unread");
-      if (!onScreen) onSight("hidden");
-      else onSight(enough ? "clear" : "partial");
+      if (!onScreen) onVisibility("hidden");
+      else onVisibility(enough ? "clear" : "partial");
     };
-    const sizes = new ResizeObserver(look);
+    const sizes = new ResizeObserver(measure);
     sizes.observe(element);
     sizes.observe(element.firstElementChild);
     const screen = new IntersectionObserver(
       (entries) => {
         onScreen = (entries.at(-1)?.intersectionRatio ?? 0) >= minShownRatio;
-        look();
+        measure();
       },
       { threshold: minShownRatio },
     );
     screen.observe(element);
-    element.addEventListener("scroll", look);
+    element.addEventListener("scroll", measure);
     return () => {
       sizes.disconnect();
       screen.disconnect();
-      element.removeEventListener("scroll", look);
+      element.removeEventListener("scroll", measure);
     };
-  }, [enoughPx, onSight]);
+  }, [enoughPx, onVisibility]);
 
   return (
     <div className={`${styles.frame} ${className}`} data-below={below}>

@@ -7,7 +7,7 @@ import { Sentence } from "../ui/State";
 import styles from "./AgentCard.module.css";
 import { agentFlag, agentName } from "./options";
 
-/** Says whether an agent can be used under a profile, and if not, what mends that. */
+/** Says whether an agent can be used under a profile, and if not, how to fix that. */
 export function AgentCard({ status, actions, children }: { status: AgentStatus; actions?: ReactNode; children?: ReactNode }) {
   const { state, remedy } = diagnose(status);
   return (

@@ -12,7 +12,7 @@ import { Input } from "../ui/Field";
 import { Form } from "../ui/Form";
 import { Menu, MenuItem } from "../ui/Menu";
 import { Failure } from "../ui/State";
-import { saveHeld } from "../ui/save";
+import { saveInMemoryFile } from "../ui/save";
 import { agentName } from "./options";
 
 const dialogs = { rename: Rename, terminal: Terminal, delete: Delete };
@@ -57,7 +57,7 @@ export default function SessionMenu({ session }: { session: Session }) {
 async function saveAsMarkdown(session: Session): Promise<void> {
   const pages = await allPages((pageToken) => transport.call("session.export", { appSessionId: session.id, pageToken }));
   const parts = pages.map((page) => page.markdown);
-  saveHeld(new File(parts, `${session.title.slice(0, 60) || "Session"}.md`, { type: "text/markdown" }));
+  saveInMemoryFile(new File(parts, `${session.title.slice(0, 60) || "Session"}.md`, { type: "text/markdown" }));
 }
 
 interface DialogProps {

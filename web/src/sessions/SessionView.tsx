@@ -3,7 +3,7 @@ import { Page } from "../app/Page";
 import { usePlace } from "../app/place";
 import { Workspace } from "../app/Workspace";
 import { Composer } from "../composer/Composer";
-import { useDraft, wording } from "../composer/drafts";
+import { messageText, useDraft } from "../composer/drafts";
 import { useAttend } from "../push/attend";
 import { Requests } from "../requests/Requests";
 import { SessionProjectNote } from "../start/ProjectNote";
@@ -23,13 +23,13 @@ export function SessionView({ id }: { id: string }) {
   if (error || !session) return <Page title="Session">{error ? <Missing id={id} error={error} /> : <Loading />}</Page>;
   return (
     <Workspace session={session}>
-      <Conversation session={session} />
+      <SessionColumn session={session} />
     </Workspace>
   );
 }
 
 function Missing({ id, error }: { id: string; error: Error }) {
-  const draft = wording(useDraft(id));
+  const draft = messageText(useDraft(id));
   return (
     <>
       <Failure error={error} />
@@ -38,7 +38,7 @@ function Missing({ id, error }: { id: string; error: Error }) {
   );
 }
 
-function Conversation({ session }: { session: Session }) {
+function SessionColumn({ session }: { session: Session }) {
   const { thread = "" } = usePlace();
   const project = useProject(session.projectId);
   useMarkSeen(session);

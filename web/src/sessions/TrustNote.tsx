@@ -12,12 +12,13 @@ export function TrustNote({ project, directory, subfolder }: { project?: Project
     await refresh("project.list", "agent.listCommands");
   });
   const undecided = project?.trust === "TRUST_UNSPECIFIED";
-  const down = useCall(
+  const inSubfolder = useCall(
     "project.listAgentSettings",
     { projectDirectory: directory, subfolder },
     { enabled: undecided && !!subfolder },
   );
-  const settings = down.data?.paths ?? project?.worktrees.find((worktree) => worktree.directory === directory)?.agentSettings;
+  const settings =
+    inSubfolder.data?.paths ?? project?.worktrees.find((worktree) => worktree.directory === directory)?.agentSettings;
   if (!undecided || !settings?.length) return null;
   const names = <code>{settings.map((path) => relativeTo(directory, path)).join(", ")}</code>;
   if (computer) {

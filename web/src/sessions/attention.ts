@@ -3,7 +3,7 @@ import type { Session } from "../api/generated";
 import { stored } from "../ui/stored";
 
 interface Seen {
-  /** What was over before this device's first visit is not news. */
+  /** This device's first visit. Sessions that ended before it do not count as unread. */
   since: number;
   bySession: Partial<Record<string, number>>;
 }

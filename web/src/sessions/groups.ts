@@ -24,7 +24,7 @@ export function useGroups(): ProjectGroup[] | undefined {
   const projects = useCall("project.list", {}).data?.projects;
   const sessions = useMemo(() => Object.values(byId).flatMap((session) => (session?.archived === false ? session : [])), [byId]);
 
-  // Nothing announces a project or worktree that was added elsewhere, but for its first session.
+  // No stream reports a project or worktree that was added elsewhere, so a session in a new folder prompts a refresh.
   const directories = [...new Set(sessions.map((session) => session.projectDirectory))].sort().join("\n");
   useEffect(() => {
     if (directories) void refresh("project.list");

@@ -13,21 +13,21 @@ export const useSessions = create<Sessions>(() => ({ byId: {}, loaded: false }))
 
 export function watchSessions(): void {
   // Until the stream has caught up, it fills a new set, which then drops what has gone meanwhile.
-  let arriving: Sessions["byId"] | undefined;
+  let snapshot: Sessions["byId"] | undefined;
   const restart = () => {
-    arriving = {};
+    snapshot = {};
     return {};
   };
   follow(
     "session.watch",
     restart,
     ({ upsert, deleted, caughtUp }) => {
-      const byId = arriving ?? { ...useSessions.getState().byId };
+      const byId = snapshot ?? { ...useSessions.getState().byId };
       if (upsert) byId[upsert.id] = upsert;
       if (deleted) delete byId[deleted];
       if (deleted || caughtUp) void refresh("session.get"); // An archived session is not in the set.
-      if (caughtUp) arriving = undefined;
-      if (!arriving) useSessions.setState({ byId, loaded: true });
+      if (caughtUp) snapshot = undefined;
+      if (!snapshot) useSessions.setState({ byId, loaded: true });
     },
     new AbortController().signal,
   ).catch((error: Error) => useSessions.setState({ error }));

@@ -6,14 +6,14 @@ const colours = ["var(--accent)", "var(--warning)", "var(--text)", "var(--danger
 const dashes = ["none", "6 4", "1 4"];
 
 /** Lines differ in both colour and dashes. */
-function pen(index: number) {
+function lineStyle(index: number) {
   return { stroke: colours[index % colours.length], strokeDasharray: dashes[index % dashes.length] };
 }
 
 export function Swatch({ index }: { index: number }) {
   return (
     <svg aria-hidden className={styles.swatch} viewBox="0 0 24 4">
-      <path d="M1 2H23" style={pen(index)} />
+      <path d="M1 2H23" style={lineStyle(index)} />
     </svg>
   );
 }
@@ -36,7 +36,7 @@ export function Chart({ series, now }: { series: Series[]; now: number }) {
           if (!start) return null;
           const steps = rest.map(({ time, percent }) => `H${x(time)}V${y(percent)}`).join("");
           return (
-            <path key={name} d={`M${x(start.time)} ${y(start.percent)}${steps}H100`} style={pen(index)}>
+            <path key={name} d={`M${x(start.time)} ${y(start.percent)}${steps}H100`} style={lineStyle(index)}>
               <title>{name}</title>
             </path>
           );

@@ -153,7 +153,8 @@ const firstDefaults: AgentChoice = { ...blank, agent: "AGENT_CLAUDE", permission
 /** The command line can set an agent without a mode, or a mode without an agent. */
 function defaultsOf({ settings }: Project): AgentChoice | undefined {
   const saved = settings?.defaults ?? noDefaults;
-  const [hasAgent, hasMode] = [saved.agent !== noDefaults.agent, saved.permissionMode !== noDefaults.permissionMode];
+  const hasAgent = saved.agent !== noDefaults.agent;
+  const hasMode = saved.permissionMode !== noDefaults.permissionMode;
   if (!hasAgent && !hasMode) return undefined;
   return { ...(hasAgent ? saved : firstDefaults), permissionMode: (hasMode ? saved : firstDefaults).permissionMode };
 }

@@ -14,7 +14,7 @@ const kinds: Partial<Record<string, DiffLine["kind"]>> = { "+": "added", "-": "r
 const signs = { added: "+", removed: "-", kept: " ", remark: " " };
 
 /** Spells out control and invisible characters. Unlike a command, a file may join emoji and letters, or start with a mark. */
-export function spellOut(text: string): string {
+export function escapeInvisible(text: string): string {
   return text.replace(
     /(?![\t\n]|\r\n|\r$|\u200c|\u200d|\ufeff)[\p{Cc}\p{Cf}]/gu,
     (mark) => `<U+${mark.codePointAt(0)?.toString(16).toUpperCase().padStart(4, "0")}>`,
@@ -25,7 +25,7 @@ export function spellOut(text: string): string {
 export function plainLines(diff: string): DiffLine[] {
   return (diff ? diff.replace(/\n$/, "").split("\n") : []).map((line) => {
     const kind = kinds[line[0] ?? " "];
-    return { kind: kind ?? "remark", text: spellOut(kind ? line.slice(1) : line) };
+    return { kind: kind ?? "remark", text: escapeInvisible(kind ? line.slice(1) : line) };
   });
 }
 

@@ -1,9 +1,9 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { createContext, createElement, Fragment, memo, type ReactNode, use } from "react";
 import { Code } from "./Code";
+import { type Base, namesFile, targetOf } from "./linkTarget";
 import styles from "./Markdown.module.css";
 import { TargetImage, TargetLink } from "./MarkdownLinks";
-import { type Base, namesFile, targetOf } from "./MarkdownTarget";
 
 /** Beyond these, text shows as it was written rather than stall the page. */
 const maxLength = 500_000;

@@ -4,8 +4,8 @@ import { type MouseEvent, type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { transport } from "../api/client";
 import { type Pane, usePlace } from "../app/place";
+import type { Target } from "./linkTarget";
 import styles from "./Markdown.module.css";
-import type { Target } from "./MarkdownTarget";
 
 export function TargetLink({ target, children }: { target: Target; children: ReactNode }) {
   const pane: Pane =

@@ -1,7 +1,7 @@
 import { memo, useEffect, useState } from "react";
 import { baseName } from "./format";
 import styles from "./highlight.module.css";
-import type { Order, Span } from "./highlightProtocol";
+import type { ChunkRequest, Span } from "./highlightProtocol";
 
 const chunkLines = 100;
 
@@ -9,13 +9,13 @@ const chunkLines = 100;
 let worker: Worker | undefined;
 let lastTextId = 0;
 
-function ask(order: Order): Promise<Span[][]> {
+function askWorker(request: ChunkRequest): Promise<Span[][]> {
   worker ??= new Worker(new URL("./highlight.worker.ts", import.meta.url), { type: "module" });
   worker.onerror = () => {
     worker = undefined; // It could not be loaded. The next text tries again.
   };
   const { port1, port2 } = new MessageChannel();
-  worker.postMessage(order, [port2]);
+  worker.postMessage(request, [port2]);
   return new Promise((resolve) => {
     port1.onmessage = ({ data }: MessageEvent<Span[][]>) => {
       port1.close();
@@ -25,24 +25,24 @@ function ask(order: Order): Promise<Span[][]> {
 }
 
 /** Colours a text from the top, one chunk at a time. When the text changes, it goes on from the first chunk that did. */
-class Painter {
+class Highlighter {
   private readonly textId = ++lastTextId;
-  private readonly painted: Order[] = [];
-  private wanted: Order[] = [];
+  private readonly done: ChunkRequest[] = [];
+  private wanted: ChunkRequest[] = [];
   private busy = false;
 
   constructor(private readonly onChunk: (index: number, spans: Span[][]) => void) {}
 
-  async paint(lines: string[], language: string): Promise<void> {
+  async highlight(lines: string[], language: string): Promise<void> {
     this.wanted = Array.from({ length: language ? Math.ceil(lines.length / chunkLines) : 0 }, (_, index) => {
       const chunk = lines.slice(index * chunkLines, (index + 1) * chunkLines).join("\n");
       return { textId: this.textId, index, chunk, language };
     });
     if (this.busy) return;
     this.busy = true;
-    for (let order = this.next(); order; order = this.next()) {
-      this.onChunk(order.index, await ask(order));
-      this.painted.splice(order.index, Infinity, order);
+    for (let request = this.next(); request; request = this.next()) {
+      this.onChunk(request.index, await askWorker(request));
+      this.done.splice(request.index, Infinity, request);
     }
     this.busy = false;
   }
@@ -52,19 +52,17 @@ class Painter {
     worker?.postMessage({ forget: this.textId });
   }
 
-  private next(): Order | undefined {
-    return this.wanted.find(
-      ({ chunk, language }, i) => this.painted[i]?.chunk !== chunk || this.painted[i].language !== language,
-    );
+  private next(): ChunkRequest | undefined {
+    return this.wanted.find(({ chunk, language }, i) => this.done[i]?.chunk !== chunk || this.done[i].language !== language);
   }
 }
 
 /** Gives the colours of a line by its index, once they are known. Keep `lines` the same array between renders. */
 export function useColours(lines: string[], language = ""): (line: number) => Span[] | undefined {
   const [chunks, setChunks] = useState<Span[][][]>([]);
-  const [painter] = useState(() => new Painter((index, spans) => setChunks((old) => old.toSpliced(index, 1, spans))));
-  useEffect(() => void painter.paint(lines, language), [painter, lines, language]);
-  useEffect(() => () => painter.stop(), [painter]);
+  const [highlighter] = useState(() => new Highlighter((index, spans) => setChunks((old) => old.toSpliced(index, 1, spans))));
+  useEffect(() => void highlighter.highlight(lines, language), [highlighter, lines, language]);
+  useEffect(() => () => highlighter.stop(), [highlighter]);
   return (line) => chunks[Math.floor(line / chunkLines)]?.[line % chunkLines];
 }
 

@@ -1,7 +1,7 @@
 import { createHighlighterCoreSync, type GrammarState } from "shiki/core";
 import { createJavaScriptRegexEngine } from "shiki/engine/javascript";
 import { findGrammar } from "./highlightGrammars";
-import type { Order, Span } from "./highlightProtocol";
+import type { ChunkRequest, Span } from "./highlightProtocol";
 
 /** Each "colour" is a class in highlight.module.css, so that one pass serves light and dark. */
 const scopes = {
@@ -27,13 +27,13 @@ const shiki = createHighlighterCoreSync({
 });
 
 /** For each text, the state in which each of its chunks ended. */
-const endings = new Map<number, (GrammarState | undefined)[]>();
+const endStates = new Map<number, (GrammarState | undefined)[]>();
 
-async function tokenize({ textId, index, chunk, language }: Order): Promise<Span[][]> {
+async function tokenize({ textId, index, chunk, language }: ChunkRequest): Promise<Span[][]> {
   const grammar = findGrammar(language);
   if (!grammar) return [];
-  const states = endings.get(textId) ?? [];
-  endings.set(textId, states);
+  const states = endStates.get(textId) ?? [];
+  endStates.set(textId, states);
   if (!shiki.getLoadedLanguages().includes(grammar.name)) await shiki.loadLanguage(grammar.load());
   const { tokens, grammarState } = shiki.codeToTokens(chunk, {
     lang: grammar.name,
@@ -46,7 +46,7 @@ async function tokenize({ textId, index, chunk, language }: Order): Promise<Span
   return tokens.map((line) => line.map(({ content, color = "plain" }) => [content.length, color]));
 }
 
-addEventListener("message", async ({ data, ports: [reply] }: MessageEvent<Order | { forget: number }>) => {
-  if ("forget" in data) endings.delete(data.forget);
+addEventListener("message", async ({ data, ports: [reply] }: MessageEvent<ChunkRequest | { forget: number }>) => {
+  if ("forget" in data) endStates.delete(data.forget);
   else reply?.postMessage(await tokenize(data).catch(() => []));
 });

@@ -26,11 +26,11 @@ interface LineProps {
   status?: string | null;
 }
 
-/** One line that opens. While it is closed, `glimpse` shows under it. */
-export function Card({ glimpse, children, ...line }: LineProps & { glimpse?: ReactNode; children: ReactNode }) {
+/** One line that opens. While it is closed, `preview` shows under it. */
+export function Card({ preview, children, ...line }: LineProps & { preview?: ReactNode; children: ReactNode }) {
   const { id } = line.row;
   const open = useOpened((opened) => opened[id] ?? false);
-  const detail = open ? children : glimpse;
+  const detail = open ? children : preview;
   return (
     <>
       <button type="button" className={styles.line} aria-expanded={open} onClick={() => useOpened.setState({ [id]: !open })}>

@@ -1,11 +1,11 @@
 import { ListChecks, MessageCircleQuestionMark, ShieldCheck, ShieldQuestionMark, ShieldX } from "lucide-react";
 import type { Request, Row } from "../api/generated";
+import { decisionLabel } from "../requests/decision";
 import { Rules, Subject } from "../requests/Subject";
 import { subjectSummary } from "../requests/summary";
 import { Card } from "./Card";
 import styles from "./Row.module.css";
 import { isUnfinished, type RowProps } from "./row";
-import { verdict } from "./verdict";
 
 /** The record of a request. While it waits, it shows in the dock instead. */
 export function RequestCard({ row, directory, request, previous }: RowProps & { request: Request; previous?: Row }) {
@@ -22,9 +22,9 @@ export function RequestCard({ row, directory, request, previous }: RowProps & { 
     <Card
       row={row}
       icon={iconOf(request, answered)}
-      title={repeats ? verdict(request, request.decision) : summary}
-      status={repeats ? null : verdict(request, request.decision)}
-      glimpse={answered && answers?.map(({ id, answer }) => <p key={id}>{answer}</p>)}
+      title={repeats ? decisionLabel(request, request.decision) : summary}
+      status={repeats ? null : decisionLabel(request, request.decision)}
+      preview={answered && answers?.map(({ id, answer }) => <p key={id}>{answer}</p>)}
     >
       {answers?.map(({ id, text, answer }) => (
         <div key={id}>

@@ -12,7 +12,7 @@ import { RunEnd } from "./RunEnd";
 import type { RowProps } from "./row";
 import { SubagentCard } from "./Subagent";
 import { UserMessage } from "./UserMessage";
-import { CommandCard, EditCard, ToolCard } from "./Work";
+import { CommandCard, EditCard, ToolCard } from "./WorkCards";
 
 interface Props extends RowProps {
   canReplace: boolean;

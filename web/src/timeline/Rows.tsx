@@ -68,7 +68,7 @@ export function Rows({ feed, view, session, threadId }: { feed: Feed; view: View
             follower.onScroll();
             loadNearby();
           }}
-          onScrollEnd={hasNewer ? undefined : follower.settle}
+          onScrollEnd={hasNewer ? undefined : follower.onScrollEnd}
         >
           {(row, i) => (
             <article key={row.id} className={styles.row} aria-current={row.id === anchor || undefined}>

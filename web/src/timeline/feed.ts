@@ -2,12 +2,12 @@ import { flushSync } from "react-dom";
 import { createStore } from "zustand";
 import { follow, transport } from "../api/client";
 import type { ListRowsResponse, Row, WatchRowsResponse } from "../api/generated";
-import { persistently } from "../api/retry";
+import { retryTransient } from "../api/retry";
 import { hasReason, type Params } from "../api/transport";
 import { changed, changedId } from "./row";
 
-/** A stretch of a timeline without a gap. */
-interface Stretch {
+/** A range of a timeline's positions, all loaded. */
+interface RowRange {
   from: number;
   /** Infinite once it reaches the newest page. */
   until: number;
@@ -15,7 +15,7 @@ interface Stretch {
 }
 
 export interface View {
-  /** Changes when the stretch is replaced rather than extended. */
+  /** Changes when the range is replaced rather than extended. */
   epoch: number;
   rows: Row[];
   hasOlder: boolean;
@@ -26,15 +26,19 @@ export interface View {
   anchor?: string;
 }
 
-/** One timeline. The newest page is always loaded and watched, even while an earlier stretch shows. */
+/**
+ * One timeline. `known` has every row that was listed or watched, and the view shows those within `shown`. That is either
+ * `newest`, perhaps extended backwards, or a range around a revealed row, which grows until it joins `newest`. The watch
+ * runs all the while. Changes to the range go through `queue`, one at a time.
+ */
 export class Feed {
   readonly store = createStore<{ view?: View; error?: Error }>(() => ({}));
   /** A removed row stays as undefined, so that a page that was on its way cannot bring it back. */
   private readonly known = new Map<string, Row | undefined>();
-  private newest: Stretch = { from: 0, until: Number.POSITIVE_INFINITY, olderToken: "" };
+  private newest: RowRange = { from: 0, until: Number.POSITIVE_INFINITY, olderToken: "" };
   private shown = this.newest;
   private opening: Pick<View, "epoch" | "anchor"> = { epoch: 0 };
-  private moves = Promise.resolve();
+  private queue = Promise.resolve();
   private paging = false;
   private frame = 0;
 
@@ -45,10 +49,10 @@ export class Feed {
 
   /** Loads the newest page, and follows the timeline until the signal aborts. */
   start(): void {
-    this.move(async () => {
+    this.enqueue(async () => {
       this.known.clear();
       const page = await this.list({});
-      this.newest = { ...stretchOf(page), until: Number.POSITIVE_INFINITY };
+      this.newest = { ...rangeOf(page), until: Number.POSITIVE_INFINITY };
       this.open(this.newest);
       this.watch(page.seq);
     });
@@ -56,19 +60,19 @@ export class Feed {
 
   /** Shows the rows around one. If it has gone, the view stays. */
   reveal(rowId: string): void {
-    this.move(async () => {
+    this.enqueue(async () => {
       const found = await transport
         .call("timeline.getRow", { appSessionId: this.timeline.appSessionId, rowId })
         .catch(() => null);
       if (!found?.row || found.threadId !== this.timeline.threadId) return;
       const page = await this.list({ fromPosition: found.row.position });
       const before = page.nextPageToken ? await this.list({ pageToken: page.nextPageToken }) : page;
-      this.open({ ...stretchOf(before), until: this.reach(page) }, rowId);
+      this.open({ ...rangeOf(before), until: this.endOf(page) }, rowId);
     });
   }
 
   showNewest(): void {
-    this.move(async () => this.open(this.newest));
+    this.enqueue(async () => this.open(this.newest));
   }
 
   loadOlder(): void {
@@ -77,7 +81,7 @@ export class Feed {
       const page = await this.list({ pageToken: this.shown.olderToken });
       // The list keeps its place only if a render changes one of its ends.
       flushSync(() => this.publish());
-      this.shown = { ...stretchOf(page), until: this.shown.until };
+      this.shown = { ...rangeOf(page), until: this.shown.until };
       flushSync(() => this.publish(true));
     });
   }
@@ -85,7 +89,7 @@ export class Feed {
   loadNewer(): void {
     this.extend(async () => {
       if (!Number.isFinite(this.shown.until)) return;
-      this.shown = { ...this.shown, until: this.reach(await this.list({ fromPosition: this.shown.until + 1 })) };
+      this.shown = { ...this.shown, until: this.endOf(await this.list({ fromPosition: this.shown.until + 1 })) };
       this.publish();
     });
   }
@@ -105,7 +109,7 @@ export class Feed {
 
   /** Waits out any break. It adds only new rows, since the watch keeps the known ones current. */
   private async list(params: Params<"timeline.list">): Promise<ListRowsResponse> {
-    const page = await persistently(
+    const page = await retryTransient(
       () => transport.call("timeline.list", { ...this.timeline, ...params }, this.signal),
       this.signal,
     );
@@ -113,27 +117,27 @@ export class Feed {
     return page;
   }
 
-  private reach({ rows }: ListRowsResponse): number {
+  private endOf({ rows }: ListRowsResponse): number {
     const last = rows.at(-1)?.position;
     return last && last < this.newest.from ? last : Number.POSITIVE_INFINITY;
   }
 
-  /** Changes the stretch, after the changes that were asked for before. */
-  private move(work: () => Promise<void>): void {
-    this.moves = this.moves.then(work).catch((error: Error) => this.store.setState({ error }));
+  /** Changes the range, after the changes that were asked for before. */
+  private enqueue(work: () => Promise<void>): void {
+    this.queue = this.queue.then(work).catch((error: Error) => this.store.setState({ error }));
   }
 
   private extend(work: () => Promise<void>): void {
     if (this.paging) return;
     this.paging = true;
-    this.move(async () => {
+    this.enqueue(async () => {
       await work();
       this.paging = false;
     });
   }
 
-  private open(stretch: Stretch, anchor?: string): void {
-    this.shown = stretch;
+  private open(range: RowRange, anchor?: string): void {
+    this.shown = range;
     this.opening = { epoch: this.opening.epoch + 1, anchor };
     this.publish();
   }
@@ -149,6 +153,6 @@ export class Feed {
   }
 }
 
-function stretchOf({ rows, nextPageToken }: ListRowsResponse): Omit<Stretch, "until"> {
+function rangeOf({ rows, nextPageToken }: ListRowsResponse): Omit<RowRange, "until"> {
   return { from: (nextPageToken && rows[0]?.position) || 0, olderToken: nextPageToken };
 }

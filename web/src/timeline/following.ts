@@ -9,19 +9,19 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, initially:
   const follower = useMemo(() => {
     let following = initially;
     // A list that opens at a row may touch its end by chance, while sizes are guesses or pages are missing.
-    let settled = initially;
+    let hasScrolled = initially;
     let seen = { top: 0, height: 0 };
 
-    const note = ({ scrollTop, scrollHeight, clientHeight }: HTMLElement, leaving: boolean) => {
+    const update = ({ scrollTop, scrollHeight, clientHeight }: HTMLElement, leaving: boolean) => {
       const atEnd = scrollHeight - scrollTop - clientHeight <= slackPx;
-      following = atEnd ? following || settled : following && !leaving;
+      following = atEnd ? following || hasScrolled : following && !leaving;
       seen = { top: scrollTop, height: scrollHeight };
       setAway(!following && !atEnd);
     };
     const onResize = () => {
       if (!scroller.current) return;
       if (following) scroller.current.scrollTop = scroller.current.scrollHeight;
-      note(scroller.current, false);
+      update(scroller.current, false);
     };
     return {
       onResize,
@@ -29,11 +29,11 @@ export function useFollowing(scroller: RefObject<HTMLElement | null>, initially:
         if (!scroller.current) return;
         // Content that shrinks moves the scroller up too.
         const { scrollTop, scrollHeight } = scroller.current;
-        note(scroller.current, seen.top - scrollTop > Math.max(0, seen.height - scrollHeight) + 1);
+        update(scroller.current, seen.top - scrollTop > Math.max(0, seen.height - scrollHeight) + 1);
       },
-      settle() {
-        settled = true;
-        if (scroller.current) note(scroller.current, false);
+      onScrollEnd() {
+        hasScrolled = true;
+        if (scroller.current) update(scroller.current, false);
       },
       /** Stays put through the next resize, and goes on following only if the end is still in view. */
       pause() {

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { isIosApp } from "./ios";
 
-/** Files that wait for the tap without which no share sheet opens. */
+/** Files that wait for a tap, since only a tap may open the share sheet. */
 export const useFilesToShare = create<{ id: string; file: File }[]>(() => []);
 
 /** Safari reads the URL after the click has returned, and may first ask the user. */
@@ -13,7 +13,7 @@ export function save(url: string, name: string): void {
 }
 
 /** Has the browser save a file that the page holds. An installed iOS app has no downloads, only the share sheet. */
-export function saveHeld(file: File): void {
+export function saveInMemoryFile(file: File): void {
   if (isIosApp()) {
     useFilesToShare.setState((waiting) => [...waiting, { id: crypto.randomUUID(), file }], true);
     return;

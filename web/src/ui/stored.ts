@@ -19,7 +19,7 @@ export function stored<State extends object>(name: string, initial: State): UseB
   return storedAt(storageKey(name), initial);
 }
 
-/** Makes one that is the same for every computer. */
+/** Makes a store that is the same for every computer. */
 export function storedForAll<State extends object>(name: string, initial: State): UseBoundStore<StoreApi<State>> {
   return storedAt(`homebase.${name}`, initial);
 }

@@ -1,9 +1,9 @@
 import { create } from "zustand";
 import { isIosApp } from "../../ui/ios";
-import { gather } from "./gather";
 import type { Pinned } from "./pinned";
+import { saveBuffered } from "./saveBuffered";
+import { saveStreamed } from "./saveStreamed";
 import type { Watcher } from "./serve";
-import { stream } from "./stream";
 
 export interface Download {
   id: string;
@@ -17,7 +17,7 @@ export interface Download {
   retry(): void;
 }
 
-/** Those that run or have failed. The browser itself tells of one that is whole. */
+/** The running and failed downloads. The browser itself shows a finished one. */
 export const useDownloads = create<Download[]>(() => []);
 
 /** Saves a file, and lists it while that lasts. */
@@ -52,6 +52,6 @@ export function download(name: string, file: Pinned, pinAgain: () => Promise<Pin
   };
   addEventListener("beforeunload", warn);
   stop.signal.addEventListener("abort", () => removeEventListener("beforeunload", warn));
-  const deliver = isIosApp() ? gather : stream;
+  const deliver = isIosApp() ? saveBuffered : saveStreamed;
   deliver(name, file, watcher).catch(watcher.onEnd);
 }

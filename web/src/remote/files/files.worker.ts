@@ -1,14 +1,14 @@
 // Answers the URLs of sealed files with bytes from the tab that made them. It keeps nothing between requests, so the
 // browser may stop it whenever it is idle.
-import { type Ask, claim, type Head, type Piece, tabLock, urlPrefix } from "./protocol";
+import { claim, type FetchRequest, type Head, type Piece, tabLock, urlPrefix } from "./protocol";
 
-interface Lasting extends Event {
+interface ExtendableEvent extends Event {
   waitUntil(work: Promise<unknown>): void;
 }
 
 declare const self: {
   clients: { claim(): Promise<void>; matchAll(options: { includeUncontrolled: true }): Promise<Pick<Worker, "postMessage">[]> };
-  onmessage(event: Lasting & { data: unknown }): void;
+  onmessage(event: ExtendableEvent & { data: unknown }): void;
   onfetch(event: Event & { request: Request; respondWith(response: Promise<Response> | Response): void }): void;
 };
 
@@ -27,19 +27,19 @@ self.onfetch = (event) => {
 
 async function respond(request: Request): Promise<Response> {
   const path = new URL(request.url).pathname;
-  const ask: Ask = { path, range: request.headers.get("Range"), lock: crypto.randomUUID() };
+  const message: FetchRequest = { path, range: request.headers.get("Range"), lock: crypto.randomUUID() };
   const ended = new AbortController();
-  await hold(ask.lock, ended.signal);
+  await hold(message.lock, ended.signal);
 
-  let hear: (message: unknown) => void;
+  let onReply: (message: unknown) => void;
   let failed = false;
-  const next = <Message>() => new Promise<Message | "failed">((resolve) => (hear = resolve as typeof hear));
-  const heard = next<Head>();
+  const next = <Message>() => new Promise<Message | "failed">((resolve) => (onReply = resolve as typeof onReply));
+  const firstReply = next<Head>();
   const [tabId = ""] = path.slice(urlPrefix.length).split("/");
-  // It may come between two pulls.
+  // A failure may come between two pulls, when nothing awaits a reply.
   const fail = () => {
     failed = true;
-    hear("failed");
+    onReply("failed");
   };
   navigator.locks.request(tabLock(tabId), { mode: "shared", signal: ended.signal }, fail).catch(() => undefined);
 
@@ -49,12 +49,12 @@ async function respond(request: Request): Promise<Response> {
     port1.onmessage = ({ data }) => {
       owner = port1;
       if (data === "failed") fail();
-      else hear(data);
+      else onReply(data);
     };
     ended.signal.addEventListener("abort", () => port1.close());
-    tab.postMessage(ask, [port2]);
+    tab.postMessage(message, [port2]);
   }
-  const head = await heard;
+  const head = await firstReply;
   if (head === "failed" || head.status >= 400) {
     ended.abort();
     return head === "failed"

@@ -1,6 +1,6 @@
 import { fromBase64 } from "../../api/bytes";
 import type { ReadBinaryResponse } from "../../api/generated";
-import { persistently } from "../../api/retry";
+import { retryTransient } from "../../api/retry";
 import type { FileSource, Transport } from "../../api/transport";
 
 export type Bytes = Uint8Array<ArrayBuffer>;
@@ -9,7 +9,7 @@ export type Bytes = Uint8Array<ArrayBuffer>;
 export interface Pinned {
   mimeType: string;
   byteCount: number;
-  /** Returns at least one byte from an offset. It outwaits any break, and fails if the source has changed. */
+  /** Returns at least one byte from an offset. It retries across any break, and fails if the source has changed. */
   read(offset: number, signal: AbortSignal): Promise<Bytes>;
 }
 
@@ -31,7 +31,7 @@ export function blocksOf(transport: Transport, { method, params }: FileSource): 
   };
 }
 
-/** Reads the first block, and holds all later ones to its version. */
+/** Reads the first block, and requires all later ones to have its version. */
 export async function pin(readBlock: ReadBlock, signal?: AbortSignal): Promise<Pinned> {
   let first: Block | undefined = await readBlock({ offset: 0, contentVersion: "" }, signal);
   const { mimeType, byteCount, contentVersion } = first;
@@ -41,7 +41,7 @@ export async function pin(readBlock: ReadBlock, signal?: AbortSignal): Promise<P
     byteCount,
     async read(offset, signal) {
       const attempt = () => readBlock({ offset, contentVersion }, signal);
-      const block = (offset === 0 && first) || (await persistently(attempt, signal));
+      const block = (offset === 0 && first) || (await retryTransient(attempt, signal));
       const bytes = fromBase64(block.dataBase64);
       if (block.offset !== offset || block.byteCount !== byteCount || block.contentVersion !== contentVersion || !bytes.length) {
         throw new Error("The computer sent a block that is not the next of this file.");
@@ -52,13 +52,13 @@ export async function pin(readBlock: ReadBlock, signal?: AbortSignal): Promise<P
 }
 
 /** Yields the bytes from `start` up to `end`. The next block is on its way while one is being used. */
-export async function* span(file: Pinned, start: number, end: number, signal: AbortSignal): AsyncGenerator<Bytes, void> {
+export async function* readRange(file: Pinned, start: number, end: number, signal: AbortSignal): AsyncGenerator<Bytes, void> {
   const readAt = (offset: number) => (offset < end ? file.read(offset, signal) : undefined);
   for (let offset = start, coming = readAt(offset); coming; ) {
     const bytes = (await coming).subarray(0, end - offset);
     offset += bytes.length;
     coming = readAt(offset);
-    coming?.catch(() => undefined); // It is thrown when its turn comes, if that does.
+    coming?.catch(() => undefined); // The next iteration throws it, if there is one.
     yield bytes;
   }
 }

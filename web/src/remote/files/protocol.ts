@@ -7,7 +7,7 @@ export const urlPrefix = "/sealed/";
 export const tabLock = (tabId: string) => `homebase.files.tab.${tabId}`;
 
 /** Goes to every tab, with a port on which the file's owner answers with a Head. */
-export interface Ask {
+export interface FetchRequest {
   path: string;
   range: string | null;
   /** The worker holds it until the response has ended, or the worker has. */

@@ -1,7 +1,7 @@
 import workerUrl from "./files.worker?worker&url";
 import { headFor } from "./head";
-import { type Pinned, span } from "./pinned";
-import { type Ask, claim, type Head, type Piece, tabLock, urlPrefix } from "./protocol";
+import { type Pinned, readRange } from "./pinned";
+import { claim, type FetchRequest, type Head, type Piece, tabLock, urlPrefix } from "./protocol";
 
 /** Follows the sending of a download. */
 export interface Watcher {
@@ -28,7 +28,7 @@ export async function offer(offered: Offer): Promise<string> {
   if (!navigator.serviceWorker) throw new Error("Files need a service worker, which this browser or its private mode lacks.");
   listening ??= listen();
   await listening;
-  await comeUnderWorker();
+  await ensureController();
   const path = `${urlPrefix}${tabId}/${crypto.randomUUID()}`;
   offers.set(path, offered);
   const [oldest = ""] = offers.keys();
@@ -37,15 +37,19 @@ export async function offer(offered: Offer): Promise<string> {
 }
 
 function listen(): Promise<void> {
-  navigator.serviceWorker.addEventListener("message", ({ data, ports: [port], source }: MessageEvent<Partial<Ask> | null>) => {
-    if (port && data?.path?.startsWith(`${urlPrefix}${tabId}/`)) void answer(data as Ask, port, source as ServiceWorker);
-  });
+  navigator.serviceWorker.addEventListener(
+    "message",
+    ({ data, ports: [port], source }: MessageEvent<Partial<FetchRequest> | null>) => {
+      if (port && data?.path?.startsWith(`${urlPrefix}${tabId}/`))
+        void answer(data as FetchRequest, port, source as ServiceWorker);
+    },
+  );
   navigator.serviceWorker.startMessages();
   return new Promise((held) => void navigator.locks.request(tabLock(tabId), () => new Promise(() => held())));
 }
 
 /** A page has no worker on its first load, nor after a hard reload. */
-async function comeUnderWorker(): Promise<void> {
+async function ensureController(): Promise<void> {
   const workers = navigator.serviceWorker;
   if (workers.controller) return;
   const claimed = new Promise((resolve) => workers.addEventListener("controllerchange", resolve, { once: true }));
@@ -56,7 +60,7 @@ async function comeUnderWorker(): Promise<void> {
   await claimed;
 }
 
-async function answer({ path, range, lock }: Ask, port: MessagePort, worker: ServiceWorker): Promise<void> {
+async function answer({ path, range, lock }: FetchRequest, port: MessagePort, worker: ServiceWorker): Promise<void> {
   const offered = offers.get(path);
   if (!offered) return port.postMessage({ status: 404, headers: {} } satisfies Head);
   const { file, download } = offered;
@@ -65,7 +69,7 @@ async function answer({ path, range, lock }: Ask, port: MessagePort, worker: Ser
   const { head, start, end } = headFor(file, range, download?.name);
 
   const ended = new AbortController();
-  const pieces = span(file, start, end, ended.signal);
+  const pieces = readRange(file, start, end, ended.signal);
   const waking = setInterval(() => worker.postMessage("wake"), wakeMs);
   const finish = (error?: Error) => {
     if (ended.signal.aborted) return;

@@ -5,7 +5,7 @@ import styles from "../../files/Files.module.css";
 import type { FrameProps } from "../../files/frame";
 import { Failure, Loaded } from "../../ui/State";
 import loaderUrl from "./loader/loader?worker&url";
-import { supply } from "./supply";
+import { serveFiles } from "./serveFiles";
 
 async function fetchLoader(): Promise<string> {
   const response = await fetch(loaderUrl, { referrerPolicy: "no-referrer" }).catch(() => Promise.reject(disconnected()));
@@ -17,13 +17,13 @@ async function fetchLoader(): Promise<string> {
 export default function SealedFrame({ previewId, src, runsScripts, ...frame }: FrameProps) {
   const loader = useQuery({ queryKey: ["preview loader"], queryFn: fetchLoader, staleTime: Infinity });
   const [host, setHost] = useState<{ window: Window | null }>();
-  const [trouble, setTrouble] = useState<Error>();
+  const [error, setError] = useState<Error>();
 
   useEffect(() => {
     if (!host) return;
     const stop = new AbortController();
     const { port1, port2 } = new MessageChannel();
-    supply(port1, previewId, (error) => setTrouble((shown) => shown ?? error), stop.signal);
+    serveFiles(port1, previewId, (error) => setError((shown) => shown ?? error), stop.signal);
     host.window?.postMessage({ loader: loader.data, url: src, runsScripts }, "*", [port2]); // An opaque origin has no name.
     return () => stop.abort();
   }, [host, previewId, src, runsScripts, loader.data]);
@@ -31,7 +31,7 @@ export default function SealedFrame({ previewId, src, runsScripts, ...frame }: F
   return (
     <>
       <div className={styles.notes}>
-        <Failure error={trouble} />
+        <Failure error={error} />
       </div>
       <Loaded query={loader}>
         {() => (

@@ -1,11 +1,11 @@
 /** All that a document can say on its port. `path` is percent-encoded. */
-export interface Wish {
+export interface FileRequest {
   id: number;
   path: string;
 }
 
 /** Whatever the reason for a missing file, the document learns nothing from it. */
-export interface Grant {
+export interface FileReply {
   id: number;
   file?: Blob;
 }

@@ -12,7 +12,7 @@ let earlierScripts: Promise<unknown> = Promise.resolve();
 /** Sets an attribute once its file is here, and reports whether it had to wait. */
 function setLater(element: Element, name: string, value: string): boolean {
   pending.get(element)?.delete(name);
-  if (name === "integrity") return true; // It would not know the stand-in.
+  if (name === "integrity") return true; // The stand-in's hash would not match.
   if (name === "style" || !namesFile(element, name, value)) return false;
   const values = pending.get(element) ?? new Map<string, string>();
   pending.set(element, values.set(name, value));
@@ -52,7 +52,7 @@ async function restyle(holder: Element | Attr): Promise<void> {
   if (rewritten !== css && holder.textContent === css) holder.textContent = rewritten;
 }
 
-function repair(element: Element): void {
+function rewriteElement(element: Element): void {
   if (element.localName === "style") void restyle(element);
   for (const attribute of element.attributes) {
     const { name, value } = attribute;
@@ -61,11 +61,11 @@ function repair(element: Element): void {
   }
 }
 
-/** What comes as markup is seen only when it is there. It fails to load, and then loads. */
+/** Elements added as markup are seen only once inserted, so their URLs first fail and are then rewritten. */
 const observer = new MutationObserver((records) => {
   for (const { target, addedNodes } of records) {
-    if (target instanceof Element) repair(target);
-    for (const added of addedNodes) if (added instanceof Element) [added, ...added.querySelectorAll("*")].forEach(repair);
+    if (target instanceof Element) rewriteElement(target);
+    for (const added of addedNodes) if (added instanceof Element) [added, ...added.querySelectorAll("*")].forEach(rewriteElement);
   }
 });
 

@@ -1,4 +1,5 @@
-import type { Grant, Wish } from "../protocol";
+// The frame can reach no server, so each file of the preview is loaded from a blob URL: its stand-in.
+import type { FileReply, FileRequest } from "../protocol";
 
 /** What frame.html hands to the loader. */
 declare const start: { url: string; runsScripts: boolean; port: MessagePort };
@@ -14,7 +15,7 @@ const files = new Map<string, Promise<Blob | undefined>>();
 const blobUrls = new WeakMap<Blob, string>();
 const originals = new Map<string, string>();
 
-start.port.onmessage = ({ data }: MessageEvent<Grant>) => {
+start.port.onmessage = ({ data }: MessageEvent<FileReply>) => {
   waiting.get(data.id)?.(data.file);
   waiting.delete(data.id);
 };
@@ -41,7 +42,7 @@ export function load({ pathname: path }: URL): Promise<Blob | undefined> {
     const id = files.size;
     file = new Promise((resolve) => waiting.set(id, resolve));
     files.set(path, file);
-    start.port.postMessage({ id, path } satisfies Wish);
+    start.port.postMessage({ id, path } satisfies FileRequest);
   }
   return file;
 }

@@ -6,7 +6,7 @@ import { followFragments } from "./links";
 import { parsePage, rewritePage } from "./page";
 import { answerRequests } from "./requests";
 import { provideModules } from "./scripts";
-import { showStill } from "./still";
+import { showWithoutScripts } from "./withoutScripts";
 
 /** Chromium ends a srcdoc frame that uses WebRTC against Connection-Allowlist, and the whole preview with it. */
 function removeWebRtc(): void {
@@ -17,7 +17,7 @@ async function show(): Promise<void> {
   const file = await load(pageUrl);
   if (!file) throw new Error("This preview has no such file.");
   const page = await parsePage(file);
-  if (!runsScripts) return showStill(page);
+  if (!runsScripts) return showWithoutScripts(page);
   await rewritePage(page);
   removeWebRtc();
   provideModules();

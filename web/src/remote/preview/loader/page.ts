@@ -12,7 +12,7 @@ async function decode(file: Blob): Promise<string> {
   for (const encoding of [marked ?? "utf-8", opening.match(/charset=["']?([\w-]+)/i)?.[1]]) {
     try {
       return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    } catch {} // It is in another.
+    } catch {} // It is in another encoding.
   }
   return legacy.decode(bytes);
 }
@@ -39,7 +39,7 @@ export async function rewritePage(page: Document): Promise<void> {
     if (!refresh.closest("noscript")) followRefresh(refresh.content);
     refresh.remove();
   }
-  // Neither would know the stand-ins.
+  // A policy or an integrity hash would reject the stand-ins.
   for (const policy of page.querySelectorAll("meta[http-equiv=content-security-policy i]")) policy.remove();
   for (const checked of page.querySelectorAll("[integrity]")) checked.removeAttribute("integrity");
 

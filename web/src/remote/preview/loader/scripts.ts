@@ -68,7 +68,7 @@ function split(source: string, base: string): Code {
 }
 
 /** Loads a file with all that it imports. */
-async function gather(url: URL, seen = new Set<string>()): Promise<void> {
+async function loadModule(url: URL, seen = new Set<string>()): Promise<void> {
   if (standIns.has(url.href) || seen.has(url.href)) return;
   seen.add(url.href);
   if (!sources.has(url.href)) {
@@ -76,14 +76,14 @@ async function gather(url: URL, seen = new Set<string>()): Promise<void> {
     sources.set(url.href, !file || /json|css/.test(file.type) ? file : split(await file.text(), url.href));
   }
   const source = sources.get(url.href);
-  if (Array.isArray(source)) await gatherImports(source, seen);
+  if (Array.isArray(source)) await loadImports(source, seen);
 }
 
-async function gatherImports(code: Code, seen = new Set<string>()): Promise<void> {
-  await Promise.all(code.map((piece) => piece instanceof URL && gather(piece, seen)));
+async function loadImports(code: Code, seen = new Set<string>()): Promise<void> {
+  await Promise.all(code.map((piece) => piece instanceof URL && loadModule(piece, seen)));
 }
 
-/** Returns the URL by which to import a gathered file. `importers` are the modules that led to it. */
+/** Returns the URL by which to import a loaded file. `importers` are the modules that led to it. */
 function link(url: URL, importers: string[] = []): string {
   if (importers.includes(url.href)) {
     unmapped.add(url.href);
@@ -117,7 +117,7 @@ function mapCycles(): void {
 
 /** Serves classic scripts too, which may import dynamically. */
 export async function scriptUrl(url: URL): Promise<string> {
-  await gather(url);
+  await loadModule(url);
   const blobUrl = link(url);
   mapCycles();
   return blobUrl;
@@ -125,7 +125,7 @@ export async function scriptUrl(url: URL): Promise<string> {
 
 export async function rewriteInlineScript(source: string): Promise<string> {
   const code = split(source, document.baseURI);
-  await gatherImports(code);
+  await loadImports(code);
   return join(code);
 }
 

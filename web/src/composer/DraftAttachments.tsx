@@ -3,14 +3,14 @@ import { useEffect } from "react";
 import { baseName, byteSize } from "../text/format";
 import { Button } from "../ui/Button";
 import { type Attached, forget, upload, useUploads } from "./attachments";
+import styles from "./DraftAttachments.module.css";
 import { type Content, changeDraft, type LineComment } from "./drafts";
-import styles from "./Enclosures.module.css";
 
 /** The line comments and files that will go with the next message. */
-export function Enclosures({ sessionId, draft: { comments, attachments } }: { sessionId: string; draft: Content }) {
+export function DraftAttachments({ sessionId, draft: { comments, attachments } }: { sessionId: string; draft: Content }) {
   if (!comments.length && !attachments.length) return null;
   return (
-    <ul aria-label="Attached" className={styles.enclosures}>
+    <ul aria-label="Attached" className={styles.list}>
       {comments.map((comment, i) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: A comment has no id, and its item no state.
         <CommentItem key={i} sessionId={sessionId} comment={comment} />

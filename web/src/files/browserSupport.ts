@@ -1,6 +1,6 @@
-// What this browser can do for a preview, found by trying. Without an answer, it cannot.
+// Probes what this browser can do for a preview. A probe that gets no answer counts as a no.
 
-const patienceMs = 10_000;
+const timeoutMs = 10_000;
 
 let confined: boolean | undefined;
 
@@ -20,7 +20,7 @@ async function askFrame(): Promise<boolean | undefined> {
     };
     addEventListener("message", onMessage, { signal: done.signal });
     frame.addEventListener("load", () => frame.contentWindow?.postMessage("probe", "*"));
-    setTimeout(() => resolve(undefined), patienceMs);
+    setTimeout(() => resolve(undefined), timeoutMs);
     document.body.append(frame);
   });
   done.abort();
@@ -40,7 +40,7 @@ export function reachesSandbox(origin: string): Promise<boolean> {
 
 async function probe(port: string): Promise<boolean> {
   try {
-    const response = await fetch(`http://probe.localhost:${port}/`, { signal: AbortSignal.timeout(patienceMs) });
+    const response = await fetch(`http://probe.localhost:${port}/`, { signal: AbortSignal.timeout(timeoutMs) });
     return response.status === 204;
   } catch {
     return false;

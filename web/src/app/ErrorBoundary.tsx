@@ -4,7 +4,7 @@ import { Button } from "../ui/Button";
 import { Empty } from "../ui/State";
 
 /** Keeps a fault, or a script that an upgrade has removed, from blanking the page. */
-export class Boundary extends Component<{ children: ReactNode }, { error?: Error }> {
+export class ErrorBoundary extends Component<{ children: ReactNode }, { error?: Error }> {
   override state: { error?: Error } = {};
 
   static getDerivedStateFromError(error: Error) {

@@ -1,19 +1,19 @@
 import { CloudOff, Unlink } from "lucide-react";
 import { Button } from "../ui/Button";
 import { ComputerList, pairAnother } from "./ComputerList";
+import { ConnectionError } from "./ConnectionError";
 import type { Paired } from "./computers";
 import { Screen } from "./Screen";
-import { Trouble } from "./Trouble";
-import { useTrouble } from "./transport";
+import { useLastError } from "./transport";
 
-export function Reason({ computer: { name, address } }: { computer: Paired }) {
-  return <Trouble name={name} address={address} error={useTrouble().error} />;
+export function DisconnectReason({ computer: { name, address } }: { computer: Paired }) {
+  return <ConnectionError name={name} address={address} error={useLastError().error} />;
 }
 
-export function Unreached({ computer }: { computer: Paired }) {
+export function NeverConnected({ computer }: { computer: Paired }) {
   const lead = (
     <>
-      <Reason computer={computer} /> This page keeps trying.
+      <DisconnectReason computer={computer} /> This page keeps trying.
     </>
   );
   return (

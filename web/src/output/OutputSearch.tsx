@@ -11,35 +11,35 @@ import type { Mark } from "./BlockText";
 import styles from "./Output.module.css";
 import type { Source } from "./source";
 
-interface Question {
+interface Terms {
   query: string;
   regex: boolean;
   ignoreCase: boolean;
 }
 
 /** Searches the whole output through the service, and steps through the lines that match. */
-export function Finder({ source, onMatch, onClose }: { source: Source; onMatch(mark?: Mark): void; onClose(): void }) {
+export function OutputSearch({ source, onMatch, onClose }: { source: Source; onMatch(mark?: Mark): void; onClose(): void }) {
   const [typed, setTyped] = useState("");
-  const [question, setQuestion] = useState<Question>({ query: "", regex: false, ignoreCase: true });
+  const [terms, setTerms] = useState<Terms>({ query: "", regex: false, ignoreCase: true });
   // An object, so that stepping to the only match goes there again.
   const [cursor, setCursor] = useState({ at: 0 });
-  const { matches, more, searching, error, searchAgain } = useMatches(source, question, cursor.at);
+  const { matches, more, searching, error, searchAgain } = useMatches(source, terms, cursor.at);
   const at = more ? cursor.at : Math.min(cursor.at, matches.length - 1);
   const match = matches[at];
 
   const show = useEffectEvent((offset?: number) => {
-    const length = question.regex ? undefined : new TextEncoder().encode(question.query).length;
+    const length = terms.regex ? undefined : new TextEncoder().encode(terms.query).length;
     onMatch(offset === undefined ? undefined : { offset, length });
   });
   // biome-ignore lint/correctness/useExhaustiveDependencies: Every step shows its match.
   useEffect(() => show(match?.offset), [match?.offset, cursor]);
 
-  const ask = (change: Partial<Question>) => {
-    setQuestion({ ...question, query: typed, ...change });
+  const search = (change: Partial<Terms>) => {
+    setTerms({ ...terms, query: typed, ...change });
     setCursor({ at: 0 });
   };
   const step = (by: number) => {
-    if (typed !== question.query) return ask({});
+    if (typed !== terms.query) return search({});
     if (searching || !typed) return;
     const beyond = at + by >= matches.length && !more;
     if (beyond) searchAgain(); // The output may have grown.
@@ -48,7 +48,7 @@ export function Finder({ source, onMatch, onClose }: { source: Source; onMatch(m
 
   let status = "";
   if (match) status = `Line ${match.lineNumber.toLocaleString()} · ${at + 1} of ${matches.length}${more ? "+" : ""}`;
-  else if (question.query && !error) status = searching ? "Searching…" : "No matches";
+  else if (terms.query && !error) status = searching ? "Searching…" : "No matches";
   return (
     <search className={styles.finder}>
       <div className={styles.query}>
@@ -69,14 +69,14 @@ export function Finder({ source, onMatch, onClose }: { source: Source; onMatch(m
         <Button
           icon={CaseSensitive}
           label="Match case"
-          aria-pressed={!question.ignoreCase}
-          onClick={() => ask({ ignoreCase: !question.ignoreCase })}
+          aria-pressed={!terms.ignoreCase}
+          onClick={() => search({ ignoreCase: !terms.ignoreCase })}
         />
         <Button
           icon={Regex}
           label="Regular expression"
-          aria-pressed={question.regex}
-          onClick={() => ask({ regex: !question.regex })}
+          aria-pressed={terms.regex}
+          onClick={() => search({ regex: !terms.regex })}
         />
       </div>
       <div className={styles.steps}>
@@ -90,14 +90,14 @@ export function Finder({ source, onMatch, onClose }: { source: Source; onMatch(m
 }
 
 /** Reads pages until it has the match at an index, or there are no more. */
-function useMatches({ params, generation }: Source, question: Question, index: number) {
+function useMatches({ params, generation }: Source, terms: Terms, index: number) {
   const search = useInfiniteQuery({
-    queryKey: ["outputSearch", useId(), generation, question],
+    queryKey: ["outputSearch", useId(), generation, terms],
     queryFn: ({ pageParam, signal }) =>
-      transport.call("run.chatCommandOutputSearch", { ...params, ...question, pageToken: pageParam }, signal),
+      transport.call("run.chatCommandOutputSearch", { ...params, ...terms, pageToken: pageParam }, signal),
     initialPageParam: "",
     getNextPageParam: ({ nextPageToken }) => nextPageToken || undefined,
-    enabled: !!question.query,
+    enabled: !!terms.query,
     gcTime: 0,
     refetchOnWindowFocus: false,
   });

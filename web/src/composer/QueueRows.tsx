@@ -5,10 +5,10 @@ import type { Message, Session } from "../api/generated";
 import { Button } from "../ui/Button";
 import { Sentence } from "../ui/State";
 import { useUploads } from "./attachments";
-import { wording } from "./drafts";
+import { messageText } from "./drafts";
 import styles from "./Queue.module.css";
 import { discard, putBack, retry, type Unsent } from "./unsent";
-import { useLasting } from "./useLasting";
+import { useUnchangedFor } from "./useUnchangedFor";
 
 interface RowProps {
   text: string;
@@ -91,7 +91,7 @@ export function UnsentRow({ sessionId, message, blocked, unsaved }: UnsentProps)
   const { attachments, refusal, offered, operationId } = message;
   const online = useLink() === "online";
   const uploaded = useUploads((uploads) => attachments.reduce((sum, { id }) => sum + (uploads[id]?.share ?? 0), 0));
-  const overdue = useLasting(operationId, graceMs);
+  const overdue = useUnchangedFor(operationId, graceMs);
   if (online && !overdue && !refusal && !blocked && !unsaved) return null;
 
   const progress = () => {
@@ -104,7 +104,7 @@ export function UnsentRow({ sessionId, message, blocked, unsaved }: UnsentProps)
   const warning = unsaved && "This device’s storage is full. Keep this page open, or the message is lost.";
   return (
     <Row
-      text={wording(message)}
+      text={messageText(message)}
       attachments={attachments}
       notes={refusal ? ["Refused"] : ["Unsent", progress()]}
       problem={[refusal?.message, warning].filter(Boolean).join(" ")}

@@ -12,7 +12,7 @@ interface Props {
 }
 
 /** Says what an output lacks, if anything, and switches between what was stored and the agent's own head and tail. */
-export function Gap({ output, notice, showsEnds, onShowEnds }: Props) {
+export function IncompleteNote({ output, notice, showsEnds, onShowEnds }: Props) {
   const words = [missing(output), notice, showsEnds && "These are its start and end, as the agent kept them."];
   if (!words.some(Boolean)) return null;
   const other = onShowEnds && (

@@ -26,8 +26,8 @@ interface Pending {
   onItem?: (item: unknown) => void;
 }
 
-/** Matches JSON-RPC replies to their requests, for as long as one connection lasts. */
-export abstract class Conversation {
+/** One JSON-RPC connection, which matches replies to their requests. Once closed, it never opens again. */
+export abstract class Connection {
   private readonly pending = new Map<number, Pending>();
   private lastId = 0;
 
@@ -65,7 +65,7 @@ export abstract class Conversation {
     }
   }
 
-  protected abandon(error = disconnected()): void {
+  protected rejectPending(error = disconnected()): void {
     for (const call of this.pending.values()) call.reject(error);
     this.pending.clear();
   }

@@ -5,7 +5,7 @@ import { offer, type Watcher } from "./serve";
 const keepFrameMs = 10 * 60_000;
 
 /** Has the browser save a file as it arrives. It resolves once that has been asked for. */
-export async function stream(name: string, file: Pinned, listed: Watcher): Promise<void> {
+export async function saveStreamed(name: string, file: Pinned, listed: Watcher): Promise<void> {
   // A link's own download would go past the worker, to the relay.
   const frame = Object.assign(document.createElement("iframe"), { hidden: true, referrerPolicy: "no-referrer" });
   const watcher: Watcher = {

@@ -4,18 +4,18 @@ import type { ReactNode } from "react";
 import { RpcError } from "../api/transport";
 import { Empty, Loaded } from "../ui/State";
 
-const obstacles: Partial<Record<string, [icon: LucideIcon, title: string, advice: string]>> = {
+const explanations: Partial<Record<string, [icon: LucideIcon, title: string, advice: string]>> = {
   FILE_IS_BINARY: [Binary, "This file is not text", "Download it to open it in another program."],
   TEXT_TOO_LARGE: [FileText, "Too large to show", "Text is shown up to 2 MiB. Download it to open it in another program."],
   SECRET_FILE: [FileLock, "This file is secret", "Homebase never serves its own secrets or an agent's credentials."],
   FILE_NOT_FOUND: [FileQuestion, "There is no such file", "It may have been moved or deleted. If it appears, it shows here."],
 };
 
-/** Like Loaded, with a calm word for the ordinary reasons that a file cannot be shown. */
-export function Readable<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }) {
-  const obstacle = query.error instanceof RpcError && obstacles[query.error.reason];
-  if (!obstacle) return <Loaded query={query}>{children}</Loaded>;
-  const [icon, title, advice] = obstacle;
+/** Like Loaded, but explains, with no alarm, the ordinary reasons that a file cannot be shown. */
+export function LoadedFile<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }) {
+  const explanation = query.error instanceof RpcError && explanations[query.error.reason];
+  if (!explanation) return <Loaded query={query}>{children}</Loaded>;
+  const [icon, title, advice] = explanation;
   return (
     <Empty icon={icon} title={title}>
       <p>{advice}</p>

@@ -1,7 +1,7 @@
 import { create } from "zustand";
 import { storageKey } from "../api/computer";
 
-interface Shelved<Item> {
+interface Items<Item> {
   byId: Partial<Record<string, Item>>;
   /** The items that storage had no room for. They last only as long as this page. */
   unsaved: string[];
@@ -11,11 +11,11 @@ interface Shelved<Item> {
  * Keeps items on this device, for all its tabs. Unlike `stored`, it gives each a key of its own, so that one tab never
  * overwrites what another has just added, and it says when storage is full.
  */
-export function shelf<Item>(name: string) {
+export function storedItems<Item>(name: string) {
   const prefix = `${storageKey(name)}.`;
-  const use = create<Shelved<Item>>(() => ({ byId: {}, unsaved: [] }));
+  const use = create<Items<Item>>(() => ({ byId: {}, unsaved: [] }));
 
-  function show(id: string, item: Item | undefined, saved: boolean): void {
+  function setItem(id: string, item: Item | undefined, saved: boolean): void {
     use.setState(({ byId: { [id]: _, ...others }, unsaved }) => ({
       byId: item ? { ...others, [id]: item } : others,
       unsaved: unsaved.filter((other) => other !== id).concat(saved ? [] : id),
@@ -23,7 +23,7 @@ export function shelf<Item>(name: string) {
   }
 
   function load(key: string | null): void {
-    if (key?.startsWith(prefix)) show(key.slice(prefix.length), JSON.parse(localStorage.getItem(key) ?? "null"), true);
+    if (key?.startsWith(prefix)) setItem(key.slice(prefix.length), JSON.parse(localStorage.getItem(key) ?? "null"), true);
   }
 
   function put(id: string, item: Item): void {
@@ -33,12 +33,12 @@ export function shelf<Item>(name: string) {
     } catch {
       saved = false;
     }
-    show(id, item, saved);
+    setItem(id, item, saved);
   }
 
   function remove(id: string): void {
     localStorage.removeItem(prefix + id);
-    show(id, undefined, true);
+    setItem(id, undefined, true);
   }
 
   Object.keys(localStorage).forEach(load);

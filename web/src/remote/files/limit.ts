@@ -1,5 +1,5 @@
 /** Returns a function that runs tasks in order, so many at a time. */
-export function takingTurns(atOnce: number): <Outcome>(task: () => Promise<Outcome>) => Promise<Outcome> {
+export function limitConcurrency(atOnce: number): <Outcome>(task: () => Promise<Outcome>) => Promise<Outcome> {
   const waiting: (() => void)[] = [];
   let free = atOnce;
   return async (task) => {

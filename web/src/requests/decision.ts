@@ -1,7 +1,7 @@
 import type { Decision, Request } from "../api/generated";
 
 /** Says in a word or two what a decision means for a request. One that ended with none has expired. */
-export function verdict({ plan, questionnaire, alwaysRules }: Request, decision: Decision): string {
+export function decisionLabel({ plan, questionnaire, alwaysRules }: Request, decision: Decision): string {
   if (decision === "DECISION_UNSPECIFIED") return "Expired";
   const denied = decision === "DECISION_DENY";
   if (plan) return denied ? "Sent back" : "Approved";

@@ -1,19 +1,19 @@
 import { create } from "zustand";
 import { createJSONStorage, persist } from "zustand/middleware";
 
-interface Arrival {
+interface PendingLink {
   link?: string;
   /** The name that the user has agreed to pair under. */
   agreedName?: string;
 }
 
 /** The link that this tab is pairing with. It outlasts a reload. */
-export const useArrival = create<Arrival>()(
+export const usePendingLink = create<PendingLink>()(
   persist(() => ({}), { name: "homebase.arrival", storage: createJSONStorage(() => sessionStorage) }),
 );
 
-export function arrive(link?: string): void {
-  useArrival.setState({ link }, true);
+export function setPendingLink(link?: string): void {
+  usePendingLink.setState({ link }, true);
 }
 
 /** Takes a link's secrets out of the address bar and the history. */
@@ -22,7 +22,7 @@ export function takeLinks(): void {
     if (!location.hash) return;
     const link = location.href;
     history.replaceState(null, "", location.pathname);
-    arrive(link);
+    setPendingLink(link);
   };
   take();
   addEventListener("hashchange", take);

@@ -23,7 +23,7 @@ export function CommandCard({ row, sessionId, directory, command }: RowProps & {
       icon={SquareTerminal}
       title={<code>{command.commandLine.slice(0, 200)}</code>}
       status={command.exitCode ? `Exit ${command.exitCode}` : undefined}
-      glimpse={isUnfinished(row) ? tail(runningLines) : advice}
+      preview={isUnfinished(row) ? tail(runningLines) : advice}
     >
       <CommandText command={command} directory={directory} />
       {tail(openedLines) || <p className={styles.aside}>{isUnfinished(row) ? "No output yet." : "No output."}</p>}

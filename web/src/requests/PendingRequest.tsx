@@ -10,14 +10,14 @@ import { Failure } from "../ui/State";
 import { useArmed, useShortcuts } from "./guard";
 import { answersOf, type Drafts, Questions } from "./Questions";
 import styles from "./Requests.module.css";
-import { Scroller, type Sight } from "./Scroller";
+import { Scroller, type Visibility } from "./Scroller";
 import { Exact, Rules, Subject } from "./Subject";
 
 /** About eight lines of a command, and four of rules. */
 const enoughDetailsPx = 160;
 const enoughRulesPx = 80;
 
-export function Pending({ session, request }: { session: Session; request: Request }) {
+export function PendingRequest({ session, request }: { session: Session; request: Request }) {
   const form = useRef<HTMLFormElement>(null);
   const headingId = useId();
   const [drafts, setDrafts] = useState<Drafts>({});
@@ -26,8 +26,8 @@ export function Pending({ session, request }: { session: Session; request: Reque
   const respond = useAction((decision: Decision) =>
     answerRequest(session.id, request, decision, decision === "DECISION_DENY" ? {} : answers),
   );
-  const [details, setDetails] = useState<Sight>("hidden");
-  const [rules, setRules] = useState<Sight>("hidden");
+  const [details, setDetails] = useState<Visibility>("hidden");
+  const [rules, setRules] = useState<Visibility>("hidden");
   // Whoever has answered every question has read them.
   const allowable = questions.length ? Object.values(answers).every(Boolean) : details === "clear";
   const ready = useArmed() && details !== "hidden" && !respond.isPending && !respond.isSuccess;
@@ -53,14 +53,14 @@ export function Pending({ session, request }: { session: Session; request: Reque
     <form ref={form} aria-label="Request" aria-describedby={headingId} className={styles.request}>
       <div id={headingId} role="status" className={styles.heading}>
         <Heading request={request} />
-        {request.threadId && <Asker sessionId={session.id} threadId={request.threadId} />}
+        {request.threadId && <SubagentLink sessionId={session.id} threadId={request.threadId} />}
       </div>
-      <Scroller label="Details" className={styles.details} enoughPx={enoughDetailsPx} onSight={setDetails}>
+      <Scroller label="Details" className={styles.details} enoughPx={enoughDetailsPx} onVisibility={setDetails}>
         <Subject request={request} directory={session.projectDirectory} />
         <Questions questions={questions} drafts={drafts} onChange={setDrafts} />
       </Scroller>
       {hasRules && (
-        <Scroller label="Rules" className={styles.rules} enoughPx={enoughRulesPx} onSight={setRules}>
+        <Scroller label="Rules" className={styles.rules} enoughPx={enoughRulesPx} onVisibility={setRules}>
           <Rules rules={request.alwaysRules}>“Always allow” saves for this session:</Rules>
         </Scroller>
       )}
@@ -95,7 +95,7 @@ function Heading({ request: { command, fileChange, toolCall, plan, questionnaire
   );
 }
 
-function Asker({ sessionId, threadId }: { sessionId: string; threadId: string }) {
+function SubagentLink({ sessionId, threadId }: { sessionId: string; threadId: string }) {
   const title = useSubagentRow(sessionId, threadId)?.subagent?.title;
   return (
     <p>

@@ -43,7 +43,7 @@ function hideOtherHosts(page: Document): void {
   }
 }
 
-export async function showStill(page: Document): Promise<void> {
+export async function showWithoutScripts(page: Document): Promise<void> {
   const withheld = [...page.querySelectorAll("*")].some(isActive);
   removeHints(page);
   await rewritePage(page);

@@ -1,7 +1,7 @@
 import { useState } from "react";
 
-/** Where a preview has been. */
-export function useTrail() {
+/** A preview's own history, apart from the browser's. */
+export function useFrameHistory() {
   const [{ addresses, at, visits, reloads }, set] = useState({ addresses: [""], at: 0, visits: 0, reloads: 0 });
   return {
     /** Empty for the document itself. */
@@ -13,14 +13,14 @@ export function useTrail() {
     canGo: (step: number) => addresses[at + step] !== undefined,
     /** A step of 0 reloads. */
     go: (step: number) => set((old) => ({ ...old, at: old.at + step, reloads: old.reloads + 1 })),
-    visit: (address: string) =>
+    push: (address: string) =>
       set((old) => ({
         ...old,
         addresses: [...old.addresses.slice(0, old.at + 1), address],
         at: old.at + 1,
         visits: old.visits + 1,
       })),
-    /** Notes where the frame has gone by itself. */
-    arrive: (address: string) => set((old) => ({ ...old, addresses: old.addresses.with(old.at, address) })),
+    /** Records a navigation that the frame has made by itself. */
+    replace: (address: string) => set((old) => ({ ...old, addresses: old.addresses.with(old.at, address) })),
   };
 }
