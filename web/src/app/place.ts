@@ -58,12 +58,15 @@ export interface Here extends Place {
   to(change: Place): string;
 }
 
+export function placeAt(path: string, search: string): Here {
+  const query = Object.fromEntries(new URLSearchParams(search));
+  // A link from here does not keep `row`, or it would scroll there again.
+  const kept = { thread: query.thread, dir: query.dir, pane: parsePane(query) };
+  return { ...kept, row: query.row, to: (change) => href(path, { ...kept, ...change }) };
+}
+
 export function usePlace(): Here {
   const [path] = useLocation();
   const search = useLocationProperty(currentQuery);
-  return useMemo(() => {
-    const query = Object.fromEntries(new URLSearchParams(search));
-    const kept = { thread: query.thread, dir: query.dir, pane: parsePane(query) };
-    return { ...kept, row: query.row, to: (change) => href(path, { ...kept, ...change }) };
-  }, [path, search]);
+  return useMemo(() => placeAt(path, search), [path, search]);
 }

@@ -1,7 +1,7 @@
 import { X } from "lucide-react";
 import { type FormEvent, type KeyboardEvent, useRef, useState } from "react";
 import { addComment, changeDraft, type LineComment, useDraft } from "../composer/drafts";
-import type { DiffLine } from "../text/DiffLines";
+import type { DiffLine } from "../text/diffText";
 import { Button } from "../ui/Button";
 import { TextArea } from "../ui/Field";
 import styles from "./Changes.module.css";

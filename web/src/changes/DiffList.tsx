@@ -1,8 +1,9 @@
 import { useEffect, useEffectEvent, useMemo, useRef, useState } from "react";
 import { VList, type VListHandle } from "virtua";
 import type { FileDiff } from "../api/generated";
-import { type DiffLine, DiffLines } from "../text/DiffLines";
+import { DiffLines } from "../text/DiffLines";
 import { numberedLines } from "../text/diffNumbers";
+import type { DiffLine } from "../text/diffText";
 import { Button } from "../ui/Button";
 import styles from "./Changes.module.css";
 import { useComments } from "./Comments";

@@ -1,19 +1,10 @@
 import { transport, useAction } from "../api/client";
-import type { RunEnd, Session } from "../api/generated";
+import type { Session } from "../api/generated";
 import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
 import styles from "./Hold.module.css";
-
-/** When the usage limit that ended a run lifts, if it has not yet. */
-export function upcomingReset(end: RunEnd | null): string | undefined {
-  return end?.resetsAt && new Date(end.resetsAt) > new Date() ? end.resetsAt : undefined;
-}
-
-/** Reports whether to offer to finish the last run's work. After Stop, the user has just said otherwise. */
-export function offersToContinue({ state, lastRunEnd, handedOver }: Session): boolean {
-  return state === "SESSION_STATE_IDLE" && !handedOver && lastRunEnd?.continuable === true && lastRunEnd.reason !== "STOPPED";
-}
+import { upcomingReset } from "./resuming";
 
 export function useContinue(appSessionId: string) {
   return useAction((atReset: boolean) => transport.call("outbox.continue", { appSessionId, atReset, ignoreLimit: !atReset }));

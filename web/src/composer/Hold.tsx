@@ -3,25 +3,20 @@ import type { Message, Session } from "../api/generated";
 import { fullTime } from "../text/format";
 import { Button } from "../ui/Button";
 import { Failure, Note, Sentence } from "../ui/State";
-import { offersToContinue, upcomingReset, useContinue } from "./Continue";
+import { useContinue } from "./Continue";
 import styles from "./Hold.module.css";
+import { holdOptions } from "./resuming";
 
 /** Says why a queue is held, and offers ways to resume it. */
 export function Hold({ session, messages }: { session: Session; messages: Message[] }) {
-  const { id, holdReason, handedOver, resumesAt, lastRunEnd } = session;
-  const uncertain = messages.some(({ state }) => state === "MESSAGE_STATE_UNCERTAIN");
+  const { id, holdReason, handedOver, resumesAt } = session;
+  const { uncertain, reset, canContinue, resumeLabel } = holdOptions(session, messages);
   const resume = useAction((atReset: boolean) =>
     transport.call("outbox.resume", { appSessionId: id, atReset, resendUncertain: uncertain }),
   );
   const continueWork = useContinue(id);
   const busy = resume.isPending || continueWork.isPending;
-  const reset = resumesAt || handedOver || uncertain ? undefined : upcomingReset(lastRunEnd);
-  const canContinue = offersToContinue(session) && messages.length > 0 && !resumesAt && !uncertain;
 
-  const resumeLabel = () => {
-    if (uncertain) return "Resend and resume";
-    return resumesAt && messages.length > 0 ? "Send now" : "Resume";
-  };
   const actions = (
     <div className={styles.actions}>
       {canContinue && (
@@ -35,7 +30,7 @@ export function Hold({ session, messages }: { session: Session; messages: Messag
         </Button>
       )}
       <Button disabled={busy} onClick={() => resume.mutate(false)}>
-        {resumeLabel()}
+        {resumeLabel}
       </Button>
     </div>
   );

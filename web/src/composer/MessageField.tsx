@@ -5,7 +5,7 @@ import { useFitHeight } from "../ui/fitHeight";
 import { useMedia } from "../ui/media";
 import styles from "./MessageField.module.css";
 import { optionId, SuggestionList, suggestionsId } from "./SuggestionList";
-import { type Suggestion, triggerAt, useSuggestions } from "./suggestions";
+import { complete, type Suggestion, triggerAt, useSuggestions } from "./suggestions";
 
 interface Props {
   session: Session;
@@ -34,9 +34,10 @@ export function MessageField({ session, text, placeholder, onChange, onSend, onF
   const close = () => setTyped(undefined);
 
   const choose = ({ insert }: Suggestion) => {
-    const before = `${text.slice(0, trigger?.start)}${insert} `;
-    flushSync(() => onChange(before + text.slice(typed?.caret).replace(/^ /, "")));
-    field.current?.setSelectionRange(before.length, before.length);
+    if (!trigger) return;
+    const completed = complete(text, trigger, insert);
+    flushSync(() => onChange(completed.text));
+    field.current?.setSelectionRange(completed.caret, completed.caret);
   };
 
   const keyAction = ({ key, shiftKey, altKey, ctrlKey, metaKey }: KeyboardEvent): (() => void) | undefined => {

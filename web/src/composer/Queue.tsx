@@ -4,11 +4,12 @@ import type { Message, Session } from "../api/generated";
 import { sessionHref } from "../app/place";
 import { Button, LinkButton } from "../ui/Button";
 import { Failure, Note } from "../ui/State";
-import { Continue, offersToContinue } from "./Continue";
+import { Continue } from "./Continue";
 import { Hold } from "./Hold";
 import styles from "./Queue.module.css";
 import { QueuedEditor } from "./QueuedEditor";
 import { QueuedRow, UnsentRow } from "./QueueRows";
+import { offersToContinue } from "./resuming";
 import { useUnsent } from "./unsent";
 
 /** All that has not reached the agent: first what Homebase has, and then what only this device has. */

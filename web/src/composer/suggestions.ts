@@ -38,6 +38,13 @@ export function triggerAt(text: string, caret: number): Trigger | undefined {
   return undefined;
 }
 
+/** Puts a suggestion in a trigger's place, with one space after it. */
+export function complete(text: string, { start, query }: Trigger, insert: string): { text: string; caret: number } {
+  const before = `${text.slice(0, start)}${insert} `;
+  const after = text.slice(start + 1 + query.length).replace(/^ /, "");
+  return { text: before + after, caret: before.length };
+}
+
 export function useSuggestions(
   { projectDirectory, subfolder, agent, profile }: Session,
   trigger: Trigger | undefined,
@@ -54,7 +61,11 @@ export function useSuggestions(
     { enabled: trigger?.sign === "/", staleTime: commandsLifetimeMs },
   );
   if (trigger?.sign === "/") {
-    return { items: commands.data && matching(commands.data.commands, trigger.query), stale: false, error: commands.error };
+    return {
+      items: commands.data && matchingCommands(commands.data.commands, trigger.query),
+      stale: false,
+      error: commands.error,
+    };
   }
   return {
     items: trigger && files.data?.paths.map((path) => mention(path, subfolder)),
@@ -63,7 +74,7 @@ export function useSuggestions(
   };
 }
 
-function mention(path: string, workingFolder: string): Suggestion {
+export function mention(path: string, workingFolder: string): Suggestion {
   const name = baseName(path);
   const typed = seenFrom(workingFolder, path);
   return { insert: `@${/[\s"]/.test(typed) ? JSON.stringify(typed) : typed}`, name, detail: path.slice(0, -name.length - 1) };
@@ -77,7 +88,7 @@ function seenFrom(folder: string, path: string): string {
 }
 
 /** Puts an exact match first, and those that only a terminal can run last. */
-function matching(commands: SlashCommand[], query: string): Suggestion[] {
+export function matchingCommands(commands: SlashCommand[], query: string): Suggestion[] {
   const typed = query.toLowerCase();
   const names = ({ name, aliases }: SlashCommand) => [name, ...aliases].map((word) => word.toLowerCase());
   const rank = (command: SlashCommand) => {

@@ -1,7 +1,7 @@
 import type { CommandOutput } from "../api/generated";
-import { byteSize } from "../text/format";
 import { Button } from "../ui/Button";
 import { Note } from "../ui/State";
+import { missingOf } from "./summary";
 
 interface Props {
   output?: CommandOutput | null;
@@ -13,7 +13,7 @@ interface Props {
 
 /** Says what an output lacks, if anything, and switches between what was stored and the agent's own head and tail. */
 export function IncompleteNote({ output, notice, showsEnds, onShowEnds }: Props) {
-  const words = [missing(output), notice, showsEnds && "These are its start and end, as the agent kept them."];
+  const words = [missingOf(output), notice, showsEnds && "These are its start and end, as the agent kept them."];
   if (!words.some(Boolean)) return null;
   const other = onShowEnds && (
     <Button onClick={() => onShowEnds(!showsEnds)}>{showsEnds ? "Show all that was stored" : "Show the start and end"}</Button>
@@ -23,14 +23,4 @@ export function IncompleteNote({ output, notice, showsEnds, onShowEnds }: Props)
       {words.filter(Boolean).join(" ")}
     </Note>
   );
-}
-
-function missing(output: Props["output"]): string {
-  const { artifact, protocolOutput } = output ?? {};
-  if (protocolOutput && !protocolOutput.capturedComplete) return "The agent did not save all of this output.";
-  if (!artifact?.sourceIncomplete) return "";
-  const { byteLength, sourceByteLength } = artifact;
-  return sourceByteLength && sourceByteLength > byteLength
-    ? `${byteSize(sourceByteLength - byteLength)} of ${byteSize(sourceByteLength)} could not be stored.`
-    : "Some of this output may be missing.";
 }

@@ -7,7 +7,7 @@ import { hasReason } from "../api/transport";
 import { Button } from "../ui/Button";
 import { Input } from "../ui/Field";
 import { Failure } from "../ui/State";
-import type { Mark } from "./BlockText";
+import type { Mark } from "./marks";
 import styles from "./Output.module.css";
 import type { Source } from "./source";
 
@@ -41,9 +41,13 @@ export function OutputSearch({ source, onMatch, onClose }: { source: Source; onM
   const step = (by: number) => {
     if (typed !== terms.query) return search({});
     if (searching || !typed) return;
-    const beyond = at + by >= matches.length && !more;
-    if (beyond) searchAgain(); // The output may have grown.
-    setCursor({ at: beyond ? 0 : at + by < 0 ? Math.max(0, matches.length - 1) : at + by });
+    const next = at + by;
+    if (next >= matches.length && !more) {
+      searchAgain(); // The output may have grown.
+      setCursor({ at: 0 });
+    } else {
+      setCursor({ at: next < 0 ? Math.max(0, matches.length - 1) : next });
+    }
   };
 
   let status = "";

@@ -1,8 +1,9 @@
 import { Component, createRef } from "react";
 import { hasReason, isTransient } from "../api/transport";
 import { Loading } from "../ui/State";
-import { BlockText, type Mark } from "./BlockText";
+import { BlockText } from "./BlockText";
 import { type Block, blockIndex, merge, readBlocks } from "./blocks";
+import type { Mark } from "./marks";
 import styles from "./Output.module.css";
 import type { Source } from "./source";
 

@@ -4,7 +4,7 @@ import { hasReason } from "../api/transport";
 import { byteSize } from "../text/format";
 import { Button } from "../ui/Button";
 import { Empty, Failure } from "../ui/State";
-import type { Mark } from "./BlockText";
+import type { Mark } from "./marks";
 import styles from "./Output.module.css";
 import { OutputSearch } from "./OutputSearch";
 import { end, Scroller } from "./Scroller";

@@ -1,6 +1,6 @@
 declare module "noise-handshake" {
   export default class Noise {
-    constructor(pattern: "IK", initiator: true, own: { publicKey: Uint8Array; secretKey: Uint8Array });
+    constructor(pattern: "IK", initiator: boolean, own: { publicKey: Uint8Array; secretKey: Uint8Array });
     tx: Uint8Array;
     rx: Uint8Array;
     initialise(prologue: Uint8Array, peer: Uint8Array): void;

@@ -19,6 +19,20 @@ export function useProject(id: string): Project | undefined {
 }
 
 /** Sorts the sessions into projects, which keep their places, and worktrees, the most recently active first. */
+export function groupSessions(projects: Project[], sessions: Session[]): ProjectGroup[] {
+  const byProject = Map.groupBy(sessions.toSorted(byActivity), (session) => session.projectId);
+  return projects.map((project) => {
+    const byWorktree = Map.groupBy(byProject.get(project.id) ?? [], (session) => session.projectDirectory);
+    const worktrees = [...byWorktree].map(([directory, sessions]) => ({
+      directory,
+      name: worktreeName(project, directory),
+      sessions,
+    }));
+    return { project, worktrees };
+  });
+}
+
+/** The groups of the sessions that are not archived, once both they and the projects have loaded. */
 export function useGroups(): ProjectGroup[] | undefined {
   const { byId, loaded } = useSessions();
   const projects = useCall("project.list", {}).data?.projects;
@@ -30,14 +44,5 @@ export function useGroups(): ProjectGroup[] | undefined {
     if (directories) void refresh("project.list");
   }, [directories]);
 
-  return useMemo(() => {
-    if (!loaded) return undefined;
-    const byProject = Map.groupBy(sessions.toSorted(byActivity), (session) => session.projectId);
-    return projects?.map((project) => ({
-      project,
-      worktrees: [...Map.groupBy(byProject.get(project.id) ?? [], (session) => session.projectDirectory)].map(
-        ([directory, sessions]) => ({ directory, name: worktreeName(project, directory), sessions }),
-      ),
-    }));
-  }, [loaded, projects, sessions]);
+  return useMemo(() => (loaded && projects ? groupSessions(projects, sessions) : undefined), [loaded, projects, sessions]);
 }

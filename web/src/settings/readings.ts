@@ -31,7 +31,7 @@ export function hasReset({ resetsAt }: LimitReading, by = Date.now()): boolean {
 }
 
 /** A share holds until the next reading, or falls to nothing when its window resets. */
-function pointsOf(readings: LimitReading[]): Point[] {
+export function pointsOf(readings: LimitReading[]): Point[] {
   const timeOf = (timestamp?: string | null) => (timestamp ? Date.parse(timestamp) : Date.now());
   return readings.flatMap((reading, i) => {
     const point = { time: timeOf(reading.readAt), percent: reading.usedPercent };

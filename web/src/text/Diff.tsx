@@ -2,7 +2,8 @@ import { useQuery } from "@tanstack/react-query";
 import { useMemo } from "react";
 import type { FileDiff } from "../api/generated";
 import styles from "./Diff.module.css";
-import { DiffLines, escapeInvisible, plainLines } from "./DiffLines";
+import { DiffLines } from "./DiffLines";
+import { escapeInvisible, hasRealNumbers, plainLines } from "./diffText";
 
 /** A longer diff is one plain text, which costs next to nothing. */
 const maxStyledLines = 2000;
@@ -12,7 +13,7 @@ export function Diff({ file }: { file: FileDiff }) {
   const parser = useQuery({ queryKey: ["diff parser"], queryFn: () => import("./diffNumbers"), staleTime: Infinity }).data;
   const lines = useMemo(() => {
     if (file.diff.split("\n", maxStyledLines).length === maxStyledLines) return undefined;
-    return parser && isPlaced(file) ? parser.numberedLines(file) : plainLines(file.diff);
+    return parser && hasRealNumbers(file) ? parser.numberedLines(file) : plainLines(file.diff);
   }, [parser, file]);
   return (
     <div className={styles.diff}>
@@ -20,9 +21,4 @@ export function Diff({ file }: { file: FileDiff }) {
       {!file.diff && !file.truncated && <p>{file.binary ? "This file is not text." : "No lines changed."}</p>}
     </div>
   );
-}
-
-/** Until Claude Code has made an edit, its diff is the old text and the new, both "at line 1" wherever they are. */
-function isPlaced({ kind, diff }: FileDiff): boolean {
-  return kind !== "FILE_CHANGE_KIND_UPDATE" || !/^@@ -[01],/.test(diff) || diff.includes("\n ");
 }

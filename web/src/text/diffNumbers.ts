@@ -1,6 +1,6 @@
 import { parsePatch } from "diff";
 import type { FileDiff } from "../api/generated";
-import { type DiffLine, plainLines } from "./DiffLines";
+import { type DiffLine, plainLines } from "./diffText";
 
 /** Gives every line of a diff. The parser skips what it does not know, so it is trusted only for the numbers. */
 export function numberedLines({ diff, truncated }: FileDiff): DiffLine[] {
