@@ -35,6 +35,8 @@ export class Feed {
   readonly store = createStore<{ view?: View; error?: Error }>(() => ({}));
   /** A removed row stays as undefined, so that a page that was on its way cannot bring it back. */
   private readonly known = new Map<string, Row | undefined>();
+  /** While a page is on its way: the appends to unknown rows, which that page may have an earlier state of. */
+  private earlyAppends?: WatchRowsResponse[];
   private newest: RowRange = { from: 0, until: Number.POSITIVE_INFINITY, olderToken: "" };
   private shown = this.newest;
   private opening: Pick<View, "epoch" | "anchor"> = { epoch: 0 };
@@ -98,7 +100,10 @@ export class Feed {
     const onChange = (change: WatchRowsResponse) => {
       afterSeq = change.seq;
       const id = changedId(change);
-      if (change.append && !this.known.has(id)) return;
+      if (change.append && !this.known.has(id)) {
+        this.earlyAppends?.push(change);
+        return;
+      }
       this.known.set(id, changed(this.known.get(id), change));
       this.frame ||= requestAnimationFrame(() => this.publish());
     };
@@ -109,11 +114,18 @@ export class Feed {
 
   /** Waits out any break. It adds only new rows, since the watch keeps the known ones current. */
   private async list(params: Params<"timeline.list">): Promise<ListRowsResponse> {
+    const early: WatchRowsResponse[] = [];
+    this.earlyAppends = early;
     const page = await retryTransient(
       () => transport.call("timeline.list", { ...this.timeline, ...params }, this.signal),
       this.signal,
     );
-    for (const row of page.rows) if (!this.known.has(row.id)) this.known.set(row.id, row);
+    this.earlyAppends = undefined;
+    for (const row of page.rows) {
+      if (this.known.has(row.id)) continue;
+      const appends = early.filter((change) => changedId(change) === row.id);
+      this.known.set(row.id, appends.reduce(changed, row));
+    }
     return page;
   }
 
