@@ -43,7 +43,7 @@ func Login() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := signIn(ctx, e, status, args); err != nil {
+		if err := signIn(ctx, &e.Console, status, args); err != nil {
 			return err
 		}
 		status, err = c.AgentStatus(ctx, agent, profile)
@@ -61,12 +61,12 @@ func Login() *cobra.Command {
 	return command
 }
 
-func signIn(ctx context.Context, e *cli.Env, status *pb.AgentStatus, args []string) error {
+func signIn(ctx context.Context, console *cli.Console, status *pb.AgentStatus, args []string) error {
 	launch := status.GetSignIn()
 	if launch == nil {
 		return fault.RunFailed.Because(reason.AgentMissing, "%s", status.GetProblem())
 	}
-	if err := e.RunInTerminal(ctx, launch, args); err != nil && ctx.Err() == nil {
+	if err := console.RunInTerminal(ctx, launch, args); err != nil && ctx.Err() == nil {
 		return fault.RunFailed.Because(reason.SignInFailed, "The agent's sign-in failed: %v.", err)
 	}
 	return ctx.Err()

@@ -42,10 +42,13 @@ func Get() *cobra.Command {
 			return err
 		}
 		request := &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path, AllowExternalFile: true}
+		download := func(into io.Writer) (int64, error) {
+			return c.Download(ctx, request, into, e.Progress().Bar(filepath.Base(path)))
+		}
 		destination = cmp.Or(append(args[1:], destination, ".")...)
 		if destination == "-" {
 			raw := e.Out.Raw()
-			_, err := download(ctx, c, e.Progress(), request, raw)
+			_, err := download(raw)
 			return errors.Join(err, raw.Close())
 		}
 		if info, err := os.Stat(destination); err == nil && info.IsDir() {
@@ -54,7 +57,7 @@ func Get() *cobra.Command {
 		if _, err := os.Lstat(destination); err == nil && !force {
 			return fault.Conflict.Because(reason.FileExists, "%s exists. Name another destination, or replace it with --force.", destination)
 		}
-		size, err := save(ctx, c, e.Progress(), request, destination)
+		size, err := save(destination, download)
 		if err != nil {
 			return err
 		}
@@ -94,21 +97,15 @@ func locate(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, ty
 }
 
 // save gives the destination its name only once the file is whole.
-func save(ctx context.Context, c *client.Client, progress *view.Screen, request *pb.ReadBinaryRequest, destination string) (int64, error) {
+func save(destination string, download func(io.Writer) (int64, error)) (int64, error) {
 	partial, err := os.OpenFile(filepath.Join(filepath.Dir(destination), ".homebase-"+rand.Text()[:8]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return 0, fault.Invalid.New("Cannot write to %s: %v.", filepath.Dir(destination), errors.Unwrap(err))
 	}
 	defer os.Remove(partial.Name())
-	size, err := download(ctx, c, progress, request, partial)
+	size, err := download(partial)
 	if err := cmp.Or(err, partial.Close()); err != nil {
 		return 0, err
 	}
 	return size, os.Rename(partial.Name(), destination)
-}
-
-func download(ctx context.Context, c *client.Client, progress *view.Screen, request *pb.ReadBinaryRequest, into io.Writer) (size int64, err error) {
-	bar := progress.Bar(filepath.Base(request.GetPath()))
-	defer bar.Close()
-	return c.Download(ctx, request, into, bar.Set)
 }

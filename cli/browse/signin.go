@@ -9,8 +9,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli"
 	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/client"
 	"github.com/homebase/homebase/internal/browser"
-	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/signin"
 )
 
@@ -55,9 +55,9 @@ func SuggestTunnel(ctx context.Context, e *cli.Env, screen *view.Screen, gateway
 	if err != nil {
 		return err
 	}
-	mesh := rpc.NewMesh(e.Dir) // Not withClient: `up` asks before it answers on its own socket.
-	defer mesh.Close()
-	previews, err := pb.NewPreviewServiceClient(mesh).GetSandboxPort(ctx, new(pb.GetSandboxPortRequest))
+	c := client.Local(e.Dir) // Not Env.Dial: `up` asks before it answers on its own socket.
+	defer c.Close()
+	previews, err := c.GetSandboxPort(ctx, new(pb.GetSandboxPortRequest))
 	if err != nil {
 		return err
 	}

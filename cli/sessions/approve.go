@@ -54,7 +54,7 @@ func Approve() *cobra.Command {
 				response.Answers[questions[i].GetId()] = answer
 			}
 		case len(args) == 0 || len(questions) > 0:
-			if response, err = confirmRequest(ctx, e, request, response); err != nil {
+			if response, err = confirmRequest(ctx, &e.Console, request, response); err != nil {
 				return err
 			}
 		}
@@ -64,14 +64,14 @@ func Approve() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return showVerdict(e, request, responded)
+		return showVerdict(&e.Console, request, responded)
 	})
 }
 
 // showVerdict prints how a request has ended, and fails if that is not as we answered.
-func showVerdict(e *cli.Env, request *pb.Request, result *pb.RespondResponse) error {
+func showVerdict(console *cli.Console, request *pb.Request, result *pb.RespondResponse) error {
 	request.Answers = result.GetAnswers()
-	err := e.Say(result, "%s", view.Verdict(request, result.GetDecision()))
+	err := console.Say(result, "%s", view.Verdict(request, result.GetDecision()))
 	if err == nil && result.GetOverruled() {
 		return fault.Conflict.Because(reason.AnswerOverruled, "%s", view.Overruled(result))
 	}
@@ -96,13 +96,13 @@ func pickRequest(pending []*pb.Request, args []string) (*pb.Request, error) {
 
 // confirmRequest has the user decide a request that has been shown as progress. If
 // nobody is there to ask, it returns the answer that was given in advance.
-func confirmRequest(ctx context.Context, e *cli.Env, request *pb.Request, unattended *pb.RespondRequest) (*pb.RespondRequest, error) {
-	screen := e.QuestionScreen()
+func confirmRequest(ctx context.Context, console *cli.Console, request *pb.Request, unattended *pb.RespondRequest) (*pb.RespondRequest, error) {
+	screen := console.QuestionScreen()
 	keyboard := view.OpenKeyboard(screen)
 	if keyboard == nil {
 		return unattended, nil
 	}
-	if screen != e.Progress() {
+	if screen != console.Progress() {
 		screen.Request(request)
 	}
 	return keyboard.Decide(ctx, request)

@@ -30,12 +30,12 @@ func Search() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return e.Show(found, func() { printHits(e, found) })
+		return e.Show(found, func() { printHits(&e.Console, found) })
 	})
 	return command
 }
 
-func printHits(e *cli.Env, found *pb.SearchSessionsResponse) {
+func printHits(console *cli.Console, found *pb.SearchSessionsResponse) {
 	var previous *pb.SearchHit
 	for _, hit := range found.GetHits() {
 		if hit.GetAppSessionId() != previous.GetAppSessionId() || hit.GetThreadId() != previous.GetThreadId() {
@@ -43,15 +43,15 @@ func printHits(e *cli.Env, found *pb.SearchSessionsResponse) {
 			if hit.GetThreadId() != "" {
 				place += " --thread " + view.ShortID(hit.GetThreadId())
 			}
-			e.Out.Line(view.Bold, "%s  %s", view.OneLine(place), view.Excerpt(hit.GetSessionTitle()))
+			console.Out.Line(view.Bold, "%s  %s", view.OneLine(place), view.Excerpt(hit.GetSessionTitle()))
 		}
-		e.Out.Line(view.Plain, "  %s  %s", view.Moment(hit.GetCreatedAt()), view.OneLine(hit.GetExcerpt()))
+		console.Out.Line(view.Plain, "  %s  %s", view.Moment(hit.GetCreatedAt()), view.OneLine(hit.GetExcerpt()))
 		previous = hit
 	}
 	switch {
 	case previous == nil:
-		e.Err.Line(view.Plain, "No message has all those words.")
+		console.Err.Line(view.Plain, "No message has all those words.")
 	case found.GetNextPageToken() != "":
-		e.Err.Line(view.Dim, "There are more. Add a word, or raise --limit.")
+		console.Err.Line(view.Dim, "There are more. Add a word, or raise --limit.")
 	}
 }

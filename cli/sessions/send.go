@@ -53,7 +53,8 @@ func (f *messageFlags) submit(ctx context.Context, c *client.Client, progress *v
 		request.SpeedMode = pb.SpeedMode_SPEED_MODE_FAST
 	}
 	for _, path := range f.attach {
-		id, err := upload(ctx, c, progress, sessionID, path)
+		name := strings.ToValidUTF8(view.OneLine(filepath.Base(path)), "_")
+		id, err := c.Upload(ctx, sessionID, path, name, progress.Bar(name))
 		if err != nil {
 			return nil, err
 		}
@@ -135,11 +136,4 @@ func sentMessage(ctx context.Context, c *client.Client, session *pb.Session, pre
 		return nil, fault.NotFound.New("No message has been sent in this session yet.")
 	}
 	return client.ByPrefix(sent, (*pb.Row).GetId, "sent message", prefix)
-}
-
-func upload(ctx context.Context, c *client.Client, progress *view.Screen, sessionID, path string) (id string, err error) {
-	name := strings.ToValidUTF8(view.OneLine(filepath.Base(path)), "_")
-	bar := progress.Bar(name)
-	defer bar.Close()
-	return c.Upload(ctx, sessionID, path, name, bar.Set)
 }
