@@ -23,6 +23,7 @@ type Clients struct {
 	pb.SessionServiceClient
 	pb.TerminalServiceClient
 	pb.TimelineServiceClient
+	pb.TurnServiceClient
 	pb.WorktreeServiceClient
 }
 
@@ -44,6 +45,7 @@ func NewClients(conn grpc.ClientConnInterface) Clients {
 		pb.NewSessionServiceClient(conn),
 		pb.NewTerminalServiceClient(conn),
 		pb.NewTimelineServiceClient(conn),
+		pb.NewTurnServiceClient(conn),
 		pb.NewWorktreeServiceClient(conn),
 	}
 }

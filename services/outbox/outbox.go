@@ -1,5 +1,8 @@
-// Package outbox is the service that owns sessions, their queues, runs and
-// timelines. It knows agents only by their capabilities.
+// Package outbox is the service that owns sessions, their queues, turns and timelines.
+// It knows agents only by their capabilities.
+//
+// This package has the handlers. Each subject's rules and SQL are in a package of its own,
+// and all of them share the transaction of package store.
 package outbox
 
 import (
@@ -10,15 +13,21 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/keyed"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/services/outbox/drain"
 	"github.com/homebase/homebase/services/outbox/history"
 	"github.com/homebase/homebase/services/outbox/janitor"
+	"github.com/homebase/homebase/services/outbox/start"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/timeline"
+	"github.com/homebase/homebase/services/outbox/turn"
 	"github.com/homebase/homebase/services/outbox/worktrees"
 )
 
 const (
+	database = "appdata.db"
+
 	// storeLag is how long a caller waits to see what another service does for it.
 	storeLag = 2 * time.Second
 
@@ -26,7 +35,24 @@ const (
 	listScanTimeout  = time.Second
 )
 
-const database = "appdata.db"
+// A service implements all of outbox's gRPC services. The protos document its methods.
+type service struct {
+	db       *store.DB
+	profiles string // the folder of those that Homebase makes
+
+	bridge      pb.BridgeServiceClient
+	artifacts   pb.ArtifactServiceClient
+	attachments pb.AttachmentServiceClient
+
+	drain     *drain.Drain
+	importer  *history.Importer
+	starter   *start.Starter
+	watchers  *timeline.Watchers
+	worktrees worktrees.Worktrees
+
+	// changingMode has agentbridge hear of a session's modes in the order they were stored.
+	changingMode keyed.Mutex[string]
+}
 
 // Check reads all of the service's database.
 func Check(ctx context.Context, dir home.Dir) error {
@@ -40,37 +66,47 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer db.Close()
+	if err := turn.Backfill(ctx, db); err != nil {
+		return err
+	}
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
-	bridge, artifacts := pb.NewBridgeServiceClient(mesh), pb.NewArtifactServiceClient(mesh)
-	trees := worktrees.Worktrees{Store: db, Projects: pb.NewProjectServiceClient(mesh)}
-	importer := &history.Importer{Store: db, History: pb.NewHistoryServiceClient(mesh)}
-	modes := &modes{store: db, bridge: bridge}
+	s := &service{
+		db: db, profiles: dir.Profiles(),
+		bridge: pb.NewBridgeServiceClient(mesh), artifacts: pb.NewArtifactServiceClient(mesh), attachments: pb.NewAttachmentServiceClient(mesh),
+		importer:  &history.Importer{DB: db, History: pb.NewHistoryServiceClient(mesh)},
+		watchers:  &timeline.Watchers{DB: db},
+		worktrees: worktrees.Worktrees{DB: db, Projects: pb.NewProjectServiceClient(mesh)},
+	}
+	s.drain = &drain.Drain{DB: db, Bridge: s.bridge, Worktrees: s.worktrees, Importer: s.importer}
+	s.starter = &start.Starter{DB: db, Worktrees: s.worktrees, Checkouts: pb.NewWorktreeServiceClient(mesh)}
 
 	var working sync.WaitGroup
 	defer working.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	working.Go(func() { (&drain.Drain{Store: db, Bridge: bridge, Worktrees: trees, Importer: importer}).Run(ctx) })
-	working.Go(func() { modes.applyStored(ctx) })
-	working.Go(func() { trees.TryScan(ctx, startScanTimeout) })
+	working.Go(func() { s.drain.Run(ctx) })
+	working.Go(func() { s.starter.Run(ctx) })
+	working.Go(func() { s.applyStoredModes(ctx) })
+	working.Go(func() { s.worktrees.TryScan(ctx, startScanTimeout) })
 	working.Go(func() { janitor.New(db, mesh).Run(ctx) })
 
 	server := rpc.NewServer(dir)
-	pb.RegisterSessionServiceServer(server, sessions{db, bridge, trees, modes})
-	pb.RegisterTerminalServiceServer(server, terminal{sessions{db, bridge, trees, modes}, importer})
-	pb.RegisterProfileServiceServer(server, profiles{db, bridge, trees, dir.Profiles()})
-	pb.RegisterOutboxServiceServer(server, queue{db, pb.NewAttachmentServiceClient(mesh)})
-	pb.RegisterTimelineServiceServer(server, timeline{db})
-	pb.RegisterRunServiceServer(server, runs{db, bridge})
-	pb.RegisterOutputServiceServer(server, outputs{db, artifacts, importer.History})
+	pb.RegisterSessionServiceServer(server, s)
+	pb.RegisterTerminalServiceServer(server, s)
+	pb.RegisterProfileServiceServer(server, s)
+	pb.RegisterOutboxServiceServer(server, s)
+	pb.RegisterTimelineServiceServer(server, s)
+	pb.RegisterTurnServiceServer(server, s)
+	pb.RegisterRunServiceServer(server, s)
+	pb.RegisterOutputServiceServer(server, s)
 	return rpc.Serve(ctx, server, listener)
 }
 
 // awaitStored lets a caller read its own write. The effect is certain by now, so
 // giving up is no failure.
-func awaitStored(ctx context.Context, db *store.Store, sessionID string, stored func() (bool, error)) {
+func (s *service) awaitStored(ctx context.Context, sessionID string, stored func() (bool, error)) {
 	ctx, cancel := context.WithTimeout(ctx, storeLag)
 	defer cancel()
-	_ = db.Watch(ctx, sessionID, stored)
+	_ = store.Watch(ctx, &s.db.Changes, sessionID, stored)
 }

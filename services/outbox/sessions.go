@@ -6,87 +6,73 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/services/outbox/erase"
 	"github.com/homebase/homebase/services/outbox/export"
+	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
-	"github.com/homebase/homebase/services/outbox/worktrees"
+	"github.com/homebase/homebase/services/outbox/timeline"
 )
 
-// sessions implements SessionService.
-type sessions struct {
-	store     *store.Store
-	bridge    pb.BridgeServiceClient
-	worktrees worktrees.Worktrees
-	modes     *modes
-}
-
-func (s sessions) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
-	setting, err := s.setting(ctx, request.GetProjectDirectory(), request.GetSubfolder())
+func (s *service) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
+	workspace, err := s.worktrees.Resolve(ctx, request.GetProjectDirectory(), request.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}
 	crashpoint.Before(crashpoint.CreateSession)
-	created, err := s.store.CreateSession(ctx, request, setting)
-	crashpoint.After(crashpoint.CreateSession)
-	return created, err
+	defer crashpoint.After(crashpoint.CreateSession)
+	return store.Once(ctx, s.db, request, func(tx *store.Tx, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
+		return session.Create(tx, request, workspace)
+	})
 }
 
-func (s sessions) setting(ctx context.Context, directory, subfolder string) (store.Setting, error) {
-	workspace, err := s.worktrees.ResolveFolder(ctx, directory, subfolder)
-	if err != nil {
-		return store.Setting{}, err
-	}
-	declared, err := s.bridge.ListCapabilities(ctx, new(pb.ListCapabilitiesRequest))
-	return store.Setting{Workspace: workspace, Agents: declared.GetAgents()}, err
-}
-
-func (s sessions) GetSession(ctx context.Context, request *pb.GetSessionRequest) (*pb.GetSessionResponse, error) {
-	session, err := s.store.Session(ctx, request.GetAppSessionId())
-	return &pb.GetSessionResponse{Session: session}, err
-}
-
-func (s sessions) ListSessions(ctx context.Context, request *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
-	s.worktrees.TryScan(ctx, listScanTimeout)
-	return s.store.ListSessions(ctx, request)
-}
-
-func (s sessions) WatchSessions(_ *pb.WatchSessionsRequest, stream pb.SessionService_WatchSessionsServer) error {
-	s.worktrees.TryScan(stream.Context(), listScanTimeout)
-	return s.store.WatchSessions(stream.Context(), stream.Send)
-}
-
-func (s sessions) ScanWorktrees(ctx context.Context, request *pb.ScanWorktreesRequest) (*pb.ScanWorktreesResponse, error) {
-	workspace, err := s.worktrees.Resolve(ctx, request.GetProjectDirectory())
+func (s *service) StartSession(ctx context.Context, request *pb.StartSessionRequest) (*pb.StartSessionResponse, error) {
+	workspace, err := s.worktrees.Resolve(ctx, request.GetSession().GetProjectDirectory(), request.GetSession().GetSubfolder())
 	if err != nil {
 		return nil, err
 	}
-	return new(pb.ScanWorktreesResponse), s.worktrees.Scan(ctx, workspace.GetProjectId())
+	return s.starter.Start(ctx, request, workspace)
 }
 
-func (s sessions) SearchSessions(ctx context.Context, request *pb.SearchSessionsRequest) (*pb.SearchSessionsResponse, error) {
-	return s.store.Search(ctx, request)
+func (s *service) GetSession(ctx context.Context, request *pb.GetSessionRequest) (*pb.GetSessionResponse, error) {
+	found, err := store.Query(ctx, s.db, request.GetAppSessionId(), session.View)
+	return &pb.GetSessionResponse{Session: found}, err
 }
 
-func (s sessions) ExportSession(ctx context.Context, request *pb.ExportSessionRequest) (*pb.ExportSessionResponse, error) {
-	return export.Page(ctx, s.store, request)
+func (s *service) ListSessions(ctx context.Context, request *pb.ListSessionsRequest) (*pb.ListSessionsResponse, error) {
+	s.worktrees.TryScan(ctx, listScanTimeout)
+	return store.Query(ctx, s.db, request, session.List)
 }
 
-func (s sessions) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
+func (s *service) WatchSessions(_ *pb.WatchSessionsRequest, stream pb.SessionService_WatchSessionsServer) error {
+	s.worktrees.TryScan(stream.Context(), listScanTimeout)
+	return session.Watch(stream.Context(), s.db, stream.Send)
+}
+
+func (s *service) SearchSessions(ctx context.Context, request *pb.SearchSessionsRequest) (*pb.SearchSessionsResponse, error) {
+	return store.Query(ctx, s.db, request, timeline.Search)
+}
+
+func (s *service) ExportSession(ctx context.Context, request *pb.ExportSessionRequest) (*pb.ExportSessionResponse, error) {
+	return store.Query(ctx, s.db, request, export.Page)
+}
+
+func (s *service) UpdateSession(ctx context.Context, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
 	if request.PermissionMode != nil {
-		return s.modes.change(ctx, request)
+		return s.changeMode(ctx, request)
 	}
-	return s.store.UpdateSession(ctx, request)
+	return store.Once(ctx, s.db, request, session.Configure)
 }
 
-func (s sessions) DeleteSession(ctx context.Context, request *pb.DeleteSessionRequest) (*pb.DeleteSessionResponse, error) {
+func (s *service) DeleteSession(ctx context.Context, request *pb.DeleteSessionRequest) (*pb.DeleteSessionResponse, error) {
 	crashpoint.Before(crashpoint.DeleteSession)
-	deleted, err := s.store.DeleteSession(ctx, request)
+	deleted, err := erase.Delete(ctx, s.db, request)
 	crashpoint.After(crashpoint.DeleteSession)
 	if err != nil {
 		return nil, err
 	}
-	awaitStored(ctx, s.store, request.GetAppSessionId(), func() (bool, error) {
-		unconfirmed, err := s.store.DeletedSessions(ctx)
-		return !slices.Contains(unconfirmed, request.GetAppSessionId()), err
+	s.awaitStored(ctx, request.GetAppSessionId(), func() (bool, error) {
+		pending, err := erase.Pending(ctx, s.db)
+		return !slices.Contains(pending, request.GetAppSessionId()), err
 	})
 	return deleted, nil
 }

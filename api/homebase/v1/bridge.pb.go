@@ -358,6 +358,7 @@ type Event struct {
 	//	*Event_LimitRead
 	//	*Event_SubagentUsed
 	//	*Event_HistoryUnsaved
+	//	*Event_FollowUpMissed
 	Kind          isEvent_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -554,6 +555,15 @@ func (x *Event) GetHistoryUnsaved() *HistoryUnsaved {
 	return nil
 }
 
+func (x *Event) GetFollowUpMissed() *FollowUpMissed {
+	if x != nil {
+		if x, ok := x.Kind.(*Event_FollowUpMissed); ok {
+			return x.FollowUpMissed
+		}
+	}
+	return nil
+}
+
 type isEvent_Kind interface {
 	isEvent_Kind()
 }
@@ -623,6 +633,12 @@ type Event_HistoryUnsaved struct {
 	HistoryUnsaved *HistoryUnsaved `protobuf:"bytes,23,opt,name=history_unsaved,json=historyUnsaved,proto3,oneof"`
 }
 
+type Event_FollowUpMissed struct {
+	// The time has passed in which the agent would have begun a run for the subagents
+	// that have ended so far. It has no run id.
+	FollowUpMissed *FollowUpMissed `protobuf:"bytes,24,opt,name=follow_up_missed,json=followUpMissed,proto3,oneof"`
+}
+
 func (*Event_ThreadBound) isEvent_Kind() {}
 
 func (*Event_MessageDelivered) isEvent_Kind() {}
@@ -650,6 +666,8 @@ func (*Event_LimitRead) isEvent_Kind() {}
 func (*Event_SubagentUsed) isEvent_Kind() {}
 
 func (*Event_HistoryUnsaved) isEvent_Kind() {}
+
+func (*Event_FollowUpMissed) isEvent_Kind() {}
 
 type SteerSettled struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -775,6 +793,42 @@ func (*HistoryUnsaved) Descriptor() ([]byte, []int) {
 	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{5}
 }
 
+type FollowUpMissed struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FollowUpMissed) Reset() {
+	*x = FollowUpMissed{}
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FollowUpMissed) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FollowUpMissed) ProtoMessage() {}
+
+func (x *FollowUpMissed) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FollowUpMissed.ProtoReflect.Descriptor instead.
+func (*FollowUpMissed) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
+}
+
 type MessageDelivered struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	unknownFields protoimpl.UnknownFields
@@ -783,7 +837,7 @@ type MessageDelivered struct {
 
 func (x *MessageDelivered) Reset() {
 	*x = MessageDelivered{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -795,7 +849,7 @@ func (x *MessageDelivered) String() string {
 func (*MessageDelivered) ProtoMessage() {}
 
 func (x *MessageDelivered) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[6]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -808,7 +862,7 @@ func (x *MessageDelivered) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MessageDelivered.ProtoReflect.Descriptor instead.
 func (*MessageDelivered) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
 }
 
 type RunStarted struct {
@@ -819,7 +873,7 @@ type RunStarted struct {
 
 func (x *RunStarted) Reset() {
 	*x = RunStarted{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -831,7 +885,7 @@ func (x *RunStarted) String() string {
 func (*RunStarted) ProtoMessage() {}
 
 func (x *RunStarted) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[7]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -844,7 +898,7 @@ func (x *RunStarted) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunStarted.ProtoReflect.Descriptor instead.
 func (*RunStarted) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
 }
 
 // OutputStored tells a row about bytes that are on disk.
@@ -858,7 +912,7 @@ type OutputStored struct {
 
 func (x *OutputStored) Reset() {
 	*x = OutputStored{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -870,7 +924,7 @@ func (x *OutputStored) String() string {
 func (*OutputStored) ProtoMessage() {}
 
 func (x *OutputStored) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[8]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -883,7 +937,7 @@ func (x *OutputStored) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OutputStored.ProtoReflect.Descriptor instead.
 func (*OutputStored) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *OutputStored) GetRowId() string {
@@ -911,7 +965,7 @@ type RunEnded struct {
 
 func (x *RunEnded) Reset() {
 	*x = RunEnded{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -923,7 +977,7 @@ func (x *RunEnded) String() string {
 func (*RunEnded) ProtoMessage() {}
 
 func (x *RunEnded) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[9]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -936,7 +990,7 @@ func (x *RunEnded) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunEnded.ProtoReflect.Descriptor instead.
 func (*RunEnded) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *RunEnded) GetEnd() *RunEnd {
@@ -965,7 +1019,7 @@ type AttachRequest struct {
 
 func (x *AttachRequest) Reset() {
 	*x = AttachRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -977,7 +1031,7 @@ func (x *AttachRequest) String() string {
 func (*AttachRequest) ProtoMessage() {}
 
 func (x *AttachRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[10]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -990,7 +1044,7 @@ func (x *AttachRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
 func (*AttachRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *AttachRequest) GetEpoch() string {
@@ -1019,7 +1073,7 @@ type AttachResponse struct {
 
 func (x *AttachResponse) Reset() {
 	*x = AttachResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1031,7 +1085,7 @@ func (x *AttachResponse) String() string {
 func (*AttachResponse) ProtoMessage() {}
 
 func (x *AttachResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[11]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1044,7 +1098,7 @@ func (x *AttachResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AttachResponse.ProtoReflect.Descriptor instead.
 func (*AttachResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AttachResponse) GetEpoch() string {
@@ -1076,7 +1130,7 @@ type ListCapabilitiesRequest struct {
 
 func (x *ListCapabilitiesRequest) Reset() {
 	*x = ListCapabilitiesRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1088,7 +1142,7 @@ func (x *ListCapabilitiesRequest) String() string {
 func (*ListCapabilitiesRequest) ProtoMessage() {}
 
 func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[12]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1101,7 +1155,7 @@ func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesRequest.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
 }
 
 type ListCapabilitiesResponse struct {
@@ -1114,7 +1168,7 @@ type ListCapabilitiesResponse struct {
 
 func (x *ListCapabilitiesResponse) Reset() {
 	*x = ListCapabilitiesResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1126,7 +1180,7 @@ func (x *ListCapabilitiesResponse) String() string {
 func (*ListCapabilitiesResponse) ProtoMessage() {}
 
 func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1139,7 +1193,7 @@ func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListCapabilitiesResponse.ProtoReflect.Descriptor instead.
 func (*ListCapabilitiesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ListCapabilitiesResponse) GetAgents() []*AgentStatus {
@@ -1159,7 +1213,7 @@ type StartRunRequest struct {
 
 func (x *StartRunRequest) Reset() {
 	*x = StartRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1171,7 +1225,7 @@ func (x *StartRunRequest) String() string {
 func (*StartRunRequest) ProtoMessage() {}
 
 func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1184,7 +1238,7 @@ func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunRequest.ProtoReflect.Descriptor instead.
 func (*StartRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *StartRunRequest) GetEpoch() string {
@@ -1209,7 +1263,7 @@ type StartRunResponse struct {
 
 func (x *StartRunResponse) Reset() {
 	*x = StartRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1221,7 +1275,7 @@ func (x *StartRunResponse) String() string {
 func (*StartRunResponse) ProtoMessage() {}
 
 func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1234,7 +1288,7 @@ func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunResponse.ProtoReflect.Descriptor instead.
 func (*StartRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
 }
 
 type SteerRunRequest struct {
@@ -1247,7 +1301,7 @@ type SteerRunRequest struct {
 
 func (x *SteerRunRequest) Reset() {
 	*x = SteerRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1259,7 +1313,7 @@ func (x *SteerRunRequest) String() string {
 func (*SteerRunRequest) ProtoMessage() {}
 
 func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1272,7 +1326,7 @@ func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRunRequest.ProtoReflect.Descriptor instead.
 func (*SteerRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SteerRunRequest) GetEpoch() string {
@@ -1297,7 +1351,7 @@ type SteerRunResponse struct {
 
 func (x *SteerRunResponse) Reset() {
 	*x = SteerRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1309,7 +1363,7 @@ func (x *SteerRunResponse) String() string {
 func (*SteerRunResponse) ProtoMessage() {}
 
 func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1322,7 +1376,7 @@ func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRunResponse.ProtoReflect.Descriptor instead.
 func (*SteerRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
 }
 
 type StopRunRequest struct {
@@ -1336,7 +1390,7 @@ type StopRunRequest struct {
 
 func (x *StopRunRequest) Reset() {
 	*x = StopRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1348,7 +1402,7 @@ func (x *StopRunRequest) String() string {
 func (*StopRunRequest) ProtoMessage() {}
 
 func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1361,7 +1415,7 @@ func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunRequest.ProtoReflect.Descriptor instead.
 func (*StopRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *StopRunRequest) GetEpoch() string {
@@ -1393,7 +1447,7 @@ type StopRunResponse struct {
 
 func (x *StopRunResponse) Reset() {
 	*x = StopRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1405,7 +1459,7 @@ func (x *StopRunResponse) String() string {
 func (*StopRunResponse) ProtoMessage() {}
 
 func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1418,7 +1472,7 @@ func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunResponse.ProtoReflect.Descriptor instead.
 func (*StopRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
 }
 
 type SetModeRequest struct {
@@ -1434,7 +1488,7 @@ type SetModeRequest struct {
 
 func (x *SetModeRequest) Reset() {
 	*x = SetModeRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1446,7 +1500,7 @@ func (x *SetModeRequest) String() string {
 func (*SetModeRequest) ProtoMessage() {}
 
 func (x *SetModeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1459,7 +1513,7 @@ func (x *SetModeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetModeRequest.ProtoReflect.Descriptor instead.
 func (*SetModeRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *SetModeRequest) GetSessionId() string {
@@ -1498,7 +1552,7 @@ type SetModeResponse struct {
 
 func (x *SetModeResponse) Reset() {
 	*x = SetModeResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1510,7 +1564,7 @@ func (x *SetModeResponse) String() string {
 func (*SetModeResponse) ProtoMessage() {}
 
 func (x *SetModeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1523,7 +1577,7 @@ func (x *SetModeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetModeResponse.ProtoReflect.Descriptor instead.
 func (*SetModeResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
 }
 
 type EndSessionRequest struct {
@@ -1536,7 +1590,7 @@ type EndSessionRequest struct {
 
 func (x *EndSessionRequest) Reset() {
 	*x = EndSessionRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1548,7 +1602,7 @@ func (x *EndSessionRequest) String() string {
 func (*EndSessionRequest) ProtoMessage() {}
 
 func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1561,7 +1615,7 @@ func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
 func (*EndSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *EndSessionRequest) GetSessionId() string {
@@ -1586,7 +1640,7 @@ type EndSessionResponse struct {
 
 func (x *EndSessionResponse) Reset() {
 	*x = EndSessionResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1598,7 +1652,7 @@ func (x *EndSessionResponse) String() string {
 func (*EndSessionResponse) ProtoMessage() {}
 
 func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1611,7 +1665,7 @@ func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
 func (*EndSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
 }
 
 type AnswerRequest struct {
@@ -1625,7 +1679,7 @@ type AnswerRequest struct {
 
 func (x *AnswerRequest) Reset() {
 	*x = AnswerRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1637,7 +1691,7 @@ func (x *AnswerRequest) String() string {
 func (*AnswerRequest) ProtoMessage() {}
 
 func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1650,7 +1704,7 @@ func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *AnswerRequest) GetRequestId() string {
@@ -1685,7 +1739,7 @@ type AnswerResponse struct {
 
 func (x *AnswerResponse) Reset() {
 	*x = AnswerResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1697,7 +1751,7 @@ func (x *AnswerResponse) String() string {
 func (*AnswerResponse) ProtoMessage() {}
 
 func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1710,7 +1764,7 @@ func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerResponse.ProtoReflect.Descriptor instead.
 func (*AnswerResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *AnswerResponse) GetFirst() *AnswerRequest {
@@ -1729,7 +1783,7 @@ type FindMessageRequest struct {
 
 func (x *FindMessageRequest) Reset() {
 	*x = FindMessageRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1741,7 +1795,7 @@ func (x *FindMessageRequest) String() string {
 func (*FindMessageRequest) ProtoMessage() {}
 
 func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1754,7 +1808,7 @@ func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageRequest.ProtoReflect.Descriptor instead.
 func (*FindMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *FindMessageRequest) GetSpec() *RunSpec {
@@ -1773,7 +1827,7 @@ type FindMessageResponse struct {
 
 func (x *FindMessageResponse) Reset() {
 	*x = FindMessageResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1785,7 +1839,7 @@ func (x *FindMessageResponse) String() string {
 func (*FindMessageResponse) ProtoMessage() {}
 
 func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1798,7 +1852,7 @@ func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageResponse.ProtoReflect.Descriptor instead.
 func (*FindMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *FindMessageResponse) GetDelivery() Delivery {
@@ -1818,7 +1872,7 @@ type InspectAgentRequest struct {
 
 func (x *InspectAgentRequest) Reset() {
 	*x = InspectAgentRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1830,7 +1884,7 @@ func (x *InspectAgentRequest) String() string {
 func (*InspectAgentRequest) ProtoMessage() {}
 
 func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1843,7 +1897,7 @@ func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectAgentRequest.ProtoReflect.Descriptor instead.
 func (*InspectAgentRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *InspectAgentRequest) GetTarget() *AgentTarget {
@@ -1862,7 +1916,7 @@ type InspectAgentResponse struct {
 
 func (x *InspectAgentResponse) Reset() {
 	*x = InspectAgentResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1874,7 +1928,7 @@ func (x *InspectAgentResponse) String() string {
 func (*InspectAgentResponse) ProtoMessage() {}
 
 func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1887,7 +1941,7 @@ func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectAgentResponse.ProtoReflect.Descriptor instead.
 func (*InspectAgentResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *InspectAgentResponse) GetStatus() *AgentStatus {
@@ -1906,7 +1960,7 @@ type InspectCommandsRequest struct {
 
 func (x *InspectCommandsRequest) Reset() {
 	*x = InspectCommandsRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1918,7 +1972,7 @@ func (x *InspectCommandsRequest) String() string {
 func (*InspectCommandsRequest) ProtoMessage() {}
 
 func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1931,7 +1985,7 @@ func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectCommandsRequest.ProtoReflect.Descriptor instead.
 func (*InspectCommandsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *InspectCommandsRequest) GetTarget() *AgentTarget {
@@ -1950,7 +2004,7 @@ type InspectCommandsResponse struct {
 
 func (x *InspectCommandsResponse) Reset() {
 	*x = InspectCommandsResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1962,7 +2016,7 @@ func (x *InspectCommandsResponse) String() string {
 func (*InspectCommandsResponse) ProtoMessage() {}
 
 func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1975,7 +2029,7 @@ func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectCommandsResponse.ProtoReflect.Descriptor instead.
 func (*InspectCommandsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{31}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *InspectCommandsResponse) GetCommands() []*SlashCommand {
@@ -1996,7 +2050,7 @@ type ReleaseConversationRequest struct {
 
 func (x *ReleaseConversationRequest) Reset() {
 	*x = ReleaseConversationRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2008,7 +2062,7 @@ func (x *ReleaseConversationRequest) String() string {
 func (*ReleaseConversationRequest) ProtoMessage() {}
 
 func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2021,7 +2075,7 @@ func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseConversationRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseConversationRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{32}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *ReleaseConversationRequest) GetSessionId() string {
@@ -2054,7 +2108,7 @@ type ReleaseConversationResponse struct {
 
 func (x *ReleaseConversationResponse) Reset() {
 	*x = ReleaseConversationResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2066,7 +2120,7 @@ func (x *ReleaseConversationResponse) String() string {
 func (*ReleaseConversationResponse) ProtoMessage() {}
 
 func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2079,7 +2133,7 @@ func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseConversationResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseConversationResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{33}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ReleaseConversationResponse) GetLaunch() *Launch {
@@ -2123,7 +2177,7 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"request_id\x18\x0f \x01(\tR\trequestId\x129\n" +
 	"\vattachments\x18\x10 \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x12\x14\n" +
 	"\x05recap\x18\x11 \x01(\tR\x05recap\x12/\n" +
-	"\x13profile_directories\x18\x12 \x03(\tR\x12profileDirectories\"\x8d\a\n" +
+	"\x13profile_directories\x18\x12 \x03(\tR\x12profileDirectories\"\xd6\a\n" +
 	"\x05Event\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\x03R\x06number\x12\x1d\n" +
 	"\n" +
@@ -2147,14 +2201,16 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\n" +
 	"limit_read\x18\x15 \x01(\v2\x19.homebase.v1.LimitReadingH\x00R\tlimitRead\x12>\n" +
 	"\rsubagent_used\x18\x16 \x01(\v2\x17.homebase.v1.TokenUsageH\x00R\fsubagentUsed\x12F\n" +
-	"\x0fhistory_unsaved\x18\x17 \x01(\v2\x1b.homebase.v1.HistoryUnsavedH\x00R\x0ehistoryUnsavedB\x06\n" +
+	"\x0fhistory_unsaved\x18\x17 \x01(\v2\x1b.homebase.v1.HistoryUnsavedH\x00R\x0ehistoryUnsaved\x12G\n" +
+	"\x10follow_up_missed\x18\x18 \x01(\v2\x1b.homebase.v1.FollowUpMissedH\x00R\x0efollowUpMissedB\x06\n" +
 	"\x04kind\"`\n" +
 	"\fSteerSettled\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x121\n" +
 	"\bdelivery\x18\x02 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"\t\n" +
 	"\aCleared\"\x10\n" +
-	"\x0eHistoryUnsaved\"\x12\n" +
+	"\x0eHistoryUnsaved\"\x10\n" +
+	"\x0eFollowUpMissed\"\x12\n" +
 	"\x10MessageDelivered\"\f\n" +
 	"\n" +
 	"RunStarted\"X\n" +
@@ -2262,7 +2318,7 @@ func file_homebase_v1_bridge_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 35)
+var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_homebase_v1_bridge_proto_goTypes = []any{
 	(Delivery)(0),                       // 0: homebase.v1.Delivery
 	(*AgentTarget)(nil),                 // 1: homebase.v1.AgentTarget
@@ -2271,121 +2327,123 @@ var file_homebase_v1_bridge_proto_goTypes = []any{
 	(*SteerSettled)(nil),                // 4: homebase.v1.SteerSettled
 	(*Cleared)(nil),                     // 5: homebase.v1.Cleared
 	(*HistoryUnsaved)(nil),              // 6: homebase.v1.HistoryUnsaved
-	(*MessageDelivered)(nil),            // 7: homebase.v1.MessageDelivered
-	(*RunStarted)(nil),                  // 8: homebase.v1.RunStarted
-	(*OutputStored)(nil),                // 9: homebase.v1.OutputStored
-	(*RunEnded)(nil),                    // 10: homebase.v1.RunEnded
-	(*AttachRequest)(nil),               // 11: homebase.v1.AttachRequest
-	(*AttachResponse)(nil),              // 12: homebase.v1.AttachResponse
-	(*ListCapabilitiesRequest)(nil),     // 13: homebase.v1.ListCapabilitiesRequest
-	(*ListCapabilitiesResponse)(nil),    // 14: homebase.v1.ListCapabilitiesResponse
-	(*StartRunRequest)(nil),             // 15: homebase.v1.StartRunRequest
-	(*StartRunResponse)(nil),            // 16: homebase.v1.StartRunResponse
-	(*SteerRunRequest)(nil),             // 17: homebase.v1.SteerRunRequest
-	(*SteerRunResponse)(nil),            // 18: homebase.v1.SteerRunResponse
-	(*StopRunRequest)(nil),              // 19: homebase.v1.StopRunRequest
-	(*StopRunResponse)(nil),             // 20: homebase.v1.StopRunResponse
-	(*SetModeRequest)(nil),              // 21: homebase.v1.SetModeRequest
-	(*SetModeResponse)(nil),             // 22: homebase.v1.SetModeResponse
-	(*EndSessionRequest)(nil),           // 23: homebase.v1.EndSessionRequest
-	(*EndSessionResponse)(nil),          // 24: homebase.v1.EndSessionResponse
-	(*AnswerRequest)(nil),               // 25: homebase.v1.AnswerRequest
-	(*AnswerResponse)(nil),              // 26: homebase.v1.AnswerResponse
-	(*FindMessageRequest)(nil),          // 27: homebase.v1.FindMessageRequest
-	(*FindMessageResponse)(nil),         // 28: homebase.v1.FindMessageResponse
-	(*InspectAgentRequest)(nil),         // 29: homebase.v1.InspectAgentRequest
-	(*InspectAgentResponse)(nil),        // 30: homebase.v1.InspectAgentResponse
-	(*InspectCommandsRequest)(nil),      // 31: homebase.v1.InspectCommandsRequest
-	(*InspectCommandsResponse)(nil),     // 32: homebase.v1.InspectCommandsResponse
-	(*ReleaseConversationRequest)(nil),  // 33: homebase.v1.ReleaseConversationRequest
-	(*ReleaseConversationResponse)(nil), // 34: homebase.v1.ReleaseConversationResponse
-	nil,                                 // 35: homebase.v1.AnswerRequest.AnswersEntry
-	(Agent)(0),                          // 36: homebase.v1.Agent
-	(*Workspace)(nil),                   // 37: homebase.v1.Workspace
-	(PermissionMode)(0),                 // 38: homebase.v1.PermissionMode
-	(SpeedMode)(0),                      // 39: homebase.v1.SpeedMode
-	(*Attachment)(nil),                  // 40: homebase.v1.Attachment
-	(*Row)(nil),                         // 41: homebase.v1.Row
-	(*RowAppend)(nil),                   // 42: homebase.v1.RowAppend
-	(*RowRemoval)(nil),                  // 43: homebase.v1.RowRemoval
-	(*LimitReading)(nil),                // 44: homebase.v1.LimitReading
-	(*TokenUsage)(nil),                  // 45: homebase.v1.TokenUsage
-	(*StoredOutput)(nil),                // 46: homebase.v1.StoredOutput
-	(*RunEnd)(nil),                      // 47: homebase.v1.RunEnd
-	(*AgentStatus)(nil),                 // 48: homebase.v1.AgentStatus
-	(Decision)(0),                       // 49: homebase.v1.Decision
-	(*SlashCommand)(nil),                // 50: homebase.v1.SlashCommand
-	(*Launch)(nil),                      // 51: homebase.v1.Launch
+	(*FollowUpMissed)(nil),              // 7: homebase.v1.FollowUpMissed
+	(*MessageDelivered)(nil),            // 8: homebase.v1.MessageDelivered
+	(*RunStarted)(nil),                  // 9: homebase.v1.RunStarted
+	(*OutputStored)(nil),                // 10: homebase.v1.OutputStored
+	(*RunEnded)(nil),                    // 11: homebase.v1.RunEnded
+	(*AttachRequest)(nil),               // 12: homebase.v1.AttachRequest
+	(*AttachResponse)(nil),              // 13: homebase.v1.AttachResponse
+	(*ListCapabilitiesRequest)(nil),     // 14: homebase.v1.ListCapabilitiesRequest
+	(*ListCapabilitiesResponse)(nil),    // 15: homebase.v1.ListCapabilitiesResponse
+	(*StartRunRequest)(nil),             // 16: homebase.v1.StartRunRequest
+	(*StartRunResponse)(nil),            // 17: homebase.v1.StartRunResponse
+	(*SteerRunRequest)(nil),             // 18: homebase.v1.SteerRunRequest
+	(*SteerRunResponse)(nil),            // 19: homebase.v1.SteerRunResponse
+	(*StopRunRequest)(nil),              // 20: homebase.v1.StopRunRequest
+	(*StopRunResponse)(nil),             // 21: homebase.v1.StopRunResponse
+	(*SetModeRequest)(nil),              // 22: homebase.v1.SetModeRequest
+	(*SetModeResponse)(nil),             // 23: homebase.v1.SetModeResponse
+	(*EndSessionRequest)(nil),           // 24: homebase.v1.EndSessionRequest
+	(*EndSessionResponse)(nil),          // 25: homebase.v1.EndSessionResponse
+	(*AnswerRequest)(nil),               // 26: homebase.v1.AnswerRequest
+	(*AnswerResponse)(nil),              // 27: homebase.v1.AnswerResponse
+	(*FindMessageRequest)(nil),          // 28: homebase.v1.FindMessageRequest
+	(*FindMessageResponse)(nil),         // 29: homebase.v1.FindMessageResponse
+	(*InspectAgentRequest)(nil),         // 30: homebase.v1.InspectAgentRequest
+	(*InspectAgentResponse)(nil),        // 31: homebase.v1.InspectAgentResponse
+	(*InspectCommandsRequest)(nil),      // 32: homebase.v1.InspectCommandsRequest
+	(*InspectCommandsResponse)(nil),     // 33: homebase.v1.InspectCommandsResponse
+	(*ReleaseConversationRequest)(nil),  // 34: homebase.v1.ReleaseConversationRequest
+	(*ReleaseConversationResponse)(nil), // 35: homebase.v1.ReleaseConversationResponse
+	nil,                                 // 36: homebase.v1.AnswerRequest.AnswersEntry
+	(Agent)(0),                          // 37: homebase.v1.Agent
+	(*Workspace)(nil),                   // 38: homebase.v1.Workspace
+	(PermissionMode)(0),                 // 39: homebase.v1.PermissionMode
+	(SpeedMode)(0),                      // 40: homebase.v1.SpeedMode
+	(*Attachment)(nil),                  // 41: homebase.v1.Attachment
+	(*Row)(nil),                         // 42: homebase.v1.Row
+	(*RowAppend)(nil),                   // 43: homebase.v1.RowAppend
+	(*RowRemoval)(nil),                  // 44: homebase.v1.RowRemoval
+	(*LimitReading)(nil),                // 45: homebase.v1.LimitReading
+	(*TokenUsage)(nil),                  // 46: homebase.v1.TokenUsage
+	(*StoredOutput)(nil),                // 47: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                      // 48: homebase.v1.RunEnd
+	(*AgentStatus)(nil),                 // 49: homebase.v1.AgentStatus
+	(Decision)(0),                       // 50: homebase.v1.Decision
+	(*SlashCommand)(nil),                // 51: homebase.v1.SlashCommand
+	(*Launch)(nil),                      // 52: homebase.v1.Launch
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
-	36, // 0: homebase.v1.AgentTarget.agent:type_name -> homebase.v1.Agent
-	37, // 1: homebase.v1.AgentTarget.workspace:type_name -> homebase.v1.Workspace
+	37, // 0: homebase.v1.AgentTarget.agent:type_name -> homebase.v1.Agent
+	38, // 1: homebase.v1.AgentTarget.workspace:type_name -> homebase.v1.Workspace
 	1,  // 2: homebase.v1.RunSpec.target:type_name -> homebase.v1.AgentTarget
-	38, // 3: homebase.v1.RunSpec.permission_mode:type_name -> homebase.v1.PermissionMode
-	39, // 4: homebase.v1.RunSpec.speed_mode:type_name -> homebase.v1.SpeedMode
-	40, // 5: homebase.v1.RunSpec.attachments:type_name -> homebase.v1.Attachment
-	7,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
-	8,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
-	41, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
-	42, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
-	43, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
-	10, // 11: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
-	9,  // 12: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
+	39, // 3: homebase.v1.RunSpec.permission_mode:type_name -> homebase.v1.PermissionMode
+	40, // 4: homebase.v1.RunSpec.speed_mode:type_name -> homebase.v1.SpeedMode
+	41, // 5: homebase.v1.RunSpec.attachments:type_name -> homebase.v1.Attachment
+	8,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
+	9,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
+	42, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
+	43, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
+	44, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
+	11, // 11: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
+	10, // 12: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
 	4,  // 13: homebase.v1.Event.steer_settled:type_name -> homebase.v1.SteerSettled
 	5,  // 14: homebase.v1.Event.cleared:type_name -> homebase.v1.Cleared
-	44, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
-	45, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
+	45, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
+	46, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
 	6,  // 17: homebase.v1.Event.history_unsaved:type_name -> homebase.v1.HistoryUnsaved
-	0,  // 18: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
-	46, // 19: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
-	47, // 20: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
-	0,  // 21: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
-	3,  // 22: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	48, // 23: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	2,  // 24: homebase.v1.StartRunRequest.spec:type_name -> homebase.v1.RunSpec
-	2,  // 25: homebase.v1.SteerRunRequest.spec:type_name -> homebase.v1.RunSpec
-	36, // 26: homebase.v1.SetModeRequest.agent:type_name -> homebase.v1.Agent
-	38, // 27: homebase.v1.SetModeRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	49, // 28: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	35, // 29: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	25, // 30: homebase.v1.AnswerResponse.first:type_name -> homebase.v1.AnswerRequest
-	2,  // 31: homebase.v1.FindMessageRequest.spec:type_name -> homebase.v1.RunSpec
-	0,  // 32: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	1,  // 33: homebase.v1.InspectAgentRequest.target:type_name -> homebase.v1.AgentTarget
-	48, // 34: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
-	1,  // 35: homebase.v1.InspectCommandsRequest.target:type_name -> homebase.v1.AgentTarget
-	50, // 36: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
-	1,  // 37: homebase.v1.ReleaseConversationRequest.target:type_name -> homebase.v1.AgentTarget
-	51, // 38: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
-	11, // 39: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	13, // 40: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	15, // 41: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	17, // 42: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
-	19, // 43: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	21, // 44: homebase.v1.BridgeService.SetMode:input_type -> homebase.v1.SetModeRequest
-	23, // 45: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
-	25, // 46: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	27, // 47: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	29, // 48: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
-	31, // 49: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
-	33, // 50: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
-	12, // 51: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	14, // 52: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	16, // 53: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	18, // 54: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
-	20, // 55: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	22, // 56: homebase.v1.BridgeService.SetMode:output_type -> homebase.v1.SetModeResponse
-	24, // 57: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
-	26, // 58: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	28, // 59: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	30, // 60: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
-	32, // 61: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
-	34, // 62: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
-	51, // [51:63] is the sub-list for method output_type
-	39, // [39:51] is the sub-list for method input_type
-	39, // [39:39] is the sub-list for extension type_name
-	39, // [39:39] is the sub-list for extension extendee
-	0,  // [0:39] is the sub-list for field type_name
+	7,  // 18: homebase.v1.Event.follow_up_missed:type_name -> homebase.v1.FollowUpMissed
+	0,  // 19: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
+	47, // 20: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	48, // 21: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	0,  // 22: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
+	3,  // 23: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
+	49, // 24: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
+	2,  // 25: homebase.v1.StartRunRequest.spec:type_name -> homebase.v1.RunSpec
+	2,  // 26: homebase.v1.SteerRunRequest.spec:type_name -> homebase.v1.RunSpec
+	37, // 27: homebase.v1.SetModeRequest.agent:type_name -> homebase.v1.Agent
+	39, // 28: homebase.v1.SetModeRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	50, // 29: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	36, // 30: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	26, // 31: homebase.v1.AnswerResponse.first:type_name -> homebase.v1.AnswerRequest
+	2,  // 32: homebase.v1.FindMessageRequest.spec:type_name -> homebase.v1.RunSpec
+	0,  // 33: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	1,  // 34: homebase.v1.InspectAgentRequest.target:type_name -> homebase.v1.AgentTarget
+	49, // 35: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
+	1,  // 36: homebase.v1.InspectCommandsRequest.target:type_name -> homebase.v1.AgentTarget
+	51, // 37: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
+	1,  // 38: homebase.v1.ReleaseConversationRequest.target:type_name -> homebase.v1.AgentTarget
+	52, // 39: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
+	12, // 40: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	14, // 41: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
+	16, // 42: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	18, // 43: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
+	20, // 44: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	22, // 45: homebase.v1.BridgeService.SetMode:input_type -> homebase.v1.SetModeRequest
+	24, // 46: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	26, // 47: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	28, // 48: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	30, // 49: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
+	32, // 50: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
+	34, // 51: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
+	13, // 52: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	15, // 53: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
+	17, // 54: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	19, // 55: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
+	21, // 56: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	23, // 57: homebase.v1.BridgeService.SetMode:output_type -> homebase.v1.SetModeResponse
+	25, // 58: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	27, // 59: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	29, // 60: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	31, // 61: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
+	33, // 62: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
+	35, // 63: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
+	52, // [52:64] is the sub-list for method output_type
+	40, // [40:52] is the sub-list for method input_type
+	40, // [40:40] is the sub-list for extension type_name
+	40, // [40:40] is the sub-list for extension extendee
+	0,  // [0:40] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -2416,6 +2474,7 @@ func file_homebase_v1_bridge_proto_init() {
 		(*Event_LimitRead)(nil),
 		(*Event_SubagentUsed)(nil),
 		(*Event_HistoryUnsaved)(nil),
+		(*Event_FollowUpMissed)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
@@ -2423,7 +2482,7 @@ func file_homebase_v1_bridge_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_bridge_proto_rawDesc), len(file_homebase_v1_bridge_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   35,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -24,6 +24,88 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
+// A HoldKind says why a queue is held. The last four also hold messages that come later,
+// and the others end once no message waits.
+type HoldKind int32
+
+const (
+	// It is not held.
+	HoldKind_HOLD_KIND_UNSPECIFIED HoldKind = 0
+	// A run failed, was stopped or met a limit, and the messages may assume its work.
+	HoldKind_HOLD_KIND_RUN_UNFINISHED HoldKind = 1
+	// A message did not reach the agent, or may not have.
+	HoldKind_HOLD_KIND_UNDELIVERED HoldKind = 2
+	// It waits for a usage limit's reset, and then releases itself.
+	HoldKind_HOLD_KIND_USAGE_LIMIT HoldKind = 3
+	// The conversation was in a terminal while the messages waited.
+	HoldKind_HOLD_KIND_BACK_FROM_TERMINAL HoldKind = 4
+	// The project was removed while the messages waited.
+	HoldKind_HOLD_KIND_PROJECT_REMOVED HoldKind = 5
+	// A terminal has the conversation.
+	HoldKind_HOLD_KIND_IN_TERMINAL HoldKind = 6
+	// The session's folder is gone, and it has moved to another.
+	HoldKind_HOLD_KIND_MOVED HoldKind = 7
+	// The worktree is being set up. The queue releases itself if that succeeds.
+	HoldKind_HOLD_KIND_SETUP HoldKind = 8
+	// The worktree's set-up failed or was stopped.
+	HoldKind_HOLD_KIND_SETUP_FAILED HoldKind = 9
+)
+
+// Enum value maps for HoldKind.
+var (
+	HoldKind_name = map[int32]string{
+		0: "HOLD_KIND_UNSPECIFIED",
+		1: "HOLD_KIND_RUN_UNFINISHED",
+		2: "HOLD_KIND_UNDELIVERED",
+		3: "HOLD_KIND_USAGE_LIMIT",
+		4: "HOLD_KIND_BACK_FROM_TERMINAL",
+		5: "HOLD_KIND_PROJECT_REMOVED",
+		6: "HOLD_KIND_IN_TERMINAL",
+		7: "HOLD_KIND_MOVED",
+		8: "HOLD_KIND_SETUP",
+		9: "HOLD_KIND_SETUP_FAILED",
+	}
+	HoldKind_value = map[string]int32{
+		"HOLD_KIND_UNSPECIFIED":        0,
+		"HOLD_KIND_RUN_UNFINISHED":     1,
+		"HOLD_KIND_UNDELIVERED":        2,
+		"HOLD_KIND_USAGE_LIMIT":        3,
+		"HOLD_KIND_BACK_FROM_TERMINAL": 4,
+		"HOLD_KIND_PROJECT_REMOVED":    5,
+		"HOLD_KIND_IN_TERMINAL":        6,
+		"HOLD_KIND_MOVED":              7,
+		"HOLD_KIND_SETUP":              8,
+		"HOLD_KIND_SETUP_FAILED":       9,
+	}
+)
+
+func (x HoldKind) Enum() *HoldKind {
+	p := new(HoldKind)
+	*p = x
+	return p
+}
+
+func (x HoldKind) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (HoldKind) Descriptor() protoreflect.EnumDescriptor {
+	return file_homebase_v1_outbox_proto_enumTypes[0].Descriptor()
+}
+
+func (HoldKind) Type() protoreflect.EnumType {
+	return &file_homebase_v1_outbox_proto_enumTypes[0]
+}
+
+func (x HoldKind) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use HoldKind.Descriptor instead.
+func (HoldKind) EnumDescriptor() ([]byte, []int) {
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{0}
+}
+
 type MessageState int32
 
 const (
@@ -73,11 +155,11 @@ func (x MessageState) String() string {
 }
 
 func (MessageState) Descriptor() protoreflect.EnumDescriptor {
-	return file_homebase_v1_outbox_proto_enumTypes[0].Descriptor()
+	return file_homebase_v1_outbox_proto_enumTypes[1].Descriptor()
 }
 
 func (MessageState) Type() protoreflect.EnumType {
-	return &file_homebase_v1_outbox_proto_enumTypes[0]
+	return &file_homebase_v1_outbox_proto_enumTypes[1]
 }
 
 func (x MessageState) Number() protoreflect.EnumNumber {
@@ -86,7 +168,7 @@ func (x MessageState) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use MessageState.Descriptor instead.
 func (MessageState) EnumDescriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{0}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{1}
 }
 
 type SendMode int32
@@ -126,11 +208,11 @@ func (x SendMode) String() string {
 }
 
 func (SendMode) Descriptor() protoreflect.EnumDescriptor {
-	return file_homebase_v1_outbox_proto_enumTypes[1].Descriptor()
+	return file_homebase_v1_outbox_proto_enumTypes[2].Descriptor()
 }
 
 func (SendMode) Type() protoreflect.EnumType {
-	return &file_homebase_v1_outbox_proto_enumTypes[1]
+	return &file_homebase_v1_outbox_proto_enumTypes[2]
 }
 
 func (x SendMode) Number() protoreflect.EnumNumber {
@@ -139,7 +221,7 @@ func (x SendMode) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use SendMode.Descriptor instead.
 func (SendMode) EnumDescriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{1}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{2}
 }
 
 type Message struct {
@@ -156,8 +238,10 @@ type Message struct {
 	Attachments      []*Attachment          `protobuf:"bytes,8,rep,name=attachments,proto3" json:"attachments,omitempty"`
 	SendMode         SendMode               `protobuf:"varint,9,opt,name=send_mode,json=sendMode,proto3,enum=homebase.v1.SendMode" json:"send_mode,omitempty"`
 	ReplaceMessageId string                 `protobuf:"bytes,10,opt,name=replace_message_id,json=replaceMessageId,proto3" json:"replace_message_id,omitempty"`
-	unknownFields    protoimpl.UnknownFields
-	sizeCache        protoimpl.SizeCache
+	// The turn of that run.
+	TurnId        string `protobuf:"bytes,11,opt,name=turn_id,json=turnId,proto3" json:"turn_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Message) Reset() {
@@ -256,6 +340,13 @@ func (x *Message) GetSendMode() SendMode {
 func (x *Message) GetReplaceMessageId() string {
 	if x != nil {
 		return x.ReplaceMessageId
+	}
+	return ""
+}
+
+func (x *Message) GetTurnId() string {
+	if x != nil {
+		return x.TurnId
 	}
 	return ""
 }
@@ -601,7 +692,8 @@ type TrackMessageResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Message *Message               `protobuf:"bytes,1,opt,name=message,proto3" json:"message,omitempty"`
 	// Why the session's queue is held; empty if it is not.
-	HoldReason    string `protobuf:"bytes,2,opt,name=hold_reason,json=holdReason,proto3" json:"hold_reason,omitempty"`
+	HoldReason    string   `protobuf:"bytes,2,opt,name=hold_reason,json=holdReason,proto3" json:"hold_reason,omitempty"`
+	HoldKind      HoldKind `protobuf:"varint,3,opt,name=hold_kind,json=holdKind,proto3,enum=homebase.v1.HoldKind" json:"hold_kind,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -650,6 +742,111 @@ func (x *TrackMessageResponse) GetHoldReason() string {
 	return ""
 }
 
+func (x *TrackMessageResponse) GetHoldKind() HoldKind {
+	if x != nil {
+		return x.HoldKind
+	}
+	return HoldKind_HOLD_KIND_UNSPECIFIED
+}
+
+type WatchQueueRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId  string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchQueueRequest) Reset() {
+	*x = WatchQueueRequest{}
+	mi := &file_homebase_v1_outbox_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchQueueRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchQueueRequest) ProtoMessage() {}
+
+func (x *WatchQueueRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_outbox_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchQueueRequest.ProtoReflect.Descriptor instead.
+func (*WatchQueueRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *WatchQueueRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+type WatchQueueResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// All the messages that have not reached the agent, in order.
+	MessageIds []string `protobuf:"bytes,1,rep,name=message_ids,json=messageIds,proto3" json:"message_ids,omitempty"`
+	// Those of them that this stream has not sent yet, or that have changed since.
+	Messages      []*Message `protobuf:"bytes,2,rep,name=messages,proto3" json:"messages,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchQueueResponse) Reset() {
+	*x = WatchQueueResponse{}
+	mi := &file_homebase_v1_outbox_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchQueueResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchQueueResponse) ProtoMessage() {}
+
+func (x *WatchQueueResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_outbox_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchQueueResponse.ProtoReflect.Descriptor instead.
+func (*WatchQueueResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *WatchQueueResponse) GetMessageIds() []string {
+	if x != nil {
+		return x.MessageIds
+	}
+	return nil
+}
+
+func (x *WatchQueueResponse) GetMessages() []*Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
 type EditMessageRequest struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
@@ -662,7 +859,7 @@ type EditMessageRequest struct {
 
 func (x *EditMessageRequest) Reset() {
 	*x = EditMessageRequest{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[8]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -674,7 +871,7 @@ func (x *EditMessageRequest) String() string {
 func (*EditMessageRequest) ProtoMessage() {}
 
 func (x *EditMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[8]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -687,7 +884,7 @@ func (x *EditMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EditMessageRequest.ProtoReflect.Descriptor instead.
 func (*EditMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *EditMessageRequest) GetAppSessionId() string {
@@ -720,7 +917,7 @@ type EditMessageResponse struct {
 
 func (x *EditMessageResponse) Reset() {
 	*x = EditMessageResponse{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[9]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -732,7 +929,7 @@ func (x *EditMessageResponse) String() string {
 func (*EditMessageResponse) ProtoMessage() {}
 
 func (x *EditMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[9]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -745,7 +942,7 @@ func (x *EditMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EditMessageResponse.ProtoReflect.Descriptor instead.
 func (*EditMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *EditMessageResponse) GetMessage() *Message {
@@ -765,7 +962,7 @@ type CancelMessageRequest struct {
 
 func (x *CancelMessageRequest) Reset() {
 	*x = CancelMessageRequest{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[10]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -777,7 +974,7 @@ func (x *CancelMessageRequest) String() string {
 func (*CancelMessageRequest) ProtoMessage() {}
 
 func (x *CancelMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[10]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -790,7 +987,7 @@ func (x *CancelMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelMessageRequest.ProtoReflect.Descriptor instead.
 func (*CancelMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *CancelMessageRequest) GetAppSessionId() string {
@@ -815,7 +1012,7 @@ type CancelMessageResponse struct {
 
 func (x *CancelMessageResponse) Reset() {
 	*x = CancelMessageResponse{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[11]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -827,7 +1024,7 @@ func (x *CancelMessageResponse) String() string {
 func (*CancelMessageResponse) ProtoMessage() {}
 
 func (x *CancelMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[11]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -840,7 +1037,7 @@ func (x *CancelMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use CancelMessageResponse.ProtoReflect.Descriptor instead.
 func (*CancelMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{13}
 }
 
 type ResumeQueueRequest struct {
@@ -856,7 +1053,7 @@ type ResumeQueueRequest struct {
 
 func (x *ResumeQueueRequest) Reset() {
 	*x = ResumeQueueRequest{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[12]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -868,7 +1065,7 @@ func (x *ResumeQueueRequest) String() string {
 func (*ResumeQueueRequest) ProtoMessage() {}
 
 func (x *ResumeQueueRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[12]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -881,7 +1078,7 @@ func (x *ResumeQueueRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeQueueRequest.ProtoReflect.Descriptor instead.
 func (*ResumeQueueRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *ResumeQueueRequest) GetAppSessionId() string {
@@ -913,7 +1110,7 @@ type ResumeQueueResponse struct {
 
 func (x *ResumeQueueResponse) Reset() {
 	*x = ResumeQueueResponse{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[13]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -925,7 +1122,7 @@ func (x *ResumeQueueResponse) String() string {
 func (*ResumeQueueResponse) ProtoMessage() {}
 
 func (x *ResumeQueueResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[13]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -938,7 +1135,7 @@ func (x *ResumeQueueResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ResumeQueueResponse.ProtoReflect.Descriptor instead.
 func (*ResumeQueueResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{15}
 }
 
 type ContinueWorkRequest struct {
@@ -954,7 +1151,7 @@ type ContinueWorkRequest struct {
 
 func (x *ContinueWorkRequest) Reset() {
 	*x = ContinueWorkRequest{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[14]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -966,7 +1163,7 @@ func (x *ContinueWorkRequest) String() string {
 func (*ContinueWorkRequest) ProtoMessage() {}
 
 func (x *ContinueWorkRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[14]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -979,7 +1176,7 @@ func (x *ContinueWorkRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContinueWorkRequest.ProtoReflect.Descriptor instead.
 func (*ContinueWorkRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ContinueWorkRequest) GetAppSessionId() string {
@@ -1014,7 +1211,7 @@ type ContinueWorkResponse struct {
 
 func (x *ContinueWorkResponse) Reset() {
 	*x = ContinueWorkResponse{}
-	mi := &file_homebase_v1_outbox_proto_msgTypes[15]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1026,7 +1223,7 @@ func (x *ContinueWorkResponse) String() string {
 func (*ContinueWorkResponse) ProtoMessage() {}
 
 func (x *ContinueWorkResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_outbox_proto_msgTypes[15]
+	mi := &file_homebase_v1_outbox_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1039,7 +1236,7 @@ func (x *ContinueWorkResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContinueWorkResponse.ProtoReflect.Descriptor instead.
 func (*ContinueWorkResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_outbox_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *ContinueWorkResponse) GetReceipt() *Receipt {
@@ -1060,7 +1257,7 @@ var File_homebase_v1_outbox_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/outbox.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\"\x9c\x03\n" +
+	"\x18homebase/v1/outbox.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x1chomebase/v1/attachment.proto\x1a\x19homebase/v1/options.proto\"\xb5\x03\n" +
 	"\aMessage\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12/\n" +
@@ -1074,7 +1271,8 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\vattachments\x18\b \x03(\v2\x17.homebase.v1.AttachmentR\vattachments\x122\n" +
 	"\tsend_mode\x18\t \x01(\x0e2\x15.homebase.v1.SendModeR\bsendMode\x12,\n" +
 	"\x12replace_message_id\x18\n" +
-	" \x01(\tR\x10replaceMessageId\"\x97\x03\n" +
+	" \x01(\tR\x10replaceMessageId\x12\x17\n" +
+	"\aturn_id\x18\v \x01(\tR\x06turnId\"\x97\x03\n" +
 	"\rSubmitRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12+\n" +
@@ -1101,11 +1299,19 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12)\n" +
 	"\n" +
 	"message_id\x18\x02 \x01(\tB\n" +
-	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\tmessageId\"g\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\tmessageId\"\x9b\x01\n" +
 	"\x14TrackMessageResponse\x12.\n" +
 	"\amessage\x18\x01 \x01(\v2\x14.homebase.v1.MessageR\amessage\x12\x1f\n" +
 	"\vhold_reason\x18\x02 \x01(\tR\n" +
-	"holdReason\"\x90\x01\n" +
+	"holdReason\x122\n" +
+	"\thold_kind\x18\x03 \x01(\x0e2\x15.homebase.v1.HoldKindR\bholdKind\"E\n" +
+	"\x11WatchQueueRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\"g\n" +
+	"\x12WatchQueueResponse\x12\x1f\n" +
+	"\vmessage_ids\x18\x01 \x03(\tR\n" +
+	"messageIds\x120\n" +
+	"\bmessages\x18\x02 \x03(\v2\x14.homebase.v1.MessageR\bmessages\"\x90\x01\n" +
 	"\x12EditMessageRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12)\n" +
@@ -1136,7 +1342,18 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\x14ContinueWorkResponse\x12.\n" +
 	"\areceipt\x18\x01 \x01(\v2\x14.homebase.v1.ReceiptR\areceipt\x129\n" +
 	"\n" +
-	"resumes_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tresumesAt*\xd7\x01\n" +
+	"resumes_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tresumesAt*\x9b\x02\n" +
+	"\bHoldKind\x12\x19\n" +
+	"\x15HOLD_KIND_UNSPECIFIED\x10\x00\x12\x1c\n" +
+	"\x18HOLD_KIND_RUN_UNFINISHED\x10\x01\x12\x19\n" +
+	"\x15HOLD_KIND_UNDELIVERED\x10\x02\x12\x19\n" +
+	"\x15HOLD_KIND_USAGE_LIMIT\x10\x03\x12 \n" +
+	"\x1cHOLD_KIND_BACK_FROM_TERMINAL\x10\x04\x12\x1d\n" +
+	"\x19HOLD_KIND_PROJECT_REMOVED\x10\x05\x12\x19\n" +
+	"\x15HOLD_KIND_IN_TERMINAL\x10\x06\x12\x13\n" +
+	"\x0fHOLD_KIND_MOVED\x10\a\x12\x13\n" +
+	"\x0fHOLD_KIND_SETUP\x10\b\x12\x1a\n" +
+	"\x16HOLD_KIND_SETUP_FAILED\x10\t*\xd7\x01\n" +
 	"\fMessageState\x12\x1d\n" +
 	"\x19MESSAGE_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MESSAGE_STATE_QUEUED\x10\x01\x12\x1d\n" +
@@ -1148,14 +1365,18 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\bSendMode\x12\x19\n" +
 	"\x15SEND_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEND_MODE_QUEUE\x10\x01\x12\x13\n" +
-	"\x0fSEND_MODE_STEER\x10\x022\xa2\t\n" +
+	"\x0fSEND_MODE_STEER\x10\x022\xc3\n" +
+	"\n" +
 	"\rOutboxService\x12\x8b\x01\n" +
 	"\x06Submit\x12\x1a.homebase.v1.SubmitRequest\x1a\x1b.homebase.v1.SubmitResponse\"H\x82\x80\x19\x13\n" +
 	"\routbox.submit\x10\x01\x18\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/sessions/{app_session_id}/messages\x12\x9b\x01\n" +
 	"\fListMessages\x12 .homebase.v1.ListMessagesRequest\x1a!.homebase.v1.ListMessagesResponse\"F\x82\x80\x19\x11\n" +
 	"\voutbox.list\x10\x01\x18\x02\x82\xd3\xe4\x93\x02(\x12&/v1/sessions/{app_session_id}/messages\x90\x02\x01\x12\xb1\x01\n" +
 	"\fTrackMessage\x12 .homebase.v1.TrackMessageRequest\x1a!.homebase.v1.TrackMessageResponse\"Z\x82\x80\x19\x12\n" +
-	"\foutbox.track\x10\x03\x18\x02\x82\xd3\xe4\x93\x02;\x129/v1/sessions/{app_session_id}/messages/{message_id}:track\x90\x02\x010\x01\x12\xa5\x01\n" +
+	"\foutbox.track\x10\x03\x18\x02\x82\xd3\xe4\x93\x02;\x129/v1/sessions/{app_session_id}/messages/{message_id}:track\x90\x02\x010\x01\x12\x9e\x01\n" +
+	"\n" +
+	"WatchQueue\x12\x1e.homebase.v1.WatchQueueRequest\x1a\x1f.homebase.v1.WatchQueueResponse\"M\x82\x80\x19\x12\n" +
+	"\foutbox.watch\x10\x03\x18\x02\x82\xd3\xe4\x93\x02.\x12,/v1/sessions/{app_session_id}/messages:watch\x90\x02\x010\x01\x12\xa5\x01\n" +
 	"\vEditMessage\x12\x1f.homebase.v1.EditMessageRequest\x1a .homebase.v1.EditMessageResponse\"S\x82\x80\x19\x11\n" +
 	"\voutbox.edit\x10\x01\x18\x02\x82\xd3\xe4\x93\x028:\x01*23/v1/sessions/{app_session_id}/messages/{message_id}\x12\xad\x01\n" +
 	"\rCancelMessage\x12!.homebase.v1.CancelMessageRequest\x1a\".homebase.v1.CancelMessageResponse\"U\x82\x80\x19\x13\n" +
@@ -1178,64 +1399,71 @@ func file_homebase_v1_outbox_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_outbox_proto_rawDescData
 }
 
-var file_homebase_v1_outbox_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_homebase_v1_outbox_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
+var file_homebase_v1_outbox_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
+var file_homebase_v1_outbox_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
 var file_homebase_v1_outbox_proto_goTypes = []any{
-	(MessageState)(0),             // 0: homebase.v1.MessageState
-	(SendMode)(0),                 // 1: homebase.v1.SendMode
-	(*Message)(nil),               // 2: homebase.v1.Message
-	(*SubmitRequest)(nil),         // 3: homebase.v1.SubmitRequest
-	(*SubmitResponse)(nil),        // 4: homebase.v1.SubmitResponse
-	(*Receipt)(nil),               // 5: homebase.v1.Receipt
-	(*ListMessagesRequest)(nil),   // 6: homebase.v1.ListMessagesRequest
-	(*ListMessagesResponse)(nil),  // 7: homebase.v1.ListMessagesResponse
-	(*TrackMessageRequest)(nil),   // 8: homebase.v1.TrackMessageRequest
-	(*TrackMessageResponse)(nil),  // 9: homebase.v1.TrackMessageResponse
-	(*EditMessageRequest)(nil),    // 10: homebase.v1.EditMessageRequest
-	(*EditMessageResponse)(nil),   // 11: homebase.v1.EditMessageResponse
-	(*CancelMessageRequest)(nil),  // 12: homebase.v1.CancelMessageRequest
-	(*CancelMessageResponse)(nil), // 13: homebase.v1.CancelMessageResponse
-	(*ResumeQueueRequest)(nil),    // 14: homebase.v1.ResumeQueueRequest
-	(*ResumeQueueResponse)(nil),   // 15: homebase.v1.ResumeQueueResponse
-	(*ContinueWorkRequest)(nil),   // 16: homebase.v1.ContinueWorkRequest
-	(*ContinueWorkResponse)(nil),  // 17: homebase.v1.ContinueWorkResponse
-	(SpeedMode)(0),                // 18: homebase.v1.SpeedMode
-	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
-	(*Attachment)(nil),            // 20: homebase.v1.Attachment
+	(HoldKind)(0),                 // 0: homebase.v1.HoldKind
+	(MessageState)(0),             // 1: homebase.v1.MessageState
+	(SendMode)(0),                 // 2: homebase.v1.SendMode
+	(*Message)(nil),               // 3: homebase.v1.Message
+	(*SubmitRequest)(nil),         // 4: homebase.v1.SubmitRequest
+	(*SubmitResponse)(nil),        // 5: homebase.v1.SubmitResponse
+	(*Receipt)(nil),               // 6: homebase.v1.Receipt
+	(*ListMessagesRequest)(nil),   // 7: homebase.v1.ListMessagesRequest
+	(*ListMessagesResponse)(nil),  // 8: homebase.v1.ListMessagesResponse
+	(*TrackMessageRequest)(nil),   // 9: homebase.v1.TrackMessageRequest
+	(*TrackMessageResponse)(nil),  // 10: homebase.v1.TrackMessageResponse
+	(*WatchQueueRequest)(nil),     // 11: homebase.v1.WatchQueueRequest
+	(*WatchQueueResponse)(nil),    // 12: homebase.v1.WatchQueueResponse
+	(*EditMessageRequest)(nil),    // 13: homebase.v1.EditMessageRequest
+	(*EditMessageResponse)(nil),   // 14: homebase.v1.EditMessageResponse
+	(*CancelMessageRequest)(nil),  // 15: homebase.v1.CancelMessageRequest
+	(*CancelMessageResponse)(nil), // 16: homebase.v1.CancelMessageResponse
+	(*ResumeQueueRequest)(nil),    // 17: homebase.v1.ResumeQueueRequest
+	(*ResumeQueueResponse)(nil),   // 18: homebase.v1.ResumeQueueResponse
+	(*ContinueWorkRequest)(nil),   // 19: homebase.v1.ContinueWorkRequest
+	(*ContinueWorkResponse)(nil),  // 20: homebase.v1.ContinueWorkResponse
+	(SpeedMode)(0),                // 21: homebase.v1.SpeedMode
+	(*timestamppb.Timestamp)(nil), // 22: google.protobuf.Timestamp
+	(*Attachment)(nil),            // 23: homebase.v1.Attachment
 }
 var file_homebase_v1_outbox_proto_depIdxs = []int32{
-	0,  // 0: homebase.v1.Message.state:type_name -> homebase.v1.MessageState
-	18, // 1: homebase.v1.Message.speed_mode:type_name -> homebase.v1.SpeedMode
-	19, // 2: homebase.v1.Message.created_at:type_name -> google.protobuf.Timestamp
-	20, // 3: homebase.v1.Message.attachments:type_name -> homebase.v1.Attachment
-	1,  // 4: homebase.v1.Message.send_mode:type_name -> homebase.v1.SendMode
-	1,  // 5: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
-	18, // 6: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
-	5,  // 7: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
-	2,  // 8: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
-	2,  // 9: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
-	2,  // 10: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
-	5,  // 11: homebase.v1.ContinueWorkResponse.receipt:type_name -> homebase.v1.Receipt
-	19, // 12: homebase.v1.ContinueWorkResponse.resumes_at:type_name -> google.protobuf.Timestamp
-	3,  // 13: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
-	6,  // 14: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
-	8,  // 15: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
-	10, // 16: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
-	12, // 17: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
-	14, // 18: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
-	16, // 19: homebase.v1.OutboxService.ContinueWork:input_type -> homebase.v1.ContinueWorkRequest
-	4,  // 20: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
-	7,  // 21: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
-	9,  // 22: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
-	11, // 23: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
-	13, // 24: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
-	15, // 25: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
-	17, // 26: homebase.v1.OutboxService.ContinueWork:output_type -> homebase.v1.ContinueWorkResponse
-	20, // [20:27] is the sub-list for method output_type
-	13, // [13:20] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	1,  // 0: homebase.v1.Message.state:type_name -> homebase.v1.MessageState
+	21, // 1: homebase.v1.Message.speed_mode:type_name -> homebase.v1.SpeedMode
+	22, // 2: homebase.v1.Message.created_at:type_name -> google.protobuf.Timestamp
+	23, // 3: homebase.v1.Message.attachments:type_name -> homebase.v1.Attachment
+	2,  // 4: homebase.v1.Message.send_mode:type_name -> homebase.v1.SendMode
+	2,  // 5: homebase.v1.SubmitRequest.send_mode:type_name -> homebase.v1.SendMode
+	21, // 6: homebase.v1.SubmitRequest.speed_mode:type_name -> homebase.v1.SpeedMode
+	6,  // 7: homebase.v1.SubmitResponse.receipt:type_name -> homebase.v1.Receipt
+	3,  // 8: homebase.v1.ListMessagesResponse.messages:type_name -> homebase.v1.Message
+	3,  // 9: homebase.v1.TrackMessageResponse.message:type_name -> homebase.v1.Message
+	0,  // 10: homebase.v1.TrackMessageResponse.hold_kind:type_name -> homebase.v1.HoldKind
+	3,  // 11: homebase.v1.WatchQueueResponse.messages:type_name -> homebase.v1.Message
+	3,  // 12: homebase.v1.EditMessageResponse.message:type_name -> homebase.v1.Message
+	6,  // 13: homebase.v1.ContinueWorkResponse.receipt:type_name -> homebase.v1.Receipt
+	22, // 14: homebase.v1.ContinueWorkResponse.resumes_at:type_name -> google.protobuf.Timestamp
+	4,  // 15: homebase.v1.OutboxService.Submit:input_type -> homebase.v1.SubmitRequest
+	7,  // 16: homebase.v1.OutboxService.ListMessages:input_type -> homebase.v1.ListMessagesRequest
+	9,  // 17: homebase.v1.OutboxService.TrackMessage:input_type -> homebase.v1.TrackMessageRequest
+	11, // 18: homebase.v1.OutboxService.WatchQueue:input_type -> homebase.v1.WatchQueueRequest
+	13, // 19: homebase.v1.OutboxService.EditMessage:input_type -> homebase.v1.EditMessageRequest
+	15, // 20: homebase.v1.OutboxService.CancelMessage:input_type -> homebase.v1.CancelMessageRequest
+	17, // 21: homebase.v1.OutboxService.ResumeQueue:input_type -> homebase.v1.ResumeQueueRequest
+	19, // 22: homebase.v1.OutboxService.ContinueWork:input_type -> homebase.v1.ContinueWorkRequest
+	5,  // 23: homebase.v1.OutboxService.Submit:output_type -> homebase.v1.SubmitResponse
+	8,  // 24: homebase.v1.OutboxService.ListMessages:output_type -> homebase.v1.ListMessagesResponse
+	10, // 25: homebase.v1.OutboxService.TrackMessage:output_type -> homebase.v1.TrackMessageResponse
+	12, // 26: homebase.v1.OutboxService.WatchQueue:output_type -> homebase.v1.WatchQueueResponse
+	14, // 27: homebase.v1.OutboxService.EditMessage:output_type -> homebase.v1.EditMessageResponse
+	16, // 28: homebase.v1.OutboxService.CancelMessage:output_type -> homebase.v1.CancelMessageResponse
+	18, // 29: homebase.v1.OutboxService.ResumeQueue:output_type -> homebase.v1.ResumeQueueResponse
+	20, // 30: homebase.v1.OutboxService.ContinueWork:output_type -> homebase.v1.ContinueWorkResponse
+	23, // [23:31] is the sub-list for method output_type
+	15, // [15:23] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_outbox_proto_init() }
@@ -1251,8 +1479,8 @@ func file_homebase_v1_outbox_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_outbox_proto_rawDesc), len(file_homebase_v1_outbox_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   16,
+			NumEnums:      3,
+			NumMessages:   18,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,7 @@ const (
 	OutboxService_Submit_FullMethodName        = "/homebase.v1.OutboxService/Submit"
 	OutboxService_ListMessages_FullMethodName  = "/homebase.v1.OutboxService/ListMessages"
 	OutboxService_TrackMessage_FullMethodName  = "/homebase.v1.OutboxService/TrackMessage"
+	OutboxService_WatchQueue_FullMethodName    = "/homebase.v1.OutboxService/WatchQueue"
 	OutboxService_EditMessage_FullMethodName   = "/homebase.v1.OutboxService/EditMessage"
 	OutboxService_CancelMessage_FullMethodName = "/homebase.v1.OutboxService/CancelMessage"
 	OutboxService_ResumeQueue_FullMethodName   = "/homebase.v1.OutboxService/ResumeQueue"
@@ -56,6 +57,11 @@ type OutboxServiceClient interface {
 	//
 	// Errors: MESSAGE_NOT_FOUND.
 	TrackMessage(ctx context.Context, in *TrackMessageRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TrackMessageResponse], error)
+	// WatchQueue sends a session's queue now and after each change to it. It changes
+	// nothing and never ends by itself. A watcher that falls behind gets the newest state.
+	//
+	// Errors: SESSION_NOT_FOUND.
+	WatchQueue(ctx context.Context, in *WatchQueueRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchQueueResponse], error)
 	// EditMessage replaces the text of a waiting message, which keeps its place.
 	// Atomic: the agent gets the old text or the new one. Safe to repeat under an
 	// idempotency key.
@@ -64,8 +70,7 @@ type OutboxServiceClient interface {
 	EditMessage(ctx context.Context, in *EditMessageRequest, opts ...grpc.CallOption) (*EditMessageResponse, error)
 	// CancelMessage takes a waiting message out of the queue. Atomic: after a
 	// success it is never sent. Cancelling it again changes nothing. Cancelling the
-	// last one releases a held queue, unless the session is in a terminal or has
-	// moved to another folder.
+	// last one releases a held queue, unless its HoldKind holds later messages too.
 	//
 	// Errors: MESSAGE_NOT_FOUND, MESSAGE_NOT_WAITING.
 	CancelMessage(ctx context.Context, in *CancelMessageRequest, opts ...grpc.CallOption) (*CancelMessageResponse, error)
@@ -130,6 +135,25 @@ func (c *outboxServiceClient) TrackMessage(ctx context.Context, in *TrackMessage
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type OutboxService_TrackMessageClient = grpc.ServerStreamingClient[TrackMessageResponse]
+
+func (c *outboxServiceClient) WatchQueue(ctx context.Context, in *WatchQueueRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchQueueResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &OutboxService_ServiceDesc.Streams[1], OutboxService_WatchQueue_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchQueueRequest, WatchQueueResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type OutboxService_WatchQueueClient = grpc.ServerStreamingClient[WatchQueueResponse]
 
 func (c *outboxServiceClient) EditMessage(ctx context.Context, in *EditMessageRequest, opts ...grpc.CallOption) (*EditMessageResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -199,6 +223,11 @@ type OutboxServiceServer interface {
 	//
 	// Errors: MESSAGE_NOT_FOUND.
 	TrackMessage(*TrackMessageRequest, grpc.ServerStreamingServer[TrackMessageResponse]) error
+	// WatchQueue sends a session's queue now and after each change to it. It changes
+	// nothing and never ends by itself. A watcher that falls behind gets the newest state.
+	//
+	// Errors: SESSION_NOT_FOUND.
+	WatchQueue(*WatchQueueRequest, grpc.ServerStreamingServer[WatchQueueResponse]) error
 	// EditMessage replaces the text of a waiting message, which keeps its place.
 	// Atomic: the agent gets the old text or the new one. Safe to repeat under an
 	// idempotency key.
@@ -207,8 +236,7 @@ type OutboxServiceServer interface {
 	EditMessage(context.Context, *EditMessageRequest) (*EditMessageResponse, error)
 	// CancelMessage takes a waiting message out of the queue. Atomic: after a
 	// success it is never sent. Cancelling it again changes nothing. Cancelling the
-	// last one releases a held queue, unless the session is in a terminal or has
-	// moved to another folder.
+	// last one releases a held queue, unless its HoldKind holds later messages too.
 	//
 	// Errors: MESSAGE_NOT_FOUND, MESSAGE_NOT_WAITING.
 	CancelMessage(context.Context, *CancelMessageRequest) (*CancelMessageResponse, error)
@@ -242,6 +270,9 @@ func (UnimplementedOutboxServiceServer) ListMessages(context.Context, *ListMessa
 }
 func (UnimplementedOutboxServiceServer) TrackMessage(*TrackMessageRequest, grpc.ServerStreamingServer[TrackMessageResponse]) error {
 	return status.Error(codes.Unimplemented, "method TrackMessage not implemented")
+}
+func (UnimplementedOutboxServiceServer) WatchQueue(*WatchQueueRequest, grpc.ServerStreamingServer[WatchQueueResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchQueue not implemented")
 }
 func (UnimplementedOutboxServiceServer) EditMessage(context.Context, *EditMessageRequest) (*EditMessageResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method EditMessage not implemented")
@@ -321,6 +352,17 @@ func _OutboxService_TrackMessage_Handler(srv interface{}, stream grpc.ServerStre
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type OutboxService_TrackMessageServer = grpc.ServerStreamingServer[TrackMessageResponse]
+
+func _OutboxService_WatchQueue_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchQueueRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(OutboxServiceServer).WatchQueue(m, &grpc.GenericServerStream[WatchQueueRequest, WatchQueueResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type OutboxService_WatchQueueServer = grpc.ServerStreamingServer[WatchQueueResponse]
 
 func _OutboxService_EditMessage_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(EditMessageRequest)
@@ -430,6 +472,11 @@ var OutboxService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "TrackMessage",
 			Handler:       _OutboxService_TrackMessage_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchQueue",
+			Handler:       _OutboxService_WatchQueue_Handler,
 			ServerStreams: true,
 		},
 	},

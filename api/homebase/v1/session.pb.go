@@ -30,7 +30,7 @@ const (
 	SessionState_SESSION_STATE_UNSPECIFIED SessionState = 0
 	// No run is in progress or about to start. The queue may be held.
 	SessionState_SESSION_STATE_IDLE SessionState = 1
-	// A run is in progress, or a message is about to start one.
+	// A run is in progress, or a message is about to start one or waits for a set-up.
 	SessionState_SESSION_STATE_RUNNING SessionState = 2
 	// A request waits for the user.
 	SessionState_SESSION_STATE_WAITING SessionState = 3
@@ -137,7 +137,10 @@ type Session struct {
 	// When permission_mode will apply, for a person; empty if it is in force.
 	ModeNotice string `protobuf:"bytes,31,opt,name=mode_notice,json=modeNotice,proto3" json:"mode_notice,omitempty"`
 	// The agent's working folder, relative to project_directory. Empty for its top.
-	Subfolder     string `protobuf:"bytes,32,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	Subfolder string   `protobuf:"bytes,32,opt,name=subfolder,proto3" json:"subfolder,omitempty"`
+	HoldKind  HoldKind `protobuf:"varint,33,opt,name=hold_kind,json=holdKind,proto3,enum=homebase.v1.HoldKind" json:"hold_kind,omitempty"`
+	// Under HOLD_KIND_SETUP and HOLD_KIND_SETUP_FAILED, the set-up, for worktree.watchSetup.
+	SetupId       string `protobuf:"bytes,34,opt,name=setup_id,json=setupId,proto3" json:"setup_id,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -396,7 +399,21 @@ func (x *Session) GetSubfolder() string {
 	return ""
 }
 
-// A Run is one turn of the agent.
+func (x *Session) GetHoldKind() HoldKind {
+	if x != nil {
+		return x.HoldKind
+	}
+	return HoldKind_HOLD_KIND_UNSPECIFIED
+}
+
+func (x *Session) GetSetupId() string {
+	if x != nil {
+		return x.SetupId
+	}
+	return ""
+}
+
+// A Run is one stretch of the agent's work, up to its answer.
 type Run struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
@@ -614,6 +631,168 @@ func (x *CreateSessionResponse) GetSession() *Session {
 	return nil
 }
 
+type StartSessionRequest struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *CreateSessionRequest  `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// Work on this new branch, in a worktree of its own. If it lacks the session's
+	// subfolder, the agent works at its top. Empty to work in project_directory itself.
+	Branch string `protobuf:"bytes,2,opt,name=branch,proto3" json:"branch,omitempty"`
+	// Where the branch starts, as for worktree.create.
+	Base string `protobuf:"bytes,3,opt,name=base,proto3" json:"base,omitempty"`
+	// If the branch has a worktree already, use that as it is, once no set-up runs in it.
+	ReuseWorktree bool `protobuf:"varint,4,opt,name=reuse_worktree,json=reuseWorktree,proto3" json:"reuse_worktree,omitempty"`
+	// The first message, of at most 1 MiB. If it is blank there is none, as for a caller
+	// that has attachments to upload first.
+	Text string `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
+	// Needs CAPABILITY_SPEED_MODE.
+	SpeedMode     SpeedMode `protobuf:"varint,6,opt,name=speed_mode,json=speedMode,proto3,enum=homebase.v1.SpeedMode" json:"speed_mode,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartSessionRequest) Reset() {
+	*x = StartSessionRequest{}
+	mi := &file_homebase_v1_session_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartSessionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartSessionRequest) ProtoMessage() {}
+
+func (x *StartSessionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartSessionRequest.ProtoReflect.Descriptor instead.
+func (*StartSessionRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *StartSessionRequest) GetSession() *CreateSessionRequest {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *StartSessionRequest) GetBranch() string {
+	if x != nil {
+		return x.Branch
+	}
+	return ""
+}
+
+func (x *StartSessionRequest) GetBase() string {
+	if x != nil {
+		return x.Base
+	}
+	return ""
+}
+
+func (x *StartSessionRequest) GetReuseWorktree() bool {
+	if x != nil {
+		return x.ReuseWorktree
+	}
+	return false
+}
+
+func (x *StartSessionRequest) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *StartSessionRequest) GetSpeedMode() SpeedMode {
+	if x != nil {
+		return x.SpeedMode
+	}
+	return SpeedMode_SPEED_MODE_UNSPECIFIED
+}
+
+type StartSessionResponse struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Session *Session               `protobuf:"bytes,1,opt,name=session,proto3" json:"session,omitempty"`
+	// Unset if there was no message.
+	Receipt *Receipt `protobuf:"bytes,2,opt,name=receipt,proto3" json:"receipt,omitempty"`
+	// Where the new branch starts; empty unless a worktree was made.
+	Commit string `protobuf:"bytes,3,opt,name=commit,proto3" json:"commit,omitempty"`
+	// What is not as it was asked for, such as a base that had no effect, for a person.
+	Notices       []string `protobuf:"bytes,4,rep,name=notices,proto3" json:"notices,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StartSessionResponse) Reset() {
+	*x = StartSessionResponse{}
+	mi := &file_homebase_v1_session_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StartSessionResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StartSessionResponse) ProtoMessage() {}
+
+func (x *StartSessionResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_session_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StartSessionResponse.ProtoReflect.Descriptor instead.
+func (*StartSessionResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *StartSessionResponse) GetSession() *Session {
+	if x != nil {
+		return x.Session
+	}
+	return nil
+}
+
+func (x *StartSessionResponse) GetReceipt() *Receipt {
+	if x != nil {
+		return x.Receipt
+	}
+	return nil
+}
+
+func (x *StartSessionResponse) GetCommit() string {
+	if x != nil {
+		return x.Commit
+	}
+	return ""
+}
+
+func (x *StartSessionResponse) GetNotices() []string {
+	if x != nil {
+		return x.Notices
+	}
+	return nil
+}
+
 type GetSessionRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	AppSessionId  string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
@@ -623,7 +802,7 @@ type GetSessionRequest struct {
 
 func (x *GetSessionRequest) Reset() {
 	*x = GetSessionRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[4]
+	mi := &file_homebase_v1_session_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -635,7 +814,7 @@ func (x *GetSessionRequest) String() string {
 func (*GetSessionRequest) ProtoMessage() {}
 
 func (x *GetSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[4]
+	mi := &file_homebase_v1_session_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -648,7 +827,7 @@ func (x *GetSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSessionRequest.ProtoReflect.Descriptor instead.
 func (*GetSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GetSessionRequest) GetAppSessionId() string {
@@ -667,7 +846,7 @@ type GetSessionResponse struct {
 
 func (x *GetSessionResponse) Reset() {
 	*x = GetSessionResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[5]
+	mi := &file_homebase_v1_session_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -679,7 +858,7 @@ func (x *GetSessionResponse) String() string {
 func (*GetSessionResponse) ProtoMessage() {}
 
 func (x *GetSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[5]
+	mi := &file_homebase_v1_session_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -692,7 +871,7 @@ func (x *GetSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSessionResponse.ProtoReflect.Descriptor instead.
 func (*GetSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *GetSessionResponse) GetSession() *Session {
@@ -717,7 +896,7 @@ type ListSessionsRequest struct {
 
 func (x *ListSessionsRequest) Reset() {
 	*x = ListSessionsRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[6]
+	mi := &file_homebase_v1_session_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -729,7 +908,7 @@ func (x *ListSessionsRequest) String() string {
 func (*ListSessionsRequest) ProtoMessage() {}
 
 func (x *ListSessionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[6]
+	mi := &file_homebase_v1_session_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -742,7 +921,7 @@ func (x *ListSessionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSessionsRequest.ProtoReflect.Descriptor instead.
 func (*ListSessionsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ListSessionsRequest) GetIdPrefix() string {
@@ -784,7 +963,7 @@ type ListSessionsResponse struct {
 
 func (x *ListSessionsResponse) Reset() {
 	*x = ListSessionsResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[7]
+	mi := &file_homebase_v1_session_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -796,7 +975,7 @@ func (x *ListSessionsResponse) String() string {
 func (*ListSessionsResponse) ProtoMessage() {}
 
 func (x *ListSessionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[7]
+	mi := &file_homebase_v1_session_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -809,7 +988,7 @@ func (x *ListSessionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListSessionsResponse.ProtoReflect.Descriptor instead.
 func (*ListSessionsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *ListSessionsResponse) GetSessions() []*Session {
@@ -843,7 +1022,7 @@ type UpdateSessionRequest struct {
 
 func (x *UpdateSessionRequest) Reset() {
 	*x = UpdateSessionRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[8]
+	mi := &file_homebase_v1_session_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -855,7 +1034,7 @@ func (x *UpdateSessionRequest) String() string {
 func (*UpdateSessionRequest) ProtoMessage() {}
 
 func (x *UpdateSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[8]
+	mi := &file_homebase_v1_session_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -868,7 +1047,7 @@ func (x *UpdateSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSessionRequest.ProtoReflect.Descriptor instead.
 func (*UpdateSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *UpdateSessionRequest) GetAppSessionId() string {
@@ -929,7 +1108,7 @@ type UpdateSessionResponse struct {
 
 func (x *UpdateSessionResponse) Reset() {
 	*x = UpdateSessionResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[9]
+	mi := &file_homebase_v1_session_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -941,7 +1120,7 @@ func (x *UpdateSessionResponse) String() string {
 func (*UpdateSessionResponse) ProtoMessage() {}
 
 func (x *UpdateSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[9]
+	mi := &file_homebase_v1_session_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -954,7 +1133,7 @@ func (x *UpdateSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UpdateSessionResponse.ProtoReflect.Descriptor instead.
 func (*UpdateSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *UpdateSessionResponse) GetSession() *Session {
@@ -973,7 +1152,7 @@ type DeleteSessionRequest struct {
 
 func (x *DeleteSessionRequest) Reset() {
 	*x = DeleteSessionRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[10]
+	mi := &file_homebase_v1_session_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -985,7 +1164,7 @@ func (x *DeleteSessionRequest) String() string {
 func (*DeleteSessionRequest) ProtoMessage() {}
 
 func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[10]
+	mi := &file_homebase_v1_session_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -998,7 +1177,7 @@ func (x *DeleteSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSessionRequest.ProtoReflect.Descriptor instead.
 func (*DeleteSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *DeleteSessionRequest) GetAppSessionId() string {
@@ -1016,7 +1195,7 @@ type DeleteSessionResponse struct {
 
 func (x *DeleteSessionResponse) Reset() {
 	*x = DeleteSessionResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[11]
+	mi := &file_homebase_v1_session_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1028,7 +1207,7 @@ func (x *DeleteSessionResponse) String() string {
 func (*DeleteSessionResponse) ProtoMessage() {}
 
 func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[11]
+	mi := &file_homebase_v1_session_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1041,7 +1220,7 @@ func (x *DeleteSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use DeleteSessionResponse.ProtoReflect.Descriptor instead.
 func (*DeleteSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{13}
 }
 
 type WatchSessionsRequest struct {
@@ -1052,7 +1231,7 @@ type WatchSessionsRequest struct {
 
 func (x *WatchSessionsRequest) Reset() {
 	*x = WatchSessionsRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[12]
+	mi := &file_homebase_v1_session_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1064,7 +1243,7 @@ func (x *WatchSessionsRequest) String() string {
 func (*WatchSessionsRequest) ProtoMessage() {}
 
 func (x *WatchSessionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[12]
+	mi := &file_homebase_v1_session_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1077,7 +1256,7 @@ func (x *WatchSessionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchSessionsRequest.ProtoReflect.Descriptor instead.
 func (*WatchSessionsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{14}
 }
 
 type WatchSessionsResponse struct {
@@ -1094,7 +1273,7 @@ type WatchSessionsResponse struct {
 
 func (x *WatchSessionsResponse) Reset() {
 	*x = WatchSessionsResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[13]
+	mi := &file_homebase_v1_session_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1106,7 +1285,7 @@ func (x *WatchSessionsResponse) String() string {
 func (*WatchSessionsResponse) ProtoMessage() {}
 
 func (x *WatchSessionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[13]
+	mi := &file_homebase_v1_session_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1119,7 +1298,7 @@ func (x *WatchSessionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchSessionsResponse.ProtoReflect.Descriptor instead.
 func (*WatchSessionsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *WatchSessionsResponse) GetChange() isWatchSessionsResponse_Change {
@@ -1195,7 +1374,7 @@ type SearchSessionsRequest struct {
 
 func (x *SearchSessionsRequest) Reset() {
 	*x = SearchSessionsRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[14]
+	mi := &file_homebase_v1_session_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1207,7 +1386,7 @@ func (x *SearchSessionsRequest) String() string {
 func (*SearchSessionsRequest) ProtoMessage() {}
 
 func (x *SearchSessionsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[14]
+	mi := &file_homebase_v1_session_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1220,7 +1399,7 @@ func (x *SearchSessionsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchSessionsRequest.ProtoReflect.Descriptor instead.
 func (*SearchSessionsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *SearchSessionsRequest) GetQuery() string {
@@ -1255,7 +1434,7 @@ type SearchSessionsResponse struct {
 
 func (x *SearchSessionsResponse) Reset() {
 	*x = SearchSessionsResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[15]
+	mi := &file_homebase_v1_session_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1267,7 +1446,7 @@ func (x *SearchSessionsResponse) String() string {
 func (*SearchSessionsResponse) ProtoMessage() {}
 
 func (x *SearchSessionsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[15]
+	mi := &file_homebase_v1_session_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1280,7 +1459,7 @@ func (x *SearchSessionsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchSessionsResponse.ProtoReflect.Descriptor instead.
 func (*SearchSessionsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *SearchSessionsResponse) GetHits() []*SearchHit {
@@ -1314,7 +1493,7 @@ type SearchHit struct {
 
 func (x *SearchHit) Reset() {
 	*x = SearchHit{}
-	mi := &file_homebase_v1_session_proto_msgTypes[16]
+	mi := &file_homebase_v1_session_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1326,7 +1505,7 @@ func (x *SearchHit) String() string {
 func (*SearchHit) ProtoMessage() {}
 
 func (x *SearchHit) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[16]
+	mi := &file_homebase_v1_session_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1339,7 +1518,7 @@ func (x *SearchHit) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SearchHit.ProtoReflect.Descriptor instead.
 func (*SearchHit) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *SearchHit) GetAppSessionId() string {
@@ -1403,7 +1582,7 @@ type ExportSessionRequest struct {
 
 func (x *ExportSessionRequest) Reset() {
 	*x = ExportSessionRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[17]
+	mi := &file_homebase_v1_session_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1415,7 +1594,7 @@ func (x *ExportSessionRequest) String() string {
 func (*ExportSessionRequest) ProtoMessage() {}
 
 func (x *ExportSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[17]
+	mi := &file_homebase_v1_session_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1428,7 +1607,7 @@ func (x *ExportSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportSessionRequest.ProtoReflect.Descriptor instead.
 func (*ExportSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ExportSessionRequest) GetAppSessionId() string {
@@ -1463,7 +1642,7 @@ type ExportSessionResponse struct {
 
 func (x *ExportSessionResponse) Reset() {
 	*x = ExportSessionResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[18]
+	mi := &file_homebase_v1_session_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1475,7 +1654,7 @@ func (x *ExportSessionResponse) String() string {
 func (*ExportSessionResponse) ProtoMessage() {}
 
 func (x *ExportSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[18]
+	mi := &file_homebase_v1_session_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1488,7 +1667,7 @@ func (x *ExportSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportSessionResponse.ProtoReflect.Descriptor instead.
 func (*ExportSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *ExportSessionResponse) GetMarkdown() string {
@@ -1515,7 +1694,7 @@ type ScanWorktreesRequest struct {
 
 func (x *ScanWorktreesRequest) Reset() {
 	*x = ScanWorktreesRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[19]
+	mi := &file_homebase_v1_session_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1527,7 +1706,7 @@ func (x *ScanWorktreesRequest) String() string {
 func (*ScanWorktreesRequest) ProtoMessage() {}
 
 func (x *ScanWorktreesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[19]
+	mi := &file_homebase_v1_session_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1540,7 +1719,7 @@ func (x *ScanWorktreesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScanWorktreesRequest.ProtoReflect.Descriptor instead.
 func (*ScanWorktreesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *ScanWorktreesRequest) GetProjectDirectory() string {
@@ -1558,7 +1737,7 @@ type ScanWorktreesResponse struct {
 
 func (x *ScanWorktreesResponse) Reset() {
 	*x = ScanWorktreesResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[20]
+	mi := &file_homebase_v1_session_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1570,7 +1749,7 @@ func (x *ScanWorktreesResponse) String() string {
 func (*ScanWorktreesResponse) ProtoMessage() {}
 
 func (x *ScanWorktreesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[20]
+	mi := &file_homebase_v1_session_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1583,7 +1762,7 @@ func (x *ScanWorktreesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ScanWorktreesResponse.ProtoReflect.Descriptor instead.
 func (*ScanWorktreesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{22}
 }
 
 type MoveProjectRequest struct {
@@ -1598,7 +1777,7 @@ type MoveProjectRequest struct {
 
 func (x *MoveProjectRequest) Reset() {
 	*x = MoveProjectRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[21]
+	mi := &file_homebase_v1_session_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1610,7 +1789,7 @@ func (x *MoveProjectRequest) String() string {
 func (*MoveProjectRequest) ProtoMessage() {}
 
 func (x *MoveProjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[21]
+	mi := &file_homebase_v1_session_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1623,7 +1802,7 @@ func (x *MoveProjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveProjectRequest.ProtoReflect.Descriptor instead.
 func (*MoveProjectRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{21}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *MoveProjectRequest) GetOldDirectory() string {
@@ -1649,7 +1828,7 @@ type MoveProjectResponse struct {
 
 func (x *MoveProjectResponse) Reset() {
 	*x = MoveProjectResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[22]
+	mi := &file_homebase_v1_session_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1661,7 +1840,7 @@ func (x *MoveProjectResponse) String() string {
 func (*MoveProjectResponse) ProtoMessage() {}
 
 func (x *MoveProjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[22]
+	mi := &file_homebase_v1_session_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1674,7 +1853,7 @@ func (x *MoveProjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use MoveProjectResponse.ProtoReflect.Descriptor instead.
 func (*MoveProjectResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{22}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *MoveProjectResponse) GetProject() *Project {
@@ -1694,7 +1873,7 @@ type RemoveProjectRequest struct {
 
 func (x *RemoveProjectRequest) Reset() {
 	*x = RemoveProjectRequest{}
-	mi := &file_homebase_v1_session_proto_msgTypes[23]
+	mi := &file_homebase_v1_session_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1706,7 +1885,7 @@ func (x *RemoveProjectRequest) String() string {
 func (*RemoveProjectRequest) ProtoMessage() {}
 
 func (x *RemoveProjectRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[23]
+	mi := &file_homebase_v1_session_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1719,7 +1898,7 @@ func (x *RemoveProjectRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveProjectRequest.ProtoReflect.Descriptor instead.
 func (*RemoveProjectRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{23}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *RemoveProjectRequest) GetDirectory() string {
@@ -1737,7 +1916,7 @@ type RemoveProjectResponse struct {
 
 func (x *RemoveProjectResponse) Reset() {
 	*x = RemoveProjectResponse{}
-	mi := &file_homebase_v1_session_proto_msgTypes[24]
+	mi := &file_homebase_v1_session_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1749,7 +1928,7 @@ func (x *RemoveProjectResponse) String() string {
 func (*RemoveProjectResponse) ProtoMessage() {}
 
 func (x *RemoveProjectResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_session_proto_msgTypes[24]
+	mi := &file_homebase_v1_session_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1762,15 +1941,14 @@ func (x *RemoveProjectResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RemoveProjectResponse.ProtoReflect.Descriptor instead.
 func (*RemoveProjectResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_session_proto_rawDescGZIP(), []int{24}
+	return file_homebase_v1_session_proto_rawDescGZIP(), []int{26}
 }
 
 var File_homebase_v1_session_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_session_proto_rawDesc = "" +
 	"\n" +
-	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\"\xf0\n" +
-	"\n" +
+	"\x19homebase/v1/session.proto\x12\vhomebase.v1\x1a\x1bbuf/validate/validate.proto\x1a\x1cgoogle/api/annotations.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17homebase/v1/agent.proto\x1a\x19homebase/v1/options.proto\x1a\x18homebase/v1/outbox.proto\x1a\x19homebase/v1/project.proto\x1a\x15homebase/v1/row.proto\"\xbf\v\n" +
 	"\aSession\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1814,7 +1992,9 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"notifiedAt\x12\x1f\n" +
 	"\vmode_notice\x18\x1f \x01(\tR\n" +
 	"modeNotice\x12\x1c\n" +
-	"\tsubfolder\x18  \x01(\tR\tsubfolder\"\x8b\x01\n" +
+	"\tsubfolder\x18  \x01(\tR\tsubfolder\x122\n" +
+	"\thold_kind\x18! \x01(\x0e2\x15.homebase.v1.HoldKindR\bholdKind\x12\x19\n" +
+	"\bsetup_id\x18\" \x01(\tR\asetupId\"\x8b\x01\n" +
 	"\x03Run\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x1d\n" +
 	"\n" +
@@ -1832,7 +2012,20 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\aprofile\x18\a \x01(\tB\a\xbaH\x04r\x02(@R\aprofile\x12&\n" +
 	"\tsubfolder\x18\b \x01(\tB\b\xbaH\x05r\x03(\x80 R\tsubfolder\"G\n" +
 	"\x15CreateSessionResponse\x12.\n" +
-	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"E\n" +
+	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\"\xa9\x02\n" +
+	"\x13StartSessionRequest\x12C\n" +
+	"\asession\x18\x01 \x01(\v2!.homebase.v1.CreateSessionRequestB\x06\xbaH\x03\xc8\x01\x01R\asession\x12$\n" +
+	"\x06branch\x18\x02 \x01(\tB\f\xbaH\tr\a(\xfa\x01\xba\x01\x01\x00R\x06branch\x12 \n" +
+	"\x04base\x18\x03 \x01(\tB\f\xbaH\tr\a(\x80\b\xba\x01\x01\x00R\x04base\x12%\n" +
+	"\x0ereuse_worktree\x18\x04 \x01(\bR\rreuseWorktree\x12\x1d\n" +
+	"\x04text\x18\x05 \x01(\tB\t\xbaH\x06r\x04(\x80\x80@R\x04text\x12?\n" +
+	"\n" +
+	"speed_mode\x18\x06 \x01(\x0e2\x16.homebase.v1.SpeedModeB\b\xbaH\x05\x82\x01\x02\x10\x01R\tspeedMode\"\xa8\x01\n" +
+	"\x14StartSessionResponse\x12.\n" +
+	"\asession\x18\x01 \x01(\v2\x14.homebase.v1.SessionR\asession\x12.\n" +
+	"\areceipt\x18\x02 \x01(\v2\x14.homebase.v1.ReceiptR\areceipt\x12\x16\n" +
+	"\x06commit\x18\x03 \x01(\tR\x06commit\x12\x18\n" +
+	"\anotices\x18\x04 \x03(\tR\anotices\"E\n" +
 	"\x11GetSessionRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\"D\n" +
@@ -1915,10 +2108,12 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\x19SESSION_STATE_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12SESSION_STATE_IDLE\x10\x01\x12\x19\n" +
 	"\x15SESSION_STATE_RUNNING\x10\x02\x12\x19\n" +
-	"\x15SESSION_STATE_WAITING\x10\x032\xf4\f\n" +
+	"\x15SESSION_STATE_WAITING\x10\x032\x80\x0e\n" +
 	"\x0eSessionService\x12\x87\x01\n" +
 	"\rCreateSession\x12!.homebase.v1.CreateSessionRequest\x1a\".homebase.v1.CreateSessionResponse\"/\x82\x80\x19\x14\n" +
-	"\x0esession.create\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/sessions\x12\x8c\x01\n" +
+	"\x0esession.create\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/sessions\x12\x89\x01\n" +
+	"\fStartSession\x12 .homebase.v1.StartSessionRequest\x1a!.homebase.v1.StartSessionResponse\"4\x82\x80\x19\x13\n" +
+	"\rsession.start\x10\x05\x18\x02\x82\xd3\xe4\x93\x02\x17:\x01*\"\x12/v1/sessions:start\x12\x8c\x01\n" +
 	"\n" +
 	"GetSession\x12\x1e.homebase.v1.GetSessionRequest\x1a\x1f.homebase.v1.GetSessionResponse\"=\x82\x80\x19\x11\n" +
 	"\vsession.get\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1f\x12\x1d/v1/sessions/{app_session_id}\x90\x02\x01\x12\x82\x01\n" +
@@ -1955,98 +2150,110 @@ func file_homebase_v1_session_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_session_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 25)
+var file_homebase_v1_session_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
 var file_homebase_v1_session_proto_goTypes = []any{
 	(SessionState)(0),              // 0: homebase.v1.SessionState
 	(*Session)(nil),                // 1: homebase.v1.Session
 	(*Run)(nil),                    // 2: homebase.v1.Run
 	(*CreateSessionRequest)(nil),   // 3: homebase.v1.CreateSessionRequest
 	(*CreateSessionResponse)(nil),  // 4: homebase.v1.CreateSessionResponse
-	(*GetSessionRequest)(nil),      // 5: homebase.v1.GetSessionRequest
-	(*GetSessionResponse)(nil),     // 6: homebase.v1.GetSessionResponse
-	(*ListSessionsRequest)(nil),    // 7: homebase.v1.ListSessionsRequest
-	(*ListSessionsResponse)(nil),   // 8: homebase.v1.ListSessionsResponse
-	(*UpdateSessionRequest)(nil),   // 9: homebase.v1.UpdateSessionRequest
-	(*UpdateSessionResponse)(nil),  // 10: homebase.v1.UpdateSessionResponse
-	(*DeleteSessionRequest)(nil),   // 11: homebase.v1.DeleteSessionRequest
-	(*DeleteSessionResponse)(nil),  // 12: homebase.v1.DeleteSessionResponse
-	(*WatchSessionsRequest)(nil),   // 13: homebase.v1.WatchSessionsRequest
-	(*WatchSessionsResponse)(nil),  // 14: homebase.v1.WatchSessionsResponse
-	(*SearchSessionsRequest)(nil),  // 15: homebase.v1.SearchSessionsRequest
-	(*SearchSessionsResponse)(nil), // 16: homebase.v1.SearchSessionsResponse
-	(*SearchHit)(nil),              // 17: homebase.v1.SearchHit
-	(*ExportSessionRequest)(nil),   // 18: homebase.v1.ExportSessionRequest
-	(*ExportSessionResponse)(nil),  // 19: homebase.v1.ExportSessionResponse
-	(*ScanWorktreesRequest)(nil),   // 20: homebase.v1.ScanWorktreesRequest
-	(*ScanWorktreesResponse)(nil),  // 21: homebase.v1.ScanWorktreesResponse
-	(*MoveProjectRequest)(nil),     // 22: homebase.v1.MoveProjectRequest
-	(*MoveProjectResponse)(nil),    // 23: homebase.v1.MoveProjectResponse
-	(*RemoveProjectRequest)(nil),   // 24: homebase.v1.RemoveProjectRequest
-	(*RemoveProjectResponse)(nil),  // 25: homebase.v1.RemoveProjectResponse
-	(Agent)(0),                     // 26: homebase.v1.Agent
-	(*Request)(nil),                // 27: homebase.v1.Request
-	(PermissionMode)(0),            // 28: homebase.v1.PermissionMode
-	(Capability)(0),                // 29: homebase.v1.Capability
-	(*RunEnd)(nil),                 // 30: homebase.v1.RunEnd
-	(*timestamppb.Timestamp)(nil),  // 31: google.protobuf.Timestamp
-	(*TokenUsage)(nil),             // 32: homebase.v1.TokenUsage
-	(*ContextUse)(nil),             // 33: homebase.v1.ContextUse
-	(*Project)(nil),                // 34: homebase.v1.Project
+	(*StartSessionRequest)(nil),    // 5: homebase.v1.StartSessionRequest
+	(*StartSessionResponse)(nil),   // 6: homebase.v1.StartSessionResponse
+	(*GetSessionRequest)(nil),      // 7: homebase.v1.GetSessionRequest
+	(*GetSessionResponse)(nil),     // 8: homebase.v1.GetSessionResponse
+	(*ListSessionsRequest)(nil),    // 9: homebase.v1.ListSessionsRequest
+	(*ListSessionsResponse)(nil),   // 10: homebase.v1.ListSessionsResponse
+	(*UpdateSessionRequest)(nil),   // 11: homebase.v1.UpdateSessionRequest
+	(*UpdateSessionResponse)(nil),  // 12: homebase.v1.UpdateSessionResponse
+	(*DeleteSessionRequest)(nil),   // 13: homebase.v1.DeleteSessionRequest
+	(*DeleteSessionResponse)(nil),  // 14: homebase.v1.DeleteSessionResponse
+	(*WatchSessionsRequest)(nil),   // 15: homebase.v1.WatchSessionsRequest
+	(*WatchSessionsResponse)(nil),  // 16: homebase.v1.WatchSessionsResponse
+	(*SearchSessionsRequest)(nil),  // 17: homebase.v1.SearchSessionsRequest
+	(*SearchSessionsResponse)(nil), // 18: homebase.v1.SearchSessionsResponse
+	(*SearchHit)(nil),              // 19: homebase.v1.SearchHit
+	(*ExportSessionRequest)(nil),   // 20: homebase.v1.ExportSessionRequest
+	(*ExportSessionResponse)(nil),  // 21: homebase.v1.ExportSessionResponse
+	(*ScanWorktreesRequest)(nil),   // 22: homebase.v1.ScanWorktreesRequest
+	(*ScanWorktreesResponse)(nil),  // 23: homebase.v1.ScanWorktreesResponse
+	(*MoveProjectRequest)(nil),     // 24: homebase.v1.MoveProjectRequest
+	(*MoveProjectResponse)(nil),    // 25: homebase.v1.MoveProjectResponse
+	(*RemoveProjectRequest)(nil),   // 26: homebase.v1.RemoveProjectRequest
+	(*RemoveProjectResponse)(nil),  // 27: homebase.v1.RemoveProjectResponse
+	(Agent)(0),                     // 28: homebase.v1.Agent
+	(*Request)(nil),                // 29: homebase.v1.Request
+	(PermissionMode)(0),            // 30: homebase.v1.PermissionMode
+	(Capability)(0),                // 31: homebase.v1.Capability
+	(*RunEnd)(nil),                 // 32: homebase.v1.RunEnd
+	(*timestamppb.Timestamp)(nil),  // 33: google.protobuf.Timestamp
+	(*TokenUsage)(nil),             // 34: homebase.v1.TokenUsage
+	(*ContextUse)(nil),             // 35: homebase.v1.ContextUse
+	(HoldKind)(0),                  // 36: homebase.v1.HoldKind
+	(SpeedMode)(0),                 // 37: homebase.v1.SpeedMode
+	(*Receipt)(nil),                // 38: homebase.v1.Receipt
+	(*Project)(nil),                // 39: homebase.v1.Project
 }
 var file_homebase_v1_session_proto_depIdxs = []int32{
-	26, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
+	28, // 0: homebase.v1.Session.agent:type_name -> homebase.v1.Agent
 	0,  // 1: homebase.v1.Session.state:type_name -> homebase.v1.SessionState
 	2,  // 2: homebase.v1.Session.active_run:type_name -> homebase.v1.Run
-	27, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
-	28, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
-	29, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
-	30, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
-	31, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
-	31, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
-	32, // 9: homebase.v1.Session.usage:type_name -> homebase.v1.TokenUsage
-	33, // 10: homebase.v1.Session.context:type_name -> homebase.v1.ContextUse
-	31, // 11: homebase.v1.Session.resumes_at:type_name -> google.protobuf.Timestamp
-	31, // 12: homebase.v1.Session.last_run_ended_at:type_name -> google.protobuf.Timestamp
-	31, // 13: homebase.v1.Session.notified_at:type_name -> google.protobuf.Timestamp
-	31, // 14: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
-	26, // 15: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
-	28, // 16: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	1,  // 17: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 18: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 19: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
-	28, // 20: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	1,  // 21: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
-	1,  // 22: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
-	17, // 23: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
-	31, // 24: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
-	34, // 25: homebase.v1.MoveProjectResponse.project:type_name -> homebase.v1.Project
-	3,  // 26: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
-	5,  // 27: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
-	7,  // 28: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
-	9,  // 29: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
-	11, // 30: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
-	13, // 31: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
-	15, // 32: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
-	18, // 33: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
-	20, // 34: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
-	22, // 35: homebase.v1.SessionService.MoveProject:input_type -> homebase.v1.MoveProjectRequest
-	24, // 36: homebase.v1.SessionService.RemoveProject:input_type -> homebase.v1.RemoveProjectRequest
-	4,  // 37: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
-	6,  // 38: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
-	8,  // 39: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
-	10, // 40: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
-	12, // 41: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
-	14, // 42: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
-	16, // 43: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
-	19, // 44: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
-	21, // 45: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
-	23, // 46: homebase.v1.SessionService.MoveProject:output_type -> homebase.v1.MoveProjectResponse
-	25, // 47: homebase.v1.SessionService.RemoveProject:output_type -> homebase.v1.RemoveProjectResponse
-	37, // [37:48] is the sub-list for method output_type
-	26, // [26:37] is the sub-list for method input_type
-	26, // [26:26] is the sub-list for extension type_name
-	26, // [26:26] is the sub-list for extension extendee
-	0,  // [0:26] is the sub-list for field type_name
+	29, // 3: homebase.v1.Session.pending_requests:type_name -> homebase.v1.Request
+	30, // 4: homebase.v1.Session.permission_mode:type_name -> homebase.v1.PermissionMode
+	31, // 5: homebase.v1.Session.capabilities:type_name -> homebase.v1.Capability
+	32, // 6: homebase.v1.Session.last_run_end:type_name -> homebase.v1.RunEnd
+	33, // 7: homebase.v1.Session.created_at:type_name -> google.protobuf.Timestamp
+	33, // 8: homebase.v1.Session.active_at:type_name -> google.protobuf.Timestamp
+	34, // 9: homebase.v1.Session.usage:type_name -> homebase.v1.TokenUsage
+	35, // 10: homebase.v1.Session.context:type_name -> homebase.v1.ContextUse
+	33, // 11: homebase.v1.Session.resumes_at:type_name -> google.protobuf.Timestamp
+	33, // 12: homebase.v1.Session.last_run_ended_at:type_name -> google.protobuf.Timestamp
+	33, // 13: homebase.v1.Session.notified_at:type_name -> google.protobuf.Timestamp
+	36, // 14: homebase.v1.Session.hold_kind:type_name -> homebase.v1.HoldKind
+	33, // 15: homebase.v1.Run.started_at:type_name -> google.protobuf.Timestamp
+	28, // 16: homebase.v1.CreateSessionRequest.agent:type_name -> homebase.v1.Agent
+	30, // 17: homebase.v1.CreateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	1,  // 18: homebase.v1.CreateSessionResponse.session:type_name -> homebase.v1.Session
+	3,  // 19: homebase.v1.StartSessionRequest.session:type_name -> homebase.v1.CreateSessionRequest
+	37, // 20: homebase.v1.StartSessionRequest.speed_mode:type_name -> homebase.v1.SpeedMode
+	1,  // 21: homebase.v1.StartSessionResponse.session:type_name -> homebase.v1.Session
+	38, // 22: homebase.v1.StartSessionResponse.receipt:type_name -> homebase.v1.Receipt
+	1,  // 23: homebase.v1.GetSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 24: homebase.v1.ListSessionsResponse.sessions:type_name -> homebase.v1.Session
+	30, // 25: homebase.v1.UpdateSessionRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	1,  // 26: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
+	1,  // 27: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
+	19, // 28: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
+	33, // 29: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
+	39, // 30: homebase.v1.MoveProjectResponse.project:type_name -> homebase.v1.Project
+	3,  // 31: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
+	5,  // 32: homebase.v1.SessionService.StartSession:input_type -> homebase.v1.StartSessionRequest
+	7,  // 33: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
+	9,  // 34: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
+	11, // 35: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
+	13, // 36: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
+	15, // 37: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
+	17, // 38: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
+	20, // 39: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
+	22, // 40: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
+	24, // 41: homebase.v1.SessionService.MoveProject:input_type -> homebase.v1.MoveProjectRequest
+	26, // 42: homebase.v1.SessionService.RemoveProject:input_type -> homebase.v1.RemoveProjectRequest
+	4,  // 43: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
+	6,  // 44: homebase.v1.SessionService.StartSession:output_type -> homebase.v1.StartSessionResponse
+	8,  // 45: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
+	10, // 46: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
+	12, // 47: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
+	14, // 48: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
+	16, // 49: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
+	18, // 50: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
+	21, // 51: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
+	23, // 52: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
+	25, // 53: homebase.v1.SessionService.MoveProject:output_type -> homebase.v1.MoveProjectResponse
+	27, // 54: homebase.v1.SessionService.RemoveProject:output_type -> homebase.v1.RemoveProjectResponse
+	43, // [43:55] is the sub-list for method output_type
+	31, // [31:43] is the sub-list for method input_type
+	31, // [31:31] is the sub-list for extension type_name
+	31, // [31:31] is the sub-list for extension extendee
+	0,  // [0:31] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_session_proto_init() }
@@ -2056,10 +2263,11 @@ func file_homebase_v1_session_proto_init() {
 	}
 	file_homebase_v1_agent_proto_init()
 	file_homebase_v1_options_proto_init()
+	file_homebase_v1_outbox_proto_init()
 	file_homebase_v1_project_proto_init()
 	file_homebase_v1_row_proto_init()
-	file_homebase_v1_session_proto_msgTypes[8].OneofWrappers = []any{}
-	file_homebase_v1_session_proto_msgTypes[13].OneofWrappers = []any{
+	file_homebase_v1_session_proto_msgTypes[10].OneofWrappers = []any{}
+	file_homebase_v1_session_proto_msgTypes[15].OneofWrappers = []any{
 		(*WatchSessionsResponse_Upsert)(nil),
 		(*WatchSessionsResponse_Deleted)(nil),
 		(*WatchSessionsResponse_CaughtUp)(nil),
@@ -2070,7 +2278,7 @@ func file_homebase_v1_session_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_session_proto_rawDesc), len(file_homebase_v1_session_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   25,
+			NumMessages:   27,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,6 +20,7 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	SessionService_CreateSession_FullMethodName  = "/homebase.v1.SessionService/CreateSession"
+	SessionService_StartSession_FullMethodName   = "/homebase.v1.SessionService/StartSession"
 	SessionService_GetSession_FullMethodName     = "/homebase.v1.SessionService/GetSession"
 	SessionService_ListSessions_FullMethodName   = "/homebase.v1.SessionService/ListSessions"
 	SessionService_UpdateSession_FullMethodName  = "/homebase.v1.SessionService/UpdateSession"
@@ -44,6 +45,16 @@ type SessionServiceClient interface {
 	//
 	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED, PROFILE_NOT_FOUND.
 	CreateSession(ctx context.Context, in *CreateSessionRequest, opts ...grpc.CallOption) (*CreateSessionResponse, error)
+	// StartSession begins a task: it makes a worktree if asked to, then a session, and
+	// queues the first message. It returns without waiting for the worktree's set-up. The
+	// message waits for that under HOLD_KIND_SETUP, whether or not the caller stays, and
+	// is kept under HOLD_KIND_SETUP_FAILED if it fails.
+	//
+	// The session and its message are stored atomically, and are checked before the
+	// worktree is made. Safe to repeat under an idempotency key.
+	//
+	// Errors: those of session.create, worktree.create and outbox.submit.
+	StartSession(ctx context.Context, in *StartSessionRequest, opts ...grpc.CallOption) (*StartSessionResponse, error)
 	// GetSession returns a consistent view of a session and changes nothing.
 	//
 	// Errors: SESSION_NOT_FOUND.
@@ -121,6 +132,16 @@ func (c *sessionServiceClient) CreateSession(ctx context.Context, in *CreateSess
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
 	out := new(CreateSessionResponse)
 	err := c.cc.Invoke(ctx, SessionService_CreateSession_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *sessionServiceClient) StartSession(ctx context.Context, in *StartSessionRequest, opts ...grpc.CallOption) (*StartSessionResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StartSessionResponse)
+	err := c.cc.Invoke(ctx, SessionService_StartSession_FullMethodName, in, out, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -248,6 +269,16 @@ type SessionServiceServer interface {
 	//
 	// Errors: NOT_A_WORKTREE, NOT_A_SUBFOLDER, GIT_FAILED, PROFILE_NOT_FOUND.
 	CreateSession(context.Context, *CreateSessionRequest) (*CreateSessionResponse, error)
+	// StartSession begins a task: it makes a worktree if asked to, then a session, and
+	// queues the first message. It returns without waiting for the worktree's set-up. The
+	// message waits for that under HOLD_KIND_SETUP, whether or not the caller stays, and
+	// is kept under HOLD_KIND_SETUP_FAILED if it fails.
+	//
+	// The session and its message are stored atomically, and are checked before the
+	// worktree is made. Safe to repeat under an idempotency key.
+	//
+	// Errors: those of session.create, worktree.create and outbox.submit.
+	StartSession(context.Context, *StartSessionRequest) (*StartSessionResponse, error)
 	// GetSession returns a consistent view of a session and changes nothing.
 	//
 	// Errors: SESSION_NOT_FOUND.
@@ -323,6 +354,9 @@ type UnimplementedSessionServiceServer struct{}
 func (UnimplementedSessionServiceServer) CreateSession(context.Context, *CreateSessionRequest) (*CreateSessionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method CreateSession not implemented")
 }
+func (UnimplementedSessionServiceServer) StartSession(context.Context, *StartSessionRequest) (*StartSessionResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StartSession not implemented")
+}
 func (UnimplementedSessionServiceServer) GetSession(context.Context, *GetSessionRequest) (*GetSessionResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetSession not implemented")
 }
@@ -387,6 +421,24 @@ func _SessionService_CreateSession_Handler(srv interface{}, ctx context.Context,
 	}
 	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
 		return srv.(SessionServiceServer).CreateSession(ctx, req.(*CreateSessionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _SessionService_StartSession_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StartSessionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(SessionServiceServer).StartSession(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: SessionService_StartSession_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(SessionServiceServer).StartSession(ctx, req.(*StartSessionRequest))
 	}
 	return interceptor(ctx, in, info, handler)
 }
@@ -574,6 +626,10 @@ var SessionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "CreateSession",
 			Handler:    _SessionService_CreateSession_Handler,
+		},
+		{
+			MethodName: "StartSession",
+			Handler:    _SessionService_StartSession_Handler,
 		},
 		{
 			MethodName: "GetSession",

@@ -5,6 +5,7 @@ package drain
 import (
 	"context"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -23,15 +24,16 @@ const (
 	maxReattachDelay = time.Second
 )
 
-// A Drain connects a store to the services that it needs to start runs.
+// A Drain connects the database to the services that it needs to start runs.
 type Drain struct {
-	Store     *store.Store
+	DB        *store.DB
 	Bridge    pb.BridgeServiceClient
 	Worktrees worktrees.Worktrees
 	Importer  *history.Importer
 
 	// failedSearches counts, by message, the searches that agentbridge did not survive.
 	failedSearches map[string]int
+	pauses         atomic.Int32
 }
 
 // Run works until the context ends. A failure of agentbridge or of the store has one
@@ -58,7 +60,7 @@ func (d *Drain) attach(ctx context.Context) error {
 	defer cancel()
 	group, ctx := errgroup.WithContext(ctx)
 
-	cursor, err := d.Store.Cursor(ctx)
+	at, err := store.Read(ctx, d.DB, readCursor)
 	if err != nil {
 		return err
 	}
@@ -66,7 +68,7 @@ func (d *Drain) attach(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := stream.Send(&pb.AttachRequest{Epoch: cursor.Epoch, Stored: cursor.Stored}); err != nil {
+	if err := stream.Send(&pb.AttachRequest{Epoch: at.Epoch, Stored: at.Stored}); err != nil {
 		return err
 	}
 	hello, err := stream.Recv()
@@ -74,7 +76,7 @@ func (d *Drain) attach(ctx context.Context) error {
 		return err
 	}
 	epoch := hello.GetEpoch()
-	if epoch != cursor.Epoch {
+	if epoch != at.Epoch {
 		if err := d.beginEpoch(ctx, epoch, hello.GetBootId()); err != nil {
 			return err
 		}
@@ -93,11 +95,7 @@ func (d *Drain) storeEvents(ctx context.Context, stream pb.BridgeService_AttachC
 		}
 		events := batch.GetEvents()
 		crashpoint.Before(crashpoint.StoreEvents)
-		err = d.Store.Apply(ctx, events)
-		if err != nil && !store.Passing(err) {
-			err = d.Store.Salvage(ctx, events)
-		}
-		if err != nil {
+		if err := Apply(ctx, d.DB, events); err != nil {
 			return err
 		}
 		crashpoint.After(crashpoint.StoreEvents)

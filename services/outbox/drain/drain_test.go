@@ -18,7 +18,10 @@ import (
 	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/services/outbox/drain"
 	"github.com/homebase/homebase/services/outbox/history"
+	"github.com/homebase/homebase/services/outbox/queue"
+	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/timeline"
 	"github.com/homebase/homebase/services/outbox/worktrees"
 	"github.com/homebase/homebase/test/expect"
 )
@@ -28,8 +31,8 @@ import (
 type mesh struct {
 	pb.BridgeServiceClient
 	pb.ProjectServiceClient
-	t     *testing.T
-	store *store.Store
+	t  *testing.T
+	db *store.DB
 
 	resolve func(directory string) (*pb.Workspace, error)
 	start   func(*pb.RunSpec) ([]*pb.Event, error)
@@ -47,7 +50,7 @@ func newMesh(t *testing.T) *mesh {
 	expect.NoError(t, err)
 	t.Cleanup(func() { expect.NoError(t, db.Close()) })
 	return &mesh{
-		t: t, store: db,
+		t: t, db: db,
 		resolve: func(directory string) (*pb.Workspace, error) { return &pb.Workspace{Directory: directory}, nil },
 		start:   func(*pb.RunSpec) ([]*pb.Event, error) { return nil, nil },
 	}
@@ -56,30 +59,33 @@ func newMesh(t *testing.T) *mesh {
 func (m *mesh) drain() {
 	var running sync.WaitGroup
 	m.t.Cleanup(running.Wait)
-	d := &drain.Drain{Store: m.store, Importer: &history.Importer{Store: m.store}, Bridge: m, Worktrees: worktrees.Worktrees{Store: m.store, Projects: m}}
+	d := &drain.Drain{DB: m.db, Importer: &history.Importer{DB: m.db}, Bridge: m, Worktrees: worktrees.Worktrees{DB: m.db, Projects: m}}
 	running.Go(func() { d.Run(m.t.Context()) })
 }
 
 // send makes a session whose folder and message are both this text.
 func (m *mesh) send(text string) (sessionID string) {
-	setting := store.Setting{Workspace: &pb.Workspace{Directory: text}}
-	created, err := m.store.CreateSession(m.t.Context(), &pb.CreateSessionRequest{Agent: pb.Agent_AGENT_CODEX}, setting)
-	expect.NoError(m.t, err)
-	sessionID = created.GetSession().GetId()
-	_, err = m.store.Submit(m.t.Context(), &pb.SubmitRequest{AppSessionId: sessionID, OperationId: uuid.NewString(), Text: text}, nil)
-	expect.NoError(m.t, err)
+	expect.NoError(m.t, m.db.Write(m.t.Context(), func(tx *store.Tx) error {
+		created, err := session.Create(tx, &pb.CreateSessionRequest{Agent: pb.Agent_AGENT_CODEX}, &pb.Workspace{Directory: text})
+		if err != nil {
+			return err
+		}
+		sessionID = created.GetSession().GetId()
+		_, err = queue.Submit(tx, queue.Request(sessionID, text), nil)
+		return err
+	}))
 	return sessionID
 }
 
-func (m *mesh) awaitIdle(sessionID string) (session *pb.Session) {
+func (m *mesh) awaitIdle(sessionID string) (idle *pb.Session) {
 	m.t.Helper()
 	expect.Eventually(m.t, "the session to be idle", func() bool {
 		var err error
-		session, err = m.store.Session(m.t.Context(), sessionID)
+		idle, err = store.Query(m.t.Context(), m.db, sessionID, session.View)
 		expect.NoError(m.t, err)
-		return session.GetState() == pb.SessionState_SESSION_STATE_IDLE
+		return idle.GetState() == pb.SessionState_SESSION_STATE_IDLE
 	})
-	return session
+	return idle
 }
 
 func (m *mesh) expectAnotherSessionToWork() {
@@ -91,10 +97,10 @@ func (m *mesh) expectAnotherSessionToWork() {
 func (m *mesh) expectKept(sessionID string, state pb.MessageState, cause string) {
 	m.t.Helper()
 	expect.Equal(m.t, "held", m.awaitIdle(sessionID).GetQueueHeld(), true)
-	queue, err := m.store.Undelivered(m.t.Context(), sessionID)
+	waiting, err := store.Query(m.t.Context(), m.db, sessionID, queue.List)
 	expect.NoError(m.t, err)
-	expect.Equal(m.t, "the message", queue[0].GetState(), state)
-	expect.Contains(m.t, "its reason", queue[0].GetReason(), cause)
+	expect.Equal(m.t, "the message", waiting[0].GetState(), state)
+	expect.Contains(m.t, "its reason", waiting[0].GetReason(), cause)
 }
 
 func (m *mesh) ResolveWorktree(_ context.Context, request *pb.ResolveWorktreeRequest, _ ...grpc.CallOption) (*pb.ResolveWorktreeResponse, error) {
@@ -102,17 +108,13 @@ func (m *mesh) ResolveWorktree(_ context.Context, request *pb.ResolveWorktreeReq
 	return &pb.ResolveWorktreeResponse{Workspace: workspace}, err
 }
 
-func (m *mesh) ListCapabilities(context.Context, *pb.ListCapabilitiesRequest, ...grpc.CallOption) (*pb.ListCapabilitiesResponse, error) {
-	return new(pb.ListCapabilitiesResponse), nil
-}
-
 func (m *mesh) FindMessage(context.Context, *pb.FindMessageRequest, ...grpc.CallOption) (*pb.FindMessageResponse, error) {
 	return nil, m.find()
 }
 
 func (m *mesh) StartRun(_ context.Context, request *pb.StartRunRequest, _ ...grpc.CallOption) (*pb.StartRunResponse, error) {
-	turn := request.GetSpec()
-	events, err := m.start(turn)
+	spec := request.GetSpec()
+	events, err := m.start(spec)
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func (m *mesh) StartRun(_ context.Context, request *pb.StartRunRequest, _ ...grp
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, event := range append(events, &pb.Event{Kind: &pb.Event_RunEnded{RunEnded: success}}) {
-		event.Number, event.SessionId, event.RunId = int64(len(m.events)+1), turn.GetSessionId(), turn.GetRunId()
+		event.Number, event.SessionId, event.RunId = int64(len(m.events)+1), spec.GetSessionId(), spec.GetRunId()
 		m.events = append(m.events, event)
 	}
 	m.appended.Notify()
@@ -166,8 +168,8 @@ func (s *stream) Recv() (*pb.AttachResponse, error) {
 
 func TestTurnThatIsRefusedFailsAlone(t *testing.T) {
 	m := newMesh(t)
-	m.start = func(turn *pb.RunSpec) ([]*pb.Event, error) {
-		if turn.GetText() == "refused" {
+	m.start = func(spec *pb.RunSpec) ([]*pb.Event, error) {
+		if spec.GetText() == "refused" {
 			return nil, fault.Invalid.New("The message is too large.")
 		}
 		return nil, nil
@@ -228,8 +230,8 @@ func TestEventThatCannotBeStoredIsLeftOut(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := newMesh(t)
-			m.start = func(turn *pb.RunSpec) ([]*pb.Event, error) {
-				if turn.GetText() == "troubled" {
+			m.start = func(spec *pb.RunSpec) ([]*pb.Event, error) {
+				if spec.GetText() == "troubled" {
 					return []*pb.Event{notice("Before."), c.event, notice("After.")}, nil
 				}
 				return nil, nil
@@ -239,7 +241,7 @@ func TestEventThatCannotBeStoredIsLeftOut(t *testing.T) {
 			expect.Equal(t, "its run's end", m.awaitIdle(troubled).GetLastRunEnd().GetReason(), c.reason)
 			m.expectAnotherSessionToWork()
 
-			page, err := m.store.ListRows(t.Context(), &pb.ListRowsRequest{AppSessionId: troubled})
+			page, err := store.Query(t.Context(), m.db, &pb.ListRowsRequest{AppSessionId: troubled}, timeline.List)
 			expect.NoError(t, err)
 			var notices strings.Builder
 			ends := 0
@@ -261,9 +263,9 @@ func TestMessageThatCannotBeSoughtIsLeftToTheUser(t *testing.T) {
 			m := newMesh(t)
 			m.find = func() error { return failure }
 			inFlight := m.send("in flight")
-			heads, err := m.store.Ready(t.Context())
+			heads, err := store.Read(t.Context(), m.db, queue.Heads)
 			expect.NoError(t, err)
-			expect.Equal(t, "dispatch", expect.Reason(m.store.Dispatch(t.Context(), heads[0], nil)), "")
+			expect.Equal(t, "dispatch", expect.Reason((&drain.Drain{DB: m.db}).Dispatch(t.Context(), heads[0], nil)), "")
 
 			m.drain()
 			m.expectKept(inFlight, pb.MessageState_MESSAGE_STATE_UNCERTAIN, "may or may not")

@@ -3,39 +3,41 @@ package export
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/paging"
+	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/timeline"
 )
 
 // Page returns the next part of a timeline's document.
-func Page(ctx context.Context, db *store.Store, request *pb.ExportSessionRequest) (*pb.ExportSessionResponse, error) {
+func Page(tx *store.Tx, request *pb.ExportSessionRequest) (*pb.ExportSessionResponse, error) {
 	var after int64
 	if err := paging.Parse(request.GetPageToken(), &after); err != nil {
 		return nil, err
 	}
-	session, err := db.Session(ctx, request.GetAppSessionId())
+	owner, err := session.Get(tx, request.GetAppSessionId())
 	if err != nil {
 		return nil, err
 	}
-	rows, more, err := db.RowsAfter(ctx, session.GetId(), request.GetThreadId(), after)
+	rows, more, err := timeline.After(tx, timeline.ID{SessionID: owner.GetId(), ThreadID: request.GetThreadId()}, after)
 	if err != nil {
 		return nil, err
 	}
 
 	var d document
-	agent := word(session.GetAgent(), "AGENT_")
+	agent := word(owner.GetAgent(), "AGENT_")
 	if after == 0 {
-		d.block("# " + inline(cmp.Or(session.GetTitle(), "Untitled session")))
-		d.block(fmt.Sprintf("%s in %s, %s", agent, inline(session.GetProjectDirectory()),
-			session.GetCreatedAt().AsTime().Local().Format("2006-01-02 15:04")))
+		d.block("# " + inline(cmp.Or(owner.GetTitle(), "Untitled session")))
+		d.block(fmt.Sprintf("%s in %s, %s", agent, inline(owner.GetProjectDirectory()),
+			owner.GetCreatedAt().AsTime().Local().Format("2006-01-02 15:04")))
 	}
 	for _, row := range rows {
-		if d.row(row); row.GetUserMessage() != nil {
+		d.row(row)
+		if row.GetUserMessage() != nil {
 			d.block("## " + agent)
 		}
 	}

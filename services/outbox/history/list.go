@@ -9,20 +9,22 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/services/outbox/profile"
+	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
 // List returns a worktree's conversations that have no session, under every
 // profile. An agent that is not installed has none.
 func (i *Importer) List(ctx context.Context, workspace *pb.Workspace) (*pb.ListImportableResponse, error) {
-	profiles, err := i.Store.Profiles(ctx)
+	profiles, err := store.Read(ctx, i.DB, profile.All)
 	if err != nil {
 		return nil, err
 	}
 	found, failures := make([][]*pb.Conversation, len(profiles)), make([]error, len(profiles))
 	var listing sync.WaitGroup
-	for n, profile := range profiles {
-		listing.Go(func() { found[n], failures[n] = i.unclaimed(ctx, profile, workspace) })
+	for n, account := range profiles {
+		listing.Go(func() { found[n], failures[n] = i.unclaimed(ctx, account, workspace) })
 	}
 	listing.Wait()
 
@@ -43,15 +45,15 @@ func (i *Importer) List(ctx context.Context, workspace *pb.Workspace) (*pb.ListI
 	return list, ctx.Err()
 }
 
-func (i *Importer) unclaimed(ctx context.Context, profile *pb.Profile, workspace *pb.Workspace) (free []*pb.Conversation, err error) {
-	listed, err := i.History.ListConversations(ctx, &pb.ListConversationsRequest{Target: store.Target(profile, workspace)})
+func (i *Importer) unclaimed(ctx context.Context, account *pb.Profile, workspace *pb.Workspace) (free []*pb.Conversation, err error) {
+	listed, err := i.History.ListConversations(ctx, &pb.ListConversationsRequest{Target: profile.Target(account, workspace)})
 	for _, conversation := range listed.GetConversations() {
-		sessionID, err := i.Store.SessionOf(ctx, profile, conversation.GetThreadId())
+		sessionID, err := session.OfConversation(ctx, i.DB, account, conversation.GetThreadId())
 		if err != nil {
 			return nil, err
 		}
 		if sessionID == "" {
-			conversation.Agent, conversation.Profile = profile.GetAgent(), profile.GetName()
+			conversation.Agent, conversation.Profile = account.GetAgent(), account.GetName()
 			free = append(free, conversation)
 		}
 	}

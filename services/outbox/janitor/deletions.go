@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/services/outbox/erase"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -17,7 +18,7 @@ const maxIDsInCall = 100
 
 // A step removes what one place holds of deleted sessions.
 type step struct {
-	erase func(ctx context.Context, sessionIDs []string) error
+	run func(ctx context.Context, sessionIDs []string) error
 	// done has the sessions that it has finished and that are not confirmed yet. A crash
 	// loses it, and every step is safe to repeat.
 	done map[string]bool
@@ -25,16 +26,16 @@ type step struct {
 
 // deletions confirms each deleted session once all steps have finished it.
 type deletions struct {
-	store *store.Store
+	db    *store.DB
 	steps []*step
-	// mu guards each step's done, together with the store's list.
+	// mu guards each step's done, together with the stored list.
 	mu sync.Mutex
 }
 
-func newDeletions(db *store.Store, erasers ...func(context.Context, []string) error) *deletions {
-	d := &deletions{store: db}
-	for _, erase := range erasers {
-		d.steps = append(d.steps, &step{erase, map[string]bool{}})
+func newDeletions(db *store.DB, erasers ...func(context.Context, []string) error) *deletions {
+	d := &deletions{db: db}
+	for _, run := range erasers {
+		d.steps = append(d.steps, &step{run, map[string]bool{}})
 	}
 	return d
 }
@@ -46,7 +47,7 @@ func (d *deletions) advance(ctx context.Context, s *step) error {
 		return err
 	}
 	if len(ids) > 0 {
-		if err := s.erase(ctx, ids); err != nil {
+		if err := s.run(ctx, ids); err != nil {
 			return err
 		}
 	}
@@ -56,7 +57,7 @@ func (d *deletions) advance(ctx context.Context, s *step) error {
 func (d *deletions) waitingFor(ctx context.Context, s *step) ([]string, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	ids, err := d.store.DeletedSessions(ctx)
+	ids, err := erase.Pending(ctx, d.db)
 	return slices.DeleteFunc(ids, func(id string) bool { return s.done[id] }), err
 }
 
@@ -71,7 +72,7 @@ func (d *deletions) finish(ctx context.Context, s *step, ids []string) error {
 	})
 	for _, id := range finished {
 		crashpoint.Before(crashpoint.ConfirmDelete)
-		if err := d.store.ConfirmDeleted(ctx, id); err != nil {
+		if err := erase.Confirm(ctx, d.db, id); err != nil {
 			return err
 		}
 		crashpoint.After(crashpoint.ConfirmDelete)
@@ -87,9 +88,9 @@ func (d *deletions) finish(ctx context.Context, s *step, ids []string) error {
 
 // reserve sets room aside for the next deletion, unless one is using it.
 func (d *deletions) reserve(ctx context.Context) {
-	ids, err := d.store.DeletedSessions(ctx)
+	ids, err := erase.Pending(ctx, d.db)
 	if err == nil && len(ids) == 0 {
-		err = d.store.Reserve()
+		err = d.db.SQL.Reserve()
 	}
 	if err != nil && ctx.Err() == nil {
 		slog.WarnContext(ctx, "could not set room aside for deleting", "error", err)
@@ -103,6 +104,10 @@ func (j *Janitor) stopAgents(ctx context.Context, ids []string) error {
 		}
 	}
 	return nil
+}
+
+func (j *Janitor) eraseRows(ctx context.Context, ids []string) error {
+	return erase.Sessions(ctx, j.db.SQL, ids)
 }
 
 func (j *Janitor) eraseFiles(ctx context.Context, ids []string) error {

@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/internal/crashpoint"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/services/outbox/store"
+	"github.com/homebase/homebase/services/outbox/timeline"
 )
 
 const (
@@ -23,9 +24,9 @@ const (
 	maxRetryDelay = 2 * time.Second
 )
 
-// A Janitor does a store's chores.
+// A Janitor does the database's chores.
 type Janitor struct {
-	store      *store.Store
+	db         *store.DB
 	bridge     pb.BridgeServiceClient
 	artifacts  pb.ArtifactServiceClient
 	claims     pb.ClaimServiceClient
@@ -33,9 +34,9 @@ type Janitor struct {
 }
 
 // New returns a janitor that reaches the other services through mesh.
-func New(db *store.Store, mesh grpc.ClientConnInterface) *Janitor {
+func New(db *store.DB, mesh grpc.ClientConnInterface) *Janitor {
 	return &Janitor{
-		store:      db,
+		db:         db,
 		bridge:     pb.NewBridgeServiceClient(mesh),
 		artifacts:  pb.NewArtifactServiceClient(mesh),
 		claims:     pb.NewClaimServiceClient(mesh),
@@ -48,9 +49,9 @@ func New(db *store.Store, mesh grpc.ClientConnInterface) *Janitor {
 func (j *Janitor) Run(ctx context.Context) {
 	var working sync.WaitGroup
 	defer working.Wait()
-	working.Go(func() { j.repeat(ctx, j.settleOutputs) })
+	working.Go(func() { j.repeat(ctx, j.closeOutputs) })
 
-	deletions := newDeletions(j.store, j.stopAgents, j.eraseFiles, j.store.EraseSessions, j.eraseClaims)
+	deletions := newDeletions(j.db, j.stopAgents, j.eraseFiles, j.eraseRows, j.eraseClaims)
 	deletions.reserve(ctx)
 	for _, step := range deletions.steps {
 		working.Go(func() { j.repeat(ctx, func(ctx context.Context) error { return deletions.advance(ctx, step) }) })
@@ -60,7 +61,7 @@ func (j *Janitor) Run(ctx context.Context) {
 // repeat does a chore whenever there may be work for it, and again after a failure.
 func (j *Janitor) repeat(ctx context.Context, chore func(context.Context) error) {
 	for delay := minRetryDelay; ctx.Err() == nil; {
-		changed := j.store.ChoresChanged()
+		changed := j.db.Chores.Next()
 		var retry <-chan time.Time
 		if err := chore(ctx); err == nil {
 			delay = minRetryDelay
@@ -77,8 +78,8 @@ func (j *Janitor) repeat(ctx context.Context, chore func(context.Context) error)
 	}
 }
 
-func (j *Janitor) settleOutputs(ctx context.Context) error {
-	keys, err := j.store.AbandonedOutputs(ctx)
+func (j *Janitor) closeOutputs(ctx context.Context) error {
+	keys, err := store.Read(ctx, j.db, timeline.AbandonedOutputs)
 	for _, key := range keys {
 		abandoned, err := j.artifacts.AbandonOutput(ctx, &pb.AbandonOutputRequest{Key: key})
 		output := abandoned.GetOutput()
@@ -90,7 +91,7 @@ func (j *Janitor) settleOutputs(ctx context.Context) error {
 			return err
 		}
 		crashpoint.Before(crashpoint.SettleOutput)
-		if err := j.store.SettleOutput(ctx, key, output); err != nil {
+		if err := j.db.Write(ctx, func(tx *store.Tx) error { return timeline.CloseOutput(tx, key, output) }); err != nil {
 			return err
 		}
 		crashpoint.After(crashpoint.SettleOutput)

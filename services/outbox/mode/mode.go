@@ -1,4 +1,5 @@
-// Package mode says what a change of permission mode does to an agent's work.
+// Package mode says what a change of permission mode does to an agent's work, and what an
+// answer does to its permissions.
 package mode
 
 import (

@@ -66,6 +66,7 @@ export interface Calls {
   "session.listImportable": { params: ListImportableRequest; result: ListImportableResponse };
   "session.scanWorktrees": { params: ScanWorktreesRequest; result: ScanWorktreesResponse };
   "session.search": { params: SearchSessionsRequest; result: SearchSessionsResponse };
+  "session.start": { params: StartSessionRequest; result: StartSessionResponse };
   "session.takeBack": { params: TakeBackRequest; result: TakeBackResponse };
   "session.update": { params: UpdateSessionRequest; result: UpdateSessionResponse };
   "storage.get": { params: GetStorageRequest; result: GetStorageResponse };
@@ -73,6 +74,8 @@ export interface Calls {
   "timeline.getRow": { params: GetRowRequest; result: GetRowResponse };
   "timeline.list": { params: ListRowsRequest; result: ListRowsResponse };
   "timeline.listThreads": { params: ListThreadsRequest; result: ListThreadsResponse };
+  "turn.edits": { params: ListEditsRequest; result: ListEditsResponse };
+  "turn.list": { params: ListTurnsRequest; result: ListTurnsResponse };
   "usage.list": { params: ListLimitReadingsRequest; result: ListLimitReadingsResponse };
   "worktree.create": { params: CreateWorktreeRequest; result: CreateWorktreeResponse };
   "worktree.list": { params: ListWorktreesRequest; result: ListWorktreesResponse };
@@ -83,9 +86,12 @@ export interface Streams {
   "device.watch": { params: WatchDevicesRequest; result: WatchDevicesResponse };
   "files.watch": { params: WatchFilesRequest; result: WatchFilesResponse };
   "outbox.track": { params: TrackMessageRequest; result: TrackMessageResponse };
+  "outbox.watch": { params: WatchQueueRequest; result: WatchQueueResponse };
   "session.attend": { params: AttendSessionRequest; result: AttendSessionResponse };
   "session.watch": { params: WatchSessionsRequest; result: WatchSessionsResponse };
   "timeline.watch": { params: WatchRowsRequest; result: WatchRowsResponse };
+  "turn.wait": { params: WaitForTurnsRequest; result: WaitForTurnsResponse };
+  "turn.watch": { params: WatchTurnRequest; result: WatchTurnResponse };
   "worktree.watchSetup": { params: WatchSetupRequest; result: WatchSetupResponse };
 }
 
@@ -505,6 +511,18 @@ export interface Heading {
   anchor: string;
 }
 
+export type HoldKind =
+  | "HOLD_KIND_UNSPECIFIED"
+  | "HOLD_KIND_RUN_UNFINISHED"
+  | "HOLD_KIND_UNDELIVERED"
+  | "HOLD_KIND_USAGE_LIMIT"
+  | "HOLD_KIND_BACK_FROM_TERMINAL"
+  | "HOLD_KIND_PROJECT_REMOVED"
+  | "HOLD_KIND_IN_TERMINAL"
+  | "HOLD_KIND_MOVED"
+  | "HOLD_KIND_SETUP"
+  | "HOLD_KIND_SETUP_FAILED";
+
 export interface HostRelayRequest {
   url: string;
   listen: string;
@@ -622,6 +640,15 @@ export interface ListDevicesResponse {
   devices: Device[];
 }
 
+export interface ListEditsRequest {
+  appSessionId: string;
+  turnId: string;
+}
+
+export interface ListEditsResponse {
+  files: FileDiff[];
+}
+
 export interface ListFolderRequest {
   projectDirectory: string;
   path: string;
@@ -735,6 +762,17 @@ export interface ListThreadsResponse {
   rows: Row[];
 }
 
+export interface ListTurnsRequest {
+  appSessionId: string;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface ListTurnsResponse {
+  turns: Turn[];
+  nextPageToken: string;
+}
+
 export interface ListWorktreesRequest {
   projectDirectory: string;
 }
@@ -762,6 +800,7 @@ export interface Message {
   attachments: Attachment[];
   sendMode: SendMode;
   replaceMessageId: string;
+  turnId: string;
 }
 
 export type MessageState =
@@ -1391,6 +1430,8 @@ export interface Session {
   notifiedAt: string | null;
   modeNotice: string;
   subfolder: string;
+  holdKind: HoldKind;
+  setupId: string;
 }
 
 export interface SessionDefaults {
@@ -1433,6 +1474,22 @@ export interface SlashCommand {
 export type SpeedMode =
   | "SPEED_MODE_UNSPECIFIED"
   | "SPEED_MODE_FAST";
+
+export interface StartSessionRequest {
+  session: CreateSessionRequest | null;
+  branch: string;
+  base: string;
+  reuseWorktree: boolean;
+  text: string;
+  speedMode: SpeedMode;
+}
+
+export interface StartSessionResponse {
+  session: Session | null;
+  receipt: Receipt | null;
+  commit: string;
+  notices: string[];
+}
 
 export interface StopBackgroundRequest {
   appSessionId: string;
@@ -1520,6 +1577,7 @@ export interface TrackMessageRequest {
 export interface TrackMessageResponse {
   message: Message | null;
   holdReason: string;
+  holdKind: HoldKind;
 }
 
 export type Trust =
@@ -1535,6 +1593,29 @@ export interface TrustProjectRequest {
 export interface TrustProjectResponse {
   project: Project | null;
 }
+
+export interface Turn {
+  id: string;
+  state: TurnState;
+  messageId: string;
+  runIds: string[];
+  position: number;
+  startedAt: string | null;
+  endedAt: string | null;
+  end: RunEnd | null;
+  usage: TokenUsage | null;
+  denied: boolean;
+}
+
+export type TurnState =
+  | "TURN_STATE_UNSPECIFIED"
+  | "TURN_STATE_PREPARING"
+  | "TURN_STATE_RUNNING"
+  | "TURN_STATE_FINALIZING"
+  | "TURN_STATE_SUCCEEDED"
+  | "TURN_STATE_FAILED"
+  | "TURN_STATE_INTERRUPTED"
+  | "TURN_STATE_USAGE_LIMIT";
 
 export interface UnknownEvent {
   name: string;
@@ -1611,6 +1692,16 @@ export interface UserMessage {
   steered: boolean;
 }
 
+export interface WaitForTurnsRequest {
+  appSessionId: string;
+}
+
+export interface WaitForTurnsResponse {
+  session: Session | null;
+  turn: Turn | null;
+  ended: boolean;
+}
+
 export interface WatchDevicesRequest {
 }
 
@@ -1628,6 +1719,15 @@ export interface WatchFilesRequest {
 export interface WatchFilesResponse {
   path: string;
   contentVersion: string;
+}
+
+export interface WatchQueueRequest {
+  appSessionId: string;
+}
+
+export interface WatchQueueResponse {
+  messageIds: string[];
+  messages: Message[];
 }
 
 export interface WatchRowsRequest {
@@ -1661,6 +1761,17 @@ export interface WatchSetupResponse {
   offset: number;
   dataBase64: string;
   ended: Setup | null;
+}
+
+export interface WatchTurnRequest {
+  appSessionId: string;
+  turnId: string;
+  afterSeq: number;
+}
+
+export interface WatchTurnResponse {
+  change?: WatchRowsResponse;
+  turn?: Turn;
 }
 
 export interface Worktree {
