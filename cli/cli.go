@@ -26,8 +26,7 @@ import (
 // An Env is the setting in which a command runs.
 type Env struct {
 	Console
-	Dir  home.Dir
-	Mesh Mesh
+	Dir home.Dir
 	// Self is how the user can type this program.
 	Self string
 	// Remote and Project are the flags that say where a command acts.

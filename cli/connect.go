@@ -19,16 +19,6 @@ import (
 // AskTimeout is for what is worth asking another computer, but not waiting for.
 const AskTimeout = 8 * time.Second
 
-// A Mesh is what any command may need of the life cycle of this computer's mesh.
-type Mesh interface {
-	Running(context.Context) bool
-	// Start starts the mesh in the background, and tells the user so. It is no error if
-	// another command was quicker.
-	Start(context.Context) error
-	// Notice returns what to tell the user if the mesh is another build, and otherwise "".
-	Notice(context.Context) string
-}
-
 // RunE is the body of a command as cobra takes it.
 type RunE = func(*cobra.Command, []string) error
 
@@ -78,8 +68,11 @@ func OnSession(command *cobra.Command, body SessionFunc) *cobra.Command {
 // StartAndConnect is [Env.Connect] after starting this computer's mesh, if that is meant
 // and does not run.
 func (e *Env) StartAndConnect(ctx context.Context) (*client.Client, error) {
-	if e.Remote == "" && !e.Mesh.Running(ctx) {
-		if err := e.Mesh.Start(ctx); err != nil {
+	if d := e.Daemon(); e.Remote == "" && !d.Running(ctx) {
+		err := d.Start(ctx, "")
+		if err == nil {
+			e.Progress().Line(view.Dim, "Started Homebase in the background. %s stops it.", e.Hint("down"))
+		} else if !fault.Has(err, reason.AlreadyRunning) { // Another command may have been quicker.
 			return nil, err
 		}
 	}
@@ -89,13 +82,10 @@ func (e *Env) StartAndConnect(ctx context.Context) (*client.Client, error) {
 // Connect is [Env.Dial], and says so if this computer's mesh is another build.
 func (e *Env) Connect(ctx context.Context) (*client.Client, error) {
 	c, err := e.Dial(ctx)
-	if err != nil || e.Remote != "" || e.JSON {
-		return c, err
+	if err == nil && e.Remote == "" && !e.JSON {
+		e.warnIfOutdated(ctx)
 	}
-	if notice := e.Mesh.Notice(ctx); notice != "" {
-		e.Err.Line(view.Yellow, "%s", notice)
-	}
-	return c, nil
+	return c, err
 }
 
 // Dial returns a client of the mesh on which the command acts. The caller closes it.
@@ -103,13 +93,7 @@ func (e *Env) Dial(ctx context.Context) (*client.Client, error) {
 	if e.Remote != "" {
 		return client.Paired(e.Dir, e.Remote, e.waitReporter())
 	}
-	if err := e.Dir.CheckSockets(); err != nil {
-		return nil, err
-	}
-	if !e.Mesh.Running(ctx) {
-		return nil, e.NotRunning()
-	}
-	return client.Local(e.Dir), nil
+	return e.Daemon().Connect(ctx)
 }
 
 // waitReporter has a screen of its own, because calls wait on any goroutine.
@@ -126,10 +110,5 @@ func (e *Env) waitReporter() func(why error) {
 	}
 }
 
-// NotRunning returns the error of a command that needs this computer's mesh and finds none.
-func (e *Env) NotRunning() error {
-	return fault.Unavailable.Because(reason.NotRunning, "Homebase is not running. Start it with `%s up --detach`.", e.Self)
-}
-
 // Remotes returns the computers that --remote can name.
-func (e *Env) Remotes() remote.Book { return remote.Book{Dir: e.Dir} }
+func (e *Env) Remotes() remote.Store { return remote.Store{Dir: e.Dir} }

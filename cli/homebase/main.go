@@ -9,8 +9,8 @@ import (
 
 	"github.com/homebase/homebase/agentbridge"
 	"github.com/homebase/homebase/cli/root"
-	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/gateway"
+	"github.com/homebase/homebase/internal/daemon/supervisor"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/preview"
 	"github.com/homebase/homebase/relay"

@@ -15,38 +15,50 @@ import (
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli"
 	"github.com/homebase/homebase/cli/accounts"
-	"github.com/homebase/homebase/cli/supervisor"
-	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/cli/view"
-	"github.com/homebase/homebase/client"
+	"github.com/homebase/homebase/internal/daemon"
+	"github.com/homebase/homebase/internal/daemon/supervisor"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/gitversion"
+	"github.com/homebase/homebase/internal/version"
 )
 
+// A Survey finds the agents without a mesh.
+type Survey func(context.Context) []*pb.AgentStatus
+
 // Doctor returns `homebase doctor`.
-func (a *App) Doctor() *cobra.Command {
+func Doctor(services []supervisor.Service, survey Survey) *cobra.Command {
 	return &cobra.Command{
-		Use: "doctor", Short: "Check the mesh and the agents, and say what mends each problem", Args: cobra.NoArgs,
+		Use: "doctor", Short: "Check the mesh and the agents, and say what fixes each problem", Args: cobra.NoArgs,
 		Annotations: cli.AlsoRemote(),
-		Long: "Check the mesh, and each agent under each profile, and say what mends each problem.\n" +
+		Long: "Check the mesh, and each agent under each profile, and say what fixes each problem.\n" +
 			"It exits 0 if every service is healthy and at least one agent is ready.",
-		PreRunE: a.checkStorage,
-		RunE: func(command *cobra.Command, _ []string) error {
-			ctx := command.Context()
-			if a.Remote == "" && !supervisor.Running(ctx, a.Dir) {
-				return a.diagnoseStopped(ctx)
+		RunE: cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {
+			if e.Remote != "" {
+				return diagnose(ctx, e)
 			}
-			return a.withMesh(ctx, func(c *client.Client) error { return a.diagnose(ctx, c) })
-		},
+			if err := checkStorage(ctx, e, services); err != nil {
+				return err
+			}
+			if !e.Daemon().Running(ctx) {
+				return diagnoseStopped(ctx, e, survey(ctx))
+			}
+			return diagnose(ctx, e)
+		}),
 	}
 }
 
-func (a *App) diagnose(ctx context.Context, c *client.Client) error {
+func diagnose(ctx context.Context, e *cli.Env) error {
+	c, err := e.Dial(ctx) // That the mesh is another build is among the findings.
+	if err != nil {
+		return err
+	}
+	defer c.Close()
 	status, err := c.GetStatus(ctx, new(pb.GetStatusRequest))
 	if err != nil {
 		return err
 	}
-	if err := a.checkHealth(status); err != nil {
+	if err := checkHealth(e, status); err != nil {
 		return err
 	}
 	storage, err := c.GetStorage(ctx, new(pb.GetStorageRequest))
@@ -54,7 +66,7 @@ func (a *App) diagnose(ctx context.Context, c *client.Client) error {
 		return err
 	}
 	// With --remote this is the first that is known of the disk.
-	if err := a.checkRoom(storage.GetFreeBytes()); err != nil {
+	if err := checkRoom(e, storage.GetFreeBytes()); err != nil {
 		return err
 	}
 	listed, err := c.ListAgents(ctx, new(pb.ListAgentsRequest))
@@ -65,22 +77,23 @@ func (a *App) diagnose(ctx context.Context, c *client.Client) error {
 	if err != nil {
 		return err
 	}
-	var state *serviceState
-	if a.Remote == "" {
-		state = new(a.inspectService(ctx, status))
+	var state *daemon.ServiceState
+	if e.Remote == "" {
+		state = new(e.Daemon().ServiceState(ctx, status))
 	}
-	if a.JSON {
-		err = a.Out.Encode(view.Fields{
-			"dataFolder": cli.OnlyIf(a.Remote == "", &a.Dir), "mesh": status, "storage": storage, "agents": listed.GetAgents(), "link": c.Link(ctx), "service": state,
-			"outdated": a.outdated(status) != "", "git": inspected.GetGit(),
+	if e.JSON {
+		err = e.Out.Encode(view.Fields{
+			"dataFolder": cli.OnlyIf(e.Remote == "", &e.Dir), "mesh": status, "storage": storage, "agents": listed.GetAgents(), "link": c.Link(ctx), "service": state,
+			"outdated": e.Outdated(status) != "", "git": inspected.GetGit(),
 		})
 	} else {
-		a.printHealthy(status)
-		a.printAgents(listed.GetAgents())
-		a.printGit(inspected.GetGit())
-		a.printStorage(storage)
-		if a.printLink(c.Link(ctx)); state != nil {
-			a.printService(*state, status)
+		printHealthy(e, status)
+		printAgents(e, listed.GetAgents())
+		printGit(e, inspected.GetGit())
+		printStorage(e, storage)
+		printLink(e, c.Link(ctx))
+		if state != nil {
+			printService(e, *state, status)
 		}
 	}
 	if !slices.ContainsFunc(listed.GetAgents(), func(agent *pb.AgentStatus) bool { return agent.GetProblem() == "" }) {
@@ -90,88 +103,96 @@ func (a *App) diagnose(ctx context.Context, c *client.Client) error {
 }
 
 // diagnoseStopped starts no mesh, because one would begin on the queued messages.
-func (a *App) diagnoseStopped(ctx context.Context) error {
-	failure, agents, state := a.startFailure(time.Time{}), a.Survey(ctx), a.inspectService(ctx, nil)
+func diagnoseStopped(ctx context.Context, e *cli.Env, agents []*pb.AgentStatus) error {
+	failure := supervisor.StartFailure(e.Dir, time.Time{})
+	state := e.Daemon().ServiceState(ctx, nil)
 	git := gitversion.Inspect(ctx)
-	if err := a.Dir.Create(); err != nil {
+	if err := e.Dir.Create(); err != nil {
 		failure = err.Error()
 	}
-	if a.JSON {
-		return errors.Join(a.NotRunning(), a.Out.Encode(view.Fields{"dataFolder": a.Dir, "startFailure": failure, "agents": agents, "git": git, "service": state}))
+	if e.JSON {
+		return errors.Join(e.Daemon().NotRunning(), e.Out.Encode(view.Fields{"dataFolder": e.Dir, "startFailure": failure, "agents": agents, "git": git, "service": state}))
 	}
-	a.Out.Line(view.Plain, "This is Homebase %s, with its data in %s", version.Name(), view.OneLine(string(a.Dir)))
+	e.Out.Line(view.Plain, "This is Homebase %s, with its data in %s", version.Name(), view.OneLine(string(e.Dir)))
 	if failure != "" {
-		a.Out.Line(view.Red, "✗ It could not start: %s", view.Prose(failure))
+		e.Out.Line(view.Red, "✗ It could not start: %s", view.Prose(failure))
 	}
 	for _, agent := range agents {
 		if name := view.Name(agent.GetAgent()); agent.GetProblem() != "" {
-			a.Out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
+			e.Out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
 		} else {
-			a.Out.Line(view.Green, "✓ %s %s is at %s", name, view.OneLine(agent.GetVersion()), view.OneLine(agent.GetProgram()))
+			e.Out.Line(view.Green, "✓ %s %s is at %s", name, view.OneLine(agent.GetVersion()), view.OneLine(agent.GetProgram()))
 		}
-		a.printTested(agent)
+		printTested(e, agent)
 	}
-	a.printGit(git)
-	a.Out.Line(view.Dim, "They were sought from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
-	a.printService(state, nil)
-	return a.NotRunning()
+	printGit(e, git)
+	e.Out.Line(view.Dim, "They were sought from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
+	printService(e, state, nil)
+	return e.Daemon().NotRunning()
 }
 
-func (a *App) printHealthy(status *pb.GetStatusResponse) {
-	healthy := fmt.Sprintf("%d services are healthy at %s", len(status.GetServices()), a.address(status))
-	if a.Remote == "" {
-		healthy += ", with their data in " + string(a.Dir)
+func printHealthy(e *cli.Env, status *pb.GetStatusResponse) {
+	healthy := fmt.Sprintf("%d services are healthy at %s", len(status.GetServices()), describeURL(e, status))
+	if e.Remote == "" {
+		healthy += ", with their data in " + string(e.Dir)
 	}
-	if a.Out.Line(view.Green, "✓ %s", healthy); status.GetVersion() != "" {
-		a.Out.Line(view.Dim, "  version: %s", view.OneLine(status.GetVersion()))
-	}
-	a.printMeshProblems(status)
+	e.Out.Line(view.Green, "✓ %s", healthy)
+	e.Out.Line(view.Dim, "  version: %s", view.OneLine(status.GetVersion()))
+	printMeshProblems(e, status)
 }
 
-func (a *App) printAgents(agents []*pb.AgentStatus) {
+func printAgents(e *cli.Env, agents []*pb.AgentStatus) {
 	for _, agent := range agents {
 		name := view.Account(agent.GetAgent(), agent.GetProfile())
 		if agent.GetProblem() == "" {
-			a.Out.Line(view.Green, "✓ %s %s is ready at %s", name, view.OneLine(agent.GetVersion()), view.OneLine(agent.GetProgram()))
+			e.Out.Line(view.Green, "✓ %s %s is ready at %s", name, view.OneLine(agent.GetVersion()), view.OneLine(agent.GetProgram()))
 			var models []string
 			for _, model := range agent.GetModels() {
 				models = append(models, model.GetId())
 			}
-			a.Out.Line(view.Dim, "  models: %s", view.List(models))
-			accounts.PrintPayer(a.Env, agent)
+			e.Out.Line(view.Dim, "  models: %s", view.List(models))
+			accounts.PrintPayer(e, agent)
 		} else {
-			a.Out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
+			e.Out.Line(view.Red, "✗ %s: %s", name, view.Prose(agent.GetProblem()))
 			if agent.GetProblemReason() == string(reason.AgentSignedOut) {
-				a.Out.Line(view.Plain, "  Sign in with %s.", a.Hint("login %s", accounts.AccountFlags(agent.GetAgent(), agent.GetProfile())))
+				e.Out.Line(view.Plain, "  Sign in with %s.", e.Hint("login %s", accounts.AccountFlags(agent.GetAgent(), agent.GetProfile())))
 			}
 		}
 		if agent.GetProfile() != "" {
 			continue // The rest is the same for every profile.
 		}
-		a.printTested(agent)
+		printTested(e, agent)
 		for _, variable := range agent.GetSignIn().GetVariables() {
 			if path, ok := strings.CutPrefix(variable, "PATH="); ok {
-				a.Out.Line(view.Dim, "  PATH: %s", view.OneLine(path))
+				e.Out.Line(view.Dim, "  PATH: %s", view.OneLine(path))
 			}
 		}
 	}
 }
 
-func (a *App) printTested(agent *pb.AgentStatus) {
+func printTested(e *cli.Env, agent *pb.AgentStatus) {
 	switch found, tested := view.OneLine(agent.GetVersion()), view.OneLine(agent.GetTestedVersion()); {
 	case tested == "", agent.GetProblemReason() == string(reason.AgentTooOld):
 	case found == "" || found == tested:
-		a.Out.Line(view.Dim, "  tested with: %s", tested)
+		e.Out.Line(view.Dim, "  tested with: %s", tested)
 	default:
-		a.Out.Line(view.Yellow, "  tested with: %s. If runs fail with %s, install that version or upgrade Homebase.", tested, found)
+		e.Out.Line(view.Yellow, "  tested with: %s. If runs fail with %s, install that version or upgrade Homebase.", tested, found)
 	}
 }
 
-func (a *App) printStorage(storage *pb.GetStorageResponse) {
+func printGit(e *cli.Env, git *pb.GitProgram) {
+	if git.GetProblem() != "" {
+		e.Out.Line(view.Red, "✗ git: %s", view.Prose(git.GetProblem()))
+		return
+	}
+	e.Out.Line(view.Green, "✓ git %s is at %s", view.OneLine(git.GetVersion()), view.OneLine(git.GetProgram()))
+}
+
+func printStorage(e *cli.Env, storage *pb.GetStorageResponse) {
 	used := fmt.Sprintf("Command output takes %s, and %s is free", view.Size(storage.GetUsedBytes()), view.Size(storage.GetFreeBytes()))
 	if storage.GetFreeBytes() < storage.GetMinFreeBytes() {
-		a.Out.Line(view.Red, "✗ %s. None is stored below %s; %s frees space.", used, view.Size(storage.GetMinFreeBytes()), a.Hint("prune"))
+		e.Out.Line(view.Red, "✗ %s. None is stored below %s; %s frees space.", used, view.Size(storage.GetMinFreeBytes()), e.Hint("prune"))
 	} else {
-		a.Out.Line(view.Green, "✓ %s", used)
+		e.Out.Line(view.Green, "✓ %s", used)
 	}
 }

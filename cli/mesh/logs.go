@@ -3,6 +3,7 @@ package mesh
 import (
 	"bufio"
 	"bytes"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -17,7 +18,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/homebase/homebase/cli"
-	"github.com/homebase/homebase/cli/supervisor"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/wait"
@@ -26,7 +26,7 @@ import (
 const logPoll = 200 * time.Millisecond
 
 // Logs returns `homebase logs`.
-func (a *App) Logs() *cobra.Command {
+func Logs() *cobra.Command {
 	var (
 		follow  bool
 		count   uint
@@ -36,14 +36,16 @@ func (a *App) Logs() *cobra.Command {
 	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new records")
 	command.Flags().UintVarP(&count, "lines", "n", 200, "how many past records to print")
 	command.Flags().StringVar(&request, "request", "", "only the records of this request `id`")
-	command.RunE = func(command *cobra.Command, _ []string) error {
-		log := &logReader{path: a.Dir.Log()}
+	command.RunE = cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {
+		log := &logReader{path: e.Dir.Log()}
 		defer log.close()
 		for first := true; ; first = false {
 			records, err := log.next()
-			if errors.Is(err, fs.ErrNotExist) && first {
+			missing := errors.Is(err, fs.ErrNotExist)
+			if missing && first {
 				return fault.NotFound.New("There is no log yet at %s.", log.path)
-			} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			}
+			if err != nil && !missing {
 				return err
 			}
 			if request != "" {
@@ -53,22 +55,22 @@ func (a *App) Logs() *cobra.Command {
 				records = records[uint(len(records))-count:]
 			}
 			for _, record := range records {
-				a.printRecord(record)
+				printRecord(e, record)
 			}
-			if !follow || wait.Sleep(command.Context(), logPoll) != nil {
+			if !follow || wait.Sleep(ctx, logPoll) != nil {
 				return nil
 			}
 		}
-	}
+	})
 	return command
 }
 
-func (a *App) printRecord(record []byte) {
+func printRecord(e *cli.Env, record []byte) {
 	var fields map[string]any
 	decoder := json.NewDecoder(bytes.NewReader(record))
 	decoder.UseNumber()
-	if a.JSON || decoder.Decode(&fields) != nil {
-		a.Out.JSON(record)
+	if e.JSON || decoder.Decode(&fields) != nil {
+		e.Out.JSON(record)
 		return
 	}
 	var line strings.Builder
@@ -82,25 +84,7 @@ func (a *App) printRecord(record []byte) {
 	if fields["level"] != "INFO" {
 		style = view.Yellow
 	}
-	a.Out.Line(style, "%s", view.Prose(line.String()))
-}
-
-// startFailure returns why the latest start failed, if it did so after a time.
-func (a *App) startFailure(after time.Time) string {
-	log, _ := os.ReadFile(a.Dir.Log())
-	at := bytes.LastIndex(log, []byte(supervisor.FailedMessage))
-	if at <= bytes.LastIndex(log, []byte(supervisor.UpMessage)) {
-		return ""
-	}
-	var record struct {
-		Time  time.Time
-		Error string
-	}
-	line := log[bytes.LastIndexByte(log[:at], '\n')+1:]
-	if json.NewDecoder(bytes.NewReader(line)).Decode(&record) != nil || record.Time.Before(after) {
-		return ""
-	}
-	return record.Error
+	e.Out.Line(style, "%s", view.Prose(line.String()))
 }
 
 // A logReader follows a log through its rotations.
@@ -113,7 +97,8 @@ type logReader struct {
 // next returns the whole lines that were written since the last call.
 func (r *logReader) next() (records [][]byte, err error) {
 	if r.file == nil {
-		if r.file, err = os.Open(r.path); err != nil {
+		r.file, err = os.Open(r.path)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -131,7 +116,8 @@ func (r *logReader) next() (records [][]byte, err error) {
 		} else if err != nil {
 			return nil, err
 		}
-		records, r.partial = append(records, bytes.TrimSpace(r.partial)), nil
+		records = append(records, bytes.TrimSpace(r.partial))
+		r.partial = nil
 	}
 }
 

@@ -14,8 +14,8 @@ import (
 	"github.com/homebase/homebase/cli/rawapi"
 	"github.com/homebase/homebase/cli/relayadmin"
 	"github.com/homebase/homebase/cli/sessions"
-	"github.com/homebase/homebase/cli/supervisor"
-	"github.com/homebase/homebase/cli/version"
+	"github.com/homebase/homebase/internal/daemon/supervisor"
+	"github.com/homebase/homebase/internal/version"
 )
 
 // Main runs the command line and returns the exit status.
@@ -34,15 +34,13 @@ func build(services []supervisor.Service, survey mesh.Survey) (*cobra.Command, *
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "homebase",
-		Short:         "Run Codex and Claude Code on this computer, and drive them from anywhere",
+		Short:         "Run " + cli.AgentTitles("and") + " on this computer, and drive them from anywhere",
 		Example:       `  homebase run --agent codex "Explain this project"`,
 		Version:       version.Name(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	e := cli.NewEnv(root)
-	local := &mesh.App{Env: e, Services: services, Survey: survey}
-	e.Mesh = local
 
 	addGroup(root, "Working with agents:",
 		sessions.Run(), sessions.List(), sessions.Send(), sessions.Watch(), output.Output(), sessions.Approve(), sessions.Stop(),
@@ -53,9 +51,10 @@ func build(services []supervisor.Service, survey mesh.Survey) (*cobra.Command, *
 	addGroup(root, "Accounts:", accounts.Login(), accounts.Profile(), accounts.Usage())
 	addGroup(root, "Seeing what they made:", browse.Open(), browse.Get(), browse.Read())
 	addGroup(root, "Working from elsewhere:", pairing.Pair(), pairing.Devices(), pairing.Link(), pairing.Unlink(), pairing.Remote(), relayadmin.Relay())
-	addGroup(root, "Running the mesh:", local.Up(), local.Down(), local.Restart(), local.Status(), local.Doctor(), local.Service(), output.Prune(), local.Logs())
+	addGroup(root, "Running the mesh:",
+		mesh.Up(services), mesh.Down(), mesh.Restart(), mesh.Status(), mesh.Doctor(services, survey), mesh.Service(services), output.Prune(), mesh.Logs())
 	addGroup(root, "Using the API:", rawapi.Token(), rawapi.Call())
-	root.AddCommand(local.Serve())
+	root.AddCommand(mesh.Serve(services))
 	return root, e
 }
 

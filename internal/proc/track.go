@@ -37,15 +37,12 @@ func track(ctx context.Context, activity <-chan struct{}, look func() (again boo
 }
 
 // NoteActivity says that a leader has read or written something. It never blocks.
-func (r *Reaper) NoteActivity() {
-	select {
-	case r.activity <- struct{}{}:
-	default:
-	}
-}
+func (r *Reaper) NoteActivity() { wait.Wake(r.activity) }
 
-// recordDescendants reads the process table once for all families, and reports whether there
-// are any.
+// recordDescendants is for macOS, which hides the environment of its own programs. A process
+// whose whole group loses its parent between two calls is missed.
+//
+// It reads the process table once for all families, and reports whether there are any.
 func (r *Reaper) recordDescendants() bool {
 	table := processTable()
 	r.mu.Lock()

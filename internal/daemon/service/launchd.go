@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
 
@@ -47,7 +46,7 @@ func (l launchd) define(dir home.Dir, words []string) string {
 	return fmt.Sprintf(propertyList, l.label, &arguments, home.Variable, html.EscapeString(string(dir)))
 }
 
-func (launchd) wordsOf(definition string) (words []string) {
+func (launchd) commandOf(definition string) (words []string) {
 	_, arguments, _ := strings.Cut(definition, "<array>")
 	arguments, _, _ = strings.Cut(arguments, "</array>")
 	for _, element := range strings.Split(arguments, "<string>")[1:] {
@@ -57,7 +56,7 @@ func (launchd) wordsOf(definition string) (words []string) {
 	return words
 }
 
-func (l launchd) reach(ctx context.Context) error { return launchctl(ctx, "print", l.domain) }
+func (l launchd) ping(ctx context.Context) error { return launchctl(ctx, "print", l.domain) }
 
 func (l launchd) enable(ctx context.Context) error { return launchctl(ctx, "enable", l.target()) }
 
@@ -88,8 +87,8 @@ func (l launchd) Active(ctx context.Context) bool {
 	return strings.Contains(state, "\tpid = ")
 }
 
-func (launchd) CheckLogout(context.Context) error {
-	return fault.Rejected.New("macOS stops it when you log out, and starts it when you log in. Lock the screen instead.")
+func (launchd) LogoutAdvice(context.Context) string {
+	return "macOS stops it when you log out, and starts it when you log in. Lock the screen instead."
 }
 
 func launchctl(ctx context.Context, args ...string) error {

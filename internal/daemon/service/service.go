@@ -21,7 +21,7 @@ import (
 	"github.com/homebase/homebase/internal/home"
 )
 
-// A manager is the system's keeper of one service.
+// A manager is systemd or launchd, as it concerns one service.
 type manager interface {
 	// Path is the file that defines the service.
 	Path() string
@@ -31,14 +31,14 @@ type manager interface {
 	Stop(context.Context) error
 	// Active reports whether the service has a process.
 	Active(context.Context) bool
-	// CheckLogout returns why the service ends at logout, and what mends that.
-	CheckLogout(context.Context) error
+	// LogoutAdvice says that the service ends at logout and what fixes that, or is "".
+	LogoutAdvice(context.Context) string
 
 	define(dir home.Dir, words []string) string
-	// wordsOf reads a definition's command back.
-	wordsOf(definition string) []string
-	// reach fails unless the manager answers and would take a start.
-	reach(context.Context) error
+	// commandOf reads a definition's command back.
+	commandOf(definition string) []string
+	// ping fails unless the manager answers and would take a start.
+	ping(context.Context) error
 	enable(context.Context) error
 	disable(context.Context) error
 }
@@ -82,25 +82,28 @@ func (s Service) Installed() bool {
 // Command returns the words that were last installed, if any.
 func (s Service) Command() []string {
 	definition, _ := os.ReadFile(s.Path())
-	return s.wordsOf(string(definition))
+	return s.commandOf(string(definition))
 }
 
 // Check returns why an installed service could not start, as far as that can be known
 // without trying.
 func (s Service) Check(ctx context.Context) error {
+	if !s.Installed() {
+		return nil
+	}
 	if words := s.Command(); len(words) > 0 {
 		if _, err := exec.LookPath(words[0]); err != nil {
 			return fault.Rejected.Because(reason.ServiceFailed, "The service's program, %s, is gone or cannot be run.", words[0])
 		}
 	}
-	return s.reach(ctx)
+	return s.ping(ctx)
 }
 
 // Install has the manager run a command from now on, but does not start it. If the
 // manager refuses, all stays as it was.
 func (s Service) Install(ctx context.Context, words []string) error {
 	if err := os.MkdirAll(filepath.Dir(s.Path()), 0o755); err != nil {
-		return err
+		return fmt.Errorf("install the service: %w", err)
 	}
 	before, missing := os.ReadFile(s.Path())
 	err := os.WriteFile(s.Path(), []byte(s.define(s.dir, words)), 0o644)
@@ -127,8 +130,9 @@ func (s Service) Uninstall(ctx context.Context) error {
 func run(ctx context.Context, program string, args ...string) (string, error) {
 	var stderr bytes.Buffer
 	command := exec.CommandContext(ctx, program, args...)
+	command.Stderr = &stderr
 	// Out of Ctrl-C's reach: a question that is killed would read as "no".
-	command.Stderr, command.SysProcAttr = &stderr, &syscall.SysProcAttr{Setpgid: true}
+	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if os.Getenv("XDG_RUNTIME_DIR") == "" {
 		// systemctl finds the user's manager by this, which cron and su leave out.
 		command.Env = append(os.Environ(), fmt.Sprint("XDG_RUNTIME_DIR=/run/user/", os.Getuid()))

@@ -1,4 +1,4 @@
-package supervisor
+package daemon
 
 import (
 	"bytes"
@@ -12,16 +12,13 @@ import (
 	"syscall"
 
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/home"
 )
 
-// Detach runs this program with the arguments in a session of its own, and
-// returns once it has printed something, as `up` does when the mesh is ready. If
-// it exits instead, its standard error must hold an error as JSON.
-func Detach(ctx context.Context, args ...string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
+// detach runs homebase on a data folder in a session of its own, and returns once it has
+// printed something, as `up` does when the mesh is ready. If it exits instead, its standard
+// error must hold an error as JSON.
+func detach(ctx context.Context, program string, dir home.Dir, args ...string) error {
 	// The mesh must not keep a lock or a pipe that our own caller passed to us.
 	inherited, _ := os.ReadDir("/dev/fd")
 	for _, entry := range inherited {
@@ -30,14 +27,16 @@ func Detach(ctx context.Context, args ...string) error {
 		}
 	}
 	var stderr bytes.Buffer
-	command := exec.Command(self, args...) //nolint:noctx // It is meant to outlive us.
-	command.Stderr, command.SysProcAttr = &stderr, &syscall.SysProcAttr{Setsid: true}
+	command := exec.Command(program, args...) //nolint:noctx // It is meant to outlive us.
+	command.Env = append(os.Environ(), home.Variable+"="+string(dir))
+	command.Stderr = &stderr
+	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdout, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
 	}
 	if err != nil {
-		return err
+		return fmt.Errorf("start the mesh: %w", err)
 	}
 	defer context.AfterFunc(ctx, func() { _ = command.Process.Signal(syscall.SIGTERM) })()
 

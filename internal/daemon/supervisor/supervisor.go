@@ -14,32 +14,23 @@ import (
 
 	"golang.org/x/sync/errgroup"
 	"google.golang.org/protobuf/proto"
-	"gopkg.in/natefinch/lumberjack.v2"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
-	"github.com/homebase/homebase/cli/version"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
 	"github.com/homebase/homebase/internal/loopback"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/internal/signin"
+	"github.com/homebase/homebase/internal/version"
 )
 
 // Name is the supervisor's own, as a process of the mesh.
 const Name = "supervisor"
 
-// Each start ends with one of these in the log.
-const (
-	UpMessage     = "mesh is up"
-	FailedMessage = "mesh failed"
-)
-
-const (
-	logMegabytes = 10
-	logBackups   = 3
-)
+// DefaultAddress is where the gateway listens unless that is taken.
+const DefaultAddress = "127.0.0.1:7417"
 
 // A ServeFunc runs in a service's own process until the context ends. The port
 // is nil unless the service is Public.
@@ -72,13 +63,13 @@ type Mesh struct {
 	EnvironmentProblem string
 }
 
-// A supervisor implements MeshService.
+// A supervisor implements MeshService. It needs no lock, since nothing in it changes once it serves.
 type supervisor struct {
 	dir      home.Dir
 	about    *pb.GetStatusResponse // all but the services
 	children []*child
 	shutdown context.CancelFunc
-	presence *presence
+	pidFile  *pidFile
 	// The mesh stops once it has lost one of these.
 	stored, sockets []heldFile
 }
@@ -96,15 +87,15 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer lock.Close()
-	present := presenceOf(m.Dir)
-	present.renew()
-	defer present.release()
-	log := &lumberjack.Logger{Filename: m.Dir.Log(), MaxSize: logMegabytes, MaxBackups: logBackups}
+	pid := pidFileOf(m.Dir)
+	pid.renew()
+	defer pid.release()
+	log := openLog(m.Dir)
 	defer log.Close()
 	logging.Start(log, Name)
 	defer func() {
 		if err != nil && !fault.Has(err, reason.DataRemoved) {
-			slog.ErrorContext(ctx, FailedMessage, "error", err)
+			slog.ErrorContext(ctx, failedMessage, "error", err)
 		}
 	}()
 	if err := signin.Of(m.Dir).Reset(); err != nil {
@@ -120,7 +111,7 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 
-	s := &supervisor{dir: m.Dir, shutdown: shutdown, presence: present, stored: hold(lock.Name()), about: &pb.GetStatusResponse{
+	s := &supervisor{dir: m.Dir, shutdown: shutdown, pidFile: pid, stored: hold(lock.Name()), about: &pb.GetStatusResponse{
 		Url: "http://" + port.Addr().String(), Pid: int32(os.Getpid()), Version: version.Name(), BuildId: version.BuildID(),
 		Managed: m.Managed, EnvironmentProblem: m.EnvironmentProblem,
 	}}
@@ -159,9 +150,11 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 	for _, c := range s.children {
 		starting.Go(func() error { return c.awaitFirstHealth(startCtx) })
 	}
-	if err := starting.Wait(); errors.Is(ctx.Err(), context.Canceled) {
+	err := starting.Wait()
+	if errors.Is(ctx.Err(), context.Canceled) {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	for _, c := range s.children {
@@ -169,7 +162,7 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 			s.stored = append(s.stored, hold(s.dir.Data(c.Database))...)
 		}
 	}
-	slog.InfoContext(ctx, UpMessage, "url", s.about.GetUrl(), "version", s.about.GetVersion())
+	slog.InfoContext(ctx, upMessage, "url", s.about.GetUrl(), "version", s.about.GetVersion())
 	defer slog.InfoContext(ctx, "mesh is stopping")
 	ready(s.status(ctx))
 
@@ -183,7 +176,7 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 
 // watchFiles fails once the mesh can store nothing that lasts, or cannot be reached.
 func (s *supervisor) watchFiles(ctx context.Context) error {
-	path := awaitLoss(ctx, slices.Concat(s.stored, s.sockets), s.presence)
+	path := waitForLoss(ctx, slices.Concat(s.stored, s.sockets), s.pidFile)
 	if path == "" {
 		return nil
 	}

@@ -71,18 +71,19 @@ func readReport(output *bufio.Reader) (environment []string, _ error) {
 		if err != nil {
 			return nil, err
 		}
-		switch entry = strings.TrimSuffix(entry, "\x00"); {
+		entry = strings.TrimSuffix(entry, "\x00")
+		switch {
 		case !open:
 			open = entry == opening
 		case entry == closing:
 			return environment, nil
-		case !ofTheShell(entry):
+		case !isShellState(entry):
 			environment = append(environment, entry)
 		}
 	}
 }
 
-func ofTheShell(entry string) bool {
+func isShellState(entry string) bool {
 	name, _, _ := strings.Cut(entry, "=")
 	return slices.Contains([]string{Variable, "_", "SHLVL", "PWD", "OLDPWD"}, name)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/homebase/homebase/cli/loginshell"
+	"github.com/homebase/homebase/internal/daemon/loginshell"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/rig"

@@ -13,11 +13,11 @@ import (
 )
 
 const (
-	// watchInterval is the longest time between two looks. It polls, since no notification
+	// watchInterval is the longest time between two checks. It polls, since no notification
 	// comes when a folder further up moves, and no receipt depends on it.
 	watchInterval = probeInterval * 3 / 2
-	// lookSignal asks for a look at once. It would do no harm to any other process.
-	lookSignal = syscall.SIGWINCH
+	// checkSignal asks for a check at once. It would do no harm to any other process.
+	checkSignal = syscall.SIGWINCH
 )
 
 // A heldFile is one that the mesh keeps open. It would go on using such a file after its
@@ -53,11 +53,11 @@ func firstLost(files []heldFile) string {
 	return ""
 }
 
-// awaitLoss returns the path of a file that is lost, or "" when the context ends.
-// Meanwhile it keeps the presence file in place.
-func awaitLoss(ctx context.Context, files []heldFile, p *presence) string {
+// waitForLoss returns the path of a file that is lost, or "" when the context ends.
+// Meanwhile it keeps the pid file in place.
+func waitForLoss(ctx context.Context, files []heldFile, p *pidFile) string {
 	asked := make(chan os.Signal, 1)
-	signal.Notify(asked, lookSignal)
+	signal.Notify(asked, checkSignal)
 	defer signal.Stop(asked)
 	for {
 		if path := firstLost(files); path != "" {
@@ -73,9 +73,9 @@ func awaitLoss(ctx context.Context, files []heldFile, p *presence) string {
 	}
 }
 
-// askToLook spares whoever waits for a supervisor the time until its next look.
-func askToLook(supervisor string) {
+// requestCheck spares whoever waits for a supervisor the time until its next check.
+func requestCheck(supervisor string) {
 	if pid, err := strconv.Atoi(supervisor); err == nil && pid > 0 {
-		_ = syscall.Kill(pid, lookSignal)
+		_ = syscall.Kill(pid, checkSignal)
 	}
 }

@@ -55,7 +55,7 @@ func (systemd) define(dir home.Dir, words []string) string {
 	return fmt.Sprintf(unitFile, quote(home.Variable+"="+string(dir)), strings.Join(quoted, " "))
 }
 
-func (systemd) wordsOf(definition string) (words []string) {
+func (systemd) commandOf(definition string) (words []string) {
 	_, rest, _ := strings.Cut(definition, `"$$@"' `)
 	for {
 		quoted, err := strconv.QuotedPrefix(rest)
@@ -68,7 +68,7 @@ func (systemd) wordsOf(definition string) (words []string) {
 	}
 }
 
-func (s systemd) reach(ctx context.Context) error {
+func (s systemd) ping(ctx context.Context) error {
 	state, err := run(ctx, "systemctl", "--user", "show", "--property=LoadState", s.unit)
 	if err == nil && state != "LoadState=loaded" {
 		return fault.Rejected.Because(reason.ServiceManagerFailed, "systemd would not start %s, which has %s.", s.unit, state)
@@ -83,7 +83,7 @@ func (s systemd) enable(ctx context.Context) error {
 	if err := systemctl(ctx, "enable", s.Path()); err != nil {
 		return err
 	}
-	// Many systems let users do this for themselves. CheckLogout tells the others.
+	// Many systems let users do this for themselves. LogoutAdvice tells the others.
 	_, _ = run(ctx, "loginctl", "--no-ask-password", "enable-linger", strconv.Itoa(os.Getuid()))
 	return nil
 }
@@ -99,12 +99,12 @@ func (s systemd) Stop(ctx context.Context) error { return systemctl(ctx, "stop",
 
 func (s systemd) Active(ctx context.Context) bool { return systemctl(ctx, "is-active", s.unit) == nil }
 
-func (systemd) CheckLogout(ctx context.Context) error {
+func (systemd) LogoutAdvice(ctx context.Context) string {
 	user := strconv.Itoa(os.Getuid())
 	if linger, _ := run(ctx, "loginctl", "show-user", user, "--property=Linger"); linger == "Linger=yes" {
-		return nil
+		return ""
 	}
-	return fault.Rejected.New("It stops when you log out. `sudo loginctl enable-linger %s` keeps it running, and starts it at boot.", user)
+	return fmt.Sprintf("It stops when you log out. `sudo loginctl enable-linger %s` keeps it running, and starts it at boot.", user)
 }
 
 func systemctl(ctx context.Context, args ...string) error {

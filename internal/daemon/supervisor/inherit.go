@@ -28,8 +28,8 @@ const (
 	portFD
 )
 
-// bequeath gives a command what Run expects. Call release once it has started.
-func (c *child) bequeath(command *exec.Cmd) (release func(), err error) {
+// passFiles gives a command what Run expects. Call release once it has started.
+func (c *child) passFiles(command *exec.Cmd) (release func(), err error) {
 	if _, err := command.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -39,12 +39,13 @@ func (c *child) bequeath(command *exec.Cmd) (release func(), err error) {
 	}
 	var port *os.File
 	if c.Public {
-		if port, err = c.port.File(); err != nil {
+		port, err = c.port.File()
+		if err != nil {
 			return nil, errors.Join(err, socket.Close())
 		}
 	}
 	command.ExtraFiles = []*os.File{c.lock, socket, port}
-	return func() { _, _ = socket.Close(), port.Close() }, nil
+	return func() { _ = errors.Join(socket.Close(), port.Close()) }, nil
 }
 
 // Run is the main function of the service's process.
@@ -66,7 +67,8 @@ func (s Service) run(ctx context.Context, dir home.Dir) error {
 	}
 	var port net.Listener
 	if s.Public {
-		if port, err = inheritedListener(portFD); err != nil {
+		port, err = inheritedListener(portFD)
+		if err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"net"
 	"os"
@@ -40,7 +41,8 @@ type launch struct {
 	log     io.Writer
 }
 
-// A child is a service, through all the processes that it has.
+// A child is a service, through all the processes that it has. Between start and stop, one
+// goroutine runs them one after another, and others read only pid and restarts.
 type child struct {
 	Service
 	launch
@@ -48,9 +50,9 @@ type child struct {
 	conn   *grpc.ClientConn
 
 	cancel    context.CancelFunc
-	stopped   chan struct{}
-	firstExit chan error
-	pid       atomic.Int32
+	stopped   chan struct{} // closed once the last process has exited
+	firstExit chan error    // gets why the first process ended
+	pid       atomic.Int32  // zero between processes
 	restarts  atomic.Int32
 }
 
@@ -64,6 +66,15 @@ func newChild(service Service, l launch) (*child, error) {
 		return nil, errors.Join(err, socket.Close())
 	}
 	return &child{Service: service, launch: l, socket: socket, conn: conn, stopped: make(chan struct{}), firstExit: make(chan error, 1)}, nil
+}
+
+// listenSocket needs the folder's lock held, which is what makes any socket that
+// is already there a stale one.
+func listenSocket(path string) (*net.UnixListener, error) {
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("remove a stale socket: %w", err)
+	}
+	return net.ListenUnix("unix", &net.UnixAddr{Name: path})
 }
 
 func (c *child) close() {
@@ -101,9 +112,10 @@ func (c *child) runOnce(ctx context.Context) error {
 	command.Env = append(os.Environ(), home.Variable+"="+string(c.dir))
 	// Its own group, so that Ctrl-C reaches us alone and we choose the order.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	command.Cancel, command.WaitDelay = func() error { return command.Process.Signal(syscall.SIGTERM) }, stopTimeout
+	command.Cancel = func() error { return command.Process.Signal(syscall.SIGTERM) }
+	command.WaitDelay = stopTimeout
 
-	release, err := c.bequeath(command)
+	release, err := c.passFiles(command)
 	if err != nil {
 		return err
 	}
@@ -113,7 +125,7 @@ func (c *child) runOnce(ctx context.Context) error {
 	}
 	release()
 	if err != nil {
-		return err
+		return fmt.Errorf("start its process: %w", err)
 	}
 	c.pid.Store(int32(command.Process.Pid))
 	defer c.pid.Store(0)

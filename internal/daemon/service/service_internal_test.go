@@ -40,8 +40,8 @@ func TestThePropertyListKeepsItsWords(t *testing.T) {
 func TestADefinitionGivesItsCommandBack(t *testing.T) {
 	words := []string{odd, "$$ %%", "--listen="}
 	for _, m := range []manager{systemd{}, launchd{}} {
-		expect.Equal(t, "words", m.wordsOf(m.define(odd, words)), words)
-		expect.Equal(t, "words of no file", len(m.wordsOf("")), 0)
+		expect.Equal(t, "words", m.commandOf(m.define(odd, words)), words)
+		expect.Equal(t, "words of no file", len(m.commandOf("")), 0)
 	}
 }
 
