@@ -123,11 +123,11 @@ func (b *bridge) SteerRun(_ context.Context, request *pb.SteerRunRequest) (*pb.S
 	return new(pb.SteerRunResponse), nil
 }
 
-func (b *bridge) adapterFor(epoch string, turn *pb.RunSpec) (agent.Adapter, error) {
+func (b *bridge) adapterFor(epoch string, spec *pb.RunSpec) (agent.Adapter, error) {
 	if epoch != b.epoch {
 		return nil, fault.Conflict.Because(reason.EpochEnded, "The agentbridge that this run was meant for has stopped.")
 	}
-	return b.adapters.of(turn.GetTarget().GetAgent())
+	return b.adapters.of(spec.GetTarget().GetAgent())
 }
 
 func (b *bridge) StopRun(ctx context.Context, request *pb.StopRunRequest) (*pb.StopRunResponse, error) {
@@ -147,7 +147,8 @@ func (b *bridge) SetMode(ctx context.Context, request *pb.SetModeRequest) (*pb.S
 }
 
 func (b *bridge) EndSession(ctx context.Context, request *pb.EndSessionRequest) (*pb.EndSessionResponse, error) {
-	defer b.events.Lift()()
+	restore := b.events.Lift()
+	defer restore()
 	if request.GetDeleted() {
 		if err := b.runs.endSession(ctx, request.GetSessionId()); err != nil {
 			return nil, err

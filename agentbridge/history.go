@@ -90,7 +90,7 @@ type outputRequest interface {
 	GetPart() pb.OutputPart
 }
 
-func (h history) open(ctx context.Context, target *pb.AgentTarget, threadID string, request outputRequest) (*agent.SavedOutput, error) {
+func (h history) open(ctx context.Context, target *pb.AgentTarget, conversationID string, request outputRequest) (*agent.SavedOutput, error) {
 	saved, err := h.of(target)
 	if err != nil {
 		return nil, err
@@ -98,7 +98,7 @@ func (h history) open(ctx context.Context, target *pb.AgentTarget, threadID stri
 	if request.GetPart() != pb.OutputPart_OUTPUT_PART_UNSPECIFIED {
 		return nil, fault.NotFound.Because(reason.NoSuchPart, "An imported output has no separate ends. It is all that the agent kept.")
 	}
-	return saved.OpenOutput(ctx, target, threadID, request.GetCommandOutput().GetProtocolOutput())
+	return saved.OpenOutput(ctx, target, conversationID, request.GetCommandOutput().GetProtocolOutput())
 }
 
 // noHistory stands in for an adapter that is not an agent.History.

@@ -15,9 +15,11 @@ var errModeLowered = fault.Canceled.Because(reason.ModeLowered,
 
 // setMode returns once none of a session's work goes on under another mode.
 func (r *runner) setMode(ctx context.Context, adapter agent.Adapter, change *pb.SetModeRequest) error {
-	defer r.Lift()()
+	restore := r.Lift()
+	defer restore()
 	sessionID := change.GetSessionId()
-	defer r.holdRuns(sessionID)()
+	release := r.holdRuns(sessionID)
+	defer release()
 	outdated := r.chooseMode(change)
 
 	cause := errModeLowered
@@ -33,8 +35,9 @@ func (r *runner) setMode(ctx context.Context, adapter agent.Adapter, change *pb.
 			return err
 		}
 		adapter.EndSession(ctx, sessionID)
-		// The agent may have begun a turn by itself meanwhile.
-		if outdated = r.chooseMode(change); len(outdated) == 0 {
+		// The agent may have begun a run by itself meanwhile.
+		outdated = r.chooseMode(change)
+		if len(outdated) == 0 {
 			return nil
 		}
 	}

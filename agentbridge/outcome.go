@@ -40,9 +40,9 @@ func runEnd(ctx context.Context, err error) *pb.RunEnd {
 // carries.
 func endMessage(text string) string { return agent.Text(fmt.Appendf(nil, "%.4000s", text)) }
 
-func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec) pb.Delivery {
-	if turn.GetAgentThreadId() == "" {
-		return pb.Delivery_DELIVERY_ABSENT // No message is sent before its thread is bound.
+func findMessage(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec) pb.Delivery {
+	if spec.GetAgentThreadId() == "" {
+		return pb.Delivery_DELIVERY_ABSENT // No message is sent before its conversation is bound.
 	}
 	finder, ok := adapter.(agent.MessageFinder)
 	if !ok {
@@ -50,9 +50,9 @@ func findMessage(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec) p
 	}
 	ctx, cancel := context.WithTimeout(ctx, findTimeout)
 	defer cancel()
-	switch found, err := finder.HasMessage(ctx, turn); {
+	switch found, err := finder.HasMessage(ctx, spec); {
 	case err != nil:
-		slog.WarnContext(ctx, "could not read an agent's history", "run", turn.GetRunId(), "reason", fault.From(err).Reason)
+		slog.WarnContext(ctx, "could not read an agent's history", "run", spec.GetRunId(), "reason", fault.From(err).Reason)
 		return pb.Delivery_DELIVERY_UNCERTAIN
 	case found:
 		return pb.Delivery_DELIVERY_FOUND

@@ -22,7 +22,8 @@ func (p *pastIDs) add(id string, events *journal.Journal) {
 		p.ids = map[string]bool{}
 	}
 	confirmed, latest := events.Numbers()
-	p.ids[id], p.order = true, append(p.order, pastID{id, latest})
+	p.ids[id] = true
+	p.order = append(p.order, pastID{id, latest})
 	for len(p.order) > pastIDsKept && p.order[0].lastEvent <= confirmed {
 		delete(p.ids, p.order[0].id)
 		p.order = p.order[1:]

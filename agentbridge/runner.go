@@ -33,17 +33,22 @@ var (
 
 // A runner starts each run once and ends it with exactly one event. It is the
 // agent.Host of its runs.
+//
+// A run id is unknown, then active (in runs), then past. Three things make it active:
+// start, the agent itself through Supervise, and a stop that has overtaken its start.
+// outbox may repeat any call, so none starts anything for an id that is active or past.
+// Once closed, the runner starts nothing at all.
 type runner struct {
 	*journal.Journal
 	artifacts pb.ArtifactServiceClient
 	adapters  Adapters
-	expected  sync.Map // expectation, by request id
 	running   sync.WaitGroup
 	awake     awake.Guard
+	expected  sync.Map // *expectation, by request id
 	// modeChanges has a channel for each session whose mode is changing, closed when it has.
 	modeChanges sync.Map
 
-	mu   sync.Mutex
+	mu   sync.Mutex // guards the rest, and is taken before any Run's
 	runs map[string]*activeRun
 	// earlyModes are for runs whose start a change of mode has overtaken.
 	earlyModes      map[string]pb.PermissionMode
@@ -66,63 +71,67 @@ func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adap
 // Artifacts implements agent.Host.
 func (r *runner) Artifacts() pb.ArtifactServiceClient { return r.artifacts }
 
-// start ignores a turn once the runner is closed. The next epoch finds its
+// start ignores a spec once the runner is closed. The next epoch finds its
 // message absent and sends it again.
-func (r *runner) start(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec) {
+func (r *runner) start(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.knows(turn.GetRunId()) || r.closed || r.deletedSessions.ids[turn.GetSessionId()] {
+	if r.knows(spec.GetRunId()) || r.closed || r.deletedSessions.ids[spec.GetSessionId()] {
 		return
 	}
-	turn.PermissionMode = cmp.Or(r.earlyModes[turn.GetRunId()], turn.GetPermissionMode())
-	run := agent.NewRun(r, turn.GetSessionId(), turn.GetRunId())
-	run.SetMode(turn.GetPermissionMode())
-	r.launch(ctx, run, func(ctx context.Context) *pb.RunEnded {
-		ended := &pb.RunEnded{End: runEnd(ctx, r.deliver(ctx, adapter, turn, run)), Delivery: pb.Delivery_DELIVERY_FOUND}
-		if progress := run.Progress(); !progress.Delivered {
-			sent := proto.CloneOf(turn)
-			sent.AgentThreadId = progress.ThreadID
-			ended.Delivery = findMessage(context.WithoutCancel(ctx), adapter, sent)
-		}
-		if ended.GetDelivery() != pb.Delivery_DELIVERY_FOUND && ended.GetEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED {
-			ended.End = runEnd(ctx, agent.Refused("The agent", "it ended the turn without taking the message. One of its hooks may have blocked it."))
-		}
-		return ended
-	})
+	spec.PermissionMode = cmp.Or(r.earlyModes[spec.GetRunId()], spec.GetPermissionMode())
+	run := agent.NewRun(r, spec.GetSessionId(), spec.GetRunId())
+	run.SetMode(spec.GetPermissionMode())
+	r.launch(ctx, run, func(ctx context.Context) *pb.RunEnded { return r.execute(ctx, adapter, spec, run) })
+}
+
+// execute returns how a run ended, and what became of its message.
+func (r *runner) execute(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec, run *agent.Run) *pb.RunEnded {
+	err := r.deliver(ctx, adapter, spec, run)
+	ended := &pb.RunEnded{End: runEnd(ctx, err), Delivery: pb.Delivery_DELIVERY_FOUND}
+	if progress := run.Progress(); !progress.Delivered {
+		sent := proto.CloneOf(spec)
+		sent.AgentThreadId = progress.ThreadID
+		ended.Delivery = findMessage(context.WithoutCancel(ctx), adapter, sent)
+	}
+	if ended.GetDelivery() != pb.Delivery_DELIVERY_FOUND && ended.GetEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED {
+		ended.End = runEnd(ctx, agent.Refused("The agent", "it ended the turn without taking the message. One of its hooks may have blocked it."))
+	}
+	return ended
 }
 
 // knows needs r.mu held.
 func (r *runner) knows(runID string) bool { return r.runs[runID] != nil || r.past.ids[runID] }
 
-func (r *runner) deliver(ctx context.Context, adapter agent.Adapter, turn *pb.RunSpec, run *agent.Run) error {
-	if err := r.awaitModeChange(ctx, turn.GetSessionId()); err != nil {
+func (r *runner) deliver(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec, run *agent.Run) error {
+	if err := r.awaitModeChange(ctx, spec.GetSessionId()); err != nil {
 		return err
 	}
-	if !agent.Clears(turn) {
-		return adapter.Run(ctx, turn, run)
+	if !agent.Clears(spec) {
+		return adapter.Run(ctx, spec, run)
 	}
-	adapter.EndSession(ctx, turn.GetSessionId())
+	adapter.EndSession(ctx, spec.GetSessionId())
 	run.Cleared()
 	return nil
 }
 
-// steer offers a message to a run once. A slash command needs a turn of its own.
-func (r *runner) steer(turn *pb.RunSpec) {
+// steer offers a message to a run once. A slash command needs a run of its own.
+func (r *runner) steer(spec *pb.RunSpec) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	active := r.runs[turn.GetRunId()]
-	if r.closed || active != nil && active.offered[turn.GetMessageId()] {
+	active := r.runs[spec.GetRunId()]
+	if r.closed || active != nil && active.offered[spec.GetMessageId()] {
 		return
 	}
 	if active != nil {
-		active.offered[turn.GetMessageId()] = true
-		if _, _, isCommand := api.SlashCommand(turn.GetText()); !isCommand {
-			active.Offer(turn)
+		active.offered[spec.GetMessageId()] = true
+		if _, _, isCommand := api.SlashCommand(spec.GetText()); !isCommand {
+			active.Offer(spec)
 			return
 		}
 	}
 	// A run settles its steers before it ends, so outbox ignores this for a repeat.
-	agent.NewRun(r, turn.GetSessionId(), turn.GetRunId()).Decline(turn)
+	agent.NewRun(r, spec.GetSessionId(), spec.GetRunId()).Decline(spec)
 }
 
 // settleSteers asks the agent's history about those that it has not confirmed.
@@ -155,7 +164,8 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 	delete(r.earlyModes, run.ID())
 	r.running.Go(func() {
 		defer stop(nil)
-		defer r.awake.Hold()()
+		letSleep := r.awake.Hold()
+		defer letSleep()
 		slog.InfoContext(ctx, "run started", "run", run.ID())
 		ended := work(ctx)
 		r.settleSteers(ctx, run)
@@ -179,7 +189,8 @@ func (r *runner) launch(ctx context.Context, run *agent.Run, work func(context.C
 func awaitOutputs(ctx context.Context, run *agent.Run) {
 	waiting, cancel := context.WithTimeout(context.WithoutCancel(ctx), outputTimeout)
 	defer cancel()
-	defer context.AfterFunc(ctx, func() { time.AfterFunc(stoppedOutputTimeout, cancel) })()
+	unregister := context.AfterFunc(ctx, func() { time.AfterFunc(stoppedOutputTimeout, cancel) })
+	defer unregister()
 	run.AwaitOutputs(waiting)
 }
 

@@ -28,7 +28,8 @@ func (r *Run) Ask(request *pb.Request, reply func(Answer)) (withdraw func()) {
 
 	// No answer can come before the row is out, because only the row has the id.
 	cancel := r.host.Expect(request.GetId(), func(given *pb.AnswerRequest) {
-		answer, state := Answer{given.GetDecision(), given.GetAnswers()}, Completed
+		answer := Answer{given.GetDecision(), given.GetAnswers()}
+		state := Completed
 		if !answer.Allowed() {
 			state = Denied
 		}
@@ -46,7 +47,8 @@ func (r *Run) Ask(request *pb.Request, reply func(Answer)) (withdraw func()) {
 // AwaitAnswer is Ask for a caller that can wait. The request expires with the context.
 func (r *Run) AwaitAnswer(ctx context.Context, request *pb.Request) (Answer, error) {
 	answered := make(chan Answer, 1)
-	defer r.Ask(request, func(answer Answer) { answered <- answer })()
+	withdraw := r.Ask(request, func(answer Answer) { answered <- answer })
+	defer withdraw()
 	select {
 	case answer := <-answered:
 		return answer, nil
@@ -70,6 +72,7 @@ func (a Answer) Always() bool { return a.Decision == pb.Decision_DECISION_ALLOW_
 
 func (a Answer) recordedIn(request *pb.Request) *pb.Request {
 	request = proto.CloneOf(request)
-	request.Decision, request.Answers = a.Decision, api.RecordedAnswers(request, a.Decision, a.ByQuestion)
+	request.Decision = a.Decision
+	request.Answers = api.RecordedAnswers(request, a.Decision, a.ByQuestion)
 	return request
 }

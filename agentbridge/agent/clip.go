@@ -84,14 +84,18 @@ func clipChange(change *pb.FileChange) (patch string) {
 }
 
 func clipCall(call *pb.ToolCall) (whole string) {
-	whole = call.GetResult()
-	if input := call.GetInput(); clipText(&call.Input, previewBytes) {
-		whole, call.Truncated = input+"\n\n"+whole, true
-	}
-	if call.Truncated = clipText(&call.Result, previewBytes) || call.GetTruncated(); !call.GetTruncated() {
+	input, whole := call.GetInput(), call.GetResult()
+	inputClipped := clipText(&call.Input, previewBytes)
+	resultClipped := clipText(&call.Result, previewBytes)
+	call.Truncated = call.GetTruncated() || inputClipped || resultClipped
+	switch {
+	case inputClipped:
+		return input + "\n\n" + whole
+	case call.GetTruncated():
+		return whole
+	default:
 		return ""
 	}
-	return whole
 }
 
 // clipMarked is for a text that has no field in which to say that it was cut.

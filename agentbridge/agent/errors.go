@@ -19,7 +19,7 @@ type UsageLimitError struct {
 
 func (e *UsageLimitError) Error() string { return e.Message }
 
-// RateLimited is the error of a turn that the provider refused for the moment, as with
+// RateLimited is the error of a run that the provider refused for the moment, as with
 // a plain 429.
 func RateLimited(message string) error {
 	return &UsageLimitError{Message: "The model's provider got too many requests: " + message, RateLimited: true}
@@ -31,7 +31,7 @@ func SignedOut(title, name string) error {
 		"%s is not signed in, or its sign-in was refused. Run `homebase login --agent %s`, with `--profile` if you use one.", title, name)
 }
 
-// ModelError is the error of a turn that the model's provider failed.
+// ModelError is the error of a run that the model's provider failed.
 func ModelError(message string) error {
 	return fault.RunFailed.Because(reason.ModelError, "The model failed: %s", message)
 }

@@ -22,14 +22,14 @@ type History interface {
 
 	// ReadConversation calls Begin, and then Put for each step that Homebase has not
 	// seen live.
-	ReadConversation(ctx context.Context, target *pb.AgentTarget, threadID string, into *Reading) error
+	ReadConversation(ctx context.Context, target *pb.AgentTarget, conversationID string, into *Reading) error
 
 	// SavedAt returns when a conversation was last written, or the zero time if that
 	// cannot be told at once.
-	SavedAt(target *pb.AgentTarget, threadID string) time.Time
+	SavedAt(target *pb.AgentTarget, conversationID string) time.Time
 
 	// OpenOutput opens an output of a conversation or of one of its subagents.
-	OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*SavedOutput, error)
+	OpenOutput(ctx context.Context, target *pb.AgentTarget, conversationID string, pointer *pb.ProtocolOutput) (*SavedOutput, error)
 }
 
 // A SavedOutput is as much of an output as its agent kept.
@@ -48,13 +48,13 @@ func SavedText(text string) *SavedOutput {
 func Whole(row *pb.Row) string { return clip(row) }
 
 // NewConversation describes a conversation. Its title is the first line of a text.
-func NewConversation(kind pb.Agent, threadID, text string, updatedAt time.Time) *pb.Conversation {
-	return &pb.Conversation{Agent: kind, ThreadId: threadID, Title: FirstLine(text), UpdatedAt: timestamppb.New(updatedAt)}
+func NewConversation(kind pb.Agent, conversationID, text string, updatedAt time.Time) *pb.Conversation {
+	return &pb.Conversation{Agent: kind, ThreadId: conversationID, Title: FirstLine(text), UpdatedAt: timestamppb.New(updatedAt)}
 }
 
 // NoConversation is the error of a conversation that the agent does not have.
-func NoConversation(title, threadID string) error {
-	return fault.NotFound.Because(reason.ConversationNotFound, "%s has no saved conversation %s.", title, threadID)
+func NoConversation(title, conversationID string) error {
+	return fault.NotFound.Because(reason.ConversationNotFound, "%s has no saved conversation %s.", title, conversationID)
 }
 
 // Unreadable is the error of a history that could not be read. An error that

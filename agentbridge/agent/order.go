@@ -7,7 +7,7 @@ import (
 )
 
 // An order keeps a session's runs from overlapping in the stream. A run's end waits for
-// its output to be stored, and the agent may begin, and even finish, another turn meanwhile.
+// its output to be stored, and the agent may begin, and even finish, another meanwhile.
 type order struct {
 	mu sync.Mutex
 	// waiting is set until the run before has closed. Events are held meanwhile.
@@ -19,7 +19,7 @@ type order struct {
 }
 
 // After holds the run's events back until an earlier run has closed. The agent must be
-// done with that run's turn.
+// done with that run.
 func (r *Run) After(earlier *Run) {
 	before := &earlier.root.order
 	before.mu.Lock()

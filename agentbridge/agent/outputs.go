@@ -28,8 +28,8 @@ func (r *Run) Output(key, title string) *Output {
 }
 
 // Finish completes the output in the background, and has its run wait for that.
-func (o *Output) Finish(settle func(output.Progress) output.Ending) {
-	o.Recorder.Finish(settle)
+func (o *Output) Finish(ending func(output.Progress) output.Ending) {
+	o.Recorder.Finish(ending)
 	o.run.finishing.Store(o, nil)
 	go func() {
 		<-o.Done()

@@ -66,10 +66,12 @@ func (r *Reading) Begin(conversation *pb.Conversation) { r.batch.Conversation = 
 // Put adds a row, which the caller must not use again.
 func (r *Reading) Put(step SavedStep) error {
 	row := step.Row
-	row.Id, row.RunId = r.id("row", step.Thread, step.Key), r.id("run", step.Turn)
+	row.Id = r.id("row", step.Thread, step.Key)
+	row.RunId = r.id("run", step.Turn)
 	row.State, row.CreatedAt = step.State, timestamppb.New(step.At)
 	if whole := clip(row); whole != "" && step.Source != nil && api.Source(row) == nil {
-		step.Source.ByteLength, step.Source.CapturedComplete = int64(len(whole)), true
+		step.Source.ByteLength = int64(len(whole))
+		step.Source.CapturedComplete = true
 		api.SetSavedOutput(row, step.Source)
 	}
 
@@ -79,7 +81,8 @@ func (r *Reading) Put(step SavedStep) error {
 			return err
 		}
 	}
-	r.batch.Rows, r.size = append(r.batch.Rows, &pb.SavedRow{ThreadId: step.Thread, Row: row}), r.size+size
+	r.batch.Rows = append(r.batch.Rows, &pb.SavedRow{ThreadId: step.Thread, Row: row})
+	r.size += size
 	return nil
 }
 

@@ -25,30 +25,34 @@ type Host interface {
 	Supervise(run *Run, work func(context.Context) error)
 }
 
-// A Run turns what an adapter reports into events. It stays usable after the run
-// has ended, for commands that outlive it. Rows are named by keys of the
+// A Run turns what an adapter reports into events. Rows are named by keys of the
 // adapter's choice, which need only be unique in the run.
+//
+// A run is new until Bind, after which its message may have been sent, and then Delivered.
+// One from Follow has no message, and starts as delivered. When the adapter returns, the
+// runner calls CloseSteers and AwaitOutputs, emits the end and calls Close. The Run stays
+// usable even then, for commands and subagents that outlive it.
 type Run struct {
 	host          Host
 	sessionID, id string
 	threadID      string // empty unless it reports for a subagent
-	root          *Run
-	finishing     sync.Map // *Output
+	root          *Run   // itself, unless it reports for a subagent
 	steers        chan *pb.RunSpec
-	order         order
+	finishing     sync.Map // a set of *Output
 	mode          atomic.Int32
+	order         order
 
-	mu           sync.Mutex
+	mu           sync.Mutex // guards the rest, and is taken before order's
 	progress     Progress
-	retry        *pb.Row
-	unknown      map[string]bool
-	unsettled    []*pb.RunSpec // steers
+	retry        *pb.Row         // the open notice of Retrying
+	unknown      map[string]bool // the names given to Unknown
+	unsettled    []*pb.RunSpec   // steers whose delivery is not reported yet
 	steersClosed bool
 }
 
 // Progress is what agentbridge needs to know to end a run.
 type Progress struct {
-	// ThreadID is set once the message may have been sent.
+	// ThreadID names the conversation. It is set once the message may have been sent.
 	ThreadID  string
 	Delivered bool
 	Usage     *pb.TokenUsage
@@ -89,16 +93,16 @@ func (r *Run) Emit(event *pb.Event) int64 {
 	return r.root.send(event)
 }
 
-// Bind names the conversation that the turn's message is about to be sent to. If
+// Bind names the conversation that the message is about to be sent to. If
 // that is a new one, it waits until outbox has stored the id, so that no crash
 // can leave the message in a history that nobody knows of.
-func (r *Run) Bind(ctx context.Context, turn *pb.RunSpec, threadID string) error {
-	if threadID != turn.GetAgentThreadId() {
-		if turn.GetHasHistory() {
+func (r *Run) Bind(ctx context.Context, spec *pb.RunSpec, conversationID string) error {
+	if conversationID != spec.GetAgentThreadId() {
+		if spec.GetHasHistory() {
 			r.Notice("The agent no longer has this conversation's history, so it starts afresh.")
 		}
 		crashpoint.Before(crashpoint.BindThread)
-		number := r.Emit(&pb.Event{Kind: &pb.Event_ThreadBound{ThreadBound: threadID}})
+		number := r.Emit(&pb.Event{Kind: &pb.Event_ThreadBound{ThreadBound: conversationID}})
 		if err := r.host.AwaitStored(ctx, number); err != nil {
 			return err
 		}
@@ -109,7 +113,7 @@ func (r *Run) Bind(ctx context.Context, turn *pb.RunSpec, threadID string) error
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.progress.ThreadID = threadID
+	r.progress.ThreadID = conversationID
 	return nil
 }
 
@@ -142,8 +146,8 @@ func (r *Run) Reverted(messageID string) {
 	r.Emit(&pb.Event{Kind: &pb.Event_RevertedTo{RevertedTo: messageID}})
 }
 
-// Follow opens a run for a turn that the agent began by itself in the same
-// session. wait is to that run what Adapter.Run is to others.
+// Follow opens a run that the agent began by itself in the same session.
+// wait is to that run what Adapter.Run is to others.
 func (r *Run) Follow(wait func(context.Context) error) *Run {
 	next := NewRun(r.host, r.sessionID, uuid.NewString())
 	next.progress.Delivered = true
@@ -160,7 +164,9 @@ func (r *Run) Put(key string, state pb.RowState, row *pb.Row) {
 
 func (r *Run) put(key string, state pb.RowState, row *pb.Row) {
 	row = proto.CloneOf(row)
-	row.Id, row.RunId, row.State = r.rowID(key), r.id, state
+	row.Id = r.rowID(key)
+	row.RunId = r.id
+	row.State = state
 	whole := clip(row)
 	r.Emit(&pb.Event{Kind: &pb.Event_Upsert{Upsert: row}})
 	if whole != "" && state != Open && state != Background {
@@ -186,10 +192,7 @@ func (r *Run) Notice(text string) { r.put(uuid.NewString(), Completed, NoticeRow
 func (r *Run) Retrying(text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	key := r.retry.GetId()
-	if key == "" {
-		key = uuid.NewString()
-	}
+	key := cmp.Or(r.retry.GetId(), uuid.NewString())
 	r.retry = NoticeRow(text)
 	r.retry.Id = key
 	r.put(key, Open, r.retry)

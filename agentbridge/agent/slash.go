@@ -20,7 +20,7 @@ func NamesClear(name string) bool {
 
 // Clears reports whether a message is Clear and no more. "/new tests, please" is
 // text.
-func Clears(turn *pb.RunSpec) bool {
-	name, arguments, _ := api.SlashCommand(turn.GetText())
-	return NamesClear(name) && arguments == "" && len(turn.GetAttachments()) == 0
+func Clears(spec *pb.RunSpec) bool {
+	name, arguments, _ := api.SlashCommand(spec.GetText())
+	return NamesClear(name) && arguments == "" && len(spec.GetAttachments()) == 0
 }

@@ -33,7 +33,7 @@ func (r *Run) Offer(steer *pb.RunSpec) {
 	r.Decline(steer)
 }
 
-// Decline settles as absent a steer that the adapter is never shown.
+// Decline reports as absent a steer that the adapter is never shown.
 func (r *Run) Decline(steer *pb.RunSpec) {
 	r.emitSettled(steer.GetMessageId(), pb.Delivery_DELIVERY_ABSENT)
 }

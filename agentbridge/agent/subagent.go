@@ -11,7 +11,9 @@ import (
 // the subagent's own timeline, and its requests to the session's.
 func (r *Run) Thread(key string) *Run {
 	thread := NewRun(r.host, r.sessionID, r.id)
-	thread.threadID, thread.root, thread.progress.Delivered = r.rowID(key), r.root, true
+	thread.threadID = r.rowID(key)
+	thread.root = r.root
+	thread.progress.Delivered = true
 	return thread
 }
 
@@ -20,7 +22,7 @@ func (r *Run) Root() *Run { return r.root }
 
 // SubagentRow returns the row for a reporter that Thread made.
 func SubagentRow(thread *Run, title, prompt string) *pb.Row {
-	return &pb.Row{Body: &pb.Row_Subagent{Subagent: &pb.Subagent{ThreadId: thread.threadID, Title: title, Prompt: prompt}}}
+	return SavedSubagentRow(&pb.Subagent{ThreadId: thread.threadID, Title: title, Prompt: prompt})
 }
 
 // FirstLine makes a title of a text.

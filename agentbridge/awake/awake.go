@@ -3,11 +3,13 @@
 package awake
 
 import (
-	"io"
+	"context"
 	"log/slog"
 	"os/exec"
 	"sync"
 	"time"
+
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
@@ -32,7 +34,7 @@ func inhibitors() [][]string {
 type Guard struct {
 	mu      sync.Mutex
 	reasons int
-	done    chan struct{}
+	stop    context.CancelFunc // ends the inhibitors
 }
 
 // Hold keeps the computer awake until release is called. It does not block, and
@@ -40,45 +42,41 @@ type Guard struct {
 func (g *Guard) Hold() (release func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.reasons++; g.reasons == 1 {
-		g.done = make(chan struct{})
-		go keepAwake(g.done)
+	g.reasons++
+	if g.reasons == 1 {
+		var ctx context.Context
+		ctx, g.stop = context.WithCancel(context.Background())
+		go keepAwake(ctx)
 	}
 	return sync.OnceFunc(func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		if g.reasons--; g.reasons == 0 {
-			close(g.done)
+		g.reasons--
+		if g.reasons == 0 {
+			g.stop()
 		}
 	})
 }
 
-func keepAwake(done <-chan struct{}) {
-	select {
-	case <-done:
-	case <-time.After(headStart):
+func keepAwake(ctx context.Context) {
+	if wait.Sleep(ctx, headStart) == nil {
 		for _, words := range inhibitors() {
-			go inhibit(words, done)
+			go inhibit(ctx, words)
 		}
 	}
 }
 
-func inhibit(words []string, done <-chan struct{}) {
-	command := exec.Command(words[0], words[1:]...) //nolint:noctx // Killing it would leave its cat.
+func inhibit(ctx context.Context, words []string) {
+	command := exec.CommandContext(ctx, words[0], words[1:]...)
 	if command.Err != nil {
 		return // It belongs to another system.
 	}
 	input, err := command.StdinPipe()
 	if err == nil {
-		go closeWhen(done, input)
+		command.Cancel = input.Close // Killing it would leave its cat.
 		err = command.Run()
 	}
-	if err != nil {
-		slog.Info("could not keep the computer awake", "program", words[0], "error", err)
+	if err != nil && ctx.Err() == nil {
+		slog.InfoContext(ctx, "could not keep the computer awake", "program", words[0], "error", err)
 	}
-}
-
-func closeWhen(done <-chan struct{}, input io.Closer) {
-	<-done
-	_ = input.Close() // The program may have given up already.
 }

@@ -12,7 +12,7 @@ type calls struct {
 	mu      sync.Mutex
 	last    int
 	waiting map[string]chan reply
-	failure error
+	failure error // set once the agent has exited
 }
 
 type reply struct {
@@ -46,7 +46,8 @@ func (c *calls) open() (id string, replied chan reply) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.last++
-	id, replied = strconv.Itoa(c.last), make(chan reply, 1)
+	id = strconv.Itoa(c.last)
+	replied = make(chan reply, 1)
 	if c.failure != nil {
 		replied <- reply{err: c.failure}
 		return id, replied

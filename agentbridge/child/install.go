@@ -24,7 +24,7 @@ func (p Program) upgradeCommand(path string) string {
 		return "pnpm add -g " + latest
 	case slices.Contains(folders, ".volta"):
 		return "volta install " + latest
-	case slices.Contains(folders, "node_modules") && !slices.Contains(folders, ".claude"):
+	case slices.Contains(folders, "node_modules") && !slices.Contains(folders, p.Folder): // There, it installed itself.
 		return "npm install -g " + latest
 	case brewed >= 0 && brewed+1 < len(folders):
 		return shellquote.Join("brew", "upgrade", folders[brewed+1])

@@ -40,7 +40,8 @@ func (p Program) Launch(target *pb.AgentTarget, args ...string) (*pb.Launch, err
 		if workspace.GetSubfolder() != "" {
 			launch.Words = slices.Concat([]string{"/bin/sh", "-c", `cd "$0" && exec "$@"`, launch.GetDirectory()}, launch.GetWords())
 		}
-		launch.Words, launch.Directory = slices.Concat(wrapper, launch.GetWords()), workspace.GetDirectory()
+		launch.Words = slices.Concat(wrapper, launch.GetWords())
+		launch.Directory = workspace.GetDirectory()
 	}
 	if profile := target.GetProfileDirectory(); profile != "" {
 		launch.Variables = append(launch.Variables, p.ProfileVariable+"="+profile)

@@ -8,6 +8,8 @@ import (
 	"iter"
 	"slices"
 	"time"
+
+	"github.com/homebase/homebase/internal/proc"
 )
 
 const maxLineBytes = 512 << 20
@@ -35,7 +37,7 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 		}
 		select {
 		case <-p.exited:
-		case <-time.After(termTimeout):
+		case <-time.After(proc.TermTimeout):
 			p.Kill() // It lives, but can say nothing more.
 		}
 		p.calls.fail(p.ExitError())
@@ -46,7 +48,8 @@ func readLine(from *bufio.Reader, limit int) ([]byte, error) {
 	var pieces [][]byte // Joined once, since appending would copy a long line many times.
 	for length := 0; ; {
 		piece, err := from.ReadSlice('\n')
-		if length += len(piece); length > limit {
+		length += len(piece)
+		if length > limit {
 			return nil, errLongLine
 		}
 		if !errors.Is(err, bufio.ErrBufferFull) {

@@ -28,7 +28,8 @@ func (b *backlog) during(work func()) {
 	b.mu.Unlock()
 	work()
 	b.mu.Lock()
-	b.total, b.since = b.total+time.Since(b.since), time.Time{}
+	b.total += time.Since(b.since)
+	b.since = time.Time{}
 	b.mu.Unlock()
 }
 

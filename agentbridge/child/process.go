@@ -2,6 +2,7 @@ package child
 
 import (
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
@@ -18,12 +19,12 @@ const (
 	// lastOutputTimeout ends a read from a pipe that a daemon of the dead agent
 	// still holds open.
 	lastOutputTimeout = 100 * time.Millisecond
-	termTimeout       = proc.TermTimeout
-	// shutDownTimeout, with termTimeout after it, fits in the time that a service has to stop.
+	// shutDownTimeout, with proc.TermTimeout after it, fits in the time that a service has to stop.
 	shutDownTimeout = 5 * time.Second
 )
 
-// A Process is a running agent.
+// A Process is a running agent. It ends by Dismiss, by Kill or by itself, and in each
+// case Lines ends and every call that waits gets ExitError.
 type Process struct {
 	program Program
 	target  *pb.AgentTarget
@@ -49,10 +50,12 @@ func (p *Process) start(reaper *proc.Reaper) error {
 	// Not StdoutPipe, which Wait closes with lines still in it.
 	output, stdout, err := os.Pipe()
 	if err != nil {
-		return err
+		return fmt.Errorf("make a pipe: %w", err)
 	}
 	defer stdout.Close()
-	p.command.Stdout, p.command.Stderr, p.command.WaitDelay = stdout, &p.stderr, lastOutputTimeout
+	p.command.Stdout = stdout
+	p.command.Stderr = &p.stderr
+	p.command.WaitDelay = lastOutputTimeout
 
 	stdin, err := p.command.StdinPipe()
 	if err != nil {
@@ -63,7 +66,9 @@ func (p *Process) start(reaper *proc.Reaper) error {
 		_ = stdin.Close()
 		return errors.Join(err, output.Close())
 	}
-	p.input, p.output, p.exited = newInput(stdin), output, make(chan struct{})
+	p.input = newInput(stdin)
+	p.output = output
+	p.exited = make(chan struct{})
 	return nil
 }
 
@@ -142,9 +147,9 @@ func (p *Process) ExitError() error {
 	if p.overlong.Load() {
 		return fault.RunFailed.Because(reason.AgentExited, "%s was stopped, since it wrote a line of more than %d MiB.", title, maxLineBytes>>20)
 	}
-	lastWords := p.stderr.String()
-	if lastWords != "" {
-		lastWords = " Its last output was: " + lastWords
+	printed := p.stderr.String()
+	if printed != "" {
+		printed = " Its last output was: " + printed
 	}
-	return fault.RunFailed.Because(reason.AgentExited, "%s exited unexpectedly (%s).%s", title, p.command.ProcessState, lastWords)
+	return fault.RunFailed.Because(reason.AgentExited, "%s exited unexpectedly (%s).%s", title, p.command.ProcessState, printed)
 }

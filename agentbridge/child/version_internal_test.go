@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
 )
@@ -34,7 +35,7 @@ func TestFindVersion(t *testing.T) {
 }
 
 func TestUpgradeCommandIsThatOfTheInstaller(t *testing.T) {
-	program := Program{Name: "claude", Package: "@anthropic-ai/claude-code"}
+	program := Program(registry.Claude.Program)
 	for installed, want := range map[string]string{
 		"homebrew/lib/node_modules/@anthropic-ai/claude-code/cli.js":            "npm install -g @anthropic-ai/claude-code@latest",
 		"homebrew/Cellar/node/24.1.0/lib/node_modules/@anthropic-ai/x/cli.js":   "npm install -g @anthropic-ai/claude-code@latest",

@@ -42,17 +42,17 @@ type commandResult struct {
 }
 
 func (r commandResult) fits(file *taskFile) bool {
-	printed := essence(string(file.section(0, resultSourceBytes)))
+	printed := normalized(string(file.section(0, resultSourceBytes)))
 	text, _, _ := strings.Cut(r.text, resetFootnote)
 	if parts := elision().Split(text, 2); len(parts) == 2 {
-		rest, ok := strings.CutPrefix(printed, essence(parts[0]))
-		return ok && strings.Contains(rest, essence(parts[1]))
+		rest, ok := strings.CutPrefix(printed, normalized(parts[0]))
+		return ok && strings.Contains(rest, normalized(parts[1]))
 	}
-	return printed == essence(text)
+	return printed == normalized(text)
 }
 
-// essence drops what Claude may change on the way from a file to a result.
-func essence(text string) string {
+// normalized drops what Claude may change on the way from a file to a result.
+func normalized(text string) string {
 	return strings.Map(func(r rune) rune {
 		if r == unicode.ReplacementChar || r == '\uFEFF' || unicode.IsSpace(r) || unicode.IsControl(r) {
 			return -1
@@ -106,11 +106,14 @@ func (c *conversation) attachOnly() {
 	}
 }
 
-// finishOutput settles which file is a command's, and completes its output.
+// finishOutput completes a command's output. A file is the command's if Claude names it,
+// if nothing else was running, or if it alone fits the result that the model got. Without
+// one, the output is the result's text, marked as incomplete.
 func (c *conversation) finishOutput(call *call, result commandResult) {
 	if result.persistedPath != "" {
 		id := strings.TrimSuffix(filepath.Base(result.persistedPath), filepath.Ext(result.persistedPath))
-		if c.attachNamed(call, id); !call.named {
+		c.attachNamed(call, id)
+		if !call.named {
 			if file, err := openTaskFile(id, result.persistedPath); err == nil {
 				call.attach(file)
 				call.named = true
@@ -140,12 +143,12 @@ func (c *conversation) finishOutput(call *call, result commandResult) {
 		if !sure {
 			return output.Ending{Aggregate: []byte(result.text), Replace: result.ran, Incomplete: true}
 		}
-		return settle(file, stored, result, doubtful)
+		return outputEnding(file, stored, result, doubtful)
 	})
 }
 
-// settle ends an output whose file has been read as far as it could be stored.
-func settle(file *taskFile, stored output.Progress, result commandResult, doubtful bool) output.Ending {
+// outputEnding is for an output whose file has been read as far as it could be stored.
+func outputEnding(file *taskFile, stored output.Progress, result commandResult, doubtful bool) output.Ending {
 	if !stored.Limited && !stored.Failed {
 		incomplete := doubtful || stored.Stored < result.persistedSize || !file.intact()
 		return output.Ending{Aggregate: []byte(result.text), TrueLength: result.persistedSize, Incomplete: incomplete}

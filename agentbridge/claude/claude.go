@@ -13,6 +13,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/payer"
 	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
@@ -23,8 +24,9 @@ import (
 )
 
 var (
-	program = child.Program(registry.Claude.Program)
-	title   = program.Title
+	program      = child.Program(registry.Claude.Program)
+	title        = program.Title
+	configFolder = registry.Claude.ConfigFolder
 )
 
 var (
@@ -32,29 +34,30 @@ var (
 	errUnsaved   = fault.RunFailed.Because(reason.HistoryUnsaved, "%s could not save the last turn, because its disk is full. Free some space, then send this again.", title)
 )
 
-// An Adapter implements agent.Adapter.
+// An Adapter implements agent.Adapter and all of its optional interfaces.
 type Adapter struct {
 	History
 	launcher      *child.Launcher
 	tools         *tools.Server
 	attachments   string
 	conversations sync.Map // *conversation, by session
-	signIns       sync.Map // signIn, by signInKey
+	payer         *payer.Chooser
 	// restoreKey is the path of a script that gives commands the key that Claude is not to see.
 	restoreKey string
 }
 
-var (
-	_ agent.Adapter       = (*Adapter)(nil)
-	_ agent.ModeSwitcher  = (*Adapter)(nil)
-	_ agent.MessageFinder = (*Adapter)(nil)
-	_ agent.Releaser      = (*Adapter)(nil)
-	_ agent.History       = (*Adapter)(nil)
-)
-
 // New returns an adapter that starts its processes with launcher.
 func New(launcher *child.Launcher, toolServer *tools.Server, dir home.Dir) *Adapter {
-	return &Adapter{History: NewHistory(), launcher: launcher, tools: toolServer, attachments: dir.Attachments(), restoreKey: dir.Data("claude-commands.sh")}
+	a := &Adapter{History: NewHistory(), launcher: launcher, tools: toolServer, attachments: dir.Attachments(), restoreKey: dir.Data("claude-commands.sh")}
+	a.payer = &payer.Chooser{Agent: registry.Claude, Hide: a.hideCredentials, Stores: credentialStores, Ask: a.hasSignIn}
+	return a
+}
+
+// conversationOf returns nil if a session has no process.
+func (a *Adapter) conversationOf(sessionID string) *conversation {
+	found, _ := a.conversations.Load(sessionID)
+	c, _ := found.(*conversation)
+	return c
 }
 
 // Run implements agent.Adapter.
@@ -63,14 +66,15 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.RunSpec, run *agent.Run) err
 		run.Delivered() // Sending it again would do no good.
 		return agent.TerminalOnly(title, command)
 	}
-	message, err := userMessage(spec)
+	message, err := newUserMessage(spec)
 	if err != nil {
 		return err
 	}
 	t := newTurn(spec, run)
 	var c *conversation
 	err = agent.Prepare(ctx, title, func(ctx context.Context) (err error) {
-		if c, err = a.reuse(ctx, t); c == nil && err == nil {
+		c, err = a.reuse(ctx, t)
+		if c == nil && err == nil {
 			c, err = a.start(ctx, t)
 		}
 		if err != nil {
@@ -79,7 +83,7 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.RunSpec, run *agent.Run) err
 		if err := c.adoptMode(ctx, run); err != nil {
 			return err
 		}
-		return run.Bind(ctx, spec, c.threadID)
+		return run.Bind(ctx, spec, c.id)
 	})
 	if err != nil {
 		if c != nil {
@@ -93,8 +97,7 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.RunSpec, run *agent.Run) err
 
 // EndSession implements agent.Adapter.
 func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
-	if found, ok := a.conversations.Load(sessionID); ok {
-		c := found.(*conversation)
+	if c := a.conversationOf(sessionID); c != nil {
 		c.process.Kill()
 		if c.awaitClosed(ctx) == nil { // If not, its next turn waits too.
 			a.conversations.CompareAndDelete(sessionID, c)
@@ -105,11 +108,10 @@ func (a *Adapter) EndSession(ctx context.Context, sessionID string) {
 // reuse returns the session's process if background work has kept it alive.
 // Otherwise it returns nil, once no process is writing the transcript.
 func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
-	found, ok := a.conversations.Load(t.spec.GetSessionId())
-	if !ok {
+	c := a.conversationOf(t.spec.GetSessionId())
+	if c == nil {
 		return nil, nil
 	}
-	c := found.(*conversation)
 	if previous, ok := c.reserve(t); ok {
 		return c, c.reconfigure(ctx, previous, t.spec)
 	}
@@ -125,31 +127,33 @@ func (a *Adapter) reuse(ctx context.Context, t *turn) (*conversation, error) {
 
 func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 	spec := t.spec
-	threadID := cmp.Or(spec.GetAgentThreadId(), uuid.NewString())
-	transcript, err := findTranscript(spec.GetTarget(), threadID)
+	conversationID := cmp.Or(spec.GetAgentThreadId(), uuid.NewString())
+	transcript, err := findTranscript(spec.GetTarget(), conversationID)
 	if err != nil {
 		return nil, err
 	}
 	if transcript == "" && spec.GetHasHistory() {
-		threadID = uuid.NewString() // Claude deletes transcripts after a while.
+		conversationID = uuid.NewString() // Claude deletes transcripts after a while.
 	}
-	if openElsewhere(spec.GetTarget(), threadID) {
+	if openElsewhere(spec.GetTarget(), conversationID) {
 		return nil, agent.InUse(title)
 	}
 	target, err := a.payingTarget(ctx, spec.GetTarget())
 	if err != nil {
 		return nil, err
 	}
-	tokens := startTally(transcript)
+	tokens := startTally(transcript) // Before Claude writes to it.
 	variables := append(modeVariables(spec.GetPermissionMode()), eagerFlush, tempVariable+"="+thisSystem.tempFolder())
 	process, err := a.launcher.Start(program, target, variables,
-		runArguments(spec, threadID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
+		runArguments(spec, conversationID, transcript != "", filepath.Join(a.attachments, spec.GetSessionId()))...)
 	if err != nil {
 		return nil, err
 	}
 
 	c := newConversation(process, t)
-	c.threadID, c.tools, c.tokens = threadID, a.tools, tokens
+	c.id = conversationID
+	c.tools = a.tools
+	c.tokens = tokens
 	a.conversations.Store(spec.GetSessionId(), c)
 	go func() {
 		c.read()
@@ -157,10 +161,9 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 			a.conversations.CompareAndDelete(spec.GetSessionId(), c)
 		}
 	}()
-	// Unless told that we stop tasks one by one, an interrupt would end every subagent.
-	hello, err := c.initialize(ctx, object{"sdkMcpServers": []string{tools.ServerName}, "perTaskStopAffordance": true})
+	hello, err := c.initialize(ctx)
 	if err != nil {
-		a.signIns.Delete(keyOf(spec.GetTarget())) // It may have been signed out.
+		a.payer.Forget(spec.GetTarget()) // It may have been signed out.
 		return c, err
 	}
 	own, err := c.readSettings(ctx)
@@ -173,7 +176,7 @@ func (a *Adapter) start(ctx context.Context, t *turn) (*conversation, error) {
 		}
 	}
 	temp := cmp.Or(own.Effective.Env.TempFolder, thisSystem.tempFolder())
-	if err := c.watchOutput(thisSystem.tasksFolder(temp, api.WorkingDirectory(spec.GetTarget().GetWorkspace()), threadID)); err != nil {
+	if err := c.watchOutput(thisSystem.tasksFolder(temp, api.WorkingDirectory(spec.GetTarget().GetWorkspace()), conversationID)); err != nil {
 		slog.WarnContext(ctx, "cannot watch Claude's command output", "error", err)
 	}
 	return c, nil

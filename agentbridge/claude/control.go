@@ -3,24 +3,30 @@ package claude
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"maps"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-func (c *conversation) control(ctx context.Context, subtype string, fields object) (json.RawMessage, error) {
-	return c.process.Call(ctx, func(id string) any {
-		request := object{"subtype": subtype}
-		maps.Copy(request, fields)
-		return object{"type": "control_request", "request_id": id, "request": request}
+// control sends a request and waits for its reply, which it decodes unless into is nil.
+func (c *conversation) control(ctx context.Context, request ownRequest, into any) error {
+	reply, err := c.process.Call(ctx, func(id string) any {
+		return controlMessage{Type: "control_request", RequestID: id, Request: &request}
 	})
+	if into != nil {
+		agent.Decode(reply, into)
+	}
+	return err
 }
 
-func (c *conversation) initialize(ctx context.Context, options object) (hello greeting, err error) {
-	reply, err := c.control(ctx, "initialize", options)
-	agent.Decode(reply, &hello)
+func (c *conversation) initialize(ctx context.Context) (hello greeting, err error) {
+	request := ownRequest{Subtype: "initialize"}
+	if c.tools != nil {
+		request.MCPServers = []string{tools.ServerName}
+		request.StopsTasks = true // Or an interrupt would end every subagent.
+	}
+	err = c.control(ctx, request, &hello)
 	var tooOld error // It may well be why the call failed.
 	hello.Version, tooOld = c.process.CheckVersion(ctx, hello.Version)
 	if err := cmp.Or(tooOld, err); err != nil {
@@ -31,25 +37,17 @@ func (c *conversation) initialize(ctx context.Context, options object) (hello gr
 	if c.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT {
 		c.ownMode = hello.PermissionMode
 	}
-	c.greeted, c.canBypass = true, hello.PermissionMode == bypassMode
+	c.greeted = true
+	c.canBypass = hello.PermissionMode == bypassMode
 	if hello.Account.signedOut() {
 		return hello, errSignedOut
 	}
 	return hello, nil
 }
 
-func (c *conversation) getSettings(ctx context.Context) (got settings, err error) {
-	reply, err := c.control(ctx, "get_settings", nil)
-	if err == nil {
-		agent.Decode(reply, &got)
-	}
-	return got, err
-}
-
 // readSettings is for each turn, since Claude reloads them while it runs.
-func (c *conversation) readSettings(ctx context.Context) (settings, error) {
-	read, err := c.getSettings(ctx)
-	if err != nil {
+func (c *conversation) readSettings(ctx context.Context) (read settings, err error) {
+	if err := c.control(ctx, ownRequest{Subtype: "get_settings"}, &read); err != nil {
 		return read, err
 	}
 	c.mu.Lock()
@@ -62,14 +60,14 @@ func (c *conversation) readSettings(ctx context.Context) (settings, error) {
 func (c *conversation) reconfigure(ctx context.Context, previous, spec *pb.RunSpec) error {
 	_, err := c.readSettings(ctx)
 	if err == nil && spec.GetModel() != previous.GetModel() {
-		_, err = c.control(ctx, "set_model", object{"model": cmp.Or(spec.GetModel(), "default")})
+		err = c.control(ctx, ownRequest{Subtype: "set_model", Model: cmp.Or(spec.GetModel(), "default")}, nil)
 	}
-	if err == nil && spec.GetReasoningEffort() != previous.GetReasoningEffort() {
-		var effort any
-		if spec.GetReasoningEffort() != "" {
-			effort = spec.GetReasoningEffort()
+	if effort := spec.GetReasoningEffort(); err == nil && effort != previous.GetReasoningEffort() {
+		var change effortSettings
+		if effort != "" {
+			change.Effort = &effort
 		}
-		_, err = c.control(ctx, "apply_flag_settings", object{"settings": object{"effortLevel": effort}})
+		err = c.control(ctx, ownRequest{Subtype: "apply_flag_settings", Settings: change}, nil)
 	}
 	if err != nil {
 		c.mu.Lock()

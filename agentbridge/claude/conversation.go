@@ -15,47 +15,59 @@ import (
 )
 
 const (
-	// followUpDelay is how long after a background task Claude may take to begin
-	// the turn that deals with it.
-	followUpDelay = time.Second
-	exitTimeout   = 10 * time.Second
+	exitTimeout = 10 * time.Second
 
 	unsavedWarning = "this session's transcript under"
 )
 
-// A conversation is one Claude process.
+// A conversation is one Claude process, with the saved conversation that it has open.
+//
+//	starting   until Claude has answered initialize (greeted)
+//	working    while it has a current or a next turn, or background tasks
+//	idle       with none of those. After tasks it waits agent.FollowUpDelay for a turn
+//	           of Claude's own, and reserve can still put it back to work
+//	dismissed  its input is closed or it is being killed, and it takes no more turns
+//	closed     it has exited, and all that it left open has been ended
+//
+// A turn of ours is next from reserve until Claude says that it has started on it, and
+// then current until its result. One that Claude begins is current at once.
 type conversation struct {
+	// These are set before read starts.
 	process  *child.Process
-	threadID string
-	tools    *tools.Server
-	folder   *taskFolder
-	closed   chan struct{} // once the process is gone and its rows are settled
+	id       string        // Claude's id for the conversation
+	tools    *tools.Server // nil if it is started only to be asked something
+	firstRun *agent.Run
+	closed   chan struct{}
 
 	// switching lets one change of mode happen at a time. It is taken before mu.
 	switching sync.Mutex
 	modeSet   bool // its first turn has put a mode in force
 	allowsAll bool // it has the rules that imitate bypass mode
 
-	mu sync.Mutex
-	// next has been, or is about to be, sent. current is what Claude works on, and
-	// latest is the last that it did.
-	next, current, latest *turn
-	spec                  *pb.RunSpec // the settings in force
-	ownMode               string      // what Claude's settings say, if we have seen it
-	settings              settings    // as of the latest turn's start
-	limit                 rateLimit   // the latest, which Claude reports only when it changes
-	tokens                tally
-	firstRun              *agent.Run
-	calls                 map[string]*call
-	subagents             map[string]*call  // by task, also when they have ended
-	requests              map[string]func() // withdraws, by Claude's request id
-	tasks                 []string          // the ids of those in the background
-	dropped               map[string]bool   // messages
-	hadTasks              bool
-	greeted, dismissed    bool
-	canBypass             bool // it was started in bypass mode
-	unsaved               bool // it has lost lines of its transcript
-	retirement            *time.Timer
+	// mu guards the rest, with every turn and call. read holds it for each line.
+	mu                 sync.Mutex
+	greeted, dismissed bool
+	retirement         *time.Timer
+	unsaved            bool // it has lost lines of its transcript
+
+	next, current *turn
+	latest        *turn           // the last that was current
+	dropped       map[string]bool // messages that it was sent and did not take
+
+	spec      *pb.RunSpec // the settings in force
+	settings  settings    // Claude's own, as of the latest turn's start
+	ownMode   string      // the mode that those chose, if we have seen it
+	canBypass bool        // it was started in bypass mode
+
+	calls     map[string]*call  // those that are open, by tool use
+	subagents map[string]*call  // by task, also when they have ended
+	requests  map[string]func() // withdraws, by Claude's request id
+	tasks     []string          // the ids of those in the background
+	hadTasks  bool
+	folder    *taskFolder
+
+	limit  rateLimit // the latest, which Claude reports only when it changes
+	tokens tally
 }
 
 func newConversation(process *child.Process, first *turn) *conversation {
@@ -80,7 +92,8 @@ func (c *conversation) read() {
 
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.dismissed, c.tasks = true, nil
+	c.dismissed = true
+	c.tasks = nil
 	defer c.folder.close() // Before closed, since the session's next process uses it too.
 	for _, withdraw := range c.requests {
 		withdraw()
@@ -124,7 +137,8 @@ func (c *conversation) reserve(t *turn) (previous *pb.RunSpec, ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	before, now := c.spec.GetTarget().GetWorkspace(), t.spec.GetTarget().GetWorkspace()
-	distrusted, moved := before.GetTrusted() && !now.GetTrusted(), api.WorkingDirectory(before) != api.WorkingDirectory(now)
+	distrusted := before.GetTrusted() && !now.GetTrusted()
+	moved := api.WorkingDirectory(before) != api.WorkingDirectory(now)
 	otherPayer := c.spec.GetTarget().GetPreferEnvironment() != t.spec.GetTarget().GetPreferEnvironment()
 	// It would ignore a message that it has dropped, without a word.
 	if distrusted || moved || otherPayer || c.dropped[t.spec.GetMessageId()] {
@@ -134,16 +148,18 @@ func (c *conversation) reserve(t *turn) (previous *pb.RunSpec, ok bool) {
 	if c.dismissed || c.process.Exited() {
 		return nil, false
 	}
-	previous, c.spec, c.next = c.spec, t.spec, t
+	previous = c.spec
+	c.spec = t.spec
+	c.next = t
 	c.noteMode(previous.GetPermissionMode()) // Until adoptMode.
 	return previous, true
 }
 
-func (c *conversation) send(t *turn, message object) {
+func (c *conversation) send(t *turn, message *userMessage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t.sent = true
-	message["priority"] = "later" // A turn of its own, rather than folded into one that Claude began.
+	message.Priority = "later" // A turn of its own, rather than folded into one that Claude began.
 	c.process.Send(message)
 }
 
@@ -161,6 +177,7 @@ func (c *conversation) abandon(t *turn) {
 
 // The methods below need c.mu held.
 
+// end does nothing to a turn that has ended.
 func (c *conversation) end(t *turn, err error) {
 	switch t {
 	case c.current:
@@ -170,7 +187,8 @@ func (c *conversation) end(t *turn, err error) {
 	default:
 		return
 	}
-	if t.err = err; t.sent && !t.run.Progress().Delivered {
+	t.err = err
+	if t.sent && !t.run.Progress().Delivered {
 		c.dropped[t.spec.GetMessageId()] = true
 	}
 	close(t.ended)
@@ -190,7 +208,7 @@ func (c *conversation) retireIfIdle() {
 	switch {
 	case !c.idle():
 	case c.hadTasks:
-		c.ifStillIdle(followUpDelay, dismiss)
+		c.ifStillIdle(agent.FollowUpDelay, dismiss)
 	default:
 		dismiss()
 	}

@@ -61,7 +61,7 @@ func (c *conversation) handle(raw []byte) {
 				t.delivered()
 			}
 			t.countTokens(l, &c.tokens)
-			c.answered(t, t.outcome(l, c.limit))
+			c.takeResult(t, t.outcome(l, c.limit))
 		}
 	case "rate_limit_event":
 		c.noteLimits(l.RateLimit)
@@ -79,6 +79,7 @@ func (c *conversation) withdraw(requestID string) {
 	}
 }
 
+// begin makes the next turn the current one.
 func (c *conversation) begin() {
 	if c.current != nil {
 		c.end(c.current, nil)
@@ -86,7 +87,9 @@ func (c *conversation) begin() {
 	if c.latest != nil {
 		c.next.run.After(c.latest.run)
 	}
-	c.current, c.latest, c.next = c.next, c.next, nil
+	c.current = c.next
+	c.latest = c.next
+	c.next = nil
 }
 
 func (c *conversation) lifecycle(l *line) {
@@ -129,7 +132,8 @@ func (c *conversation) speaking(l *line) *turn {
 	if l.ParentToolUseID != "" {
 		return nil
 	}
-	if c.ensureTurn(); c.current != nil {
+	c.ensureTurn()
+	if c.current != nil {
 		c.current.delivered()
 	}
 	return c.current
@@ -137,7 +141,8 @@ func (c *conversation) speaking(l *line) *turn {
 
 // assistant returns the message's last text.
 func (c *conversation) assistant(t *turn, l *line) (said string) {
-	if t.terminalOnly = l.LocalCommandOutcome.Kind == "unavailable_headless"; t.terminalOnly || l.Error != "" {
+	t.terminalOnly = l.LocalCommandOutcome.Kind == "unavailable_headless"
+	if t.terminalOnly || l.Error != "" {
 		t.apiError = l.Error // The run's end says why.
 		return ""
 	}
@@ -177,7 +182,8 @@ func (c *conversation) system(l *line, raw []byte) {
 		c.tasks = nil
 		for _, task := range l.Tasks {
 			if !task.Ambient {
-				c.tasks, c.hadTasks = append(c.tasks, task.ID), true
+				c.tasks = append(c.tasks, task.ID)
+				c.hadTasks = true
 			}
 		}
 		c.retireIfIdle()

@@ -3,9 +3,9 @@ package claude
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -17,7 +17,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// HasMessage implements agent.Adapter.
+// HasMessage implements agent.MessageFinder.
 func (*Adapter) HasMessage(_ context.Context, spec *pb.RunSpec) (bool, error) {
 	path, err := findTranscript(spec.GetTarget(), spec.GetAgentThreadId())
 	if err != nil || path == "" {
@@ -25,7 +25,7 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.RunSpec) (bool, error) {
 	}
 	transcript, err := os.Open(path)
 	if err != nil {
-		return false, err
+		return false, fmt.Errorf("open the transcript: %w", err)
 	}
 	defer transcript.Close()
 
@@ -37,7 +37,7 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.RunSpec) (bool, error) {
 		case errors.Is(err, io.EOF):
 			return false, nil
 		case err != nil:
-			return false, err
+			return false, fmt.Errorf("read the transcript: %w", err)
 		}
 	}
 }
@@ -66,22 +66,17 @@ func mentions(raw []byte, spec *pb.RunSpec) bool {
 
 // findTranscript returns "" if there is none. It looks under every project,
 // because Claude's names for them are lossy.
-func findTranscript(target *pb.AgentTarget, threadID string) (string, error) {
+func findTranscript(target *pb.AgentTarget, conversationID string) (string, error) {
 	root := filepath.Join(configFolder(target), "projects")
 	projects, err := os.ReadDir(root)
 	if errors.Is(err, fs.ErrNotExist) {
 		return "", nil
 	}
 	for _, project := range projects {
-		path := filepath.Join(root, project.Name(), threadID+".jsonl")
+		path := filepath.Join(root, project.Name(), conversationID+".jsonl")
 		if _, err := os.Stat(path); err == nil {
 			return path, nil
 		}
 	}
 	return "", err
-}
-
-func configFolder(target *pb.AgentTarget) string {
-	userHome, _ := os.UserHomeDir()
-	return cmp.Or(target.GetProfileDirectory(), os.Getenv(program.ProfileVariable), filepath.Join(userHome, ".claude"))
 }

@@ -33,8 +33,8 @@ func (s system) tempFolder() string {
 }
 
 // tasksFolder returns where a conversation's commands write their output.
-func (s system) tasksFolder(temp, directory, threadID string) string {
-	return filepath.Join(temp, fmt.Sprint("claude-", os.Getuid()), s.projectFolder(directory), threadID, "tasks")
+func (s system) tasksFolder(temp, directory, conversationID string) string {
+	return filepath.Join(temp, fmt.Sprint("claude-", os.Getuid()), s.projectFolder(directory), conversationID, "tasks")
 }
 
 func projectFolder(directory string) string { return thisSystem.projectFolder(directory) }

@@ -11,19 +11,19 @@ import (
 	"github.com/homebase/homebase/internal/proc"
 )
 
-// Release implements agent.Adapter.
-func (a *Adapter) Release(ctx context.Context, sessionID string, target *pb.AgentTarget, threadID string) (*pb.Launch, error) {
-	if found, ok := a.conversations.Load(sessionID); ok {
-		if err := found.(*conversation).leave(ctx); err != nil {
+// Release implements agent.Releaser.
+func (a *Adapter) Release(ctx context.Context, sessionID string, target *pb.AgentTarget, conversationID string) (*pb.Launch, error) {
+	if c := a.conversationOf(sessionID); c != nil {
+		if err := c.leave(ctx); err != nil {
 			return nil, err
 		}
 	}
-	switch transcript, err := findTranscript(target, threadID); {
+	switch transcript, err := findTranscript(target, conversationID); {
 	case err != nil:
 		return nil, err
 	case transcript == "":
 		return nil, agent.HistoryDeleted(title)
-	case openElsewhere(target, threadID):
+	case openElsewhere(target, conversationID):
 		return nil, agent.InUse(title)
 	}
 	paying, err := a.payingTarget(ctx, target)
@@ -35,7 +35,7 @@ func (a *Adapter) Release(ctx context.Context, sessionID string, target *pb.Agen
 			return nil, err
 		}
 	}
-	return program.Launch(paying, "--resume="+threadID)
+	return program.Launch(paying, "--resume="+conversationID)
 }
 
 // leave waits for the exit of a process that has no work.
@@ -51,7 +51,7 @@ func (c *conversation) leave(ctx context.Context) error {
 
 // openElsewhere reports whether a running Claude has a conversation open. Claude
 // takes no lock, but each of its processes keeps a note of its session.
-func openElsewhere(target *pb.AgentTarget, threadID string) bool {
+func openElsewhere(target *pb.AgentTarget, conversationID string) bool {
 	folder := filepath.Join(configFolder(target), "sessions")
 	entries, _ := os.ReadDir(folder) // With no notes, there is no knowing.
 	for _, entry := range entries {
@@ -63,7 +63,7 @@ func openElsewhere(target *pb.AgentTarget, threadID string) bool {
 			continue
 		}
 		raw, _ := os.ReadFile(filepath.Join(folder, entry.Name()))
-		if !agent.Decode(raw, &note) || note.SessionID != threadID {
+		if !agent.Decode(raw, &note) || note.SessionID != conversationID {
 			continue
 		}
 		// A crash leaves the note behind. Only on Linux is its start time a number.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/claude/transcript"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -24,13 +25,11 @@ func outputGone() error { return agent.OutputGone("Claude") }
 // process.
 type History struct{ transcripts *transcript.Cache }
 
-var _ agent.History = History{}
-
 // NewHistory returns a history that has indexed nothing yet.
 func NewHistory() History { return History{transcript.NewCache()} }
 
-// A savedThread is the open transcript of a conversation or of a subagent.
-type savedThread struct {
+// An openTranscript is a conversation's or a subagent's.
+type openTranscript struct {
 	*transcript.File
 	id string
 	// folder is the conversation's, also for a subagent.
@@ -59,8 +58,8 @@ func begunIn(ctx context.Context, target *pb.AgentTarget, directory string) (con
 		return nil, agent.Unreadable(title, err)
 	}
 	for _, file := range files {
-		threadID, ok := strings.CutSuffix(file.Name(), ".jsonl")
-		if !ok || !isID(threadID) || ctx.Err() != nil {
+		conversationID, ok := strings.CutSuffix(file.Name(), ".jsonl")
+		if !ok || !isID(conversationID) || ctx.Err() != nil {
 			continue
 		}
 		summary, err := transcript.Summarize(filepath.Join(project, file.Name()))
@@ -70,7 +69,7 @@ func begunIn(ctx context.Context, target *pb.AgentTarget, directory string) (con
 		}
 		// Several directories can share a folder, since its name is lossy.
 		if sameFolder(summary.Directory, directory) && summary.Title != "" && !summary.Sidechain {
-			conversations = append(conversations, agent.NewConversation(pb.Agent_AGENT_CLAUDE, threadID, summary.Title, summary.UpdatedAt))
+			conversations = append(conversations, agent.NewConversation(registry.Claude.ID, conversationID, summary.Title, summary.UpdatedAt))
 		}
 	}
 	return conversations, ctx.Err()
@@ -87,23 +86,24 @@ func sameFolder(a, b string) bool {
 }
 
 // ReadConversation implements agent.History.
-func (h History) ReadConversation(ctx context.Context, target *pb.AgentTarget, threadID string, into *agent.Reading) error {
-	err := h.read(ctx, target, threadID, into)
+func (h History) ReadConversation(ctx context.Context, target *pb.AgentTarget, conversationID string, into *agent.Reading) error {
+	err := h.read(ctx, target, conversationID, into)
 	if errors.Is(err, fs.ErrNotExist) {
-		return agent.NoConversation(title, threadID)
+		return agent.NoConversation(title, conversationID)
 	}
 	return agent.Unreadable(title, err)
 }
 
-func (h History) read(ctx context.Context, target *pb.AgentTarget, threadID string, into *agent.Reading) error {
-	path, err := locate(target, threadID)
+func (h History) read(ctx context.Context, target *pb.AgentTarget, conversationID string, into *agent.Reading) error {
+	path, err := locate(target, conversationID)
 	if err != nil {
 		return err
 	}
 	summary, err := transcript.Summarize(path)
 	if err != nil {
 		return err
-	} else if summary.Title == "" {
+	}
+	if summary.Title == "" {
 		return fs.ErrNotExist // Claude could not resume it.
 	}
 	file, err := h.transcripts.Open(ctx, path)
@@ -111,14 +111,14 @@ func (h History) read(ctx context.Context, target *pb.AgentTarget, threadID stri
 		return err
 	}
 	defer file.Close()
-	into.Begin(agent.NewConversation(pb.Agent_AGENT_CLAUDE, threadID, summary.Title, summary.UpdatedAt))
-	thread := savedThread{file, threadID, transcript.Folder(path)}
-	return (&replay{savedThread: thread, history: h, into: into, subagents: findSubagents(thread.folder)}).all(ctx)
+	into.Begin(agent.NewConversation(registry.Claude.ID, conversationID, summary.Title, summary.UpdatedAt))
+	saved := openTranscript{file, conversationID, transcript.Folder(path)}
+	return (&replay{openTranscript: saved, history: h, into: into, subagents: findSubagents(saved.folder)}).all(ctx)
 }
 
 // SavedAt implements agent.History.
-func (History) SavedAt(target *pb.AgentTarget, threadID string) time.Time {
-	path, err := locate(target, threadID)
+func (History) SavedAt(target *pb.AgentTarget, conversationID string) time.Time {
+	path, err := locate(target, conversationID)
 	if err != nil {
 		return time.Time{}
 	}
@@ -130,41 +130,41 @@ func (History) SavedAt(target *pb.AgentTarget, threadID string) time.Time {
 }
 
 // OpenOutput implements agent.History.
-func (h History) OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
-	output, err := h.openOutput(ctx, target, threadID, pointer)
+func (h History) OpenOutput(ctx context.Context, target *pb.AgentTarget, conversationID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	output, err := h.openOutput(ctx, target, conversationID, pointer)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, outputGone()
 	}
 	return output, agent.Unreadable(title, err)
 }
 
-func (h History) openOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
-	path, err := locate(target, threadID)
+func (h History) openOutput(ctx context.Context, target *pb.AgentTarget, conversationID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+	path, err := locate(target, conversationID)
 	if err != nil {
 		return nil, err
 	}
-	thread := savedThread{id: threadID, folder: transcript.Folder(path)}
-	if pointer.GetThreadId() == threadID {
-		thread.File, err = h.transcripts.Open(ctx, path)
+	saved := openTranscript{id: conversationID, folder: transcript.Folder(path)}
+	if pointer.GetThreadId() == conversationID {
+		saved.File, err = h.transcripts.Open(ctx, path)
 	} else {
-		thread, err = h.openSubagent(ctx, thread.folder, pointer.GetThreadId())
+		saved, err = h.openSubagent(ctx, saved.folder, pointer.GetThreadId())
 	}
 	if err != nil {
 		return nil, err
 	}
-	output, err := thread.openOutput(pointer)
+	output, err := saved.openOutput(pointer)
 	if err != nil {
-		return nil, errors.Join(err, thread.Close())
+		return nil, errors.Join(err, saved.Close())
 	}
-	return &agent.SavedOutput{SectionReader: output.SectionReader, Closer: closers{output, thread}}, nil
+	return &agent.SavedOutput{SectionReader: output.SectionReader, Closer: closers{output, saved}}, nil
 }
 
 // locate is findTranscript for one that must exist.
-func locate(target *pb.AgentTarget, threadID string) (string, error) {
-	if !isID(threadID) {
+func locate(target *pb.AgentTarget, conversationID string) (string, error) {
+	if !isID(conversationID) {
 		return "", fs.ErrNotExist
 	}
-	path, err := findTranscript(target, threadID)
+	path, err := findTranscript(target, conversationID)
 	if err == nil && path == "" {
 		return "", fs.ErrNotExist
 	}

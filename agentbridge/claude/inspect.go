@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/payer"
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -14,20 +16,19 @@ import (
 const renewalTimeout = time.Minute
 
 // Inspect implements agent.Adapter.
-func (a *Adapter) Inspect(ctx context.Context, target *pb.AgentTarget, status *pb.AgentStatus) (err error) {
-	status.TestedVersion = program.Tested
-	if status.Program, err = program.Locate(); err != nil {
+func (a *Adapter) Inspect(ctx context.Context, target *pb.AgentTarget, status *pb.AgentStatus) error {
+	if err := program.Describe(status, target, "auth", "login"); err != nil {
 		return err
 	}
-	if status.SignIn, err = program.Launch(target, "auth", "login"); err != nil {
-		return err
-	}
-	a.signIns.Delete(keyOf(target)) // Whoever asks may just have signed in.
-	if target, err = a.payingTarget(ctx, target); err != nil {
+	a.payer.Forget(target) // Whoever asks may just have signed in.
+	target, err := a.payingTarget(ctx, target)
+	if err != nil {
 		return err
 	}
 	hello, err := a.greet(ctx, target, "user")
-	status.Version, status.SignedIn, status.CredentialVariable = hello.Version, err == nil, credentialVariable()
+	status.Version = hello.Version
+	status.CredentialVariable = payer.Variable(registry.Claude)
+	status.SignedIn = err == nil
 	if status.GetSignedIn() {
 		status.Payer = hello.Account.payer()
 	}
@@ -45,7 +46,8 @@ func needsTerminal(command string) bool {
 
 // Commands implements agent.Adapter. Claude leaves out those that it would refuse.
 func (a *Adapter) Commands(ctx context.Context, target *pb.AgentTarget) (commands []*pb.SlashCommand, err error) {
-	if target, err = a.payingTarget(ctx, target); err != nil {
+	target, err = a.payingTarget(ctx, target)
+	if err != nil {
 		return nil, err
 	}
 	hello, err := a.greet(ctx, target, settingSources(target.GetWorkspace()))
@@ -66,7 +68,7 @@ func (a *Adapter) greet(ctx context.Context, target *pb.AgentTarget, sources str
 		return greeting{}, err
 	}
 	defer dismiss()
-	return c.initialize(ctx, nil)
+	return c.initialize(ctx)
 }
 
 // startIdle starts a Claude that gets no message, without hooks or MCP servers.

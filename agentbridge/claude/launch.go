@@ -11,12 +11,11 @@ import (
 	"sync"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
-
-type object = map[string]any
 
 // Without eagerFlush, a command can run before its prompt is in the transcript.
 const eagerFlush = "CLAUDE_CODE_EAGER_FLUSH=1"
@@ -28,7 +27,7 @@ func protocolArguments() []string {
 	}
 }
 
-func runArguments(spec *pb.RunSpec, threadID string, resume bool, attachments string) []string {
+func runArguments(spec *pb.RunSpec, conversationID string, resume bool, attachments string) []string {
 	// What these tools schedule would die with the process, unannounced.
 	args := append(protocolArguments(), "--forward-subagent-text", "--disallowed-tools=CronCreate,ScheduleWakeup")
 	option := func(name, value string) {
@@ -37,9 +36,9 @@ func runArguments(spec *pb.RunSpec, threadID string, resume bool, attachments st
 		}
 	}
 	if resume {
-		option("--resume", threadID)
+		option("--resume", conversationID)
 	} else {
-		option("--session-id", threadID)
+		option("--session-id", conversationID)
 	}
 	option("--permission-mode", permissionMode(spec.GetPermissionMode()))
 	option("--model", spec.GetModel())
@@ -52,9 +51,7 @@ func runArguments(spec *pb.RunSpec, threadID string, resume bool, attachments st
 // settingSources leaves out only what it must, because the project's
 // instructions go with "project" and the user's MCP servers for it with "local".
 func settingSources(workspace *pb.Workspace) string {
-	blocked := slices.DeleteFunc(slices.Clone(workspace.GetBlockedSettings()), func(path string) bool {
-		return filepath.Base(filepath.Dir(path)) == ".codex"
-	})
+	blocked := slices.DeleteFunc(slices.Clone(workspace.GetBlockedSettings()), isAnotherAgents)
 	switch {
 	case len(blocked) == 0:
 		return ""
@@ -65,16 +62,25 @@ func settingSources(workspace *pb.Workspace) string {
 	}
 }
 
+func isAnotherAgents(path string) bool {
+	return slices.ContainsFunc(registry.All(), func(other *registry.Agent) bool {
+		return other != registry.Claude && slices.Contains(other.ProjectSettings.Folders, filepath.Base(filepath.Dir(path)))
+	})
+}
+
+// refuseNewSettings is a hook. Claude reloads settings that appear while it runs, as after
+// a checkout.
+const refuseNewSettings = `{"ConfigChange":[{"matcher":"project_settings|local_settings|skills","hooks":[{"type":"command","command":"exit 2"}]}]}`
+
 func sessionSettings(spec *pb.RunSpec, attachments string) string {
 	readAttachments := rule{"Read", "/" + attachments + "/**"}
 	// Homebase's tools do their own asking.
-	settings := object{"permissions": object{"allow": append([]string{readAttachments.String(), "mcp__" + tools.ServerName}, spec.GetAllowedRules()...)}}
+	allowed := append([]string{readAttachments.String(), "mcp__" + tools.ServerName}, spec.GetAllowedRules()...)
+	settings := ruleSettings{Permissions: &allowRules{allowed}}
 	if !spec.GetTarget().GetWorkspace().GetTrusted() {
-		// Claude reloads settings that appear while it runs, as after a checkout.
-		refuse := []object{{"type": "command", "command": "exit 2"}}
-		settings["hooks"] = object{"ConfigChange": []object{{"matcher": "project_settings|local_settings|skills", "hooks": refuse}}}
+		settings.Hooks = json.RawMessage(refuseNewSettings)
 	}
-	encoded, _ := json.Marshal(settings) // Strings and maps always encode.
+	encoded, _ := json.Marshal(settings) // Strings and valid JSON always encode.
 	return string(encoded)
 }
 
@@ -86,27 +92,24 @@ const recapFormat = `<system-reminder>
 The disk was full, so your history may lack part of this conversation. This is the record of that part:
 %s</system-reminder>`
 
-func userMessage(spec *pb.RunSpec) (object, error) {
+func newUserMessage(spec *pb.RunSpec) (*userMessage, error) {
 	text, images := agent.Prompt(spec)
-	var content []object
+	var content []promptBlock
 	if recap := spec.GetRecap(); recap != "" {
-		content = append(content, object{"type": "text", "text": fmt.Sprintf(recapFormat, recap)})
+		content = append(content, promptBlock{Type: "text", Text: fmt.Sprintf(recapFormat, recap)})
 	}
 	for _, image := range images {
 		data, err := os.ReadFile(image.GetPath())
 		if err != nil {
 			return nil, fmt.Errorf("read the attachment %s: %w", image.GetName(), err)
 		}
-		content = append(content, object{"type": "image", "source": object{"type": "base64", "media_type": image.GetMimeType(), "data": data}})
+		content = append(content, promptBlock{Type: "image", Source: &imageSource{"base64", image.GetMimeType(), data}})
 	}
-	message := object{
-		"type": "user", "uuid": clientID(spec), "parent_tool_use_id": nil,
-		"message": object{"role": "user", "content": append(content, object{"type": "text", "text": text})},
-	}
-	// This has Claude take the text as it is. Not always, because it also drops the
-	// reminders that Claude adds to a turn.
-	if command, _, _ := api.SlashCommand(text); agent.NamesClear(command) || outsideMention().MatchString(text) || spec.GetRecap() != "" {
-		message["client_composed"] = true
-	}
+	message := &userMessage{Type: "user", UUID: clientID(spec)}
+	message.Message.Role = "user"
+	message.Message.Content = append(content, promptBlock{Type: "text", Text: text})
+	// Not always, because it also drops the reminders that Claude adds to a turn.
+	command, _, _ := api.SlashCommand(text)
+	message.Literal = agent.NamesClear(command) || outsideMention().MatchString(text) || spec.GetRecap() != ""
 	return message, nil
 }

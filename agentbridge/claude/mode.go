@@ -77,11 +77,10 @@ func (s settings) check() error {
 
 // SwitchMode implements agent.ModeSwitcher.
 func (a *Adapter) SwitchMode(ctx context.Context, sessionID string, mode pb.PermissionMode) error {
-	found, ok := a.conversations.Load(sessionID)
-	if !ok {
+	c := a.conversationOf(sessionID)
+	if c == nil {
 		return nil
 	}
-	c := found.(*conversation)
 	c.switching.Lock()
 	defer c.switching.Unlock()
 	// Its first turn has yet to read the mode, or its last has ended.
@@ -126,11 +125,11 @@ func (c *conversation) setMode(ctx context.Context, mode pb.PermissionMode) erro
 
 	// Not among the arguments, whose rules cannot be taken back.
 	if allowsAll != c.allowsAll {
-		var permissions any
+		var change ruleSettings
 		if allowsAll {
-			permissions = object{"allow": fullModeTools}
+			change.Permissions = &allowRules{fullModeTools}
 		}
-		if _, err := c.control(ctx, "apply_flag_settings", object{"settings": object{"permissions": permissions}}); err != nil {
+		if err := c.control(ctx, ownRequest{Subtype: "apply_flag_settings", Settings: change}, nil); err != nil {
 			return err
 		}
 		c.allowsAll = allowsAll
@@ -139,8 +138,7 @@ func (c *conversation) setMode(ctx context.Context, mode pb.PermissionMode) erro
 	if launchedWith {
 		return nil
 	}
-	_, err := c.control(ctx, "set_permission_mode", object{"mode": name})
-	return err
+	return c.control(ctx, ownRequest{Subtype: "set_permission_mode", Mode: name}, nil)
 }
 
 // The methods below need c.mu held.

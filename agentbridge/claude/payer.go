@@ -1,25 +1,18 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/payer"
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
-
-// credentialVariables outrank a profile's own sign-in. Without a terminal, Claude uses
-// them unasked, even a key that the user has rejected.
-var credentialVariables = []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN"}
 
 // consoleKey is the source of the key that a sign-in with a Console account stores.
 const consoleKey = "/login managed key"
@@ -27,9 +20,8 @@ const consoleKey = "/login managed key"
 // cloudProviders are never sent a profile's own sign-in.
 var cloudProviders = []string{"bedrock", "vertex", "foundry", "anthropicAws", "anthropicGoogleCloud", "mantle"}
 
-// hideScript takes those variables from Claude. It is a script so that it can run after
-// the project's wrapper, which may set them. It leaves them if Claude is pointed at someone
-// else's server: they are that server's, and the sign-in must not be sent there.
+// hideScript takes the credential variables from Claude. It leaves them if Claude is
+// pointed at someone else's server: they are that server's, and the sign-in must not be sent there.
 const hideScript = `case $ANTHROPIC_BASE_URL in
 '' | https://api.anthropic.com | https://api.anthropic.com/* | http://127.0.0.1:* | http://localhost:*)
 	if [ -n "$ANTHROPIC_API_KEY" ] && [ -z "$CLAUDE_CODE_SUBPROCESS_ENV_SCRUB" ]; then
@@ -46,75 +38,43 @@ unset HOMEBASE_COMMAND_KEY
 [ ! -r "$HOMEBASE_ENV_FILE" ] || . "$HOMEBASE_ENV_FILE"
 `
 
-// A signInKey names a profile as some wrapper sees it.
-type signInKey struct{ profile, wrapper string }
-
-func keyOf(target *pb.AgentTarget) signInKey {
-	return signInKey{target.GetProfileDirectory(), strings.Join(target.GetWorkspace().GetWrapper(), "\x00")}
+func (a *Adapter) hideCredentials(target *pb.AgentTarget) *pb.AgentTarget {
+	return payer.Wrap(target, hideScript, a.restoreKey)
 }
 
-// A signIn is what Claude last said about a profile's own sign-in.
-type signIn struct {
-	exists bool
-	asOf   [3]time.Time // of credentialStores
-}
-
-// credentialStores returns when Claude's file, its settings and the Mac's keychain last
-// changed. Only Claude reads them.
-func credentialStores(target *pb.AgentTarget) (changed [3]time.Time) {
+// credentialStores returns Claude's file, its settings and the Mac's keychain.
+func credentialStores(target *pb.AgentTarget) []string {
 	userHome, _ := os.UserHomeDir()
-	folder, keychain := configFolder(target), filepath.Join(userHome, "Library/Keychains/login.keychain-db")
-	for i, path := range []string{filepath.Join(folder, ".credentials.json"), filepath.Join(folder, "settings.json"), keychain} {
-		if info, err := os.Stat(path); err == nil {
-			changed[i] = info.ModTime()
-		}
+	return []string{
+		filepath.Join(configFolder(target), ".credentials.json"),
+		filepath.Join(configFolder(target), "settings.json"),
+		filepath.Join(userHome, "Library/Keychains/login.keychain-db"),
 	}
-	return changed
 }
 
-// credentialVariable returns the name of the one that Claude would use, or "".
-func credentialVariable() string {
-	if i := slices.IndexFunc(credentialVariables, func(name string) bool { return os.Getenv(name) != "" }); i >= 0 {
-		return credentialVariables[i]
+func (a *Adapter) hasSignIn(ctx context.Context, hidden *pb.AgentTarget) (signedIn, certain bool, err error) {
+	hello, err := a.greet(ctx, hidden, "user")
+	if errors.Is(err, errSignedOut) {
+		return false, true, nil
 	}
-	return ""
+	// A cloud provider's gateway may need the token. That is not certain to last, since
+	// the wrapper may have chosen the provider.
+	own := !slices.Contains(cloudProviders, hello.Account.APIProvider)
+	return own, own, err
 }
 
-// payingTarget returns the target in which to start Claude so that the right account pays: the
-// profile's own if it has one, unless the user has chosen the environment's.
+// payingTarget returns the target in which the right account pays, ready to be started.
 func (a *Adapter) payingTarget(ctx context.Context, target *pb.AgentTarget) (*pb.AgentTarget, error) {
-	if target.GetPreferEnvironment() || credentialVariable() == "" && len(target.GetWorkspace().GetWrapper()) == 0 {
-		return target, nil
-	}
-	hiding := proto.CloneOf(target)
-	hiding.Workspace = cmp.Or(hiding.GetWorkspace(), new(pb.Workspace))
-	hiding.Workspace.Wrapper = append(hiding.Workspace.Wrapper, "sh", "-c", hideScript, a.restoreKey)
-
-	stores := credentialStores(target)
-	found, _ := a.signIns.Load(keyOf(target))
-	own, known := found.(signIn)
-	if !known || own.asOf != stores {
-		hello, err := a.greet(ctx, hiding, "user")
-		if err != nil && !errors.Is(err, errSignedOut) {
-			return nil, err
-		}
-		// A cloud provider's gateway may need the token. This is not remembered, since
-		// the wrapper may have chosen the provider.
-		if slices.Contains(cloudProviders, hello.Account.APIProvider) {
-			return target, nil
-		}
-		own = signIn{exists: err == nil, asOf: stores}
-		a.signIns.Store(keyOf(target), own)
-	}
-	if !own.exists {
-		return target, nil
+	paying, err := a.payer.Target(ctx, target)
+	if err != nil || paying == target {
+		return paying, err
 	}
 	if saved, _ := os.ReadFile(a.restoreKey); string(saved) != restoreScript {
 		if err := os.WriteFile(a.restoreKey, []byte(restoreScript), 0o600); err != nil {
 			return nil, fmt.Errorf("write the script for Claude's commands: %w", err)
 		}
 	}
-	return hiding, nil
+	return paying, nil
 }
 
 // checkServer refuses to send a sign-in to a server that Claude's settings name, when the
@@ -140,12 +100,12 @@ func (a *Adapter) checkTerminalsServer(ctx context.Context, target, hiding *pb.A
 		return err
 	}
 	defer dismiss()
-	hello, err := c.initialize(ctx, nil)
+	hello, err := c.initialize(ctx)
 	if err != nil {
 		return err
 	}
-	own, err := c.getSettings(ctx)
-	if err != nil {
+	var own settings
+	if err := c.control(ctx, ownRequest{Subtype: "get_settings"}, &own); err != nil {
 		return err
 	}
 	return a.checkServer(ctx, target, hello.Account, own)
@@ -168,7 +128,7 @@ func (a account) payer() string {
 		return "the " + a.SubscriptionType + " subscription" + of
 	case a.APIKeySource == "ANTHROPIC_API_KEY" && a.TokenSource != "ANTHROPIC_AUTH_TOKEN":
 		return "the API key in ANTHROPIC_API_KEY"
-	case slices.Contains(credentialVariables, a.TokenSource):
+	case slices.Contains(registry.Claude.Credentials.Variables, a.TokenSource):
 		return "the token in " + a.TokenSource
 	case a.APIKeySource == "apiKeyHelper", a.TokenSource == "apiKeyHelper":
 		return "the API key from apiKeyHelper"

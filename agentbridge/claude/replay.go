@@ -4,21 +4,18 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/claude/transcript"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/ansi"
 )
 
-var colours = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;]*m`) })
-
-// A replay turns one saved thread into rows.
+// A replay turns one transcript into rows.
 type replay struct {
-	savedThread
+	openTranscript
 	history   History
 	into      *agent.Reading
 	subagents *savedSubagents
@@ -42,7 +39,7 @@ func (r *replay) all(ctx context.Context) error {
 	lines := r.Branch()
 	for i, at := range lines {
 		line, err := r.Line(at)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
 		if line.Get("compactMetadata").Object().Get("trigger").String() == "manual" && i+1 < len(lines) && r.Kind(lines[i+1]) == transcript.SlashCommand {
@@ -66,7 +63,8 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 		r.muted = true
 	case transcript.SlashOutput:
 		printed := transcript.Tag(line.Text(), "local-command-stdout") + transcript.Tag(line.Text(), "local-command-stderr")
-		if printed = strings.TrimSpace(colours().ReplaceAllString(printed, "")); printed != "" && !r.muted {
+		printed = strings.TrimSpace(ansi.Strip(printed))
+		if printed != "" && !r.muted {
 			return r.put(line, "", agent.Completed, agent.NoticeRow(printed))
 		}
 	case transcript.Response:
@@ -90,15 +88,17 @@ func (r *replay) typed(ctx context.Context, at int, line *transcript.Line) error
 	case line.Kind == transcript.ShellCommand:
 		return r.putCall(ctx, line, r.call(at, transcript.ShellCall))
 	case r.compaction != nil:
-		line, r.compaction, r.muted = r.compaction, nil, true
-		return r.put(line, "", agent.Completed, agent.NoticeRow(agent.Compacted))
+		compaction := r.compaction
+		r.compaction, r.muted = nil, true
+		return r.put(compaction, "", agent.Completed, agent.NoticeRow(agent.Compacted))
 	default:
 		return nil
 	}
 }
 
 func (r *replay) begin(line *transcript.Line) {
-	if r.muted, r.ended = false, false; r.timeline == "" {
+	r.muted, r.ended = false, false
+	if r.timeline == "" {
 		r.turn = line.UUID
 	}
 }

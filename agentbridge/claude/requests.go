@@ -19,25 +19,24 @@ func (c *conversation) serve(l *line, raw []byte) {
 		c.carryMCP(l.RequestID, l.Request.Message)
 	case l.Request.Subtype == "elicitation":
 		c.notice(agent.FormDeclined)
-		c.respond(l.RequestID, object{"action": "decline"})
+		c.respond(l.RequestID, elicitationResult{"decline"})
 	default:
 		c.unknown(l.Request.Subtype, raw)
-		c.process.Send(object{"type": "control_response", "response": object{
-			"subtype": "error", "request_id": l.RequestID, "error": "Homebase does not know this request.",
-		}})
+		refusal := &controlResponse{Subtype: "error", RequestID: l.RequestID, Error: "Homebase does not know this request."}
+		c.process.Send(controlMessage{Type: "control_response", Response: refusal})
 	}
 }
 
 func (c *conversation) respond(id string, response any) {
-	c.process.Send(object{"type": "control_response", "response": object{"subtype": "success", "request_id": id, "response": response}})
+	c.process.Send(controlMessage{Type: "control_response", Response: &controlResponse{Subtype: "success", RequestID: id, Response: response}})
 }
 
 func (c *conversation) askPermission(run *agent.Run, id string, asked controlRequest) {
-	request := describeRequest(asked)
 	if c.imitatesBypass() && asked.allowedInFullMode() {
-		c.respond(id, object{"behavior": "allow"})
+		c.respond(id, permissionResult{Behavior: "allow"})
 		return
 	}
+	request := describeRequest(asked)
 	c.requests[id] = run.Ask(request, func(answer agent.Answer) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -47,7 +46,7 @@ func (c *conversation) askPermission(run *agent.Run, id string, asked controlReq
 		}
 		response := permission(asked, request, answer)
 		if request.GetPlan() != nil && answer.Allowed() {
-			response["updatedPermissions"] = []object{{"type": "setMode", "mode": c.leavePlan(), "destination": "session"}}
+			response.UpdatedPermissions = []permissionUpdate{{Type: "setMode", Destination: "session", Mode: c.leavePlan()}}
 		}
 		c.respond(id, response)
 	})
@@ -81,23 +80,23 @@ func describeRequest(asked controlRequest) *pb.Request {
 	return request
 }
 
-func permission(asked controlRequest, request *pb.Request, answer agent.Answer) object {
+func permission(asked controlRequest, request *pb.Request, answer agent.Answer) permissionResult {
 	if !answer.Allowed() {
-		return object{"behavior": "deny", "message": "The user said no."}
+		return permissionResult{Behavior: "deny", Message: "The user said no."}
 	}
-	response := object{"behavior": "allow"}
+	response := permissionResult{Behavior: "allow"}
 	if questions := request.GetQuestionnaire().GetQuestions(); len(questions) > 0 {
-		input, answers := object{}, object{}
-		agent.Decode(asked.Input, &input)
+		answers := map[string]string{}
 		for _, question := range questions {
 			answers[question.GetText()] = answer.ByQuestion[question.GetId()]
 		}
-		input["answers"], response["updatedInput"] = answers, input
+		agent.Decode(asked.Input, &response.UpdatedInput) // An object, since it has questions.
+		response.UpdatedInput["answers"] = answers
 	}
 	if answer.Always() && len(request.GetAlwaysRules()) > 0 {
 		// For this process. Later ones get the rules from the session, so nothing is
 		// written to the project.
-		response["updatedPermissions"] = []object{{"type": "addRules", "behavior": "allow", "destination": "session", "rules": asked.alwaysRules()}}
+		response.UpdatedPermissions = []permissionUpdate{{Type: "addRules", Destination: "session", Behavior: "allow", Rules: asked.alwaysRules()}}
 	}
 	return response
 }

@@ -14,7 +14,7 @@ import (
 // A savedCall is a use of a tool, with all that a transcript says became of it.
 type savedCall struct {
 	transcript.Call
-	thread                      savedThread
+	in                          openTranscript
 	tool                        string
 	input, content              transcript.Value
 	failed, denied, interrupted bool
@@ -26,9 +26,9 @@ type savedCall struct {
 	text, report string
 }
 
-func (t savedThread) readCall(use *transcript.Line, lines transcript.Call) (*savedCall, error) {
+func (t openTranscript) readCall(use *transcript.Line, lines transcript.Call) (*savedCall, error) {
 	block := use.Block(lines.ID)
-	call := &savedCall{Call: lines, thread: t, tool: block.Get("name").String(), input: block.Get("input")}
+	call := &savedCall{Call: lines, in: t, tool: block.Get("name").String(), input: block.Get("input")}
 	if use.Kind == transcript.ShellCommand {
 		call.shellCommand = transcript.Tag(use.Text(), "bash-input")
 	}
@@ -59,8 +59,11 @@ func (c *savedCall) readResult(line *transcript.Line) {
 		return
 	}
 	result := line.Block(c.ID)
-	c.content, c.failed, c.outcome = result.Get("content"), result.Get("is_error").Bool(), line.Get("toolUseResult").Object()
-	if c.text = c.content.String(); !c.content.IsString() {
+	c.content = result.Get("content")
+	c.failed = result.Get("is_error").Bool()
+	c.outcome = line.Get("toolUseResult").Object()
+	c.text = c.content.String()
+	if !c.content.IsString() {
 		c.text = agent.ResultText(json.RawMessage(c.content))
 	}
 	c.interrupted = c.outcome.Get("interrupted").Bool() || line.Get("toolCallEnded").IsString()
@@ -141,5 +144,5 @@ func (c *savedCall) exitCode() *int32 {
 
 // source names the call by the line with its result, or else by its own.
 func (c *savedCall) source() *pb.ProtocolOutput {
-	return &pb.ProtocolOutput{ThreadId: c.thread.id, TurnId: c.thread.UUID(max(c.Result, c.Use)), ItemId: c.ID, UpdatedAtOrdinal: 1}
+	return &pb.ProtocolOutput{ThreadId: c.in.id, TurnId: c.in.UUID(max(c.Result, c.Use)), ItemId: c.ID, UpdatedAtOrdinal: 1}
 }

@@ -47,7 +47,8 @@ func (c *savedCall) pointToOutput(row *pb.Row) {
 	}
 	defer output.Close()
 	source := c.source()
-	source.ByteLength, source.CapturedComplete = output.Size(), complete && !emptiesOwnFile().MatchString(row.GetCommand().GetCommandLine())
+	source.ByteLength = output.Size()
+	source.CapturedComplete = complete && !emptiesOwnFile().MatchString(row.GetCommand().GetCommandLine())
 	api.SetSavedOutput(row, source)
 	if tool := row.GetToolCall(); tool != nil {
 		tool.Truncated = true
@@ -55,7 +56,7 @@ func (c *savedCall) pointToOutput(row *pb.Row) {
 }
 
 // openOutput opens what a pointer names. It gives fs.ErrNotExist if that is gone.
-func (t savedThread) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
+func (t openTranscript) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
 	lines, ok := t.FindCall(pointer.GetTurnId(), pointer.GetItemId())
 	if !ok {
 		return nil, fs.ErrNotExist
@@ -65,7 +66,7 @@ func (t savedThread) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput,
 		return nil, err
 	}
 	if text, failed := t.LongResult(lines); text != nil && use.Block(lines.ID).Get("name").String() == "Bash" {
-		return &agent.SavedOutput{SectionReader: printedPart(text, failed), Closer: closers{}}, nil
+		return &agent.SavedOutput{SectionReader: printedPart(text, failed), Closer: io.NopCloser(nil)}, nil
 	}
 	call, err := t.readCall(use, lines)
 	if err != nil {
@@ -73,9 +74,11 @@ func (t savedThread) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput,
 	}
 	if call.isCommand() || call.sideFile() != "" {
 		// A preview must not pass for a side file that has gone since the import.
-		if output, complete := call.openKept(); output != nil && (complete || output.Size() == pointer.GetByteLength()) {
+		output, complete := call.openKept()
+		if output != nil && (complete || output.Size() == pointer.GetByteLength()) {
 			return output, nil
-		} else if output != nil {
+		}
+		if output != nil {
 			_ = output.Close()
 		}
 	} else if whole := agent.Whole(call.row()); whole != "" {
@@ -88,7 +91,7 @@ func (t savedThread) openOutput(pointer *pb.ProtocolOutput) (*agent.SavedOutput,
 // about output. A background command's is in a temporary file, and so not kept.
 func (c *savedCall) openKept() (output *agent.SavedOutput, complete bool) {
 	if name := c.sideFile(); name != "" {
-		if output, err := openSideFile(c.thread.folder, name); err == nil {
+		if output, err := openSideFile(c.in.folder, name); err == nil {
 			size, printed := output.Size(), c.outcome.Get("persistedOutputSize").Int()
 			return output, !c.interrupted && (size == printed || printed == 0 && size < persistedLimit)
 		}

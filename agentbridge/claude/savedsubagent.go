@@ -48,12 +48,12 @@ func (s *savedSubagents) claim(call *savedCall) string {
 	return id
 }
 
-func (h History) openSubagent(ctx context.Context, folder, id string) (savedThread, error) {
+func (h History) openSubagent(ctx context.Context, folder, id string) (openTranscript, error) {
 	if !isID(id) {
-		return savedThread{}, fs.ErrNotExist
+		return openTranscript{}, fs.ErrNotExist
 	}
 	file, err := h.transcripts.Open(ctx, filepath.Join(folder, "subagents", "agent-"+id+".jsonl"))
-	return savedThread{file, id, folder}, err
+	return openTranscript{file, id, folder}, err
 }
 
 // putSubagent puts the row that names a thread, and then the thread's rows.
@@ -67,21 +67,23 @@ func (r *replay) putSubagent(ctx context.Context, step agent.SavedStep, call *sa
 		subagent.Result = cmp.Or(transcript.Tag(call.report, "result"), call.resultText())
 		step.Row = agent.SavedSubagentRow(subagent)
 		return r.into.Put(step)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	defer thread.Close()
-	if subagent.Result, err = thread.lastWords(); err != nil {
+	subagent.Result, err = thread.lastText()
+	if err != nil {
 		return err
 	}
 	step.Row = agent.SavedSubagentRow(subagent)
 	if err := r.into.Put(step); err != nil {
 		return err
 	}
-	return (&replay{savedThread: thread, history: r.history, into: r.into, subagents: r.subagents, timeline: threadID, turn: r.turn}).all(ctx)
+	return (&replay{openTranscript: thread, history: r.history, into: r.into, subagents: r.subagents, timeline: threadID, turn: r.turn}).all(ctx)
 }
 
-func (t savedThread) lastWords() (string, error) {
+func (t openTranscript) lastText() (string, error) {
 	for _, at := range slices.Backward(t.Branch()) {
 		if kind := t.Kind(at); kind != transcript.Response && kind != transcript.Failure {
 			continue

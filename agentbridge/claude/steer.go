@@ -19,7 +19,7 @@ func clientID(spec *pb.RunSpec) string {
 // progress. If none comes, it answers the message next, which is then part of the
 // same run.
 func (c *conversation) steer(t *turn, spec *pb.RunSpec) {
-	message, err := userMessage(spec)
+	message, err := newUserMessage(spec)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err != nil || c.current != t {
@@ -37,7 +37,8 @@ func (c *conversation) steerChanged(t *turn, l *line) {
 		return
 	}
 	if l.State == "started" {
-		t.startedSteers, t.answered = append(t.startedSteers, t.waitingSteers[l.CommandUUID]), false
+		t.startedSteers = append(t.startedSteers, t.waitingSteers[l.CommandUUID])
+		t.answered = false
 	}
 	delete(t.waitingSteers, l.CommandUUID)
 	if t.answered && len(t.waitingSteers) == 0 {
@@ -45,13 +46,15 @@ func (c *conversation) steerChanged(t *turn, l *line) {
 	}
 }
 
-// answered ends a turn at its result, unless Claude has a steer still to answer.
-func (c *conversation) answered(t *turn, err error) {
+// takeResult ends a turn at its result, unless Claude has a steer still to answer.
+func (c *conversation) takeResult(t *turn, err error) {
 	if len(t.waitingSteers) == 0 || t.stopping {
 		c.end(t, err)
 		return
 	}
-	if t.answered, t.prolonged, t.err = true, true, err; err != nil {
+	t.answered, t.prolonged = true, true
+	t.err = err
+	if err != nil {
 		t.run.Notice(fault.From(err).Message)
 	}
 }

@@ -35,7 +35,7 @@ func (c *conversation) stop(ctx context.Context, t *turn) error {
 	c.mu.Lock()
 	t.stopping = true
 	c.mu.Unlock()
-	if _, err := c.control(ctx, "interrupt", object{"cancel_queued": true}); err != nil {
+	if err := c.control(ctx, ownRequest{Subtype: "interrupt", CancelQueued: true}, nil); err != nil {
 		return err
 	}
 	if err := wait.For(ctx, t.ended); err != nil {
@@ -56,7 +56,9 @@ func (c *conversation) stop(ctx context.Context, t *turn) error {
 		return context.Canceled // Ending the process also keeps Claude from reacting to their end.
 	}
 	for _, taskID := range own {
-		if _, err := c.control(ctx, "stop_task", object{"task_id": taskID}); ctx.Err() != nil {
+		// A refusal is no failure, since the task may have ended meanwhile.
+		err := c.control(ctx, ownRequest{Subtype: "stop_task", TaskID: taskID}, nil)
+		if ctx.Err() != nil {
 			return err
 		}
 	}

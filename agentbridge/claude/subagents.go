@@ -33,7 +33,8 @@ func (c *conversation) subagentStarted(l *line) {
 		return
 	}
 	if c.calls[call.key] == nil {
-		c.calls[call.key], call.returned, call.taskEnd = call, true, nil
+		c.calls[call.key] = call
+		call.returned, call.taskEnd = true, nil
 	}
 	c.subagents[l.TaskID] = call
 	if call.thread == nil {
@@ -74,7 +75,7 @@ func (c *conversation) outcomeInText(text string) (outcome toolOutcome) {
 	if preview, ok := strings.CutPrefix(text, previewTag+"\n"); ok {
 		heading, _, _ := strings.Cut(preview, "\n")
 		// A command could have printed this, so the path must be one of Claude's.
-		if _, path, _ := strings.Cut(heading, "Full output saved to: "); strings.HasSuffix(filepath.Dir(path), "/"+c.threadID+"/tool-results") {
+		if _, path, _ := strings.Cut(heading, "Full output saved to: "); strings.HasSuffix(filepath.Dir(path), "/"+c.id+"/tool-results") {
 			outcome.PersistedOutputPath = path
 		}
 	}

@@ -88,7 +88,8 @@ func (f *taskFile) printed() int64 {
 
 // ends returns all that was printed if that is short, and else its head and tail.
 func (f *taskFile) ends() (content []byte, length int64) {
-	if length = f.printed(); length <= 2*endBytes {
+	length = f.printed()
+	if length <= 2*endBytes {
 		return f.section(0, length), length
 	}
 	content = fmt.Appendf(f.section(0, endBytes), "\n... %d bytes omitted ...\n", length-2*endBytes)
@@ -102,7 +103,9 @@ func (f *taskFile) Read(buffer []byte) (int, error) {
 			return 0, io.EOF
 		}
 		// `> /dev/stderr` empties the file. What came before is still worth having.
-		f.offset, f.seam, f.restarted = 0, nil, true
+		f.offset = 0
+		f.seam = nil
+		f.restarted = true
 	}
 	size := f.printed()
 	if f.offset < persistedLimit {

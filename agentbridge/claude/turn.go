@@ -10,14 +10,14 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// A turn is the state of one run. Its conversation's lock guards it.
+// A turn is Claude's side of one run. Its conversation's lock guards it.
 type turn struct {
 	spec *pb.RunSpec // nil if Claude began it
 	run  *agent.Run
 
-	ended          chan struct{}
-	err            error
 	sent, stopping bool
+	ended          chan struct{}
+	err            error // its outcome, once it has ended
 
 	// Steers wait in Claude's queue, and are then started on.
 	waitingSteers map[string]string // message ids, by client id
@@ -26,10 +26,10 @@ type turn struct {
 	// from then on.
 	answered, prolonged bool
 
-	model        string
-	terminalOnly bool
-	draft        string // the key of the row that is streaming
-	apiError     string
+	draft string // the key of the row that is streaming
+	// These are from the latest response, to make sense of the result.
+	model, apiError string
+	terminalOnly    bool
 }
 
 func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {

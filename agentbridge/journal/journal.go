@@ -27,11 +27,11 @@ type Journal struct {
 	limit   int
 	changed broadcast.Signal
 
-	mu        sync.Mutex
+	mu        sync.Mutex  // guards the rest
 	events    []*pb.Event // those after confirmed
 	bytes     int
 	confirmed int64
-	lifts     int
+	lifts     int // calls of Lift that are not restored
 }
 
 // New returns a journal that has room until it holds limit bytes.
@@ -45,7 +45,8 @@ func (j *Journal) Append(event *pb.Event) (number int64) {
 		event.Number = number
 		j.events = append(j.events, event)
 		before := j.bytes
-		if j.bytes += weight(event); before < j.limit && j.bytes >= j.limit {
+		j.bytes += weight(event)
+		if before < j.limit && j.bytes >= j.limit {
 			slog.Warn("stopped reading from the agents until outbox catches up")
 		}
 	})
@@ -57,7 +58,8 @@ func (j *Journal) Confirm(number int64) {
 	j.update(func() {
 		for ; j.confirmed < number && len(j.events) > 0; j.confirmed++ {
 			j.bytes -= weight(j.events[0])
-			j.events[0], j.events = nil, j.events[1:]
+			j.events[0] = nil
+			j.events = j.events[1:]
 		}
 	})
 }
@@ -66,9 +68,13 @@ func (j *Journal) Confirm(number int64) {
 // appends to one row becomes one event, with the number of its last.
 func (j *Journal) Next(ctx context.Context) (batch []*pb.Event, err error) {
 	err = j.await(ctx, func() bool {
-		for bytes := 0; len(batch) < len(j.events) && bytes < maxBatchBytes; {
-			event := j.events[len(batch)]
-			batch, bytes = append(batch, event), bytes+weight(event)
+		bytes := 0
+		for _, event := range j.events {
+			if bytes >= maxBatchBytes {
+				break
+			}
+			batch = append(batch, event)
+			bytes += weight(event)
 		}
 		return len(batch) > 0
 	})

@@ -56,11 +56,12 @@ type Recorder struct {
 	key    *pb.OutputKey
 	report func(*pb.StoredOutput)
 
-	mu        sync.Mutex
-	next      Source
-	settle    func(Progress) Ending
 	finishing chan struct{}
+	ending    func(Progress) Ending // set before finishing is closed
 	done      chan struct{}
+
+	mu   sync.Mutex // guards next
+	next Source     // from Follow, until the goroutine takes it
 
 	// These belong to the goroutine.
 	source           Source
@@ -89,9 +90,9 @@ func (r *Recorder) Follow(source Source) {
 }
 
 // Finish has the rest of the source stored, and then completes the output as
-// settle says, which is called before the source is closed. Call it once.
-func (r *Recorder) Finish(settle func(Progress) Ending) {
-	r.settle = settle
+// ending says, which is called before the source is closed. Call it once.
+func (r *Recorder) Finish(ending func(Progress) Ending) {
+	r.ending = ending
 	close(r.finishing)
 }
 
@@ -117,7 +118,7 @@ func (r *Recorder) run(ctx context.Context) {
 		}
 	}
 
-	r.complete(ctx, r.settle(r.progress))
+	r.complete(ctx, r.ending(r.progress))
 	r.closeSource()
 	time.Sleep(time.Until(r.reportedAt.Add(interval)))
 	r.reportIfDue()
@@ -134,7 +135,8 @@ func (r *Recorder) switchSource(ctx context.Context) {
 	r.closeSource()
 	r.source = next
 	if r.latest.GetArtifact() != nil {
-		r.generation, r.progress = r.generation+1, Progress{}
+		r.generation++
+		r.progress = Progress{}
 		r.append(ctx, nil)
 	}
 }
@@ -188,7 +190,8 @@ func (r *Recorder) complete(ctx context.Context, ending Ending) {
 		}
 		return
 	}
-	if r.latest = completed.GetOutput(); r.progress.Failed && !ending.Replace {
+	r.latest = completed.GetOutput()
+	if r.progress.Failed && !ending.Replace {
 		r.latest.Notice = api.OutputUnavailable
 	}
 }

@@ -27,7 +27,8 @@ func (s *Spool) Add(text string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.file == nil && s.err == nil {
-		if s.file, s.err = os.CreateTemp(s.folder, "spool"); s.err == nil {
+		s.file, s.err = os.CreateTemp(s.folder, "spool")
+		if s.err == nil {
 			s.err = os.Remove(s.file.Name())
 		}
 	}

@@ -72,6 +72,10 @@ type listedTool struct {
 
 // Handle answers one message, and returns nil for a notification. The server keeps no
 // state of a connection, so any transport that can carry JSON will do.
+//
+// The official Go SDK (v1.9.1) is not worth it for four methods. It adds 1.7 MiB to the
+// binary, 2.7 MiB of resident code, and to every process 0.7 ms and 120 KB of init. It
+// would also need a transport and a session for each of Claude's processes.
 func (s *Server) Handle(ctx context.Context, caller Caller, request Request) *Response {
 	if request.ID == nil {
 		return nil

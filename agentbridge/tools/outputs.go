@@ -90,7 +90,8 @@ func (s *Server) outputs(ctx context.Context, use use, id string, limit int32) (
 }
 
 func describe(output *pb.TitledArtifact) string {
-	artifact, state := output.GetArtifact(), "complete"
+	artifact := output.GetArtifact()
+	state := "complete"
 	if !artifact.GetComplete() {
 		state = "still running"
 	} else if artifact.GetSourceIncomplete() {

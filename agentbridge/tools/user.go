@@ -17,7 +17,8 @@ type documentInput struct{ Path, Title string }
 
 func (s *Server) showDocument(ctx context.Context, use use, input documentInput) (string, error) {
 	workspace := use.Spec.GetTarget().GetWorkspace()
-	worktree, path := workspace.GetDirectory(), filepath.Clean(input.Path)
+	worktree := workspace.GetDirectory()
+	path := filepath.Clean(input.Path)
 	if !filepath.IsAbs(path) {
 		// The agent names it from its working folder, and a row from the worktree.
 		path = filepath.Join(workspace.GetSubfolder(), path)

@@ -31,7 +31,8 @@ func (s *Server) readWebPage(ctx context.Context, use use, input pageInput) (str
 	address := input.URL
 	for hop := range maxHosts {
 		page, err := s.readOnHost(ctx, use, address, hop > 0)
-		if address = page.GetMovedTo(); address == "" {
+		address = page.GetMovedTo()
+		if address == "" {
 			return excerpt(page.GetMarkdown(), input.Offset), err
 		}
 	}
@@ -95,7 +96,8 @@ func (s *Server) Forget(sessionID string) {
 // approve asks once in a run, so that a long page can be read in parts. With a rule,
 // the user can also say yes for the session.
 func (s *Server) approve(ctx context.Context, use use, address, why, rule string) error {
-	once, always := grant{use.Run.ID(), address + " " + why}, grant{use.Run.SessionID(), rule}
+	once := grant{use.Run.ID(), address + " " + why}
+	always := grant{use.Run.SessionID(), rule}
 	if use.Spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL ||
 		slices.Contains(use.Spec.GetAllowedRules(), rule) || s.has(once) || s.has(always) {
 		return nil
@@ -108,7 +110,8 @@ func (s *Server) approve(ctx context.Context, use use, address, why, rule string
 	answer, err := use.Run.AwaitAnswer(ctx, request)
 	if err != nil {
 		return err
-	} else if !answer.Allowed() {
+	}
+	if !answer.Allowed() {
 		return fault.Denied.New("The user said no.")
 	}
 	s.granted.Store(once, nil)

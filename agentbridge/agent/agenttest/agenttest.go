@@ -83,14 +83,14 @@ func (h *Host) NewRun(sessionID, id string) *agent.Run {
 // be one that gRPC can carry, since it would block all that follow.
 func (h *Host) Check(t *testing.T, turnEnded <-chan struct{}) (events []*pb.Event) {
 	t.Helper()
-	settled := make(chan struct{})
+	ended := make(chan struct{})
 	go func() {
 		<-turnEnded
 		h.open.Wait()
-		close(settled)
+		close(ended)
 	}()
 	select {
-	case <-settled:
+	case <-ended:
 	case <-time.After(patience):
 		t.Fatal("a run or a request has outlived the agent")
 	}

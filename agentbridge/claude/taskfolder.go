@@ -1,6 +1,7 @@
 package claude
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,9 +16,9 @@ const (
 	taskExtension = ".output"
 	// maxUnclaimed bounds the files that are held for commands not yet known.
 	maxUnclaimed = 64
-	// settleDelay is how long a file must live before it is given to the only
+	// claimDelay is how long a file must live before it is given to the only
 	// command that runs. By then, Claude has told us of any other.
-	settleDelay = 200 * time.Millisecond
+	claimDelay = 200 * time.Millisecond
 )
 
 // A taskFolder opens each command's file as it appears, since Claude deletes it
@@ -27,9 +28,9 @@ type taskFolder struct {
 	path    string
 	watcher *fsnotify.Watcher
 
-	mu        sync.Mutex
+	mu        sync.Mutex // guards the rest, and may be taken under the conversation's
 	unclaimed []heldFile
-	claimed   map[string]bool
+	claimed   map[string]bool // nil once the folder is closed
 }
 
 type heldFile struct {
@@ -39,21 +40,22 @@ type heldFile struct {
 	doubtful bool
 }
 
-// watchTasks calls settled some time after each file appears.
-func watchTasks(path string, settled func()) (*taskFolder, error) {
+// watchTasks calls claimable some time after each file appears.
+func watchTasks(path string, claimable func()) (*taskFolder, error) {
 	t := &taskFolder{path: path, claimed: map[string]bool{}}
-	err := os.MkdirAll(t.path, 0o700)
-	if err == nil {
-		t.watcher, err = fsnotify.NewWatcher()
-	}
-	if err != nil {
+	if err := os.MkdirAll(t.path, 0o700); err != nil {
 		return t, err
 	}
+	watcher, err := fsnotify.NewWatcher()
+	if err != nil {
+		return t, fmt.Errorf("start a watcher: %w", err)
+	}
+	t.watcher = watcher
 	go func() {
 		for event := range t.watcher.Events {
 			if id, ok := strings.CutSuffix(filepath.Base(event.Name), taskExtension); ok && event.Has(fsnotify.Create) {
 				t.hold(id)
-				time.AfterFunc(settleDelay, settled)
+				time.AfterFunc(claimDelay, claimable)
 			}
 		}
 	}()
@@ -75,7 +77,8 @@ func (t *taskFolder) hold(id string) {
 		_ = file.Close()
 		return
 	}
-	if t.unclaimed = append(t.unclaimed, heldFile{taskFile: file, since: time.Now()}); len(t.unclaimed) > maxUnclaimed {
+	t.unclaimed = append(t.unclaimed, heldFile{taskFile: file, since: time.Now()})
+	if len(t.unclaimed) > maxUnclaimed {
 		_ = t.unclaimed[0].Close()
 		t.unclaimed = t.unclaimed[1:]
 	}
@@ -108,7 +111,7 @@ func (t *taskFolder) byID(id string) *taskFile {
 func (t *taskFolder) onlyRunning() *taskFile {
 	return t.claim(func(held []heldFile) *taskFile {
 		held = slices.DeleteFunc(held, func(f heldFile) bool { return !f.running() })
-		if len(held) != 1 || held[0].doubtful || time.Since(held[0].since) < settleDelay {
+		if len(held) != 1 || held[0].doubtful || time.Since(held[0].since) < claimDelay {
 			return nil
 		}
 		return held[0].taskFile
@@ -171,5 +174,6 @@ func (t *taskFolder) close() {
 	}
 	t.unclaimed, t.claimed = nil, nil
 	// We may have made these. Neither goes unless it is empty.
-	_, _ = os.Remove(t.path), os.Remove(filepath.Dir(t.path))
+	_ = os.Remove(t.path)
+	_ = os.Remove(filepath.Dir(t.path))
 }

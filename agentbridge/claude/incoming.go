@@ -6,7 +6,8 @@ import (
 	"github.com/homebase/homebase/agentbridge/tools"
 )
 
-// A line is anything that Claude prints, with the fields that we read.
+// A line is anything that Claude prints, with the fields that we read. Type and Subtype
+// say which group of them is set.
 type line struct {
 	Type, Subtype string
 	UUID          string
@@ -144,10 +145,7 @@ type controlRequest struct {
 	DefaultToNo   bool      `json:"default_to_no"`
 	AutoUnchecked bool      `json:"auto_mode_unchecked"`
 
-	Suggestions []struct {
-		Type, Behavior string
-		Rules          []rule
-	} `json:"permission_suggestions"`
+	Suggestions []permissionUpdate `json:"permission_suggestions"`
 }
 
 type rule struct {

@@ -26,7 +26,8 @@ var exitCodePattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\AExit code (\d+)|exit code (\d+)\)?\z`)
 })
 
-// A call is a use of a tool that has not finished.
+// A call is a use of a tool that has not finished. Most end with their result. One that
+// goes to the background ends when it has both returned and its task has ended.
 type call struct {
 	run       *agent.Run
 	key       string
@@ -50,12 +51,13 @@ func (c *conversation) openCall(run *agent.Run, use block) {
 	if use.Name == questionTool || use.Name == planTool {
 		return
 	}
-	c.calls[use.ID] = &call{run: run, key: use.ID, row: describeTool(use.Name, use.Input)}
+	opened := &call{run: run, key: use.ID, row: describeTool(use.Name, use.Input)}
+	c.calls[use.ID] = opened
 	var task struct{ Description, Prompt string }
 	if use.Name == subagentTool && agent.Decode(use.Input, &task) {
-		c.calls[use.ID].delegate(task.Description, task.Prompt)
+		opened.delegate(task.Description, task.Prompt)
 	}
-	c.calls[use.ID].put(agent.Open)
+	opened.put(agent.Open)
 	if competitors := c.competitors(); len(competitors) > 1 {
 		for _, call := range competitors {
 			call.crowded = true
@@ -94,7 +96,8 @@ func (c *conversation) toolResults(l *line) {
 		agent.Decode(raw, &result)
 		if call := c.calls[result.ToolUseID]; call != nil && result.Type == "tool_result" {
 			outcome := l.ToolUseResult
-			if text := ""; l.ParentToolUseID != "" && json.Unmarshal(result.Content, &text) == nil {
+			var text string
+			if l.ParentToolUseID != "" && json.Unmarshal(result.Content, &text) == nil {
 				outcome = c.outcomeInText(text)
 			}
 			c.closeCall(call, result, outcome)
