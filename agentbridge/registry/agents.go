@@ -43,6 +43,7 @@ var Codex = &Agent{
 	HistoryFiles:     []string{"history.jsonl", "sessions", "archived_sessions"},
 	VariableFamilies: []string{"CODEX", "OPENAI"},
 	SandboxVariables: []string{"CODEX_THREAD_ID", "CODEX_SANDBOX"},
+	WindowAffixes:    `^codex/|/?(primary|secondary)$`,
 }
 
 // Claude is Anthropic's agent.
@@ -76,4 +77,5 @@ var Claude = &Agent{
 	HistoryFiles:     []string{"history.jsonl", "sessions", "projects"},
 	VariableFamilies: []string{"CLAUDE", "ANTHROPIC", "AWS", "GOOGLE"},
 	SandboxVariables: []string{"SANDBOX_RUNTIME"},
+	WindowAffixes:    `^(five_hour|seven_day)_?`,
 }

@@ -26,6 +26,9 @@ type Agent struct {
 	VariableFamilies []string
 	// SandboxVariables are set for a command that may be in its sandbox.
 	SandboxVariables []string
+	// WindowAffixes is a regular expression for the parts of a usage window's name that
+	// only repeat the agent or the window's length.
+	WindowAffixes string
 }
 
 // A Program is an agent's executable.

@@ -248,7 +248,7 @@ type AgentStatus struct {
 	// The path of its program; empty if it was not found.
 	Program string `protobuf:"bytes,2,opt,name=program,proto3" json:"program,omitempty"`
 	Version string `protobuf:"bytes,3,opt,name=version,proto3" json:"version,omitempty"`
-	// Why the agent cannot be used and what mends that; empty if it is ready.
+	// Why the agent cannot be used and how to fix that; empty if it is ready.
 	Problem      string       `protobuf:"bytes,4,opt,name=problem,proto3" json:"problem,omitempty"`
 	Models       []*Model     `protobuf:"bytes,5,rep,name=models,proto3" json:"models,omitempty"`
 	Capabilities []Capability `protobuf:"varint,6,rep,packed,name=capabilities,proto3,enum=homebase.v1.Capability" json:"capabilities,omitempty"`

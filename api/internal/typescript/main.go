@@ -1,5 +1,5 @@
 // Typescript writes the web client's types for the public methods, as the JSON codec
-// spells their messages.
+// spells their messages, and the table of agents.
 package main
 
 import (
@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -33,9 +34,32 @@ func main() {
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		out = append(out, "\n"+declared[name]...)
 	}
+	out = append(out, agents()...)
 	if err := os.WriteFile(os.Args[1], out, 0o644); err != nil {
 		log.Fatal(err)
 	}
+}
+
+// agents lets the page name agents and offer their modes without starting any.
+func agents() string {
+	described := registry.All()
+	slices.SortFunc(described, func(a, b *registry.Agent) int { return strings.Compare(a.Title, b.Title) })
+	var table strings.Builder
+	for _, agent := range described {
+		modes := strings.ReplaceAll(fmt.Sprintf("%q", agent.Modes), " ", ", ")
+		fmt.Fprintf(&table, "  { id: %q, name: %q, title: %q, modes: %s, windowAffixes: %q },\n", agent.ID, agent.Name, agent.Title, modes, agent.WindowAffixes)
+	}
+	return `
+export interface AgentDescriptor {
+  id: Agent;
+  name: string;
+  title: string;
+  modes: PermissionMode[];
+  windowAffixes: string;
+}
+
+export const agents: readonly [AgentDescriptor, ...AgentDescriptor[]] = [
+` + table.String() + "];\n"
 }
 
 func (d declarations) message(message protoreflect.MessageDescriptor) (name string) {

@@ -1783,3 +1783,16 @@ export interface Worktree {
 export interface Wrapper {
   words: string[];
 }
+
+export interface AgentDescriptor {
+  id: Agent;
+  name: string;
+  title: string;
+  modes: PermissionMode[];
+  windowAffixes: string;
+}
+
+export const agents: readonly [AgentDescriptor, ...AgentDescriptor[]] = [
+  { id: "AGENT_CLAUDE", name: "claude", title: "Claude Code", modes: ["PERMISSION_MODE_ASK", "PERMISSION_MODE_PLAN", "PERMISSION_MODE_ACCEPT_EDITS", "PERMISSION_MODE_FULL", "PERMISSION_MODE_AGENT_DEFAULT"], windowAffixes: "^(five_hour|seven_day)_?" },
+  { id: "AGENT_CODEX", name: "codex", title: "Codex", modes: ["PERMISSION_MODE_ASK", "PERMISSION_MODE_PLAN", "PERMISSION_MODE_ACCEPT_EDITS", "PERMISSION_MODE_FULL", "PERMISSION_MODE_AGENT_DEFAULT"], windowAffixes: "^codex/|/?(primary|secondary)$" },
+];
