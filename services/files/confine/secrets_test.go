@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
@@ -18,5 +19,23 @@ func TestSecretsAreKnownInEverySpellingThatAMacOpens(t *testing.T) {
 		"credentials.json": false, "author.json": false,
 	} {
 		expect.Equal(t, name, confine.Secrets{}.Hold(filepath.Join(folder, name)), want)
+	}
+}
+
+func TestEveryAgentsCredentialsAreSecret(t *testing.T) {
+	root := t.TempDir()
+	t.Setenv("HOME", filepath.Join(root, "home"))
+	t.Setenv("CODEX_HOME", filepath.Join(root, "codex"))
+	t.Setenv("CLAUDE_CONFIG_DIR", filepath.Join(root, "claude"))
+	secrets := confine.SecretsOf(home.Dir(filepath.Join(root, "data")))
+	for _, folder := range []string{"home/.codex", "home/.claude", "codex", "claude"} {
+		for _, name := range []string{"auth.json", ".credentials.json", ".claude.json", "backups"} {
+			expect.Equal(t, folder+"/"+name, secrets.Hold(filepath.Join(root, folder, name)), true)
+		}
+	}
+	for path, want := range map[string]bool{
+		"home/.claude.json": true, "home/.codex/config.toml": false, "project/auth.json": false, "project/backups": false,
+	} {
+		expect.Equal(t, path, secrets.Hold(filepath.Join(root, path)), want)
 	}
 }
