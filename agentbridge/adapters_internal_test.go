@@ -41,9 +41,7 @@ func TestAnAdapterWithoutTheOptionalInterfaces(t *testing.T) {
 	stat, err := h.StatConversation(t.Context(), &pb.StatConversationRequest{Target: target})
 	expect.NoError(t, err)
 	expect.Equal(t, "it has no time", stat.GetSavedAt() == nil, true)
-	err = h.ReadConversation(&pb.ReadConversationRequest{Target: target}, struct {
-		pb.HistoryService_ReadConversationServer
-	}{})
+	err = noHistory{}.ReadConversation(t.Context(), target, "bound", nil)
 	expect.Equal(t, "reading", expect.Reason(nil, err), "CONVERSATION_NOT_FOUND")
 	expect.Equal(t, "output", expect.Reason(h.ReadSavedOutput(t.Context(), &pb.ReadSavedOutputRequest{Target: target})), "OUTPUT_NOT_FOUND")
 }

@@ -44,6 +44,7 @@ type runner struct {
 	adapters  Adapters
 	running   sync.WaitGroup
 	awake     awake.Guard
+	followUps followUps
 	expected  sync.Map // *expectation, by request id
 	// modeChanges has a channel for each session whose mode is changing, closed when it has.
 	modeChanges sync.Map
@@ -65,7 +66,10 @@ type activeRun struct {
 }
 
 func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adapters Adapters) *runner {
-	return &runner{Journal: events, artifacts: artifacts, adapters: adapters, runs: map[string]*activeRun{}, earlyModes: map[string]pb.PermissionMode{}}
+	return &runner{
+		Journal: events, artifacts: artifacts, adapters: adapters, followUps: followUps{timers: map[string]*time.Timer{}},
+		runs: map[string]*activeRun{}, earlyModes: map[string]pb.PermissionMode{},
+	}
 }
 
 // Artifacts implements agent.Host.

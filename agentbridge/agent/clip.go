@@ -1,12 +1,12 @@
 package agent
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
@@ -73,14 +73,13 @@ func clipChange(change *pb.FileChange) (patch string) {
 	if size <= previewBytes {
 		return ""
 	}
-	var whole strings.Builder
+	patch = api.Patch(change)
 	room := previewBytes
 	for _, file := range change.GetFiles() {
-		fmt.Fprintf(&whole, "--- %s\n+++ %s\n%s", file.GetPath(), cmp.Or(file.GetMovedTo(), file.GetPath()), file.GetDiff())
 		file.Truncated = clipText(&file.Diff, room) || file.GetTruncated()
 		room -= len(file.GetDiff())
 	}
-	return whole.String()
+	return patch
 }
 
 func clipCall(call *pb.ToolCall) (whole string) {
