@@ -68,8 +68,8 @@ func OnSession(command *cobra.Command, body SessionFunc) *cobra.Command {
 // StartAndConnect is [Env.Connect] after starting this computer's mesh, if that is meant
 // and does not run.
 func (e *Env) StartAndConnect(ctx context.Context) (*client.Client, error) {
-	if d := e.Daemon(); e.Remote == "" && !d.Running(ctx) {
-		err := d.Start(ctx, "")
+	if e.Remote == "" && !e.Daemon().Running(ctx) {
+		err := e.Daemon().Start(ctx, "")
 		if err == nil {
 			e.Progress().Line(view.Dim, "Started Homebase in the background. %s stops it.", e.Hint("down"))
 		} else if !fault.Has(err, reason.AlreadyRunning) { // Another command may have been quicker.

@@ -124,6 +124,8 @@ func heldAdvice(e *cli.Env, session *pb.Session) string {
 	why := session.GetHoldReason()
 	now := e.Hint("queue resume %s", id)
 	switch {
+	case session.GetHoldKind() == pb.HoldKind_HOLD_KIND_SETUP:
+		return fmt.Sprintf("%s Messages wait until that has succeeded; %s sends them now.", why, now)
 	case session.GetHandedOver():
 		return fmt.Sprintf("%s\nMessages wait until that terminal has closed and %s sends them.", why, now)
 	case session.GetResumesAt() != nil:
