@@ -9,10 +9,13 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
+// A table is part of Codex's configuration, which is free-form.
+type table = map[string]any
+
 // A config is the part of Codex's own configuration that a run depends on.
 type config struct {
 	Model             string
-	Effort            any    `json:"model_reasoning_effort"`
+	Effort            string `json:"model_reasoning_effort"`
 	ApprovalPolicy    any    `json:"approval_policy"`
 	ApprovalsReviewer string `json:"approvals_reviewer"`
 	SandboxMode       string `json:"sandbox_mode"`
@@ -36,17 +39,16 @@ type config struct {
 type permissionProfile struct {
 	Extends string
 	// Filesystem maps a path to a kind of access, or to such a map for the paths below it.
-	Filesystem object
+	Filesystem table
 }
 
 func (s *server) readConfig(ctx context.Context, workspace *pb.Workspace) (config, error) {
-	params := object{}
+	var params configParams
 	if loadsProject(workspace) {
-		params["cwd"] = api.WorkingDirectory(workspace)
+		params.Cwd = new(api.WorkingDirectory(workspace))
 	}
-	var reply struct{ Config config }
-	err := s.call(ctx, "config/read", params, &reply)
-	return reply.Config, err
+	read, err := configRead.call(ctx, s, params)
+	return read.Config, err
 }
 
 // loadsProject holds unless there is something to block, because distrust also
@@ -79,8 +81,9 @@ func (c config) distrusts(workspace *pb.Workspace) bool {
 }
 
 // deniedReads returns what the user's permission profile keeps commands from reading.
-func (c config) deniedReads() object {
-	denied, seen := object{}, map[string]bool{}
+func (c config) deniedReads() table {
+	denied := table{}
+	seen := map[string]bool{}
 	for name := c.Permissions; name != "" && !seen[name]; name = c.PermissionProfiles[name].Extends {
 		seen[name] = true
 		addDenied(denied, c.PermissionProfiles[name].Filesystem)
@@ -88,15 +91,15 @@ func (c config) deniedReads() object {
 	return denied
 }
 
-func addDenied(denied, access object) {
+func addDenied(denied, access table) {
 	for path, kind := range access {
 		if kind == "deny" || kind == "none" {
 			denied[path] = "deny"
 		}
-		if below, nested := kind.(object); nested && denied[path] != "deny" {
-			deniedBelow, found := denied[path].(object)
+		if below, nested := kind.(table); nested && denied[path] != "deny" {
+			deniedBelow, found := denied[path].(table)
 			if !found {
-				deniedBelow = object{}
+				deniedBelow = table{}
 			}
 			addDenied(deniedBelow, below)
 			if len(deniedBelow) > 0 {

@@ -3,170 +3,118 @@ package codex
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// quiet lists the notifications about a thread that we know and have no use for.
-// One that ends in a slash stands for a family.
-var quiet = []string{
-	"autoApprovalReview/", "hook/", "item/autoApprovalReview/", "item/commandExecution/outputDelta",
-	"item/commandExecution/terminalInteraction", "item/fileChange/outputDelta", "item/fileChange/patchUpdated",
-	"item/mcpToolCall/progress", "item/plan/delta", "mcpServer/", "model/", "modelProvider/", "rawResponse/",
-	"rawResponseItem/", "thread/archived", "thread/attachment/", "thread/compacted", "thread/deleted",
-	"thread/environment/", "thread/goal/", "thread/name/", "thread/prediction/", "thread/project/", "thread/queue/",
-	"thread/readState/", "thread/realtime/", "thread/reverted", "thread/sample/", "thread/section/", "thread/settings/",
-	"thread/started", "thread/status/", "thread/unarchived", "turn/diff/", "turn/moderationMetadata",
-}
+// Everything in this file needs server.mu held.
 
-func isQuiet(method string) bool {
-	return slices.ContainsFunc(quiet, func(prefix string) bool { return strings.HasPrefix(method, prefix) })
-}
-
-func (s *server) handle(raw []byte) {
-	l := new(line)
-	if !agent.Decode(raw, l) {
-		return // A wrapper is talking.
+// handleNotification keeps the state that spans threads, and passes on the rest.
+func (s *server) handleNotification(m *message) {
+	n := &m.Params
+	n.Item.raw = m.raw
+	if s.stuck[n.ThreadID] {
+		s.watchStuck(m)
 	}
-	if l.Method == "" {
-		var id string
-		var err error
-		if l.Error != nil {
-			err = agent.Refused(title, l.Error.Message)
+	switch m.Method {
+	case rateLimitsUpdated:
+		s.reportLimits(n.RateLimits)
+		return
+	case threadClosed:
+		delete(s.orphans, n.ThreadID)
+		s.unloaded.Notify(n.ThreadID)
+		return
+	case requestResolved:
+		s.withdraw(string(n.RequestID))
+		return
+	case itemStarted:
+		if n.Item.Type == "fileChange" {
+			s.edits[n.itemID()] = n.Item
 		}
-		if json.Unmarshal(l.ID, &id) == nil {
-			s.process.Reply(id, l.Result, err)
-		}
-		return
+	case itemCompleted:
+		delete(s.edits, n.itemID())
+	case turnCompleted:
+		s.withdrawAll(n.ThreadID)
+		maps.DeleteFunc(s.edits, func(id itemID, _ item) bool { return id.thread == n.ThreadID })
 	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if l.ID != nil {
-		// A repeat takes the first one's place, which nothing could end otherwise.
-		s.withdraw(func(id string, _ asking) bool { return id == string(l.ID) })
-		s.serve(l, raw)
-		return
-	}
-	if s.stuck[l.Params.ThreadID] {
-		s.watchStuck(l)
-	}
-	if s.notifyServer(l) {
-		return
-	}
-	if th := s.threads[l.Params.ThreadID]; th != nil {
-		s.notifyThread(th, l, raw)
+	if th := s.threads[n.ThreadID]; th != nil {
+		s.notifyThread(th, m)
 	} else {
-		s.keepEarly(l, raw)
+		s.notifyOrphan(m)
 	}
 }
 
-// The methods below need s.mu held.
-
-// notifyServer keeps the state that spans threads, and reports whether that was
-// all there is to do.
-func (s *server) notifyServer(l *line) (done bool) {
-	p := &l.Params
-	switch l.Method {
-	case "account/rateLimits/updated":
-		s.noteLimits(p.RateLimits)
-		return true
-	case "thread/closed":
-		delete(s.strays, p.ThreadID)
-		s.unloaded.Notify(p.ThreadID)
-		return true
-	case "serverRequest/resolved":
-		s.withdraw(func(id string, _ asking) bool { return id == string(p.RequestID) })
-		return true
-	case "item/started":
-		if p.Item.Type == "fileChange" {
-			s.edits[itemID{p.ThreadID, p.TurnID, p.Item.ID}] = p.Item
-		}
-	case "item/completed":
-		delete(s.edits, itemID{p.ThreadID, p.TurnID, p.Item.ID})
-	case "turn/completed":
-		s.withdraw(func(_ string, request asking) bool { return request.threadID == p.ThreadID })
-		for id := range s.edits {
-			if id.thread == p.ThreadID {
-				delete(s.edits, id)
-			}
-		}
-	}
-	return false
+func (n *notification) itemID() itemID {
+	return itemID{n.ThreadID, n.TurnID, cmp.Or(n.ItemID, n.Item.ID)}
 }
 
-func (s *server) notifyThread(th *thread, l *line, raw []byte) {
-	p := &l.Params
-	switch l.Method {
-	case "turn/started":
-		if p.Turn.ID != "" { // Nothing could name it later.
-			s.begin(th, p)
-		}
-		return
-	case "thread/tokenUsage/updated":
-		th.countTokens(p.TokenUsage)
-		return
+func (s *server) notifyThread(th *thread, m *message) {
+	n := &m.Params
+	c := th.commands[n.itemID()] // A command may print and end long after its turn.
+	switch {
+	case m.Method == turnStarted:
+		s.turnStarted(th, n)
+	case m.Method == tokenUsageUpdated:
+		th.countTokens(n.TokenUsage)
+	case m.Method == commandOutputDelta && c != nil:
+		c.addOutput(n.Delta, s.dir)
+	case m.Method == itemCompleted && c != nil:
+		c.turn.recordStep(c.id, n.Item, true)
+	case th.latest != nil && (n.TurnID == "" || n.TurnID == th.latest.id):
+		s.notifyTurn(th.latest, m)
 	}
-	// A command may print and end long after its turn.
-	if c := th.commands[itemID{th.id, p.TurnID, cmp.Or(p.ItemID, p.Item.ID)}]; c != nil {
-		switch l.Method {
-		case "item/commandExecution/outputDelta":
-			c.addOutput(p.Delta, s.spoolFolder)
-			return
-		case "item/completed":
-			c.turn.step(c.id, p.Item, true, raw)
-			return
-		}
-	}
-	t := th.latest
-	if t == nil || p.TurnID != "" && p.TurnID != t.id {
-		return
-	}
+}
 
-	key := itemID{th.id, t.id, p.ItemID}.key()
-	switch l.Method {
-	case "item/started", "item/completed":
+func (s *server) notifyTurn(t *turn, m *message) {
+	n := &m.Params
+	key := t.itemID(n.ItemID).key()
+	switch m.Method {
+	case itemStarted, itemCompleted:
+		s.adopt(t, n.Item)
 		// A spawn has a row of its own only if it fails.
-		if s.adopt(t, p.Item); !p.Item.spawns() || p.Item.Status == "failed" {
-			t.item(p.Item, l.Method == "item/completed", raw)
+		if !n.Item.spawns() || n.Item.Status == "failed" {
+			t.recordItem(n.Item, m.Method == itemCompleted)
 		}
-	case "item/agentMessage/delta":
-		t.stream(key, p.Delta, agent.MessageRow)
-	case "item/reasoning/summaryTextDelta", "item/reasoning/textDelta":
-		t.stream(key, p.Delta, agent.ReasoningRow)
-	case "item/reasoning/summaryPartAdded":
+	case messageDelta:
+		t.appendText(key, n.Delta, agent.MessageRow)
+	case summaryDelta, reasoningDelta:
+		t.appendText(key, n.Delta, agent.ReasoningRow)
+	case summaryPartAdded:
 		if t.drafts[key] != nil {
-			t.stream(key, paragraphBreak, agent.ReasoningRow)
+			t.appendText(key, paragraphBreak, agent.ReasoningRow)
 		}
-	case "turn/plan/updated":
-		t.run.Put(t.id+"/steps", agent.Completed, toolRow("update_plan", p.Plan))
-	case "warning", "guardianWarning":
-		t.run.Notice(p.Message)
-	case "error":
+	case turnPlanUpdated:
+		t.run.Put(t.id+"/steps", agent.Completed, toolRow("update_plan", n.Plan))
+	case warning, guardianWarning:
+		t.run.Notice(n.Message)
+	case turnFailing:
 		// Any other comes again with the end of the turn.
-		if p.WillRetry {
+		if n.WillRetry {
 			t.dropDrafts()
-			t.run.Retrying(strings.TrimSpace(p.Error.Message + " " + p.Error.AdditionalDetails))
+			t.run.Retrying(strings.TrimSpace(n.Error.Message + " " + n.Error.AdditionalDetails))
 		}
-	case "turn/completed":
-		if p.Turn.ID == t.id {
-			s.complete(t, p, raw)
+	case turnCompleted:
+		if n.Turn.ID == t.id {
+			s.turnCompleted(t, m)
 		}
 	default:
-		if !isQuiet(l.Method) {
-			t.run.Unknown(l.Method, raw)
+		if !slices.ContainsFunc(ignored, func(prefix string) bool { return strings.HasPrefix(m.Method, prefix) }) {
+			t.run.Unknown(m.Method, m.raw)
 		}
 	}
 }
 
-func (s *server) begin(th *thread, p *params) {
+func (s *server) turnStarted(th *thread, n *notification) {
 	switch {
+	case n.Turn.ID == "":
+		return // Nothing could name it later.
 	case th.turn != nil:
 	case th.subagent != nil:
-		th.assign()
+		th.openSubagentTurn()
 	case th.latest != nil:
 		t := newTurn(nil, nil)
 		t.thread, th.turn = th, t
@@ -176,39 +124,147 @@ func (s *server) begin(th *thread, p *params) {
 	if t == nil || t.run == nil || t.id != "" {
 		return
 	}
-	t.id, t.announcedID, th.latest = p.Turn.ID, p.Turn.ID, t
-	if t.opening.method == reviewMethod {
-		t.id = cmp.Or(p.Turn.RootTurnID, t.id) // This announces the reviewer's inner turn.
+	th.latest = t
+	t.id, t.announcedID = n.Turn.ID, n.Turn.ID
+	if t.kind == reviewTurn {
+		t.id = cmp.Or(n.Turn.RootTurnID, t.id) // This announces the reviewer's inner turn.
 	}
-	if t.opening.method != "turn/start" {
+	if t.kind != messageTurn {
 		t.run.Delivered() // It has no message of ours to confirm.
 	}
 	close(t.started)
 }
 
-func (s *server) complete(t *turn, p *params, raw []byte) {
+func (s *server) turnCompleted(t *turn, m *message) {
 	for _, c := range t.thread.commands {
 		switch {
 		case c.turn != t, t.stopping:
-		case t.opening.method == reviewMethod:
+		case t.kind == reviewTurn:
 			c.close(agent.Interrupted, item{}) // It ends with the reviewer, unannounced.
 		default:
 			c.put(agent.Background)
 		}
 	}
-	t.outcome = item{Status: p.Turn.Status}.endState()
-	if sub := t.thread.subagent; sub != nil && p.Turn.Error != nil {
-		sub.row.GetSubagent().Result = p.Turn.Error.Message
+	ended := m.Params.Turn
+	t.outcome = endState(ended.Status)
+	switch {
+	case ended.Error != nil:
+		if sub := t.thread.subagent; sub != nil {
+			sub.row.GetSubagent().Result = ended.Error.Message
+		}
+		t.end(ended.Error.classify(s.resetsAt))
+	case ended.Status == "failed", ended.Status == "interrupted":
+		t.end(agent.Refused(title, "it ended the turn as "+ended.Status+"."))
+	case ended.Status == "completed":
+		t.end(nil)
+	default:
+		t.run.Unknown("turn status "+ended.Status, m.raw)
+		t.end(nil)
+	}
+}
+
+// A draft is a text row that is open.
+type draft struct {
+	text strings.Builder
+	row  func(string) *pb.Row
+}
+
+// appendText makes a row at the first text, since reasoning often has none.
+func (t *turn) appendText(key, text string, row func(string) *pb.Row) {
+	switch {
+	case t.drafts[key] != nil:
+		t.run.Append(key, text)
+	case text != "":
+		t.drafts[key] = &draft{row: row}
+		t.run.Put(key, agent.Open, row(text))
+	default:
+		return
+	}
+	t.drafts[key].text.WriteString(text)
+}
+
+func (t *turn) completeText(key, text string, row func(string) *pb.Row) {
+	if text != "" || t.drafts[key] != nil {
+		t.run.Put(key, agent.Completed, row(text))
+		delete(t.drafts, key)
+	}
+}
+
+// dropDrafts removes text that Codex is about to ask the model for again.
+func (t *turn) dropDrafts() {
+	for key := range t.drafts {
+		t.run.Remove(key)
+	}
+	clear(t.drafts)
+}
+
+func (t *turn) recordItem(it item, completed bool) {
+	id := t.itemID(it.ID)
+	switch {
+	case it.isStep():
+		t.recordStep(id, it, completed)
+	case it.Type == "plan":
+		t.plan = it.Text
+	case !completed:
+	case it.Type == "userMessage":
+		t.recordUserMessage(id.key(), it)
+	case it.Type == "agentMessage":
+		t.completeText(id.key(), it.messageText(), agent.MessageRow)
+		if sub := t.thread.subagent; sub != nil {
+			sub.row.GetSubagent().Result = it.messageText()
+		}
+	case it.Type == "reasoning":
+		t.completeText(id.key(), it.reasoningText(), agent.ReasoningRow)
+	case it.Type == "contextCompaction":
+		t.run.Notice(agent.Compacted)
+	}
+}
+
+// recordUserMessage is for a message that Codex has saved. Only then is it sure to
+// survive a crash.
+func (t *turn) recordUserMessage(key string, it item) {
+	// Codex abandons the text that a steer cuts into, and does not report that.
+	for key, cut := range t.drafts {
+		t.run.Put(key, agent.Interrupted, cut.row(cut.text.String()))
+	}
+	clear(t.drafts)
+	switch {
+	case t.thread.subagent != nil:
+		t.run.Put(key, agent.Completed, agent.UserRow(it.userText(), false))
+	case it.ClientID == t.spec.GetMessageId():
+		t.run.Delivered()
+	default:
+		t.run.Joined(it.ClientID)
+	}
+}
+
+// recordStep records a command, an edit or a tool.
+func (t *turn) recordStep(id itemID, it item, completed bool) {
+	row := it.stepRow()
+	state := agent.Open
+	if completed {
+		state = endState(it.Status)
+		if _, known := endStates[it.Status]; !known {
+			t.run.Unknown("item status "+it.Status, it.raw)
+		}
+	}
+	stopped := t.stopping && completed && state != agent.Completed
+	if stopped {
+		state = agent.Interrupted // Codex calls what a stop ended "failed" or "declined".
 	}
 	switch {
-	case p.Turn.Error != nil:
-		t.end(p.Turn.Error.failure(s.resetsAt))
-	case p.Turn.Status == "failed", p.Turn.Status == "interrupted":
-		t.end(agent.Refused(title, "it ended the turn as "+p.Turn.Status+"."))
-	default:
-		if p.Turn.Status != "completed" {
-			t.run.Unknown("turn status "+p.Turn.Status, raw)
-		}
-		t.end(nil)
+	case it.Type != "commandExecution":
+		t.run.Put(id.key(), state, row)
+		return
+	case stopped:
+		row.GetCommand().ExitCode = nil
+	case state == agent.Failed && it.hitSandbox():
+		row.GetCommand().Advice = t.thread.root().settings.advice
+	}
+	c := t.openCommand(id, row)
+	if completed {
+		c.close(state, it)
+	} else {
+		c.put(state)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent/agenttest"
 	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/test/expect"
 )
 
@@ -24,9 +25,9 @@ func FuzzCodexLines(f *testing.F) {
 	f.Fuzz(func(t *testing.T, script, order []byte) {
 		host := new(agenttest.Host)
 		first := newTurn(&pb.RunSpec{MessageId: "m"}, host.NewRun("session", "run"))
-		s := newServer(process, tools.New(host), spools)
+		s := newServer(process, tools.New(host), home.Dir(spools))
 		close(s.ready)
-		first.opening.method = "turn/start"
+		first.kind = messageTurn
 		s.tryClaim(first, "t")
 		for line := range agenttest.Lines(script, order) {
 			s.handle(line)

@@ -10,7 +10,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// Release implements agent.Adapter.
+// Release implements agent.Releaser.
 func (a *Adapter) Release(ctx context.Context, _ string, target *pb.AgentTarget, threadID string) (*pb.Launch, error) {
 	for _, s := range a.servers.all() {
 		if err := s.unload(ctx, threadID); err != nil {
@@ -18,15 +18,17 @@ func (a *Adapter) Release(ctx context.Context, _ string, target *pb.AgentTarget,
 		}
 	}
 	var own config
-	switch err := a.servers.use(ctx, target, func(s *server) (err error) {
-		if own, err = s.readConfig(ctx, target.GetWorkspace()); err != nil {
+	err := a.servers.use(ctx, target, func(s *server) (err error) {
+		own, err = s.readConfig(ctx, target.GetWorkspace())
+		if err != nil {
 			return err
 		}
-		return s.call(ctx, "thread/turns/list", object{"threadId": threadID, "limit": 1}, nil)
-	}); {
-	case gone(err):
+		return turnsList.do(ctx, s, historyParams{ThreadID: threadID, Limit: 1})
+	})
+	if isMissing(err) {
 		return nil, agent.HistoryDeleted(title)
-	case err != nil:
+	}
+	if err != nil {
 		return nil, err
 	}
 	// Told nothing, Codex would keep the session's sandbox, or its lack of one.
@@ -34,7 +36,7 @@ func (a *Adapter) Release(ctx context.Context, _ string, target *pb.AgentTarget,
 	if own.Permissions != "" {
 		sandbox = "default_permissions=" + strconv.Quote(own.Permissions)
 	}
-	target, err := a.signIns.payingTarget(ctx, target)
+	target, err = a.servers.payers.Target(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +79,11 @@ func (s *server) unload(ctx context.Context, threadID string) error {
 		return agent.ErrBusy
 	}
 
-	var reply struct{ Status string }
-	if err := s.call(ctx, "thread/unsubscribe", object{"threadId": threadID}, &reply); s.process.Exited() || reply.Status == "notLoaded" {
+	reply, err := threadUnsubscribe.call(ctx, s, threadRef{threadID})
+	if s.process.Exited() || reply.Status == "notLoaded" {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return s.awaitUnloaded(ctx, closed)

@@ -33,31 +33,38 @@ var (
 // toolItems are the kinds of item with which a thread can change something.
 var toolItems = []string{"commandExecution", "fileChange", "mcpToolCall", "collabAgentToolCall", "subAgentActivity"}
 
-// stopOrForce gives an orderly stop of a thread's work its time, and then ends all the
-// work of that thread's session.
+// withStopTimeout returns the context for one step of a stop, which outlasts ctx.
+func (s *server) withStopTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
+	return s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
+}
+
+// stopOrForce runs an orderly stop of a thread's work. If that fails or takes too long, it
+// ends all the work of that thread's session.
 func (s *server) stopOrForce(ctx context.Context, th *thread, stop func(context.Context) error) {
-	patient, cancel := s.process.Patience(ctx, agent.StopTimeout)
+	ctx, cancel := s.withStopTimeout(ctx)
 	defer cancel()
-	answered := make(chan bool, 1)
-	go func() { answered <- s.answers(patient) }()
-	switch err := stop(patient); {
+	responsive := make(chan bool, 1)
+	go func() { responsive <- s.ping(ctx) }()
+	err := stop(ctx)
+	switch {
 	case err == nil:
-	case <-answered:
+	case <-responsive:
 		s.closeByForce(ctx, th)
 	default:
 		s.kill(errHung)
 	}
 }
 
-func (s *server) answers(ctx context.Context) bool {
-	return !errors.Is(s.call(ctx, "thread/loaded/list", object{}, nil), context.Canceled)
+// ping reports whether the server responds, or exits, before ctx ends.
+func (s *server) ping(ctx context.Context) bool {
+	return !errors.Is(threadsLoaded.do(ctx, s, none{}), context.Canceled)
 }
 
 // endIfHung keeps a hung server from being handed the next run as well.
 func (s *server) endIfHung(ctx context.Context) {
-	ctx, cancel := s.process.Patience(ctx, agent.StopTimeout)
+	ctx, cancel := s.withStopTimeout(ctx)
 	defer cancel()
-	if s.answers(ctx) {
+	if s.ping(ctx) {
 		return
 	}
 	select {
@@ -70,53 +77,52 @@ func (s *server) endIfHung(ctx context.Context) {
 
 func (s *server) closeByForce(ctx context.Context, th *thread) {
 	s.mu.Lock()
-	family := th.root().family()
+	threads := th.root().tree()
 	s.mu.Unlock()
 
-	archiving, cancel := s.process.Patience(ctx, agent.StopTimeout)
+	archiving, cancel := s.withStopTimeout(ctx)
 	defer cancel()
 	// Codex archives the subagents with it.
-	err := s.call(archiving, "thread/archive", threadParams{family[0].id}, nil)
-	closed := err == nil && s.noneLoaded(archiving, family)
+	err := threadArchive.do(archiving, s, threadRef{threads[0].id})
+	closed := err == nil && s.noneLoaded(archiving, threads)
 	slog.WarnContext(ctx, "a Codex thread did not stop when asked", "closed", closed)
 
 	s.mu.Lock()
-	for _, member := range family {
-		s.withdraw(func(_ string, request asking) bool { return request.threadID == member.id })
-		if !closed && member.turn != nil {
-			s.stuck[member.id] = true
+	for _, th := range threads {
+		s.withdrawAll(th.id)
+		if !closed && th.turn != nil {
+			s.stuck[th.id] = true
 		}
 	}
-	s.drop(family[0])
+	s.drop(threads[0])
 	s.mu.Unlock()
-	for _, member := range family {
-		s.process.KillCommands(threadVariable + "=" + member.id)
+	for _, th := range threads {
+		s.process.KillCommands(threadVariable + "=" + th.id)
 	}
 	if err != nil {
 		return
 	}
-	restoring, cancel := s.process.Patience(ctx, agent.StopTimeout)
+	restoring, cancel := s.withStopTimeout(ctx)
 	defer cancel()
-	for _, member := range family {
+	for _, th := range threads {
 		// If this fails, the next resume does it.
-		_ = s.call(restoring, "thread/unarchive", threadParams{member.id}, nil)
+		_ = threadUnarchive.do(restoring, s, threadRef{th.id})
 	}
 }
 
 func (s *server) noneLoaded(ctx context.Context, threads []*thread) bool {
-	var loaded struct{ Data []string }
-	err := s.call(ctx, "thread/loaded/list", object{}, &loaded)
+	loaded, err := threadsLoaded.call(ctx, s, none{})
 	return err == nil && !slices.ContainsFunc(threads, func(th *thread) bool { return slices.Contains(loaded.Data, th.id) })
 }
 
-// watchStuck is given the notifications about a stuck thread. It needs s.mu held.
-func (s *server) watchStuck(l *line) {
+// watchStuck is given the notifications about a stuck thread. It needs server.mu held.
+func (s *server) watchStuck(m *message) {
 	switch {
-	case l.Method == "turn/completed":
-		s.unsubscribe(l.Params.ThreadID)
-	case l.Method == "thread/closed":
-		delete(s.stuck, l.Params.ThreadID)
-	case l.Method == "item/started" && slices.Contains(toolItems, l.Params.Item.Type):
+	case m.Method == turnCompleted:
+		s.unsubscribe(m.Params.ThreadID)
+	case m.Method == threadClosed:
+		delete(s.stuck, m.Params.ThreadID)
+	case m.Method == itemStarted && slices.Contains(toolItems, m.Params.Item.Type):
 		go s.kill(errRunaway)
 	}
 }

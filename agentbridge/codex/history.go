@@ -3,25 +3,24 @@ package codex
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"errors"
 	"io/fs"
 	"iter"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 // Nothing here resumes a thread, which would make this server its one writer.
-var _ agent.History = (*Adapter)(nil)
 
 // turnsPerPage is small because a turn comes with all its commands' output.
 const turnsPerPage = 8
@@ -44,32 +43,32 @@ type savedTurn struct {
 	Items                  []savedItem
 }
 
-// A savedItem is an item with what only history needs of it.
-type savedItem struct {
-	item
-	raw         json.RawMessage
-	startedAtMs int64
-}
+// A savedItem is an item that keeps its own JSON.
+type savedItem struct{ item }
 
 func (s *savedItem) UnmarshalJSON(raw []byte) error {
-	var fields struct {
-		item
-		StartedAtMs int64
-	}
-	agent.Decode(raw, &fields)
-	*s = savedItem{fields.item, slices.Clone(raw), fields.StartedAtMs}
+	agent.Decode(raw, &s.item)
+	s.raw = slices.Clone(raw)
 	return nil
+}
+
+type itemEntry struct {
+	TurnID string
+	Item   savedItem
 }
 
 // ListConversations implements agent.History.
 func (a *Adapter) ListConversations(ctx context.Context, target *pb.AgentTarget) (conversations []*pb.Conversation, err error) {
 	origins := api.Origins(target.GetWorkspace())
-	err = a.servers.use(ctx, target, func(s *server) error {
-		for thread, err := range pages[savedThread](ctx, s, "thread/list", object{
-			"cwd": slices.Sorted(maps.Keys(origins)), "sortKey": "updated_at", "limit": 100,
+	params := func(cursor string) threadListParams {
+		return threadListParams{
+			Cwd: slices.Sorted(maps.Keys(origins)), SortKey: "updated_at", Limit: 100, Cursor: cursor,
 			// By default Codex leaves out `codex exec`, and all providers but the present one.
-			"sourceKinds": []string{"cli", "exec", "vscode", "appServer"}, "modelProviders": []string{},
-		}) {
+			SourceKinds: []string{"cli", "exec", "vscode", "appServer"}, ModelProviders: []string{},
+		}
+	}
+	err = a.servers.use(ctx, target, func(s *server) error {
+		for thread, err := range pages(ctx, s, threadList, params) {
 			if err != nil {
 				return err
 			}
@@ -85,17 +84,17 @@ func (a *Adapter) ListConversations(ctx context.Context, target *pb.AgentTarget)
 // ReadConversation implements agent.History.
 func (a *Adapter) ReadConversation(ctx context.Context, target *pb.AgentTarget, threadID string, into *agent.Reading) error {
 	err := a.servers.use(ctx, target, func(s *server) error {
-		thread, err := s.readThread(ctx, threadID)
+		read, err := threadRead.call(ctx, s, threadRef{threadID})
 		if err != nil {
 			return err
 		}
-		if thread.ParentThreadID != "" {
-			return errNoHistory // A subagent's is part of its parent's.
+		if read.Thread.ParentThreadID != "" {
+			return errNotConversation // A subagent's history is part of its parent's.
 		}
-		into.Begin(thread.conversation())
+		into.Begin(read.Thread.conversation())
 		return (&replay{server: s, into: into, seen: map[string]bool{}}).conversation(ctx, threadID)
 	})
-	if gone(err) {
+	if isMissing(err) {
 		return agent.NoConversation(title, threadID)
 	}
 	return agent.Unreadable(title, err)
@@ -108,7 +107,7 @@ func (*Adapter) SavedAt(target *pb.AgentTarget, threadID string) time.Time {
 	if err != nil {
 		return time.Time{}
 	}
-	sessions := os.DirFS(filepath.Join(configFolder(target), "sessions"))
+	sessions := os.DirFS(filepath.Join(registry.Codex.ConfigFolder(target), "sessions"))
 	for _, day := range dayFolders(id) {
 		matches, _ := fs.Glob(sessions, day+"/rollout-*-"+id.String()+".jsonl") // The pattern is well formed.
 		for _, match := range matches {
@@ -133,100 +132,62 @@ func dayFolders(id uuid.UUID) []string {
 
 // OpenOutput implements agent.History.
 func (a *Adapter) OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
-	var it savedItem
+	var it item
 	err := a.servers.use(ctx, target, func(s *server) (err error) {
-		if err = s.checkDescent(ctx, pointer.GetThreadId(), threadID); err == nil {
-			it, err = s.readItem(ctx, pointer)
+		if err := s.checkDescent(ctx, pointer.GetThreadId(), threadID); err != nil {
+			return err
 		}
+		it, err = s.readItem(ctx, pointer)
 		return err
 	})
-	if err != nil && !gone(err) {
+	if err != nil && !isMissing(err) {
 		return nil, agent.Unreadable(title, err)
 	}
-	if printed, ok := it.printed(); ok {
+	if printed, ran := it.output(); ran {
 		return agent.SavedText(printed), nil
 	}
-	if whole := agent.Whole(it.row(it.raw)); whole != "" {
+	if whole := agent.Whole(it.stepRow()); whole != "" {
 		return agent.SavedText(whole), nil
 	}
 	return nil, agent.OutputGone(title)
 }
 
-// gone reports whether an error is one of Codex's ways to say that it does not
-// have a thread.
-func gone(err error) bool {
-	phrases := []string{errNoHistory.Error(), "thread not loaded", "invalid thread id", "no rollout found", "missing source rollout"}
-	return err != nil && slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(err.Error(), phrase) })
-}
-
-func (s *server) readThread(ctx context.Context, threadID string) (savedThread, error) {
-	var read struct{ Thread savedThread }
-	err := s.call(ctx, "thread/read", object{"threadId": threadID}, &read)
-	return read.Thread, err
-}
-
 // checkDescent fails unless a thread is the conversation or one of its subagents.
 func (s *server) checkDescent(ctx context.Context, threadID, conversationID string) error {
 	for threadID != conversationID {
-		thread, err := s.readThread(ctx, threadID)
-		if err != nil {
-			return err
+		read, err := threadRead.call(ctx, s, threadRef{threadID})
+		if read.Thread.ParentThreadID == "" {
+			return cmp.Or(err, errNotConversation)
 		}
-		if threadID = thread.ParentThreadID; threadID == "" {
-			return errNoHistory
-		}
+		threadID = read.Thread.ParentThreadID
 	}
 	return nil
 }
 
 func (s *server) savedTurns(ctx context.Context, threadID string) iter.Seq2[savedTurn, error] {
-	return pages[savedTurn](ctx, s, "thread/turns/list", object{"threadId": threadID, "sortDirection": "asc", "itemsView": "full", "limit": turnsPerPage})
+	return pages(ctx, s, turnsList, func(cursor string) historyParams {
+		return historyParams{ThreadID: threadID, SortDirection: "asc", ItemsView: "full", Limit: turnsPerPage, Cursor: cursor}
+	})
 }
 
 // readItem returns an empty item if the thread has no such one.
-func (s *server) readItem(ctx context.Context, pointer *pb.ProtocolOutput) (savedItem, error) {
-	var read struct{ Data []struct{ Item savedItem } }
-	err := s.call(ctx, "thread/items/read", object{
-		"threadId": pointer.GetThreadId(), "turnId": pointer.GetTurnId(), "itemIds": []string{pointer.GetItemId()},
-	}, &read)
+func (s *server) readItem(ctx context.Context, pointer *pb.ProtocolOutput) (item, error) {
+	read, err := itemsRead.call(ctx, s, itemsReadParams{pointer.GetThreadId(), pointer.GetTurnId(), []string{pointer.GetItemId()}})
 	if len(read.Data) > 0 {
-		return read.Data[0].Item, nil
+		return read.Data[0].Item.item, nil
 	}
-	if err == nil || !strings.Contains(err.Error(), "not supported") {
-		return savedItem{}, err
+	if !errors.Is(err, errUnsupported) {
+		return item{}, err
 	}
 	// Codex says that of a thread in its older format, and of one that it lacks.
 	for turn, err := range s.savedTurns(ctx, pointer.GetThreadId()) {
 		if err != nil {
-			return savedItem{}, err
+			return item{}, err
 		}
-		if i := slices.IndexFunc(turn.Items, func(it savedItem) bool { return it.ID == pointer.GetItemId() }); i >= 0 && turn.ID == pointer.GetTurnId() {
-			return turn.Items[i], nil
-		}
-	}
-	return savedItem{}, nil
-}
-
-// pages yields all that a method lists. An error is the last item.
-func pages[T any](ctx context.Context, s *server, method string, params object) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for {
-			var page struct {
-				Data       []T
-				NextCursor any
-			}
-			if err := s.call(ctx, method, params, &page); err != nil {
-				yield(*new(T), err)
-				return
-			}
-			for _, listed := range page.Data {
-				if !yield(listed, nil) {
-					return
-				}
-			}
-			if params["cursor"] = page.NextCursor; page.NextCursor == nil {
-				return
-			}
+		i := slices.IndexFunc(turn.Items, func(it savedItem) bool { return it.ID == pointer.GetItemId() })
+		if i >= 0 && turn.ID == pointer.GetTurnId() {
+			return turn.Items[i].item, nil
 		}
 	}
+	return item{}, nil
 }

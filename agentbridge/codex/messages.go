@@ -4,16 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
 var errHalfRecorded = errors.New("the last turn may hold the message, and dropping it would end background work")
 
-// HasMessage implements agent.Adapter.
+// HasMessage implements agent.MessageFinder.
 func (a *Adapter) HasMessage(ctx context.Context, spec *pb.RunSpec) (found bool, err error) {
 	err = a.servers.use(ctx, spec.GetTarget(), func(s *server) error {
-		config, err := s.readConfig(ctx, spec.GetTarget().GetWorkspace())
+		own, err := s.readConfig(ctx, spec.GetTarget().GetWorkspace())
 		if err != nil {
 			return err
 		}
@@ -21,33 +20,32 @@ func (a *Adapter) HasMessage(ctx context.Context, spec *pb.RunSpec) (found bool,
 		// than its run's, and reloading for them would end the thread's commands.
 		t := newTurn(spec, nil)
 		if !spec.GetSteer() || !s.has(spec.GetAgentThreadId()) {
-			defer s.finish(t, nil)
-			if err := s.resume(ctx, t, threadSettings(spec, config, findSecrets(a.dir, spec), s.process.Mark())); err != nil {
-				return err
-			}
+			defer s.endTurn(t, nil)
+			err = s.resume(ctx, t, chooseSettings(t, own, findSecrets(s.dir, spec), s.process.Mark()))
+		}
+		if hasNoHistory(err, spec) {
+			return nil
+		}
+		if err != nil {
+			return err
 		}
 		turnID, err := s.turnOf(ctx, spec.GetAgentThreadId(), spec.GetMessageId())
-		if found = turnID != ""; found || err != nil || spec.GetSteer() {
+		found = turnID != ""
+		if found || err != nil || spec.GetSteer() {
 			return err
 		}
 		return s.dropHalfRecorded(ctx, t.thread)
 	})
-	// A thread that is unreadable and had no message before died with its first.
-	if errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !spec.GetHasHistory() {
-		return false, nil
-	}
 	return found, err
 }
 
 // turnOf returns the turn that holds a message of ours, or "".
 func (s *server) turnOf(ctx context.Context, threadID, messageID string) (string, error) {
-	type entry struct {
-		TurnID string
-		Item   item
-	}
-	for listed, err := range pages[entry](ctx, s, "thread/items/list", object{"threadId": threadID, "sortDirection": "desc"}) {
-		if err != nil || listed.Item.ClientID == messageID {
-			return listed.TurnID, err
+	for entry, err := range pages(ctx, s, itemsList, func(cursor string) historyParams {
+		return historyParams{ThreadID: threadID, SortDirection: "desc", Cursor: cursor}
+	}) {
+		if err != nil || entry.Item.ClientID == messageID {
+			return entry.TurnID, err
 		}
 	}
 	return "", nil
@@ -56,8 +54,7 @@ func (s *server) turnOf(ctx context.Context, threadID, messageID string) (string
 // dropHalfRecorded makes it true that a message is absent. A turn that is cut short at
 // its very start lists no items, and yet may have left its message where the model sees it.
 func (s *server) dropHalfRecorded(ctx context.Context, th *thread) error {
-	var turns struct{ Data []savedTurn }
-	err := s.call(ctx, "thread/turns/list", object{"threadId": th.id, "sortDirection": "desc", "itemsView": "full", "limit": 1}, &turns)
+	turns, err := turnsList.call(ctx, s, historyParams{ThreadID: th.id, SortDirection: "desc", ItemsView: "full", Limit: 1})
 	if err != nil || len(turns.Data) == 0 || turns.Data[0].Status != "interrupted" || len(turns.Data[0].Items) > 0 {
 		return err
 	}
@@ -76,11 +73,11 @@ func (s *server) dropTurns(ctx context.Context, th *thread, firstID string) erro
 	if err := s.stopSubagents(ctx, th, nil); err != nil {
 		return err
 	}
-	// Not under ctx: a stop must not leave it open whether this happened.
-	patient, cancel := s.process.Patience(context.WithoutCancel(ctx), agent.StopTimeout)
+	// A stop must not leave it open whether this happened.
+	ctx, cancel := s.withStopTimeout(ctx)
 	defer cancel()
-	s.killThreadCommands(patient, th)
-	return s.call(patient, "thread/revert", object{"threadId": th.id, "beforeTurnId": firstID}, nil)
+	s.killThreadCommands(ctx, th)
+	return threadRevert.do(ctx, s, threadRevertParams{th.id, firstID})
 }
 
 // revert takes the message that a turn replaces out of the history. If it is not
@@ -92,7 +89,7 @@ func (s *server) revert(ctx context.Context, t *turn) error {
 	}
 	if t.thread.id == t.spec.GetAgentThreadId() {
 		turnID, err := s.turnOf(ctx, t.thread.id, replaced)
-		if err == nil && turnID != "" {
+		if turnID != "" {
 			err = s.dropTurns(ctx, t.thread, turnID)
 		}
 		if err != nil {
@@ -101,15 +98,4 @@ func (s *server) revert(ctx context.Context, t *turn) error {
 	}
 	t.run.Reverted(replaced)
 	return nil
-}
-
-// steer offers a message to a turn that has started. Codex takes it once the tool
-// call in progress has returned, and until then an interrupt drops it.
-func (s *server) steer(ctx context.Context, t *turn, message *pb.RunSpec) {
-	err := s.call(ctx, "turn/steer", object{
-		"threadId": t.thread.id, "expectedTurnId": t.id, "clientUserMessageId": message.GetMessageId(), "input": input(agent.Prompt(message)),
-	}, nil)
-	if err != nil && ctx.Err() == nil && !s.process.Exited() {
-		t.run.Dropped(message.GetMessageId())
-	}
 }

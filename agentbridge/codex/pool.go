@@ -9,8 +9,13 @@ import (
 	"sync"
 	"time"
 
+	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/payer"
+	"github.com/homebase/homebase/agentbridge/registry"
+	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/wait"
 )
 
@@ -21,30 +26,30 @@ const (
 	stuckPoll = 250 * time.Millisecond
 )
 
-// A pool keeps one app-server for each profile in use, and one for each
-// worktree whose project names a wrapper.
+// A pool keeps one app-server for each profile in use, and one for each worktree whose
+// project names a wrapper. A server is in members from its start, and in leaving from when
+// it is retired until it has exited. It is retired once idle for idleTimeout, or sooner if
+// it is idle and the pool is full or its sign-in has changed.
 type pool struct {
-	start        func(*pb.AgentTarget) (*server, error)
-	payingTarget func(context.Context, *pb.AgentTarget) (*pb.AgentTarget, error)
-	idleTimeout  time.Duration
+	launcher    *child.Launcher
+	tools       *tools.Server
+	dir         home.Dir
+	idleTimeout time.Duration
+	payers      payer.Chooser
 
-	mu      sync.Mutex
+	mu      sync.Mutex // also guards the members' own fields
 	members map[string]*member
-	leaving []*member // dismissed, and perhaps still alive
+	leaving []*member
 }
 
 type member struct {
 	*server
 	key      string
 	profile  string
-	signIn   signInStamp // at its start
+	signIn   string // the stamp at its start
 	users    int
 	lastUsed time.Time
 	expiry   *time.Timer
-}
-
-func newPool(start func(*pb.AgentTarget) (*server, error), payingTarget func(context.Context, *pb.AgentTarget) (*pb.AgentTarget, error), idleTimeout time.Duration) *pool {
-	return &pool{start: start, payingTarget: payingTarget, idleTimeout: idleTimeout, members: map[string]*member{}}
 }
 
 // use runs work with a target's server, which stays alive meanwhile.
@@ -78,7 +83,7 @@ func (p *pool) acquire(ctx context.Context, target *pb.AgentTarget) (*member, er
 		target = &pb.AgentTarget{ProfileDirectory: target.GetProfileDirectory(), PreferEnvironment: target.GetPreferEnvironment()}
 	}
 	// A change of payer changes the wrapper, and so leads to another server.
-	target, err := p.payingTarget(ctx, target)
+	target, err := p.payers.Target(ctx, target)
 	if err != nil {
 		return nil, err
 	}
@@ -98,8 +103,8 @@ func (p *pool) acquire(ctx context.Context, target *pb.AgentTarget) (*member, er
 func (p *pool) tryAcquire(target *pb.AgentTarget) (m, predecessor *member, err error) {
 	profile, workspace := target.GetProfileDirectory(), target.GetWorkspace()
 	// A server reads its sign-in once, so none from before a login takes new work.
-	stamp := stampSignIn(target)
-	key := fmt.Sprintf("%q %q %q %d", profile, api.WorkingDirectory(workspace), workspace.GetWrapper(), stamp.login)
+	stamp := p.payers.Stamp(target)
+	key := fmt.Sprintf("%q %q %q %s", profile, api.WorkingDirectory(workspace), workspace.GetWrapper(), payer.Stamp(loginLog(target)))
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -116,17 +121,31 @@ func (p *pool) tryAcquire(target *pb.AgentTarget) (m, predecessor *member, err e
 	if i := slices.IndexFunc(p.leaving, func(m *member) bool { return m.profile == profile }); i >= 0 {
 		return nil, p.leaving[i], nil
 	}
-	if m = p.members[key]; m == nil {
+	if p.members[key] == nil {
 		s, err := p.start(target)
 		if err != nil {
 			return nil, nil, err
 		}
 		started := &member{server: s, key: key, profile: profile, signIn: stamp}
 		started.expiry = time.AfterFunc(p.idleTimeout, func() { p.expire(started) })
-		m, p.members[key] = started, started
+		p.members[key] = started
 	}
-	m.users++
-	return m, nil, nil
+	p.members[key].users++
+	return p.members[key], nil, nil
+}
+
+func (p *pool) start(target *pb.AgentTarget) (*server, error) {
+	process, err := p.launcher.Start(program, target, nil, "app-server", "--listen", "stdio://")
+	if err != nil {
+		return nil, err
+	}
+	s := newServer(process, p.tools, p.dir)
+	if !slices.Contains(target.GetWorkspace().GetWrapper(), unsetScript) {
+		s.credentialVariable = payer.Variable(registry.Codex)
+	}
+	go s.read()
+	go s.handshake()
+	return s, nil
 }
 
 func (p *pool) all() (servers []*server) {

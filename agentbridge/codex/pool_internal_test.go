@@ -39,7 +39,9 @@ func realPool(t *testing.T, idle time.Duration) (p *pool, profiles []string) {
 	launcher, err := child.NewLauncher(t.TempDir(), func() {})
 	expect.NoError(t, err)
 	t.Cleanup(launcher.Close)
-	return newPool(func(target *pb.AgentTarget) (*server, error) { return startServer(launcher, target, nil, world.Root) }, new(signIns).payingTarget, idle), profiles
+	p = New(launcher, nil, world.Dir()).servers
+	p.idleTimeout = idle
+	return p, profiles
 }
 
 func serverOf(t *testing.T, p *pool, profile string) (used *server) {

@@ -2,6 +2,7 @@ package codex
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"strings"
 
@@ -12,7 +13,11 @@ import (
 // A question is a request for the user, and how Codex wants its answer.
 type question struct {
 	request *pb.Request
-	reply   func(agent.Answer) object
+	result  func(agent.Answer) any
+}
+
+type approvalResult struct {
+	Decision string `json:"decision"`
 }
 
 func verdict(answer agent.Answer) string {
@@ -22,9 +27,17 @@ func verdict(answer agent.Answer) string {
 	return "decline"
 }
 
-func decision(answer agent.Answer) object { return object{"decision": verdict(answer)} }
+func decision(answer agent.Answer) any { return approvalResult{verdict(answer)} }
 
-func commandApproval(p *params, mode pb.PermissionMode) question {
+type commandApproval struct {
+	Kind, Reason, Command, Cwd string
+	NetworkApprovalContext     *struct{ Host string }
+	AdditionalPermissions      any
+	// ProposedExecpolicyAmendment is the rule that Codex's terminal would offer to save.
+	ProposedExecpolicyAmendment []string
+}
+
+func (p commandApproval) question(mode pb.PermissionMode) question {
 	command := &pb.Command{CommandLine: script(p.Command), Directory: p.Cwd}
 	request := agent.Approval(agent.CommandRow(command), p.Reason)
 	switch {
@@ -46,8 +59,10 @@ func commandApproval(p *params, mode pb.PermissionMode) question {
 	return question{request, decision}
 }
 
-func editApproval(p *params, edit item) question {
-	request := agent.Approval(agent.FileChangeRow(edit.fileChange()), p.Reason)
+type editApproval struct{ Reason, GrantRoot string }
+
+func (p editApproval) question(edit item) question {
+	request := agent.Approval(edit.editRow(), p.Reason)
 	if p.Reason != "" || p.GrantRoot != "" {
 		return question{request, decision} // It wants more than the edit, such as to leave the sandbox.
 	}
@@ -60,34 +75,74 @@ func editApproval(p *params, edit item) question {
 	return question{request, decision}
 }
 
-func permissionsApproval(p *params) question {
-	return question{agent.Approval(toolRow("request_permissions", p.Permissions), p.Reason), func(answer agent.Answer) object {
+type permissionsApproval struct {
+	Reason      string
+	Permissions json.RawMessage
+}
+
+type permissionsResult struct {
+	Permissions any    `json:"permissions"`
+	Scope       string `json:"scope"`
+}
+
+func (p permissionsApproval) question() question {
+	return question{agent.Approval(toolRow("request_permissions", p.Permissions), p.Reason), func(answer agent.Answer) any {
 		if answer.Allowed() {
-			return object{"permissions": p.Permissions, "scope": "turn"}
+			return permissionsResult{p.Permissions, "turn"}
 		}
-		return object{"permissions": object{}, "scope": "turn"}
+		return permissionsResult{none{}, "turn"}
 	}}
 }
 
-// toolApproval is a form with no fields, which is how Codex asks about MCP tools.
-func toolApproval(p *params) question {
-	return question{agent.Approval(toolRow(p.ServerName, p.Meta.ToolParams), p.Message), func(answer agent.Answer) object {
-		return object{"action": verdict(answer), "content": object{}}
-	}}
+// An elicitation is an MCP server's request for input.
+type elicitation struct {
+	ServerName, Mode, Message string
+	RequestedSchema           struct{ Properties map[string]json.RawMessage }
+	Meta                      struct {
+		ToolParams json.RawMessage `json:"tool_params"`
+	} `json:"_meta"`
 }
 
-func questionnaire(p *params) question {
+type elicitationResult struct {
+	Action  string `json:"action"`
+	Content *none  `json:"content,omitempty"`
+}
+
+// isApproval holds for a form with no fields, which is how Codex asks about MCP tools.
+func (p elicitation) isApproval() bool {
+	return p.Mode == "form" && len(p.RequestedSchema.Properties) == 0
+}
+
+func (p elicitation) question() question {
+	request := agent.Approval(toolRow(p.ServerName, p.Meta.ToolParams), p.Message)
+	return question{request, func(answer agent.Answer) any { return elicitationResult{verdict(answer), &none{}} }}
+}
+
+type questionnaire struct {
+	Questions []struct {
+		ID, Question string
+		IsSecret     bool
+		Options      []*pb.Choice
+	}
+}
+
+// answers has the shape both of a questionnaire's result and of each answer in it.
+type answers[T any] struct {
+	Answers T `json:"answers"`
+}
+
+func (p questionnaire) question() question {
 	form := new(pb.Questionnaire)
 	for _, q := range p.Questions {
 		form.Questions = append(form.Questions, &pb.Question{Id: q.ID, Text: q.Question, Secret: q.IsSecret, Choices: q.Options})
 	}
-	return question{&pb.Request{Subject: &pb.Request_Questionnaire{Questionnaire: form}}, func(answer agent.Answer) object {
-		answers := object{}
+	return question{&pb.Request{Subject: &pb.Request_Questionnaire{Questionnaire: form}}, func(answer agent.Answer) any {
+		byID := map[string]answers[[]string]{}
 		for id, text := range answer.ByQuestion {
 			if answer.Allowed() {
-				answers[id] = object{"answers": []string{text}}
+				byID[id] = answers[[]string]{[]string{text}}
 			}
 		}
-		return object{"answers": answers}
+		return answers[any]{byID}
 	}}
 }

@@ -41,7 +41,8 @@ func TestAServerIsNotKilledWhileItRefreshesItsSignIn(t *testing.T) {
 	var first *server
 	expect.NoError(t, p.use(t.Context(), target, func(s *server) error {
 		first = s
-		go func() { _ = s.call(context.Background(), "account/read", object{"refreshToken": true}, nil) }()
+		const refresh = method[map[string]bool, none](accountRead)
+		go func() { _ = refresh.do(context.Background(), s, map[string]bool{"refreshToken": true}) }()
 		<-asked
 		return nil
 	}))

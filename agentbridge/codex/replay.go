@@ -16,7 +16,7 @@ import (
 // persistenceMarker stands for the middle of an output above 64 KiB.
 const persistenceMarker = "\n... command output truncated for persistence ...\n"
 
-// A replay turns a saved conversation into rows.
+// A replay turns a saved conversation into rows. One goroutine uses it.
 type replay struct {
 	server *server
 	into   *agent.Reading
@@ -24,8 +24,8 @@ type replay struct {
 	seen map[string]bool
 }
 
-// A place is where a turn's rows go.
-type place struct {
+// A destination is where a turn's rows go.
+type destination struct {
 	threadID string
 	// timeline is empty for the conversation's own. A subagent's rows are in the
 	// run that started it.
@@ -41,31 +41,32 @@ func (r *replay) conversation(ctx context.Context, threadID string) error {
 		if slices.ContainsFunc(turn.Items, func(it savedItem) bool { return r.into.Own(it.ClientID) }) {
 			continue
 		}
-		if err := r.turn(ctx, place{threadID: threadID, run: turn.ID}, turn); err != nil {
+		if err := r.turn(ctx, destination{threadID: threadID, run: turn.ID}, turn); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *replay) turn(ctx context.Context, at place, turn savedTurn) error {
+func (r *replay) turn(ctx context.Context, at destination, turn savedTurn) error {
 	prompted := false
 	for _, it := range turn.Items {
 		step := agent.SavedStep{
 			Thread: at.timeline, Turn: at.run, Key: itemID{turn: turn.ID, item: it.ID}.key(),
-			At: time.UnixMilli(cmp.Or(it.startedAtMs, turn.StartedAt*1000)), State: it.savedState(),
+			At: time.UnixMilli(cmp.Or(it.StartedAtMs, turn.StartedAt*1000)), State: savedState(it.Status),
 			Source: &pb.ProtocolOutput{ThreadId: at.threadID, TurnId: turn.ID, ItemId: it.ID, UpdatedAtOrdinal: 1},
 		}
+		step.Row = it.savedRow(prompted, step.Source)
 		var err error
-		if threadID := it.startedThread(); threadID != "" {
-			err = r.subagent(ctx, step, it, threadID)
-		} else if step.Row = it.savedRow(prompted, step.Source); step.Row != nil {
+		if named := it.namedThreads(); it.spawns() && len(named) > 0 {
+			err = r.subagent(ctx, step, it, named[0])
+		} else if step.Row != nil {
 			err = r.into.Put(step)
 		}
 		if err != nil {
 			return err
 		}
-		prompted = prompted || it.isMessage()
+		prompted = prompted || it.Type == "userMessage"
 	}
 
 	end := agent.SavedStep{Turn: at.run, Key: turn.ID, At: time.Unix(cmp.Or(turn.CompletedAt, turn.StartedAt), 0), State: agent.Completed}
@@ -85,23 +86,24 @@ func (r *replay) turn(ctx context.Context, at place, turn savedTurn) error {
 
 // subagent puts the row that names a thread, and then the thread's rows.
 func (r *replay) subagent(ctx context.Context, step agent.SavedStep, start savedItem, threadID string) error {
-	thread, err := r.server.readThread(ctx, threadID)
-	if err != nil && !gone(err) {
+	read, err := threadRead.call(ctx, r.server, threadRef{threadID})
+	if err != nil && !isMissing(err) {
 		return err
 	}
 	_, name := path.Split(start.AgentPath)
-	subagent := &pb.Subagent{ThreadId: threadID, Title: cmp.Or(name, thread.AgentNickname, "Subagent"), Prompt: start.Prompt}
+	subagent := &pb.Subagent{ThreadId: threadID, Title: cmp.Or(name, read.Thread.AgentNickname, "Subagent"), Prompt: start.Prompt}
 
 	var turns []savedTurn
 	for turn, err := range r.server.savedTurns(ctx, threadID) {
-		if err != nil && !gone(err) {
+		if err != nil && !isMissing(err) {
 			return err
 		}
 		if err != nil || r.seen[turn.ID] {
 			continue
 		}
-		r.seen[turn.ID], turns = true, append(turns, turn)
-		step.State = savedItem{item: item{Status: turn.Status}}.savedState()
+		r.seen[turn.ID] = true
+		turns = append(turns, turn)
+		step.State = savedState(turn.Status)
 		for _, it := range turn.Items {
 			if it.Type == "agentMessage" {
 				subagent.Result = it.messageText()
@@ -114,36 +116,22 @@ func (r *replay) subagent(ctx context.Context, step agent.SavedStep, start saved
 		return err
 	}
 	for _, turn := range turns {
-		if err := r.turn(ctx, place{threadID, threadID, step.Turn}, turn); err != nil {
+		if err := r.turn(ctx, destination{threadID, threadID, step.Turn}, turn); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (it savedItem) isMessage() bool { return it.Type == "userMessage" }
-
-func (it savedItem) savedState() pb.RowState {
-	if it.Status == "inProgress" {
+func savedState(status string) pb.RowState {
+	if status == "inProgress" {
 		return agent.Interrupted // Nothing would ever end its row.
 	}
-	return it.endState()
-}
-
-// startedThread returns the subagent that an item starts, if any.
-func (it savedItem) startedThread() string {
-	switch {
-	case !it.spawns():
-		return ""
-	case len(it.ReceiverThreadIDs) > 0:
-		return it.ReceiverThreadIDs[0]
-	default:
-		return it.AgentThreadID
-	}
+	return endState(status)
 }
 
 // savedRow returns nil for an item with nothing to show.
-func (it savedItem) savedRow(prompted bool, source *pb.ProtocolOutput) *pb.Row {
+func (it item) savedRow(prompted bool, source *pb.ProtocolOutput) *pb.Row {
 	ifAny := func(text string, row func(string) *pb.Row) *pb.Row {
 		if text == "" {
 			return nil
@@ -152,7 +140,7 @@ func (it savedItem) savedRow(prompted bool, source *pb.ProtocolOutput) *pb.Row {
 	}
 	switch it.Type {
 	case "userMessage":
-		return agent.UserRow(it.typedText(), prompted)
+		return agent.UserRow(it.userText(), prompted)
 	case "agentMessage", "plan":
 		return ifAny(it.messageText(), agent.MessageRow)
 	case "reasoning":
@@ -162,40 +150,11 @@ func (it savedItem) savedRow(prompted bool, source *pb.ProtocolOutput) *pb.Row {
 	case "hookPrompt", "functionCallOutput":
 		return nil
 	}
-	row := it.row(it.raw)
-	if printed, ok := it.printed(); ok {
+	row := it.stepRow()
+	if printed, ran := it.output(); ran {
 		source.ByteLength = int64(len(printed))
 		source.CapturedComplete = it.ExitCode != nil && !strings.Contains(printed, persistenceMarker) && !omission().MatchString(printed)
 		api.SetSavedOutput(row, source)
 	}
 	return row
-}
-
-// printed returns what Codex kept of a command's output, if the command ran.
-func (it savedItem) printed() (text string, ok bool) {
-	switch {
-	case it.Type != "commandExecution", it.Status == "declined":
-		return "", false
-	case it.AggregatedOutput == nil:
-		return "", it.ExitCode != nil
-	default:
-		return *it.AggregatedOutput, true
-	}
-}
-
-func (it savedItem) typedText() string {
-	var message struct {
-		Content []struct{ Type, Text string }
-	}
-	agent.Decode(it.raw, &message)
-	var parts []string
-	for _, part := range message.Content {
-		switch part.Type {
-		case "text":
-			parts = append(parts, part.Text)
-		case "image", "localImage":
-			parts = append(parts, "[image]")
-		}
-	}
-	return strings.Join(parts, "\n")
 }

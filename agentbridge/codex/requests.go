@@ -5,116 +5,146 @@ import (
 	"slices"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-const methodNotFound = -32601
-
-// asking is a request of Codex's that has not been answered.
-type asking struct {
+// An openRequest is one of Codex's that has no response yet.
+type openRequest struct {
 	threadID string
-	withdraw func()
+	cancel   func()
 }
 
-// serve answers a request of Codex's, which waits until we do. It needs s.mu
-// held, as do the other methods here but owner.
-func (s *server) serve(l *line, raw []byte) {
-	if th := s.threads[l.Params.ThreadID]; th != nil || l.Params.ThreadID == "" || s.stuck[l.Params.ThreadID] {
-		s.serveFor(th, l, raw)
+func paramsOf[Params any](m *message) Params {
+	var whole struct{ Params Params }
+	agent.Decode(m.raw, &whole)
+	return whole.Params
+}
+
+// findAncestor returns the nearest of a thread's ancestors that we know, or nil.
+func (s *server) findAncestor(threadID string) (th *thread) {
+	for th == nil && threadID != "" {
+		read, _ := threadRead.call(context.Background(), s, threadRef{threadID}) // A failure names no parent.
+		threadID = read.Thread.ParentThreadID
+		s.mu.Lock()
+		th = s.threads[threadID]
+		s.mu.Unlock()
+	}
+	return th
+}
+
+// The methods below need server.mu held.
+
+func (s *server) handleRequest(m *message) {
+	id, threadID := string(m.ID), m.Params.ThreadID
+	s.withdraw(id) // A repeat takes the first one's place, which nothing could end otherwise.
+	if th := s.threads[threadID]; th != nil || threadID == "" || s.stuck[threadID] {
+		s.serve(th, m)
 		return
 	}
 	// A thread that no parent has named still works for some session.
-	id := string(l.ID)
-	s.requests[id] = asking{l.Params.ThreadID, func() {}}
+	s.requests[id] = openRequest{threadID, func() {}}
 	go func() {
-		th := s.owner(l.Params.ThreadID)
+		th := s.findAncestor(threadID)
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if _, open := s.requests[id]; open && !s.process.Exited() {
 			delete(s.requests, id)
-			s.serveFor(th, l, raw)
+			s.serve(th, m)
 		}
 	}()
 }
 
-func (s *server) owner(threadID string) *thread {
-	for threadID != "" {
-		saved, err := s.readThread(context.Background(), threadID)
-		if err != nil {
-			return nil
-		}
-		threadID = saved.ParentThreadID
-		s.mu.Lock()
-		th := s.threads[threadID]
-		s.mu.Unlock()
-		if th != nil {
-			return th
-		}
-	}
-	return nil
-}
-
-func (s *server) serveFor(th *thread, l *line, raw []byte) {
-	refuse := func() {
-		s.process.Send(object{"id": l.ID, "error": object{"code": methodNotFound, "message": "Homebase cannot answer this request."}})
-	}
+// serve has a case for each request that we can answer.
+func (s *server) serve(th *thread, m *message) {
+	refusal := response{ID: m.ID, Error: &rpcError{methodNotFound, "Homebase cannot answer this request."}}
 	if th == nil || th.latest == nil {
-		refuse()
+		s.process.Send(refusal)
 		return
 	}
-	p, run, root := &l.Params, th.latest.run, th.root()
-	mode := root.spec.GetPermissionMode()
-	var q question
-	switch l.Method {
+	switch m.Method {
 	case "item/commandExecution/requestApproval":
-		q = commandApproval(p, mode)
+		s.ask(th, m, paramsOf[commandApproval](m).question(th.root().spec.GetPermissionMode()))
 	case "item/fileChange/requestApproval":
-		q = editApproval(p, s.edits[itemID{p.ThreadID, p.TurnID, p.ItemID}])
+		s.ask(th, m, paramsOf[editApproval](m).question(s.edits[m.Params.itemID()]))
 	case "item/permissions/requestApproval":
-		q = permissionsApproval(p)
+		s.ask(th, m, paramsOf[permissionsApproval](m).question())
 	case "item/tool/requestUserInput":
-		q = questionnaire(p)
-	case "item/tool/call":
-		s.callTool(th, l)
-		return
+		s.ask(th, m, paramsOf[questionnaire](m).question())
 	case "mcpServer/elicitation/request":
-		if p.Mode != "form" || len(p.RequestedSchema.Properties) > 0 {
-			run.Notice(agent.FormDeclined)
-			s.respond(l.ID, object{"action": "decline"})
+		form := paramsOf[elicitation](m)
+		if form.isApproval() {
+			s.ask(th, m, form.question())
 			return
 		}
-		q = toolApproval(p)
+		th.latest.run.Notice(agent.FormDeclined)
+		s.respond(m, elicitationResult{Action: "decline"})
+	case "item/tool/call":
+		s.callTool(th, m)
 	default:
-		run.Unknown(l.Method, raw)
-		refuse()
-		return
+		th.latest.run.Unknown(m.Method, m.raw)
+		s.process.Send(refusal)
 	}
+}
 
-	if mode == pb.PermissionMode_PERMISSION_MODE_PLAN {
+// ask puts a question to the user, unless the session's rules already allow it.
+func (s *server) ask(th *thread, m *message, q question) {
+	root := th.root()
+	if root.spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_PLAN {
 		q.request.AlwaysRules = nil // A plan changes nothing unasked.
 	}
 	// Codex's own acceptForSession lasts only as long as its process.
 	rules := q.request.GetAlwaysRules()
 	if len(rules) > 0 && !slices.ContainsFunc(rules, func(rule string) bool { return !slices.Contains(root.rules, rule) }) {
-		s.respond(l.ID, q.reply(agent.Answer{Decision: pb.Decision_DECISION_ALLOW}))
+		s.respond(m, q.result(agent.Answer{Decision: pb.Decision_DECISION_ALLOW}))
 		return
 	}
-	s.requests[string(l.ID)] = asking{p.ThreadID, run.Ask(q.request, func(answer agent.Answer) {
+	cancel := th.latest.run.Ask(q.request, func(answer agent.Answer) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		delete(s.requests, string(l.ID))
 		if answer.Always() {
 			root.rules = slices.Concat(root.rules, rules)
 		}
-		s.respond(l.ID, q.reply(answer))
-	})}
+		s.respond(m, q.result(answer))
+	})
+	s.requests[string(m.ID)] = openRequest{m.Params.ThreadID, cancel}
 }
 
-func (s *server) withdraw(match func(id string, request asking) bool) {
-	for id, request := range s.requests {
-		if match(id, request) {
-			request.withdraw()
-			delete(s.requests, id)
+// callTool passes a call of a dynamic tool to the MCP server. The call ends with its turn.
+func (s *server) callTool(th *thread, m *message) {
+	ctx, cancel := context.WithCancel(context.Background())
+	s.requests[string(m.ID)] = openRequest{m.Params.ThreadID, cancel}
+	caller := tools.Caller{Run: th.latest.run, Spec: th.root().spec}
+	go func() {
+		defer cancel()
+		call := paramsOf[toolCall](m)
+		result := s.tools.CallTool(ctx, caller, tools.Call{Name: call.Tool, Arguments: call.Arguments})
+		for i := range result.Content {
+			result.Content[i].Type = "inputText"
+		}
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.respond(m, toolResult{!result.IsError, result.Content})
+	}()
+}
+
+func (s *server) respond(m *message, result any) {
+	delete(s.requests, string(m.ID))
+	s.process.Send(response{ID: m.ID, Result: result})
+}
+
+// withdraw ends a request without a response, if it is open.
+func (s *server) withdraw(id string) {
+	if open, found := s.requests[id]; found {
+		open.cancel()
+		delete(s.requests, id)
+	}
+}
+
+func (s *server) withdrawAll(threadID string) {
+	for id, open := range s.requests {
+		if open.threadID == threadID {
+			s.withdraw(id)
 		}
 	}
 }

@@ -35,7 +35,7 @@ type sandbox struct {
 
 	profile string
 	// access is added to the profile's own, and has an entry for each hidden path.
-	access  object
+	access  table
 	network bool
 }
 
@@ -63,7 +63,7 @@ func chooseSandbox(mode pb.PermissionMode, workspace *pb.Workspace, own config, 
 		case own.Permissions == fullAccessProfile:
 			return sandbox{plain: fullAccess}
 		case ownProfile, own.Permissions != "" && exposed:
-			return sandbox{profile: own.Permissions, access: secret.hide(object{})}
+			return sandbox{profile: own.Permissions, access: secret.hide(table{})}
 		case own.Permissions != "":
 			return sandbox{profile: own.Permissions}
 		case plain != workspaceWrite:
@@ -79,10 +79,10 @@ func chooseSandbox(mode pb.PermissionMode, workspace *pb.Workspace, own config, 
 		return sandbox{plain: workspaceWrite}
 
 	default:
-		// Never a plain one. There Codex takes one yes as leave to run a command that
+		// Never a plain one. There Codex takes one yes as permission to run a command that
 		// fails a second time, with no sandbox.
 		if len(denied) > 0 {
-			return sandbox{profile: own.Permissions, access: secret.hide(object{})}
+			return sandbox{profile: own.Permissions, access: secret.hide(table{})}
 		}
 		if workspace.GetSubfolder() != "" {
 			// Each command is approved, and a build in a subfolder often writes above it.
@@ -93,21 +93,18 @@ func chooseSandbox(mode pb.PermissionMode, workspace *pb.Workspace, own config, 
 	}
 }
 
-// apply adds the sandbox to a thread's parameters and to its overrides of the configuration.
-func (b sandbox) apply(params, overrides object) {
+func (b sandbox) addTo(settings *threadSettings) {
+	settings.Sandbox, settings.Permissions = b.plain, b.profile
 	switch {
 	case b.plain != "":
-		params["sandbox"] = b.plain
 		// The project's own configuration must not turn it on behind our choice.
-		overrides["sandbox_workspace_write.network_access"] = false
+		settings.Config["sandbox_workspace_write.network_access"] = false
 	case b.access == nil:
-		params["permissions"] = b.profile
 	case strings.HasPrefix(b.profile, ":"): // Nothing can be added to a built-in one.
-		params["permissions"] = ourProfile
-		overrides["permissions"] = object{ourProfile: object{"extends": b.profile, "filesystem": b.access, "network": object{"enabled": b.network}}}
+		settings.Permissions = ourProfile
+		settings.Config["permissions"] = table{ourProfile: table{"extends": b.profile, "filesystem": b.access, "network": table{"enabled": b.network}}}
 	default:
-		params["permissions"] = b.profile
-		overrides["permissions"] = object{b.profile: object{"filesystem": b.access}}
+		settings.Config["permissions"] = table{b.profile: table{"filesystem": b.access}}
 	}
 }
 
@@ -129,7 +126,7 @@ func (s *server) forgetProfileName(ctx context.Context, th *thread) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgetTimeout)
 	defer cancel()
-	if err := s.call(ctx, "thread/settings/update", object{"threadId": th.id, "sandboxPolicy": sandbox}, nil); err != nil {
+	if err := threadUpdate.do(ctx, s, threadUpdateParams{th.id, sandbox}); err != nil {
 		slog.WarnContext(ctx, "could not make a thread resumable without Homebase", "thread", th.id)
 	}
 }
@@ -155,22 +152,17 @@ var sandboxSigns = []string{
 	"bad owner or permissions", // ssh
 }
 
-// hitSandbox reports whether a command that has ended looks stopped by a sandbox. If Codex
+// hitSandbox reports whether a command that has failed looks stopped by a sandbox. If Codex
 // itself thinks so, it gives neither an exit code nor the output.
 func (it item) hitSandbox() bool {
-	if it.Status != "failed" {
-		return false
-	}
-	if it.AggregatedOutput == nil {
-		return it.ExitCode == nil
-	}
-	printed := strings.ToLower(*it.AggregatedOutput)
-	return slices.ContainsFunc(sandboxSigns, func(sign string) bool { return strings.Contains(printed, sign) })
+	text, ran := it.output()
+	text = strings.ToLower(text)
+	return !ran || slices.ContainsFunc(sandboxSigns, func(sign string) bool { return strings.Contains(text, sign) })
 }
 
 // workspaceAccess carries the user's choices for the plain sandbox into a profile.
-func (c config) workspaceAccess() object {
-	access := object{}
+func (c config) workspaceAccess() table {
+	access := table{}
 	for _, folder := range c.WorkspaceWrite.WritableRoots {
 		access[folder] = "write"
 	}

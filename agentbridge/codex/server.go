@@ -3,7 +3,8 @@ package codex
 import (
 	"cmp"
 	"context"
-	"encoding/json"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -12,76 +13,75 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
 	"github.com/homebase/homebase/agentbridge/tools"
-	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/broadcast"
+	"github.com/homebase/homebase/internal/home"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // exitTimeout allows for a slow refresh of the sign-in, which Codex finishes before it
 // exits. Cutting that short loses the only refresh token that is still good.
 const exitTimeout = 30 * time.Second
 
-// A server is one `codex app-server` process.
+// A server is one `codex app-server` process. It is starting until ready is closed, and
+// serves until it is dismissed or killed, or exits by itself. Then read ends all that it
+// left open, and closes closed.
+//
+// One goroutine reads the process's output, and holds mu for each message. So nobody may
+// wait for a response while holding mu. pool.mu is taken before mu, never after.
 type server struct {
-	process     *child.Process
-	tools       *tools.Catalogue
-	spoolFolder string
-	unloaded    broadcast.Hub[string] // by thread
-	closed      chan struct{}         // once the process is gone and its rows are settled
-	signedIn    atomic.Bool
-	dismissed   atomic.Bool
+	process *child.Process
+	tools   *tools.Server
+	dir     home.Dir
 	// credentialVariable names the variable of ours that it was left to pay with, if any.
 	credentialVariable string
+
+	unloaded  broadcast.Hub[string] // by thread
+	signedIn  atomic.Bool
+	dismissed atomic.Bool
+	closed    chan struct{}
 
 	ready    chan struct{} // closed once the two below are set
 	readyErr error
 	version  string
 
+	// mu also guards the server's threads, with their turns, commands and subagents.
 	mu       sync.Mutex
 	threads  map[string]*thread
-	strays   map[string]*stray // by thread
-	edits    map[itemID]item   // in progress; an approval names only the item
-	requests map[string]asking // by Codex's request id
-	stuck    map[string]bool   // the threads that Codex would neither stop nor close
-	killedBy error             // why we killed the process, if we did
-	resetsAt int64             // of the usage limit that has been reached
+	orphans  map[string]*orphan     // by thread
+	edits    map[itemID]item        // in progress; an approval names only the item
+	requests map[string]openRequest // by Codex's request id
+	stuck    map[string]bool        // the threads that Codex would neither stop nor close
+	killedBy error                  // why we killed the process, if we did
+	resetsAt int64                  // of the usage limit that has been reached
 }
 
-func newServer(process *child.Process, catalogue *tools.Catalogue, spoolFolder string) *server {
+func newServer(process *child.Process, toolServer *tools.Server, dir home.Dir) *server {
 	return &server{
-		process: process, tools: catalogue, spoolFolder: spoolFolder, closed: make(chan struct{}), ready: make(chan struct{}),
-		threads: map[string]*thread{}, strays: map[string]*stray{}, edits: map[itemID]item{}, requests: map[string]asking{},
+		process: process, tools: toolServer, dir: dir, closed: make(chan struct{}), ready: make(chan struct{}),
+		threads: map[string]*thread{}, orphans: map[string]*orphan{}, edits: map[itemID]item{}, requests: map[string]openRequest{},
 		stuck: map[string]bool{},
 	}
 }
 
-func startServer(launcher *child.Launcher, target *pb.AgentTarget, catalogue *tools.Catalogue, spoolFolder string) (*server, error) {
-	process, err := launcher.Start(program, target, nil, "app-server", "--listen", "stdio://")
-	if err != nil {
-		return nil, err
-	}
-	s := newServer(process, catalogue, spoolFolder)
-	if !lacksCredentials(target) {
-		s.credentialVariable = credentialVariable()
-	}
-	go s.read()
-	go s.initialize()
-	return s, nil
-}
-
-func (s *server) initialize() {
+func (s *server) handshake() {
 	defer close(s.ready)
-	var hello struct{ UserAgent string }
-	err := s.exchange(context.Background(), "initialize", object{
-		"clientInfo": object{"name": "homebase", "title": "Homebase", "version": "1"},
-		// Without the opt-in, commands cannot be stopped.
-		"capabilities": object{"experimentalApi": true},
-	}, &hello)
+	hello, err := initialize.exchange(context.Background(), s, initializeParams{
+		ClientInfo:   clientInfo{Name: "homebase", Title: "Homebase", Version: "1"},
+		Capabilities: map[string]bool{"experimentalApi": true}, // Without it, commands cannot be stopped.
+	})
 	// The user agent reads "homebase/0.177.4 (Linux ...".
 	_, afterName, _ := strings.Cut(hello.UserAgent, "/")
 	reported, _, _ := strings.Cut(afterName, " ")
 	version, tooOld := s.process.CheckVersion(context.Background(), reported)
 	s.version, s.readyErr = version, cmp.Or(tooOld, err)
-	s.process.Send(object{"method": "initialized"})
+	s.process.Send(request{Method: "initialized"})
+}
+
+func (s *server) awaitReady(ctx context.Context) error {
+	if err := wait.For(ctx, s.ready); err != nil {
+		return err
+	}
+	return s.readyErr
 }
 
 // read handles Codex's output until it exits, then ends all that it left open.
@@ -93,43 +93,40 @@ func (s *server) read() {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, request := range s.requests {
-		request.withdraw()
+	for id := range s.requests {
+		s.withdraw(id)
 	}
 	for _, th := range s.threads {
-		th.abandonCommands()
-		if th.turn != nil {
-			th.turn.end(cmp.Or(s.killedBy, s.process.ExitError()))
-		}
+		th.abandon(cmp.Or(s.killedBy, s.process.ExitError()))
 	}
 }
 
-func (s *server) awaitReady(ctx context.Context) error {
-	select {
-	case <-s.ready:
-		return s.readyErr
-	case <-ctx.Done():
-		return ctx.Err()
+func (s *server) handle(raw []byte) {
+	m := &message{raw: raw}
+	if !agent.Decode(raw, m) {
+		return // A wrapper printed it.
+	}
+	if m.Method == "" {
+		s.handleResponse(m)
+		return
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if m.ID != nil {
+		s.handleRequest(m)
+	} else {
+		s.handleNotification(m)
 	}
 }
 
-// call makes a request and decodes its result, unless result is nil.
-func (s *server) call(ctx context.Context, method string, params, result any) error {
-	if err := s.awaitReady(ctx); err != nil {
-		return err
+func (s *server) handleResponse(m *message) {
+	var id string
+	agent.Decode(m.ID, &id)
+	if m.Error != nil {
+		s.process.Reply(id, nil, m.Error)
+	} else {
+		s.process.Reply(id, m.Result, nil)
 	}
-	return s.exchange(ctx, method, params, result)
-}
-
-func (s *server) exchange(ctx context.Context, method string, params, result any) error {
-	reply, err := s.process.Call(ctx, func(id string) any { return object{"id": id, "method": method, "params": params} })
-	if err != nil && ctx.Err() == nil && s.process.Exited() {
-		return s.exitError()
-	}
-	if err == nil && result != nil {
-		agent.Decode(reply, result)
-	}
-	return err
 }
 
 // exitError waits for the process to exit, and says why it did.
@@ -140,19 +137,10 @@ func (s *server) exitError() error {
 	return cmp.Or(s.killedBy, err)
 }
 
-func (s *server) respond(id json.RawMessage, result any) {
-	s.process.Send(object{"id": id, "result": result})
-}
-
-type accountState struct {
-	Account            *account
-	RequiresOpenaiAuth bool
-}
-
 // readAccount comes first because a signed-out Codex takes a turn and fails it.
-func (s *server) readAccount(ctx context.Context) (state accountState, err error) {
-	err = s.call(ctx, "account/read", object{}, &state)
-	if err == nil && state.RequiresOpenaiAuth && state.Account == nil {
+func (s *server) readAccount(ctx context.Context) (accountState, error) {
+	state, err := accountRead.call(ctx, s, none{})
+	if state.RequiresOpenaiAuth && state.Account == nil {
 		return state, errSignedOut
 	}
 	return state, err
@@ -172,12 +160,7 @@ func (s *server) checkAccountOnce(ctx context.Context) error {
 func (s *server) busy() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, th := range s.threads {
-		if th.busy() {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(slices.Collect(maps.Values(s.threads)), (*thread).busy)
 }
 
 // kill ends the process, and every turn on it with the reason.

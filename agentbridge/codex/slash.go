@@ -16,8 +16,6 @@ const (
 	reviewCommand  = "review"
 )
 
-const reviewMethod = "review/start"
-
 // terminalCommands has the others that people are likely to try.
 const terminalCommands = "agent apps copy diff exit fast feedback fork init logout mcp mention model permissions personality plan " +
 	"ps quit rename resume skills status statusline theme"
@@ -49,8 +47,7 @@ func (a *Adapter) Commands(ctx context.Context, target *pb.AgentTarget) ([]*pb.S
 
 // skills leaves out those of a blocked project, and those that a command hides.
 func (s *server) skills(ctx context.Context, workspace *pb.Workspace) (skills []skill, err error) {
-	var listed struct{ Data []struct{ Skills []skill } }
-	err = s.call(ctx, "skills/list", object{"cwds": []string{api.WorkingDirectory(workspace)}, "forceReload": true}, &listed)
+	listed, err := skillsList.call(ctx, s, skillsParams{Cwds: []string{api.WorkingDirectory(workspace)}, ForceReload: true})
 	for _, folder := range listed.Data {
 		skills = append(skills, folder.Skills...)
 	}
@@ -60,51 +57,44 @@ func (s *server) skills(ctx context.Context, workspace *pb.Workspace) (skills []
 	}), err
 }
 
-// An opening is the request that begins a turn.
-type opening struct {
-	method string
-	params object
-}
-
-// interpret returns the request that a message stands for, without what its thread
-// adds. With no method, it has dealt with the message itself.
-func (s *server) interpret(ctx context.Context, spec *pb.RunSpec, run *agent.Run) (opening, error) {
-	text, images := agent.Prompt(spec)
+// interpret sets the kind and the input of the turn that a message stands for. If the kind
+// is then notRequested, it has dealt with the message itself.
+func (s *server) interpret(ctx context.Context, t *turn) error {
+	text, images := agent.Prompt(t.spec)
 	name, arguments, isCommand := api.SlashCommand(text)
+	t.kind = messageTurn
+	t.input = inputOf(text, images)
 	switch {
 	case !isCommand:
-		return opening{"turn/start", object{"input": input(text, images)}}, nil
-	case name == compactCommand && !spec.GetHasHistory():
-		run.Delivered()
-		run.Notice("There is nothing to compact yet.")
-		return opening{}, nil
+	case name == compactCommand && !t.spec.GetHasHistory():
+		t.kind = notRequested
+		t.run.Delivered()
+		t.run.Notice("There is nothing to compact yet.")
 	case name == compactCommand:
+		t.kind = compactTurn
 		if arguments != "" {
-			run.Notice("Codex takes no instructions for /compact.")
+			t.run.Notice("Codex takes no instructions for /compact.")
 		}
-		return opening{"thread/compact/start", object{}}, nil
-	case name == reviewCommand && arguments == "":
-		return opening{reviewMethod, object{"target": object{"type": "uncommittedChanges"}}}, nil
 	case name == reviewCommand:
-		return opening{reviewMethod, object{"target": object{"type": "custom", "instructions": arguments}}}, nil
+		t.kind, t.instructions = reviewTurn, arguments
+	default:
+		skills, err := s.skills(ctx, t.spec.GetTarget().GetWorkspace())
+		if i := slices.IndexFunc(skills, func(found skill) bool { return found.Name == name }); i >= 0 {
+			t.input = inputOf(strings.TrimSpace("$"+name+" "+arguments), images)
+			t.input = append(t.input, userInput{Type: "skill", Name: name, Path: skills[i].Path})
+		} else if err == nil && slices.Contains(strings.Fields(terminalCommands), name) {
+			t.run.Delivered() // Sending it again would do no good.
+			return agent.TerminalOnly(title, name)
+		}
+		return err
 	}
-
-	skills, err := s.skills(ctx, spec.GetTarget().GetWorkspace())
-	if i := slices.IndexFunc(skills, func(found skill) bool { return found.Name == name }); i >= 0 {
-		mention := object{"type": "skill", "name": name, "path": skills[i].Path}
-		return opening{"turn/start", object{"input": append(input(strings.TrimSpace("$"+name+" "+arguments), images), mention)}}, nil
-	}
-	if err == nil && slices.Contains(strings.Fields(terminalCommands), name) {
-		run.Delivered() // Sending it again would do no good.
-		return opening{}, agent.TerminalOnly(title, name)
-	}
-	return opening{"turn/start", object{"input": input(text, images)}}, err
+	return nil
 }
 
-func input(text string, images []*pb.Attachment) []object {
-	parts := []object{{"type": "text", "text": text}}
+func inputOf(text string, images []*pb.Attachment) []userInput {
+	parts := []userInput{{Type: "text", Text: &text}}
 	for _, image := range images {
-		parts = append(parts, object{"type": "localImage", "path": image.GetPath()})
+		parts = append(parts, userInput{Type: "localImage", Path: image.GetPath()})
 	}
 	return parts
 }

@@ -2,28 +2,34 @@ package codex
 
 import (
 	"cmp"
+	"context"
 	"path"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// maxEarlyEvents bounds what is kept of a thread that no parent has named yet.
-const maxEarlyEvents = 1000
+// Everything in this file needs server.mu held.
 
-// A subagent is what makes a thread another's helper. Its row is unfinished during
-// each of its turns. The server's lock guards it.
+// maxOrphanEvents bounds what is kept of an orphan.
+const maxOrphanEvents = 1000
+
+// A subagent links a thread to its parent. Its row is in the background during each of its
+// turns, and has that turn's outcome afterwards.
 type subagent struct {
-	parent *thread
-	// asker is the parent's turn that last gave it work.
-	asker *turn
+	parent     *thread
+	parentTurn *turn // the one that last gave it work
 
 	run, timeline *agent.Run // of its row, and of its own rows
 	key           string
 	row           *pb.Row
 }
 
-// The methods here need s.mu held.
+// An orphan is a thread that works and that no parent has named yet.
+type orphan struct {
+	rootTurnID string
+	events     []*message
+}
 
 func (sub *subagent) put(state pb.RowState) { sub.run.Put(sub.key, state, sub.row) }
 
@@ -34,35 +40,43 @@ func (th *thread) root() *thread {
 	return th
 }
 
-// A stray is a thread that works and that no parent has named yet.
-type stray struct {
-	rootTurnID string
-	events     [][]byte
+// tree returns a thread and then all its descendants.
+func (th *thread) tree() []*thread {
+	threads := []*thread{th}
+	for _, child := range th.children {
+		threads = append(threads, child.tree()...)
+	}
+	return threads
 }
 
-// keepEarly keeps a subagent's first events, which come before its parent names it.
-func (s *server) keepEarly(l *line, raw []byte) {
-	threadID := l.Params.ThreadID
-	if s.strays[threadID] == nil && l.Method == "turn/started" {
-		s.strays[threadID] = &stray{rootTurnID: l.Params.Turn.RootTurnID}
+// notifyOrphan keeps a subagent's first events until its parent names it.
+func (s *server) notifyOrphan(m *message) {
+	threadID := m.Params.ThreadID
+	if s.orphans[threadID] == nil && m.Method == turnStarted {
+		s.orphans[threadID] = &orphan{rootTurnID: m.Params.Turn.RootTurnID}
 	}
-	found := s.strays[threadID]
-	if found == nil || len(found.events) >= maxEarlyEvents {
+	o := s.orphans[threadID]
+	if o == nil || len(o.events) >= maxOrphanEvents {
 		return
 	}
-	found.events = append(found.events, raw)
+	o.events = append(o.events, m)
 	for _, th := range s.sessionThreads() {
-		if t := th.latest; t != nil && t.stopping && s.adoptStrays(t) {
-			go s.stopLateSubagents(t)
+		t := th.latest
+		if t == nil || !t.stopping {
+			continue
+		}
+		adopted := s.adoptOrphans(t)
+		if adopted {
+			go s.stopOrForce(context.Background(), th, func(ctx context.Context) error { return s.stopSubagents(ctx, th, t) })
 		}
 	}
 }
 
-// adoptStrays is for a turn that is stopped, which never names a subagent that it was
+// adoptOrphans is for a turn that is stopped, which never names a subagent that it was
 // just starting.
-func (s *server) adoptStrays(t *turn) (adopted bool) {
-	for threadID, found := range s.strays {
-		if found.rootTurnID == t.id && t.id != "" {
+func (s *server) adoptOrphans(t *turn) (adopted bool) {
+	for threadID, o := range s.orphans {
+		if o.rootTurnID == t.id && t.id != "" {
 			s.adopt(t, item{AgentThreadID: threadID})
 			adopted = true
 		}
@@ -70,47 +84,36 @@ func (s *server) adoptStrays(t *turn) (adopted bool) {
 	return adopted
 }
 
-// spawns reports whether an item starts a subagent, whose row then stands for it.
-func (it item) spawns() bool {
-	return it.Type == "collabAgentToolCall" && it.Tool == "spawnAgent" || it.Type == "subAgentActivity" && it.Kind == "started"
-}
-
 // adopt takes the unknown threads that a turn's item names as its subagents. That
 // includes those that an earlier server started.
-func (s *server) adopt(asker *turn, it item) {
-	for _, threadID := range append(it.ReceiverThreadIDs, it.AgentThreadID) {
-		if threadID == "" || s.threads[threadID] != nil {
+func (s *server) adopt(t *turn, it item) {
+	for _, threadID := range it.namedThreads() {
+		if s.threads[threadID] != nil {
 			continue
 		}
-		sub := &subagent{parent: asker.thread, run: asker.run, key: "subagent/" + threadID}
-		sub.timeline = asker.run.Thread(sub.key)
+		sub := &subagent{parent: t.thread, run: t.run, key: "subagent/" + threadID}
+		sub.timeline = t.run.Thread(sub.key)
 		_, name := path.Split(it.AgentPath)
 		sub.row = agent.SubagentRow(sub.timeline, cmp.Or(name, agent.FirstLine(it.Prompt), "Subagent"), it.Prompt)
 
-		th := &thread{id: threadID, subagent: sub, commands: map[itemID]*command{}}
-		s.threads[threadID], sub.parent.children = th, append(sub.parent.children, th)
+		th := s.addThread(threadID, sub)
+		sub.parent.children = append(sub.parent.children, th)
 		if it.spawns() {
-			th.assign()
+			th.openSubagentTurn()
 		}
-		if found := s.strays[threadID]; found != nil {
-			delete(s.strays, threadID)
-			s.catchUp(th, found.events)
+		if o := s.orphans[threadID]; o != nil {
+			delete(s.orphans, threadID)
+			for _, m := range o.events {
+				s.notifyThread(th, m)
+			}
 		}
 	}
 }
 
-func (s *server) catchUp(th *thread, events [][]byte) {
-	for _, raw := range events {
-		l := new(line)
-		agent.Decode(raw, l)
-		s.notifyThread(th, l, raw)
-	}
-}
-
-// assign opens a subagent's next turn.
-func (th *thread) assign() {
+func (th *thread) openSubagentTurn() {
 	sub := th.subagent
-	th.turn, sub.asker = newTurn(nil, sub.timeline), sub.parent.latest
+	th.turn = newTurn(nil, sub.timeline)
 	th.turn.thread = th
+	sub.parentTurn = sub.parent.latest
 	sub.put(agent.Background)
 }

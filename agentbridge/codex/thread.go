@@ -2,14 +2,14 @@ package codex
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/tools"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/wait"
 )
@@ -17,95 +17,72 @@ import (
 // maxThreads bounds the idle threads that a server keeps, at several MiB each.
 const maxThreads = 8
 
-var (
-	errNoHistory  = errors.New("the thread has no history")
-	errUnreadable = errors.New("the thread's history is unreadable")
-	errDropped    = errors.New("the conversation was closed")
-)
+var errDropped = errors.New("the conversation was closed")
 
-// A thread is a conversation that a server has loaded. The server's lock guards
-// its fields, but for the first three, which belong to whoever holds its turn.
+// A thread is a session's conversation or a subagent, from when a turn claims it or a parent
+// names it until it is dropped. It has at most one turn. Without one it is idle, unless a
+// command or a subagent of its own still works.
 type thread struct {
 	id       string
-	model    string
-	settings settings
+	subagent *subagent // nil for a session's own thread
 
+	// Guarded by server.mu. Only the goroutine that runs the thread's turn writes the first
+	// two, so it reads them without the lock.
+	model    string
+	settings threadSettings // zero until Codex has loaded it
 	turn     *turn
 	latest   *turn       // the last that Codex began
-	spec     *pb.RunSpec // the settings in force; nil for a subagent
-	rules    []string
-	advice   string              // of its settings
-	commands map[itemID]*command // still running
-	subagent *subagent           // nil for a session's own thread
+	spec     *pb.RunSpec // of the last turn that claimed it; nil for a subagent
+	rules    []string    // what the user always allows
 	children []*thread
+	commands map[itemID]*command // still running
+	tokens   tokens              // the total at the last report
 	// namedSandbox is its sandbox, for as long as Codex knows that by our profile's name.
-	namedSandbox object
-	tokens       tokens // the total at the last report
-}
-
-// An itemID is unique, unlike the id that the model gives an item.
-type itemID struct{ thread, turn, item string }
-
-func (id itemID) key() string { return id.turn + "/" + id.item }
-
-func (th *thread) busy() bool { return th.turn != nil || th.worksInBackground() }
-
-// family returns a thread and all its subagents. It needs the server's lock held.
-func (th *thread) family() []*thread {
-	members := []*thread{th}
-	for _, child := range th.children {
-		members = append(members, child.family()...)
-	}
-	return members
-}
-
-func (th *thread) worksInBackground() bool {
-	return len(th.commands) > 0 || slices.ContainsFunc(th.children, (*thread).busy)
+	namedSandbox json.RawMessage
 }
 
 // open gives a turn its thread: the session's if Codex still has it, or else a
 // new one.
-func (s *server) open(ctx context.Context, t *turn, chosen settings) error {
+func (s *server) open(ctx context.Context, t *turn, settings threadSettings) error {
 	if t.spec.GetAgentThreadId() != "" {
-		err := s.resume(ctx, t, chosen)
-		if lost := errors.Is(err, errNoHistory) || errors.Is(err, errUnreadable) && !t.spec.GetHasHistory(); !lost {
+		err := s.resume(ctx, t, settings)
+		if !hasNoHistory(err, t.spec) {
 			return err
 		}
-		s.release(t)
+		s.mu.Lock()
+		delete(s.threads, t.thread.id)
+		t.thread = nil
+		s.mu.Unlock()
 	}
-	params := maps.Clone(chosen.params)
-	params["dynamicTools"] = dynamicTools()
-	var started openedThread
-	if err := s.call(ctx, "thread/start", params, &started); err != nil {
+	// Only a new thread can be given tools, and it keeps them for good.
+	params := threadLoadParams{threadSettings: settings}
+	for _, tool := range tools.List() {
+		params.DynamicTools = append(params.DynamicTools, dynamicTool{"function", tool})
+	}
+	started, err := threadStart.call(ctx, s, params)
+	if err != nil {
 		return err
 	}
 	if err := s.claim(ctx, t, started.Thread.ID); err != nil {
 		return err
 	}
-	s.loaded(t.thread, started, chosen)
+	s.setLoaded(t.thread, started, settings)
 	return nil
 }
 
-// loaded completes the start or the resume of a thread.
-func (s *server) loaded(th *thread, opened openedThread, chosen settings) {
-	th.model, th.settings = opened.Model, chosen
+// setLoaded records what a thread was started or resumed with.
+func (s *server) setLoaded(th *thread, loaded loadedThread, settings threadSettings) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	th.advice, th.namedSandbox = chosen.advice, nil
-	if chosen.params["permissions"] == ourProfile {
-		th.namedSandbox = opened.Sandbox
+	th.model, th.settings = loaded.Model, settings
+	th.namedSandbox = nil
+	if settings.Permissions == ourProfile {
+		th.namedSandbox = loaded.Sandbox
 	}
 }
 
-type openedThread struct {
-	Thread         struct{ ID string }
-	Model          string
-	ApprovalPolicy any
-	Sandbox        object // given back whole
-}
-
 // resume gives a turn the session's thread, loaded with exactly these settings.
-func (s *server) resume(ctx context.Context, t *turn, chosen settings) error {
+func (s *server) resume(ctx context.Context, t *turn, settings threadSettings) error {
 	if s.isStuck(t.spec.GetAgentThreadId()) {
 		return errStuck
 	}
@@ -113,62 +90,65 @@ func (s *server) resume(ctx context.Context, t *turn, chosen settings) error {
 		return err
 	}
 	th := t.thread
-	if reflect.DeepEqual(th.settings, chosen) {
+	if reflect.DeepEqual(th.settings, settings) {
 		return nil
 	}
-	th.settings = settings{}
+	s.setLoaded(th, loadedThread{}, threadSettings{}) // In case the reload fails half way.
 	if err := s.unloadSubagents(ctx, th); err != nil {
 		return err
 	}
-	// Codex ignores new settings for a thread that has a subscriber.
-	if err := s.call(ctx, "thread/unsubscribe", object{"threadId": th.id}, nil); err != nil {
-		return err
-	}
-	params := maps.Clone(chosen.params)
-	params["threadId"], params["excludeTurns"] = th.id, true
-	var resumed openedThread
-	closed, stop := s.unloaded.Await(th.id)
-	defer stop()
-	err := s.call(ctx, "thread/resume", params, &resumed)
-	if err != nil && strings.Contains(err.Error(), "is closing") {
-		if err = s.awaitUnloaded(ctx, closed); err == nil {
-			err = s.call(ctx, "thread/resume", params, &resumed)
-		}
-	}
-	// A crash can leave it so after a forced stop.
-	if err != nil && strings.Contains(err.Error(), "is archived") {
-		if err = s.call(ctx, "thread/unarchive", threadParams{th.id}, nil); err == nil {
-			err = s.call(ctx, "thread/resume", params, &resumed)
-		}
-	}
-	switch {
-	case err == nil:
-	case strings.Contains(err.Error(), "already has an active writer"):
+	resumed, err := s.reload(ctx, th.id, settings)
+	if errors.Is(err, errHasWriter) {
 		return agent.InUse(title)
-	case strings.Contains(err.Error(), "no rollout found"):
-		return errNoHistory
-	case strings.Contains(err.Error(), "failed to read thread"):
-		return fmt.Errorf("%w: %w", errUnreadable, err)
-	default:
+	}
+	if err != nil {
 		return err
 	}
 
-	// Reloading has ended the thread's commands without a word.
+	// Reloading has ended the thread's commands, and Codex does not report that.
 	s.mu.Lock()
 	th.abandonCommands()
 	s.mu.Unlock()
-	if !resumed.follows(chosen.params) {
+	if !resumed.obeys(settings) {
 		return agent.Refused(title, "it kept this conversation's earlier permissions instead of the session's.")
 	}
-	s.loaded(th, resumed, chosen)
+	s.setLoaded(th, resumed, settings)
 	return nil
 }
 
-func (o openedThread) follows(params object) bool {
-	if o.Sandbox["type"] == "dangerFullAccess" && params["sandbox"] != fullAccess {
+func (s *server) reload(ctx context.Context, threadID string, settings threadSettings) (loadedThread, error) {
+	// Codex ignores new settings for a thread that has a subscriber.
+	if err := threadUnsubscribe.do(ctx, s, threadRef{threadID}); err != nil {
+		return loadedThread{}, err
+	}
+	closed, stop := s.unloaded.Await(threadID)
+	defer stop()
+	params := threadLoadParams{threadSettings: settings, ThreadID: threadID, ExcludeTurns: true}
+	resumed, err := threadResume.call(ctx, s, params)
+	if errors.Is(err, errClosing) {
+		if err := s.awaitUnloaded(ctx, closed); err != nil {
+			return resumed, err
+		}
+		resumed, err = threadResume.call(ctx, s, params)
+	}
+	if !errors.Is(err, errArchived) {
+		return resumed, err
+	}
+	// A crash can leave it archived after a forced stop.
+	if err := threadUnarchive.do(ctx, s, threadRef{threadID}); err != nil {
+		return resumed, err
+	}
+	return threadResume.call(ctx, s, params)
+}
+
+// obeys reports whether Codex has put the settings' permissions in force.
+func (l loadedThread) obeys(settings threadSettings) bool {
+	var sandbox struct{ Type string }
+	agent.Decode(l.Sandbox, &sandbox)
+	if sandbox.Type == "dangerFullAccess" && settings.Sandbox != fullAccess {
 		return false
 	}
-	return reflect.DeepEqual(o.ApprovalPolicy, params["approvalPolicy"])
+	return reflect.DeepEqual(l.ApprovalPolicy, settings.ApprovalPolicy)
 }
 
 // claim makes a turn the one that a thread's events belong to. It waits for a
@@ -189,24 +169,17 @@ func (s *server) tryClaim(t *turn, threadID string) (other *turn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	th := s.threads[threadID]
-	if th == nil || th.subagent != nil { // A model can name any thread as its helper.
-		s.unloadIdleThreads()
-		th = &thread{id: threadID, commands: map[itemID]*command{}}
-		s.threads[threadID] = th
+	if th == nil || th.subagent != nil { // A model can name any thread as its subagent.
+		s.dropIdleThreads()
+		th = s.addThread(threadID, nil)
 	}
 	if th.turn != nil {
 		return th.turn
 	}
-	th.turn, th.rules, th.spec, t.thread = t, t.spec.GetAllowedRules(), t.spec, th
+	th.turn, t.thread = t, th
+	th.spec = t.spec
+	th.rules = t.spec.GetAllowedRules()
 	return nil
-}
-
-// release takes a turn off a thread that turned out not to exist.
-func (s *server) release(t *turn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	delete(s.threads, t.thread.id)
-	t.thread = nil
 }
 
 // endThreads ends the background work of the sessions' threads that match and have
@@ -216,24 +189,32 @@ func (s *server) endThreads(ctx context.Context, match func(*thread) bool) {
 	threads := slices.DeleteFunc(s.sessionThreads(), func(th *thread) bool { return th.turn != nil || !match(th) })
 	s.mu.Unlock()
 	for _, th := range threads {
-		s.stopOrForce(context.WithoutCancel(ctx), th, func(ctx context.Context) error {
-			err := s.stopSubagents(ctx, th, nil)
-			s.killThreadCommands(ctx, th)
-			return err
-		})
+		s.stopOrForce(ctx, th, func(ctx context.Context) error { return s.stopBackgroundWork(ctx, th) })
 		s.mu.Lock()
 		s.drop(th)
 		s.mu.Unlock()
 	}
 }
 
-// The methods below need s.mu held.
+// The methods below need server.mu held.
+
+func (th *thread) busy() bool { return th.turn != nil || th.worksInBackground() }
+
+func (th *thread) worksInBackground() bool {
+	return len(th.commands) > 0 || slices.ContainsFunc(th.children, (*thread).busy)
+}
+
+func (s *server) addThread(id string, sub *subagent) *thread {
+	s.threads[id] = &thread{id: id, subagent: sub, commands: map[itemID]*command{}}
+	return s.threads[id]
+}
 
 func (s *server) sessionThreads() []*thread {
 	return slices.DeleteFunc(slices.Collect(maps.Values(s.threads)), func(th *thread) bool { return th.subagent != nil })
 }
 
-func (s *server) unloadIdleThreads() {
+// dropIdleThreads makes room for one more.
+func (s *server) dropIdleThreads() {
 	threads := s.sessionThreads()
 	excess := len(threads) + 1 - maxThreads
 	for _, th := range threads {
@@ -249,19 +230,25 @@ func (s *server) drop(th *thread) {
 	for _, child := range th.children {
 		s.drop(child)
 	}
-	if th.abandonCommands(); th.turn != nil {
-		th.turn.end(errDropped)
-	}
+	th.abandon(errDropped)
 	if s.threads[th.id] != th {
 		return
 	}
 	delete(s.threads, th.id)
-	if !s.stuck[th.id] { // We must go on hearing what a stuck one does.
+	if !s.stuck[th.id] { // We must still learn what a stuck one does.
 		s.unsubscribe(th.id)
+	}
+}
+
+// abandon ends a thread's commands and its turn, of which Codex will report no more.
+func (th *thread) abandon(err error) {
+	th.abandonCommands()
+	if th.turn != nil {
+		th.turn.end(err)
 	}
 }
 
 func (s *server) unsubscribe(threadID string) {
 	// Sent in order, so it cannot overtake a later resume. Nobody awaits its id.
-	s.process.Send(object{"id": "unload", "method": "thread/unsubscribe", "params": threadParams{threadID}})
+	s.process.Send(request{"unload", string(threadUnsubscribe), threadRef{threadID}})
 }

@@ -1,53 +1,90 @@
 package codex
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
-	"net/http"
-	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// A turn is one turn of a thread. The server's lock guards it until it has ended.
+// A turnKind says which request starts a turn.
+type turnKind int
+
+const (
+	notRequested turnKind = iota // Codex began it, or its message needs no turn
+	messageTurn
+	reviewTurn
+	compactTurn
+)
+
+// A turn is new, then claimed (it is its thread's turn), then started (Codex has given it
+// an id), and then ended. A claimed turn can end without starting.
 type turn struct {
-	spec    *pb.RunSpec // nil if Codex began it
-	run     *agent.Run
-	thread  *thread
-	opening opening
+	// Set before it starts, by the goroutine that runs it.
+	spec         *pb.RunSpec // nil if Codex began it
+	run          *agent.Run
+	thread       *thread
+	kind         turnKind
+	input        []userInput       // of a messageTurn
+	mode         collaborationMode // of a messageTurn
+	instructions string            // of a reviewTurn
 
+	// Guarded by server.mu. Once a channel is closed, what it announces needs no lock.
 	id, announcedID string        // of its items, and of its start; they differ for a review
-	started         chan struct{} // closed once id is set
-	ended           chan struct{}
+	started         chan struct{} // announces the ids
+	plan            string
 	err             error
+	ended           chan struct{} // announces plan and err
 	stopping        bool
-	outcome         pb.RowState // for a subagent's row
-
-	plan   string
-	drafts map[string]*draft // by key
+	outcome         pb.RowState       // for a subagent's row
+	drafts          map[string]*draft // by key
 }
 
 func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {
 	return &turn{spec: spec, run: run, started: make(chan struct{}), ended: make(chan struct{}), outcome: agent.Interrupted, drafts: map[string]*draft{}}
 }
 
-// end needs the server's lock held. Only its first call counts.
+func (t *turn) itemID(id string) itemID { return itemID{t.thread.id, t.id, id} }
+
+// end needs server.mu held. Only its first call counts.
 func (t *turn) end(err error) {
-	if t.thread != nil && t.thread.turn == t {
-		t.thread.turn, t.err = nil, err
-		if sub := t.thread.subagent; sub != nil {
-			sub.put(t.outcome)
-		}
-		close(t.ended)
+	if t.thread == nil || t.thread.turn != t {
+		return
 	}
+	t.err = err
+	t.thread.turn = nil
+	if sub := t.thread.subagent; sub != nil {
+		sub.put(t.outcome)
+	}
+	close(t.ended)
 }
 
-func (s *server) finish(t *turn, err error) {
+func (s *server) endTurn(t *turn, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.end(err)
+}
+
+func (s *server) startTurn(ctx context.Context, t *turn) error {
+	switch t.kind {
+	case compactTurn:
+		return compactStart.do(ctx, s, threadRef{t.thread.id})
+	case reviewTurn:
+		params := reviewStartParams{ThreadID: t.thread.id}
+		params.Target.Type = "uncommittedChanges"
+		if t.instructions != "" {
+			params.Target.Type, params.Target.Instructions = "custom", t.instructions
+		}
+		return reviewStart.do(ctx, s, params)
+	default:
+		params := turnStartParams{userMessage: userMessage{t.thread.id, t.spec.GetMessageId(), t.input}, CollaborationMode: t.mode}
+		if t.spec.GetSpeedMode() == pb.SpeedMode_SPEED_MODE_FAST {
+			params.ServiceTier = "priority"
+		}
+		return turnStart.do(ctx, s, params)
+	}
 }
 
 // await returns when a turn has ended, and stops it when the context does.
@@ -56,38 +93,53 @@ func (s *server) await(ctx context.Context, t *turn) error {
 	for started := t.started; ctx.Err() == nil; {
 		select {
 		case <-started:
-			started, steers = nil, t.run.Steers()
-		case message := <-steers:
-			s.steer(ctx, t, message)
+			started = nil
+			steers = t.run.Steers()
+		case spec := <-steers:
+			s.steer(ctx, t, spec)
 		case <-t.ended:
 			return t.err
 		case <-ctx.Done():
 		}
 	}
-	s.stopOrForce(context.WithoutCancel(ctx), t.thread, func(ctx context.Context) error { return s.stop(ctx, t) })
+	s.stopOrForce(ctx, t.thread, func(ctx context.Context) error { return s.stop(ctx, t) })
 	return context.Canceled
 }
 
-// failure classifies a turn's error, whose info is a word or an object.
-func (e *turnError) failure(resetsAt int64) error {
-	var word string
-	var details map[string]struct{ HTTPStatusCode int }
-	_ = json.Unmarshal(e.CodexErrorInfo, &word)
-	_ = json.Unmarshal(e.CodexErrorInfo, &details)
-	status := 0
-	for _, detail := range details {
-		status = cmp.Or(detail.HTTPStatusCode, status)
+// steer offers a message to a turn that has started. Codex takes it once the tool
+// call in progress has returned, and until then an interrupt drops it.
+func (s *server) steer(ctx context.Context, t *turn, spec *pb.RunSpec) {
+	sent := userMessage{t.thread.id, spec.GetMessageId(), inputOf(agent.Prompt(spec))}
+	err := turnSteer.do(ctx, s, turnSteerParams{sent, t.id})
+	if err != nil && ctx.Err() == nil && !s.process.Exited() {
+		t.run.Dropped(spec.GetMessageId())
 	}
-	switch {
-	case word == "unauthorized", status == http.StatusUnauthorized:
-		return errSignedOut
-	case word == "usageLimitExceeded":
-		return &agent.UsageLimitError{Message: e.Message, ResetsAt: resetsAt}
-	case word == "rateLimitExceeded", status == http.StatusTooManyRequests:
-		return agent.RateLimited(e.Message)
-	case strings.HasSuffix(word, "LimitExceeded"): // A limit on spending, which the plan's reset does not lift.
-		return &agent.UsageLimitError{Message: e.Message}
-	default:
-		return agent.ModelError(e.Message)
+}
+
+// askAboutPlan asks the user to approve the plan that a turn ended with, which Codex
+// leaves to its client.
+func (s *server) askAboutPlan(ctx context.Context, t *turn) (approved bool, err error) {
+	answered := make(chan agent.Answer, 1)
+	withdraw := t.run.Ask(&pb.Request{Subject: &pb.Request_Plan{Plan: &pb.Plan{Text: t.plan}}}, func(answer agent.Answer) { answered <- answer })
+	defer withdraw()
+	select {
+	case answer := <-answered:
+		return answer.Allowed(), nil
+	case <-s.closed:
+		return false, s.exitError()
+	case <-ctx.Done():
+		return false, ctx.Err()
 	}
+}
+
+// carryOutPlan puts the run in ask mode, and returns the turn that follows an approval.
+func (t *turn) carryOutPlan() *turn {
+	spec := proto.CloneOf(t.spec)
+	spec.AgentThreadId, spec.HasHistory = t.thread.id, true
+	spec.MessageId += "/approved"
+	spec.Text = "The plan is approved. Carry it out."
+	spec.Attachments, spec.ReplaceMessageId = nil, ""
+	spec.PermissionMode = pb.PermissionMode_PERMISSION_MODE_ASK
+	t.run.SetMode(spec.GetPermissionMode()) // So that a return to plan mode stops it.
+	return newTurn(spec, t.run)
 }

@@ -2,20 +2,38 @@ package codex
 
 import "cmp"
 
-// countTokens needs the server's lock held, as does noteLimits. Codex repeats its last
+type tokenUsage struct {
+	Total, Last        tokens
+	ModelContextWindow int64
+}
+
+type tokens struct{ InputTokens, CachedInputTokens, OutputTokens, TotalTokens int64 }
+
+type rateLimits struct {
+	LimitID            string
+	Primary, Secondary *limitWindow
+}
+
+type limitWindow struct {
+	WindowDurationMins int32
+	UsedPercent        float64
+	ResetsAt           int64
+}
+
+// countTokens needs server.mu held, as does reportLimits. Codex repeats its last
 // report when a thread is resumed, and when only the limits have changed.
 func (th *thread) countTokens(usage tokenUsage) {
-	fresh := usage.Total != th.tokens
-	th.tokens = usage.Total
 	if t := th.turn; t != nil && t == th.latest {
-		if t.run.SetContext(usage.Last.TotalTokens, usage.ModelContextWindow); fresh {
+		t.run.SetContext(usage.Last.TotalTokens, usage.ModelContextWindow)
+		if usage.Total != th.tokens {
 			t.run.AddUsage(usage.Last.InputTokens, usage.Last.CachedInputTokens, usage.Last.OutputTokens)
 		}
 	}
+	th.tokens = usage.Total
 }
 
-// noteLimits reports through any run, since all of a server's have one account.
-func (s *server) noteLimits(limits rateLimits) {
+// reportLimits reports through any run, since all of a server's have one account.
+func (s *server) reportLimits(limits rateLimits) {
 	var reporter *turn
 	for _, th := range s.threads {
 		if th.latest != nil && (reporter == nil || th.turn != nil) {
@@ -23,7 +41,7 @@ func (s *server) noteLimits(limits rateLimits) {
 		}
 	}
 	s.resetsAt = 0
-	for name, w := range map[string]*window{"primary": limits.Primary, "secondary": limits.Secondary} {
+	for name, w := range map[string]*limitWindow{"primary": limits.Primary, "secondary": limits.Secondary} {
 		if w == nil {
 			continue
 		}

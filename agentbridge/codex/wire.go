@@ -3,127 +3,221 @@ package codex
 import (
 	"encoding/json"
 
-	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/agentbridge/tools"
 )
 
-type object = map[string]any
+// What we send. A field without omitempty is sent even when it is empty, since to
+// Codex an empty value and an absent one can differ.
 
-// A line is a request, a notification or a reply. Codex's request ids overlap
-// ours, so only the method tells them apart.
-type line struct {
-	ID     json.RawMessage
-	Method string
-	Params params
-	Result json.RawMessage
-	Error  *struct{ Message string }
+type none struct{}
+
+// A request is a notification if it has no id.
+type request struct {
+	ID     string `json:"id,omitempty"`
+	Method string `json:"method"`
+	Params any    `json:"params,omitempty"`
 }
 
-// params has the fields that we read, of any method.
-type params struct {
+type response struct {
+	ID     json.RawMessage `json:"id"`
+	Result any             `json:"result,omitempty"`
+	Error  *rpcError       `json:"error,omitempty"`
+}
+
+type initializeParams struct {
+	ClientInfo   clientInfo      `json:"clientInfo"`
+	Capabilities map[string]bool `json:"capabilities"`
+}
+
+type clientInfo struct {
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	Version string `json:"version"`
+}
+
+type configParams struct {
+	Cwd *string `json:"cwd,omitempty"` // adds the project's configuration
+}
+
+type skillsParams struct {
+	Cwds        []string `json:"cwds"`
+	ForceReload bool     `json:"forceReload"`
+}
+
+type threadRef struct {
+	ThreadID string `json:"threadId"`
+}
+
+// threadSettings are what a thread is loaded with.
+type threadSettings struct {
+	Cwd               string `json:"cwd"`
+	Model             string `json:"model,omitempty"`
+	ApprovalPolicy    any    `json:"approvalPolicy"` // a word, or the user's own object
+	ApprovalsReviewer string `json:"approvalsReviewer"`
+	Sandbox           string `json:"sandbox,omitempty"`
+	Permissions       string `json:"permissions,omitempty"` // a profile, in place of Sandbox
+	Config            table  `json:"config"`                // overrides, by dotted key
+
+	advice string // for a command that the sandbox has stopped
+}
+
+type threadLoadParams struct {
+	threadSettings
+	DynamicTools []dynamicTool `json:"dynamicTools,omitempty"` // of a start
+	ThreadID     string        `json:"threadId,omitempty"`     // of a resume
+	ExcludeTurns bool          `json:"excludeTurns,omitempty"` // of a resume
+}
+
+type dynamicTool struct {
+	Type string `json:"type"`
+	tools.Tool
+}
+
+type toolResult struct {
+	Success      bool            `json:"success"`
+	ContentItems []tools.Content `json:"contentItems"`
+}
+
+type threadUpdateParams struct {
+	ThreadID      string          `json:"threadId"`
+	SandboxPolicy json.RawMessage `json:"sandboxPolicy"`
+}
+
+type threadRevertParams struct {
+	ThreadID     string `json:"threadId"`
+	BeforeTurnID string `json:"beforeTurnId"`
+}
+
+type threadListParams struct {
+	Cwd            []string `json:"cwd"`
+	SortKey        string   `json:"sortKey"`
+	SourceKinds    []string `json:"sourceKinds"`
+	ModelProviders []string `json:"modelProviders"` // all if empty, and the present one if null
+	Limit          int      `json:"limit"`
+	Cursor         string   `json:"cursor,omitempty"`
+}
+
+type historyParams struct {
+	ThreadID      string `json:"threadId"`
+	SortDirection string `json:"sortDirection,omitempty"`
+	ItemsView     string `json:"itemsView,omitempty"`
+	Limit         int    `json:"limit,omitempty"`
+	Cursor        string `json:"cursor,omitempty"`
+}
+
+type itemsReadParams struct {
+	ThreadID string   `json:"threadId"`
+	TurnID   string   `json:"turnId"`
+	ItemIDs  []string `json:"itemIds"`
+}
+
+type userMessage struct {
+	ThreadID string      `json:"threadId"`
+	ClientID string      `json:"clientUserMessageId"`
+	Input    []userInput `json:"input"`
+}
+
+type userInput struct {
+	Type string  `json:"type"`
+	Text *string `json:"text,omitempty"`
+	Name string  `json:"name,omitempty"`
+	Path string  `json:"path,omitempty"`
+}
+
+type turnStartParams struct {
+	userMessage
+	CollaborationMode collaborationMode `json:"collaborationMode"`
+	ServiceTier       string            `json:"serviceTierForTurn,omitempty"`
+}
+
+type collaborationMode struct {
+	Mode     string `json:"mode"`
+	Settings struct {
+		Model  string  `json:"model"`
+		Effort *string `json:"reasoning_effort"`
+	} `json:"settings"`
+}
+
+type reviewStartParams struct {
+	ThreadID string `json:"threadId"`
+	Target   struct {
+		Type         string `json:"type"`
+		Instructions string `json:"instructions,omitempty"`
+	} `json:"target"`
+}
+
+type turnSteerParams struct {
+	userMessage
+	ExpectedTurnID string `json:"expectedTurnId"`
+}
+
+type turnInterruptParams struct {
+	ThreadID string `json:"threadId"`
+	TurnID   string `json:"turnId"`
+}
+
+type terminateParams struct {
+	ThreadID  string `json:"threadId"`
+	ProcessID string `json:"processId"`
+}
+
+// What we read, with only the fields that we use. Names match whatever their case.
+
+// A message is a request, a notification or a response. Codex's request ids overlap
+// ours, so only the method tells them apart.
+type message struct {
+	ID     json.RawMessage
+	Method string
+	Params notification
+	Result json.RawMessage
+	Error  *rpcError
+
+	raw []byte
+}
+
+// A notification has the parameters of all of them, so that a line, which may be
+// megabytes long, is decoded once.
+type notification struct {
 	ThreadID, TurnID, ItemID string
 
 	Turn struct {
 		ID, RootTurnID, Status string
 		Error                  *turnError
 	}
-	Item      item
-	Delta     string
-	Error     turnError
-	WillRetry bool
-	Message   string
-	Plan      json.RawMessage
-
-	TokenUsage tokenUsage
-	RateLimits rateLimits
-
-	// Requests
-	RequestID              json.RawMessage
-	Kind, Reason           string
-	Command, Cwd           string
-	NetworkApprovalContext *struct{ Host string }
-	AdditionalPermissions  any
-	// ProposedExecpolicyAmendment is the rule that Codex's terminal would offer to save.
-	ProposedExecpolicyAmendment []string
-	GrantRoot                   string
-	Permissions                 json.RawMessage
-	ServerName, Mode            string
-	Tool                        string
-	Arguments                   json.RawMessage
-	RequestedSchema             struct{ Properties object }
-	Meta                        struct {
-		ToolParams json.RawMessage `json:"tool_params"`
-	} `json:"_meta"`
-	Questions []struct {
-		ID, Question string
-		IsSecret     bool
-		Options      []*pb.Choice
-	}
+	Item            item
+	Delta, Message  string
+	Error           turnError
+	WillRetry       bool
+	Plan, RequestID json.RawMessage
+	TokenUsage      tokenUsage
+	RateLimits      rateLimits
 }
 
-// threadParams is all that many methods take.
-type threadParams struct {
-	ThreadID string `json:"threadId"`
+type toolCall struct {
+	Tool      string
+	Arguments json.RawMessage
 }
 
-// An item is one step of a turn.
-type item struct {
-	Type, ID, Status string
-	ClientID         string
-
-	Text      string
-	Summary   []string
-	Content   []string
-	Questions []struct {
-		Title   string
-		Options []string
-	}
-
-	Command, Cwd     string
-	ExitCode         *int32
-	AggregatedOutput *string
-
-	Changes []struct {
-		Path, Diff string
-		Kind       struct {
-			Type     string
-			MovePath string `json:"move_path"`
-		}
-	}
-
-	Server, Tool string
-	Arguments    json.RawMessage
-	Result       struct{ Content json.RawMessage }
-	ContentItems []struct{ Text string }
-	Error        struct{ Message string }
-
-	Query, Path string
-
-	Prompt, AgentPath, AgentThreadID string
-	ReceiverThreadIDs                []string
-	Kind                             string
+type page[T any] struct {
+	Data       []T
+	NextCursor string
 }
 
-type turnError struct {
-	Message, AdditionalDetails string
-	CodexErrorInfo             json.RawMessage
+type accountState struct {
+	Account            *struct{ Type, Email, PlanType string }
+	RequiresOpenaiAuth bool
 }
 
-type tokenUsage struct {
-	Total, Last        tokens
-	ModelContextWindow int64
+type modelInfo struct {
+	Model, DisplayName        string
+	SupportedReasoningEfforts []struct{ ReasoningEffort string }
 }
 
-type tokens struct{ InputTokens, CachedInputTokens, OutputTokens, TotalTokens int64 }
-
-type rateLimits struct {
-	LimitID            string
-	Primary, Secondary *window
-}
-
-type window struct {
-	WindowDurationMins int32
-	UsedPercent        float64
-	ResetsAt           int64
+type loadedThread struct {
+	Thread         struct{ ID string }
+	Model          string
+	ApprovalPolicy any
+	Sandbox        json.RawMessage // given back whole
 }
 
 // A terminal is a command that is still running.

@@ -12,9 +12,10 @@ import (
 	"github.com/homebase/homebase/test/expect"
 )
 
-func ledgerOf(stream string, deltas int) ledger {
-	digest := sha256.Sum256([]byte(stream))
-	return ledger{int64(len(stream)), int64(deltas), strings.Contains(stream, replacement), digest[:]}
+func statsOf(stream string, deltas int) streamStats {
+	digest := sha256.New()
+	digest.Write([]byte(stream))
+	return streamStats{int64(len(stream)), int64(deltas), strings.Contains(stream, replacement), digest}
 }
 
 // lossy decodes bytes as Codex does.
@@ -28,7 +29,7 @@ func aggregateOf(raw string) string {
 	return fmt.Sprintf("%s\n... %d bytes omitted ...\n%s", lossy(raw[:half]), len(raw)-aggregateBytes, lossy(raw[len(raw)-half:]))
 }
 
-func TestSettle(t *testing.T) {
+func TestChooseOutput(t *testing.T) {
 	big := strings.Repeat("0123456\n", 3<<17)
 	cut, marker := aggregateOf(big), "\n... 5 bytes omitted ...\n"
 	for name, c := range map[string]struct {
@@ -55,21 +56,21 @@ func TestSettle(t *testing.T) {
 		"longer only by a replacement":  {"a" + replacement + replacement, "a" + replacement, false, "replace whole 4"},
 		"character split by the cutoff": {"x" + strings.Repeat("é", 1<<20), aggregateOf("x" + strings.Repeat("é", 1<<20)), false, "keep whole 2097153"},
 	} {
-		ending := settle(ledgerOf(c.stream, 400), output.Progress{Stored: int64(len(c.stream)), Failed: c.failed}, []byte(c.aggregate), true)
+		ending := chooseOutput(statsOf(c.stream, 400), output.Progress{Stored: int64(len(c.stream)), Failed: c.failed}, []byte(c.aggregate), true)
 		got := fmt.Sprint(map[bool]string{false: "keep ", true: "replace "}[ending.Replace], map[bool]string{false: "whole ", true: "incomplete "}[ending.Incomplete], ending.TrueLength)
 		expect.Equal(t, name, got, c.want)
 	}
 
-	expect.Equal(t, "no output", settle(ledger{}, output.Progress{}, nil, true), output.Ending{})
-	expect.Equal(t, "no aggregate", settle(ledgerOf("a", 1), output.Progress{Stored: 1}, nil, true), output.Ending{Incomplete: true})
-	expect.Equal(t, "no end", settle(ledger{}, output.Progress{}, nil, false), output.Ending{Incomplete: true})
-	limited := settle(ledgerOf(big, 400), output.Progress{Stored: 2 << 20, Limited: true}, []byte(cut), true)
+	expect.Equal(t, "no output", chooseOutput(streamStats{}, output.Progress{}, nil, true), output.Ending{})
+	expect.Equal(t, "no aggregate", chooseOutput(statsOf("a", 1), output.Progress{Stored: 1}, nil, true), output.Ending{Incomplete: true})
+	expect.Equal(t, "no end", chooseOutput(streamStats{}, output.Progress{}, nil, false), output.Ending{Incomplete: true})
+	limited := chooseOutput(statsOf(big, 400), output.Progress{Stored: 2 << 20, Limited: true}, []byte(cut), true)
 	expect.Equal(t, "at a limit", []bool{limited.Replace, limited.Incomplete}, []bool{false, true})
 }
 
 // Whatever Codex drops, an output that is called whole is whole, and one that is
 // not keeps its true ends.
-func TestSettleIsHonest(t *testing.T) {
+func TestChooseOutputIsHonest(t *testing.T) {
 	const deltaBytes = 8 << 10
 	wholes := 0
 	for seed := range uint64(60) {
@@ -87,7 +88,7 @@ func TestSettleIsHonest(t *testing.T) {
 			}
 		}
 		aggregate := []byte(aggregateOf(raw))
-		ending := settle(ledgerOf(stream.String(), deltas), output.Progress{Stored: int64(stream.Len())}, aggregate, true)
+		ending := chooseOutput(statsOf(stream.String(), deltas), output.Progress{Stored: int64(stream.Len())}, aggregate, true)
 
 		stored := stream.String()
 		if ending.Replace {
