@@ -212,12 +212,15 @@ func TestASteerJoinsTheRunAheadOfTheQueue(t *testing.T) {
 func TestASteerThatIsNotTakenGetsARunOfItsOwn(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		steering   fake.Steering
-		text, then string
+		steering fake.Steering
+		text     string
+		// mode and state are the steer's once the agent has had its chance.
+		mode  pb.SendMode
+		state pb.MessageState
 	}{
-		"dropped":         {fake.DropSteers, "turn left", "QUEUED"},
-		"never confirmed": {fake.IgnoreSteers, "turn left", "DISPATCHING"},
-		"a slash command": {fake.TakeSteers, "/review", "QUEUED"},
+		"dropped":         {fake.DropSteers, "turn left", pb.SendMode_SEND_MODE_QUEUE, pb.MessageState_MESSAGE_STATE_QUEUED},
+		"never confirmed": {fake.IgnoreSteers, "turn left", pb.SendMode_SEND_MODE_STEER, pb.MessageState_MESSAGE_STATE_DISPATCHING},
+		"a slash command": {fake.TakeSteers, "/review", pb.SendMode_SEND_MODE_QUEUE, pb.MessageState_MESSAGE_STATE_QUEUED},
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := inprocess.Start(t)
@@ -225,7 +228,12 @@ func TestASteerThatIsNotTakenGetsARunOfItsOwn(t *testing.T) {
 			s := m.NewSession(codex, harness.Ask)
 			first, release := occupy(s)
 			expect.Equal(t, "steering", submit(m, s, &pb.SubmitRequest{Text: c.text, SendMode: pb.SendMode_SEND_MODE_STEER}), "")
-			expect.Eventually(t, "the steer to be "+c.then, func() bool { return s.Queue()[0] == c.then+" "+c.text })
+			expect.Eventually(t, "the steer to be offered", func() bool {
+				listed, err := m.ListMessages(m.Ctx, &pb.ListMessagesRequest{AppSessionId: s.ID})
+				expect.NoError(t, err)
+				steer := listed.GetMessages()[0]
+				return steer.GetSendMode() == c.mode && steer.GetState() == c.state
+			})
 			release()
 			s.AwaitSuccess()
 			expect.Equal(t, "timeline", s.Outline(), []string{"user " + first, "agent Done.", "end", "user " + c.text, "agent Done.", "end"})
