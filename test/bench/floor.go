@@ -24,9 +24,7 @@ const (
 // build compiles one of the programs in this folder into a world.
 func build(ctx context.Context, world *rig.World, name string) (program string, _ error) {
 	program = filepath.Join(world.Root, name)
-	compiler := exec.CommandContext(ctx, "go", "build", "-o", program, "./test/bench/"+name)
-	compiler.Dir, compiler.Stderr = rig.Repository(), os.Stderr
-	return program, compiler.Run()
+	return program, rig.Build(ctx, "./test/bench/"+name, program)
 }
 
 // bareMesh prepares as many bare servers as a mesh has processes.

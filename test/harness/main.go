@@ -4,12 +4,8 @@ package harness
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
-	"runtime/debug"
-	"slices"
 	"testing"
 
 	"github.com/homebase/homebase/test/expect"
@@ -30,14 +26,9 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(folder)
-	binary = filepath.Join(folder, "homebase")
-
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(context.Background(), "go", "build", fmt.Sprint("-race=", race), "-ldflags=-w", "-o", binary, "./cli/homebase")
-	build.Dir = rig.Repository()
-	if output, err := build.CombinedOutput(); err != nil {
-		panic(fmt.Sprintf("build homebase: %v\n%s", err, output))
+	binary, err = rig.BuildHomebase(context.Background(), folder)
+	if err != nil {
+		panic(err)
 	}
 	m.Run()
 }

@@ -3,12 +3,12 @@ package harness
 import (
 	"context"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"testing"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/rig"
@@ -24,7 +24,6 @@ func New(t *testing.T) *Mesh {
 	t.Parallel()
 	world, err := rig.NewWorld(t.Context(), binary, nil)
 	expect.NoError(t, err)
-	world.Env["GORACE"] = "atexit_sleep_ms=0 log_path=" + filepath.Join(world.Root, "race")
 	m := &Mesh{NewClient(t, world)}
 	t.Cleanup(m.close)
 	return m
@@ -38,13 +37,14 @@ func Start(t *testing.T) *Mesh {
 	return m
 }
 
-// ForEachAgent runs a test for both agents, each with a mesh that is not running
+// ForEachAgent runs a test for every agent, each with a mesh that is not running
 // yet.
 func ForEachAgent(t *testing.T, test func(t *testing.T, m *Mesh, agent pb.Agent)) {
 	t.Helper()
 	t.Parallel()
-	t.Run("codex", func(t *testing.T) { test(t, New(t), pb.Agent_AGENT_CODEX) })
-	t.Run("claude", func(t *testing.T) { test(t, New(t), pb.Agent_AGENT_CLAUDE) })
+	for _, agent := range registry.All() {
+		t.Run(agent.Name, func(t *testing.T) { test(t, New(t), agent.ID) })
+	}
 }
 
 func (m *Mesh) close() {
@@ -53,8 +53,7 @@ func (m *Mesh) close() {
 			m.t.Logf("still running: %v", process)
 			_ = syscall.Kill(process.PID, syscall.SIGKILL)
 		}
-		reports, _ := filepath.Glob(filepath.Join(m.Root, "race.*"))
-		for _, report := range reports {
+		for _, report := range m.RaceReports() {
 			m.t.Error(m.Read(report))
 		}
 	}()
@@ -138,9 +137,7 @@ func (m *Mesh) Calls(method string) int {
 }
 
 // AgentVariable returns the variable that names an agent's program.
-func AgentVariable(agent pb.Agent) string {
-	return "HOMEBASE_" + strings.TrimPrefix(agent.String(), "AGENT_") + "_BIN"
-}
+func AgentVariable(agent pb.Agent) string { return registry.Lookup(agent).Variable }
 
 // AgentPIDs returns an agent's own processes.
 func (m *Mesh) AgentPIDs(agent pb.Agent) []int { return m.Find(m.Env[AgentVariable(agent)] + " ") }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/kballard/go-shellquote"
@@ -15,10 +14,8 @@ import (
 // writes a profile that gives a login shell the world's environment.
 func (w *World) AddSystemd(ctx context.Context) error {
 	folder := filepath.Join(w.Root, "systemd")
-	build := exec.CommandContext(ctx, "go", "build", "-o", filepath.Join(folder, "systemctl"), "./test/systemd")
-	build.Dir = Repository()
-	if output, err := build.CombinedOutput(); err != nil {
-		return fmt.Errorf("build the stand-in for systemd: %w: %s", err, output)
+	if err := Build(ctx, "./test/systemd", filepath.Join(folder, "systemctl")); err != nil {
+		return err
 	}
 	w.Env["PATH"] = folder + ":" + w.Env["PATH"]
 	var profile []byte

@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/jsoncodec"
@@ -62,8 +63,10 @@ func NewWorld(ctx context.Context, binary string, director model.Director) (*Wor
 	}
 	w.Binary = binary
 	maps.Copy(w.Env, map[string]string{
-		"PATH":               filepath.Dir(binary) + ":" + w.Env["PATH"],
-		"HOMEBASE_CODEX_BIN": codex, "HOMEBASE_CLAUDE_BIN": claude,
+		"PATH":   filepath.Dir(binary) + ":" + w.Env["PATH"],
+		"GORACE": "atexit_sleep_ms=0 log_path=" + w.raceLog(),
+
+		registry.Codex.Variable: codex, registry.Claude.Variable: claude,
 
 		"ANTHROPIC_BASE_URL": w.Model.URL, "CLAUDE_CODE_OAUTH_TOKEN": "scripted",
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "1",

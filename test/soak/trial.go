@@ -47,7 +47,7 @@ func (t trial) run(ctx context.Context, binary string) (r *record.Record, err er
 			err = errors.Join(err, fmt.Errorf("%s: %s", v.Promise, breach))
 		}
 	}
-	if races, _ := filepath.Glob(filepath.Join(s.Root, "race.*")); len(races) > 0 {
+	if len(s.RaceReports()) > 0 {
 		err = errors.Join(err, errors.New("a process met a data race"))
 	}
 	return r, err

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/test/rig"
 )
 
@@ -21,8 +21,9 @@ done)
 
 func (s *Site) addLaunchers() error {
 	s.agents = map[string]string{}
-	for _, name := range []string{"codex", "claude"} {
-		variable, path := "HOMEBASE_"+strings.ToUpper(name)+"_BIN", filepath.Join(s.Root, "launchers", name)
+	for _, agent := range registry.All() {
+		name, variable := agent.Name, agent.Variable
+		path := filepath.Join(s.Root, "launchers", name)
 		if err := rig.WriteFile(path, fmt.Sprintf(launcher, s.Env[variable], s.droppedStops())); err != nil {
 			return err
 		}

@@ -7,10 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -53,15 +51,7 @@ type Site struct {
 
 // Build builds Homebase with crash points, and with the race detector if this program has it.
 func Build(ctx context.Context, folder string) (binary string, err error) {
-	binary = filepath.Join(folder, "homebase")
-	info, _ := debug.ReadBuildInfo()
-	race := slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
-	build := exec.CommandContext(ctx, "go", "build", fmt.Sprint("-race=", race), "-tags=grpcnotrace,crashpoints", "-ldflags=-w", "-o", binary, "./cli/homebase")
-	build.Dir = rig.Repository()
-	if output, err := build.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build homebase: %w\n%s", err, output)
-	}
-	return binary, nil
+	return rig.BuildHomebase(ctx, folder, "-tags=grpcnotrace,crashpoints")
 }
 
 // Start returns a site. Call Close.
@@ -74,7 +64,6 @@ func Start(ctx context.Context, binary string) (*Site, error) {
 	s.Clients = api.NewClients(s.mesh)
 	s.links, s.cut = context.WithCancel(context.Background())
 	s.Env[crashpoint.Variable] = filepath.Join(s.Root, "traps")
-	s.Env["GORACE"] = "atexit_sleep_ms=0 log_path=" + filepath.Join(s.Root, "race")
 	if err := s.start(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
