@@ -55,7 +55,7 @@ build:
 stage:
 	rm -rf "$(STAGE)/bin" "$(STAGE)/share"
 	umask 022 && CGO_ENABLED=1 go build $(BUILD_FLAGS) -o "$(STAGE)/bin/homebase" \
-		-ldflags "-s -X github.com/homebase/homebase/cli/version.stamp=$(VERSION)" ./cli/homebase
+		-ldflags "-s -X github.com/homebase/homebase/internal/version.stamp=$(VERSION)" ./cli/homebase
 	umask 022 && go run $(BUILD_FLAGS) ./cli/manual "$(STAGE)/share" "$(VERSION)"
 
 # A shell leaves the ~ of PREFIX=~/apps alone, unless it is bash.
