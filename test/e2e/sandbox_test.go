@@ -41,7 +41,7 @@ func TestConnectingIsNotEnoughForASandboxedCommand(t *testing.T) {
 			methods := map[string][]string{
 				"supervisor":  {"MeshService/GetStatus"},
 				"outbox":      {"SessionService/ListSessions", "SessionService/WatchSessions"},
-				"agentbridge": {"BridgeService/ListCapabilities"},
+				"agentbridge": {"BridgeService/Answer"},
 				"artifacts":   {"AttachmentService/BeginAttachment"},
 				"files":       {"ProjectService/ListProjects"},
 				"preview":     {"PreviewService/GetSandboxPort"},
