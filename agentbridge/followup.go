@@ -4,7 +4,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -27,7 +27,7 @@ func (r *runner) Append(event *pb.Event) int64 {
 	r.followUps.mu.Lock()
 	defer r.followUps.mu.Unlock()
 	var timer *time.Timer
-	timer = time.AfterFunc(agent.FollowUpDelay, func() {
+	timer = time.AfterFunc(registry.FollowUpDelay, func() {
 		r.followUps.mu.Lock()
 		defer r.followUps.mu.Unlock()
 		if r.followUps.timers[sessionID] == timer {

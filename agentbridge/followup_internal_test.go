@@ -7,6 +7,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/journal"
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
 )
@@ -33,7 +34,7 @@ func putSubagent(run *agent.Run, state pb.RowState) {
 
 func TestAFollowUpIsMissedOnceAfterASessionsLastSubagent(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		const half = agent.FollowUpDelay / 2
+		const half = registry.FollowUpDelay / 2
 		r := newRunner(journal.New(journalBytes), nil, nil)
 		putSubagent(agent.NewRun(r, "a", "1"), agent.Completed)
 		putSubagent(agent.NewRun(r, "b", "2"), agent.Failed)
@@ -64,6 +65,6 @@ func TestAFollowUpIsNotMissedBeforeItsHeldRow(t *testing.T) {
 		putSubagent(held, agent.Completed)
 		expect.Equal(t, "while it is held", missedAfter(t, r, time.Hour), nil)
 		earlier.Close()
-		expect.Equal(t, "once it is released", missedAfter(t, r, agent.FollowUpDelay), []string{"s"})
+		expect.Equal(t, "once it is released", missedAfter(t, r, registry.FollowUpDelay), []string{"s"})
 	})
 }

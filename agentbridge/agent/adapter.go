@@ -15,9 +15,6 @@ import (
 const (
 	// StopTimeout is how long an agent gets to stop a run before it is killed.
 	StopTimeout = 8 * time.Second
-	// FollowUpDelay is how long after background work an agent may take to begin a run
-	// of its own in answer.
-	FollowUpDelay = time.Second
 	// startTimeout is how long an agent gets to be ready for a message.
 	startTimeout = 2 * time.Minute
 )

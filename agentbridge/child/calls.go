@@ -4,16 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strconv"
-	"sync"
 )
-
-// calls matches replies to the requests that wait for them.
-type calls struct {
-	mu      sync.Mutex
-	last    int
-	waiting map[string]chan reply
-	failure error // set once the agent has exited
-}
 
 type reply struct {
 	result json.RawMessage
@@ -23,8 +14,13 @@ type reply struct {
 // Call sends the request that frame makes for an id, and waits until Reply is
 // called with that id or the agent exits.
 func (p *Process) Call(ctx context.Context, frame func(id string) any) (json.RawMessage, error) {
-	id, replied := p.calls.open()
-	defer p.calls.take(id)
+	id := strconv.FormatInt(p.lastCall.Add(1), 10)
+	replied := make(chan reply, 1)
+	p.calls.Store(id, replied)
+	defer p.calls.Delete(id)
+	stop := context.AfterFunc(p.listening, func() { p.complete(id, reply{err: p.ExitError()}) })
+	defer stop()
+
 	p.Send(frame(id))
 	select {
 	case r := <-replied:
@@ -36,41 +32,15 @@ func (p *Process) Call(ctx context.Context, frame func(id string) any) (json.Raw
 
 // Reply completes a call. One that nobody waits for any more is dropped.
 func (p *Process) Reply(id string, result json.RawMessage, err error) {
-	if replied := p.calls.take(id); replied != nil {
+	if p.complete(id, reply{result, err}) {
 		p.answered.Store(true)
-		replied <- reply{result, err}
 	}
 }
 
-func (c *calls) open() (id string, replied chan reply) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.last++
-	id = strconv.Itoa(c.last)
-	replied = make(chan reply, 1)
-	if c.failure != nil {
-		replied <- reply{err: c.failure}
-		return id, replied
+func (p *Process) complete(id string, r reply) bool {
+	replied, waiting := p.calls.LoadAndDelete(id)
+	if waiting {
+		replied.(chan reply) <- r
 	}
-	if c.waiting == nil {
-		c.waiting = map[string]chan reply{}
-	}
-	c.waiting[id] = replied
-	return id, replied
-}
-
-func (c *calls) take(id string) chan reply {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	defer delete(c.waiting, id)
-	return c.waiting[id]
-}
-
-func (c *calls) fail(err error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for _, replied := range c.waiting {
-		replied <- reply{err: err}
-	}
-	c.waiting, c.failure = nil, err
+	return waiting
 }

@@ -40,7 +40,7 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 		case <-time.After(proc.TermTimeout):
 			p.Kill() // It lives, but can say nothing more.
 		}
-		p.calls.fail(p.ExitError())
+		p.stopListening()
 	}
 }
 

@@ -1,11 +1,13 @@
 package child
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"os"
 	"os/exec"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -37,8 +39,13 @@ type Process struct {
 	input   *input
 	output  *os.File
 	stderr  tail
-	calls   calls
 	backlog backlog
+
+	lastCall atomic.Int64
+	calls    sync.Map // chan reply, by id
+	// listening ends after the last line, when no reply can come any more.
+	listening     context.Context
+	stopListening context.CancelFunc
 
 	answered  atomic.Bool // it has replied to a call, so its launcher has had its say
 	dismissed atomic.Bool
@@ -69,6 +76,7 @@ func (p *Process) start(reaper *proc.Reaper) error {
 	p.input = newInput(stdin)
 	p.output = output
 	p.exited = make(chan struct{})
+	p.listening, p.stopListening = context.WithCancel(context.Background())
 	return nil
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/child"
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/agentbridge/tools"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -24,7 +25,7 @@ const (
 //
 //	starting   until Claude has answered initialize (greeted)
 //	working    while it has a current or a next turn, or background tasks
-//	idle       with none of those. After tasks it waits agent.FollowUpDelay for a turn
+//	idle       with none of those. After tasks it waits registry.FollowUpDelay for a turn
 //	           of Claude's own, and reserve can still put it back to work
 //	dismissed  its input is closed or it is being killed, and it takes no more turns
 //	closed     it has exited, and all that it left open has been ended
@@ -208,7 +209,7 @@ func (c *conversation) retireIfIdle() {
 	switch {
 	case !c.idle():
 	case c.hadTasks:
-		c.ifStillIdle(agent.FollowUpDelay, dismiss)
+		c.ifStillIdle(registry.FollowUpDelay, dismiss)
 	default:
 		dismiss()
 	}

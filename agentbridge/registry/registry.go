@@ -7,9 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
+
+// FollowUpDelay is how long after background work any agent may take to begin a run of
+// its own in answer.
+const FollowUpDelay = time.Second
 
 // An Agent is all that Homebase knows of an agent without speaking its protocol.
 type Agent struct {

@@ -36,6 +36,9 @@ type Schema struct {
 type property struct {
 	Type        string `json:"type"`
 	Description string `json:"description"`
+
+	name     string
+	required bool
 }
 
 // A Call asks for a tool to be run.
@@ -132,23 +135,18 @@ func (s *Server) run(ctx context.Context, use use) (string, error) {
 	return "", fault.NotFound.New("Homebase has no tool %s.", use.Name)
 }
 
-type parameter struct {
-	name, kind, description string
-	required                bool
+func requiredText(name, description string) property {
+	return property{Type: "string", Description: description, name: name, required: true}
 }
 
-func requiredText(name, description string) parameter {
-	return parameter{name, "string", description, true}
+func optional(name, kind, description string) property {
+	return property{Type: kind, Description: description, name: name}
 }
 
-func optional(name, kind, description string) parameter {
-	return parameter{name, kind, description, false}
-}
-
-func define[Input any](name, description string, call func(*Server, context.Context, use, Input) (string, error), parameters ...parameter) Tool {
+func define[Input any](name, description string, call func(*Server, context.Context, use, Input) (string, error), properties ...property) Tool {
 	schema := Schema{Type: "object", Properties: map[string]property{}, Required: []string{}}
-	for _, p := range parameters {
-		schema.Properties[p.name] = property{p.kind, p.description}
+	for _, p := range properties {
+		schema.Properties[p.name] = p
 		if p.required {
 			schema.Required = append(schema.Required, p.name)
 		}
