@@ -24,7 +24,8 @@ func readBody(body io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(body)
 	if exceeded, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, tooLarge(exceeded.Limit)
-	} else if errors.Is(err, os.ErrDeadlineExceeded) {
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return nil, fault.Invalid.Because(reason.RequestTooSlow, "A request must arrive within %.0f s.", loopback.RequestTimeout.Seconds())
 	}
 	return content, err
@@ -51,13 +52,16 @@ func readObject(body io.Reader, into any) error {
 	return nil
 }
 
-// writeObject sends a response that no proto declares.
-func writeObject(w http.ResponseWriter, members map[string]any) {
-	body, err := json.Marshal(members)
+// A jsonHandler returns a response that no proto declares.
+type jsonHandler func(*http.Request) (any, error)
+
+func (handle jsonHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	response, err := handle(r)
 	if err != nil {
 		writeError(w, err)
 		return
 	}
+	body, _ := json.Marshal(response) // It holds only strings and numbers.
 	writeJSON(w, http.StatusOK, body)
 }
 

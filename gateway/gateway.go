@@ -7,6 +7,7 @@ import (
 	"context"
 	"embed"
 	"errors"
+	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
@@ -62,33 +63,33 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
 
-	keeper := link.NewKeeper(db, func(ctx context.Context, listener net.Listener, ready func(string)) error {
+	links := link.NewManager(db, func(ctx context.Context, listener net.Listener, ready func(string)) error {
 		return relay(ctx, dir.Data(relayDatabase), listener, ready)
 	})
-	gate := admission.NewGate(loggedConn{mesh}, db, keeper.Match)
-	handler, err := newHandler(ctx, gate, guard{token, signin.Of(dir)})
+	admitted := admission.NewController(loggedConn{mesh}, db, links.Match)
+	handler, err := newHandler(ctx, admitted, authenticator{token, signin.Of(dir)})
 	if err != nil {
 		return err
 	}
-	if err := keeper.Start(ctx, jsonrpc.NewServer(gate)); err != nil {
+	if err := links.Start(ctx, jsonrpc.NewServer(admitted)); err != nil {
 		return err
 	}
-	defer keeper.Close()
+	defer links.Close()
 	era, err := signin.Of(dir).Era()
 	if err != nil {
-		return err
+		return fmt.Errorf("name this period of sign-ins: %w", err)
 	}
 	notifier := push.New(db, mesh, era)
-	own := rpc.NewServer(dir)
-	pb.RegisterPushServiceServer(own, notifier)
-	pb.RegisterLinkServiceServer(own, keeper.Service())
-	pb.RegisterClaimServiceServer(own, gate)
+	grpcServer := rpc.NewServer(dir)
+	pb.RegisterPushServiceServer(grpcServer, notifier)
+	pb.RegisterLinkServiceServer(grpcServer, links)
+	pb.RegisterClaimServiceServer(grpcServer, admitted)
 
 	group, ctx := errgroup.WithContext(ctx)
 	server := loopback.NewServer(handler)
 	server.BaseContext = func(net.Listener) context.Context { return ctx }
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
-	group.Go(func() error { return rpc.Serve(ctx, own, socket) })
+	group.Go(func() error { return rpc.Serve(ctx, grpcServer, socket) })
 	group.Go(func() error { return notifier.Run(ctx) })
 	group.Go(func() error {
 		if err := server.Serve(port); !errors.Is(err, http.ErrServerClosed) {
@@ -99,22 +100,22 @@ func Serve(ctx context.Context, dir home.Dir, socket, port net.Listener, relay R
 	return group.Wait()
 }
 
-func newHandler(ctx context.Context, conn grpc.ClientConnInterface, g guard) (http.Handler, error) {
+func newHandler(ctx context.Context, conn grpc.ClientConnInterface, auth authenticator) (http.Handler, error) {
 	rest, err := newREST(ctx, conn)
 	if err != nil {
 		return nil, err
 	}
-	tickets := ticketHandler{ticket.NewOffice(conn)}
+	tickets := ticketHandler{ticket.NewStore(conn)}
 
 	private := http.NewServeMux()
 	private.Handle("/", rest)
-	private.Handle("/rpc", rpcHandler{jsonrpc.NewServer(conn), g, semaphore.NewWeighted(maxSockets)})
+	private.Handle("/rpc", rpcHandler{jsonrpc.NewServer(conn), auth, semaphore.NewWeighted(maxSockets)})
 	private.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, api.OpenAPI) })
-	private.HandleFunc("POST /tickets", tickets.issue)
+	private.Handle("POST /tickets", jsonHandler(tickets.issue))
 
 	public := http.NewServeMux()
-	public.Handle("/", web.Site{Files: web.Bundle}.Before(g.protect(private)))
-	public.Handle("POST /auth/redeem", http.MaxBytesHandler(http.HandlerFunc(g.redeem), maxRedeemBytes))
+	public.Handle("/", web.Site{Files: web.Bundle}.Before(auth.protect(private)))
+	public.Handle("POST /auth/redeem", http.MaxBytesHandler(jsonHandler(auth.redeem), maxRedeemBytes))
 	public.HandleFunc("GET /tickets/{id}", tickets.serve)
 	return ownOriginOnly(http.MaxBytesHandler(public, maxRequestBytes)), nil
 }
@@ -124,15 +125,15 @@ type loggedConn struct{ grpc.ClientConnInterface }
 
 func (c loggedConn) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
 	defer rpc.FreeMemoryWhenQuiet()
-	return c.ClientConnInterface.Invoke(forwarding(ctx, path), path, request, response, options...)
+	return c.ClientConnInterface.Invoke(withNewRequestID(ctx, path), path, request, response, options...)
 }
 
 func (c loggedConn) NewStream(ctx context.Context, desc *grpc.StreamDesc, path string, options ...grpc.CallOption) (grpc.ClientStream, error) {
-	return c.ClientConnInterface.NewStream(forwarding(ctx, path), desc, path, options...)
+	return c.ClientConnInterface.NewStream(withNewRequestID(ctx, path), desc, path, options...)
 }
 
-// forwarding drops the id of the process's own start, which every call would share.
-func forwarding(ctx context.Context, path string) context.Context {
+// withNewRequestID drops the id of the process's own start, which every call would share.
+func withNewRequestID(ctx context.Context, path string) context.Context {
 	ctx = logging.EnsureRequestID(logging.WithRequestID(ctx, ""))
 	if method, ok := api.ByPath(path); ok && method.Mutates() {
 		slog.InfoContext(ctx, "forward", "path", path)

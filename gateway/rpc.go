@@ -21,7 +21,7 @@ const (
 // rpcHandler carries JSON-RPC over POST and over a WebSocket.
 type rpcHandler struct {
 	server  *jsonrpc.Server
-	guard   guard
+	auth    authenticator
 	sockets *semaphore.Weighted
 }
 
@@ -57,20 +57,20 @@ func (h rpcHandler) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	defer h.sockets.Release(1)
 	// A browser hangs up unless one of its subprotocols is chosen.
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"homebase", h.guard.validToken(r)}})
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"homebase", h.auth.validToken(r)}})
 	if err != nil {
 		return // Accept has answered.
 	}
 	defer socket.CloseNow()
 	socket.SetReadLimit(maxDiscardedBytes)
-	h.server.Converse(r.Context(), frames{socket})
+	h.server.Serve(r.Context(), socketTransport{socket})
 }
 
-// frames is a WebSocket as a jsonrpc.Transport.
-type frames struct{ socket *websocket.Conn }
+// socketTransport is a WebSocket as a jsonrpc.Transport.
+type socketTransport struct{ socket *websocket.Conn }
 
-func (f frames) Receive(ctx context.Context) (jsonrpc.Message, error) {
-	_, reader, err := f.socket.Reader(ctx)
+func (t socketTransport) Receive(ctx context.Context) (jsonrpc.Message, error) {
+	_, reader, err := t.socket.Reader(ctx)
 	if err != nil {
 		return jsonrpc.Message{}, err
 	}
@@ -78,7 +78,7 @@ func (f frames) Receive(ctx context.Context) (jsonrpc.Message, error) {
 	if len(message) > maxRequestBytes {
 		_, _ = io.Copy(io.Discard, reader)
 		err = tooLarge(maxRequestBytes)
-		_ = f.socket.Close(websocket.StatusMessageTooBig, err.Error()) // Its id is unknown, so no response would end the call.
+		_ = t.socket.Close(websocket.StatusMessageTooBig, err.Error()) // Its id is unknown, so no response would end the call.
 	}
 	if err != nil {
 		return jsonrpc.Message{}, err
@@ -86,6 +86,6 @@ func (f frames) Receive(ctx context.Context) (jsonrpc.Message, error) {
 	return jsonrpc.Parse(message), nil
 }
 
-func (f frames) Send(ctx context.Context, reply jsonrpc.Reply) error {
-	return f.socket.Write(ctx, websocket.MessageText, reply.Body)
+func (t socketTransport) Send(ctx context.Context, reply jsonrpc.Reply) error {
+	return t.socket.Write(ctx, websocket.MessageText, reply.Body)
 }

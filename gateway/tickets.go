@@ -20,27 +20,29 @@ const (
 )
 
 // ticketHandler gives URLs to what cannot send a token: <img>, <video> and downloads.
-type ticketHandler struct{ office *ticket.Office }
+type ticketHandler struct{ tickets *ticket.Store }
 
-func (h ticketHandler) issue(w http.ResponseWriter, r *http.Request) {
+func (h ticketHandler) issue(r *http.Request) (any, error) {
 	var request struct {
 		Method, Download string
 		Params           json.RawMessage
 	}
 	if err := readObject(r.Body, &request); err != nil {
-		writeError(w, err)
-		return
+		return nil, err
 	}
-	t, err := h.office.Issue(r.Context(), request.Method, request.Params, request.Download)
+	t, err := h.tickets.Issue(r.Context(), request.Method, request.Params, request.Download)
 	if err != nil {
-		writeError(w, err)
-		return
+		return nil, err
 	}
-	writeObject(w, map[string]any{"url": "/tickets/" + t.ID, "mimeType": t.MIMEType, "byteCount": t.ByteCount})
+	return struct {
+		URL       string `json:"url"`
+		MIMEType  string `json:"mimeType"`
+		ByteCount int64  `json:"byteCount"`
+	}{"/tickets/" + t.ID, t.MIMEType, t.ByteCount}, nil
 }
 
 func (h ticketHandler) serve(w http.ResponseWriter, r *http.Request) {
-	t, content, err := h.office.Open(r.Context(), r.PathValue("id"))
+	t, content, err := h.tickets.Open(r.Context(), r.PathValue("id"))
 	if err != nil {
 		writeError(w, err)
 		return

@@ -56,14 +56,16 @@ func inWorker[R proto.Message](ctx context.Context, workers *semaphore.Weighted,
 	}
 	var output bytes.Buffer
 	worker := exec.CommandContext(ctx, self, WorkerCommand)
+	worker.Args[0] = "homebase"
+	worker.Stdout = &output
 	// The supervisor logs what we write to standard error, such as a worker's panic.
-	worker.Args[0], worker.Stdout, worker.Stderr = "homebase", &output, os.Stderr
+	worker.Stderr = os.Stderr
 	input, err := worker.StdinPipe()
 	if err == nil {
 		err = worker.Start()
 	}
 	if err != nil {
-		return response, err
+		return response, fmt.Errorf("start the converter: %w", err)
 	}
 	if err := errors.Join(send(input, request), worker.Wait()); err != nil {
 		return response, errors.Join(ctx.Err(), fmt.Errorf("the converter failed: %w", err))
@@ -108,7 +110,8 @@ func convert(request proto.Message) (result proto.Message) {
 	}
 	if err != nil {
 		return failure(err)
-	} else if proto.Size(result) > maxResultBytes {
+	}
+	if proto.Size(result) > maxResultBytes {
 		return failure(errTooComplex)
 	}
 	return result

@@ -13,7 +13,8 @@ import (
 const maxOpenRequests = 512
 
 // A channel is the half at the device's link. It knows which requests are open, so that
-// it can answer them whatever becomes of the other half. All in this file needs mu.
+// it can answer them whatever becomes of the other half. It is opening until the
+// desktop accepts it, which stops the timer. All in this file needs the node's mu.
 type channel struct {
 	id, desktop devicelink.ID
 	// node has the other half.
@@ -32,9 +33,10 @@ type request struct {
 
 func (n *node) openChannel(device *client, desktop, at devicelink.ID, noise []byte) {
 	ch := &channel{id: newID(), desktop: desktop, node: at, device: device, requests: map[uint32]*request{}}
-	n.channels[ch.id], device.channels[desktop] = ch, ch
+	n.channels[ch.id] = ch
+	device.channels[desktop] = ch
 	ch.accepting = time.AfterFunc(devicelink.Silence(n.Heartbeat), func() { n.locked(func() { n.fail(ch, errTimeout) }) })
-	n.post(at, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Open, Peer: ch.id, Self: desktop, Account: device.Account, Noise: noise}))
+	n.sendTo(at, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Open, Peer: ch.id, Self: desktop, Account: device.Account, Noise: noise}))
 }
 
 // forward sends a request on, or a notification if the id is zero.
@@ -58,7 +60,7 @@ func (n *node) forward(ch *channel, id uint32, streams bool, frame devicelink.Fr
 	}
 	n.metrics.countFrame(toDesktop, frame)
 	frame.SetPeer(ch.id)
-	n.post(ch.node, envelope{to: toDesktop, Message: devicelink.Message{Frame: frame}})
+	n.sendTo(ch.node, envelope{to: toDesktop, Message: devicelink.Message{Frame: frame}})
 	return nil
 }
 
@@ -74,11 +76,11 @@ func (ch *channel) checkDue(id uint32, r *request) {
 }
 
 func (ch *channel) refuse(id uint32, reason error) {
-	ch.settle(id)
+	ch.forgetRequest(id)
 	ch.device.refuse(devicelink.Signal{Type: devicelink.Refusal, ID: id, Peer: ch.desktop}, reason)
 }
 
-func (ch *channel) settle(id uint32) {
+func (ch *channel) forgetRequest(id uint32) {
 	r := ch.requests[id]
 	if r.timer != nil {
 		r.timer.Stop()
@@ -92,12 +94,12 @@ func (ch *channel) settle(id uint32) {
 func (n *node) deliverToDevice(from devicelink.ID, e envelope) {
 	switch ch := n.channels[e.channel()]; {
 	case ch == nil && e.Type == devicelink.Accept: // A restored Redis may deliver an old open again.
-		n.post(from, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Close, Peer: e.Peer}))
+		n.sendTo(from, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Close, Peer: e.Peer}))
 	case ch == nil: // The other half has been told.
 	case e.Frame != nil:
 		// A reply that comes after its timeout goes on too: the device counts nonces.
 		if r := ch.requests[e.reply]; r != nil && e.last {
-			ch.settle(e.reply)
+			ch.forgetRequest(e.reply)
 		} else if r != nil {
 			r.due = time.Now().Add(n.Timeout)
 		}
@@ -108,12 +110,12 @@ func (n *node) deliverToDevice(from devicelink.ID, e envelope) {
 		ch.accepting.Stop()
 		ch.device.signal(devicelink.Signal{Type: devicelink.Accept, Peer: ch.desktop, Noise: e.Noise})
 	default:
-		n.end(ch, e.Error)
+		n.closeAtDevice(ch, e.Error)
 	}
 }
 
-// end tells the device.
-func (n *node) end(ch *channel, reason *fault.Wire) {
+// closeAtDevice forgets a channel, and tells the device.
+func (n *node) closeAtDevice(ch *channel, reason *fault.Wire) {
 	if reason != nil && reason.Err().Kind == fault.Reconnecting {
 		for _, id := range slices.Sorted(maps.Keys(ch.requests)) {
 			ch.refuse(id, reason.Err())
@@ -123,24 +125,24 @@ func (n *node) end(ch *channel, reason *fault.Wire) {
 	ch.device.signal(devicelink.Signal{Type: devicelink.Close, Peer: ch.desktop, Error: reason})
 }
 
-// abandon tells the desktop.
-func (n *node) abandon(ch *channel) {
+// closeAtDesktop forgets a channel, and tells the desktop.
+func (n *node) closeAtDesktop(ch *channel) {
 	n.forgetChannel(ch)
-	n.post(ch.node, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Close, Peer: ch.id}))
+	n.sendTo(ch.node, signalTo(toDesktop, devicelink.Signal{Type: devicelink.Close, Peer: ch.id}))
 }
 
-// fail tells both.
+// fail closes a channel at both ends.
 func (n *node) fail(ch *channel, reason *fault.Error) {
 	if n.channels[ch.id] == ch {
-		n.end(ch, new(reason.Wire()))
-		n.abandon(ch)
+		n.closeAtDevice(ch, new(reason.Wire()))
+		n.closeAtDesktop(ch)
 	}
 }
 
 func (n *node) forgetChannel(ch *channel) {
 	ch.accepting.Stop()
 	for id := range ch.requests {
-		ch.settle(id)
+		ch.forgetRequest(id)
 	}
 	delete(n.channels, ch.id)
 	delete(ch.device.channels, ch.desktop)

@@ -17,14 +17,15 @@ const (
 	lookupBurst       = 200
 )
 
-// A client is a link that has shown a pass.
+// A client is a link that has shown a pass. It is attached to its node until it is
+// detached, which is final. The node's mu guards the fields from heartbeat on.
 type client struct {
 	*link
 	store.Holder
 	// id tells the link from others with the same pass.
 	id   devicelink.ID
 	pass devicelink.Hash
-	// messages paces all that a device sends, and lookups what needs the stores.
+	// messages throttles all that a device sends, and lookups what needs the stores.
 	messages, lookups *rate.Limiter
 	heartbeat, expiry *time.Timer
 	detached          bool
@@ -45,13 +46,17 @@ func newClient(l *link, pass string) *client {
 
 func (n *node) serveClient(c *client) {
 	defer n.serving.Done()
-	for message, ok := c.receive(); ok; message, ok = c.receive() {
+	for {
+		message, ok := c.receive()
+		if !ok {
+			break
+		}
 		if err := n.handle(c, &message); err != nil {
 			n.locked(func() { n.drop(c, err) })
 		}
 	}
 	if c.Desktop {
-		n.withdraw(c)
+		n.releasePresence(c)
 	} else {
 		n.locked(func() { n.detach(c) })
 	}
@@ -60,7 +65,7 @@ func (n *node) serveClient(c *client) {
 // handle returns an error only for what ends the link.
 func (n *node) handle(c *client, message *devicelink.Message) error {
 	if !c.Desktop || message.Frame == nil {
-		pace(c.messages)
+		throttle(c.messages)
 	}
 	switch {
 	case message.Type == devicelink.Ping:
@@ -75,8 +80,8 @@ func (n *node) handle(c *client, message *devicelink.Message) error {
 	}
 }
 
-// pace slows a client down by not reading from it, which refuses nothing.
-func pace(limiter *rate.Limiter) { time.Sleep(limiter.Reserve().Delay()) }
+// throttle slows a client down by not reading from it, which refuses nothing.
+func throttle(limiter *rate.Limiter) { time.Sleep(limiter.Reserve().Delay()) }
 
 func unexpected(message *devicelink.Message) error {
 	return fault.NotARequest.New("The relay takes no signal %.40q from this client.", message.Type)

@@ -24,9 +24,9 @@ func (n *node) fromDesktop(desktop *client, message *devicelink.Message) error {
 	case message.Type == devicelink.Accept, message.Type == devicelink.Close:
 		n.reply(desktop, signalTo(toDevice, devicelink.Signal{Type: message.Type, Peer: message.Peer, Noise: message.Noise, Error: message.Error}))
 	case message.Type == devicelink.Roster:
-		return n.change(desktop, message.ID, func(ctx context.Context) error { return n.rows.SetRoster(ctx, desktop.pass.ID(), message.Passes) })
+		return n.change(desktop, message.ID, func(ctx context.Context) error { return n.store.SetRoster(ctx, desktop.pass.ID(), message.Passes) })
 	case message.Type == devicelink.Leave:
-		return n.change(desktop, message.ID, func(ctx context.Context) error { return n.rows.Leave(ctx, desktop.pass.ID()) })
+		return n.change(desktop, message.ID, func(ctx context.Context) error { return n.store.Leave(ctx, desktop.pass.ID()) })
 	default:
 		return unexpected(message)
 	}
@@ -35,9 +35,10 @@ func (n *node) fromDesktop(desktop *client, message *devicelink.Message) error {
 
 // change answers before it drops anyone, since that may be the desktop itself.
 func (n *node) change(desktop *client, id uint32, write func(context.Context) error) error {
-	pace(desktop.lookups)
+	throttle(desktop.lookups)
 	defer n.followChanges(context.Background())
-	switch err := stored(write); {
+	err := withStorage(write)
+	switch {
 	case err == nil:
 		desktop.signal(devicelink.Signal{Type: devicelink.Done, ID: id})
 	case id == 0 || fault.Is(err, fault.Unavailable): // A desktop that connects anew sends its roster anew.
@@ -57,7 +58,7 @@ func (n *node) reply(desktop *client, e envelope) {
 		if e.Type == devicelink.Close {
 			n.forgetRoute(r)
 		}
-		n.post(r.node, e)
+		n.sendTo(r.node, e)
 	case e.Type != devicelink.Close:
 		desktop.signal(devicelink.Signal{Type: devicelink.Close, Peer: e.channel()})
 	}
@@ -69,11 +70,13 @@ func (n *node) deliverToDesktop(from devicelink.ID, e envelope) {
 	if e.Type == devicelink.Open {
 		desktop := n.desktops[e.Self]
 		if desktop == nil || desktop.Account != e.Account {
-			n.post(from, closing(e.Peer, errReconnecting))
+			n.sendTo(from, closeEnvelope(e.Peer, errReconnecting))
 			return
 		}
-		r, e.Self = &route{e.Peer, from, desktop}, devicelink.ID{}
-		n.routes[r.channel], desktop.routes[r.channel] = r, r
+		e.Self = devicelink.ID{} // Only the nodes need it.
+		r = &route{e.Peer, from, desktop}
+		n.routes[r.channel] = r
+		desktop.routes[r.channel] = r
 	}
 	switch {
 	case r == nil: // The other half has been told.
@@ -83,18 +86,18 @@ func (n *node) deliverToDesktop(from devicelink.ID, e envelope) {
 	case r.desktop.hasRoomFor(e.Message):
 		r.desktop.send(e.Message)
 	default:
-		n.cut(r, errBacklog)
+		n.closeRoute(r, errBacklog)
 	}
 }
 
-// cut tells both ends. It needs mu.
-func (n *node) cut(r *route, reason error) {
+// closeRoute tells both ends. It needs mu.
+func (n *node) closeRoute(r *route, reason error) {
 	n.forgetRoute(r)
 	r.desktop.signal(devicelink.Signal{Type: devicelink.Close, Peer: r.channel})
-	n.post(r.node, closing(r.channel, reason))
+	n.sendTo(r.node, closeEnvelope(r.channel, reason))
 }
 
-func closing(channel devicelink.ID, reason error) envelope {
+func closeEnvelope(channel devicelink.ID, reason error) envelope {
 	return signalTo(toDevice, devicelink.Signal{Type: devicelink.Close, Peer: channel}.Failing(reason))
 }
 

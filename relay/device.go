@@ -36,8 +36,8 @@ func (n *node) fromDevice(device *client, message *devicelink.Message) error {
 		n.open(device, message.Peer, message.Noise)
 		return nil
 	case message.Type == devicelink.Presence:
-		pace(device.lookups)
-		return stored(func(ctx context.Context) error { return n.tellPresence(ctx, device) })
+		throttle(device.lookups)
+		return withStorage(func(ctx context.Context) error { return n.sendPresence(ctx, device) })
 	default:
 		return unexpected(message)
 	}
@@ -57,7 +57,7 @@ func (n *node) open(device *client, desktop devicelink.ID, noise []byte) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	if earlier := device.channels[desktop]; earlier != nil {
-		n.abandon(earlier)
+		n.closeAtDesktop(earlier)
 	}
 	if err != nil {
 		device.refuse(devicelink.Signal{Type: devicelink.Close, Peer: desktop}, err)
@@ -86,13 +86,13 @@ func (n *node) request(device *client, frame devicelink.Frame) {
 		// Only the channel's end can answer what has no id.
 		n.locked(func() {
 			if ch := device.channels[desktop]; ch != nil {
-				n.abandon(ch)
+				n.closeAtDesktop(ch)
 			}
 			device.refuse(devicelink.Signal{Type: devicelink.Close, Peer: desktop}, err)
 		})
 	default:
 		if noChannel {
-			pace(device.lookups)
+			throttle(device.lookups)
 			if _, absent := n.find(device, desktop); absent != nil {
 				err = absent
 			}

@@ -36,8 +36,8 @@ func (e envelope) channel() devicelink.ID {
 	return e.Peer
 }
 
-// post never waits, and needs mu.
-func (n *node) post(to devicelink.ID, e envelope) {
+// sendTo never waits, and needs mu.
+func (n *node) sendTo(to devicelink.ID, e envelope) {
 	if to == n.id {
 		n.deliver(n.id, e)
 	} else {
@@ -83,7 +83,7 @@ func decode(encoded []byte) (e envelope, ok bool) {
 	if len(encoded) < headBytes+len(devicelink.ID{}) {
 		return e, false
 	}
-	e.to, e.last, e.reply = direction(encoded[0]), encoded[1] == kindLastFrame, binary.BigEndian.Uint32(encoded[2:])
+	e = envelope{to: direction(encoded[0]), last: encoded[1] == kindLastFrame, reply: binary.BigEndian.Uint32(encoded[2:])}
 	if encoded[1] == kindSignal {
 		return e, json.Unmarshal(encoded[headBytes:], &e.Signal) == nil
 	}

@@ -13,7 +13,7 @@ import (
 
 func FuzzEnvelope(f *testing.F) {
 	f.Add([]byte{})
-	f.Add(slices.Concat(closing(devicelink.ID{1}, errBacklog).encode()))
+	f.Add(slices.Concat(closeEnvelope(devicelink.ID{1}, errBacklog).encode()))
 	f.Add(slices.Concat(envelope{toDevice, 7, true, devicelink.Message{Frame: make([]byte, 40)}}.encode()))
 	f.Add([]byte("\x00\x00\x00\x00\x00\x00{\"type\":\"open\",\"self\":\"short\"}"))
 	f.Fuzz(func(t *testing.T, encoded []byte) {

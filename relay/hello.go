@@ -26,18 +26,19 @@ func (n *node) serveLink(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	defer n.lobby.leave(guest.conn)
+	defer n.guests.leave(guest.conn)
 	socket.SetReadLimit(maxHelloBytes)
 	silence := devicelink.Silence(n.Heartbeat)
 	l := &link{conn: devicelink.NewConn(socket, 2*helloTimeout), metrics: &n.metrics, capacity: n.queueBytes}
-	n.lobby.upgrade(guest, l)
-	late := time.AfterFunc(min(helloTimeout, max(silence, time.Second)), func() { l.hangUp(errNoHello) })
+	n.guests.upgrade(guest, l)
+	helloTimer := time.AfterFunc(min(helloTimeout, max(silence, time.Second)), func() { l.hangUp(errNoHello) })
 	hello, ok := l.receive()
-	if late.Stop(); !ok {
+	helloTimer.Stop()
+	if !ok {
 		return
 	}
 	c := newClient(l, hello.Pass)
-	if err := stored(func(ctx context.Context) error { return n.admit(ctx, c, hello.Signal) }); err != nil {
+	if err := withStorage(func(ctx context.Context) error { return n.admit(ctx, c, hello.Signal) }); err != nil {
 		l.hangUp(err)
 		l.receive()
 		return
@@ -56,25 +57,28 @@ func (n *node) admit(ctx context.Context, c *client, hello devicelink.Signal) (e
 	case hello.Version != devicelink.Version:
 		return fault.Invalid.Because(reason.UnknownVersion, "The relay speaks version %d of the protocol, not %d.", devicelink.Version, hello.Version)
 	case hello.Enrolment != "":
-		if err := n.rows.Enrol(ctx, c.pass, hello.Enrolment); err != nil {
+		if err := n.store.Enrol(ctx, c.pass, hello.Enrolment); err != nil {
 			return err
 		}
 	}
 	var revision int64
 	n.locked(func() { revision = n.revision })
-	if c.Holder, err = n.rows.Holder(ctx, c.pass); err != nil {
+	if c.Holder, err = n.store.Holder(ctx, c.pass); err != nil {
 		return err
 	}
 	if c.Desktop {
-		if err := n.announce(ctx, c); err != nil {
+		if err := n.claimPresence(ctx, c); err != nil {
 			return err
 		}
 	}
 	var outdated bool
-	n.locked(func() { outdated, err = n.revision != revision, n.attach(c) })
+	n.locked(func() {
+		outdated = n.revision != revision
+		err = n.attach(c)
+	})
 	if err == nil && outdated {
 		if err := n.recheck(ctx, c.pass); err != nil {
-			n.locked(func() { n.drop(c, public(err)) })
+			n.locked(func() { n.drop(c, publicError(err)) })
 		}
 	}
 	return err
@@ -91,7 +95,8 @@ func (n *node) attach(c *client) error {
 		if earlier := n.desktops[c.pass.ID()]; earlier != nil {
 			n.drop(earlier, errReplaced)
 		}
-		n.desktops[c.pass.ID()], c.routes = c, map[devicelink.ID]*route{}
+		n.desktops[c.pass.ID()] = c
+		c.routes = map[devicelink.ID]*route{}
 	default:
 		c.channels = map[devicelink.ID]*channel{}
 	}

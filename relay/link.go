@@ -13,8 +13,8 @@ const (
 	defaultQueueBytes = 8 * devicelink.MaxUnacknowledgedBytes
 	// messageOverhead is about what a queued message takes beside its content.
 	messageOverhead = 256
-	// farewellTimeout is how long a refused client has to read why.
-	farewellTimeout = time.Second
+	// refusalTimeout is how long a refused client has to read why.
+	refusalTimeout = time.Second
 )
 
 // A link is a connection to which sending never blocks. It has a goroutine that
@@ -27,12 +27,12 @@ type link struct {
 
 	mu          sync.Mutex
 	queue       []devicelink.Message
-	queuedBytes int
-	writing     bool
-	ended       bool
+	queuedBytes int  // with the message that is being written
+	writing     bool // whether that goroutine runs
+	ended       bool // whether it takes no more messages
 }
 
-func weight(message devicelink.Message) int {
+func queuedSize(message devicelink.Message) int {
 	size := messageOverhead + len(message.Frame) + len(message.Noise)
 	if message.Error != nil {
 		size += len(message.Error.Message) + len(message.Error.Data.Reason)
@@ -48,15 +48,16 @@ func (l *link) refuse(signal devicelink.Signal, err error) {
 	l.signal(signal.Failing(err))
 }
 
-// send delivers a message in its turn, or else ends the link. It never skips one.
+// send delivers a message in order, or else ends the link. It never skips one.
 func (l *link) send(message devicelink.Message) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	switch {
 	case l.ended:
-	case l.queuedBytes+weight(message) > l.capacity:
+	case l.queuedBytes+queuedSize(message) > l.capacity:
 		l.metrics.stalls.Add(1)
-		l.ended, l.queue = true, nil
+		l.ended = true
+		l.queue = nil
 		go l.conn.Close()
 	default:
 		l.enqueue(message)
@@ -67,7 +68,7 @@ func (l *link) send(message devicelink.Message) {
 func (l *link) hasRoomFor(message devicelink.Message) bool {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return l.queuedBytes+weight(message) <= l.capacity-l.capacity/10
+	return l.queuedBytes+queuedSize(message) <= l.capacity-l.capacity/10
 }
 
 // hangUp ends the link with a refusal, after what is queued.
@@ -78,7 +79,7 @@ func (l *link) hangUp(reason error) {
 		l.metrics.countRefusal(reason)
 		l.enqueue(devicelink.Message{Signal: devicelink.Signal{Type: devicelink.Refusal}.Failing(reason)})
 		l.ended = true
-		time.AfterFunc(farewellTimeout, l.conn.Close)
+		time.AfterFunc(refusalTimeout, l.conn.Close)
 	}
 }
 
@@ -107,39 +108,35 @@ func (l *link) hasEnded() bool {
 
 func (l *link) enqueue(message devicelink.Message) {
 	l.queue = append(l.queue, message)
-	l.queuedBytes += weight(message)
+	l.queuedBytes += queuedSize(message)
 	if !l.writing {
 		l.writing = true
 		go l.write()
 	}
 }
 
+// write sends until the queue is empty. It lets go of mu while it does.
 func (l *link) write() {
-	for written := 0; ; {
-		message, ok := l.next(written)
-		if !ok {
-			return
-		}
-		var err error
-		if written = weight(message); message.Frame != nil {
-			err = l.conn.Send(message.Frame)
-		} else {
-			err = l.conn.Signal(message.Signal)
-		}
-		if err != nil {
-			l.conn.Close()
-		}
-	}
-}
-
-func (l *link) next(written int) (message devicelink.Message, ok bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.queuedBytes -= written; len(l.queue) == 0 {
-		l.queue, l.writing = nil, false
-		return message, false
+	for len(l.queue) > 0 {
+		message := l.queue[0]
+		l.queue[0] = devicelink.Message{}
+		l.queue = l.queue[1:]
+		l.mu.Unlock()
+		if l.writeMessage(message) != nil {
+			l.conn.Close()
+		}
+		l.mu.Lock()
+		l.queuedBytes -= queuedSize(message)
 	}
-	message, l.queue[0] = l.queue[0], message
-	l.queue = l.queue[1:]
-	return message, true
+	l.queue = nil
+	l.writing = false
+}
+
+func (l *link) writeMessage(message devicelink.Message) error {
+	if message.Frame != nil {
+		return l.conn.Send(message.Frame)
+	}
+	return l.conn.Signal(message.Signal)
 }

@@ -50,7 +50,7 @@ func (n *node) serveMetrics(w http.ResponseWriter, _ *http.Request) {
 	m := &n.metrics
 
 	family("connections", "gauge")
-	sample(`{role="guest"}`, n.lobby.size())
+	sample(`{role="guest"}`, n.guests.size())
 	n.locked(func() {
 		sample(`{role="desktop"}`, len(n.desktops))
 		sample(`{role="device"}`, n.clientCount-len(n.desktops))
@@ -79,8 +79,8 @@ func (n *node) serveMetrics(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (n *node) serveHealth(w http.ResponseWriter, _ *http.Request) {
-	err := stored(func(ctx context.Context) error {
-		_, err := n.rows.Revision(ctx)
+	err := withStorage(func(ctx context.Context) error {
+		_, err := n.store.Revision(ctx)
 		return errors.Join(err, n.peers.Check(ctx))
 	})
 	if err != nil {

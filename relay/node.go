@@ -21,9 +21,9 @@ const storageTimeout = 5 * time.Second
 type node struct {
 	Timers
 	id         devicelink.ID
-	rows       *store.Store
+	store      *store.Store
 	peers      peers
-	lobby      lobby
+	guests     guestList
 	metrics    metrics
 	serving    sync.WaitGroup
 	queueBytes int
@@ -44,8 +44,8 @@ type node struct {
 
 func newNode(timers Timers, rows *store.Store) *node {
 	return &node{
-		Timers: timers, id: newID(), rows: rows, peers: alone{}, queueBytes: defaultQueueBytes,
-		lobby:   lobby{guests: map[net.Conn]*guest{}, bySource: map[netip.Prefix][]*guest{}},
+		Timers: timers, id: newID(), store: rows, peers: noPeers{}, queueBytes: defaultQueueBytes,
+		guests:  guestList{byConn: map[net.Conn]*guest{}, bySource: map[netip.Prefix][]*guest{}},
 		clients: map[devicelink.Hash][]*client{}, desktops: map[devicelink.ID]*client{},
 		channels: map[devicelink.ID]*channel{}, routes: map[devicelink.ID]*route{},
 	}
@@ -62,11 +62,11 @@ func (n *node) locked(work func()) {
 	work()
 }
 
-// stored runs work on the stores, and returns an error that a client may see.
-func stored(work func(context.Context) error) error {
+// withStorage runs work on the stores, and returns an error that a client may see.
+func withStorage(work func(context.Context) error) error {
 	ctx, cancel := context.WithTimeout(context.Background(), storageTimeout)
 	defer cancel()
-	return public(work(ctx))
+	return publicError(work(ctx))
 }
 
 // drop ends a client's link with a reason. It needs mu.
@@ -89,10 +89,10 @@ func (n *node) detach(c *client) {
 		delete(n.desktops, c.pass.ID())
 	}
 	for _, ch := range c.channels {
-		n.abandon(ch)
+		n.closeAtDesktop(ch)
 	}
 	for _, r := range c.routes {
-		n.cut(r, errReconnecting)
+		n.closeRoute(r, errReconnecting)
 	}
 }
 
@@ -114,8 +114,8 @@ func (n *node) followChanges(ctx context.Context) {
 	defer n.following.Unlock()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), storageTimeout)
 	defer cancel()
-	changed, latest, err := n.rows.Changes(ctx, n.revision)
-	if public(err) != nil || len(changed) == 0 {
+	changed, latest, err := n.store.Changes(ctx, n.revision)
+	if publicError(err) != nil || len(changed) == 0 {
 		return
 	}
 	// Whoever is admitted from here on sees that the revision has moved, and checks again.
@@ -125,7 +125,7 @@ func (n *node) followChanges(ctx context.Context) {
 		changed = slices.DeleteFunc(changed, func(pass devicelink.Hash) bool { return n.clients[pass] == nil })
 	})
 	for _, pass := range changed {
-		if public(n.recheck(ctx, pass)) != nil {
+		if publicError(n.recheck(ctx, pass)) != nil {
 			n.locked(func() { n.revision = previous })
 			return
 		}
@@ -134,7 +134,7 @@ func (n *node) followChanges(ctx context.Context) {
 
 // recheck holds the clients with a pass to what the rows say of it now.
 func (n *node) recheck(ctx context.Context, pass devicelink.Hash) error {
-	holder, err := n.rows.Holder(ctx, pass)
+	holder, err := n.store.Holder(ctx, pass)
 	if err != nil && !fault.Is(err, fault.Unauthorized) {
 		return err
 	}
@@ -153,7 +153,7 @@ func (n *node) recheck(ctx context.Context, pass devicelink.Hash) error {
 // stop tells every client, and returns once all have gone.
 func (n *node) stop() {
 	n.locked(func() { n.stopped = true })
-	_ = stored(func(ctx context.Context) error { return n.rows.Seen(ctx, desktopIDs(n.presences())...) }) // It is logged.
+	_ = withStorage(func(ctx context.Context) error { return n.store.Seen(ctx, desktopIDs(n.presences())...) }) // It is logged.
 	n.locked(func() {
 		for _, clients := range n.clients {
 			for _, c := range slices.Clone(clients) {

@@ -16,7 +16,7 @@ type peers interface {
 	Claim(ctx context.Context, presence cluster.Presence) (previous cluster.Presence, err error)
 	Renew(ctx context.Context, presences []cluster.Presence) (replaced []cluster.Presence, err error)
 	Release(ctx context.Context, presence cluster.Presence) error
-	Locate(ctx context.Context, desktop devicelink.ID) (cluster.Sighting, error)
+	Locate(ctx context.Context, desktop devicelink.ID) (cluster.Location, error)
 }
 
 // maxNodeSilence is shorter than a link's, since nodes are near each other and few.
@@ -24,8 +24,8 @@ const maxNodeSilence = 8 * time.Second
 
 func (n *node) join(ctx context.Context, url string) (err error) {
 	n.peers, err = cluster.Join(ctx, cluster.Options{
-		URL: url, Self: n.id, Silence: min(devicelink.Silence(n.Heartbeat), maxNodeSilence), Lifetime: 2 * n.renewal(),
-		Receive: n.receive, Lost: n.lose, Forgotten: n.renewPresence,
+		URL: url, Self: n.id, Silence: min(devicelink.Silence(n.Heartbeat), maxNodeSilence), Lifetime: 2 * n.renewalInterval(),
+		Receive: n.receive, Lost: n.closeChannelsTo, Forgotten: n.renewPresence,
 	})
 	return err
 }
@@ -34,12 +34,12 @@ func (n *node) receive(from devicelink.ID, message []byte) {
 	if e, ok := decode(message); ok {
 		n.locked(func() { n.deliver(from, e) })
 	} else {
-		n.lose(from)
+		n.closeChannelsTo(from)
 	}
 }
 
-// lose closes every channel that crosses to a node, since any of them may lack a message.
-func (n *node) lose(peer devicelink.ID) {
+// closeChannelsTo closes every channel that crosses to a node, since any of them may lack a message.
+func (n *node) closeChannelsTo(peer devicelink.ID) {
 	n.metrics.peerLosses.Add(1)
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -50,25 +50,27 @@ func (n *node) lose(peer devicelink.ID) {
 	}
 	for _, r := range n.routes {
 		if r.node == peer {
-			n.cut(r, errReconnecting)
+			n.closeRoute(r, errReconnecting)
 		}
 	}
 }
 
-// alone is the peers of a relay with one node.
-type alone struct{}
+// noPeers stands in for the cluster in a relay with one node.
+type noPeers struct{}
 
-func (alone) Run(context.Context) error                       { return nil }
-func (alone) Check(context.Context) error                     { return nil }
-func (alone) Send(devicelink.ID, []byte, []byte)              {}
-func (alone) Release(context.Context, cluster.Presence) error { return nil }
+func (noPeers) Run(context.Context) error                       { return nil }
+func (noPeers) Check(context.Context) error                     { return nil }
+func (noPeers) Send(devicelink.ID, []byte, []byte)              {}
+func (noPeers) Release(context.Context, cluster.Presence) error { return nil }
 
-func (alone) Claim(context.Context, cluster.Presence) (cluster.Presence, error) {
+func (noPeers) Claim(context.Context, cluster.Presence) (cluster.Presence, error) {
 	return cluster.Presence{}, nil
 }
 
-func (alone) Renew(context.Context, []cluster.Presence) ([]cluster.Presence, error) { return nil, nil }
+func (noPeers) Renew(context.Context, []cluster.Presence) ([]cluster.Presence, error) {
+	return nil, nil
+}
 
-func (alone) Locate(context.Context, devicelink.ID) (cluster.Sighting, error) {
-	return cluster.Sighting{}, nil
+func (noPeers) Locate(context.Context, devicelink.ID) (cluster.Location, error) {
+	return cluster.Location{}, nil
 }

@@ -11,17 +11,17 @@ import (
 	"github.com/homebase/homebase/relay/store"
 )
 
-// renewal is how often a node says again which desktops it has. It matters only for
+// renewalInterval is how often a node says again which desktops it has. It matters only for
 // what a killed node leaves behind.
-func (n *node) renewal() time.Duration { return 20 * n.Heartbeat }
+func (n *node) renewalInterval() time.Duration { return 20 * n.Heartbeat }
 
 func (n *node) presenceOf(desktop *client) cluster.Presence {
 	return cluster.Presence{Desktop: desktop.pass.ID(), Node: n.id, Link: desktop.id}
 }
 
-// announce makes this link the desktop's, on every node.
-func (n *node) announce(ctx context.Context, desktop *client) error {
-	if err := n.rows.Seen(ctx, desktop.pass.ID()); err != nil {
+// claimPresence makes this link the desktop's, on every node.
+func (n *node) claimPresence(ctx context.Context, desktop *client) error {
+	if err := n.store.Seen(ctx, desktop.pass.ID()); err != nil {
 		return err
 	}
 	previous, err := n.peers.Claim(ctx, n.presenceOf(desktop))
@@ -32,16 +32,16 @@ func (n *node) announce(ctx context.Context, desktop *client) error {
 }
 
 func (n *node) replace(old cluster.Presence) {
-	n.locked(func() { n.post(old.Node, signalTo(toReplaced, devicelink.Signal{Self: old.Desktop, Peer: old.Link})) })
+	n.locked(func() { n.sendTo(old.Node, signalTo(toReplaced, devicelink.Signal{Self: old.Desktop, Peer: old.Link})) })
 }
 
-// withdraw stores the time first, so that a device that is told finds the desktop reconnecting.
-func (n *node) withdraw(desktop *client) {
+// releasePresence stores the time first, so that a device that is told finds the desktop reconnecting.
+func (n *node) releasePresence(desktop *client) {
 	if n.has(n.presenceOf(desktop)) {
-		_ = stored(func(ctx context.Context) error { return n.rows.Seen(ctx, desktop.pass.ID()) }) // It is logged.
+		_ = withStorage(func(ctx context.Context) error { return n.store.Seen(ctx, desktop.pass.ID()) }) // It is logged.
 	}
 	n.locked(func() { n.detach(desktop) })
-	_ = stored(func(ctx context.Context) error { return n.peers.Release(ctx, n.presenceOf(desktop)) }) // It also expires.
+	_ = withStorage(func(ctx context.Context) error { return n.peers.Release(ctx, n.presenceOf(desktop)) }) // It also expires.
 }
 
 func (n *node) presences() (all []cluster.Presence) {
@@ -72,7 +72,7 @@ func (n *node) renewPresence(ctx context.Context) {
 		if ctx.Err() != nil {
 			return
 		}
-		_ = stored(func(ctx context.Context) error { // It is logged, and the next renewal is in time too.
+		_ = withStorage(func(ctx context.Context) error { // It is logged, and the next renewal is in time too.
 			replaced, err := n.peers.Renew(ctx, batch)
 			for _, old := range replaced {
 				n.replace(old)
@@ -82,7 +82,7 @@ func (n *node) renewPresence(ctx context.Context) {
 					err = errors.Join(err, n.peers.Release(ctx, presence))
 				}
 			}
-			return errors.Join(err, n.rows.Seen(ctx, desktopIDs(batch)...))
+			return errors.Join(err, n.store.Seen(ctx, desktopIDs(batch)...))
 		})
 	}
 }
@@ -91,20 +91,20 @@ func (n *node) renewPresence(ctx context.Context) {
 func (n *node) locate(ctx context.Context, desktop store.Desktop) (at devicelink.ID, _ devicelink.Desktop, err error) {
 	var here bool
 	n.locked(func() { here = n.desktops[desktop.ID] != nil })
-	sighting := cluster.Sighting{Node: n.id, Alive: true}
+	location := cluster.Location{Node: n.id, Alive: true}
 	if !here {
-		sighting, err = n.peers.Locate(ctx, desktop.ID)
+		location, err = n.peers.Locate(ctx, desktop.ID)
 	}
-	if sighting.Alive {
-		sighting.At = time.Now()
+	if location.Alive {
+		location.At = time.Now()
 	}
-	return sighting.Node, devicelink.Desktop{ID: desktop.ID, Online: sighting.Alive, LastSeenAt: max(desktop.LastSeenAt, sighting.At.UnixMilli())}, err
+	return location.Node, devicelink.Desktop{ID: desktop.ID, Online: location.Alive, LastSeenAt: max(desktop.LastSeenAt, location.At.UnixMilli())}, err
 }
 
 // find returns the node that has a desktop of the device's account, or why there is none.
 func (n *node) find(device *client, id devicelink.ID) (at devicelink.ID, err error) {
-	err = stored(func(ctx context.Context) error {
-		desktops, err := n.rows.Desktops(ctx, device.Account)
+	err = withStorage(func(ctx context.Context) error {
+		desktops, err := n.store.Desktops(ctx, device.Account)
 		if err != nil {
 			return err
 		}
@@ -113,7 +113,8 @@ func (n *node) find(device *client, id devicelink.ID) (at devicelink.ID, err err
 			return errUnknownDesktop
 		}
 		var state devicelink.Desktop
-		switch at, state, err = n.locate(ctx, desktops[i]); {
+		at, state, err = n.locate(ctx, desktops[i])
+		switch {
 		case err != nil, state.Online:
 			return err
 		case time.Since(time.UnixMilli(state.LastSeenAt)) < n.Grace:
@@ -125,8 +126,8 @@ func (n *node) find(device *client, id devicelink.ID) (at devicelink.ID, err err
 	return at, err
 }
 
-func (n *node) tellPresence(ctx context.Context, device *client) error {
-	desktops, err := n.rows.Desktops(ctx, device.Account)
+func (n *node) sendPresence(ctx context.Context, device *client) error {
+	desktops, err := n.store.Desktops(ctx, device.Account)
 	if err != nil {
 		return err
 	}

@@ -17,15 +17,15 @@ var (
 	errTimeout        = &fault.Error{Kind: fault.Timeout, Reason: reason.Timeout, Message: "The computer did not answer in time."}
 	errNoHello        = &fault.Error{Kind: fault.Timeout, Reason: reason.Timeout, Message: "No hello came in time."}
 	errReplaced       = &fault.Error{Kind: fault.Conflict, Reason: reason.Replaced, Message: "This computer has connected to the relay again."}
-	errCrowded        = &fault.Error{Kind: fault.Busy, Reason: reason.Busy, Message: "Too many connections are waiting at the relay."}
+	errTooManyGuests  = &fault.Error{Kind: fault.Busy, Reason: reason.Busy, Message: "Too many connections are waiting at the relay."}
 	errBacklog        = &fault.Error{Kind: fault.Busy, Reason: reason.Busy, Message: "The computer is not keeping up with its requests."}
 	errStopping       = &fault.Error{Kind: fault.Unavailable, Reason: reason.RelayUnreachable, Message: "The relay is stopping."}
 	errStorage        = &fault.Error{Kind: fault.Unavailable, Reason: reason.RelayUnreachable, Message: "The relay cannot reach its storage. Try again."}
 )
 
-// public keeps what a database said in the log, and from clients.
-func public(err error) error {
-	if _, fit := errors.AsType[*fault.Error](err); fit || err == nil {
+// publicError keeps what a database said in the log, and from clients.
+func publicError(err error) error {
+	if _, known := errors.AsType[*fault.Error](err); known || err == nil {
 		return err
 	}
 	slog.Error("storage failed", "error", err)

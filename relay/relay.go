@@ -12,12 +12,14 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 	"github.com/homebase/homebase/relay/store"
 	"github.com/homebase/homebase/web"
 )
@@ -54,7 +56,7 @@ func Serve(ctx context.Context, options Options, listener net.Listener, ready fu
 	if options.Heartbeat < 10*time.Millisecond || options.Timeout <= 0 || options.Grace < 0 {
 		return fault.Invalid.New("The heartbeat must be at least 10ms, the timeout positive, and the grace not negative.")
 	}
-	listener, err := secure(listener, options.Certificate, options.Key)
+	listener, err := withTLS(listener, options.Certificate, options.Key)
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,7 @@ func Embedded(ctx context.Context, database string, listener net.Listener, ready
 
 // serve looks for others' changes to the rows at an interval.
 func (n *node) serve(ctx context.Context, listener net.Listener, routes *http.ServeMux, interval time.Duration, ready func()) (err error) {
-	if n.revision, err = n.rows.Revision(ctx); err != nil {
+	if n.revision, err = n.store.Revision(ctx); err != nil {
 		return err
 	}
 	routes.HandleFunc("GET "+devicelink.Path, n.serveLink)
@@ -109,12 +111,12 @@ func (n *node) serve(ctx context.Context, listener net.Listener, routes *http.Se
 		WriteTimeout:   2 * time.Minute,
 		IdleTimeout:    time.Minute,
 		MaxHeaderBytes: 16 << 10,
-		ConnContext:    n.lobby.enter,
-		ConnState:      n.lobby.follow,
+		ConnContext:    n.guests.add,
+		ConnState:      n.guests.onStateChange,
 		ErrorLog:       slog.NewLogLogger(slog.Default().Handler(), slog.LevelDebug), // Strangers could fill the log.
 	}
 	// The cluster outlasts the links, whose ends it must still carry.
-	clustered, leave := context.WithCancel(context.WithoutCancel(ctx))
+	clusterCtx, leave := context.WithCancel(context.WithoutCancel(ctx))
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
@@ -122,24 +124,15 @@ func (n *node) serve(ctx context.Context, listener net.Listener, routes *http.Se
 		}
 		return nil
 	})
-	group.Go(func() error { return n.peers.Run(clustered) })
-	group.Go(func() error { return repeat(ctx, interval, n.followChanges) })
-	group.Go(func() error { return repeat(ctx, n.renewal(), n.renewPresence) })
+	group.Go(func() error { return n.peers.Run(clusterCtx) })
+	var upkeep sync.WaitGroup
+	defer upkeep.Wait()
+	upkeep.Go(func() { wait.Every(ctx, interval, func() { n.followChanges(ctx) }) })
+	upkeep.Go(func() { wait.Every(ctx, n.renewalInterval(), func() { n.renewPresence(ctx) }) })
 	ready()
 	<-ctx.Done()
 	err = server.Close()
 	n.stop()
 	leave()
 	return cmp.Or(group.Wait(), err)
-}
-
-func repeat(ctx context.Context, interval time.Duration, work func(context.Context)) error {
-	for ticks := time.Tick(interval); ; {
-		select {
-		case <-ticks:
-			work(ctx)
-		case <-ctx.Done():
-			return nil
-		}
-	}
 }

@@ -2,6 +2,7 @@ package relay
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -28,7 +29,7 @@ func (s Storage) Open(ctx context.Context) (*store.Store, error) {
 		return postgres.Open(ctx, s.Postgres)
 	}
 	if err := os.MkdirAll(filepath.Dir(s.SQLite), 0o700); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the relay's folder: %w", err)
 	}
 	return store.OpenSQLite(ctx, s.SQLite)
 }

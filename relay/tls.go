@@ -21,8 +21,8 @@ type certificateFiles struct {
 	readAt  time.Time
 }
 
-// secure adds TLS to a listener, unless no file is named.
-func secure(listener net.Listener, certificate, key string) (net.Listener, error) {
+// withTLS adds TLS to a listener, unless no file is named.
+func withTLS(listener net.Listener, certificate, key string) (net.Listener, error) {
 	if certificate == "" && key == "" {
 		return listener, nil
 	}

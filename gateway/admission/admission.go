@@ -39,21 +39,21 @@ func callerOf(ctx context.Context) Caller {
 // A Matcher refuses a device of another account, or one that is no longer paired.
 type Matcher func(context.Context, Caller) error
 
-// A Gate is a connection that admits calls to another.
-type Gate struct {
+// A Controller is a connection that admits calls to another.
+type Controller struct {
 	next   grpc.ClientConnInterface
 	match  Matcher
 	slots  *slots
 	claims *claims
 }
 
-// NewGate returns a gate that keeps its claims in db.
-func NewGate(next grpc.ClientConnInterface, db *sqlite.DB, match Matcher) *Gate {
-	return &Gate{next: next, match: match, slots: newSlots(), claims: &claims{db: db}}
+// NewController returns a controller that keeps its claims in db.
+func NewController(next grpc.ClientConnInterface, db *sqlite.DB, match Matcher) *Controller {
+	return &Controller{next: next, match: match, slots: newSlots(), claims: &claims{db: db}}
 }
 
 // Invoke implements grpc.ClientConnInterface.
-func (g *Gate) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
+func (c *Controller) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
 	caller, key := callerOf(ctx), rpc.SentIdempotencyKey(ctx)
 	method, err := reachable(path, caller)
 	if err != nil {
@@ -67,20 +67,20 @@ func (g *Gate) Invoke(ctx context.Context, path string, request, response any, o
 	var claim *claim
 	if key != "" && method.Mutates() {
 		// A repeat waits here, where it keeps no slot from other work.
-		if claim, err = g.claims.awaitTurn(ctx, claimID{caller.Device, key}, request.(proto.Message)); err != nil {
+		if claim, err = c.claims.acquire(ctx, claimID{caller.Device, key}, request.(proto.Message)); err != nil {
 			return err
 		}
 		defer claim.release()
 	}
-	release, err := g.slots.take(ctx, method.Public.GetWeight())
+	release, err := c.slots.take(ctx, method.Public.GetWeight())
 	if err != nil {
 		return err
 	}
 	defer release()
-	if ctx, err = g.identify(ctx, caller); err != nil {
+	if ctx, err = c.identify(ctx, caller); err != nil {
 		return err
 	}
-	call := func() error { return g.next.Invoke(ctx, path, request, response, options...) }
+	call := func() error { return c.next.Invoke(ctx, path, request, response, options...) }
 	if claim == nil {
 		return call()
 	}
@@ -88,26 +88,26 @@ func (g *Gate) Invoke(ctx context.Context, path string, request, response any, o
 }
 
 // NewStream implements grpc.ClientConnInterface. The stream counts until its context ends.
-func (g *Gate) NewStream(ctx context.Context, desc *grpc.StreamDesc, path string, options ...grpc.CallOption) (grpc.ClientStream, error) {
+func (c *Controller) NewStream(ctx context.Context, desc *grpc.StreamDesc, path string, options ...grpc.CallOption) (grpc.ClientStream, error) {
 	caller := callerOf(ctx)
 	if _, err := reachable(path, caller); err != nil {
 		return nil, err
 	}
-	if err := g.slots.countStream(ctx, caller.Device); err != nil {
+	if err := c.slots.countStream(ctx, caller.Device); err != nil {
 		return nil, err
 	}
-	ctx, err := g.identify(ctx, caller)
+	ctx, err := c.identify(ctx, caller)
 	if err != nil {
 		return nil, err
 	}
-	return g.next.NewStream(ctx, desc, path, options...)
+	return c.next.NewStream(ctx, desc, path, options...)
 }
 
-func (g *Gate) identify(ctx context.Context, caller Caller) (context.Context, error) {
+func (c *Controller) identify(ctx context.Context, caller Caller) (context.Context, error) {
 	if caller.Device == "" {
 		return ctx, nil
 	}
-	return rpc.WithDevice(ctx, caller.Device), g.match(ctx, caller)
+	return rpc.WithDevice(ctx, caller.Device), c.match(ctx, caller)
 }
 
 func reachable(path string, caller Caller) (*api.Method, error) {

@@ -68,7 +68,7 @@ func run(t *testing.T, test func(*testing.T, *fixture)) {
 }
 
 func (f *fixture) restart() {
-	f.Clients = api.NewClients(admission.NewGate(f.services, f.db, func(_ context.Context, caller admission.Caller) error {
+	f.Clients = api.NewClients(admission.NewController(f.services, f.db, func(_ context.Context, caller admission.Caller) error {
 		if caller.Account != "ours" {
 			return fault.Forbidden.Because("OTHER_ACCOUNT", "No.")
 		}

@@ -31,7 +31,7 @@ type claims struct {
 	running sync.Map // *claim, by claimID
 }
 
-// A claim is one call's turn with a key.
+// A claim is one call's hold on a key. Its row is open until it has a response or a failure.
 type claim struct {
 	*claims
 	id        claimID
@@ -40,8 +40,8 @@ type claim struct {
 	done      chan struct{}
 }
 
-// awaitTurn returns once no other call runs under the key. Call release.
-func (c *claims) awaitTurn(ctx context.Context, id claimID, request proto.Message) (*claim, error) {
+// acquire returns once no other call runs under the key. Call release.
+func (c *claims) acquire(ctx context.Context, id claimID, request proto.Message) (*claim, error) {
 	digest, err := idempotency.Digest(request)
 	if err != nil {
 		return nil, err
@@ -109,7 +109,8 @@ func (c *claim) settle(ctx context.Context, response proto.Message, err error) {
 	const ours = ` WHERE device = ? AND key = ?`
 	var failure *fault.Error
 	if err != nil {
-		failure, response = fault.From(err), nil
+		failure = fault.From(err)
+		response = nil
 	}
 	switch {
 	case failure == nil:
@@ -117,7 +118,7 @@ func (c *claim) settle(ctx context.Context, response proto.Message, err error) {
 		// Nothing ran, and the key is free for the right request.
 		c.record(ctx, func(tx *sqlite.Tx) error { return tx.Exec(`DELETE FROM claims`+ours, c.id.device, c.id.key) })
 		return
-	case !lasts(failure):
+	case !isPermanent(failure):
 		return
 	}
 	sessionID := cmp.Or(c.sessionID, sessionOf(response))
@@ -140,11 +141,11 @@ func storedFailure(failure *fault.Error) sqlite.Column {
 	return sqlite.Proto(new(failure.GRPCStatus().Proto()))
 }
 
-// lasts reports whether a failure is the service's verdict on the request, rather
+// isPermanent reports whether a failure is the service's verdict on the request, rather
 // than the state of the moment.
-func lasts(failure *fault.Error) bool {
-	verdicts := []fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}
-	return slices.Contains(verdicts, failure.Kind) && !failure.Reason.Temporary()
+func isPermanent(failure *fault.Error) bool {
+	kinds := []fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}
+	return slices.Contains(kinds, failure.Kind) && !failure.Reason.Temporary()
 }
 
 func (c *claims) record(ctx context.Context, change func(*sqlite.Tx) error) {

@@ -15,8 +15,8 @@ import (
 )
 
 // EraseClaims implements ClaimService.
-func (g *Gate) EraseClaims(ctx context.Context, request *pb.EraseClaimsRequest) (*pb.EraseClaimsResponse, error) {
-	db := g.claims.db
+func (c *Controller) EraseClaims(ctx context.Context, request *pb.EraseClaimsRequest) (*pb.EraseClaimsResponse, error) {
+	db := c.claims.db
 	crashpoint.Before(crashpoint.EraseClaims)
 	err := db.Erase(ctx, func(tx *sqlite.Tx) error {
 		for _, id := range request.GetSessionIds() {

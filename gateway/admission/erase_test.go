@@ -14,7 +14,7 @@ import (
 )
 
 func (f *fixture) erase(sessionID string) {
-	_, err := admission.NewGate(f.services, f.db, nil).EraseClaims(f.t.Context(), &pb.EraseClaimsRequest{SessionIds: []string{sessionID}})
+	_, err := admission.NewController(f.services, f.db, nil).EraseClaims(f.t.Context(), &pb.EraseClaimsRequest{SessionIds: []string{sessionID}})
 	expect.NoError(f.t, err)
 }
 

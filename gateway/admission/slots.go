@@ -65,7 +65,8 @@ func (s *slots) countStream(ctx context.Context, device string) error {
 	context.AfterFunc(ctx, func() {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		if s.streams[device]--; s.streams[device] == 0 {
+		s.streams[device]--
+		if s.streams[device] == 0 {
 			delete(s.streams, device)
 		}
 	})

@@ -72,7 +72,7 @@ func FuzzEveryCallGetsAValidReply(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, message []byte) {
 		server, socket := jsonrpc.NewServer(mesh{}), &client{message: message}
-		server.Converse(t.Context(), socket)
+		server.Serve(t.Context(), socket)
 		if posted := server.Answer(t.Context(), jsonrpc.Parse(message)); posted != nil {
 			socket.replies = append(socket.replies, posted)
 		}

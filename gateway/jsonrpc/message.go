@@ -72,7 +72,8 @@ func parseRequest(raw []byte) (r request) {
 	if err := json.Unmarshal(raw, &members); err != nil {
 		return request{invalid: fault.NotARequest.New("A request is a JSON object.")}
 	}
-	if r.id = members["id"]; r.id != nil && bytes.ContainsAny(r.id[:1], "{[tf") {
+	r.id = members["id"]
+	if r.id != nil && bytes.ContainsAny(r.id[:1], "{[tf") {
 		return request{invalid: fault.NotARequest.New("An id is a string, a number or null.")}
 	}
 
@@ -100,14 +101,15 @@ func (r request) reply(result proto.Message, err error) []byte {
 	if r.id == nil && r.invalid == nil {
 		return nil
 	}
-	if err == nil {
-		// Built around the result, because encoding/json would scan it again.
-		var response []byte
-		if response, err = jsoncodec.Append(append(envelope(r.id), `"result":`...), result); err == nil {
-			return append(response, '}')
-		}
+	if err != nil {
+		return Failure(r.id, err)
 	}
-	return Failure(r.id, err)
+	// Built around the result, because encoding/json would scan it again.
+	response, err := jsoncodec.Append(append(envelope(r.id), `"result":`...), result)
+	if err != nil {
+		return Failure(r.id, err)
+	}
+	return append(response, '}')
 }
 
 // item returns the notification that carries one item of a stream.

@@ -45,10 +45,10 @@ func (s *Server) Answer(ctx context.Context, message Message) []byte {
 }
 
 func (s *Server) unary(ctx context.Context, r request) (result proto.Message, err error) {
-	if r.pings() {
+	if r.isPing() {
 		return new(emptypb.Empty), nil
 	}
-	if r.streams() {
+	if r.isStream() {
 		return nil, fault.NotARequest.Because(reason.StreamNeedsWebsocket, "%s is a stream. Send it over a WebSocket, with an id and not in a batch.", r.method)
 	}
 	err = s.call(ctx, r, func(response proto.Message) error {
@@ -82,10 +82,10 @@ func (s *Server) call(ctx context.Context, r request, receive func(proto.Message
 	return rpc.Call(ctx, s.conn, method, params, receive)
 }
 
-// pings holds for the call by which a client tells a quiet link from a dead one.
-func (r request) pings() bool { return r.invalid == nil && r.method == "rpc.ping" }
+// isPing reports whether this is the call by which a client tells a quiet link from a dead one.
+func (r request) isPing() bool { return r.invalid == nil && r.method == "rpc.ping" }
 
-func (r request) streams() bool {
+func (r request) isStream() bool {
 	method, ok := api.ByName(r.method)
 	return ok && r.invalid == nil && method.IsStreamingServer()
 }

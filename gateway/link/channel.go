@@ -14,7 +14,7 @@ import (
 	"github.com/homebase/homebase/internal/sealed"
 )
 
-// maxWaitingRequests is twice the calls that a conversation may have open.
+// maxWaitingRequests is twice the calls that a client may have open.
 const maxWaitingRequests = 512
 
 // A request is a frame that has been opened.
@@ -30,7 +30,8 @@ func (r request) id() json.RawMessage {
 	return strconv.AppendUint(nil, uint64(r.ID), 10)
 }
 
-// A channel is one device's sealed session, as a jsonrpc.Transport.
+// A channel is one device's sealed session, as a jsonrpc.Transport. It has no device until
+// its first request has proven a paired key, or has paired one.
 type channel struct {
 	id       devicelink.ID
 	relay    *devicelink.Client
@@ -40,19 +41,16 @@ type channel struct {
 	deviceID atomic.Value
 	window   window
 
-	// stranger is whether its key was unknown when it opened.
-	stranger      bool
-	strangerBytes int
+	// unpaired is whether its key was unknown when it opened.
+	unpaired      bool
+	unpairedBytes int
 
 	requests chan request
 	first    *request // peeked at, and not yet received
 
+	// sending keeps frames in the order of their nonces, and guards frame.
 	sending sync.Mutex
 	frame   devicelink.Frame
-}
-
-func newChannel(lifetime context.Context, end context.CancelCauseFunc, relay *devicelink.Client, id devicelink.ID, session *sealed.Session) *channel {
-	return &channel{id: id, relay: relay, session: session, lifetime: lifetime, end: end, requests: make(chan request, maxWaitingRequests)}
 }
 
 // device is empty until the other end has proven a paired key.
@@ -66,8 +64,9 @@ func (c *channel) deliver(frame []byte) error {
 	if c.lifetime.Err() != nil {
 		return nil //nolint:nilerr // Its end has been told already.
 	}
-	if c.stranger && c.device() == "" {
-		if c.strangerBytes += len(frame); c.strangerBytes > maxStrangerBytes {
+	if c.unpaired && c.device() == "" {
+		c.unpairedBytes += len(frame)
+		if c.unpairedBytes > maxUnpairedBytes {
 			return errNotPaired
 		}
 	}
@@ -104,13 +103,14 @@ func (c *channel) peek(ctx context.Context) (request, error) {
 	return *c.first, nil
 }
 
-// answerFirst takes the request that was peeked at out of the conversation.
-func (c *channel) answerFirst(ctx context.Context, response func(id json.RawMessage) []byte) error {
+// answerFirst answers the request that was peeked at, which is then not received.
+func (c *channel) answerFirst(ctx context.Context, response []byte) error {
 	first := c.first
-	if c.first = nil; first == nil || first.ID == 0 {
+	c.first = nil
+	if first == nil || first.ID == 0 {
 		return nil
 	}
-	return c.Send(ctx, jsonrpc.Reply{ID: first.id(), Body: response(first.id())})
+	return c.Send(ctx, jsonrpc.Reply{ID: first.id(), Body: response})
 }
 
 func (c *channel) Receive(ctx context.Context) (jsonrpc.Message, error) {

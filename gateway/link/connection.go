@@ -16,31 +16,31 @@ const (
 	// maxChannels bounds the tabs and commands that all devices have open.
 	maxChannels = 256
 	// A key that is not paired gets enough to pair, and cannot crowd out those that are.
-	maxStrangerChannels = maxChannels / 2
-	maxStrangerBytes    = 16 << 10
+	maxUnpairedChannels = maxChannels / 2
+	maxUnpairedBytes    = 16 << 10
 )
 
 var errLost = unreachable("The connection to the relay was lost.")
 
 // A connection is one WebSocket to the relay, with the channels that it carries.
 type connection struct {
-	keeper *Keeper
-	relay  *devicelink.Client
-	key    sealed.Key
-	ended  chan struct{}
+	manager *Manager
+	relay   *devicelink.Client
+	key     sealed.Key
+	ended   chan struct{}
 
-	// asking is held from a question until its answer, so that rosters arrive in order.
-	asking  sync.Mutex
-	asked   uint32
-	answers chan devicelink.Signal
+	// requesting is held from a request until its answer, so that rosters arrive in order.
+	requesting    sync.Mutex
+	lastRequestID uint32
+	answers       chan devicelink.Signal
 
 	mu       sync.Mutex
 	channels map[devicelink.ID]*channel
 }
 
-func newConnection(keeper *Keeper, relay *devicelink.Client, key sealed.Key) *connection {
+func newConnection(manager *Manager, relay *devicelink.Client, key sealed.Key) *connection {
 	return &connection{
-		keeper: keeper, relay: relay, key: key,
+		manager: manager, relay: relay, key: key,
 		ended: make(chan struct{}), answers: make(chan devicelink.Signal, 1), channels: map[devicelink.ID]*channel{},
 	}
 }
@@ -86,45 +86,50 @@ func (c *connection) read(ctx context.Context) error {
 }
 
 func (c *connection) deliver(frame devicelink.Frame) {
-	if ch := c.channel(frame.Peer()); ch == nil {
+	ch := c.channel(frame.Peer())
+	if ch == nil {
 		c.refuse(frame.Peer(), fault.Reconnecting.New("That channel has ended. Open another."))
-	} else if err := ch.deliver(frame.Sealed()); err != nil {
+		return
+	}
+	if err := ch.deliver(frame.Sealed()); err != nil {
 		ch.end(err)
 	}
 }
 
-func (c *connection) open(ctx context.Context, request devicelink.Signal) {
-	session, reply, err := sealed.Respond(c.key, request.Noise)
+func (c *connection) open(ctx context.Context, signal devicelink.Signal) {
+	session, reply, err := sealed.Respond(c.key, signal.Noise)
 	if err != nil {
-		c.refuse(request.Peer, err)
+		c.refuse(signal.Peer, err)
 		return
 	}
-	_, err = c.keeper.store.deviceWithKey(ctx, session.Peer)
-	stranger := errors.Is(err, errNotPaired)
-	if open := len(c.all()); c.channel(request.Peer) != nil || open >= maxChannels || stranger && open >= maxStrangerChannels {
-		c.refuse(request.Peer, fault.Busy.New("That computer has %d channels open already.", open))
+	_, err = c.manager.store.deviceWithKey(ctx, session.Peer)
+	unpaired := errors.Is(err, errNotPaired)
+	if open := len(c.all()); c.channel(signal.Peer) != nil || open >= maxChannels || unpaired && open >= maxUnpairedChannels {
+		c.refuse(signal.Peer, fault.Busy.New("That computer has %d channels open already.", open))
 		return
 	}
 	ctx, end := context.WithCancelCause(ctx)
-	ch := newChannel(ctx, end, c.relay, request.Peer, session)
-	ch.stranger = stranger
+	ch := &channel{
+		id: signal.Peer, relay: c.relay, session: session, lifetime: ctx, end: end,
+		unpaired: unpaired, requests: make(chan request, maxWaitingRequests),
+	}
 	c.mu.Lock()
-	c.channels[request.Peer] = ch
+	c.channels[signal.Peer] = ch
 	c.mu.Unlock()
 
 	// An end is told at once, however long the channel's calls go on.
 	context.AfterFunc(ctx, func() {
 		if reason, ours := errors.AsType[*fault.Error](context.Cause(ctx)); ours {
-			c.refuse(request.Peer, reason)
+			c.refuse(signal.Peer, reason)
 		}
 		c.mu.Lock()
-		delete(c.channels, request.Peer)
+		delete(c.channels, signal.Peer)
 		c.mu.Unlock()
-		c.keeper.see(ch.device())
+		c.manager.markSeen(ch.device())
 	})
 	// Reading waits for this, so a relay that does not read cannot open any more.
-	_ = c.relay.Signal(devicelink.Signal{Type: devicelink.Accept, Peer: request.Peer, Noise: reply}) // Reading meets a failure too.
-	go func() { end(c.converse(ctx, ch, request.Account)) }()
+	_ = c.relay.Signal(devicelink.Signal{Type: devicelink.Accept, Peer: signal.Peer, Noise: reply}) // Reading meets a failure too.
+	go func() { end(c.serveChannel(ctx, ch, signal.Account)) }()
 }
 
 func (c *connection) refuse(peer devicelink.ID, reason error) {
@@ -148,7 +153,7 @@ func (c *connection) dropUnpaired(ctx context.Context) {
 	ctx = context.WithoutCancel(ctx) // A caller that leaves must not make all look unpaired.
 	for _, ch := range c.all() {
 		if device := ch.device(); device != "" {
-			if err := c.keeper.store.checkPaired(ctx, device); err != nil {
+			if err := c.manager.store.checkPaired(ctx, device); err != nil {
 				ch.end(fault.From(err))
 			}
 		}
@@ -157,11 +162,11 @@ func (c *connection) dropUnpaired(ctx context.Context) {
 
 // sendRoster hangs up if it fails, since the next connection begins with a roster.
 func (c *connection) sendRoster(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*relayWait) // It may wait behind a download.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 4*relayTimeout) // It may wait behind a download.
 	defer cancel()
 	defer context.AfterFunc(ctx, c.relay.Close)()
-	err := c.ask(ctx, func() (devicelink.Signal, error) {
-		passes, err := c.keeper.store.roster(ctx)
+	err := c.request(ctx, func() (devicelink.Signal, error) {
+		passes, err := c.manager.store.roster(ctx)
 		return devicelink.Signal{Type: devicelink.Roster, Passes: passes}, err
 	})
 	if err != nil {
@@ -170,21 +175,21 @@ func (c *connection) sendRoster(ctx context.Context) error {
 	return err
 }
 
-// ask sends a signal that the relay has to confirm.
-func (c *connection) ask(ctx context.Context, compose func() (devicelink.Signal, error)) error {
-	c.asking.Lock()
-	defer c.asking.Unlock()
-	question, err := compose()
+// request sends a signal that the relay has to confirm.
+func (c *connection) request(ctx context.Context, compose func() (devicelink.Signal, error)) error {
+	c.requesting.Lock()
+	defer c.requesting.Unlock()
+	signal, err := compose()
 	if err != nil {
 		return err
 	}
-	c.asked++
-	question.ID = c.asked
-	go func() { _ = c.relay.Signal(question) }() // A failure ends the connection.
+	c.lastRequestID++
+	signal.ID = c.lastRequestID
+	go func() { _ = c.relay.Signal(signal) }() // A failure ends the connection.
 	for {
 		select {
 		case answer := <-c.answers:
-			if answer.ID != question.ID {
+			if answer.ID != signal.ID {
 				continue
 			}
 			if answer.Error != nil {

@@ -21,15 +21,15 @@ import (
 	"github.com/homebase/homebase/test/expect"
 )
 
-// A puppet is a relay that says what a test tells it to, and reads only when told.
-type puppet struct {
+// A fakeRelay is a relay that says what a test tells it to, and reads only when told.
+type fakeRelay struct {
 	*devicelink.Conn
-	t      *testing.T
-	keeper *Keeper
-	own    *settings
+	t       *testing.T
+	manager *Manager
+	own     *settings
 }
 
-func newPuppet(t *testing.T) *puppet {
+func newFakeRelay(t *testing.T) *fakeRelay {
 	links := make(chan *devicelink.Conn)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if socket, err := websocket.Accept(w, r, nil); err == nil {
@@ -44,46 +44,46 @@ func newPuppet(t *testing.T) *puppet {
 	expect.NoError(t, err)
 	t.Cleanup(func() { db.Close() })
 
-	p := &puppet{t: t, keeper: NewKeeper(db, nil)}
-	p.own, err = p.keeper.settingsFor(server.URL, server.URL)
+	p := &fakeRelay{t: t, manager: NewManager(db, nil)}
+	p.own, err = p.manager.settingsFor(server.URL, server.URL)
 	expect.NoError(t, err)
-	expect.NoError(t, p.keeper.store.save(t.Context(), p.own))
-	expect.NoError(t, p.keeper.Start(t.Context(), jsonrpc.NewServer(nil)))
-	t.Cleanup(p.keeper.Close)
+	expect.NoError(t, p.manager.store.save(t.Context(), p.own))
+	expect.NoError(t, p.manager.Start(t.Context(), jsonrpc.NewServer(nil)))
+	t.Cleanup(p.manager.Close)
 	p.Conn = <-links
 	t.Cleanup(p.Close)
 	p.hear()
 	p.say(devicelink.Signal{Type: devicelink.Welcome, HeartbeatMs: time.Hour.Milliseconds()})
 	p.say(devicelink.Signal{Type: devicelink.Done, ID: p.hear().ID})
-	_, err = p.keeper.awaitUp(t.Context())
+	_, err = p.manager.awaitUp(t.Context())
 	expect.NoError(t, err)
 	return p
 }
 
-func (p *puppet) say(signal devicelink.Signal) { expect.NoError(p.t, p.Signal(signal)) }
+func (p *fakeRelay) say(signal devicelink.Signal) { expect.NoError(p.t, p.Signal(signal)) }
 
-func (p *puppet) hear() devicelink.Message {
+func (p *fakeRelay) hear() devicelink.Message {
 	message, err := p.Receive()
 	expect.NoError(p.t, err)
 	return message
 }
 
 // greeting is from a device that knows the computer's key, which a revoked one does.
-func (p *puppet) greeting(key sealed.Key) devicelink.Signal {
+func (p *fakeRelay) greeting(key sealed.Key) devicelink.Signal {
 	_, noise, err := sealed.Initiate(key, p.own.key.Public)
 	expect.NoError(p.t, err)
 	return devicelink.Signal{Type: devicelink.Open, Peer: devicelink.ID{255, 1}, Noise: noise}
 }
 
-// deafen fills the socket, so that whatever the computer says next has to wait.
-func (p *puppet) deafen() {
-	_, current, _ := p.keeper.state()
+// fillSocket fills the socket, so that whatever the computer says next has to wait.
+func (p *fakeRelay) fillSocket() {
+	_, current, _ := p.manager.state()
 	go func() { _ = current.relay.Send(make([]byte, 16<<20)) }()
 }
 
-func (p *puppet) awaitDown() (problem string) {
+func (p *fakeRelay) awaitDown() (problem string) {
 	expect.Eventually(p.t, "the link to be down", func() bool {
-		link := p.keeper.link()
+		link := p.manager.link()
 		problem = link.GetProblem()
 		return link.GetState() == pb.LinkState_LINK_STATE_DOWN
 	})
@@ -103,21 +103,21 @@ func TestARelayIsOnlyQuoted(t *testing.T) {
 		strings.Repeat("x", 10_000):  `The relay says: "` + strings.Repeat("x", 200) + `"`,
 		strings.Repeat("x", 100_000): "The connection to the relay was lost.",
 	} {
-		p := newPuppet(t)
+		p := newFakeRelay(t)
 		p.say(devicelink.Signal{Type: devicelink.Refusal}.Failing(fault.Busy.New("%s", said)))
 		expect.Equal(t, "the problem", p.awaitDown(), want)
 	}
 }
 
 func TestARelayThatDoesNotReadPilesUpNothing(t *testing.T) {
-	p := newPuppet(t)
-	p.deafen()
+	p := newFakeRelay(t)
+	p.fillSocket()
 	before := runtime.NumGoroutine()
 	for range 500 {
 		p.say(devicelink.Signal{Type: devicelink.Ping})
 	}
 	p.say(devicelink.Signal{Type: devicelink.Done, ID: 99})
-	_, current, _ := p.keeper.state()
+	_, current, _ := p.manager.state()
 	<-current.answers
 	if more := runtime.NumGoroutine() - before; more > 50 {
 		t.Errorf("pings left %d goroutines waiting", more)
@@ -125,19 +125,19 @@ func TestARelayThatDoesNotReadPilesUpNothing(t *testing.T) {
 }
 
 func TestStrangersGetLittleRoom(t *testing.T) {
-	p, stranger, phone := newPuppet(t), newKey(t), newKey(t)
-	made, err := p.keeper.store.invite(t.Context(), p.own, new(pb.InviteDeviceRequest))
+	p, unpaired, phone := newFakeRelay(t), newKey(t), newKey(t)
+	made, err := p.manager.store.invite(t.Context(), p.own, new(pb.InviteDeviceRequest))
 	expect.NoError(t, err)
 	invitation, err := devicelink.ParseLink(made.GetLink())
 	expect.NoError(t, err)
-	_, _, err = p.keeper.store.pair(t.Context(), phone.Public, devicelink.Pairing{Secret: invitation.Secret})
+	_, _, err = p.manager.store.pair(t.Context(), phone.Public, devicelink.Pairing{Secret: invitation.Secret})
 	expect.NoError(t, err)
 
 	// The desktop does not open it, so it need not be sealed.
-	open := p.greeting(stranger)
+	open := p.greeting(unpaired)
 	p.say(open)
 	p.hear()
-	expect.NoError(t, p.Send(append(open.Peer[:], make([]byte, maxStrangerBytes+1)...)))
+	expect.NoError(t, p.Send(append(open.Peer[:], make([]byte, maxUnpairedBytes+1)...)))
 	expect.Equal(t, "a long request", p.hear().Error.Data.Reason, "NOT_PAIRED")
 
 	for i := range maxChannels {

@@ -26,13 +26,13 @@ func (h Host) start(ctx context.Context, address string) (enrolment string, stop
 	ready, ended := make(chan string, 1), make(chan error, 1)
 	go func() {
 		defer close(ended)
-		defer listener.Close()
-		ended <- h(ctx, listener, func(enrolment string) { ready <- enrolment })
+		err := h(ctx, listener, func(enrolment string) { ready <- enrolment })
+		_ = listener.Close() // The relay may have closed it.
+		ended <- err
 	}()
 	stop = func() {
 		cancel()
-		for range ended { //nolint:revive // Only its end matters.
-		}
+		<-ended // It gives the error, or has been closed.
 	}
 	select {
 	case enrolment = <-ready:
@@ -44,7 +44,7 @@ func (h Host) start(ctx context.Context, address string) (enrolment string, stop
 	}
 }
 
-// freeAddress settles on the address that a relay will have from now on.
+// freeAddress chooses the address that a hosted relay keeps.
 func freeAddress(wanted string) (string, error) {
 	listener, err := loopback.Listen(wanted, defaultHostedAddress)
 	if err != nil {

@@ -4,6 +4,7 @@ package link
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -21,14 +22,18 @@ import (
 )
 
 const (
-	// relayWait is how long something that needs the relay waits for it.
-	relayWait = 7 * time.Second
+	// relayTimeout is how long something that needs the relay waits for it.
+	relayTimeout = 7 * time.Second
 	// steadyAfter is how long a connection must last for its end to be no failure.
 	steadyAfter = 3 * time.Second
 )
 
-// A Keeper dials the relay for as long as there is one.
-type Keeper struct {
+// A Manager dials the relay for as long as there is one, and implements LinkService.
+//
+// The link is off while settings is nil. Otherwise it is down, with a problem, until the
+// relay has confirmed the roster, and then up until the connection ends. So current may
+// be set while the link is still down.
+type Manager struct {
 	store   store
 	host    Host
 	changes broadcast.Signal
@@ -39,136 +44,149 @@ type Keeper struct {
 	lifetime context.Context
 	stop     func()
 
+	// mu guards the following. Write them through update.
 	mu       sync.Mutex
 	settings *settings
 	current  *connection
 	account  string
 	problem  string             // empty while the link is up
-	hurry    context.CancelFunc // ends the wait for the next try
+	retryNow context.CancelFunc // ends the wait for the next try
 }
 
-// NewKeeper returns a keeper that is yet to be started.
-func NewKeeper(db *sqlite.DB, host Host) *Keeper {
-	return &Keeper{store: store{db}, host: host, stop: func() {}, hurry: func() {}}
+// NewManager returns a manager that is yet to be started.
+func NewManager(db *sqlite.DB, host Host) *Manager {
+	return &Manager{store: store{db}, host: host, stop: func() {}, retryNow: func() {}}
 }
 
 // Start has the devices' calls answered by server, until Close.
-func (k *Keeper) Start(ctx context.Context, server *jsonrpc.Server) error {
-	k.changing.Lock()
-	defer k.changing.Unlock()
-	stored, err := k.store.settings(ctx)
-	if err == nil {
-		k.server, k.lifetime = server, ctx
-		k.use(stored)
+func (m *Manager) Start(ctx context.Context, server *jsonrpc.Server) error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	stored, err := m.store.settings(ctx)
+	if err != nil {
+		return fmt.Errorf("read the relay's settings: %w", err)
 	}
-	return err
+	m.server = server
+	m.lifetime = ctx
+	m.restart(stored)
+	return nil
 }
 
 // Close hangs up.
-func (k *Keeper) Close() {
-	k.changing.Lock()
-	defer k.changing.Unlock()
-	k.stop()
+func (m *Manager) Close() {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	m.stop()
 }
 
 // Match is an admission.Matcher.
-func (k *Keeper) Match(ctx context.Context, caller admission.Caller) error {
-	if err := k.matchAccount(caller.Account); err != nil {
+func (m *Manager) Match(ctx context.Context, caller admission.Caller) error {
+	if err := m.matchAccount(caller.Account); err != nil {
 		return err
 	}
-	return k.store.checkPaired(ctx, caller.Device)
+	return m.store.checkPaired(ctx, caller.Device)
 }
 
-func (k *Keeper) matchAccount(account string) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if account != k.account {
+func (m *Manager) matchAccount(account string) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if account != m.account {
 		return fault.Forbidden.Because(reason.OtherAccount, "This device and that computer belong to different accounts at the relay.")
 	}
 	return nil
 }
 
-// use turns to other settings, or with nil to none.
-func (k *Keeper) use(next *settings) {
-	k.stop()
-	k.change(func() { k.settings, k.problem = next, "The relay has not answered yet." })
+// restart hangs up, and dials with other settings unless those are nil. It needs changing.
+func (m *Manager) restart(next *settings) {
+	m.stop()
+	m.update(func() {
+		m.settings = next
+		m.problem = "The relay has not answered yet."
+	})
 	if next == nil {
 		return
 	}
-	ctx, cancel := context.WithCancel(k.lifetime)
-	var keeping sync.WaitGroup
-	keeping.Go(func() { k.keep(ctx, next) })
-	k.stop = func() {
+	ctx, cancel := context.WithCancel(m.lifetime)
+	var running sync.WaitGroup
+	running.Go(func() { m.stayConnected(ctx, next) })
+	m.stop = func() {
 		cancel()
-		keeping.Wait()
+		running.Wait()
 	}
 }
 
-func (k *Keeper) keep(ctx context.Context, own *settings) {
+func (m *Manager) stayConnected(ctx context.Context, own *settings) {
 	for failures := 0; ctx.Err() == nil; failures++ {
 		start := time.Now()
-		problem := fault.From(k.connect(ctx, own))
+		problem := fault.From(m.connect(ctx, own))
 		if time.Since(start) > steadyAfter {
 			failures = 0
 		}
-		waiting, hurry := context.WithCancel(ctx)
-		k.change(func() {
-			if problem.Message != k.problem && ctx.Err() == nil {
+		waiting, retryNow := context.WithCancel(ctx)
+		m.update(func() {
+			if problem.Message != m.problem && ctx.Err() == nil {
 				slog.Warn("relay link down", "reason", problem.Reason)
 			}
-			k.current, k.problem, k.hurry = nil, problem.Message, hurry
+			m.current = nil
+			m.problem = problem.Message
+			m.retryNow = retryNow
 		})
 		devicelink.Backoff(waiting, failures)
-		hurry()
+		retryNow()
 	}
 }
 
 // connect serves one connection, and returns why it ended.
-func (k *Keeper) connect(ctx context.Context, own *settings) error {
+func (m *Manager) connect(ctx context.Context, own *settings) error {
 	relay, enrolment := own.relayURL, ""
 	if own.hostedAddress != "" {
-		token, stop, err := k.host.start(ctx, own.hostedAddress)
+		token, stop, err := m.host.start(ctx, own.hostedAddress)
 		if err != nil {
 			return err
 		}
 		defer stop()
-		relay, enrolment = "http://"+own.hostedAddress, token
+		relay = "http://" + own.hostedAddress
+		enrolment = token
 	}
 	client, err := devicelink.Dial(ctx, relay, own.pass, enrolment)
 	if fault.Is(err, fault.Unauthorized) {
 		return fault.Unauthorized.New("The relay at %s no longer knows this computer. Join it again with `homebase link`.", relay)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
-	c := newConnection(k, client, own.key)
-	k.change(func() { k.current, k.account = c, client.Account })
+	c := newConnection(m, client, own.key)
+	m.update(func() {
+		m.current = c
+		m.account = client.Account
+	})
 	return c.serve(ctx, func() {
 		slog.Info("relay link up")
-		k.change(func() { k.problem = "" })
+		m.update(func() { m.problem = "" })
 	})
 }
 
-// change wakes those who watch the link or the devices.
-func (k *Keeper) change(apply func()) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
+// update changes the state, and wakes those who watch the link or the devices.
+func (m *Manager) update(apply func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	apply()
-	k.changes.Notify()
+	m.changes.Notify()
 }
 
-func (k *Keeper) state() (own *settings, current *connection, problem string) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.settings, k.current, k.problem
+func (m *Manager) state() (own *settings, current *connection, problem string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.settings, m.current, m.problem
 }
 
 // awaitUp dials at once if the link is down, and waits a while for it.
-func (k *Keeper) awaitUp(ctx context.Context) (*connection, error) {
-	k.change(func() { k.hurry() })
-	timeout := time.After(relayWait)
+func (m *Manager) awaitUp(ctx context.Context) (*connection, error) {
+	m.update(func() { m.retryNow() })
+	timeout := time.After(relayTimeout)
 	for {
-		changed := k.changes.Next()
-		own, current, problem := k.state()
+		changed := m.changes.Next()
+		own, current, problem := m.state()
 		switch {
 		case own == nil:
 			return nil, errNotLinked
@@ -190,17 +208,19 @@ func unreachable(problem string) error {
 	return fault.Rejected.Because(reason.RelayUnreachable, "%s", problem)
 }
 
-func (k *Keeper) link() *pb.Link {
-	own, _, problem := k.state()
-	link := &pb.Link{State: pb.LinkState_LINK_STATE_OFF, ComputerName: computerName()}
+func (m *Manager) link() *pb.Link {
+	own, _, problem := m.state()
 	if own == nil {
-		return link
+		return &pb.Link{State: pb.LinkState_LINK_STATE_OFF, ComputerName: computerName()}
 	}
-	link.RelayUrl, link.PageUrl, link.HostedAddress, link.Problem = own.relayURL, own.pageURL, own.hostedAddress, problem
-	if link.State = pb.LinkState_LINK_STATE_UP; problem != "" {
-		link.State = pb.LinkState_LINK_STATE_DOWN
+	state := pb.LinkState_LINK_STATE_UP
+	if problem != "" {
+		state = pb.LinkState_LINK_STATE_DOWN
 	}
-	return link
+	return &pb.Link{
+		State: state, Problem: problem, ComputerName: computerName(),
+		RelayUrl: own.relayURL, PageUrl: own.pageURL, HostedAddress: own.hostedAddress,
+	}
 }
 
 func computerName() string {

@@ -94,7 +94,7 @@ func TestTheWindowFillsALinkWithoutFloodingIt(t *testing.T) {
 }
 
 func TestNamesAreOneShortLine(t *testing.T) {
-	expect.Equal(t, "names", []string{tidy(" Kitchen\n\x1b[2J\u202e tablet "), tidy("\x00")}, []string{"Kitchen [2J tablet", "Unnamed device"})
+	expect.Equal(t, "names", []string{cleanName(" Kitchen\n\x1b[2J\u202e tablet "), cleanName("\x00")}, []string{"Kitchen [2J tablet", "Unnamed device"})
 }
 
 func TestAHostedRelayThatCannotStartKeepsItsReason(t *testing.T) {

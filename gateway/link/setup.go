@@ -14,13 +14,13 @@ import (
 	"github.com/homebase/homebase/internal/sealed"
 )
 
-// farewellWait is how long a relay that is being left gets to forget this computer.
-const farewellWait = 2 * time.Second
+// leaveTimeout is how long a relay that is being left gets to forget this computer.
+const leaveTimeout = 2 * time.Second
 
-func (k *Keeper) join(ctx context.Context, url, page, enrolment string) error {
-	k.changing.Lock()
-	defer k.changing.Unlock()
-	next, err := k.settingsFor(url, cmp.Or(page, url))
+func (m *Manager) join(ctx context.Context, url, page, enrolment string) error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	next, err := m.settingsFor(url, cmp.Or(page, url))
 	if err != nil {
 		return err
 	}
@@ -34,32 +34,35 @@ func (k *Keeper) join(ctx context.Context, url, page, enrolment string) error {
 		return err
 	}
 	client.Close()
-	return k.adopt(ctx, next)
+	return m.switchTo(ctx, next)
 }
 
-func (k *Keeper) hostAt(ctx context.Context, url, listen string) error {
-	k.changing.Lock()
-	defer k.changing.Unlock()
-	next, err := k.settingsFor(url, url)
+func (m *Manager) hostAt(ctx context.Context, url, listen string) error {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	next, err := m.settingsFor(url, url)
 	if err != nil {
 		return err
 	}
-	own, _, _ := k.state()
-	if own != nil && own.hostedAddress != "" && (listen == "" || listen == own.hostedAddress || strings.HasSuffix(listen, ":0")) {
-		if own.relayURL == next.relayURL {
-			_, err := k.awaitUp(ctx)
+	own, _, _ := m.state()
+	keepsAddress := own != nil && own.hostedAddress != "" && (listen == "" || listen == own.hostedAddress || strings.HasSuffix(listen, ":0"))
+	switch {
+	case keepsAddress && own.relayURL == next.relayURL:
+		_, err := m.awaitUp(ctx)
+		return err
+	case keepsAddress:
+		next.hostedAddress = own.hostedAddress
+	default:
+		if next.hostedAddress, err = freeAddress(listen); err != nil {
 			return err
 		}
-		next.hostedAddress = own.hostedAddress
-	} else if next.hostedAddress, err = freeAddress(listen); err != nil {
-		return err
 	}
-	return k.adopt(ctx, next)
+	return m.switchTo(ctx, next)
 }
 
 // settingsFor keeps the key, by which devices know this computer. It keeps the pass
 // only for the same relay, so that one relay learns nothing that is good at another.
-func (k *Keeper) settingsFor(relay, page string) (next *settings, err error) {
+func (m *Manager) settingsFor(relay, page string) (next *settings, err error) {
 	next = &settings{pass: rand.Text()}
 	if next.relayURL, err = devicelink.Origin(relay); err != nil {
 		return nil, err
@@ -67,49 +70,51 @@ func (k *Keeper) settingsFor(relay, page string) (next *settings, err error) {
 	if next.pageURL, err = devicelink.Origin(page); err != nil {
 		return nil, err
 	}
-	own, _, _ := k.state()
+	own, _, _ := m.state()
 	if own == nil {
 		next.key, err = sealed.NewKey()
 		return next, err
 	}
-	if next.key = own.key; own.relayURL == next.relayURL {
+	next.key = own.key
+	if own.relayURL == next.relayURL {
 		next.pass = own.pass
 	}
 	return next, nil
 }
 
-func (k *Keeper) adopt(ctx context.Context, next *settings) error {
-	if err := k.store.save(ctx, next); err != nil {
+func (m *Manager) switchTo(ctx context.Context, next *settings) error {
+	if err := m.store.save(ctx, next); err != nil {
 		return err
 	}
-	if own, _, _ := k.state(); own != nil && own.pass != next.pass {
-		k.sayFarewell(ctx)
+	if own, _, _ := m.state(); own != nil && own.pass != next.pass {
+		m.sendLeave(ctx)
 	}
-	k.use(next)
-	_, err := k.awaitUp(ctx)
+	m.restart(next)
+	_, err := m.awaitUp(ctx)
 	return err
 }
 
-func (k *Keeper) leave(ctx context.Context, request *pb.LeaveRelayRequest) error {
-	k.changing.Lock()
-	defer k.changing.Unlock()
-	cleared, err := k.store.clear(ctx, request)
+// LeaveRelay implements LinkService.
+func (m *Manager) LeaveRelay(ctx context.Context, request *pb.LeaveRelayRequest) (*pb.LeaveRelayResponse, error) {
+	m.changing.Lock()
+	defer m.changing.Unlock()
+	cleared, err := m.store.clear(ctx, request)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	if cleared {
-		k.sayFarewell(ctx)
-		k.use(nil)
+		m.sendLeave(ctx)
+		m.restart(nil)
 	}
-	return k.store.revokeInBackups(ctx)
+	return new(pb.LeaveRelayResponse), m.store.revokeInBackups(ctx)
 }
 
-// sayFarewell may go unheard. The relay then keeps rows that lead nowhere.
-func (k *Keeper) sayFarewell(ctx context.Context) {
-	if _, current, _ := k.state(); current != nil {
-		ctx, cancel := context.WithTimeout(ctx, farewellWait)
+// sendLeave may go unheard. The relay then keeps rows that lead nowhere.
+func (m *Manager) sendLeave(ctx context.Context) {
+	if _, current, _ := m.state(); current != nil {
+		ctx, cancel := context.WithTimeout(ctx, leaveTimeout)
 		defer cancel()
 		current.dropUnpaired(ctx)
-		_ = current.ask(ctx, func() (devicelink.Signal, error) { return devicelink.Signal{Type: devicelink.Leave}, nil })
+		_ = current.request(ctx, func() (devicelink.Signal, error) { return devicelink.Signal{Type: devicelink.Leave}, nil })
 	}
 }

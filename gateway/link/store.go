@@ -27,10 +27,10 @@ const (
 )
 
 var (
-	errNotLinked = fault.Rejected.Because(reason.NotLinked, "This computer has no relay yet.")
-	errNotPaired = fault.Unauthorized.Because(reason.NotPaired, "This device is not paired with that computer. Run `homebase pair` there for a new link.")
-	errExpired   = fault.Unauthorized.Because(reason.LinkExpired, "This pairing link has been used or has expired. Run `homebase pair` for a new one.")
-	errFull      = fault.Rejected.Because(reason.TooManyDevices, "A computer can be paired with %d devices. Revoke one first.", maxDevices)
+	errNotLinked      = fault.Rejected.Because(reason.NotLinked, "This computer has no relay yet.")
+	errNotPaired      = fault.Unauthorized.Because(reason.NotPaired, "This device is not paired with that computer. Run `homebase pair` there for a new link.")
+	errLinkExpired    = fault.Unauthorized.Because(reason.LinkExpired, "This pairing link has been used or has expired. Run `homebase pair` for a new one.")
+	errTooManyDevices = fault.Rejected.Because(reason.TooManyDevices, "A computer can be paired with %d devices. Revoke one first.", maxDevices)
 )
 
 // settings say which relay this computer has, and who it is there.
@@ -59,9 +59,7 @@ func (s store) settings(ctx context.Context) (*settings, error) {
 }
 
 func (s store) save(ctx context.Context, next *settings) error {
-	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`REPLACE INTO link VALUES (1, ?, ?, ?, ?, ?)`, next.key.Private, next.pass, next.relayURL, next.pageURL, next.hostedAddress)
-	})
+	return s.db.Exec(ctx, `REPLACE INTO link VALUES (1, ?, ?, ?, ?, ?)`, next.key.Private, next.pass, next.relayURL, next.pageURL, next.hostedAddress)
 }
 
 // clear reports false for a repeat, which leaves alone what has been set up since.
@@ -108,7 +106,7 @@ func (s store) pair(ctx context.Context, key []byte, request devicelink.Pairing)
 		)
 	})
 	if errors.Is(err, sql.ErrNoRows) {
-		err = errExpired
+		err = errLinkExpired
 	}
 	return paired, isNew, err
 }
@@ -116,7 +114,7 @@ func (s store) pair(ctx context.Context, key []byte, request devicelink.Pairing)
 func checkRoom(tx *sqlite.Tx) error {
 	count, err := sqlite.Value[int](tx.QueryRow(`SELECT count(*) FROM devices`))
 	if count >= maxDevices {
-		return errFull
+		return errTooManyDevices
 	}
 	return err
 }
@@ -156,10 +154,8 @@ func (s store) roster(ctx context.Context) ([]devicelink.Pass, error) {
 	}, `SELECT pass_hash, 0 FROM devices UNION ALL SELECT pass_hash, expires_at / 1000 FROM invitations WHERE expires_at > ?`, sqlite.Now())
 }
 
-func (s store) see(ctx context.Context, device string) error {
-	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`UPDATE devices SET last_seen_at = ? WHERE id = ?`, sqlite.Now(), device)
-	})
+func (s store) markSeen(ctx context.Context, device string) error {
+	return s.db.Exec(ctx, `UPDATE devices SET last_seen_at = ? WHERE id = ?`, sqlite.Now(), device)
 }
 
 func (s store) revoke(ctx context.Context, device string) error {

@@ -62,7 +62,8 @@ func (w *window) acknowledge(total int64) {
 		w.size = max(w.size, arrived)
 	} else {
 		w.size = int64(float64(arrived) * windowTime.Seconds() / elapsed.Seconds())
-		w.since, w.sinceBytes = time.Now(), w.acknowledged
+		w.since = time.Now()
+		w.sinceBytes = w.acknowledged
 	}
 	w.opened.Notify()
 }

@@ -12,8 +12,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// shelfLife is how long an event is news, here and at the push service.
-const shelfLife = 24 * time.Hour
+// noticeLifetime is how long an event is news, here and at the push service.
+const noticeLifetime = 24 * time.Hour
 
 // A notice is one thing to tell.
 type notice struct {
@@ -39,12 +39,16 @@ func (n notice) topic() string {
 // payload is what web/src/push/push.worker.ts reads. It fits a record even if JSON spends
 // six bytes on every character.
 func (n notice) payload() ([]byte, error) {
-	return json.Marshal(map[string]string{
-		"id": n.id, "tag": n.topic(), "sessionId": n.sessionID, "title": clip(n.title, 60), "body": clip(n.body, 200),
-	})
+	return json.Marshal(struct {
+		ID        string `json:"id"`
+		Tag       string `json:"tag"`
+		SessionID string `json:"sessionId"`
+		Title     string `json:"title"`
+		Body      string `json:"body"`
+	}{n.id, n.topic(), n.sessionID, truncate(n.title, 60), truncate(n.body, 200)})
 }
 
-func clip(text string, characters int) string {
+func truncate(text string, characters int) string {
 	if start := fmt.Sprintf("%.*s", characters, text); start != text {
 		return start + "…"
 	}
@@ -68,25 +72,25 @@ func pairingNotices(devices []*pb.Device) (notices []notice) {
 func sessionNotices(session *pb.Session) (notices []notice) {
 	id, title := session.GetId(), cmp.Or(session.GetTitle(), "Homebase")
 	event := func(subject, body string, at time.Time) {
-		if time.Since(at) < shelfLife {
+		if time.Since(at) < noticeLifetime {
 			notices = append(notices, notice{fmt.Sprint(subject, "@", at.UnixMicro()), subject, id, title, body, at})
 		}
 	}
 	if text := session.GetNotification(); text != "" {
 		event(id+"/notification", text, session.GetNotifiedAt().AsTime())
 	}
-	goesOn := session.GetActiveRun() != nil || session.GetQueuedCount() > 0 && !session.GetQueueHeld()
-	if ending := endingOf(session.GetLastRunEnd()); ending != "" && !goesOn {
+	continues := session.GetActiveRun() != nil || session.GetQueuedCount() > 0 && !session.GetQueueHeld()
+	if ending := runEndText(session.GetLastRunEnd()); ending != "" && !continues {
 		event(id, ending, session.GetLastRunEndedAt().AsTime())
 	}
 	for _, request := range session.GetPendingRequests() {
-		notices = append(notices, notice{id: request.GetId(), subject: id, sessionID: id, title: title, body: needOf(request)})
+		notices = append(notices, notice{id: request.GetId(), subject: id, sessionID: id, title: title, body: requestText(request)})
 	}
 	return notices
 }
 
-// endingOf returns "" for a run that the user stopped.
-func endingOf(end *pb.RunEnd) string {
+// runEndText returns "" for a run that the user stopped.
+func runEndText(end *pb.RunEnd) string {
 	switch end.GetOutcome() {
 	case pb.RunOutcome_RUN_OUTCOME_SUCCEEDED:
 		return "The agent is done."
@@ -102,7 +106,7 @@ func endingOf(end *pb.RunEnd) string {
 	}
 }
 
-func needOf(request *pb.Request) string {
+func requestText(request *pb.Request) string {
 	switch request.GetSubject().(type) {
 	case *pb.Request_Questionnaire:
 		return "The agent has a question."

@@ -26,9 +26,9 @@ const authSecretBytes = 16
 
 // A Service implements PushService. It sends notices while Run runs.
 type Service struct {
-	store    store
-	mesh     grpc.ClientConnInterface
-	audience audience
+	store   store
+	mesh    grpc.ClientConnInterface
+	viewers viewers
 	// subscribers tells that subscriptions may have come or gone.
 	subscribers broadcast.Signal
 }
@@ -51,7 +51,7 @@ func (s *Service) GetPush(ctx context.Context, _ *pb.GetPushRequest) (*pb.GetPus
 
 // Subscribe implements PushService.
 func (s *Service) Subscribe(ctx context.Context, request *pb.SubscribeRequest) (*pb.SubscribeResponse, error) {
-	if err := check(request); err != nil {
+	if err := checkSubscription(request); err != nil {
 		return nil, err
 	}
 	defer s.subscribers.Notify()
@@ -74,7 +74,7 @@ func (s *Service) TestPush(ctx context.Context, request *pb.TestPushRequest) (*p
 
 // AttendSession implements PushService.
 func (s *Service) AttendSession(request *pb.AttendSessionRequest, stream pb.PushService_AttendSessionServer) error {
-	return s.audience.attend(stream.Context(), request.GetAppSessionId(), func() error { return stream.Send(new(pb.AttendSessionResponse)) })
+	return s.viewers.attend(stream.Context(), request.GetAppSessionId(), func() error { return stream.Send(new(pb.AttendSessionResponse)) })
 }
 
 func (s *Service) remove(ctx context.Context, device, endpoint string) error {
@@ -82,21 +82,21 @@ func (s *Service) remove(ctx context.Context, device, endpoint string) error {
 	return s.store.remove(ctx, device, endpoint)
 }
 
-// check leaves the endpoint's address to each connection, since a name can change it.
-func check(request *pb.SubscribeRequest) error {
+// checkSubscription leaves the endpoint's address to each connection, since a name can change it.
+func checkSubscription(request *pb.SubscribeRequest) error {
 	endpoint, err := url.Parse(request.GetEndpoint())
 	if err != nil || endpoint.Hostname() == "" || endpoint.User != nil ||
 		endpoint.Scheme != "https" && (endpoint.Scheme != "http" || !request.GetAllowPrivateAddress()) {
 		return fault.Invalid.Because(reason.InvalidEndpoint, "A push endpoint is an https URL without a user name.")
 	}
-	if _, err := ecdh.P256().NewPublicKey(decoded(request.GetP256Dh())); err != nil || len(decoded(request.GetAuth())) != authSecretBytes {
+	if _, err := ecdh.P256().NewPublicKey(decodeKey(request.GetP256Dh())); err != nil || len(decodeKey(request.GetAuth())) != authSecretBytes {
 		return fault.Invalid.Because(reason.InvalidPushKeys, "p256dh is a P-256 public key and auth is %d bytes, both in base64url.", authSecretBytes)
 	}
 	return nil
 }
 
-// decoded returns nil for what is not base64url.
-func decoded(text string) []byte {
+// decodeKey returns nil for what is not base64url.
+func decodeKey(text string) []byte {
 	bytes, err := base64.RawURLEncoding.DecodeString(strings.TrimRight(text, "="))
 	if err != nil {
 		return nil

@@ -43,12 +43,13 @@ func (s *Service) send(ctx context.Context, to *subscription, n notice) error {
 	defer client.CloseIdleConnections()
 	response, err := webpush.SendNotificationWithContext(ctx, payload, &to.Subscription, &webpush.Options{
 		HTTPClient: client, Subscriber: contact, VAPIDPrivateKey: key.private, VAPIDPublicKey: key.public,
-		RecordSize: recordBytes, Topic: n.topic(), TTL: int(shelfLife.Seconds()),
+		RecordSize: recordBytes, Topic: n.topic(), TTL: int(noticeLifetime.Seconds()),
 		Urgency: webpush.UrgencyHigh, // With less, a phone that dozes may not wake for a long time.
 	})
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		return refusal.Kind.Because(refusal.Reason, "The push service at %s has a private or loopback address, so nothing is sent to it.", endpoint.Host)
-	} else if err != nil {
+	}
+	if err != nil {
 		return fault.Rejected.Because(reason.PushFailed, "The push service at %s cannot be reached: %v.", endpoint.Host, cmp.Or(errors.Unwrap(err), err))
 	}
 	defer response.Body.Close()

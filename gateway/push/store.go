@@ -16,12 +16,12 @@ import (
 
 const (
 	maxSubscriptionsPerOwner = 8
-	// settledLifetime is far longer than anything stays news.
-	settledLifetime = 30 * 24 * time.Hour
+	// doneLifetime is far longer than anything stays news.
+	doneLifetime = 30 * 24 * time.Hour
 
 	// Both take the era as their first argument.
-	inForce             = ` FROM push_subscriptions WHERE (device IS NOT NULL OR era = ?) `
-	selectSubscriptions = `SELECT id, coalesce(device, ''), endpoint, p256dh, auth, allow_private, created_at` + inForce
+	fromValid           = ` FROM push_subscriptions WHERE (device IS NOT NULL OR era = ?) `
+	selectSubscriptions = `SELECT id, coalesce(device, ''), endpoint, p256dh, auth, allow_private, created_at` + fromValid
 )
 
 var errNotSubscribed = fault.NotFound.Because(reason.NotSubscribed, "This subscription has ended. Turn notifications on again.")
@@ -50,9 +50,7 @@ func (s store) key(ctx context.Context) (key vapidKey, err error) {
 		return key, err
 	}
 	// Another call may have been quicker.
-	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`INSERT OR IGNORE INTO push_key VALUES (1, ?, ?)`, key.private, key.public)
-	})
+	err = s.db.Exec(ctx, `INSERT OR IGNORE INTO push_key VALUES (1, ?, ?)`, key.private, key.public)
 	if err != nil {
 		return key, err
 	}
@@ -78,17 +76,15 @@ func (s store) add(ctx context.Context, device string, request *pb.SubscribeRequ
 }
 
 func (s store) remove(ctx context.Context, device, endpoint string) error {
-	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`DELETE FROM push_subscriptions WHERE coalesce(device, '') = ? AND endpoint = ?`, device, endpoint)
-	})
+	return s.db.Exec(ctx, `DELETE FROM push_subscriptions WHERE coalesce(device, '') = ? AND endpoint = ?`, device, endpoint)
 }
 
 func (s store) endpoints(ctx context.Context, device string) ([]string, error) {
-	return sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT endpoint`+inForce+`AND coalesce(device, '') = ? ORDER BY id`, s.era, device)
+	return sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT endpoint`+fromValid+`AND coalesce(device, '') = ? ORDER BY id`, s.era, device)
 }
 
 func (s store) ids(ctx context.Context) ([]int64, error) {
-	return sqlite.Select(ctx, s.db, sqlite.Value[int64], `SELECT id`+inForce, s.era)
+	return sqlite.Select(ctx, s.db, sqlite.Value[int64], `SELECT id`+fromValid, s.era)
 }
 
 func (s store) get(ctx context.Context, id int64) (*subscription, error) {
@@ -110,14 +106,14 @@ func scanSubscription(row sqlite.Scanner) (*subscription, error) {
 	return s, err
 }
 
-func (s store) isSettled(ctx context.Context, subscriptionID int64, noticeID string) (bool, error) {
+func (s store) isDone(ctx context.Context, subscriptionID int64, noticeID string) (bool, error) {
 	return sqlite.Value[bool](s.db.QueryRow(ctx, `SELECT count(*) FROM push_settled WHERE subscription = ? AND notice = ?`, subscriptionID, noticeID))
 }
 
-// settle does nothing for a subscription that has ended.
-func (s store) settle(ctx context.Context, subscriptionID int64, noticeID string) error {
+// markDone does nothing for a subscription that has ended.
+func (s store) markDone(ctx context.Context, subscriptionID int64, noticeID string) error {
 	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		err := tx.Exec(`DELETE FROM push_settled WHERE subscription = ? AND settled_at < ?`, subscriptionID, sqlite.Now()-settledLifetime.Microseconds())
+		err := tx.Exec(`DELETE FROM push_settled WHERE subscription = ? AND settled_at < ?`, subscriptionID, sqlite.Now()-doneLifetime.Microseconds())
 		if err != nil {
 			return err
 		}

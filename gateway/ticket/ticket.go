@@ -35,59 +35,63 @@ type Ticket struct {
 
 	read     readFunc
 	issued   time.Time
-	lastUsed time.Time // guarded by the office's lock
+	lastUsed time.Time // guarded by the store's lock
 }
 
-// An Office issues tickets and honours them.
-type Office struct {
+// A Store holds the tickets that have been issued.
+type Store struct {
 	conn grpc.ClientConnInterface
 
 	mu      sync.Mutex
 	tickets map[string]*Ticket
 }
 
-// A patientConn queues again for a slot, since an <img> or a download never tries twice.
-type patientConn struct{ grpc.ClientConnInterface }
+// A retryingConn queues again for a slot, since an <img> or a download never tries twice.
+type retryingConn struct{ grpc.ClientConnInterface }
 
-func (c patientConn) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
+func (c retryingConn) Invoke(ctx context.Context, path string, request, response any, options ...grpc.CallOption) error {
 	for {
-		if err := c.ClientConnInterface.Invoke(ctx, path, request, response, options...); !fault.Is(err, fault.Busy) {
+		err := c.ClientConnInterface.Invoke(ctx, path, request, response, options...)
+		if !fault.Is(err, fault.Busy) {
 			return err
 		}
 	}
 }
 
-// NewOffice returns an office that reads through conn.
-func NewOffice(conn grpc.ClientConnInterface) *Office {
-	return &Office{conn: patientConn{conn}, tickets: map[string]*Ticket{}}
+// NewStore returns a store that reads through conn.
+func NewStore(conn grpc.ClientConnInterface) *Store {
+	return &Store{conn: retryingConn{conn}, tickets: map[string]*Ticket{}}
 }
 
 // Issue returns a ticket for what a method reads, or that method's error. When
 // there are too many, the one that has gone unused for longest ends.
-func (o *Office) Issue(ctx context.Context, method string, params []byte, download string) (*Ticket, error) {
+func (s *Store) Issue(ctx context.Context, method string, params []byte, download string) (*Ticket, error) {
 	if len(download) > maxNameBytes {
 		return nil, fault.Invalid.New("A download's name may have at most %d bytes.", maxNameBytes)
 	}
-	t, err := pin(ctx, o.conn, method, params)
+	t, err := pin(ctx, s.conn, method, params)
 	if err != nil {
 		return nil, err
 	}
-	t.ID, t.Download, t.issued, t.lastUsed = rand.Text(), download, now(), now()
+	t.ID = rand.Text()
+	t.Download = download
+	t.issued = now()
+	t.lastUsed = t.issued
 
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	maps.DeleteFunc(o.tickets, func(_ string, old *Ticket) bool { return old.expired() })
-	if len(o.tickets) == maxTickets {
-		stalest := slices.MinFunc(slices.Collect(maps.Values(o.tickets)), func(a, b *Ticket) int { return a.lastUsed.Compare(b.lastUsed) })
-		delete(o.tickets, stalest.ID)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	maps.DeleteFunc(s.tickets, func(_ string, old *Ticket) bool { return old.expired() })
+	if len(s.tickets) == maxTickets {
+		oldest := slices.MinFunc(slices.Collect(maps.Values(s.tickets)), func(a, b *Ticket) int { return a.lastUsed.Compare(b.lastUsed) })
+		delete(s.tickets, oldest.ID)
 	}
-	o.tickets[t.ID] = t
+	s.tickets[t.ID] = t
 	return t, nil
 }
 
 // Open returns a ticket and its bytes, which can be read until the context ends.
-func (o *Office) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, error) {
-	t := o.use(id)
+func (s *Store) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, error) {
+	t := s.use(id)
 	if t == nil {
 		return nil, nil, fault.NotFound.Because(reason.TicketNotFound, "This URL has expired. Open the file again.")
 	}
@@ -96,17 +100,17 @@ func (o *Office) Open(ctx context.Context, id string) (*Ticket, io.ReadSeeker, e
 		return nil, nil, err
 	}
 	blocks := &byterange.Blocks{Fetch: func(offset int64) ([]byte, error) {
-		o.use(id) // So that a long download can be resumed.
+		s.use(id) // So that a long download can be resumed.
 		return t.read(ctx, offset)
 	}}
 	return t, io.NewSectionReader(blocks, 0, t.ByteCount), nil
 }
 
 // use renews a ticket and returns it, or nil if it has ended.
-func (o *Office) use(id string) *Ticket {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	t := o.tickets[id]
+func (s *Store) use(id string) *Ticket {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	t := s.tickets[id]
 	if t == nil || t.expired() {
 		return nil
 	}

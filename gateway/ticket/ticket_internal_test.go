@@ -17,45 +17,45 @@ type emptyFiles struct{ grpc.ClientConnInterface }
 
 func (emptyFiles) Invoke(context.Context, string, any, any, ...grpc.CallOption) error { return nil }
 
-func issue(t *testing.T, o *Office) string {
+func issue(t *testing.T, s *Store) string {
 	t.Helper()
-	issued, err := o.Issue(t.Context(), "files.readBinary", []byte("{}"), "")
+	issued, err := s.Issue(t.Context(), "files.readBinary", []byte("{}"), "")
 	expect.NoError(t, err)
 	return issued.ID
 }
 
-func opens(t *testing.T, o *Office, id string) bool {
-	_, _, err := o.Open(t.Context(), id)
+func opens(t *testing.T, s *Store, id string) bool {
+	_, _, err := s.Open(t.Context(), id)
 	return err == nil
 }
 
 func TestTicketsExpire(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		o, start := NewOffice(emptyFiles{}), time.Now()
-		idle, busy := issue(t, o), issue(t, o)
+		s, start := NewStore(emptyFiles{}), time.Now()
+		idle, busy := issue(t, s), issue(t, s)
 		time.Sleep(9 * time.Minute)
-		expect.Equal(t, "after 9 minutes", opens(t, o, busy), true)
+		expect.Equal(t, "after 9 minutes", opens(t, s, busy), true)
 		time.Sleep(time.Minute)
-		expect.Equal(t, "unused for 10 minutes", opens(t, o, idle), false)
-		for opens(t, o, busy) && time.Since(start) < 24*time.Hour {
+		expect.Equal(t, "unused for 10 minutes", opens(t, s, idle), false)
+		for opens(t, s, busy) && time.Since(start) < 24*time.Hour {
 			time.Sleep(5 * time.Minute)
 		}
 		expect.Equal(t, "the life of one in use", time.Since(start), 12*time.Hour)
-		issue(t, o)
-		expect.Equal(t, "tickets kept", len(o.tickets), 1)
+		issue(t, s)
+		expect.Equal(t, "tickets kept", len(s.tickets), 1)
 	})
 }
 
 func TestTheStalestTicketMakesRoom(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		o := NewOffice(emptyFiles{})
-		used, stale := issue(t, o), issue(t, o)
+		s := NewStore(emptyFiles{})
+		used, stale := issue(t, s), issue(t, s)
 		time.Sleep(time.Second)
-		opens(t, o, used)
+		opens(t, s, used)
 		for range maxTickets - 1 {
-			issue(t, o)
+			issue(t, s)
 		}
-		expect.Equal(t, "used, stale and all", []any{opens(t, o, used), opens(t, o, stale), len(o.tickets)}, []any{true, false, maxTickets})
+		expect.Equal(t, "used, stale and all", []any{opens(t, s, used), opens(t, s, stale), len(s.tickets)}, []any{true, false, maxTickets})
 	})
 }
 
@@ -73,6 +73,6 @@ func (f *busyFiles) Invoke(context.Context, string, any, any, ...grpc.CallOption
 }
 
 func TestATicketOutwaitsABusyGateway(t *testing.T) {
-	o := NewOffice(new(busyFiles))
-	expect.Equal(t, "it opens", opens(t, o, issue(t, o)), true)
+	s := NewStore(new(busyFiles))
+	expect.Equal(t, "it opens", opens(t, s, issue(t, s)), true)
 }

@@ -23,9 +23,10 @@ func Read(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageR
 	source := &page{target, "text/html", request.GetHtml()}
 	if request.Html == nil {
 		source, err = fetch(ctx, target, request)
-		if moved, ok := errors.AsType[elsewhere](err); ok {
+		if moved, ok := errors.AsType[offHostError](err); ok {
 			return &pb.ReadWebPageResponse{MovedTo: moved.url}, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 	} else if len(source.text) > maxPageBytes {

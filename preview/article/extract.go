@@ -22,7 +22,7 @@ import (
 const (
 	// maxElements bounds the extractor's work. A larger page is converted whole.
 	maxElements = 50_000
-	// shortArticle is the length, in bytes, below which a find is doubted.
+	// shortArticle is the length, in bytes, below which an extracted article is doubted.
 	shortArticle = 200
 )
 
@@ -40,10 +40,11 @@ func fromHTML(source *page) (title, markdown string, err error) {
 	simplifyCode(document)
 
 	parser := readability.NewParser()
-	parser.KeepClasses, parser.MaxElemsToParse = true, maxElements
+	parser.KeepClasses = true
+	parser.MaxElemsToParse = maxElements
 	article, _ := parser.ParseDocument(document, nil) // If it fails, the page is no article.
 	content := article.Node
-	if main := mainContent(document); content == nil || losesSubstance(content, main) {
+	if main := mainContent(document); content == nil || dropsContent(content, main) {
 		content = main
 	} else {
 		dropTeasers(content, source.url)
@@ -108,7 +109,8 @@ func simplifyCode(document *html.Node) {
 func languageOf(block *html.Node) string {
 	near := []*html.Node{cmp.Or(first(block, "code"), block), block}
 	for wrapper := range block.Ancestors() {
-		if near = append(near, wrapper); len(near) == 4 {
+		near = append(near, wrapper)
+		if len(near) == 4 {
 			break
 		}
 	}
@@ -137,14 +139,14 @@ func mainContent(document *html.Node) *html.Node {
 	return main
 }
 
-// losesSubstance notices a page that is no article, such as a reference whose
+// dropsContent notices a page that is no article, such as a reference whose
 // parts are short or mostly links, of which the extractor keeps one part.
-func losesSubstance(article, main *html.Node) bool {
+func dropsContent(article, main *html.Node) bool {
 	length := func(node *html.Node) int { return len(strings.Join(strings.Fields(textOf(node)), " ")) }
-	substance := func(root *html.Node) int {
+	blockCount := func(root *html.Node) int {
 		return len(dom.FindAllNodes(root, func(node *html.Node) bool { return node.DataAtom == atom.Pre || node.DataAtom == atom.Thead }))
 	}
-	return substance(article) < substance(main) && 2*length(article) > length(main) ||
+	return blockCount(article) < blockCount(main) && 2*length(article) > length(main) ||
 		2*len(all(article, "pre")) < len(all(main, "pre")) ||
 		length(article) < shortArticle
 }

@@ -47,14 +47,15 @@ func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest)
 	request.Header.Set("Accept", "text/html, application/xhtml+xml, text/*;q=0.9, */*;q=0.1")
 
 	response, err := client.Do(request)
-	if moved, ok := errors.AsType[elsewhere](err); ok {
+	if moved, ok := errors.AsType[offHostError](err); ok {
 		return nil, moved
-	} else if err != nil {
-		return nil, failed(target, err)
+	}
+	if err != nil {
+		return nil, fetchError(target, err)
 	}
 	defer response.Body.Close()
 	if response.StatusCode != http.StatusOK {
-		return nil, failed(target, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
+		return nil, fetchError(target, fmt.Errorf("the server answered %d %s", response.StatusCode, http.StatusText(response.StatusCode)))
 	}
 	if response.ContentLength > maxPageBytes {
 		return nil, errTooLarge
@@ -62,8 +63,9 @@ func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest)
 	// The limit counts what a compressed body becomes.
 	body, err := io.ReadAll(io.LimitReader(response.Body, maxPageBytes+1))
 	if err != nil {
-		return nil, failed(target, err)
-	} else if len(body) > maxPageBytes {
+		return nil, fetchError(target, err)
+	}
+	if len(body) > maxPageBytes {
 		return nil, errTooLarge
 	}
 
@@ -77,17 +79,17 @@ func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest)
 	return &page{response.Request.URL, mediaType, string(text)}, err
 }
 
-// An elsewhere is a redirect to another host that was not followed.
-type elsewhere struct{ url string }
+// An offHostError is a redirect to another host that was not followed.
+type offHostError struct{ url string }
 
-func (e elsewhere) Error() string { return "it redirects to another host" }
+func (e offHostError) Error() string { return "it redirects to another host" }
 
 func newClient(target *url.URL, options *pb.ReadWebPageRequest) *http.Client {
 	return &http.Client{
 		Transport: outbound.NewTransport(target, options.GetAllowPrivateAddress()),
 		CheckRedirect: func(next *http.Request, before []*http.Request) error {
 			if options.GetStayOnHost() && !strings.EqualFold(next.URL.Hostname(), target.Hostname()) {
-				return elsewhere{next.URL.String()}
+				return offHostError{next.URL.String()}
 			}
 			if len(before) > maxRedirects {
 				return fmt.Errorf("it redirects more than %d times", maxRedirects)
@@ -97,7 +99,7 @@ func newClient(target *url.URL, options *pb.ReadWebPageRequest) *http.Client {
 	}
 }
 
-func failed(target *url.URL, err error) error {
+func fetchError(target *url.URL, err error) error {
 	if refusal, ok := errors.AsType[*fault.Error](err); ok {
 		return refusal
 	}

@@ -77,9 +77,9 @@ func Markdown(source, project, file string) (*pb.RenderMarkdownResponse, error) 
 	d := &document{project: project, folder: path.Dir(file), anchors: map[string]int{}}
 	var rendered strings.Builder
 	for _, node := range nodes {
-		d.amend(node)
+		d.rewrite(node)
 		for descendant := range node.Descendants() {
-			d.amend(descendant)
+			d.rewrite(descendant)
 		}
 		if err := html.Render(&rendered, node); err != nil {
 			return nil, err
@@ -88,22 +88,22 @@ func Markdown(source, project, file string) (*pb.RenderMarkdownResponse, error) 
 	return &pb.RenderMarkdownResponse{Html: rendered.String(), Headings: d.headings}, nil
 }
 
-func (d *document) amend(node *html.Node) {
+func (d *document) rewrite(node *html.Node) {
 	if node.Type != html.ElementNode {
 		return
 	}
-	var amended []html.Attribute
+	var rewritten []html.Attribute
 	for _, attribute := range node.Attr {
 		switch attribute.Key {
 		case "href", "src":
-			amended = append(amended, d.reference(attribute)...)
+			rewritten = append(rewritten, d.reference(attribute)...)
 		case "id":
-			amended = append(amended, html.Attribute{Key: "id", Val: anchorPrefix + attribute.Val})
+			rewritten = append(rewritten, html.Attribute{Key: "id", Val: anchorPrefix + attribute.Val})
 		default:
-			amended = append(amended, attribute)
+			rewritten = append(rewritten, attribute)
 		}
 	}
-	node.Attr = amended
+	node.Attr = rewritten
 
 	switch node.DataAtom {
 	case atom.Input:

@@ -34,7 +34,7 @@ func (l laxFiles) ReadUnderRoot(_ context.Context, request *pb.ReadUnderRootRequ
 
 func sandboxOver(files laxFiles) *Sandbox {
 	s := New(files)
-	s.previews["id"] = &preview{site: site{root: "/site", document: ".built/index.html"}, lastUsed: time.Now()}
+	s.previews.Add("id", &preview{site: site{root: "/site", document: ".built/index.html"}, lastUsed: time.Now()})
 	return s
 }
 

@@ -31,11 +31,11 @@ type layout struct {
 	isUTF8  bool
 	// headEnd is zero if the page has no head.
 	headEnd int64
-	mark    string // its first two bytes
+	bom     string // its first two bytes
 }
 
-// decorate adds the theme and the navigation script to a page as it is read.
-func (s *Sandbox) decorate(id string, p preview, r *resource) (err error) {
+// inject adds the theme and the navigation script to a page as it is read.
+func (s *Sandbox) inject(id string, p preview, r *resource) (err error) {
 	l := p.layout
 	if l.version != r.version {
 		if l, err = measure(r); err != nil {
@@ -51,12 +51,12 @@ func (s *Sandbox) decorate(id string, p preview, r *resource) (err error) {
 			theme = themeStyle(p.theme)
 		}
 	}
-	if order, ok := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[l.mark]; ok {
+	if order, ok := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[l.bom]; ok {
 		if script, err = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(script); err != nil {
 			return err
 		}
 	}
-	page := joined{io.NewSectionReader(r.file, 0, l.headEnd), section(theme), io.NewSectionReader(r.file, l.headEnd, r.Size()-l.headEnd), section(script)}
+	page := multiReaderAt{io.NewSectionReader(r.file, 0, l.headEnd), section(theme), io.NewSectionReader(r.file, l.headEnd, r.Size()-l.headEnd), section(script)}
 	r.SectionReader = io.NewSectionReader(page, 0, r.Size()+int64(len(theme)+len(script)))
 	r.version += fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(theme)))
 	return nil
@@ -72,12 +72,13 @@ func themeStyle(theme map[string]string) string {
 
 func measure(r *resource) (layout, error) {
 	whole := func() io.Reader { return io.NewSectionReader(r.file, 0, r.Size()) }
-	mark, _ := io.ReadAll(io.LimitReader(whole(), 2))
-	l := layout{version: r.version, mark: string(mark)}
+	bom, _ := io.ReadAll(io.LimitReader(whole(), 2))
+	l := layout{version: r.version, bom: string(bom)}
 	_, err := io.Copy(io.Discard, transform.NewReader(whole(), encoding.UTF8Validator))
 	if errors.Is(err, encoding.ErrInvalidUTF8) {
 		return l, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return l, err
 	}
 	l.isUTF8 = true
@@ -111,18 +112,20 @@ func section(text string) *io.SectionReader {
 	return io.NewSectionReader(strings.NewReader(text), 0, int64(len(text)))
 }
 
-// joined reads several sections as one.
-type joined []*io.SectionReader
+// multiReaderAt reads several sections as one.
+type multiReaderAt []*io.SectionReader
 
-func (j joined) ReadAt(buffer []byte, offset int64) (n int, err error) {
-	for _, part := range j {
+func (m multiReaderAt) ReadAt(buffer []byte, offset int64) (n int, err error) {
+	for _, part := range m {
 		if offset >= part.Size() {
 			offset -= part.Size()
 			continue
 		}
 		want := int(min(int64(len(buffer)-n), part.Size()-offset))
 		got, err := part.ReadAt(buffer[n:n+want], offset)
-		if n, offset = n+got, 0; got < want {
+		n += got
+		offset = 0
+		if got < want {
 			return n, cmp.Or(err, io.ErrUnexpectedEOF)
 		}
 		if n == len(buffer) {

@@ -53,12 +53,13 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 	// Whatever the reason for a refusal, the page learns nothing from it.
 	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Rejected) {
 		return nil, errNoResource
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 
 	if r.mimeType == "text/html" {
-		return r, s.decorate(id, p, r)
+		return r, s.inject(id, p, r)
 	}
 	if strings.HasPrefix(r.mimeType, "text/") {
 		r.mimeType += "; charset=utf-8"
@@ -67,7 +68,7 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 }
 
 func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*resource, error) {
-	if !site.shows(name) {
+	if !site.allows(name) {
 		return nil, errNoResource
 	}
 	request := &pb.ReadUnderRootRequest{Root: site.root, Path: name}
@@ -76,7 +77,7 @@ func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*resour
 		return nil, err
 	}
 	// A link with a harmless name may lead to a hidden file.
-	if resolved, err := filepath.Rel(site.root, read.GetResolvedPath()); err != nil || !site.shows(resolved) {
+	if resolved, err := filepath.Rel(site.root, read.GetResolvedPath()); err != nil || !site.allows(resolved) {
 		return nil, errNoResource
 	}
 	// The version covers the resolved path, so later blocks are of the same file.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -17,6 +16,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"github.com/hashicorp/golang-lru/v2/simplelru"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -40,7 +41,7 @@ type Sandbox struct {
 	port func() (int, error)
 
 	mu       sync.Mutex
-	previews map[string]*preview
+	previews *simplelru.LRU[string, *preview]
 }
 
 // A preview is one document. The sandbox's lock guards all but its site.
@@ -54,7 +55,8 @@ type preview struct {
 
 // New returns a sandbox that reads through the files service.
 func New(files pb.FileServiceClient) *Sandbox {
-	s := &Sandbox{files: files, previews: map[string]*preview{}}
+	previews, _ := simplelru.NewLRU[string, *preview](maxPreviews, nil) // Only a size below 1 fails.
+	s := &Sandbox{files: files, previews: previews}
 	s.server = loopback.NewServer(s)
 	s.port = sync.OnceValues(s.listen)
 	return s
@@ -66,14 +68,15 @@ func (s *Sandbox) listen() (int, error) {
 	for {
 		v4, err := net.ListenTCP("tcp4", &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1)})
 		if err != nil {
-			return 0, err
+			return 0, fmt.Errorf("open a port for previews: %w", err)
 		}
 		port := v4.Addr().(*net.TCPAddr).Port
 		v6, err := net.ListenTCP("tcp6", &net.TCPAddr{IP: net.IPv6loopback, Port: port})
 		if errors.Is(err, syscall.EADDRINUSE) {
 			_ = v4.Close()
 			continue
-		} else if err == nil {
+		}
+		if err == nil { // A computer may have no IPv6.
 			go func() { _ = s.server.Serve(v6) }()
 		}
 		go func() { _ = s.server.Serve(v4) }()
@@ -104,11 +107,10 @@ func (s *Sandbox) Open(ctx context.Context, request *pb.OpenHtmlRequest) (string
 	id := strings.ToLower(request.GetPreviewId())
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := s.live(id)
+	p := s.touch(id)
 	if p == nil {
-		s.makeRoom()
 		p = &preview{site: chosen, lastUsed: time.Now()}
-		s.previews[id] = p
+		s.previews.Add(id, p)
 	}
 	if p.site != chosen {
 		return "", fault.Conflict.Because(reason.PreviewIDTaken, "This preview id is bound to another document.")
@@ -134,7 +136,7 @@ func (s *Sandbox) locate(ctx context.Context, request *pb.OpenHtmlRequest) (*pb.
 func (s *Sandbox) Close(id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.previews, strings.ToLower(id))
+	s.previews.Remove(strings.ToLower(id))
 }
 
 // Origins returns what a preview was kept from, and what it may use.
@@ -164,7 +166,7 @@ func union(set []string, more ...string) ([]string, error) {
 func (s *Sandbox) update(id string, change func(*preview) error) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if p := s.live(strings.ToLower(id)); p != nil {
+	if p := s.touch(strings.ToLower(id)); p != nil {
 		return change(p)
 	}
 	return errNoPreview
@@ -178,20 +180,13 @@ func (s *Sandbox) snapshot(id string) (copied preview, err error) {
 	return copied, err
 }
 
-// live counts as a use. It needs s.mu held, as does makeRoom.
-func (s *Sandbox) live(id string) *preview {
-	p := s.previews[id]
+// touch returns a preview and renews it, or nil if it has ended. It needs s.mu held.
+func (s *Sandbox) touch(id string) *preview {
+	p, _ := s.previews.Get(id)
 	if p == nil || time.Since(p.lastUsed) > lifetime {
-		delete(s.previews, id)
+		s.previews.Remove(id)
 		return nil
 	}
 	p.lastUsed = time.Now()
 	return p
-}
-
-func (s *Sandbox) makeRoom() {
-	if len(s.previews) >= maxPreviews {
-		ids := slices.Collect(maps.Keys(s.previews))
-		delete(s.previews, slices.MinFunc(ids, func(a, b string) int { return s.previews[a].lastUsed.Compare(s.previews[b].lastUsed) }))
-	}
 }

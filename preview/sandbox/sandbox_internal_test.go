@@ -11,7 +11,7 @@ import (
 func TestPreviewExpiresAfterAnHourWithoutUse(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s := New(nil)
-		s.previews["id"] = &preview{lastUsed: time.Now()}
+		s.previews.Add("id", &preview{lastUsed: time.Now()})
 		for range 3 {
 			time.Sleep(59 * time.Minute)
 			expect.Equal(t, "in use", expect.Reason(s.Origins("id")), "")

@@ -17,8 +17,8 @@ type site struct {
 	root string
 	// document is relative to root, as are the paths that the methods take.
 	document string
-	// alone is set if the root holds too much to share.
-	alone bool
+	// documentOnly is set if the root holds too much to share.
+	documentOnly bool
 }
 
 // siteFor takes paths without symbolic links.
@@ -42,11 +42,11 @@ func wellFormed(decoded string) bool {
 	return !strings.ContainsAny(decoded, "\\:\x00") && !slices.Contains(strings.Split(decoded, "/"), "..")
 }
 
-// shows reports whether a clean path is within the site and not hidden. The hidden
+// allows reports whether a clean path is within the site and not hidden. The hidden
 // folders that hold the document are the exception, so that a site built into
 // .vitepress/dist can read itself.
-func (s site) shows(file string) bool {
-	if file == s.document || s.alone {
+func (s site) allows(file string) bool {
+	if file == s.document || s.documentOnly {
 		return file == s.document
 	}
 	for ; file != "."; file = path.Dir(file) {

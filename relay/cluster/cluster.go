@@ -14,13 +14,14 @@ import (
 
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 const (
 	maxConnections = 16
 	ioTimeout      = 10 * time.Second
-	// beatsPerSilence is how many signs of life a node gives in the time that others wait for one.
-	beatsPerSilence = 4
+	// heartbeatsPerSilence is how many signs of life a node gives in the time that others wait for one.
+	heartbeatsPerSilence = 4
 )
 
 // Options describe a node to the cluster.
@@ -47,10 +48,11 @@ type Cluster struct {
 	pool *redis.Pool
 	wake chan struct{}
 
+	// mu guards the following. The callbacks run without it.
 	mu          sync.Mutex
-	trunks      map[devicelink.ID]*trunk
-	outbox      []parcel
-	outboxBytes int
+	peers       map[devicelink.ID]*peer
+	unsent      []outgoing
+	unsentBytes int
 }
 
 // Join makes a node known. Call Run.
@@ -59,11 +61,11 @@ func Join(ctx context.Context, options Options) (*Cluster, error) {
 		// The URL is not quoted, since it may hold a password.
 		return nil, fault.Invalid.New("Redis needs a URL like redis://:PASSWORD@HOST:6379, or rediss:// for TLS.")
 	}
-	c := &Cluster{Options: options, wake: make(chan struct{}, 1), trunks: map[devicelink.ID]*trunk{}}
+	c := &Cluster{Options: options, wake: make(chan struct{}, 1), peers: map[devicelink.ID]*peer{}}
 	c.pool = &redis.Pool{MaxIdle: maxConnections, MaxActive: maxConnections, Wait: true, IdleTimeout: time.Minute, DialContext: c.dial}
 	_, err := c.do(ctx, "LMPOP", 1, inboxKey(c.Self), "LEFT") // An older Redis does not know it.
 	if err == nil {
-		_, err = c.beat(ctx)
+		_, err = c.heartbeat(ctx)
 	}
 	if err != nil {
 		c.pool.Close()
@@ -76,17 +78,18 @@ func (c *Cluster) dial(ctx context.Context) (redis.Conn, error) {
 	return redis.DialURLContext(ctx, c.URL, redis.DialConnectTimeout(ioTimeout), redis.DialReadTimeout(ioTimeout), redis.DialWriteTimeout(ioTimeout))
 }
 
-// use lends a connection to work that is safe to repeat. After Redis has restarted,
+// withConn lends a connection to work that is safe to repeat. After Redis has restarted,
 // each idle one fails once.
-func (c *Cluster) use(ctx context.Context, work func(redis.Conn) (any, error)) (reply any, err error) {
+func (c *Cluster) withConn(ctx context.Context, work func(redis.Conn) (any, error)) (reply any, err error) {
 	for range c.pool.IdleCount() + 1 {
-		var conn redis.Conn
-		if conn, err = c.pool.GetContext(ctx); err != nil {
-			break
+		conn, dialErr := c.pool.GetContext(ctx)
+		if dialErr != nil {
+			return nil, dialErr
 		}
 		reply, err = work(conn)
 		broken := conn.Err() != nil
-		if conn.Close(); !broken {
+		conn.Close()
+		if !broken {
 			break
 		}
 	}
@@ -94,7 +97,7 @@ func (c *Cluster) use(ctx context.Context, work func(redis.Conn) (any, error)) (
 }
 
 func (c *Cluster) do(ctx context.Context, command string, args ...any) (any, error) {
-	return c.use(ctx, func(conn redis.Conn) (any, error) { return redis.DoContext(conn, ctx, command, args...) })
+	return c.withConn(ctx, func(conn redis.Conn) (any, error) { return redis.DoContext(conn, ctx, command, args...) })
 }
 
 // Check returns an error unless Redis answers.
@@ -105,10 +108,11 @@ func (c *Cluster) Check(ctx context.Context) error {
 
 // Run carries messages until the context ends, and then sends those that are left.
 func (c *Cluster) Run(ctx context.Context) error {
+	interval := c.Silence / heartbeatsPerSilence
 	var running sync.WaitGroup
 	running.Go(func() { c.sendAll(ctx) })
 	running.Go(func() { c.receiveAll(ctx) })
-	running.Go(func() { c.everyBeat(ctx, c.tick) })
+	running.Go(func() { wait.Every(ctx, interval, c.tick) })
 	forgotten := make(chan struct{}, 1)
 	running.Go(func() {
 		for range forgotten {
@@ -116,13 +120,13 @@ func (c *Cluster) Run(ctx context.Context) error {
 		}
 	})
 	failed := false
-	c.everyBeat(ctx, func() {
-		known, err := c.beat(ctx)
+	wait.Every(ctx, interval, func() {
+		known, err := c.heartbeat(ctx)
 		if err != nil && !failed && ctx.Err() == nil {
 			slog.Error("Redis cannot be reached", "error", err)
 		}
 		if err == nil && (failed || !known) {
-			nudge(forgotten)
+			wait.Wake(forgotten)
 		}
 		failed = err != nil
 	})
@@ -131,26 +135,8 @@ func (c *Cluster) Run(ctx context.Context) error {
 	return c.pool.Close()
 }
 
-func (c *Cluster) everyBeat(ctx context.Context, work func()) {
-	for beats := time.Tick(c.Silence / beatsPerSilence); ; {
-		select {
-		case <-beats:
-			work()
-		case <-ctx.Done():
-			return
-		}
-	}
-}
-
-func nudge(wake chan<- struct{}) {
-	select {
-	case wake <- struct{}{}:
-	default:
-	}
-}
-
-// beat gives a sign of life. The key's remaining time tells its age, by Redis's clock alone.
-func (c *Cluster) beat(ctx context.Context) (known bool, err error) {
+// heartbeat gives a sign of life. The key's remaining time tells its age, by Redis's clock alone.
+func (c *Cluster) heartbeat(ctx context.Context) (known bool, err error) {
 	previous, err := c.do(ctx, "SET", nodeKey(c.Self), c.Lifetime.Milliseconds(), "PX", c.Lifetime.Milliseconds(), "GET")
 	return previous != nil, err
 }

@@ -4,33 +4,35 @@ import (
 	"context"
 	"encoding/binary"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/gomodule/redigo/redis"
 
 	"github.com/homebase/homebase/internal/devicelink"
+	"github.com/homebase/homebase/internal/wait"
 )
 
 // Messages go through a list for each node, not through pub/sub, where Redis cuts off a
 // subscriber that is a few large frames behind. Whatever passes a bound is dropped, which
 // its receiver sees as a gap.
 const (
-	maxOutboxBytes   = 256 << 20
+	maxUnsentBytes   = 256 << 20
 	maxInboxMessages = 100_000
 	receiveBatch     = 32
 
 	// A message in Redis is: sender | u64 number | content, which a tick lacks.
-	labelBytes = len(devicelink.ID{}) + 8
+	prefixBytes = len(devicelink.ID{}) + 8
 )
 
-// A trunk numbers the messages between this node and another. Both tick on it, so the
+// A peer numbers the messages between this node and another. Both send ticks, so the
 // loss of a last message shows too.
-type trunk struct {
+type peer struct {
 	sent, received uint64
 	heardAt        time.Time
 }
 
-type parcel struct {
+type outgoing struct {
 	to         devicelink.ID
 	number     uint64
 	head, body []byte
@@ -45,28 +47,29 @@ func (c *Cluster) Send(to devicelink.ID, head, body []byte) {
 }
 
 func (c *Cluster) queue(to devicelink.ID, head, body []byte) {
-	t := c.trunkTo(to)
-	t.sent++
-	if size := labelBytes + len(head) + len(body); c.outboxBytes+size <= maxOutboxBytes {
-		c.outbox, c.outboxBytes = append(c.outbox, parcel{to, t.sent, head, body}), c.outboxBytes+size
-		nudge(c.wake)
+	p := c.peer(to)
+	p.sent++
+	if size := prefixBytes + len(head) + len(body); c.unsentBytes+size <= maxUnsentBytes {
+		c.unsent = append(c.unsent, outgoing{to, p.sent, head, body})
+		c.unsentBytes += size
+		wait.Wake(c.wake)
 	}
 }
 
-func (c *Cluster) trunkTo(node devicelink.ID) *trunk {
-	if c.trunks[node] == nil {
-		c.trunks[node] = &trunk{heardAt: time.Now()}
+func (c *Cluster) peer(node devicelink.ID) *peer {
+	if c.peers[node] == nil {
+		c.peers[node] = &peer{heardAt: time.Now()}
 	}
-	return c.trunks[node]
+	return c.peers[node]
 }
 
 func (c *Cluster) tick() {
 	var silent []devicelink.ID
 	c.mu.Lock()
-	for node, t := range c.trunks {
-		if time.Since(t.heardAt) > c.Silence {
+	for node, p := range c.peers {
+		if time.Since(p.heardAt) > c.Silence {
 			silent = append(silent, node)
-			delete(c.trunks, node)
+			delete(c.peers, node)
 		} else {
 			c.queue(node, nil, nil)
 		}
@@ -81,23 +84,20 @@ func (c *Cluster) tick() {
 func (c *Cluster) sendAll(ctx context.Context) {
 	var conn redis.Conn
 	for last := false; !last; {
-		select {
-		case <-c.wake:
-		case <-ctx.Done():
-			last = true
-		}
+		last = wait.For(ctx, c.wake) != nil
 		c.mu.Lock()
-		parcels := c.outbox
-		c.outbox, c.outboxBytes = nil, 0
+		messages := c.unsent
+		c.unsent = nil
+		c.unsentBytes = 0
 		c.mu.Unlock()
 		var err error
 		if conn == nil {
 			if conn, err = c.dial(ctx); err != nil {
-				continue // The beat logs it.
+				continue // The heartbeat logs it.
 			}
 		}
-		if err = c.push(conn, parcels); err != nil {
-			slog.Warn("messages to other nodes were lost", "count", len(parcels), "error", err)
+		if err = c.push(conn, messages); err != nil {
+			slog.Warn("messages to other nodes were lost", "count", len(messages), "error", err)
 		}
 		if err != nil || last {
 			conn.Close()
@@ -106,21 +106,20 @@ func (c *Cluster) sendAll(ctx context.Context) {
 	}
 }
 
-func (c *Cluster) push(conn redis.Conn, parcels []parcel) error {
-	if len(parcels) == 0 {
+func (c *Cluster) push(conn redis.Conn, messages []outgoing) error {
+	if len(messages) == 0 {
 		return nil
 	}
 	inboxes := map[devicelink.ID]redis.Args{}
-	for _, p := range parcels {
-		message := append(make([]byte, 0, labelBytes+len(p.head)+len(p.body)), c.Self[:]...)
-		message = append(append(binary.BigEndian.AppendUint64(message, p.number), p.head...), p.body...)
-		inboxes[p.to] = append(inboxes[p.to], message)
+	for _, m := range messages {
+		number := binary.BigEndian.AppendUint64(nil, m.number)
+		inboxes[m.to] = append(inboxes[m.to], slices.Concat(c.Self[:], number, m.head, m.body))
 	}
 	// A transaction, so that no list is ever without its expiry. Do reports what Send would.
 	_ = conn.Send("MULTI")
-	for node, messages := range inboxes {
+	for node, encoded := range inboxes {
 		key := inboxKey(node)
-		_ = conn.Send("RPUSH", append(redis.Args{key}, messages...)...)
+		_ = conn.Send("RPUSH", append(redis.Args{key}, encoded...)...)
 		_ = conn.Send("LTRIM", key, -maxInboxMessages, -1)
 		_ = conn.Send("PEXPIRE", key, c.Silence.Milliseconds())
 	}
@@ -153,8 +152,8 @@ func (c *Cluster) pop(conn redis.Conn) error {
 		return err
 	}
 	for _, message := range messages {
-		if len(message) >= labelBytes {
-			c.accept(devicelink.ID(message), binary.BigEndian.Uint64(message[len(c.Self):]), message[labelBytes:])
+		if len(message) >= prefixBytes {
+			c.accept(devicelink.ID(message), binary.BigEndian.Uint64(message[len(c.Self):]), message[prefixBytes:])
 		}
 	}
 	return nil
@@ -162,9 +161,10 @@ func (c *Cluster) pop(conn redis.Conn) error {
 
 func (c *Cluster) accept(from devicelink.ID, number uint64, content []byte) {
 	c.mu.Lock()
-	t := c.trunkTo(from)
-	gap := number != t.received+1
-	t.received, t.heardAt = number, time.Now()
+	p := c.peer(from)
+	gap := number != p.received+1
+	p.received = number
+	p.heardAt = time.Now()
 	c.mu.Unlock()
 	if gap {
 		c.Lost(from)

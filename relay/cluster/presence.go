@@ -13,8 +13,8 @@ import (
 // A Presence says that a desktop is connected, to which node and by which link.
 type Presence struct{ Desktop, Node, Link devicelink.ID }
 
-// A Sighting is what is known of a desktop's node. It is zero if there is none.
-type Sighting struct {
+// A Location is what is known of a desktop's node. It is zero if there is none.
+type Location struct {
 	Node  devicelink.ID
 	Alive bool
 	// At is when the node last gave a sign of life.
@@ -43,7 +43,8 @@ func presenceIn(reply any, desktop devicelink.ID) Presence {
 // Claim stores a presence, and returns the one that it replaces, or zero.
 func (c *Cluster) Claim(ctx context.Context, presence Presence) (previous Presence, err error) {
 	reply, err := c.do(ctx, "SET", desktopKey(presence.Desktop), presence.value(), "PX", c.Lifetime.Milliseconds(), "GET")
-	if previous = presenceIn(reply, presence.Desktop); previous == presence {
+	previous = presenceIn(reply, presence.Desktop)
+	if previous == presence {
 		return Presence{}, err // The command was repeated.
 	}
 	return previous, err
@@ -51,7 +52,7 @@ func (c *Cluster) Claim(ctx context.Context, presence Presence) (previous Presen
 
 // Renew prolongs or restores presences, but for those that another has replaced.
 func (c *Cluster) Renew(ctx context.Context, presences []Presence) (replaced []Presence, err error) {
-	kept, err := redis.Ints(c.use(ctx, func(conn redis.Conn) (any, error) {
+	kept, err := redis.Ints(c.withConn(ctx, func(conn redis.Conn) (any, error) {
 		for _, presence := range presences {
 			_ = conn.Send("EVAL", renewScript, 1, desktopKey(presence.Desktop), presence.value(), c.Lifetime.Milliseconds()) // The flush fails too.
 		}
@@ -72,14 +73,14 @@ func (c *Cluster) Release(ctx context.Context, presence Presence) error {
 }
 
 // Locate finds a desktop's node.
-func (c *Cluster) Locate(ctx context.Context, desktop devicelink.ID) (Sighting, error) {
+func (c *Cluster) Locate(ctx context.Context, desktop devicelink.ID) (Location, error) {
 	reply, err := c.do(ctx, "GET", desktopKey(desktop))
 	presence := presenceIn(reply, desktop)
 	if presence == (Presence{}) || presence.Node == c.Self { // A node knows its own desktops better.
-		return Sighting{}, err
+		return Location{}, err
 	}
 	var lifetime, left int64
-	replies, err := redis.Values(c.use(ctx, func(conn redis.Conn) (any, error) {
+	replies, err := redis.Values(c.withConn(ctx, func(conn redis.Conn) (any, error) {
 		_ = conn.Send("GET", nodeKey(presence.Node)) // The flush fails too.
 		_ = conn.Send("PTTL", nodeKey(presence.Node))
 		return redis.DoContext(conn, ctx, "")
@@ -88,8 +89,8 @@ func (c *Cluster) Locate(ctx context.Context, desktop devicelink.ID) (Sighting, 
 		_, err = redis.Scan(replies, &lifetime, &left)
 	}
 	if err != nil || lifetime == 0 || left < 0 {
-		return Sighting{}, err
+		return Location{}, err
 	}
 	age := time.Duration(lifetime-left) * time.Millisecond
-	return Sighting{presence.Node, age < c.Silence, time.Now().Add(-age)}, nil
+	return Location{presence.Node, age < c.Silence, time.Now().Add(-age)}, nil
 }

@@ -61,7 +61,7 @@ func (*slowMesh) NewStream(ctx context.Context, _ *grpc.StreamDesc, _ string, _ 
 
 func TestAStreamThatIsCutShortDoesNotPassForComplete(t *testing.T) {
 	client := &hastyClient{methods: []string{"timeline.watch"}}
-	jsonrpc.NewServer(new(slowMesh)).Converse(t.Context(), client)
+	jsonrpc.NewServer(new(slowMesh)).Serve(t.Context(), client)
 	expect.Equal(t, "responses", len(client.heard), 1)
 	expect.Contains(t, "the response", client.heard[0], `"code":-32014`)
 }
@@ -69,7 +69,7 @@ func TestAStreamThatIsCutShortDoesNotPassForComplete(t *testing.T) {
 func TestOnlyChangesOutlastTheirClient(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		mesh := new(slowMesh)
-		jsonrpc.NewServer(mesh).Converse(t.Context(), &hastyClient{methods: []string{"files.gitDiff", "outbox.submit"}})
+		jsonrpc.NewServer(mesh).Serve(t.Context(), &hastyClient{methods: []string{"files.gitDiff", "outbox.submit"}})
 		expect.Equal(t, "calls that finished", mesh.finished, []string{pb.OutboxService_Submit_FullMethodName})
 	})
 }

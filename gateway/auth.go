@@ -38,15 +38,15 @@ func ownOriginOnly(next http.Handler) http.Handler {
 	})
 }
 
-// A guard admits the bearer token, and the tokens of browsers that have signed in.
-type guard struct {
+// An authenticator admits the bearer token, and the tokens of browsers that have signed in.
+type authenticator struct {
 	bearer   string
 	browsers signin.Store
 }
 
-func (g guard) protect(next http.Handler) http.Handler {
+func (a authenticator) protect(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if g.validToken(r) == "" {
+		if a.validToken(r) == "" {
 			writeError(w, fault.Unauthorized.New("Send the header `Authorization: Bearer` with the output of `homebase token`."))
 			return
 		}
@@ -55,7 +55,7 @@ func (g guard) protect(next http.Handler) http.Handler {
 }
 
 // validToken returns the token that admits a request, or "".
-func (g guard) validToken(r *http.Request) string {
+func (a authenticator) validToken(r *http.Request) string {
 	var offered []string
 	if scheme, credential, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		offered = append(offered, credential)
@@ -65,7 +65,8 @@ func (g guard) validToken(r *http.Request) string {
 		offered = append(offered, strings.Split(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","), ",")...)
 	}
 	for _, token := range offered[:min(len(offered), maxOfferedTokens)] {
-		if token = strings.TrimSpace(token); subtle.ConstantTimeCompare([]byte(token), []byte(g.bearer)) == 1 || g.browsers.Admits(token) {
+		token = strings.TrimSpace(token)
+		if subtle.ConstantTimeCompare([]byte(token), []byte(a.bearer)) == 1 || a.browsers.Admits(token) {
 			return token
 		}
 	}
@@ -73,18 +74,15 @@ func (g guard) validToken(r *http.Request) string {
 }
 
 // redeem exchanges the code of a one-time link for a token.
-func (g guard) redeem(w http.ResponseWriter, r *http.Request) {
+func (a authenticator) redeem(r *http.Request) (any, error) {
 	var request struct{ Code string }
 	if err := readObject(r.Body, &request); err != nil {
-		writeError(w, err)
-		return
+		return nil, err
 	}
-	token, err := g.browsers.Redeem(request.Code)
-	if err != nil {
-		writeError(w, err)
-		return
-	}
-	writeObject(w, map[string]any{"token": token})
+	token, err := a.browsers.Redeem(request.Code)
+	return struct {
+		Token string `json:"token"`
+	}{token}, err
 }
 
 func isUpgrade(r *http.Request) bool { return strings.EqualFold(r.Header.Get("Upgrade"), "websocket") }

@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-const announceTimeout = 10 * time.Second
+const notifyTimeout = 10 * time.Second
 
-// announce shows a new pairing on the screen, where there is one. The page and
+// notifyUser shows a new pairing on the screen, where there is one. The page and
 // `homebase pair` learn of it by watching the devices.
-func announce(ctx context.Context, name string) {
-	ctx, cancel := context.WithTimeout(ctx, announceTimeout)
+func notifyUser(ctx context.Context, name string) {
+	ctx, cancel := context.WithTimeout(ctx, notifyTimeout)
 	defer cancel()
 	// The name goes in the title, which is never read as markup.
 	title, body := "Homebase paired with "+name, "If that was not you, run: homebase devices"

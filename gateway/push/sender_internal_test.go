@@ -48,12 +48,12 @@ func TestANoticeOutlastsALongOutage(t *testing.T) {
 		to, err := service.store.find(t.Context(), "", endpoint.URL)
 		expect.NoError(t, err)
 
-		news := &board{bySession: map[string][]notice{"s": {{id: "request", subject: "s", sessionID: "s"}}}}
+		current := &noticeSet{bySession: map[string][]notice{"s": {{id: "request", subject: "s", sessionID: "s"}}}}
 		var running sync.WaitGroup
 		defer running.Wait()
 		ctx, cancel := context.WithCancel(t.Context())
 		defer cancel()
-		running.Go(func() { (&courier{service: service, news: news, subscriptionID: to.id}).run(ctx) })
+		running.Go(func() { (&sender{service: service, current: current, subscriptionID: to.id}).run(ctx) })
 
 		time.Sleep(time.Hour)
 		reachable.Store(true)

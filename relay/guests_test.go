@@ -88,10 +88,10 @@ func TestARenewedCertificateIsPickedUp(t *testing.T) {
 	options := relay.Options{Timers: patient(), Storage: inFile(t), Certificate: filepath.Join(folder, "cert"), Key: filepath.Join(folder, "key")}
 	trusted := x509.NewCertPool()
 	issue := func(serial int64) {
-		public, private, err := ed25519.GenerateKey(nil)
+		publicError, private, err := ed25519.GenerateKey(nil)
 		expect.NoError(t, err)
 		template := &x509.Certificate{SerialNumber: big.NewInt(serial), NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{{127, 0, 0, 1}}}
-		certificate, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
+		certificate, err := x509.CreateCertificate(rand.Reader, template, template, publicError, private)
 		expect.NoError(t, err)
 		key, err := x509.MarshalPKCS8PrivateKey(private)
 		expect.NoError(t, err)
@@ -134,8 +134,8 @@ func TestEmbeddedKeepsItsAccount(t *testing.T) {
 		n.stop()
 	}
 	expect.Equal(t, "the account", accounts[1], accounts[0])
-	stored, err := os.ReadFile(database)
+	withStorage, err := os.ReadFile(database)
 	expect.NoError(t, err)
-	expect.Equal(t, "the file has the account", bytes.Contains(stored, []byte(accounts[0])), true)
-	expect.Lacks(t, "the file", string(stored), secrets...)
+	expect.Equal(t, "the file has the account", bytes.Contains(withStorage, []byte(accounts[0])), true)
+	expect.Lacks(t, "the file", string(withStorage), secrets...)
 }

@@ -31,8 +31,8 @@ type Reply struct {
 	Body []byte
 }
 
-// A conversation is one client's connection.
-type conversation struct {
+// A connection is one client. Only the goroutine that receives from it uses lastKeyed.
+type connection struct {
 	server    *Server
 	transport Transport
 	calls     errgroup.Group
@@ -40,10 +40,10 @@ type conversation struct {
 	lastKeyed map[string]chan struct{} // by service; closed when its latest keyed call is done
 }
 
-// Converse serves a client until its transport fails or the context ends. Calls
+// Serve serves a client until its transport fails or the context ends. Calls
 // run side by side, except that those whose order matters keep it.
-func (s *Server) Converse(ctx context.Context, transport Transport) {
-	c := &conversation{server: s, transport: transport, lastKeyed: map[string]chan struct{}{}}
+func (s *Server) Serve(ctx context.Context, transport Transport) {
+	c := &connection{server: s, transport: transport, lastKeyed: map[string]chan struct{}{}}
 	c.calls.SetLimit(maxOpenCalls)
 	defer func() { _ = c.calls.Wait() }()
 	ctx, cancel := context.WithCancel(ctx)
@@ -57,9 +57,9 @@ func (s *Server) Converse(ctx context.Context, transport Transport) {
 		switch first, batch := message.requests[0], message.batch; {
 		case !batch && first.invalid == nil && first.method == "rpc.cancel":
 			c.send(ctx, first, first.reply(new(emptypb.Empty), c.cancel(first)))
-		case !batch && first.pings(): // It takes no slot, so a busy link is not taken for dead.
+		case !batch && first.isPing(): // It takes no slot, so a busy link is not taken for dead.
 			c.send(ctx, first, s.Answer(ctx, message))
-		case !batch && first.id != nil && first.streams():
+		case !batch && first.id != nil && first.isStream():
 			c.stream(ctx, first)
 		default:
 			c.answer(ctx, message)
@@ -67,7 +67,7 @@ func (s *Server) Converse(ctx context.Context, transport Transport) {
 	}
 }
 
-func (c *conversation) answer(ctx context.Context, message Message) {
+func (c *connection) answer(ctx context.Context, message Message) {
 	previous, done := map[string]chan struct{}{}, make(chan struct{})
 	for _, r := range message.requests {
 		if service, ordered := r.orderedAt(); ordered {
@@ -81,23 +81,23 @@ func (c *conversation) answer(ctx context.Context, message Message) {
 			}
 		}
 		// A client that sends a change and hangs up still meant it. Its reads would only hold slots.
-		working := ctx
+		callCtx := ctx
 		if slices.ContainsFunc(message.requests, request.mutates) {
-			working = context.WithoutCancel(ctx)
+			callCtx = context.WithoutCancel(ctx)
 		}
-		reply := c.server.Answer(working, message)
+		reply := c.server.Answer(callCtx, message)
 		close(done)
 		c.send(ctx, message.requests[0], reply)
 	})
-	for service := range previous {
-		if started {
+	if started {
+		for service := range previous {
 			c.lastKeyed[service] = done
 		}
 	}
 }
 
-func (c *conversation) stream(ctx context.Context, r request) {
-	streaming, cancel := context.WithCancel(ctx)
+func (c *connection) stream(ctx context.Context, r request) {
+	streamCtx, cancel := context.WithCancel(ctx)
 	if _, taken := c.streams.LoadOrStore(string(r.id), cancel); taken {
 		cancel()
 		c.send(ctx, r, r.reply(nil, fault.NotARequest.New("A stream with the id %s is already open.", r.id)))
@@ -108,15 +108,15 @@ func (c *conversation) stream(ctx context.Context, r request) {
 		cancel()
 	}
 	started := c.start(ctx, []request{r}, func() {
-		err := c.server.call(streaming, r, func(item proto.Message) error {
+		err := c.server.call(streamCtx, r, func(item proto.Message) error {
 			notification, err := r.item(item)
 			if err != nil {
 				return err
 			}
 			return c.transport.Send(ctx, Reply{ID: r.id, Item: true, Body: notification})
 		})
-		if streaming.Err() != nil {
-			err = nil // The client asked for this end, unless the whole conversation is over.
+		if streamCtx.Err() != nil {
+			err = nil // The client asked for this end, unless the whole connection is over.
 			if ctx.Err() != nil {
 				err = fault.Unavailable.New("The connection is closing. Open the stream again.")
 			}
@@ -129,7 +129,7 @@ func (c *conversation) stream(ctx context.Context, r request) {
 	}
 }
 
-func (c *conversation) cancel(r request) error {
+func (c *connection) cancel(r request) error {
 	var params struct{ ID json.RawMessage }
 	if err := json.Unmarshal(r.params, &params); err != nil || params.ID == nil {
 		return fault.Invalid.New("rpc.cancel takes the id of a stream.")
@@ -141,7 +141,7 @@ func (c *conversation) cancel(r request) error {
 }
 
 // start runs work in the background, or refuses its requests if there is no room.
-func (c *conversation) start(ctx context.Context, requests []request, work func()) bool {
+func (c *connection) start(ctx context.Context, requests []request, work func()) bool {
 	if c.calls.TryGo(func() error { work(); return nil }) {
 		return true
 	}
@@ -152,7 +152,7 @@ func (c *conversation) start(ctx context.Context, requests []request, work func(
 }
 
 // send leaves a failure to Receive, which meets it too.
-func (c *conversation) send(ctx context.Context, to request, response []byte) {
+func (c *connection) send(ctx context.Context, to request, response []byte) {
 	if response != nil {
 		_ = c.transport.Send(ctx, Reply{ID: to.id, Body: response})
 	}

@@ -13,13 +13,13 @@ import (
 // maxGuests bounds the connections that have shown no pass, those for the page included.
 const maxGuests = 1024
 
-// A lobby holds the connections that have shown no pass. A full one never turns a
+// A guestList holds the connections that have shown no pass. A full one never turns a
 // newcomer away: it evicts the oldest guest of the address that has the most. So a flood
 // evicts itself, and behind a proxy, where all share one address, it evicts those who
 // linger, which a client with a pass does not.
-type lobby struct {
+type guestList struct {
 	mu       sync.Mutex
-	guests   map[net.Conn]*guest
+	byConn   map[net.Conn]*guest
 	bySource map[netip.Prefix][]*guest
 }
 
@@ -39,18 +39,19 @@ func sourceOf(conn net.Conn) netip.Prefix {
 	return source
 }
 
-func (l *lobby) enter(ctx context.Context, conn net.Conn) context.Context {
+func (l *guestList) add(ctx context.Context, conn net.Conn) context.Context {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if len(l.guests) >= maxGuests {
+	if len(l.byConn) >= maxGuests {
 		l.evict()
 	}
 	g := &guest{conn: conn, source: sourceOf(conn)}
-	l.guests[conn], l.bySource[g.source] = g, append(l.bySource[g.source], g)
+	l.byConn[conn] = g
+	l.bySource[g.source] = append(l.bySource[g.source], g)
 	return context.WithValue(ctx, guestKey{}, g)
 }
 
-func (l *lobby) evict() {
+func (l *guestList) evict() {
 	var most []*guest
 	for _, guests := range l.bySource {
 		if len(guests) > len(most) {
@@ -60,7 +61,7 @@ func (l *lobby) evict() {
 	oldest := most[0]
 	l.remove(oldest.conn)
 	if oldest.link != nil {
-		oldest.link.hangUp(errCrowded)
+		oldest.link.hangUp(errTooManyGuests)
 	} else if secured, ok := oldest.conn.(*tls.Conn); ok {
 		secured.NetConn().Close() // Closing the TLS would wait to say so.
 	} else {
@@ -68,43 +69,42 @@ func (l *lobby) evict() {
 	}
 }
 
-// follow sees a connection end that never became a WebSocket.
-func (l *lobby) follow(conn net.Conn, state http.ConnState) {
+// onStateChange sees a connection end that never became a WebSocket.
+func (l *guestList) onStateChange(conn net.Conn, state http.ConnState) {
 	if state == http.StateClosed {
 		l.leave(conn)
 	}
 }
 
-func (l *lobby) upgrade(g *guest, link *link) {
+func (l *guestList) upgrade(g *guest, link *link) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	g.link = link
 }
 
-func (l *lobby) leave(conn net.Conn) {
+func (l *guestList) leave(conn net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.remove(conn)
 }
 
-func (l *lobby) remove(conn net.Conn) {
-	g := l.guests[conn]
-	if g == nil {
-		return
+func (l *guestList) remove(conn net.Conn) {
+	if g := l.byConn[conn]; g != nil {
+		delete(l.byConn, conn)
+		removeFrom(l.bySource, g.source, g)
 	}
-	delete(l.guests, conn)
-	removeFrom(l.bySource, g.source, g)
 }
 
-func (l *lobby) size() int {
+func (l *guestList) size() int {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	return len(l.guests)
+	return len(l.byConn)
 }
 
 // removeFrom takes a value out of its key's list, and leaves no empty list behind.
 func removeFrom[K, V comparable](lists map[K][]V, key K, value V) {
-	if lists[key] = slices.DeleteFunc(lists[key], func(other V) bool { return other == value }); len(lists[key]) == 0 {
+	lists[key] = slices.DeleteFunc(lists[key], func(other V) bool { return other == value })
+	if len(lists[key]) == 0 {
 		delete(lists, key)
 	}
 }
