@@ -18,8 +18,6 @@ import (
 	"github.com/homebase/homebase/internal/loopback"
 )
 
-const maxRequestBytes = jsonrpc.MaxRequestBytes
-
 func readBody(body io.Reader) ([]byte, error) {
 	content, err := io.ReadAll(body)
 	if exceeded, ok := errors.AsType[*http.MaxBytesError](err); ok {

@@ -117,7 +117,7 @@ func newHandler(ctx context.Context, conn grpc.ClientConnInterface, auth authent
 	public.Handle("/", web.Site{Files: web.Bundle}.Before(auth.protect(private)))
 	public.Handle("POST /auth/redeem", http.MaxBytesHandler(jsonHandler(auth.redeem), maxRedeemBytes))
 	public.HandleFunc("GET /tickets/{id}", tickets.serve)
-	return ownOriginOnly(http.MaxBytesHandler(public, maxRequestBytes)), nil
+	return ownOriginOnly(http.MaxBytesHandler(public, jsonrpc.MaxRequestBytes)), nil
 }
 
 // A loggedConn gives each call the request id that the services will log too.

@@ -74,10 +74,10 @@ func (t socketTransport) Receive(ctx context.Context) (jsonrpc.Message, error) {
 	if err != nil {
 		return jsonrpc.Message{}, err
 	}
-	message, err := io.ReadAll(io.LimitReader(reader, maxRequestBytes+1))
-	if len(message) > maxRequestBytes {
+	message, err := io.ReadAll(io.LimitReader(reader, jsonrpc.MaxRequestBytes+1))
+	if len(message) > jsonrpc.MaxRequestBytes {
 		_, _ = io.Copy(io.Discard, reader)
-		err = tooLarge(maxRequestBytes)
+		err = tooLarge(jsonrpc.MaxRequestBytes)
 		_ = t.socket.Close(websocket.StatusMessageTooBig, err.Error()) // Its id is unknown, so no response would end the call.
 	}
 	if err != nil {

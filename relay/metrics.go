@@ -33,9 +33,6 @@ func (m *metrics) countFrame(to direction, frame devicelink.Frame) {
 func (m *metrics) countRefusal(err error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.refusals == nil {
-		m.refusals = map[int]int64{}
-	}
 	m.refusals[fault.From(err).Wire().Code]++
 }
 

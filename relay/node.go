@@ -45,6 +45,7 @@ type node struct {
 func newNode(timers Timers, rows *store.Store) *node {
 	return &node{
 		Timers: timers, id: newID(), store: rows, peers: noPeers{}, queueBytes: defaultQueueBytes,
+		metrics: metrics{refusals: map[int]int64{}},
 		guests:  guestList{byConn: map[net.Conn]*guest{}, bySource: map[netip.Prefix][]*guest{}},
 		clients: map[devicelink.Hash][]*client{}, desktops: map[devicelink.ID]*client{},
 		channels: map[devicelink.ID]*channel{}, routes: map[devicelink.ID]*route{},

@@ -46,7 +46,7 @@ type channel struct {
 	unpairedBytes int
 
 	requests chan request
-	first    *request // peeked at, and not yet received
+	unread   *request // put back by whoever receives
 
 	// sending keeps frames in the order of their nonces, and guards frame.
 	sending sync.Mutex
@@ -90,32 +90,30 @@ func (c *channel) deliver(frame []byte) error {
 	}
 }
 
-// peek returns the next request, and leaves it to be received.
-func (c *channel) peek(ctx context.Context) (request, error) {
-	if c.first == nil {
-		select {
-		case next := <-c.requests:
-			c.first = &next
-		case <-ctx.Done():
-			return request{}, ctx.Err()
-		}
+// next returns the next request.
+func (c *channel) next(ctx context.Context) (request, error) {
+	if unread := c.unread; unread != nil {
+		c.unread = nil
+		return *unread, nil
 	}
-	return *c.first, nil
+	select {
+	case next := <-c.requests:
+		return next, nil
+	case <-ctx.Done():
+		return request{}, ctx.Err()
+	}
 }
 
-// answerFirst answers the request that was peeked at, which is then not received.
-func (c *channel) answerFirst(ctx context.Context, response []byte) error {
-	first := c.first
-	c.first = nil
-	if first == nil || first.ID == 0 {
+// answer sends a response, unless the request is a notification.
+func (c *channel) answer(ctx context.Context, to request, response []byte) error {
+	if to.ID == 0 {
 		return nil
 	}
-	return c.Send(ctx, jsonrpc.Reply{ID: first.id(), Body: response})
+	return c.Send(ctx, jsonrpc.Reply{ID: to.id(), Body: response})
 }
 
 func (c *channel) Receive(ctx context.Context) (jsonrpc.Message, error) {
-	next, err := c.peek(ctx)
-	c.first = nil
+	next, err := c.next(ctx)
 	return jsonrpc.Request(next.id(), next.Method, next.Key, next.params), err
 }
 

@@ -38,13 +38,6 @@ type connection struct {
 	channels map[devicelink.ID]*channel
 }
 
-func newConnection(manager *Manager, relay *devicelink.Client, key sealed.Key) *connection {
-	return &connection{
-		manager: manager, relay: relay, key: key,
-		ended: make(chan struct{}), answers: make(chan devicelink.Signal, 1), channels: map[devicelink.ID]*channel{},
-	}
-}
-
 // serve calls up once the relay has the roster, and returns why the connection ended.
 func (c *connection) serve(ctx context.Context, up func()) error {
 	ctx, end := context.WithCancelCause(ctx)

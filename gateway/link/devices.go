@@ -22,14 +22,14 @@ const maxNameLength = 80
 
 // serveChannel serves a channel whose first request proves a paired key, or pairs it.
 func (c *connection) serveChannel(ctx context.Context, ch *channel, account string) error {
-	first, err := ch.peek(ctx)
+	first, err := ch.next(ctx)
 	if err != nil {
 		return err
 	}
 	device, err := c.identify(ctx, ch, account, first)
 	if err != nil {
 		// Sealed, so that the device knows that this is not merely the relay's word.
-		_ = ch.answerFirst(ctx, jsonrpc.Failure(first.id(), err))
+		_ = ch.answer(ctx, first, jsonrpc.Failure(first.id(), err))
 		return fault.From(err)
 	}
 	ch.deviceID.Store(device)
@@ -40,13 +40,14 @@ func (c *connection) serveChannel(ctx context.Context, ch *channel, account stri
 
 func (c *connection) identify(ctx context.Context, ch *channel, account string, first request) (device string, err error) {
 	if first.Method != devicelink.MethodPair {
+		ch.unread = &first
 		return c.manager.store.deviceWithKey(ctx, ch.session.Peer)
 	}
 	paired, err := c.pair(ctx, ch.session.Peer, account, first.params)
 	if err != nil {
 		return "", err
 	}
-	return paired.DeviceID, ch.answerFirst(ctx, jsonrpc.Success(first.id(), paired))
+	return paired.DeviceID, ch.answer(ctx, first, jsonrpc.Success(first.id(), paired))
 }
 
 func (c *connection) pair(ctx context.Context, key []byte, account string, params []byte) (paired devicelink.Paired, err error) {

@@ -155,7 +155,10 @@ func (m *Manager) connect(ctx context.Context, own *settings) error {
 	if err != nil {
 		return err
 	}
-	c := newConnection(m, client, own.key)
+	c := &connection{
+		manager: m, relay: client, key: own.key,
+		ended: make(chan struct{}), answers: make(chan devicelink.Signal, 1), channels: map[devicelink.ID]*channel{},
+	}
 	m.update(func() {
 		m.current = c
 		m.account = client.Account

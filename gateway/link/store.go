@@ -3,7 +3,6 @@ package link
 import (
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"errors"
 	"time"
 
@@ -49,12 +48,10 @@ func (s store) settings(ctx context.Context) (*settings, error) {
 	var private []byte
 	err := s.db.QueryRow(ctx, `SELECT private_key, pass, relay_url, page_url, hosted_address FROM link`).
 		Scan(&private, &found.pass, &found.relayURL, &found.pageURL, &found.hostedAddress)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
+	if err != nil {
+		return nil, sqlite.IfNoRows(err, nil)
 	}
-	if err == nil {
-		found.key, err = sealed.RestoreKey(private)
-	}
+	found.key, err = sealed.RestoreKey(private)
 	return &found, err
 }
 
@@ -105,10 +102,7 @@ func (s store) pair(ctx context.Context, key []byte, request devicelink.Pairing)
 			tx.Exec(`INSERT INTO devices VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?6)`, paired.DeviceID, key, hash(paired.Pass), request.Name, invitation, sqlite.Now()),
 		)
 	})
-	if errors.Is(err, sql.ErrNoRows) {
-		err = errLinkExpired
-	}
-	return paired, isNew, err
+	return paired, isNew, sqlite.IfNoRows(err, errLinkExpired)
 }
 
 func checkRoom(tx *sqlite.Tx) error {
@@ -121,20 +115,13 @@ func checkRoom(tx *sqlite.Tx) error {
 
 // deviceWithKey returns the id of a paired device.
 func (s store) deviceWithKey(ctx context.Context, key []byte) (string, error) {
-	return paired(s.db.QueryRow(ctx, `SELECT id FROM devices WHERE public_key = ?`, key))
+	id, err := sqlite.Value[string](s.db.QueryRow(ctx, `SELECT id FROM devices WHERE public_key = ?`, key))
+	return id, sqlite.IfNoRows(err, errNotPaired)
 }
 
 func (s store) checkPaired(ctx context.Context, id string) error {
-	_, err := paired(s.db.QueryRow(ctx, `SELECT id FROM devices WHERE id = ?`, id))
-	return err
-}
-
-func paired(row sqlite.Scanner) (string, error) {
-	id, err := sqlite.Value[string](row)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", errNotPaired
-	}
-	return id, err
+	err := s.db.QueryRow(ctx, `SELECT 1 FROM devices WHERE id = ?`, id).Scan(new(int))
+	return sqlite.IfNoRows(err, errNotPaired)
 }
 
 func (s store) devices(ctx context.Context) ([]*pb.Device, error) {

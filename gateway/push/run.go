@@ -25,9 +25,7 @@ func (s *Service) Run(ctx context.Context) error {
 		if starting {
 			_ = wait.Sleep(ctx, startDelay)
 		}
-		if ctx.Err() == nil {
-			s.serveSubscribers(ctx)
-		}
+		s.serveSubscribers(ctx)
 	}
 	return nil
 }

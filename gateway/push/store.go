@@ -50,8 +50,7 @@ func (s store) key(ctx context.Context) (key vapidKey, err error) {
 		return key, err
 	}
 	// Another call may have been quicker.
-	err = s.db.Exec(ctx, `INSERT OR IGNORE INTO push_key VALUES (1, ?, ?)`, key.private, key.public)
-	if err != nil {
+	if err := s.db.Exec(ctx, `INSERT OR IGNORE INTO push_key VALUES (1, ?, ?)`, key.private, key.public); err != nil {
 		return key, err
 	}
 	return s.key(ctx)
@@ -99,11 +98,8 @@ func scanSubscription(row sqlite.Scanner) (*subscription, error) {
 	var createdAt int64
 	s := new(subscription)
 	err := row.Scan(&s.id, &s.device, &s.Endpoint, &s.Keys.P256dh, &s.Keys.Auth, &s.allowPrivate, &createdAt)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, errNotSubscribed
-	}
 	s.since = time.UnixMicro(createdAt)
-	return s, err
+	return s, sqlite.IfNoRows(err, errNotSubscribed)
 }
 
 func (s store) isDone(ctx context.Context, subscriptionID int64, noticeID string) (bool, error) {

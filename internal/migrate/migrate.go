@@ -8,7 +8,6 @@ package migrate
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,7 +27,7 @@ func scripts(schema fs.FS) []string {
 }
 
 // Version reads a version table, which must exist.
-func Version(ctx context.Context, tx *sql.Tx, versions goose.Store) (int, error) {
+func Version(ctx context.Context, tx goose.DBTxConn, versions goose.Store) (int, error) {
 	version, err := versions.GetLatestVersion(ctx, tx)
 	if errors.Is(err, goose.ErrVersionNotFound) {
 		return 0, nil
@@ -36,28 +35,28 @@ func Version(ctx context.Context, tx *sql.Tx, versions goose.Store) (int, error)
 	return int(version), err
 }
 
-// Up runs the scripts that a database lacks, and returns the version that it had. The
-// transaction must keep out other writers, since any of them may be doing the same.
-func Up(ctx context.Context, tx *sql.Tx, versions goose.Store, schema fs.FS) (from int, err error) {
-	from, err = Version(ctx, tx, versions)
+// Up runs the scripts that a database lacks. The transaction must keep out other writers,
+// since any of them may be doing the same.
+func Up(ctx context.Context, tx goose.DBTxConn, versions goose.Store, schema fs.FS) error {
+	from, err := Version(ctx, tx, versions)
 	if err != nil {
-		return 0, err
+		return err
 	}
 	names := scripts(schema)
 	if from > len(names) {
-		return from, ErrTooNew
+		return ErrTooNew
 	}
 	for i, name := range names[from:] {
 		script, err := fs.ReadFile(schema, name)
 		if err != nil {
-			return from, err
+			return err
 		}
 		if _, err := tx.ExecContext(ctx, string(script)); err != nil {
-			return from, fmt.Errorf("%s: %w", name, err)
+			return fmt.Errorf("%s: %w", name, err)
 		}
 		if err := versions.Insert(ctx, tx, goose.InsertRequest{Version: int64(from + i + 1)}); err != nil {
-			return from, err
+			return err
 		}
 	}
-	return from, nil
+	return nil
 }

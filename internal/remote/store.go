@@ -26,9 +26,6 @@ const (
 // for each.
 type Store struct{ Dir home.Dir }
 
-// Book is Store.
-type Book = Store
-
 func (s Store) folder() string { return s.Dir.Data("remotes") }
 
 func (s Store) path(name string) (string, error) {

@@ -8,12 +8,10 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/grpc/peer"
 
-	"github.com/homebase/homebase/api"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 )
@@ -58,27 +56,8 @@ func (peerCredentials) ServerHandshake(conn net.Conn) (net.Conn, credentials.Aut
 	return conn, c, nil
 }
 
-// An authenticator refuses the calls of a caller that has not shown who it is.
-type authenticator struct{ dir home.Dir }
-
-func (a authenticator) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	if err := a.check(ctx, info.FullMethod); err != nil {
-		return nil, err
-	}
-	return handle(ctx, request)
-}
-
-func (a authenticator) stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-	if err := a.check(stream.Context(), info.FullMethod); err != nil {
-		return err
-	}
-	return handle(server, stream)
-}
-
-func (a authenticator) check(ctx context.Context, path string) error {
-	if _, ours := api.ByPath(path); !ours {
-		return nil // Health and reflection tell nothing of the user's.
-	}
+// authenticate refuses a caller that has not shown who it is.
+func authenticate(ctx context.Context, dir home.Dir) error {
 	from, _ := peer.FromContext(ctx)
 	c := from.AuthInfo.(*caller)
 	if c.trusted.Load() {
@@ -89,7 +68,7 @@ func (a authenticator) check(ctx context.Context, path string) error {
 		return errNoToken
 	}
 	// Read for each connection, so that replacing the token locks nobody out.
-	token, err := a.dir.Token()
+	token, err := dir.Token()
 	if err != nil {
 		return fault.From(err)
 	}

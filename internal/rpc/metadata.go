@@ -4,6 +4,7 @@ package rpc
 
 import (
 	"context"
+	"strings"
 
 	"google.golang.org/grpc/metadata"
 
@@ -24,11 +25,7 @@ func WithIdempotencyKey(ctx context.Context, key string) (context.Context, error
 	if key == "" {
 		return ctx, nil
 	}
-	valid := len(key) <= maxKeyBytes
-	for _, r := range key {
-		valid = valid && r >= ' ' && r <= '~'
-	}
-	if !valid {
+	if len(key) > maxKeyBytes || strings.ContainsFunc(key, func(r rune) bool { return r < ' ' || r > '~' }) {
 		return nil, fault.Invalid.New("An idempotency key is at most %d printable ASCII characters.", maxKeyBytes)
 	}
 	return metadata.AppendToOutgoingContext(ctx, idempotencyKeyHeader, key), nil

@@ -32,13 +32,13 @@ const maxProblems = 10
 // NewServer returns a server for a process of a data folder's mesh, with health and
 // reflection.
 func NewServer(dir home.Dir) *grpc.Server {
-	auth := authenticator{dir}
+	calls := interceptor{dir}
 	server := grpc.NewServer(
 		grpc.Creds(newPeerCredentials()),
 		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.ForceServerCodecV2(lendingCodec{encoding.GetCodecV2("proto")}),
-		grpc.ChainUnaryInterceptor(auth.unary, lend, serveUnary),
-		grpc.ChainStreamInterceptor(auth.stream, serveStream),
+		grpc.ChainUnaryInterceptor(lend, calls.unary),
+		grpc.StreamInterceptor(calls.stream),
 	)
 	grpc_health_v1.RegisterHealthServer(server, health.NewServer())
 	reflection.Register(server)
@@ -58,12 +58,16 @@ func Serve(ctx context.Context, server *grpc.Server, listener net.Listener) erro
 	return nil
 }
 
-func serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
+// An interceptor authenticates, validates and logs the calls of our own methods. Health
+// and reflection pass, since they tell nothing of the user's.
+type interceptor struct{ dir home.Dir }
+
+func (i interceptor) unary(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
 	method, ours := api.ByPath(info.FullMethod)
 	if !ours {
 		return handle(ctx, request)
 	}
-	err = observe(ctx, method, func(ctx context.Context) error {
+	err = i.serve(ctx, method, func(ctx context.Context) error {
 		if err := validate(method, request); err != nil {
 			return err
 		}
@@ -73,18 +77,21 @@ func serveUnary(ctx context.Context, request any, info *grpc.UnaryServerInfo, ha
 	return response, err
 }
 
-func serveStream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+func (i interceptor) stream(server any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	method, ours := api.ByPath(info.FullMethod)
 	if !ours {
 		return handle(server, stream)
 	}
-	return observe(stream.Context(), method, func(ctx context.Context) error {
+	return i.serve(stream.Context(), method, func(ctx context.Context) error {
 		return handle(server, &validatedStream{stream, ctx, method})
 	})
 }
 
-// observe runs a call under its request id, logs it and classifies its error.
-func observe(ctx context.Context, method *api.Method, call func(context.Context) error) error {
+// serve runs an authenticated call under its request id, logs it and classifies its error.
+func (i interceptor) serve(ctx context.Context, method *api.Method, call func(context.Context) error) error {
+	if err := authenticate(ctx, i.dir); err != nil {
+		return err
+	}
 	ctx = logging.EnsureRequestID(logging.WithRequestID(ctx, received(ctx, requestIDHeader)))
 	start := time.Now()
 	err := call(ctx)

@@ -47,8 +47,7 @@ func runScripts(tx *Tx, schema fs.FS) error {
 			return err
 		}
 	}
-	from, err := migrate.Up(tx.ctx, tx.tx, versions, schema)
-	if err != nil || from > 0 {
+	if err := migrate.Up(tx.ctx, tx.tx, versions, schema); err != nil || !empty {
 		return err
 	}
 	return tx.Exec(markZeroed) // A new database has deleted nothing.

@@ -3,23 +3,27 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"iter"
+
+	goose "github.com/pressly/goose/v3/database"
 )
 
 // A Tx is a transaction.
 type Tx struct {
 	ctx context.Context
-	tx  *sql.Tx
+	tx  goose.DBTxConn
 }
+
+// NewTx wraps a *sql.Tx or a *sql.DB of any driver, for a store that also runs on another
+// database.
+func NewTx(ctx context.Context, conn goose.DBTxConn) *Tx { return &Tx{ctx, conn} }
 
 // A Scanner is one row of a result.
 type Scanner interface{ Scan(into ...any) error }
 
 // Context returns the context of the call that began the transaction.
 func (t *Tx) Context() context.Context { return t.ctx }
-
-// SQL returns the transaction itself, for code that also runs on another database.
-func (t *Tx) SQL() *sql.Tx { return t.tx }
 
 // Exec runs a statement.
 func (t *Tx) Exec(statement string, args ...any) error {
@@ -69,6 +73,14 @@ func All[T any](t *Tx, scan func(Scanner) (T, error), query string, args ...any)
 func Value[T any](row Scanner) (value T, err error) {
 	err = row.Scan(&value)
 	return value, err
+}
+
+// IfNoRows replaces the error of a query that found nothing, and returns any other as it is.
+func IfNoRows(err, replacement error) error {
+	if errors.Is(err, sql.ErrNoRows) {
+		return replacement
+	}
+	return err
 }
 
 // Select is All for a query that needs no other in its transaction.

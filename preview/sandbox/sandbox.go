@@ -35,10 +35,11 @@ var errNoPreview = fault.NotFound.Because(reason.PreviewNotFound, "This preview 
 
 // A Sandbox holds the open previews.
 type Sandbox struct {
+	// Port starts the server at its first call, so that none listens until there is a preview.
+	Port func() (int, error)
+
 	files  pb.FileServiceClient
 	server *http.Server
-	// port starts the server, so that none listens until there is a preview.
-	port func() (int, error)
 
 	mu       sync.Mutex
 	previews *simplelru.LRU[string, *preview]
@@ -58,7 +59,7 @@ func New(files pb.FileServiceClient) *Sandbox {
 	previews, _ := simplelru.NewLRU[string, *preview](maxPreviews, nil) // Only a size below 1 fails.
 	s := &Sandbox{files: files, previews: previews}
 	s.server = loopback.NewServer(s)
-	s.port = sync.OnceValues(s.listen)
+	s.Port = sync.OnceValues(s.listen)
 	return s
 }
 
@@ -84,9 +85,6 @@ func (s *Sandbox) listen() (int, error) {
 	}
 }
 
-// Port returns the port on which previews are served.
-func (s *Sandbox) Port() (int, error) { return s.port() }
-
 // Shutdown stops serving.
 func (s *Sandbox) Shutdown() { _ = s.server.Close() }
 
@@ -99,7 +97,7 @@ func (s *Sandbox) Open(ctx context.Context, request *pb.OpenHtmlRequest) (string
 	userHome, _ := os.UserHomeDir()
 	userHome, _ = filepath.EvalSymlinks(userHome)
 	chosen := siteFor(located.GetWorktree(), located.GetPath(), userHome)
-	port, err := s.port()
+	port, err := s.Port()
 	if err != nil {
 		return "", err
 	}

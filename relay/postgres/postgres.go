@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/migrate"
+	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/relay/store"
 )
 
@@ -62,8 +63,7 @@ func upgrade(ctx context.Context, tx *sql.Tx) error {
 	if err := versions.CreateVersionTable(ctx, tx); err != nil {
 		return err
 	}
-	_, err = migrate.Up(ctx, tx, versions, store.Schema)
-	return err
+	return migrate.Up(ctx, tx, versions, store.Schema)
 }
 
 // versionTable describes to goose the table in which every release counts its scripts.
@@ -80,8 +80,8 @@ func (versionTable) InsertVersion(name string) string {
 
 func (versionTable) GetLatestVersion(name string) string { return `SELECT count(*) FROM ` + name }
 
-func (db database) Read(ctx context.Context, view func(store.Querier) error) error {
-	return view(store.NewQuerier(ctx, db.DB))
+func (db database) Read(ctx context.Context, view func(*store.Tx) error) error {
+	return view(sqlite.NewTx(ctx, db.DB))
 }
 
 func (db database) Exec(ctx context.Context, statement string, args ...any) error {
@@ -89,8 +89,8 @@ func (db database) Exec(ctx context.Context, statement string, args ...any) erro
 	return err
 }
 
-func (db database) Write(ctx context.Context, change func(store.Querier) error) error {
-	return db.transact(ctx, func(tx *sql.Tx) error { return change(store.NewQuerier(ctx, tx)) })
+func (db database) Write(ctx context.Context, change func(*store.Tx) error) error {
+	return db.transact(ctx, func(tx *sql.Tx) error { return change(sqlite.NewTx(ctx, tx)) })
 }
 
 func (db database) transact(ctx context.Context, change func(*sql.Tx) error) error {

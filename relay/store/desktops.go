@@ -2,8 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +9,7 @@ import (
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // MaxDesktops bounds an account.
@@ -28,12 +27,12 @@ func (s *Store) Enrol(ctx context.Context, pass devicelink.Hash, token string) e
 	if _, err := read(ctx, s, accountOf, token); err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(q Querier) error {
-		account, err := accountOf(q, token)
+	return s.db.Write(ctx, func(tx *Tx) error {
+		account, err := accountOf(tx, token)
 		if err != nil {
 			return err
 		}
-		holder, err := holderOf(q, pass)
+		holder, err := holderOf(tx, pass)
 		switch {
 		case err == nil && holder.Desktop && holder.Account == account:
 			return nil
@@ -42,38 +41,35 @@ func (s *Store) Enrol(ctx context.Context, pass devicelink.Hash, token string) e
 		case !fault.Is(err, fault.Unauthorized):
 			return err
 		}
-		desktops, err := desktopsOf(q, account)
+		desktops, err := desktopsOf(tx, account)
 		if err != nil {
 			return err
 		}
 		if len(desktops) >= MaxDesktops {
 			return fault.Rejected.Because(reason.TooManyDesktops, "The account has its %d computers. Unlink one, or have the relay's operator remove one.", MaxDesktops)
 		}
-		if err := q.exec(`INSERT INTO desktops VALUES ($1, $2, $3)`, pass.ID().String(), account, time.Now().UnixMilli()); err != nil {
+		if err := tx.Exec(`INSERT INTO desktops VALUES ($1, $2, $3)`, pass.ID().String(), account, time.Now().UnixMilli()); err != nil {
 			return err
 		}
-		return q.exec(`INSERT INTO passes VALUES ($1, $2, 'desktop', 0)`, hexOf(pass), pass.ID().String())
+		return tx.Exec(`INSERT INTO passes VALUES ($1, $2, 'desktop', 0)`, hexOf(pass), pass.ID().String())
 	})
 }
 
-func accountOf(q Querier, token string) (account string, err error) {
-	err = q.row(`SELECT id FROM accounts WHERE token_hash = $1`, hexOf(devicelink.HashOf(token))).Scan(&account)
-	if errors.Is(err, sql.ErrNoRows) {
-		return "", fault.Unauthorized.Because(reason.UnknownEnrolment, "The relay has no account with that enrolment token.")
-	}
-	return account, err
+func accountOf(tx *Tx, token string) (string, error) {
+	account, err := sqlite.Value[string](tx.QueryRow(`SELECT id FROM accounts WHERE token_hash = $1`, hexOf(devicelink.HashOf(token))))
+	return account, sqlite.IfNoRows(err, fault.Unauthorized.Because(reason.UnknownEnrolment, "The relay has no account with that enrolment token."))
 }
 
 // Leave forgets a desktop and its passes.
 func (s *Store) Leave(ctx context.Context, desktop devicelink.ID) error {
-	return s.db.Write(ctx, func(q Querier) error { return removeDesktop(q, desktop) })
+	return s.db.Write(ctx, func(tx *Tx) error { return removeDesktop(tx, desktop) })
 }
 
-func removeDesktop(q Querier, desktop devicelink.ID) error {
-	if err := dropPasses(q, `desktop = $1`, desktop.String()); err != nil {
+func removeDesktop(tx *Tx, desktop devicelink.ID) error {
+	if err := dropPasses(tx, `desktop = $1`, desktop.String()); err != nil {
 		return err
 	}
-	return q.exec(`DELETE FROM desktops WHERE id = $1`, desktop.String())
+	return tx.Exec(`DELETE FROM desktops WHERE id = $1`, desktop.String())
 }
 
 // Desktops returns those of an account.
@@ -81,11 +77,13 @@ func (s *Store) Desktops(ctx context.Context, account string) ([]Desktop, error)
 	return read(ctx, s, desktopsOf, account)
 }
 
-func desktopsOf(q Querier, account string) (desktops []Desktop, err error) {
-	var desktop Desktop
-	err = q.each([]any{hexColumn{&desktop.ID}, &desktop.LastSeenAt}, func() { desktops = append(desktops, desktop) },
-		`SELECT id, last_seen_at FROM desktops WHERE account = $1 ORDER BY id`, account)
-	return desktops, err
+func desktopsOf(tx *Tx, account string) ([]Desktop, error) {
+	return sqlite.All(tx, scanDesktop, `SELECT id, last_seen_at FROM desktops WHERE account = $1 ORDER BY id`, account)
+}
+
+func scanDesktop(row sqlite.Scanner) (desktop Desktop, err error) {
+	err = row.Scan(hexColumn{&desktop.ID}, &desktop.LastSeenAt)
+	return desktop, err
 }
 
 // Seen records that desktops are connected now.

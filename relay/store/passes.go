@@ -10,6 +10,7 @@ import (
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/sqlite"
 )
 
 // changesKept is how far behind a node may fall.
@@ -39,17 +40,22 @@ func (s *Store) Holder(ctx context.Context, pass devicelink.Hash) (Holder, error
 	return holder, err
 }
 
-func holderOf(q Querier, pass devicelink.Hash) (holder Holder, err error) {
-	err = q.row(`SELECT account, role = 'desktop', expires_at FROM passes JOIN desktops ON id = desktop WHERE hash = $1`, hexOf(pass)).
+func holderOf(tx *Tx, pass devicelink.Hash) (holder Holder, err error) {
+	err = tx.QueryRow(`SELECT account, role = 'desktop', expires_at FROM passes JOIN desktops ON id = desktop WHERE hash = $1`, hexOf(pass)).
 		Scan(&holder.Account, &holder.Desktop, &holder.ExpiresAt)
-	if errors.Is(err, sql.ErrNoRows) {
-		return Holder{}, ErrUnknownPass
-	}
-	return holder, err
+	return holder, sqlite.IfNoRows(err, ErrUnknownPass)
 }
 
 // A roster maps hashes to when they expire.
-type roster map[string]int64
+type roster map[devicelink.Hash]int64
+
+func newRoster(passes []devicelink.Pass) roster {
+	r := roster{}
+	for _, pass := range passes {
+		r[pass.Hash] = pass.ExpiresAt
+	}
+	return r
+}
 
 // SetRoster makes these, and no others, the passes of a desktop's devices. One that has
 // another holder stays theirs and gives an error, but holds up none of the rest.
@@ -57,18 +63,15 @@ func (s *Store) SetRoster(ctx context.Context, desktop devicelink.ID, passes []d
 	if len(passes) > devicelink.MaxPasses {
 		return fault.Invalid.Because(reason.TooManyPasses, "A roster has at most %d passes.", devicelink.MaxPasses)
 	}
-	wanted := roster{}
-	for _, pass := range passes {
-		wanted[hexOf(pass.Hash)] = pass.ExpiresAt
-	}
+	wanted := newRoster(passes)
 	// Desktops repeat their roster whenever they connect.
 	stored, err := read(ctx, s, rosterOf, desktop)
 	if err != nil || maps.Equal(stored, wanted) {
 		return err
 	}
 	var taken bool
-	err = s.db.Write(ctx, func(q Querier) (err error) {
-		taken, err = replaceRoster(q, desktop, wanted)
+	err = s.db.Write(ctx, func(tx *Tx) (err error) {
+		taken, err = replaceRoster(tx, desktop, wanted)
 		return err
 	})
 	if err == nil && taken {
@@ -77,29 +80,28 @@ func (s *Store) SetRoster(ctx context.Context, desktop devicelink.ID, passes []d
 	return err
 }
 
-func rosterOf(q Querier, desktop devicelink.ID) (roster, error) {
-	stored := roster{}
-	var hash string
-	var expiresAt int64
-	err := q.each([]any{&hash, &expiresAt}, func() { stored[hash] = expiresAt },
-		`SELECT hash, expires_at FROM passes WHERE desktop = $1 AND role = 'device'`, desktop.String())
-	return stored, err
+func rosterOf(tx *Tx, desktop devicelink.ID) (roster, error) {
+	passes, err := sqlite.All(tx, func(row sqlite.Scanner) (pass devicelink.Pass, err error) {
+		err = row.Scan(hexColumn{&pass.Hash}, &pass.ExpiresAt)
+		return pass, err
+	}, `SELECT hash, expires_at FROM passes WHERE desktop = $1 AND role = 'device'`, desktop.String())
+	return newRoster(passes), err
 }
 
-func replaceRoster(q Querier, desktop devicelink.ID, wanted roster) (taken bool, err error) {
-	stored, err := rosterOf(q, desktop)
+func replaceRoster(tx *Tx, desktop devicelink.ID, wanted roster) (taken bool, err error) {
+	stored, err := rosterOf(tx, desktop)
 	if err != nil {
 		return false, err
 	}
 	for hash, was := range stored {
 		if expiresAt, kept := wanted[hash]; kept && expiresAt == was {
 			delete(wanted, hash)
-		} else if err := dropPasses(q, `hash = $1`, hash); err != nil {
+		} else if err := dropPasses(tx, `hash = $1`, hexOf(hash)); err != nil {
 			return false, err
 		}
 	}
 	for hash, expiresAt := range wanted {
-		err := q.row(`INSERT INTO passes VALUES ($1, $2, 'device', $3) ON CONFLICT DO NOTHING RETURNING 1`, hash, desktop.String(), expiresAt).Scan(new(int))
+		err := tx.QueryRow(`INSERT INTO passes VALUES ($1, $2, 'device', $3) ON CONFLICT DO NOTHING RETURNING 1`, hexOf(hash), desktop.String(), expiresAt).Scan(new(int))
 		if errors.Is(err, sql.ErrNoRows) {
 			taken = true
 		} else if err != nil {
@@ -110,45 +112,47 @@ func replaceRoster(q Querier, desktop devicelink.ID, wanted roster) (taken bool,
 }
 
 // dropPasses deletes those that meet a condition on $1, and tells the nodes.
-func dropPasses(q Querier, condition, value string) error {
-	revision, err := revisionOf(q)
+func dropPasses(tx *Tx, condition, value string) error {
+	revision, err := revisionOf(tx)
 	if err != nil {
 		return err
 	}
 	now := time.Now()
-	err = q.exec(`WITH dropped AS (SELECT hash FROM passes WHERE `+condition+`) INSERT INTO changes SELECT $2, hash, $3 FROM dropped`,
+	err = tx.Exec(`WITH dropped AS (SELECT hash FROM passes WHERE `+condition+`) INSERT INTO changes SELECT $2, hash, $3 FROM dropped`,
 		value, revision+1, now.UnixMilli())
 	if err != nil {
 		return err
 	}
 	// The latest stays, so that revisions never start again.
-	if err := q.exec(`DELETE FROM changes WHERE revision < $1 AND changed_at < $2`, revision, now.Add(-changesKept).UnixMilli()); err != nil {
+	if err := tx.Exec(`DELETE FROM changes WHERE revision < $1 AND changed_at < $2`, revision, now.Add(-changesKept).UnixMilli()); err != nil {
 		return err
 	}
-	return q.exec(`DELETE FROM passes WHERE `+condition, value)
+	return tx.Exec(`DELETE FROM passes WHERE `+condition, value)
 }
 
 // Revision returns the number of the latest change to a pass.
 func (s *Store) Revision(ctx context.Context) (revision int64, err error) {
-	err = s.db.Read(ctx, func(q Querier) error {
-		revision, err = revisionOf(q)
+	err = s.db.Read(ctx, func(tx *Tx) error {
+		revision, err = revisionOf(tx)
 		return err
 	})
 	return revision, err
 }
 
-func revisionOf(q Querier) (revision int64, err error) {
-	err = q.row(`SELECT coalesce(max(revision), 0) FROM changes`).Scan(&revision)
-	return revision, err
+func revisionOf(tx *Tx) (int64, error) {
+	return sqlite.Value[int64](tx.QueryRow(`SELECT coalesce(max(revision), 0) FROM changes`))
 }
 
 // Changes returns the passes that were dropped or changed after a revision, and the latest revision.
 func (s *Store) Changes(ctx context.Context, after int64) (passes []devicelink.Hash, latest int64, err error) {
-	var pass devicelink.Hash
 	latest = after
-	err = s.db.Read(ctx, func(q Querier) error {
-		return q.each([]any{hexColumn{&pass}, &latest}, func() { passes = append(passes, pass) },
-			`SELECT hash, revision FROM changes WHERE revision > $1 ORDER BY revision`, after)
+	scan := func(row sqlite.Scanner) (pass devicelink.Hash, err error) {
+		err = row.Scan(hexColumn{&pass}, &latest)
+		return pass, err
+	}
+	err = s.db.Read(ctx, func(tx *Tx) error {
+		passes, err = sqlite.All(tx, scan, `SELECT hash, revision FROM changes WHERE revision > $1 ORDER BY revision`, after)
+		return err
 	})
 	return passes, latest, err
 }

@@ -5,7 +5,10 @@ package store
 import (
 	"context"
 	"embed"
+	"encoding"
+	"encoding/hex"
 
+	"github.com/homebase/homebase/internal/devicelink"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -14,14 +17,18 @@ import (
 //go:embed migrations
 var Schema embed.FS
 
+// A Tx runs statements on either database. Their placeholders must first appear in the
+// order $1, $2…, because SQLite takes them for names and numbers those as they come.
+type Tx = sqlite.Tx
+
 // A Database runs statements.
 type Database interface {
-	// Read runs a query.
-	Read(ctx context.Context, view func(Querier) error) error
+	// Read runs queries, which need not see one snapshot.
+	Read(ctx context.Context, view func(*Tx) error) error
 	// Exec runs a statement that needs no order among the others.
 	Exec(ctx context.Context, statement string, args ...any) error
 	// Write runs a transaction. Across all processes, one runs at a time.
-	Write(ctx context.Context, change func(Querier) error) error
+	Write(ctx context.Context, change func(*Tx) error) error
 	Close() error
 }
 
@@ -40,15 +47,24 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return New(sqliteDatabase{db}), nil
+	return New(db), nil
 }
 
-type sqliteDatabase struct{ *sqlite.DB }
-
-func (db sqliteDatabase) Read(ctx context.Context, view func(Querier) error) error {
-	return db.DB.Read(ctx, func(tx *sqlite.Tx) error { return view(NewQuerier(tx.Context(), tx.SQL())) })
+// read runs a query that a transaction uses too, outside one.
+func read[A, T any](ctx context.Context, s *Store, query func(*Tx, A) (T, error), arg A) (result T, err error) {
+	err = s.db.Read(ctx, func(tx *Tx) error {
+		result, err = query(tx, arg)
+		return err
+	})
+	return result, err
 }
 
-func (db sqliteDatabase) Write(ctx context.Context, change func(Querier) error) error {
-	return db.DB.Write(ctx, func(tx *sqlite.Tx) error { return change(NewQuerier(tx.Context(), tx.SQL())) })
+// A hexColumn scans an id or a hash.
+type hexColumn struct{ encoding.TextUnmarshaler }
+
+func (c hexColumn) Scan(stored any) error {
+	text, _ := stored.(string) // Anything else is refused for its length.
+	return c.UnmarshalText([]byte(text))
 }
+
+func hexOf(hash devicelink.Hash) string { return hex.EncodeToString(hash[:]) }

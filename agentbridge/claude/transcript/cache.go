@@ -38,7 +38,7 @@ func NewCache() *Cache {
 
 // Open returns a transcript as it is now.
 func (c *Cache) Open(ctx context.Context, path string) (*File, error) {
-	file, err := open(path)
+	file, _, err := open(path) // update measures it under the index's lock.
 	if err != nil {
 		return nil, err
 	}
@@ -78,4 +78,14 @@ func (c *Cache) weigh(x *cached) {
 }
 
 // open does not wait for a writer, should the path be a pipe.
-func open(path string) (*os.File, error) { return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) }
+func open(path string) (*os.File, os.FileInfo, error) {
+	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	info, err := file.Stat()
+	if err != nil {
+		return nil, nil, errors.Join(err, file.Close())
+	}
+	return file, info, nil
+}

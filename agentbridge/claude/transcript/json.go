@@ -74,7 +74,7 @@ func (v Value) part(content []byte, kind jsonparser.ValueType, end int) Value {
 func (v Value) offsetIn(line []byte) int64 { return int64(cap(line) - cap(v)) }
 
 // IsString reports whether the value is a JSON string.
-func (v Value) IsString() bool { return v.starts('"') }
+func (v Value) IsString() bool { return len(v) >= len(`""`) && v.starts('"') }
 
 func (v Value) String() string {
 	if !v.IsString() {

@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"os"
@@ -28,15 +29,11 @@ func Folder(path string) string { return strings.TrimSuffix(path, ".jsonl") }
 
 // Summarize reads only the start and the end of a transcript.
 func Summarize(path string) (summary Summary, err error) {
-	file, err := open(path)
+	file, info, err := open(path)
 	if err != nil {
 		return summary, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	if err != nil {
-		return summary, err
-	}
 	summary.UpdatedAt = info.ModTime()
 
 	var named, prompt, command string
@@ -61,7 +58,7 @@ func Summarize(path string) (summary Summary, err error) {
 		return summary, err
 	}
 	named = cmp.Or(titleBeside(path), named)
-	err = eachLine(io.NewSectionReader(file, max(0, info.Size()-tailBytes), tailBytes), func(raw []byte) bool {
+	err = eachLine(tail(file, info), func(raw []byte) bool {
 		named = cmp.Or(customTitle(raw), named)
 		return true
 	})
@@ -69,6 +66,27 @@ func Summarize(path string) (summary Summary, err error) {
 		summary.Title = cmp.Or(named, typed)
 	}
 	return summary, err
+}
+
+// SavedTotals returns the tokens by model from which a process that resumes a transcript
+// goes on counting. It reads only the end, and returns nil if they are not there.
+func SavedTotals(path string) (totals Value, err error) {
+	file, info, err := open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	err = eachLine(tail(file, info), func(raw []byte) bool {
+		if fields := Value(raw).Object(); fields.Get("type").String() == "cost-state" {
+			totals = bytes.Clone(fields.Get("modelUsage"))
+		}
+		return true
+	})
+	return totals, err
+}
+
+func tail(file *os.File, info os.FileInfo) io.Reader {
+	return io.NewSectionReader(file, max(0, info.Size()-tailBytes), tailBytes)
 }
 
 func titleBeside(path string) string {
