@@ -55,6 +55,7 @@ func newREST(ctx context.Context, conn grpc.ClientConnInterface) (http.Handler, 
 		pb.RegisterSessionServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterTerminalServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterTimelineServiceHandlerClient(ctx, mux, clients),
+		pb.RegisterTurnServiceHandlerClient(ctx, mux, clients),
 		pb.RegisterWorktreeServiceHandlerClient(ctx, mux, clients),
 	)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
