@@ -43,7 +43,7 @@ func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
 	expect.NoError(t, err)
 
 	headings := map[string][]string{}
-	pages := append(manual, "README.md", "CONTRIBUTING.md", "CHANGELOG.md")
+	pages := append([]string{"README.md", "CONTRIBUTING.md", "CHANGELOG.md"}, manual...)
 	for _, page := range pages {
 		headings[page] = anchors(readProse(t, repository, page))
 	}
