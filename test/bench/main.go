@@ -61,7 +61,8 @@ func run(names []string, strict bool) error {
 			measured, failures = nil, append(failures, fmt.Errorf("the group %s failed: %w", g.name, err))
 		}
 		log.Printf("%s: %d figures in %.0f s", g.name, len(measured), time.Since(start).Seconds())
-		if figures = append(figures, measured...); ctx.Err() != nil {
+		figures = append(figures, measured...)
+		if ctx.Err() != nil {
 			break
 		}
 	}

@@ -108,7 +108,8 @@ func (l *storedLog) find(ctx context.Context, query string) error {
 		if err != nil || len(page.GetMatches()) == 1 && page.GetMatches()[0].GetText() == lastLine {
 			return err
 		}
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+		request.PageToken = page.GetNextPageToken()
+		if request.GetPageToken() == "" {
 			return fmt.Errorf("%q was not found", query)
 		}
 	}

@@ -124,7 +124,8 @@ func relayCosts(ctx context.Context, world *rig.World) (hubCosts, error) {
 	var token string
 	var desktops int
 	dial := func(devices int) (links []*devicelink.Client, err error) {
-		if desktops++; desktops%desktopsPerToken == 1 || devices == 1 { // A shuttle has an account to itself.
+		desktops++
+		if desktops%desktopsPerToken == 1 || devices == 1 { // A shuttle has an account to itself.
 			if token, err = relay.AddAccount(ctx, rand.Text()); err != nil {
 				return nil, err
 			}

@@ -52,7 +52,8 @@ func browse(t *testing.T, m *harness.Mesh, url string) string {
 	var console strings.Builder
 	for lines := bufio.NewScanner(log); lines.Scan(); {
 		if _, message, ok := strings.Cut(lines.Text(), ":CONSOLE"); ok {
-			if console.WriteString(message + "\n"); strings.Contains(message, `"done"`) {
+			console.WriteString(message + "\n")
+			if strings.Contains(message, `"done"`) {
 				return console.String()
 			}
 		}

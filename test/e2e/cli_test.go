@@ -45,7 +45,8 @@ func openTerminal(t *testing.T, command *exec.Cmd) *terminal {
 		_, _ = io.Copy(term, keys) // It ends with an error when the command does.
 	}()
 	t.Cleanup(func() {
-		if _ = keys.Close(); t.Failed() {
+		_ = keys.Close()
+		if t.Failed() {
 			t.Logf("the screen:\n%s", term.text())
 		}
 	})

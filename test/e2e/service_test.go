@@ -34,7 +34,8 @@ func startWaiting(t *testing.T, m *harness.Mesh, args ...string) (command *exec.
 		t.Helper()
 		for !strings.Contains(said, words) {
 			line, err := lines.ReadString('\n')
-			if said += line; err != nil {
+			said += line
+			if err != nil {
 				t.Fatalf("homebase %q did not say %q: %s", args, words, said)
 			}
 		}

@@ -25,7 +25,8 @@ func awaitSetup(t *testing.T, m *harness.Mesh, created *pb.CreateWorktreeRespons
 	for {
 		item, err := stream.Recv()
 		expect.NoError(t, err)
-		if printed.Write(item.GetDataBase64()); item.GetEnded() != nil {
+		printed.Write(item.GetDataBase64())
+		if item.GetEnded() != nil {
 			return printed.String(), strings.TrimPrefix(item.GetEnded().GetState().String(), "SETUP_STATE_")
 		}
 	}

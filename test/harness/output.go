@@ -58,7 +58,8 @@ func (s *Session) read(row *pb.Row, part pb.OutputPart) string {
 			AppSessionId: s.ID, CommandOutput: api.Source(row), Offset: int64(content.Len()), Length: 256 << 10, Part: part,
 		})
 		expect.NoError(s.m.t, err)
-		if content.Write(read.GetData()); int64(content.Len()) == read.GetAvailableBytes() {
+		content.Write(read.GetData())
+		if int64(content.Len()) == read.GetAvailableBytes() {
 			return content.String()
 		}
 	}

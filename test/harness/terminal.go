@@ -59,7 +59,8 @@ func (m *Mesh) ResumeInTerminal(s *Session, args ...string) *exec.Cmd {
 	m.t.Cleanup(func() {
 		_ = resume.Process.Kill()
 		_ = terminal.Close()
-		if <-closed; m.t.Failed() {
+		<-closed
+		if m.t.Failed() {
 			m.t.Logf("the screen: %q", screen.String())
 		}
 	})

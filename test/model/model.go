@@ -172,7 +172,8 @@ func (s *Server) choose(api dialect, header http.Header, body []byte) Step {
 	s.requests = append(s.requests, request)
 
 	step := Step{Text: "Done."}
-	if script = api.expand(script); request.Step < len(script) {
+	script = api.expand(script)
+	if request.Step < len(script) {
 		step = script[request.Step]
 	}
 	step.Text = strings.ReplaceAll(step.Text, "{result}", strings.TrimSpace(result))

@@ -39,7 +39,8 @@ func keep(unit string) error {
 		fmt.Println()
 		_ = os.Stdout.Close()
 		err := command.Run()
-		if _ = os.Remove(state("active")); err == nil || settings["Restart"] != "on-failure" {
+		_ = os.Remove(state("active"))
+		if err == nil || settings["Restart"] != "on-failure" {
 			return err
 		}
 		select {

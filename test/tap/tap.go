@@ -87,7 +87,8 @@ func (t *Tap) locked(work func()) {
 
 func (t *Tap) see(data []byte) (filter Filter) {
 	t.locked(func() {
-		if filter = t.filter; t.recording != nil {
+		filter = t.filter
+		if t.recording != nil {
 			t.recording.Write(data)
 		}
 	})
@@ -140,7 +141,8 @@ func (t *Tap) forward(ctx context.Context, from, to *websocket.Conn, toRelay boo
 			messages = filter(ctx, messages[0])
 		}
 		for _, message := range messages {
-			if kind = websocket.MessageText; message.Frame {
+			kind = websocket.MessageText
+			if message.Frame {
 				kind = websocket.MessageBinary
 			}
 			if to.Write(ctx, kind, message.Data) != nil {

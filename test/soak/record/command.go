@@ -62,7 +62,8 @@ func ParseLedger(ledger string) map[string]Trace {
 			continue
 		}
 		trace := traces[tag]
-		if trace.Pieces = piece; piece == 0 {
+		trace.Pieces = piece
+		if piece == 0 {
 			trace.Starts++
 		}
 		traces[tag] = trace

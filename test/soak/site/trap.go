@@ -42,7 +42,8 @@ func (t *Trap) Sprung() bool {
 // Release removes the trap, and lets all go on.
 func (t *Trap) Release() {
 	_ = t.listener.Close()
-	if <-t.sprung; t.first != nil {
+	<-t.sprung
+	if t.first != nil {
 		_ = t.first.Close()
 	}
 }

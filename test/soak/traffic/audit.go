@@ -32,7 +32,8 @@ func (t *Traffic) Audit(ctx context.Context, r *record.Record) {
 		for _, s := range page.GetSessions() {
 			r.Titles = append(r.Titles, s.GetTitle())
 		}
-		if request.PageToken = page.GetNextPageToken(); request.GetPageToken() == "" {
+		request.PageToken = page.GetNextPageToken()
+		if request.GetPageToken() == "" {
 			break
 		}
 	}
@@ -123,7 +124,8 @@ func (t *Traffic) read(ctx context.Context, s *record.Session, row *pb.Row) stri
 	t.insist(ctx, call{what: "run.chatCommandOutputRead", routes: routes[row.GetSeq()%3:], do: func(ctx context.Context, c api.Clients) error {
 		for {
 			read, err := c.ReadOutput(ctx, &pb.ReadOutputRequest{AppSessionId: s.ID, CommandOutput: api.Source(row), Offset: int64(content.Len()), Length: 64 << 10})
-			if content.Write(read.GetData()); err != nil || int64(content.Len()) >= read.GetAvailableBytes() {
+			content.Write(read.GetData())
+			if err != nil || int64(content.Len()) >= read.GetAvailableBytes() {
 				return err
 			}
 		}

@@ -37,7 +37,8 @@ func (t *Traffic) insist(ctx context.Context, c call) (succeeded bool) {
 		if t.undecided(err) {
 			return false
 		}
-		if succeeded = err == nil; !slices.Contains(c.fair, reason(err)) {
+		succeeded = err == nil
+		if !slices.Contains(c.fair, reason(err)) {
 			t.tally(record.Call{Purpose: record.Use, What: c.what, Route: route, Got: reason(err)})
 		}
 		return true

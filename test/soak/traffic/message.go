@@ -93,7 +93,8 @@ func (v *visit) submit(ctx context.Context, c api.Clients, m *record.Message) er
 	if err != nil {
 		return err
 	}
-	if m.Receipts = append(m.Receipts, submitted.GetReceipt().GetMessageId()); m.Settled.IsZero() {
+	m.Receipts = append(m.Receipts, submitted.GetReceipt().GetMessageId())
+	if m.Settled.IsZero() {
 		m.Settled = time.Now()
 	}
 	return nil

@@ -127,7 +127,8 @@ func (t *Traffic) followWork(ctx context.Context) {
 			} else if s != nil {
 				working[s.GetId()] = s.GetTitle() + " run " + s.GetActiveRun().GetId()
 			}
-			if caughtUp = caughtUp || change.GetCaughtUp(); caughtUp {
+			caughtUp = caughtUp || change.GetCaughtUp()
+			if caughtUp {
 				t.mu.Lock()
 				t.working = maps.Clone(working)
 				t.mu.Unlock()

@@ -45,7 +45,8 @@ func NobodyElseGetsIn(r *record.Record) Verdict {
 func (v *Verdict) answers(r *record.Record, purpose record.Purpose) (count int) {
 	calls := slices.DeleteFunc(slices.Clone(r.Calls), func(c record.Call) bool { return c.Purpose != purpose })
 	for _, c := range calls {
-		if count += c.Count; c.Got != c.Want {
+		count += c.Count
+		if c.Got != c.Want {
 			v.breach("%s by %s got %s %d times, not %s", c.What, c.Route, cmp.Or(c.Got, "success"), c.Count, cmp.Or(c.Want, "success"))
 		}
 	}

@@ -66,7 +66,8 @@ func runsOf(s *record.Session) (runs []*run) {
 		r := runs[i]
 		r.rows = append(r.rows, row)
 		if m := messageOf(s, row.GetUserMessage().GetText()); m != nil {
-			if r.messages = append(r.messages, m); len(r.messages) == 1 && m.Submitted.After(r.from) {
+			r.messages = append(r.messages, m)
+			if len(r.messages) == 1 && m.Submitted.After(r.from) {
 				r.from = m.Submitted
 			}
 		}
