@@ -2,7 +2,7 @@ import { useState } from "react";
 import { refresh, transport, useAction } from "../api/client";
 import type { PermissionMode, Session } from "../api/generated";
 import { hasReason } from "../api/transport";
-import { modes } from "../sessions/options";
+import { describeMode } from "../sessions/options";
 import { Confirm } from "../ui/Confirm";
 
 interface Warning {
@@ -32,7 +32,7 @@ export function ModeWarning({ session, warning, onClose }: { session: Session; w
     await refresh("session.get");
     onClose();
   });
-  const label = modes.find(({ value }) => value === permissionMode)?.label;
+  const label = describeMode(permissionMode)?.label;
   return (
     <Confirm title={`Switch to ${label}?`} action={change} yes="Switch" onClose={onClose}>
       <p>{text}</p>

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { refresh, transport, useAction } from "../api/client";
 import type { ContextUse, Session } from "../api/generated";
 import type { Params } from "../api/transport";
-import { effortOptions, modelOptions, modes, useAgent } from "../sessions/options";
+import { describeMode, effortOptions, modelOptions, modeOptions, useAgent } from "../sessions/options";
 import { Button } from "../ui/Button";
 import { Select } from "../ui/Field";
 import { Failure } from "../ui/State";
@@ -21,7 +21,7 @@ export function Options({ session, fast }: { session: Session; fast: boolean }) 
     await refresh("session.get");
   });
   const { change: changeMode, warning, dismiss } = useModeChange(id);
-  const mode = modes.find(({ value }) => value === session.permissionMode);
+  const mode = describeMode(session.permissionMode);
   const efforts = effortOptions(status, model, reasoningEffort);
 
   const chooseModel = (chosen: string) => {
@@ -47,7 +47,7 @@ export function Options({ session, fast }: { session: Session; fast: boolean }) 
           aria-label="Permissions"
           title={mode?.hint}
           value={session.permissionMode}
-          options={modes}
+          options={modeOptions(session.agent)}
           onChange={changeMode.mutate}
         />
         <Select quiet aria-label="Model" value={model} options={modelOptions(status, model)} onChange={chooseModel} />

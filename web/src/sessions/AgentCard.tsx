@@ -5,7 +5,7 @@ import type { AgentStatus } from "../api/generated";
 import { CommandLine } from "../ui/Copy";
 import { Sentence } from "../ui/State";
 import styles from "./AgentCard.module.css";
-import { agentFlag, agentName } from "./options";
+import { agentName, descriptorOf } from "./options";
 
 /** Says whether an agent can be used under a profile, and if not, how to fix that. */
 export function AgentCard({ status, actions, children }: { status: AgentStatus; actions?: ReactNode; children?: ReactNode }) {
@@ -44,6 +44,6 @@ function diagnose({ agent, profile, program, problem, problemReason, version }: 
   if (problemReason !== "AGENT_SIGNED_OUT") return { state: problem };
   return {
     state: `Not signed in. Run this in a terminal${atComputer()}:`,
-    remedy: `homebase login --agent ${agentFlag(agent)}${profile && ` --profile ${profile}`}`,
+    remedy: `homebase login --agent ${descriptorOf(agent).name}${profile && ` --profile ${profile}`}`,
   };
 }

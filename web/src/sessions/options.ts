@@ -1,19 +1,19 @@
 import { useCall } from "../api/client";
-import type { Agent, AgentStatus, PermissionMode } from "../api/generated";
+import { type Agent, type AgentDescriptor, type AgentStatus, agents, type PermissionMode } from "../api/generated";
 import type { Option } from "../ui/Field";
 
+export function descriptorOf(agent: Agent): AgentDescriptor {
+  // A page that was open during an upgrade may meet an agent that it does not know.
+  return agents.find(({ id }) => id === agent) ?? { id: agent, name: agent, title: "the agent", modes: [], windowAffixes: "" };
+}
+
 export function agentName(agent: Agent): string {
-  return agent === "AGENT_CODEX" ? "Codex" : "Claude Code";
+  return descriptorOf(agent).title;
 }
 
-/** Spells an agent as the command line does. */
-export function agentFlag(agent: Agent): string {
-  return agent === "AGENT_CODEX" ? "codex" : "claude";
-}
+export const agentOptions: Option<Agent>[] = agents.map(({ id, title }) => ({ value: id, label: title }));
 
-export const agentOptions = (["AGENT_CLAUDE", "AGENT_CODEX"] as const).map((value) => ({ value, label: agentName(value) }));
-
-export const modes: (Option<PermissionMode> & { hint: string })[] = [
+const modes: (Option<PermissionMode> & { hint: string })[] = [
   { value: "PERMISSION_MODE_ASK", label: "Ask first", hint: "Asks before it edits files or runs commands that change things." },
   { value: "PERMISSION_MODE_PLAN", label: "Plan", hint: "Only reads, and proposes a plan for you to approve." },
   { value: "PERMISSION_MODE_ACCEPT_EDITS", label: "Accept edits", hint: "Edits the project unasked, and asks for more." },
@@ -24,6 +24,14 @@ export const modes: (Option<PermissionMode> & { hint: string })[] = [
   },
   { value: "PERMISSION_MODE_AGENT_DEFAULT", label: "Agent’s default", hint: "As the agent’s own settings say." },
 ];
+
+export function describeMode(mode: PermissionMode): { label: string; hint: string } | undefined {
+  return modes.find(({ value }) => value === mode);
+}
+
+export function modeOptions(agent: Agent): Option<PermissionMode>[] {
+  return modes.filter(({ value }) => descriptorOf(agent).modes.includes(value));
+}
 
 // Asking starts each agent, so the answer is kept.
 const statusLifetimeMs = 10 * 60_000;

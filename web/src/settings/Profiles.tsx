@@ -2,7 +2,7 @@ import { Plus, RefreshCw, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { refresh, transport, useAction } from "../api/client";
 import { computer } from "../api/computer";
-import type { Agent, AgentStatus } from "../api/generated";
+import { type Agent, type AgentStatus, agents as descriptors } from "../api/generated";
 import { Cards, Section } from "../app/Page";
 import { AgentCard } from "../sessions/AgentCard";
 import { agentOptions, useAgents } from "../sessions/options";
@@ -81,7 +81,7 @@ function PayWith({ status: { agent, profile, credentialVariable, preferEnvironme
 }
 
 function AddProfile({ onClose }: { onClose(): void }) {
-  const [agent, setAgent] = useState<Agent>("AGENT_CLAUDE");
+  const [agent, setAgent] = useState(descriptors[0].id);
   const [name, setName] = useState("");
   const [directory, setDirectory] = useState("");
   const add = useAction(async () => {

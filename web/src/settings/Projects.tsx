@@ -4,7 +4,8 @@ import { refresh, transport, useAction, useCall } from "../api/client";
 import { computer } from "../api/computer";
 import type { Project, Trust } from "../api/generated";
 import { Cards, Section } from "../app/Page";
-import { type AgentChoice, AgentFields } from "../start/AgentFields";
+import { AgentFields } from "../start/AgentFields";
+import { type AgentChoice, choiceOf, noChoice, projectChoice } from "../start/choice";
 import MoveProject from "../start/MoveProject";
 import { baseName, relativeTo } from "../text/format";
 import { Button } from "../ui/Button";
@@ -75,14 +76,14 @@ function RemoveProject({ project: { directory }, onClose }: { project: Project; 
 function EditProject({ project, onClose }: { project: Project; onClose(): void }) {
   const [trust, setTrust] = useState(project.trust);
   const [setupCommand, setSetupCommand] = useState(project.settings?.setupCommand ?? "");
-  const [defaults, setDefaults] = useState(() => defaultsOf(project));
+  const [defaults, setDefaults] = useState(() => projectChoice(project));
   const [defaultsChanged, setDefaultsChanged] = useState(false);
   const save = useAction(async () => {
     const projectId = project.id;
     await transport.call("project.update", {
       projectId,
       ...(!computer && { setupCommand }),
-      ...(defaultsChanged && (defaults ?? noDefaults)),
+      ...(defaultsChanged && (defaults ?? noChoice)),
     });
     if (trust !== project.trust) await transport.call("project.trust", { projectId, trusted: trust === "TRUST_GRANTED" });
     await refresh("project.list", "agent.listCommands");
@@ -126,7 +127,7 @@ function EditProject({ project, onClose }: { project: Project; onClose(): void }
               id={id}
               value={defaults ? "own" : "none"}
               options={defaultKinds}
-              onChange={(kind) => changeDefaults(kind === "own" ? firstDefaults : undefined)}
+              onChange={(kind) => changeDefaults(kind === "own" ? choiceOf() : undefined)}
             />
           )}
         </Field>
@@ -146,18 +147,6 @@ const defaultKinds: Option[] = [
   { value: "none", label: "Have no defaults" },
   { value: "own", label: "Start with these choices" },
 ];
-const blank = { profile: "", model: "", reasoningEffort: "" };
-const noDefaults: AgentChoice = { ...blank, agent: "AGENT_UNSPECIFIED", permissionMode: "PERMISSION_MODE_UNSPECIFIED" };
-const firstDefaults: AgentChoice = { ...blank, agent: "AGENT_CLAUDE", permissionMode: "PERMISSION_MODE_ASK" };
-
-/** The command line can set an agent without a mode, or a mode without an agent. */
-function defaultsOf({ settings }: Project): AgentChoice | undefined {
-  const saved = settings?.defaults ?? noDefaults;
-  const hasAgent = saved.agent !== noDefaults.agent;
-  const hasMode = saved.permissionMode !== noDefaults.permissionMode;
-  if (!hasAgent && !hasMode) return undefined;
-  return { ...(hasAgent ? saved : firstDefaults), permissionMode: (hasMode ? saved : firstDefaults).permissionMode };
-}
 
 function trustHint({ worktrees }: Project): string {
   const found = new Set(

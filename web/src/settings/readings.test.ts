@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import type { LimitReading } from "../api/generated";
-import { pointsOf } from "./readings";
+import { agents, type LimitReading } from "../api/generated";
+import { nameOf, pointsOf } from "./readings";
 
 // The clock stands at 12:00.
 const at = (hour: number) => new Date(Date.UTC(2030, 0, 1, hour)).toISOString();
@@ -16,4 +16,13 @@ test.each([
 ])("a limit's share $name", ({ readings, points }) => {
   const drawn = pointsOf(readings).map(({ time, percent }) => `${new Date(time).getUTCHours()}h ${percent}%`);
   expect(drawn.join(", ")).toBe(points);
+});
+
+test.each([
+  { window: "primary_pool", windowMinutes: 0, profile: "", rest: "primary pool" },
+  { window: "", windowMinutes: 300, profile: "work", rest: "work · 5-hour limit" },
+  { window: "large_models", windowMinutes: 10_080, profile: "", rest: "large models · 7-day limit" },
+  { window: "", windowMinutes: 90, profile: "", rest: "90-minute limit" },
+])("a window is named after its agent, and then $rest", ({ rest, ...fields }) => {
+  for (const { id, title } of agents) expect(nameOf({ ...reading(6, 0), agent: id, ...fields })).toBe(`${title} · ${rest}`);
 });

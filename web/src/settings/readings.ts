@@ -1,6 +1,6 @@
 import { allPages, transport } from "../api/client";
 import type { LimitReading } from "../api/generated";
-import { agentName } from "../sessions/options";
+import { descriptorOf } from "../sessions/options";
 
 export interface Point {
   time: number;
@@ -40,12 +40,11 @@ export function pointsOf(readings: LimitReading[]): Point[] {
   });
 }
 
-function nameOf({ agent, profile, window, windowMinutes }: LimitReading): string {
-  // Of a name such as "codex/primary" or "seven_day_opus", only what the agent and the length do not say is kept.
-  const rest = windowMinutes ? window.replace(/^codex\/|\/?(primary|secondary)$|^(five_hour|seven_day)_?/g, "") : window;
-  return [agentName(agent), profile, rest.replaceAll("_", " "), windowMinutes && length(windowMinutes)]
-    .filter(Boolean)
-    .join(" · ");
+export function nameOf({ agent, profile, window, windowMinutes }: LimitReading): string {
+  // Only what the agent's title and the window's length do not say is kept of the window's name.
+  const { title, windowAffixes } = descriptorOf(agent);
+  const rest = windowMinutes ? window.replace(new RegExp(windowAffixes, "g"), "") : window;
+  return [title, profile, rest.replaceAll("_", " "), windowMinutes && length(windowMinutes)].filter(Boolean).join(" · ");
 }
 
 function length(minutes: number): string {

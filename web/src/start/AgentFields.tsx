@@ -1,17 +1,10 @@
 import { useCall } from "../api/client";
-import type { Agent, PermissionMode } from "../api/generated";
+import type { Agent } from "../api/generated";
 import { AgentCard } from "../sessions/AgentCard";
-import { agentOptions, effortOptions, modelOptions, modes, useAgent } from "../sessions/options";
+import { agentOptions, describeMode, effortOptions, modelOptions, modeOptions, useAgent } from "../sessions/options";
 import { Field, Select } from "../ui/Field";
 import { FieldRow } from "../ui/Form";
-
-export interface AgentChoice {
-  agent: Agent;
-  profile: string;
-  model: string;
-  reasoningEffort: string;
-  permissionMode: PermissionMode;
-}
+import { type AgentChoice, choiceOf } from "./choice";
 
 export function AgentFields({ choice, onChange }: { choice: AgentChoice; onChange(choice: AgentChoice): void }) {
   const { agent, profile, model, reasoningEffort, permissionMode } = choice;
@@ -29,7 +22,7 @@ export function AgentFields({ choice, onChange }: { choice: AgentChoice; onChang
               id={id}
               value={agent}
               options={agentOptions}
-              onChange={(agent) => change({ agent, profile: "", model: "", reasoningEffort: "" })}
+              onChange={(agent) => onChange(choiceOf(agent, permissionMode))}
             />
           )}
         </Field>
@@ -60,9 +53,14 @@ export function AgentFields({ choice, onChange }: { choice: AgentChoice; onChang
           )}
         </Field>
       </FieldRow>
-      <Field label="Permissions" hint={modes.find(({ value }) => value === permissionMode)?.hint}>
+      <Field label="Permissions" hint={describeMode(permissionMode)?.hint}>
         {(id) => (
-          <Select id={id} value={permissionMode} options={modes} onChange={(permissionMode) => change({ permissionMode })} />
+          <Select
+            id={id}
+            value={permissionMode}
+            options={modeOptions(agent)}
+            onChange={(permissionMode) => change({ permissionMode })}
+          />
         )}
       </Field>
     </>

@@ -2,7 +2,7 @@ import { FolderPlus } from "lucide-react";
 import { useState } from "react";
 import { Redirect, useLocation } from "wouter";
 import { refresh, transport, useAction, useCall } from "../api/client";
-import type { Agent, AgentStatus, Project } from "../api/generated";
+import type { Agent, Project } from "../api/generated";
 import { Page } from "../app/Page";
 import { newSessionHref, sessionHref, usePlace } from "../app/place";
 import { sendMessage } from "../composer/unsent";
@@ -17,7 +17,8 @@ import { Field, Input, Select, TextArea } from "../ui/Field";
 import { FieldRow, Form } from "../ui/Form";
 import { Loaded } from "../ui/State";
 import { stored } from "../ui/stored";
-import { type AgentChoice, AgentFields } from "./AgentFields";
+import { AgentFields } from "./AgentFields";
+import { type AgentChoice, initialChoice } from "./choice";
 import { FolderPicker } from "./FolderPicker";
 import { Importable } from "./Importable";
 import { ProjectNote } from "./ProjectNote";
@@ -59,16 +60,6 @@ export default function NewSession() {
   );
 }
 
-/** Starts from the project's defaults. The mode never carries over from another session. */
-function firstChoice(project: Project, lastAgent: Agent | undefined, agents: AgentStatus[] = []): AgentChoice {
-  const defaults = project.settings?.defaults;
-  const permissionMode =
-    defaults && defaults.permissionMode !== "PERMISSION_MODE_UNSPECIFIED" ? defaults.permissionMode : "PERMISSION_MODE_ASK";
-  if (defaults && defaults.agent !== "AGENT_UNSPECIFIED") return { ...defaults, permissionMode };
-  const agent = lastAgent ?? agents.findLast((status) => !status.problem)?.agent ?? "AGENT_CLAUDE";
-  return { agent, profile: "", model: "", reasoningEffort: "", permissionMode };
-}
-
 interface FormProps {
   project: Project;
   projects: Project[];
@@ -82,7 +73,7 @@ function SessionForm({ project, projects, picked, onPicked }: FormProps) {
   const { text, agent: lastAgent } = useForm();
   const agents = useAgents().data?.agents;
   const [chosen, setChosen] = useState<AgentChoice>();
-  const choice = chosen ?? firstChoice(project, lastAgent, agents);
+  const choice = chosen ?? initialChoice(project, lastAgent, agents);
   const main = project.worktrees[0]?.directory ?? project.directory;
   const [directory, setDirectory] = useState(project.worktrees.find((tree) => tree.directory === dir)?.directory ?? main);
   const [subfolder, setSubfolder] = useState(picked?.worktree === dir ? (picked?.subfolder ?? "") : "");
