@@ -74,6 +74,25 @@ test("messages queue, change, steer and wait behind a stop", { tag: "@phone" }, 
   await expect(queue(page)).toBeHidden();
 });
 
+test("a long queue costs one stream, and shows an edit from elsewhere", async ({ page, world, agent }) => {
+  const appSessionId = await world.session(agent);
+  const submit = (text: string) => world.call("outbox.submit", { appSessionId, operationId: crypto.randomUUID(), text });
+  const running = await world.send(appSessionId, { text: "Working on it.", gate: "never" });
+  await expect.poll(() => prompts(world)).toEqual([running]);
+  for (let i = 1; i < 80; i++) await submit(`Task ${i}`);
+  const { receipt } = await submit("Task 80");
+
+  const methods: string[] = [];
+  page.on("websocket", (socket) => socket.on("framesent", ({ payload }) => methods.push(JSON.parse(`${payload}`).method)));
+  await world.visit(page, `/s/${appSessionId}`);
+  await expect(rows(page)).toHaveCount(80);
+  await world.call("outbox.edit", { appSessionId, messageId: receipt?.messageId, text: "Edited elsewhere" });
+  await expect(rows(page).last()).toContainText("Edited elsewhere");
+  await submit("One more");
+  await expect(rows(page)).toHaveCount(81);
+  expect(methods.filter((method) => method.startsWith("outbox."))).toEqual(["outbox.watch"]);
+});
+
 test("a message written without a connection is sent once", { tag: "@phone" }, async ({ page, world, agent }) => {
   const [id, elsewhere] = [await world.session(agent), await world.session(agent)];
   await world.visit(page, `/s/${id}`);

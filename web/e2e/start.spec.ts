@@ -87,6 +87,38 @@ test("one form starts a session in a new worktree @phone", async ({ page, world,
   await expect(list.getByRole("link", { name: prompt })).toBeVisible();
 });
 
+test("a task starts after its set-up, even if its page is closed @phone", async ({ page, context, world, agent }) => {
+  const done = world.path("../set-up-may-end");
+  await world.commit();
+  await world.call("project.add", { directory: world.stage.project, trusted: true });
+  await world.homebase("project", "set", "--setup", `echo installing; until test -e '${done}'; do sleep 0.1; done`);
+  await world.visit(page, "/new");
+  const prompt = await world.script({ text: "Ready in the new worktree." });
+  await page.getByLabel("Task").fill(prompt);
+  await page.getByLabel("Worktree").selectOption("New worktree…");
+  await page.getByLabel("New branch").fill("slow");
+  await page.getByLabel("Agent", { exact: true }).selectOption(agent);
+  await page.getByRole("button", { name: "Start session" }).click();
+
+  const queue = page.getByRole("region", { name: "Queue" });
+  await expect(page.getByRole("log", { name: "Set-up" })).toContainText("installing");
+  await expect(page.getByRole("button", { name: "Stop set-up" })).toBeVisible();
+  await expect(queue.getByRole("listitem")).toContainText(["Waits for the set-up"]);
+  await expect(queue).not.toContainText("The queue is held");
+  await checkScreen(page, "setting-up");
+  const url = page.url();
+  await page.close();
+
+  const prompts = async () => (await world.requests()).map(({ Prompt }) => Prompt);
+  expect(await prompts()).not.toContain(prompt);
+  await world.write(done, "");
+  await expect.poll(prompts).toContain(prompt);
+  const later = await context.newPage();
+  await later.goto(url);
+  await expect(later.getByText("Ready in the new worktree.")).toBeVisible();
+  await expect(later.getByRole("log", { name: "Set-up" })).toBeHidden();
+});
+
 test("the list marks sessions, and finds them @phone", async ({ page, world, agent, isMobile }) => {
   const [asking, failing, working, finishing] = [
     await world.session(agent),

@@ -1,6 +1,5 @@
 import { transport } from "../api/client";
 import type { FileDiff, GetGitDiffResponse, Session } from "../api/generated";
-import { lastTurn } from "./lastTurn";
 
 export type Scope = "turn" | "working" | "branch";
 
@@ -11,7 +10,10 @@ export async function readChanges(
   whole: string[],
   signal: AbortSignal,
 ): Promise<GetGitDiffResponse> {
-  if (scope === "turn") return { files: await lastTurn(session, signal), truncated: false, base: "" };
+  if (scope === "turn") {
+    const { files } = await transport.call("turn.edits", { appSessionId: session.id }, signal);
+    return { files, truncated: false, base: "" };
+  }
   const { projectDirectory } = session;
   const gitScope = scope === "branch" ? "DIFF_SCOPE_BRANCH" : "DIFF_SCOPE_WORKING_TREE";
   const read = (path: string) => transport.call("files.gitDiff", { projectDirectory, scope: gitScope, path }, signal);

@@ -27,7 +27,8 @@ export function Queue({ session, messages, error }: { session: Session; messages
   return (
     <section aria-label="Queue" className={styles.queue} data-yields={session.pendingRequests.length > 0 || undefined}>
       {!session.activeRun && session.backgroundRunIds.length > 0 && <BackgroundWork session={session} />}
-      {session.queueHeld && <Hold session={session} messages={messages} />}
+      {/* A set-up has a view of its own, which explains its hold. */}
+      {session.queueHeld && !session.setupId && <Hold session={session} messages={messages} />}
       {!session.queueHeld && offersToContinue(session) && unsent.length === 0 && <Continue session={session} />}
       <Failure error={error} />
       {refusedElsewhere && (

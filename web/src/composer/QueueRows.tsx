@@ -42,7 +42,7 @@ function Row({ text, attachments, notes, problem, children }: RowProps) {
   );
 }
 
-function stateName({ state, sendMode }: Message, held: boolean): string {
+function stateName({ state, sendMode }: Message, { queueHeld, holdKind }: Session): string {
   switch (state) {
     case "MESSAGE_STATE_FAILED":
       return "Failed";
@@ -51,14 +51,15 @@ function stateName({ state, sendMode }: Message, held: boolean): string {
     case "MESSAGE_STATE_DISPATCHING":
       return sendMode === "SEND_MODE_STEER" ? "Steering, after the step in progress" : "Sending";
     default:
-      return held ? "Held" : "Queued";
+      if (holdKind === "HOLD_KIND_SETUP") return "Waits for the set-up";
+      return queueHeld ? "Held" : "Queued";
   }
 }
 
 export function QueuedRow({ session, message, onEdit }: { session: Session; message: Message; onEdit?: () => void }) {
   const cancel = useAction(() => transport.call("outbox.cancel", { appSessionId: session.id, messageId: message.id }));
   const notes = [
-    stateName(message, session.queueHeld),
+    stateName(message, session),
     message.speedMode === "SPEED_MODE_FAST" && "Fast",
     message.replaceMessageId && "Replaces an earlier one",
   ];

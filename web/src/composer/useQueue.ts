@@ -1,7 +1,6 @@
-import { keepPreviousData, useQuery } from "@tanstack/react-query";
 import { useEffect, useState } from "react";
-import { follow, transport } from "../api/client";
-import type { Message, Session } from "../api/generated";
+import { follow } from "../api/client";
+import type { Message, Run, Session } from "../api/generated";
 import { useUnchangedFor } from "./useUnchangedFor";
 
 interface Queue {
@@ -11,49 +10,44 @@ interface Queue {
   error: Error | null;
 }
 
-/** Each takes one of a connection's 256 streams. Edits further back show with the next change to the queue. */
-const maxTracked = 64;
 /** Longer than an agent usually takes to start, and to take a steer between steps. */
 const startMs = 5000;
 const steerMs = 1000;
 
 const steers = (message: Message) => message.sendMode === "SEND_MODE_STEER";
 
-/** The messages that Homebase has and the agent has not, live. */
-export function useQueue({ id: appSessionId, queuedCount, activeAt, queueHeld, activeRun }: Session): Queue {
-  // The session tells when messages come and go, but only a message's own stream tells of an edit.
-  const { data, error } = useQuery({
-    queryKey: ["outbox.list", appSessionId, queuedCount, activeAt, queueHeld],
-    queryFn: ({ signal }) => transport.call("outbox.list", { appSessionId }, signal),
-    placeholderData: keepPreviousData,
-    gcTime: 0,
-  });
-  const listed = (queuedCount && data?.messages) || [];
-  const tracked = useTracked(appSessionId, listed.slice(0, maxTracked));
-  const messages = listed
-    .map((message) => tracked[message.id] ?? message)
-    .filter(({ state }) => state !== "MESSAGE_STATE_DELIVERED" && state !== "MESSAGE_STATE_CANCELLED");
+/** Reports the whole queue at first and after each change, until the signal aborts. */
+export function watchQueue(appSessionId: string, onChange: (messages: Message[]) => void, signal: AbortSignal): Promise<void> {
+  let queue: Message[] = [];
+  return follow(
+    "outbox.watch",
+    () => ({ appSessionId }),
+    ({ messageIds, messages: changed }) => {
+      const byId = new Map([...queue, ...changed].map((message) => [message.id, message]));
+      queue = messageIds.flatMap((id) => byId.get(id) ?? []);
+      onChange(queue);
+    },
+    signal,
+  );
+}
 
-  const next = activeRun ? messages.find((message) => message.id === activeRun.messageId || steers(message)) : messages[0];
+/** Returns the message that is about to reach the agent, if the queue is not held. */
+export function nextMessage(messages: Message[], activeRun: Run | null): Message | undefined {
+  return activeRun ? messages.find((message) => message.id === activeRun.messageId || steers(message)) : messages[0];
+}
+
+/** The messages that Homebase has and the agent has not, live. */
+export function useQueue({ id, queuedCount, queueHeld, activeRun }: Session): Queue {
+  const [messages, setMessages] = useState<Message[]>([]);
+  const [error, setError] = useState<Error | null>(null);
+  useEffect(() => {
+    const watching = new AbortController();
+    watchQueue(id, setMessages, watching.signal).catch(setError);
+    return () => watching.abort();
+  }, [id]);
+
+  const next = nextMessage(messages, activeRun);
   const stalled = useUnchangedFor(next?.id, next && steers(next) ? steerMs : startMs);
   const starting = queueHeld || stalled ? undefined : next;
   return { starting, waiting: messages.filter((message) => message !== starting), error: queuedCount ? error : null };
-}
-
-function useTracked(appSessionId: string, messages: Message[]): Partial<Record<string, Message | null>> {
-  const [tracked, setTracked] = useState<Record<string, Message | null>>({});
-  const ids = messages.map(({ id }) => id).join();
-  useEffect(() => {
-    const tracking = new AbortController();
-    for (const messageId of ids.split(",").filter(Boolean)) {
-      follow(
-        "outbox.track",
-        () => ({ appSessionId, messageId }),
-        ({ message }) => setTracked((known) => ({ ...known, [messageId]: message })),
-        tracking.signal,
-      ).catch(() => setTracked((known) => ({ ...known, [messageId]: null }))); // The list still has it.
-    }
-    return () => tracking.abort();
-  }, [appSessionId, ids]);
-  return tracked;
 }

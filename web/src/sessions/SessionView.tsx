@@ -1,3 +1,4 @@
+import { lazy, Suspense } from "react";
 import type { Session } from "../api/generated";
 import { Page } from "../app/Page";
 import { usePlace } from "../app/place";
@@ -7,6 +8,7 @@ import { messageText, useDraft } from "../composer/drafts";
 import { useAttend } from "../push/attend";
 import { Requests } from "../requests/Requests";
 import { SessionProjectNote } from "../start/ProjectNote";
+import { StartNotices } from "../start/StartNotices";
 import { WorkingFolder } from "../text/Markdown";
 import { Timeline } from "../timeline/Timeline";
 import { TextArea } from "../ui/Field";
@@ -17,6 +19,8 @@ import { SessionBar } from "./SessionBar";
 import styles from "./SessionView.module.css";
 import { useSession } from "./store";
 import { TrustNote } from "./TrustNote";
+
+const SetupView = lazy(() => import("../start/SetupView"));
 
 export function SessionView({ id }: { id: string }) {
   const { session, error } = useSession(id);
@@ -47,7 +51,13 @@ function SessionColumn({ session }: { session: Session }) {
     <WorkingFolder value={session.subfolder}>
       <SessionBar session={session} />
       <div className={styles.timeline}>
-        <Timeline key={thread} session={session} threadId={thread} />
+        {session.setupId ? (
+          <Suspense fallback={<Loading />}>
+            <SetupView session={session} />
+          </Suspense>
+        ) : (
+          <Timeline key={thread} session={session} threadId={thread} />
+        )}
       </div>
       <div className={styles.dock}>
         {/* A message that finds the folder missing holds the queue, which is the time to look again. */}
@@ -55,6 +65,7 @@ function SessionColumn({ session }: { session: Session }) {
         {session.state === "SESSION_STATE_IDLE" && (
           <TrustNote project={project} directory={session.projectDirectory} subfolder={session.subfolder} />
         )}
+        <StartNotices sessionId={session.id} />
         <Requests session={session} />
         <Composer session={session} />
       </div>

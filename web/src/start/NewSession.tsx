@@ -1,12 +1,10 @@
 import { FolderPlus } from "lucide-react";
 import { useState } from "react";
 import { Redirect, useLocation } from "wouter";
-import { refresh, transport, useAction, useCall } from "../api/client";
+import { transport, useAction, useCall } from "../api/client";
 import type { Agent, Project } from "../api/generated";
 import { Page } from "../app/Page";
 import { newSessionHref, sessionHref, usePlace } from "../app/place";
-import { sendMessage } from "../composer/unsent";
-import { Ansi } from "../output/Ansi";
 import { worktreeName } from "../sessions/groups";
 import { useAgents } from "../sessions/options";
 import { TrustNote } from "../sessions/TrustNote";
@@ -23,8 +21,8 @@ import { FolderPicker } from "./FolderPicker";
 import { Importable } from "./Importable";
 import { ProjectNote } from "./ProjectNote";
 import styles from "./Start.module.css";
+import { useStartNotices } from "./StartNotices";
 import { SubfolderField } from "./SubfolderField";
-import { followSetup } from "./setup";
 
 /** The task as typed so far, and the last session's choices. */
 const useForm = stored<{ text: string; projectId?: string; agent?: Agent }>("newSession", { text: "" });
@@ -79,31 +77,19 @@ function SessionForm({ project, projects, picked, onPicked }: FormProps) {
   const [subfolder, setSubfolder] = useState(picked?.worktree === dir ? (picked?.subfolder ?? "") : "");
   const [branch, setBranch] = useState("");
   const [base, setBase] = useState("");
-  const [setup, setSetup] = useState<{ id: string; output: string }>();
   const [picking, setPicking] = useState(false);
 
-  const makeWorktree = async () => {
-    const created = await transport.call("worktree.create", { projectDirectory: main, branch, base });
-    await refresh("project.list");
-    setDirectory(created.directory);
-    setSetup({ id: created.setupId, output: "" });
-    const ended = await followSetup(created.setupId, (output) => setSetup({ id: created.setupId, output }));
-    if (ended?.state !== "SETUP_STATE_SUCCEEDED") throw new Error(`${ended?.message} Start again to use the worktree as it is.`);
-    return created.directory;
-  };
   const start = useAction(async () => {
-    setSetup(undefined);
-    const projectDirectory = directory === newWorktree ? await makeWorktree() : directory;
-    // An empty profile would mean the project's.
-    const { session } = await transport.call("session.create", {
-      projectDirectory,
-      subfolder,
-      ...choice,
-      profile: choice.profile || "default",
+    const inNewWorktree = directory === newWorktree;
+    const { session, notices } = await transport.call("session.start", {
+      // An empty profile would mean the project's.
+      session: { projectDirectory: directory || main, subfolder, ...choice, profile: choice.profile || "default" },
+      ...(inNewWorktree && { branch, base }),
+      text,
     });
     if (!session) return;
-    if (text.trim()) sendMessage(session.id, { text });
-    // The user may have gone on to something else during a long set-up.
+    useStartNotices.setState({ [session.id]: notices });
+    // The user may have gone on to something else during a long checkout.
     useForm.setState((form) => ({ text: form.text === text ? "" : form.text, projectId: project.id, agent: choice.agent }));
     if (location.pathname === "/new") navigate(sessionHref(session.id), { replace: true });
   });
@@ -185,20 +171,9 @@ function SessionForm({ project, projects, picked, onPicked }: FormProps) {
           <AgentFields choice={choice} onChange={setChosen} />
         </fieldset>
         <TrustNote project={project} directory={directory || main} subfolder={subfolder} />
-        {setup?.output && (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: It scrolls.
-          <div role="log" aria-label="Set-up" tabIndex={0} className={styles.setup}>
-            <pre>
-              <Ansi text={setup.output} />
-            </pre>
-          </div>
-        )}
         <Actions>
-          {start.isPending && setup && (
-            <Button onClick={() => void transport.call("worktree.stopSetup", { setupId: setup.id })}>Stop set-up</Button>
-          )}
           <Button type="submit" kind="primary" disabled={start.isPending}>
-            {start.isPending && setup ? "Setting up…" : "Start session"}
+            Start session
           </Button>
         </Actions>
       </Form>
