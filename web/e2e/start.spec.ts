@@ -202,6 +202,23 @@ test("the keyboard reaches every screen", async ({ page, world, agent }) => {
   await checkScreen(page, "shortcuts");
 });
 
+test("the session's menu loads at its first press, and takes the keyboard", async ({ page, world, agent }) => {
+  const requested: string[] = [];
+  page.on("request", (request) => requested.push(request.url()));
+  await world.visit(page, `/s/${await world.session(agent)}`);
+  const button = page.getByRole("button", { name: "Session actions" });
+  await expect(page.getByText("No messages yet")).toBeVisible();
+  expect(requested.filter((url) => url.includes("Menu"))).toEqual([]);
+  for (const press of ["first", "second"]) {
+    await button.press("Enter");
+    await expect(page.getByRole("menuitem", { name: "Rename" }), `after the ${press} press`).toBeFocused();
+    await checkScreen(page, `menu-${press}`);
+    await page.keyboard.press("Escape");
+    await expect(page.getByRole("menu")).toBeHidden();
+    await expect(button).toBeFocused();
+  }
+});
+
 test("a request shows behind no pane @phoneOnly", async ({ page, world, agent }) => {
   const session = await world.session(agent);
   await world.visit(page, `/s/${session}?pane=files`);

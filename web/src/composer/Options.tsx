@@ -1,5 +1,5 @@
 import { SlidersHorizontal, Zap } from "lucide-react";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { refresh, transport, useAction } from "../api/client";
 import type { ContextUse, Session } from "../api/generated";
 import type { Params } from "../api/transport";
@@ -8,8 +8,10 @@ import { Button } from "../ui/Button";
 import { Select } from "../ui/Field";
 import { Failure } from "../ui/State";
 import { changeDraft } from "./drafts";
-import { ModeWarning, useModeChange } from "./Mode";
 import styles from "./Options.module.css";
+import { useModeChange } from "./useModeChange";
+
+const ModeWarning = lazy(() => import("./ModeWarning"));
 
 /** How the agent works. Where there is little room, they fold behind one button. */
 export function Options({ session, fast }: { session: Session; fast: boolean }) {
@@ -72,7 +74,7 @@ export function Options({ session, fast }: { session: Session; fast: boolean }) 
           {session.modeNotice}
         </p>
       )}
-      {warning && <ModeWarning session={session} warning={warning} onClose={dismiss} />}
+      <Suspense>{warning && <ModeWarning session={session} warning={warning} onClose={dismiss} />}</Suspense>
       {changeMode.error && (
         <div className={styles.failure}>
           <Failure error={changeMode.error} onRetry={() => changeMode.mutate(changeMode.variables)} />

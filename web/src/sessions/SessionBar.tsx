@@ -1,14 +1,14 @@
-import { FileDiff, FolderOpen } from "lucide-react";
-import { lazy, Suspense } from "react";
+import { Ellipsis, FileDiff, FolderOpen } from "lucide-react";
+import { lazy, Suspense, useState } from "react";
+import { useLink } from "../api/client";
 import type { Session } from "../api/generated";
 import { BackToList } from "../app/Back";
 import { usePlace } from "../app/place";
 import { baseName } from "../text/format";
 import { Bar } from "../ui/Bar";
-import { LinkButton } from "../ui/Button";
+import { Button, LinkButton } from "../ui/Button";
 import { useProject, worktreeName } from "./groups";
 import { agentName } from "./options";
-import styles from "./SessionView.module.css";
 
 const SessionMenu = lazy(() => import("./SessionMenu"));
 
@@ -31,9 +31,18 @@ export function SessionBar({ session }: { session: Session }) {
     <Bar leading={<BackToList />} title={session.title || "New session"} subtitle={[...facts].filter(Boolean).join(" · ")}>
       <LinkButton icon={FolderOpen} label="Files" {...toggle("files")} />
       <LinkButton icon={FileDiff} label="Changes" {...toggle("changes")} />
-      <Suspense fallback={<span className={styles.menuPlace} />}>
-        <SessionMenu session={session} />
-      </Suspense>
+      <MenuOnDemand session={session} />
     </Bar>
   );
+}
+
+/** The menu's library would be a quarter of a session's JavaScript, so a plain button stands in until its first press. */
+function MenuOnDemand({ session }: { session: Session }) {
+  const [pressed, setPressed] = useState(false);
+  // A browser may never fetch a module again once that has failed.
+  const online = useLink() === "online";
+  const button = (
+    <Button icon={Ellipsis} label="Session actions" aria-haspopup="menu" disabled={!online} onClick={() => setPressed(true)} />
+  );
+  return <Suspense fallback={button}>{pressed ? <SessionMenu session={session} /> : button}</Suspense>;
 }

@@ -27,7 +27,7 @@ export default function SessionMenu({ session }: { session: Session }) {
   const OpenDialog = open && dialogs[open];
   return (
     <>
-      <Menu label="Session actions">
+      <Menu label="Session actions" openOnMount>
         <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
           Rename
         </MenuItem>
