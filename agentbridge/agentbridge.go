@@ -96,7 +96,7 @@ func Survey(ctx context.Context) (statuses []*pb.AgentStatus) {
 	ctx, cancel := context.WithTimeout(ctx, inspectTimeout)
 	defer cancel()
 	for _, described := range registry.All() {
-		statuses = append(statuses, child.Program(described.Program).Survey(ctx, described.ID))
+		statuses = append(statuses, child.Survey(ctx, described))
 	}
 	return statuses
 }

@@ -55,14 +55,6 @@ func (b *bridge) Attach(stream pb.BridgeService_AttachServer) error {
 	}
 }
 
-func (b *bridge) ListCapabilities(context.Context, *pb.ListCapabilitiesRequest) (*pb.ListCapabilitiesResponse, error) {
-	listed := new(pb.ListCapabilitiesResponse)
-	for _, described := range registry.All() {
-		listed.Agents = append(listed.Agents, &pb.AgentStatus{Agent: described.ID, Capabilities: described.Capabilities})
-	}
-	return listed, nil
-}
-
 func (b *bridge) InspectAgent(ctx context.Context, request *pb.InspectAgentRequest) (*pb.InspectAgentResponse, error) {
 	adapter, err := b.adapters.of(request.GetTarget().GetAgent())
 	if err != nil {

@@ -95,7 +95,7 @@ func (r *runner) execute(ctx context.Context, adapter agent.Adapter, spec *pb.Ru
 	ended := &pb.RunEnded{End: runEnd(ctx, err), Delivery: pb.Delivery_DELIVERY_FOUND}
 	if progress := run.Progress(); !progress.Delivered {
 		sent := proto.CloneOf(spec)
-		sent.AgentThreadId = progress.ThreadID
+		sent.AgentThreadId = progress.ConversationID
 		ended.Delivery = findMessage(context.WithoutCancel(ctx), adapter, sent)
 	}
 	if ended.GetDelivery() != pb.Delivery_DELIVERY_FOUND && ended.GetEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED {

@@ -17,15 +17,15 @@ func Prompt(spec *pb.RunSpec) (text string, images []*pb.Attachment) {
 	if len(spec.GetAttachments()) == 0 {
 		return spec.GetText(), nil
 	}
-	list := "The user attached these files:"
+	lines := []string{spec.GetText(), "", "The user attached these files:"}
 	room := int64(maxImageBytes)
 	for _, attachment := range spec.GetAttachments() {
-		list += "\n- " + attachment.GetPath()
+		lines = append(lines, "- "+attachment.GetPath())
 		viewable := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, attachment.GetMimeType())
 		if viewable && attachment.GetByteCount() <= room {
 			images = append(images, attachment)
 			room -= attachment.GetByteCount()
 		}
 	}
-	return strings.TrimLeft(spec.GetText()+"\n\n"+list, "\n"), images
+	return strings.TrimLeft(strings.Join(lines, "\n"), "\n"), images
 }

@@ -52,11 +52,11 @@ type Run struct {
 
 // Progress is what agentbridge needs to know to end a run.
 type Progress struct {
-	// ThreadID names the conversation. It is set once the message may have been sent.
-	ThreadID  string
-	Delivered bool
-	Usage     *pb.TokenUsage
-	Context   *pb.ContextUse
+	// ConversationID is set once the message may have been sent.
+	ConversationID string
+	Delivered      bool
+	Usage          *pb.TokenUsage
+	Context        *pb.ContextUse
 }
 
 // NewRun returns the reporter for a run.
@@ -113,7 +113,7 @@ func (r *Run) Bind(ctx context.Context, spec *pb.RunSpec, conversationID string)
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	r.progress.ThreadID = conversationID
+	r.progress.ConversationID = conversationID
 	return nil
 }
 

@@ -15,9 +15,6 @@ import (
 	"github.com/homebase/homebase/internal/proc"
 )
 
-// MarkVariable is proc.MarkVariable.
-const MarkVariable = proc.MarkVariable
-
 // A Launcher starts agents, and ends those that are left when it closes.
 type Launcher struct {
 	reaper    *proc.Reaper

@@ -5,13 +5,15 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
 
-// Survey says where the program is, which version it has and whether that will do.
-func (p Program) Survey(ctx context.Context, agent pb.Agent) *pb.AgentStatus {
-	status := &pb.AgentStatus{Agent: agent, TestedVersion: p.Tested}
+// Survey says where an agent's program is, which version it has and whether that will do.
+func Survey(ctx context.Context, agent *registry.Agent) *pb.AgentStatus {
+	p := Program(agent.Program)
+	status := &pb.AgentStatus{Agent: agent.ID, TestedVersion: p.Tested}
 	path, err := p.Locate()
 	if err != nil {
 		NoteProblem(status, err)

@@ -105,9 +105,11 @@ func newUserMessage(spec *pb.RunSpec) (*userMessage, error) {
 		}
 		content = append(content, promptBlock{Type: "image", Source: &imageSource{"base64", image.GetMimeType(), data}})
 	}
+	content = append(content, promptBlock{Type: "text", Text: text})
+
 	message := &userMessage{Type: "user", UUID: clientID(spec)}
 	message.Message.Role = "user"
-	message.Message.Content = append(content, promptBlock{Type: "text", Text: text})
+	message.Message.Content = content
 	// Not always, because it also drops the reminders that Claude adds to a turn.
 	command, _, _ := api.SlashCommand(text)
 	message.Literal = agent.NamesClear(command) || outsideMention().MatchString(text) || spec.GetRecap() != ""

@@ -77,7 +77,7 @@ func (t *turn) finishText(key, text string, row func(string) *pb.Row, aborted bo
 
 func (t *turn) retry(l *line) {
 	t.dropDraft()
-	cause := "Claude Code cannot reach the model"
+	cause := title + " cannot reach the model"
 	if l.ErrorStatus != 0 {
 		cause = fmt.Sprintf("The model answered with status %d", l.ErrorStatus)
 	}

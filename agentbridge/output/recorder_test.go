@@ -67,9 +67,9 @@ func TestALongAbsenceIsNoFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		recorder := output.Start(&counter{awayUntil: time.Now().Add(time.Hour)}, nil, func(*pb.StoredOutput) {})
 		recorder.Follow(io.NopCloser(strings.NewReader("abc")))
-		var settled output.Progress
-		recorder.Finish(func(progress output.Progress) output.Ending { settled = progress; return output.Ending{} })
+		var final output.Progress
+		recorder.Finish(func(progress output.Progress) output.Ending { final = progress; return output.Ending{} })
 		<-recorder.Done()
-		expect.Equal(t, "progress", settled, output.Progress{Stored: 3})
+		expect.Equal(t, "progress", final, output.Progress{Stored: 3})
 	})
 }

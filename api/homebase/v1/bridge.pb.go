@@ -1122,87 +1122,6 @@ func (x *AttachResponse) GetEvents() []*Event {
 	return nil
 }
 
-type ListCapabilitiesRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListCapabilitiesRequest) Reset() {
-	*x = ListCapabilitiesRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListCapabilitiesRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListCapabilitiesRequest) ProtoMessage() {}
-
-func (x *ListCapabilitiesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListCapabilitiesRequest.ProtoReflect.Descriptor instead.
-func (*ListCapabilitiesRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
-}
-
-type ListCapabilitiesResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Only agent and capabilities are set.
-	Agents        []*AgentStatus `protobuf:"bytes,1,rep,name=agents,proto3" json:"agents,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *ListCapabilitiesResponse) Reset() {
-	*x = ListCapabilitiesResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *ListCapabilitiesResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*ListCapabilitiesResponse) ProtoMessage() {}
-
-func (x *ListCapabilitiesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use ListCapabilitiesResponse.ProtoReflect.Descriptor instead.
-func (*ListCapabilitiesResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
-}
-
-func (x *ListCapabilitiesResponse) GetAgents() []*AgentStatus {
-	if x != nil {
-		return x.Agents
-	}
-	return nil
-}
-
 type StartRunRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Epoch         string                 `protobuf:"bytes,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
@@ -1213,7 +1132,7 @@ type StartRunRequest struct {
 
 func (x *StartRunRequest) Reset() {
 	*x = StartRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1225,7 +1144,7 @@ func (x *StartRunRequest) String() string {
 func (*StartRunRequest) ProtoMessage() {}
 
 func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1238,7 +1157,7 @@ func (x *StartRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunRequest.ProtoReflect.Descriptor instead.
 func (*StartRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *StartRunRequest) GetEpoch() string {
@@ -1263,7 +1182,7 @@ type StartRunResponse struct {
 
 func (x *StartRunResponse) Reset() {
 	*x = StartRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1275,7 +1194,7 @@ func (x *StartRunResponse) String() string {
 func (*StartRunResponse) ProtoMessage() {}
 
 func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1288,7 +1207,7 @@ func (x *StartRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StartRunResponse.ProtoReflect.Descriptor instead.
 func (*StartRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{14}
 }
 
 type SteerRunRequest struct {
@@ -1301,7 +1220,7 @@ type SteerRunRequest struct {
 
 func (x *SteerRunRequest) Reset() {
 	*x = SteerRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1313,7 +1232,7 @@ func (x *SteerRunRequest) String() string {
 func (*SteerRunRequest) ProtoMessage() {}
 
 func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1326,7 +1245,7 @@ func (x *SteerRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRunRequest.ProtoReflect.Descriptor instead.
 func (*SteerRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *SteerRunRequest) GetEpoch() string {
@@ -1351,7 +1270,7 @@ type SteerRunResponse struct {
 
 func (x *SteerRunResponse) Reset() {
 	*x = SteerRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1282,7 @@ func (x *SteerRunResponse) String() string {
 func (*SteerRunResponse) ProtoMessage() {}
 
 func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1295,7 @@ func (x *SteerRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SteerRunResponse.ProtoReflect.Descriptor instead.
 func (*SteerRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{16}
 }
 
 type StopRunRequest struct {
@@ -1390,7 +1309,7 @@ type StopRunRequest struct {
 
 func (x *StopRunRequest) Reset() {
 	*x = StopRunRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1402,7 +1321,7 @@ func (x *StopRunRequest) String() string {
 func (*StopRunRequest) ProtoMessage() {}
 
 func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1415,7 +1334,7 @@ func (x *StopRunRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunRequest.ProtoReflect.Descriptor instead.
 func (*StopRunRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *StopRunRequest) GetEpoch() string {
@@ -1447,7 +1366,7 @@ type StopRunResponse struct {
 
 func (x *StopRunResponse) Reset() {
 	*x = StopRunResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1459,7 +1378,7 @@ func (x *StopRunResponse) String() string {
 func (*StopRunResponse) ProtoMessage() {}
 
 func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1472,7 +1391,7 @@ func (x *StopRunResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use StopRunResponse.ProtoReflect.Descriptor instead.
 func (*StopRunResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{18}
 }
 
 type SetModeRequest struct {
@@ -1488,7 +1407,7 @@ type SetModeRequest struct {
 
 func (x *SetModeRequest) Reset() {
 	*x = SetModeRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1500,7 +1419,7 @@ func (x *SetModeRequest) String() string {
 func (*SetModeRequest) ProtoMessage() {}
 
 func (x *SetModeRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1513,7 +1432,7 @@ func (x *SetModeRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetModeRequest.ProtoReflect.Descriptor instead.
 func (*SetModeRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *SetModeRequest) GetSessionId() string {
@@ -1552,7 +1471,7 @@ type SetModeResponse struct {
 
 func (x *SetModeResponse) Reset() {
 	*x = SetModeResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1564,7 +1483,7 @@ func (x *SetModeResponse) String() string {
 func (*SetModeResponse) ProtoMessage() {}
 
 func (x *SetModeResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1577,7 +1496,7 @@ func (x *SetModeResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use SetModeResponse.ProtoReflect.Descriptor instead.
 func (*SetModeResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{20}
 }
 
 type EndSessionRequest struct {
@@ -1590,7 +1509,7 @@ type EndSessionRequest struct {
 
 func (x *EndSessionRequest) Reset() {
 	*x = EndSessionRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1602,7 +1521,7 @@ func (x *EndSessionRequest) String() string {
 func (*EndSessionRequest) ProtoMessage() {}
 
 func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1615,7 +1534,7 @@ func (x *EndSessionRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionRequest.ProtoReflect.Descriptor instead.
 func (*EndSessionRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *EndSessionRequest) GetSessionId() string {
@@ -1640,7 +1559,7 @@ type EndSessionResponse struct {
 
 func (x *EndSessionResponse) Reset() {
 	*x = EndSessionResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1652,7 +1571,7 @@ func (x *EndSessionResponse) String() string {
 func (*EndSessionResponse) ProtoMessage() {}
 
 func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1665,7 +1584,7 @@ func (x *EndSessionResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use EndSessionResponse.ProtoReflect.Descriptor instead.
 func (*EndSessionResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{22}
 }
 
 type AnswerRequest struct {
@@ -1679,7 +1598,7 @@ type AnswerRequest struct {
 
 func (x *AnswerRequest) Reset() {
 	*x = AnswerRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1691,7 +1610,7 @@ func (x *AnswerRequest) String() string {
 func (*AnswerRequest) ProtoMessage() {}
 
 func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[23]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1704,7 +1623,7 @@ func (x *AnswerRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerRequest.ProtoReflect.Descriptor instead.
 func (*AnswerRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{23}
 }
 
 func (x *AnswerRequest) GetRequestId() string {
@@ -1739,7 +1658,7 @@ type AnswerResponse struct {
 
 func (x *AnswerResponse) Reset() {
 	*x = AnswerResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1751,7 +1670,7 @@ func (x *AnswerResponse) String() string {
 func (*AnswerResponse) ProtoMessage() {}
 
 func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[24]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1764,7 +1683,7 @@ func (x *AnswerResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerResponse.ProtoReflect.Descriptor instead.
 func (*AnswerResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{24}
 }
 
 func (x *AnswerResponse) GetFirst() *AnswerRequest {
@@ -1783,7 +1702,7 @@ type FindMessageRequest struct {
 
 func (x *FindMessageRequest) Reset() {
 	*x = FindMessageRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1795,7 +1714,7 @@ func (x *FindMessageRequest) String() string {
 func (*FindMessageRequest) ProtoMessage() {}
 
 func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1808,7 +1727,7 @@ func (x *FindMessageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageRequest.ProtoReflect.Descriptor instead.
 func (*FindMessageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *FindMessageRequest) GetSpec() *RunSpec {
@@ -1827,7 +1746,7 @@ type FindMessageResponse struct {
 
 func (x *FindMessageResponse) Reset() {
 	*x = FindMessageResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1839,7 +1758,7 @@ func (x *FindMessageResponse) String() string {
 func (*FindMessageResponse) ProtoMessage() {}
 
 func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1852,7 +1771,7 @@ func (x *FindMessageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use FindMessageResponse.ProtoReflect.Descriptor instead.
 func (*FindMessageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *FindMessageResponse) GetDelivery() Delivery {
@@ -1872,7 +1791,7 @@ type InspectAgentRequest struct {
 
 func (x *InspectAgentRequest) Reset() {
 	*x = InspectAgentRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1884,7 +1803,7 @@ func (x *InspectAgentRequest) String() string {
 func (*InspectAgentRequest) ProtoMessage() {}
 
 func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1897,7 +1816,7 @@ func (x *InspectAgentRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectAgentRequest.ProtoReflect.Descriptor instead.
 func (*InspectAgentRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *InspectAgentRequest) GetTarget() *AgentTarget {
@@ -1916,7 +1835,7 @@ type InspectAgentResponse struct {
 
 func (x *InspectAgentResponse) Reset() {
 	*x = InspectAgentResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1928,7 +1847,7 @@ func (x *InspectAgentResponse) String() string {
 func (*InspectAgentResponse) ProtoMessage() {}
 
 func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1941,7 +1860,7 @@ func (x *InspectAgentResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectAgentResponse.ProtoReflect.Descriptor instead.
 func (*InspectAgentResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *InspectAgentResponse) GetStatus() *AgentStatus {
@@ -1960,7 +1879,7 @@ type InspectCommandsRequest struct {
 
 func (x *InspectCommandsRequest) Reset() {
 	*x = InspectCommandsRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1972,7 +1891,7 @@ func (x *InspectCommandsRequest) String() string {
 func (*InspectCommandsRequest) ProtoMessage() {}
 
 func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1985,7 +1904,7 @@ func (x *InspectCommandsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectCommandsRequest.ProtoReflect.Descriptor instead.
 func (*InspectCommandsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{31}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *InspectCommandsRequest) GetTarget() *AgentTarget {
@@ -2004,7 +1923,7 @@ type InspectCommandsResponse struct {
 
 func (x *InspectCommandsResponse) Reset() {
 	*x = InspectCommandsResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2016,7 +1935,7 @@ func (x *InspectCommandsResponse) String() string {
 func (*InspectCommandsResponse) ProtoMessage() {}
 
 func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2029,7 +1948,7 @@ func (x *InspectCommandsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use InspectCommandsResponse.ProtoReflect.Descriptor instead.
 func (*InspectCommandsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{32}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *InspectCommandsResponse) GetCommands() []*SlashCommand {
@@ -2050,7 +1969,7 @@ type ReleaseConversationRequest struct {
 
 func (x *ReleaseConversationRequest) Reset() {
 	*x = ReleaseConversationRequest{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2062,7 +1981,7 @@ func (x *ReleaseConversationRequest) String() string {
 func (*ReleaseConversationRequest) ProtoMessage() {}
 
 func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[33]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2075,7 +1994,7 @@ func (x *ReleaseConversationRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseConversationRequest.ProtoReflect.Descriptor instead.
 func (*ReleaseConversationRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{33}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *ReleaseConversationRequest) GetSessionId() string {
@@ -2108,7 +2027,7 @@ type ReleaseConversationResponse struct {
 
 func (x *ReleaseConversationResponse) Reset() {
 	*x = ReleaseConversationResponse{}
-	mi := &file_homebase_v1_bridge_proto_msgTypes[34]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2120,7 +2039,7 @@ func (x *ReleaseConversationResponse) String() string {
 func (*ReleaseConversationResponse) ProtoMessage() {}
 
 func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_bridge_proto_msgTypes[34]
+	mi := &file_homebase_v1_bridge_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2133,7 +2052,7 @@ func (x *ReleaseConversationResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReleaseConversationResponse.ProtoReflect.Descriptor instead.
 func (*ReleaseConversationResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{34}
+	return file_homebase_v1_bridge_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *ReleaseConversationResponse) GetLaunch() *Launch {
@@ -2226,10 +2145,7 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x0eAttachResponse\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12\x17\n" +
 	"\aboot_id\x18\x02 \x01(\tR\x06bootId\x12*\n" +
-	"\x06events\x18\x03 \x03(\v2\x12.homebase.v1.EventR\x06events\"\x19\n" +
-	"\x17ListCapabilitiesRequest\"L\n" +
-	"\x18ListCapabilitiesResponse\x120\n" +
-	"\x06agents\x18\x01 \x03(\v2\x18.homebase.v1.AgentStatusR\x06agents\"Q\n" +
+	"\x06events\x18\x03 \x03(\v2\x12.homebase.v1.EventR\x06events\"Q\n" +
 	"\x0fStartRunRequest\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\tR\x05epoch\x12(\n" +
 	"\x04spec\x18\x02 \x01(\v2\x14.homebase.v1.RunSpecR\x04spec\"\x12\n" +
@@ -2289,10 +2205,9 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x14DELIVERY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eDELIVERY_FOUND\x10\x01\x12\x13\n" +
 	"\x0fDELIVERY_ABSENT\x10\x02\x12\x16\n" +
-	"\x12DELIVERY_UNCERTAIN\x10\x032\x9e\b\n" +
+	"\x12DELIVERY_UNCERTAIN\x10\x032\xb8\a\n" +
 	"\rBridgeService\x12E\n" +
-	"\x06Attach\x12\x1a.homebase.v1.AttachRequest\x1a\x1b.homebase.v1.AttachResponse(\x010\x01\x12d\n" +
-	"\x10ListCapabilities\x12$.homebase.v1.ListCapabilitiesRequest\x1a%.homebase.v1.ListCapabilitiesResponse\"\x03\x90\x02\x01\x12L\n" +
+	"\x06Attach\x12\x1a.homebase.v1.AttachRequest\x1a\x1b.homebase.v1.AttachResponse(\x010\x01\x12L\n" +
 	"\bStartRun\x12\x1c.homebase.v1.StartRunRequest\x1a\x1d.homebase.v1.StartRunResponse\"\x03\x90\x02\x02\x12L\n" +
 	"\bSteerRun\x12\x1c.homebase.v1.SteerRunRequest\x1a\x1d.homebase.v1.SteerRunResponse\"\x03\x90\x02\x02\x12I\n" +
 	"\aStopRun\x12\x1b.homebase.v1.StopRunRequest\x1a\x1c.homebase.v1.StopRunResponse\"\x03\x90\x02\x02\x12I\n" +
@@ -2318,7 +2233,7 @@ func file_homebase_v1_bridge_proto_rawDescGZIP() []byte {
 }
 
 var file_homebase_v1_bridge_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_homebase_v1_bridge_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
 var file_homebase_v1_bridge_proto_goTypes = []any{
 	(Delivery)(0),                       // 0: homebase.v1.Delivery
 	(*AgentTarget)(nil),                 // 1: homebase.v1.AgentTarget
@@ -2334,116 +2249,111 @@ var file_homebase_v1_bridge_proto_goTypes = []any{
 	(*RunEnded)(nil),                    // 11: homebase.v1.RunEnded
 	(*AttachRequest)(nil),               // 12: homebase.v1.AttachRequest
 	(*AttachResponse)(nil),              // 13: homebase.v1.AttachResponse
-	(*ListCapabilitiesRequest)(nil),     // 14: homebase.v1.ListCapabilitiesRequest
-	(*ListCapabilitiesResponse)(nil),    // 15: homebase.v1.ListCapabilitiesResponse
-	(*StartRunRequest)(nil),             // 16: homebase.v1.StartRunRequest
-	(*StartRunResponse)(nil),            // 17: homebase.v1.StartRunResponse
-	(*SteerRunRequest)(nil),             // 18: homebase.v1.SteerRunRequest
-	(*SteerRunResponse)(nil),            // 19: homebase.v1.SteerRunResponse
-	(*StopRunRequest)(nil),              // 20: homebase.v1.StopRunRequest
-	(*StopRunResponse)(nil),             // 21: homebase.v1.StopRunResponse
-	(*SetModeRequest)(nil),              // 22: homebase.v1.SetModeRequest
-	(*SetModeResponse)(nil),             // 23: homebase.v1.SetModeResponse
-	(*EndSessionRequest)(nil),           // 24: homebase.v1.EndSessionRequest
-	(*EndSessionResponse)(nil),          // 25: homebase.v1.EndSessionResponse
-	(*AnswerRequest)(nil),               // 26: homebase.v1.AnswerRequest
-	(*AnswerResponse)(nil),              // 27: homebase.v1.AnswerResponse
-	(*FindMessageRequest)(nil),          // 28: homebase.v1.FindMessageRequest
-	(*FindMessageResponse)(nil),         // 29: homebase.v1.FindMessageResponse
-	(*InspectAgentRequest)(nil),         // 30: homebase.v1.InspectAgentRequest
-	(*InspectAgentResponse)(nil),        // 31: homebase.v1.InspectAgentResponse
-	(*InspectCommandsRequest)(nil),      // 32: homebase.v1.InspectCommandsRequest
-	(*InspectCommandsResponse)(nil),     // 33: homebase.v1.InspectCommandsResponse
-	(*ReleaseConversationRequest)(nil),  // 34: homebase.v1.ReleaseConversationRequest
-	(*ReleaseConversationResponse)(nil), // 35: homebase.v1.ReleaseConversationResponse
-	nil,                                 // 36: homebase.v1.AnswerRequest.AnswersEntry
-	(Agent)(0),                          // 37: homebase.v1.Agent
-	(*Workspace)(nil),                   // 38: homebase.v1.Workspace
-	(PermissionMode)(0),                 // 39: homebase.v1.PermissionMode
-	(SpeedMode)(0),                      // 40: homebase.v1.SpeedMode
-	(*Attachment)(nil),                  // 41: homebase.v1.Attachment
-	(*Row)(nil),                         // 42: homebase.v1.Row
-	(*RowAppend)(nil),                   // 43: homebase.v1.RowAppend
-	(*RowRemoval)(nil),                  // 44: homebase.v1.RowRemoval
-	(*LimitReading)(nil),                // 45: homebase.v1.LimitReading
-	(*TokenUsage)(nil),                  // 46: homebase.v1.TokenUsage
-	(*StoredOutput)(nil),                // 47: homebase.v1.StoredOutput
-	(*RunEnd)(nil),                      // 48: homebase.v1.RunEnd
-	(*AgentStatus)(nil),                 // 49: homebase.v1.AgentStatus
-	(Decision)(0),                       // 50: homebase.v1.Decision
-	(*SlashCommand)(nil),                // 51: homebase.v1.SlashCommand
-	(*Launch)(nil),                      // 52: homebase.v1.Launch
+	(*StartRunRequest)(nil),             // 14: homebase.v1.StartRunRequest
+	(*StartRunResponse)(nil),            // 15: homebase.v1.StartRunResponse
+	(*SteerRunRequest)(nil),             // 16: homebase.v1.SteerRunRequest
+	(*SteerRunResponse)(nil),            // 17: homebase.v1.SteerRunResponse
+	(*StopRunRequest)(nil),              // 18: homebase.v1.StopRunRequest
+	(*StopRunResponse)(nil),             // 19: homebase.v1.StopRunResponse
+	(*SetModeRequest)(nil),              // 20: homebase.v1.SetModeRequest
+	(*SetModeResponse)(nil),             // 21: homebase.v1.SetModeResponse
+	(*EndSessionRequest)(nil),           // 22: homebase.v1.EndSessionRequest
+	(*EndSessionResponse)(nil),          // 23: homebase.v1.EndSessionResponse
+	(*AnswerRequest)(nil),               // 24: homebase.v1.AnswerRequest
+	(*AnswerResponse)(nil),              // 25: homebase.v1.AnswerResponse
+	(*FindMessageRequest)(nil),          // 26: homebase.v1.FindMessageRequest
+	(*FindMessageResponse)(nil),         // 27: homebase.v1.FindMessageResponse
+	(*InspectAgentRequest)(nil),         // 28: homebase.v1.InspectAgentRequest
+	(*InspectAgentResponse)(nil),        // 29: homebase.v1.InspectAgentResponse
+	(*InspectCommandsRequest)(nil),      // 30: homebase.v1.InspectCommandsRequest
+	(*InspectCommandsResponse)(nil),     // 31: homebase.v1.InspectCommandsResponse
+	(*ReleaseConversationRequest)(nil),  // 32: homebase.v1.ReleaseConversationRequest
+	(*ReleaseConversationResponse)(nil), // 33: homebase.v1.ReleaseConversationResponse
+	nil,                                 // 34: homebase.v1.AnswerRequest.AnswersEntry
+	(Agent)(0),                          // 35: homebase.v1.Agent
+	(*Workspace)(nil),                   // 36: homebase.v1.Workspace
+	(PermissionMode)(0),                 // 37: homebase.v1.PermissionMode
+	(SpeedMode)(0),                      // 38: homebase.v1.SpeedMode
+	(*Attachment)(nil),                  // 39: homebase.v1.Attachment
+	(*Row)(nil),                         // 40: homebase.v1.Row
+	(*RowAppend)(nil),                   // 41: homebase.v1.RowAppend
+	(*RowRemoval)(nil),                  // 42: homebase.v1.RowRemoval
+	(*LimitReading)(nil),                // 43: homebase.v1.LimitReading
+	(*TokenUsage)(nil),                  // 44: homebase.v1.TokenUsage
+	(*StoredOutput)(nil),                // 45: homebase.v1.StoredOutput
+	(*RunEnd)(nil),                      // 46: homebase.v1.RunEnd
+	(Decision)(0),                       // 47: homebase.v1.Decision
+	(*AgentStatus)(nil),                 // 48: homebase.v1.AgentStatus
+	(*SlashCommand)(nil),                // 49: homebase.v1.SlashCommand
+	(*Launch)(nil),                      // 50: homebase.v1.Launch
 }
 var file_homebase_v1_bridge_proto_depIdxs = []int32{
-	37, // 0: homebase.v1.AgentTarget.agent:type_name -> homebase.v1.Agent
-	38, // 1: homebase.v1.AgentTarget.workspace:type_name -> homebase.v1.Workspace
+	35, // 0: homebase.v1.AgentTarget.agent:type_name -> homebase.v1.Agent
+	36, // 1: homebase.v1.AgentTarget.workspace:type_name -> homebase.v1.Workspace
 	1,  // 2: homebase.v1.RunSpec.target:type_name -> homebase.v1.AgentTarget
-	39, // 3: homebase.v1.RunSpec.permission_mode:type_name -> homebase.v1.PermissionMode
-	40, // 4: homebase.v1.RunSpec.speed_mode:type_name -> homebase.v1.SpeedMode
-	41, // 5: homebase.v1.RunSpec.attachments:type_name -> homebase.v1.Attachment
+	37, // 3: homebase.v1.RunSpec.permission_mode:type_name -> homebase.v1.PermissionMode
+	38, // 4: homebase.v1.RunSpec.speed_mode:type_name -> homebase.v1.SpeedMode
+	39, // 5: homebase.v1.RunSpec.attachments:type_name -> homebase.v1.Attachment
 	8,  // 6: homebase.v1.Event.message_delivered:type_name -> homebase.v1.MessageDelivered
 	9,  // 7: homebase.v1.Event.run_started:type_name -> homebase.v1.RunStarted
-	42, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
-	43, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
-	44, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
+	40, // 8: homebase.v1.Event.upsert:type_name -> homebase.v1.Row
+	41, // 9: homebase.v1.Event.append:type_name -> homebase.v1.RowAppend
+	42, // 10: homebase.v1.Event.remove:type_name -> homebase.v1.RowRemoval
 	11, // 11: homebase.v1.Event.run_ended:type_name -> homebase.v1.RunEnded
 	10, // 12: homebase.v1.Event.output_stored:type_name -> homebase.v1.OutputStored
 	4,  // 13: homebase.v1.Event.steer_settled:type_name -> homebase.v1.SteerSettled
 	5,  // 14: homebase.v1.Event.cleared:type_name -> homebase.v1.Cleared
-	45, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
-	46, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
+	43, // 15: homebase.v1.Event.limit_read:type_name -> homebase.v1.LimitReading
+	44, // 16: homebase.v1.Event.subagent_used:type_name -> homebase.v1.TokenUsage
 	6,  // 17: homebase.v1.Event.history_unsaved:type_name -> homebase.v1.HistoryUnsaved
 	7,  // 18: homebase.v1.Event.follow_up_missed:type_name -> homebase.v1.FollowUpMissed
 	0,  // 19: homebase.v1.SteerSettled.delivery:type_name -> homebase.v1.Delivery
-	47, // 20: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
-	48, // 21: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
+	45, // 20: homebase.v1.OutputStored.output:type_name -> homebase.v1.StoredOutput
+	46, // 21: homebase.v1.RunEnded.end:type_name -> homebase.v1.RunEnd
 	0,  // 22: homebase.v1.RunEnded.delivery:type_name -> homebase.v1.Delivery
 	3,  // 23: homebase.v1.AttachResponse.events:type_name -> homebase.v1.Event
-	49, // 24: homebase.v1.ListCapabilitiesResponse.agents:type_name -> homebase.v1.AgentStatus
-	2,  // 25: homebase.v1.StartRunRequest.spec:type_name -> homebase.v1.RunSpec
-	2,  // 26: homebase.v1.SteerRunRequest.spec:type_name -> homebase.v1.RunSpec
-	37, // 27: homebase.v1.SetModeRequest.agent:type_name -> homebase.v1.Agent
-	39, // 28: homebase.v1.SetModeRequest.permission_mode:type_name -> homebase.v1.PermissionMode
-	50, // 29: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
-	36, // 30: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
-	26, // 31: homebase.v1.AnswerResponse.first:type_name -> homebase.v1.AnswerRequest
-	2,  // 32: homebase.v1.FindMessageRequest.spec:type_name -> homebase.v1.RunSpec
-	0,  // 33: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
-	1,  // 34: homebase.v1.InspectAgentRequest.target:type_name -> homebase.v1.AgentTarget
-	49, // 35: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
-	1,  // 36: homebase.v1.InspectCommandsRequest.target:type_name -> homebase.v1.AgentTarget
-	51, // 37: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
-	1,  // 38: homebase.v1.ReleaseConversationRequest.target:type_name -> homebase.v1.AgentTarget
-	52, // 39: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
-	12, // 40: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
-	14, // 41: homebase.v1.BridgeService.ListCapabilities:input_type -> homebase.v1.ListCapabilitiesRequest
-	16, // 42: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
-	18, // 43: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
-	20, // 44: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
-	22, // 45: homebase.v1.BridgeService.SetMode:input_type -> homebase.v1.SetModeRequest
-	24, // 46: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
-	26, // 47: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
-	28, // 48: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
-	30, // 49: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
-	32, // 50: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
-	34, // 51: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
-	13, // 52: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
-	15, // 53: homebase.v1.BridgeService.ListCapabilities:output_type -> homebase.v1.ListCapabilitiesResponse
-	17, // 54: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
-	19, // 55: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
-	21, // 56: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
-	23, // 57: homebase.v1.BridgeService.SetMode:output_type -> homebase.v1.SetModeResponse
-	25, // 58: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
-	27, // 59: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
-	29, // 60: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
-	31, // 61: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
-	33, // 62: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
-	35, // 63: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
-	52, // [52:64] is the sub-list for method output_type
-	40, // [40:52] is the sub-list for method input_type
-	40, // [40:40] is the sub-list for extension type_name
-	40, // [40:40] is the sub-list for extension extendee
-	0,  // [0:40] is the sub-list for field type_name
+	2,  // 24: homebase.v1.StartRunRequest.spec:type_name -> homebase.v1.RunSpec
+	2,  // 25: homebase.v1.SteerRunRequest.spec:type_name -> homebase.v1.RunSpec
+	35, // 26: homebase.v1.SetModeRequest.agent:type_name -> homebase.v1.Agent
+	37, // 27: homebase.v1.SetModeRequest.permission_mode:type_name -> homebase.v1.PermissionMode
+	47, // 28: homebase.v1.AnswerRequest.decision:type_name -> homebase.v1.Decision
+	34, // 29: homebase.v1.AnswerRequest.answers:type_name -> homebase.v1.AnswerRequest.AnswersEntry
+	24, // 30: homebase.v1.AnswerResponse.first:type_name -> homebase.v1.AnswerRequest
+	2,  // 31: homebase.v1.FindMessageRequest.spec:type_name -> homebase.v1.RunSpec
+	0,  // 32: homebase.v1.FindMessageResponse.delivery:type_name -> homebase.v1.Delivery
+	1,  // 33: homebase.v1.InspectAgentRequest.target:type_name -> homebase.v1.AgentTarget
+	48, // 34: homebase.v1.InspectAgentResponse.status:type_name -> homebase.v1.AgentStatus
+	1,  // 35: homebase.v1.InspectCommandsRequest.target:type_name -> homebase.v1.AgentTarget
+	49, // 36: homebase.v1.InspectCommandsResponse.commands:type_name -> homebase.v1.SlashCommand
+	1,  // 37: homebase.v1.ReleaseConversationRequest.target:type_name -> homebase.v1.AgentTarget
+	50, // 38: homebase.v1.ReleaseConversationResponse.launch:type_name -> homebase.v1.Launch
+	12, // 39: homebase.v1.BridgeService.Attach:input_type -> homebase.v1.AttachRequest
+	14, // 40: homebase.v1.BridgeService.StartRun:input_type -> homebase.v1.StartRunRequest
+	16, // 41: homebase.v1.BridgeService.SteerRun:input_type -> homebase.v1.SteerRunRequest
+	18, // 42: homebase.v1.BridgeService.StopRun:input_type -> homebase.v1.StopRunRequest
+	20, // 43: homebase.v1.BridgeService.SetMode:input_type -> homebase.v1.SetModeRequest
+	22, // 44: homebase.v1.BridgeService.EndSession:input_type -> homebase.v1.EndSessionRequest
+	24, // 45: homebase.v1.BridgeService.Answer:input_type -> homebase.v1.AnswerRequest
+	26, // 46: homebase.v1.BridgeService.FindMessage:input_type -> homebase.v1.FindMessageRequest
+	28, // 47: homebase.v1.BridgeService.InspectAgent:input_type -> homebase.v1.InspectAgentRequest
+	30, // 48: homebase.v1.BridgeService.InspectCommands:input_type -> homebase.v1.InspectCommandsRequest
+	32, // 49: homebase.v1.BridgeService.ReleaseConversation:input_type -> homebase.v1.ReleaseConversationRequest
+	13, // 50: homebase.v1.BridgeService.Attach:output_type -> homebase.v1.AttachResponse
+	15, // 51: homebase.v1.BridgeService.StartRun:output_type -> homebase.v1.StartRunResponse
+	17, // 52: homebase.v1.BridgeService.SteerRun:output_type -> homebase.v1.SteerRunResponse
+	19, // 53: homebase.v1.BridgeService.StopRun:output_type -> homebase.v1.StopRunResponse
+	21, // 54: homebase.v1.BridgeService.SetMode:output_type -> homebase.v1.SetModeResponse
+	23, // 55: homebase.v1.BridgeService.EndSession:output_type -> homebase.v1.EndSessionResponse
+	25, // 56: homebase.v1.BridgeService.Answer:output_type -> homebase.v1.AnswerResponse
+	27, // 57: homebase.v1.BridgeService.FindMessage:output_type -> homebase.v1.FindMessageResponse
+	29, // 58: homebase.v1.BridgeService.InspectAgent:output_type -> homebase.v1.InspectAgentResponse
+	31, // 59: homebase.v1.BridgeService.InspectCommands:output_type -> homebase.v1.InspectCommandsResponse
+	33, // 60: homebase.v1.BridgeService.ReleaseConversation:output_type -> homebase.v1.ReleaseConversationResponse
+	50, // [50:61] is the sub-list for method output_type
+	39, // [39:50] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_bridge_proto_init() }
@@ -2482,7 +2392,7 @@ func file_homebase_v1_bridge_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_bridge_proto_rawDesc), len(file_homebase_v1_bridge_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   36,
+			NumMessages:   34,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -20,7 +20,6 @@ const _ = grpc.SupportPackageIsVersion9
 
 const (
 	BridgeService_Attach_FullMethodName              = "/homebase.v1.BridgeService/Attach"
-	BridgeService_ListCapabilities_FullMethodName    = "/homebase.v1.BridgeService/ListCapabilities"
 	BridgeService_StartRun_FullMethodName            = "/homebase.v1.BridgeService/StartRun"
 	BridgeService_SteerRun_FullMethodName            = "/homebase.v1.BridgeService/SteerRun"
 	BridgeService_StopRun_FullMethodName             = "/homebase.v1.BridgeService/StopRun"
@@ -47,9 +46,6 @@ type BridgeServiceClient interface {
 	// that were not confirmed yet, in order. Attaching again after a break loses
 	// and repeats nothing. It gives no errors of its own.
 	Attach(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[AttachRequest, AttachResponse], error)
-	// ListCapabilities says what each agent can do. It starts no agent, changes
-	// nothing and gives no errors of its own.
-	ListCapabilities(ctx context.Context, in *ListCapabilitiesRequest, opts ...grpc.CallOption) (*ListCapabilitiesResponse, error)
 	// StartRun accepts a run and returns. All that follows, failure included,
 	// comes as events and closes with run_ended. A run id is accepted once in an
 	// epoch, so repeating is safe.
@@ -114,16 +110,6 @@ func (c *bridgeServiceClient) Attach(ctx context.Context, opts ...grpc.CallOptio
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type BridgeService_AttachClient = grpc.BidiStreamingClient[AttachRequest, AttachResponse]
-
-func (c *bridgeServiceClient) ListCapabilities(ctx context.Context, in *ListCapabilitiesRequest, opts ...grpc.CallOption) (*ListCapabilitiesResponse, error) {
-	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	out := new(ListCapabilitiesResponse)
-	err := c.cc.Invoke(ctx, BridgeService_ListCapabilities_FullMethodName, in, out, cOpts...)
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
-}
 
 func (c *bridgeServiceClient) StartRun(ctx context.Context, in *StartRunRequest, opts ...grpc.CallOption) (*StartRunResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -239,9 +225,6 @@ type BridgeServiceServer interface {
 	// that were not confirmed yet, in order. Attaching again after a break loses
 	// and repeats nothing. It gives no errors of its own.
 	Attach(grpc.BidiStreamingServer[AttachRequest, AttachResponse]) error
-	// ListCapabilities says what each agent can do. It starts no agent, changes
-	// nothing and gives no errors of its own.
-	ListCapabilities(context.Context, *ListCapabilitiesRequest) (*ListCapabilitiesResponse, error)
 	// StartRun accepts a run and returns. All that follows, failure included,
 	// comes as events and closes with run_ended. A run id is accepted once in an
 	// epoch, so repeating is safe.
@@ -295,9 +278,6 @@ type UnimplementedBridgeServiceServer struct{}
 
 func (UnimplementedBridgeServiceServer) Attach(grpc.BidiStreamingServer[AttachRequest, AttachResponse]) error {
 	return status.Error(codes.Unimplemented, "method Attach not implemented")
-}
-func (UnimplementedBridgeServiceServer) ListCapabilities(context.Context, *ListCapabilitiesRequest) (*ListCapabilitiesResponse, error) {
-	return nil, status.Error(codes.Unimplemented, "method ListCapabilities not implemented")
 }
 func (UnimplementedBridgeServiceServer) StartRun(context.Context, *StartRunRequest) (*StartRunResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method StartRun not implemented")
@@ -355,24 +335,6 @@ func _BridgeService_Attach_Handler(srv interface{}, stream grpc.ServerStream) er
 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type BridgeService_AttachServer = grpc.BidiStreamingServer[AttachRequest, AttachResponse]
-
-func _BridgeService_ListCapabilities_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
-	in := new(ListCapabilitiesRequest)
-	if err := dec(in); err != nil {
-		return nil, err
-	}
-	if interceptor == nil {
-		return srv.(BridgeServiceServer).ListCapabilities(ctx, in)
-	}
-	info := &grpc.UnaryServerInfo{
-		Server:     srv,
-		FullMethod: BridgeService_ListCapabilities_FullMethodName,
-	}
-	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
-		return srv.(BridgeServiceServer).ListCapabilities(ctx, req.(*ListCapabilitiesRequest))
-	}
-	return interceptor(ctx, in, info, handler)
-}
 
 func _BridgeService_StartRun_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(StartRunRequest)
@@ -561,10 +523,6 @@ var BridgeService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "homebase.v1.BridgeService",
 	HandlerType: (*BridgeServiceServer)(nil),
 	Methods: []grpc.MethodDesc{
-		{
-			MethodName: "ListCapabilities",
-			Handler:    _BridgeService_ListCapabilities_Handler,
-		},
 		{
 			MethodName: "StartRun",
 			Handler:    _BridgeService_StartRun_Handler,
