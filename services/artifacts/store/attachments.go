@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/sha256"
 	"database/sql"
 	"encoding/hex"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -25,9 +23,7 @@ import (
 )
 
 const (
-	chunkBytes     = 1 << 20
-	unsentLifetime = 24 * time.Hour
-
+	chunkBytes       = 1 << 20
 	selectAttachment = `SELECT id, session_id, name, byte_count, sha256, mime_type FROM attachments `
 )
 
@@ -55,7 +51,8 @@ func (s *Store) BeginAttachment(ctx context.Context, request *pb.BeginAttachment
 	if err := s.removeUnsent(ctx); err != nil {
 		return nil, err
 	}
-	id, sessionID := strings.ToLower(request.GetAttachmentId()), strings.ToLower(request.GetAppSessionId())
+	id := strings.ToLower(request.GetAttachmentId())
+	sessionID := strings.ToLower(request.GetAppSessionId())
 	var a attachment
 	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
 		if err := refuseDeleted(tx, sessionID); err != nil {
@@ -132,7 +129,8 @@ func (s *Store) receive(ctx context.Context, a attachment, chunkAfter func(recei
 		_, err = file.WriteAt(chunk, received)
 		crashpoint.After(crashpoint.WriteChunk)
 	}
-	if received += int64(len(chunk)); err != nil || received < a.GetByteCount() {
+	received += int64(len(chunk))
+	if err != nil || received < a.GetByteCount() {
 		return &received, err
 	}
 	crashpoint.Before(crashpoint.FinishAttachment)
@@ -150,11 +148,11 @@ func withoutName(err error, id string) error {
 }
 
 func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.File) error {
-	digest := sha256.New()
-	if _, err := io.Copy(digest, io.NewSectionReader(file, 0, a.GetByteCount())); err != nil {
+	digest, err := hashRange(file, 0, a.GetByteCount())
+	if err != nil {
 		return err
 	}
-	if hex.EncodeToString(digest.Sum(nil)) != a.sha256 {
+	if hex.EncodeToString(digest) != a.sha256 {
 		return errors.Join(fault.Rejected.Because(reason.HashMismatch, "%s did not arrive as it was announced. Upload it again.", a.GetName()), file.Truncate(0))
 	}
 	folder := filepath.Dir(a.GetPath())
@@ -164,63 +162,5 @@ func (s *Store) finishAttachment(ctx context.Context, a attachment, file *os.Fil
 	// By content, since that is what a model would be shown.
 	start, _ := io.ReadAll(io.NewSectionReader(file, 0, 512))
 	mimeType, _, _ := mime.ParseMediaType(http.DetectContentType(start))
-	return s.db.Write(context.WithoutCancel(ctx), func(tx *sqlite.Tx) error {
-		return tx.Exec(`UPDATE attachments SET mime_type = ? WHERE id = ?`, mimeType, a.GetId())
-	})
-}
-
-// PinAttachments keeps attachments from the sweep.
-func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []string) (pinned []*pb.Attachment, err error) {
-	var marks []string
-	crashpoint.Before(crashpoint.PinAttachments)
-	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		for _, id := range ids {
-			a, err := s.scanAttachment(tx.QueryRow(selectAttachment+`WHERE id = lower(?) AND session_id = ?`, id, sessionID))
-			if err != nil {
-				return err
-			}
-			if a.GetMimeType() == "" {
-				return fault.Rejected.Because(reason.AttachmentIncomplete, "%s has not been uploaded to its end.", a.GetName())
-			}
-			if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {
-				return err
-			}
-			pinned, marks = append(pinned, a.Attachment), append(marks, s.sentMark(a))
-		}
-		return nil
-	})
-	crashpoint.After(crashpoint.PinAttachments)
-	if err != nil {
-		return nil, err
-	}
-	for _, mark := range marks {
-		if err := os.WriteFile(mark, nil, 0o600); err != nil {
-			return nil, fmt.Errorf("mark an attachment as sent: %w", err)
-		}
-	}
-	return pinned, nil
-}
-
-// removeUnsent removes the files inside the transaction, so that a crash leaves
-// rows for the next sweep rather than files that nothing lists.
-func (s *Store) removeUnsent(ctx context.Context) error {
-	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		before := sqlite.Now() - unsentLifetime.Microseconds()
-		if err := s.restorePins(tx, before); err != nil {
-			return err
-		}
-		folders, err := sqlite.All(tx, sqlite.Value[string],
-			`DELETE FROM attachments WHERE NOT pinned AND begun_at < ? RETURNING session_id || '/' || id`, before)
-		for _, folder := range folders {
-			err = errors.Join(err, s.removeAttachments(folder))
-		}
-		return err
-	})
-}
-
-func (s *Store) removeAttachments(folder string) error {
-	if !filepath.IsLocal(folder) || filepath.Clean(folder) == "." {
-		return fault.Invalid.New("%q is not a session's id.", folder)
-	}
-	return os.RemoveAll(filepath.Join(s.attachments, folder))
+	return s.db.Exec(context.WithoutCancel(ctx), `UPDATE attachments SET mime_type = ? WHERE id = ?`, mimeType, a.GetId())
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -16,22 +17,29 @@ var (
 	errSessionDeleted = fault.Rejected.Because(reason.SessionDeleted, "The session has been deleted.")
 )
 
-// An entry is an output's row in the catalogue.
+const selectEntry = `
+	SELECT session_id, run_id, command_id, title, file, o.byte_length, o.generation, source_incomplete, source_byte_length, ends_length,
+	       is_aggregate, notice, completed_at, pruned, coalesce(byte_offset, 0), coalesce(p.byte_length, 0), coalesce(p.generation, 0), sha256
+	FROM outputs o LEFT JOIN pending_appends p USING (file) `
+
+// An entry is an output's row in the catalogue. It is new while it has no file, and then open:
+// it grows, or starts over as the next generation. Once complete it never changes, but for
+// being pruned.
 type entry struct {
 	key              *pb.OutputKey
 	title            string
 	file             string // empty until the first bytes, or the end
-	length           int64
+	length           int64  // how much of the file counts
 	generation       int64
 	sourceIncomplete bool
 	sourceLength     *int64
-	endsLength       *int64
-	isAggregate      bool
-	notice           string
+	endsLength       *int64 // of the file with the agent's own copy, if there is one
+	isAggregate      bool   // the output is itself the agent's copy
+	notice           string // names the limit that it has met
 	completedAt      *int64
 	pruned           bool
 
-	pending *pendingAppend
+	pending *pendingAppend // announced, and not yet confirmed
 }
 
 type pendingAppend struct {
@@ -50,37 +58,41 @@ func (e *entry) stored() *pb.StoredOutput {
 	}}
 }
 
+func scanEntry(row sqlite.Scanner) (*entry, error) {
+	e := &entry{key: new(pb.OutputKey)}
+	var pending pendingAppend
+	err := row.Scan(&e.key.SessionId, &e.key.RunId, &e.key.CommandId, &e.title, &e.file, &e.length, &e.generation, &e.sourceIncomplete, &e.sourceLength, &e.endsLength,
+		&e.isAggregate, &e.notice, &e.completedAt, &e.pruned, &pending.offset, &pending.length, &pending.generation, &pending.digest)
+	if pending.digest != nil {
+		e.pending = &pending
+	}
+	return e, err
+}
+
 // load returns an entry with no file if the output has not begun.
 func (s *Store) load(ctx context.Context, key *pb.OutputKey) (*entry, error) {
-	e, pending, owner := &entry{key: key, title: key.GetTitle()}, new(pendingAppend), key.GetSessionId()
-	err := s.db.QueryRow(ctx, `
-		SELECT session_id, title, file, o.byte_length, o.generation, source_incomplete, source_byte_length, ends_length, is_aggregate,
-		       notice, completed_at, pruned, coalesce(byte_offset, 0), coalesce(p.byte_length, 0), coalesce(p.generation, 0), sha256
-		FROM outputs o LEFT JOIN pending_appends p USING (file) WHERE run_id = ? AND command_id = ?`,
-		key.GetRunId(), key.GetCommandId()).
-		Scan(&owner, &e.title, &e.file, &e.length, &e.generation, &e.sourceIncomplete, &e.sourceLength, &e.endsLength, &e.isAggregate,
-			&e.notice, &e.completedAt, &e.pruned, &pending.offset, &pending.length, &pending.generation, &pending.digest)
+	e, err := scanEntry(s.db.QueryRow(ctx, selectEntry+`WHERE run_id = ? AND command_id = ?`, key.GetRunId(), key.GetCommandId()))
 	switch {
-	case err != nil && !errors.Is(err, sql.ErrNoRows):
-		return nil, err
-	case owner != key.GetSessionId():
+	case errors.Is(err, sql.ErrNoRows):
+		return &entry{key: key, title: key.GetTitle()}, nil
+	case err != nil:
+		return nil, fmt.Errorf("look up an output: %w", err)
+	case e.key.GetSessionId() != key.GetSessionId():
 		return nil, errNotFound
-	case pending.digest != nil:
-		e.pending = pending
+	default:
+		return e, nil
 	}
-	return e, nil
 }
 
 // save stores an entry as it is now, in one flush. A file that it had before and
-// has no longer is doomed.
+// has no longer goes into doomed_files, to be removed.
 func (s *Store) save(ctx context.Context, e *entry) error {
 	key := e.key
 	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		err := refuseDeleted(tx, key.GetSessionId())
-		if err != nil {
+		if err := refuseDeleted(tx, key.GetSessionId()); err != nil {
 			return err
 		}
-		err = tx.Exec(`INSERT INTO doomed_files SELECT file FROM outputs WHERE run_id = ? AND command_id = ? AND file != ?`,
+		err := tx.Exec(`INSERT INTO doomed_files SELECT file FROM outputs WHERE run_id = ? AND command_id = ? AND file != ?`,
 			key.GetRunId(), key.GetCommandId(), e.file)
 		if err != nil {
 			return err
@@ -104,23 +116,13 @@ func refuseDeleted(tx *sqlite.Tx, sessionID string) error {
 	return err
 }
 
-func (s *Store) keys(ctx context.Context, condition string, args ...any) ([]*pb.OutputKey, error) {
-	return sqlite.Select(ctx, s.db, func(row sqlite.Scanner) (*pb.OutputKey, error) {
-		key := new(pb.OutputKey)
-		return key, row.Scan(&key.SessionId, &key.RunId, &key.CommandId)
-	}, `SELECT session_id, run_id, command_id FROM outputs WHERE `+condition, args...)
-}
-
 // Latest returns a session's outputs, those that changed last first.
 func (s *Store) Latest(ctx context.Context, request *pb.ListArtifactsRequest) (artifacts []*pb.TitledArtifact, err error) {
 	// Each save gives a row the highest rowid.
-	keys, err := s.keys(ctx, `session_id = ?1 AND substr(command_id, 1, length(?2)) = ?2 AND NOT pruned ORDER BY rowid DESC LIMIT ?3`,
+	entries, err := sqlite.Select(ctx, s.db, scanEntry,
+		selectEntry+`WHERE session_id = ?1 AND substr(command_id, 1, length(?2)) = ?2 AND NOT pruned ORDER BY o.rowid DESC LIMIT ?3`,
 		request.GetSessionId(), request.GetIdPrefix(), request.GetLimit())
-	for _, key := range keys {
-		e, err := s.load(ctx, key)
-		if err != nil {
-			return nil, err
-		}
+	for _, e := range entries {
 		artifacts = append(artifacts, &pb.TitledArtifact{Title: e.title, Artifact: e.stored().GetArtifact()})
 	}
 	return artifacts, err

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io/fs"
 	"log/slog"
 	"os"
@@ -19,18 +20,11 @@ import (
 const unlistedGrace = time.Hour
 
 func (s *Store) removeDoomed(ctx context.Context) error {
-	files, err := s.fileNames(ctx, `SELECT file FROM doomed_files`)
+	files, err := s.unlinkListed(ctx, `SELECT file FROM doomed_files`)
 	if err != nil || len(files) == 0 {
 		return err
 	}
-	for _, file := range files {
-		if err := s.unlink(file); err != nil {
-			return err
-		}
-	}
-	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`DELETE FROM doomed_files WHERE file IN (SELECT value FROM json_each(?))`, sqlite.List(&files))
-	})
+	return s.db.Exec(ctx, `DELETE FROM doomed_files WHERE file IN (SELECT value FROM json_each(?))`, sqlite.List(&files))
 }
 
 // Prune deletes the bytes of outputs that were complete before a time. It removes
@@ -39,14 +33,9 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 	if err := s.pruneUnlisted(ctx, before); err != nil {
 		return err
 	}
-	files, err := s.fileNames(ctx, `SELECT file FROM outputs WHERE completed_at < ? AND NOT pruned`, before.UnixMicro())
+	files, err := s.unlinkListed(ctx, `SELECT file FROM outputs WHERE completed_at < ? AND NOT pruned`, before.UnixMicro())
 	if err != nil {
 		return err
-	}
-	for _, file := range files {
-		if err := s.unlink(file); err != nil {
-			return err
-		}
 	}
 	return s.db.Erase(context.WithoutCancel(ctx), func(tx *sqlite.Tx) error {
 		return tx.Exec(`UPDATE outputs SET pruned = 1 WHERE file IN (SELECT value FROM json_each(?))`, sqlite.List(&files))
@@ -54,33 +43,26 @@ func (s *Store) Prune(ctx context.Context, before time.Time) error {
 }
 
 // Usage reports the space that is used and free.
-func (s *Store) Usage(ctx context.Context) (usage *pb.GetStorageResponse, err error) {
-	usage = &pb.GetStorageResponse{MaxOutputBytes: s.limits.MaxOutputBytes, MinFreeBytes: s.limits.MinFreeBytes}
-	if usage.FreeBytes, err = s.freeBytes(); err != nil {
+func (s *Store) Usage(ctx context.Context) (*pb.GetStorageResponse, error) {
+	free, err := s.freeBytes()
+	if err != nil {
 		return nil, err
 	}
+	usage := &pb.GetStorageResponse{FreeBytes: free, MaxOutputBytes: s.limits.MaxOutputBytes, MinFreeBytes: s.limits.MinFreeBytes}
 	return usage, s.db.QueryRow(ctx, `SELECT count(*), coalesce(sum(byte_length + coalesce(ends_length, 0)), 0) FROM outputs WHERE NOT pruned`).
 		Scan(&usage.OutputCount, &usage.UsedBytes)
 }
 
-// sweep clears up after a crash. What it cannot mend, on a full disk say, must
+// sweep clears up after a crash. What it cannot fix, on a full disk say, must
 // not keep the other outputs from being served.
 func (s *Store) sweep(ctx context.Context) error {
-	open, err := s.keys(ctx, `completed_at IS NULL`)
+	open, err := sqlite.Select(ctx, s.db, scanEntry, selectEntry+`WHERE completed_at IS NULL`)
 	if err != nil {
-		return err
+		return fmt.Errorf("list the open outputs: %w", err)
 	}
 	problems := []error{s.removeDoomed(ctx), s.removeStaging(), s.removeUnsent(ctx)}
-	for _, key := range open {
-		e, err := s.load(ctx, key)
-		if err != nil {
-			return err
-		}
-		file, err := s.recoverFile(ctx, e)
-		if err == nil {
-			err = file.Close()
-		}
-		problems = append(problems, err)
+	for _, e := range open {
+		problems = append(problems, s.recoverEntry(ctx, e))
 	}
 	if err := errors.Join(problems...); err != nil {
 		slog.WarnContext(ctx, "the sweep met problems", "error", err)
@@ -95,7 +77,7 @@ func (s *Store) removeStaging() error {
 // pruneUnlisted is never done unasked: a file that this catalogue lacks may be listed
 // in one that was lost, or replaced by a backup.
 func (s *Store) pruneUnlisted(ctx context.Context, before time.Time) error {
-	names, err := s.fileNames(ctx, `SELECT file FROM outputs`)
+	names, err := sqlite.Select(ctx, s.db, sqlite.Value[string], `SELECT file FROM outputs`)
 	if err != nil {
 		return err
 	}
@@ -124,8 +106,4 @@ func (s *Store) removeFiles(match func(fs.DirEntry) bool) error {
 		}
 	}
 	return err
-}
-
-func (s *Store) fileNames(ctx context.Context, query string, args ...any) ([]string, error) {
-	return sqlite.Select(ctx, s.db, sqlite.Value[string], query, args...)
 }

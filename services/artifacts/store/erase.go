@@ -23,7 +23,8 @@ func (s *Store) DeleteSession(ctx context.Context, sessionID string) error {
 		return tx.Exec(`INSERT OR IGNORE INTO deleted_sessions VALUES (?)`, sessionID)
 	})
 	// Until that is stored new files can come, so the rows wait for the next attempt.
-	if err := errors.Join(err, s.removeSessionFiles(ctx, sessionID)); err != nil {
+	err = errors.Join(err, s.removeSessionFiles(ctx, sessionID))
+	if err != nil {
 		return err
 	}
 	crashpoint.After(crashpoint.DeleteArtifacts)
@@ -38,18 +39,14 @@ func (s *Store) DeleteSession(ctx context.Context, sessionID string) error {
 
 func (s *Store) removeSessionFiles(ctx context.Context, sessionID string) error {
 	// A doomed file may be an earlier generation of one of its outputs.
-	files, err := s.fileNames(ctx, `SELECT file FROM outputs WHERE session_id = ? UNION ALL SELECT file FROM doomed_files`, sessionID)
+	_, err := s.unlinkListed(ctx, `SELECT file FROM outputs WHERE session_id = ? UNION ALL SELECT file FROM doomed_files`, sessionID)
 	if err != nil {
 		return err
 	}
-	for _, file := range files {
-		if err := s.unlink(file); err != nil {
-			return err
-		}
-	}
 	// A crash or a lost catalogue leaves files that no row lists.
 	prefix := filePrefix(sessionID)
-	if err := s.removeFiles(func(file fs.DirEntry) bool { return strings.HasPrefix(file.Name(), prefix) }); err != nil {
+	err = s.removeFiles(func(file fs.DirEntry) bool { return strings.HasPrefix(file.Name(), prefix) })
+	if err != nil {
 		return err
 	}
 	s.uploading.Lock()

@@ -1,15 +1,18 @@
 package store
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 
 	"github.com/homebase/homebase/internal/durable"
+	"github.com/homebase/homebase/internal/sqlite"
 )
 
 const (
@@ -49,11 +52,29 @@ func (s *Store) nextGeneration(e *entry, content []byte) error {
 	return nil
 }
 
+// unlinkListed removes the files that a query names, and returns those names.
+func (s *Store) unlinkListed(ctx context.Context, query string, args ...any) ([]string, error) {
+	files, err := sqlite.Select(ctx, s.db, sqlite.Value[string], query, args...)
+	for _, file := range files {
+		if err := s.unlink(file); err != nil {
+			return nil, err
+		}
+	}
+	return files, err
+}
+
 func (s *Store) unlink(file string) error {
 	for _, extension := range []string{outputExtension, endsExtension} {
-		if err := os.Remove(s.path(file, extension)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := os.Remove(s.path(file, extension))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
+}
+
+func hashRange(file *os.File, offset, length int64) ([]byte, error) {
+	digest := sha256.New()
+	_, err := io.Copy(digest, io.NewSectionReader(file, offset, length))
+	return digest.Sum(nil), err
 }

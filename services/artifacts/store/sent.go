@@ -1,17 +1,80 @@
 package store
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
+	"time"
 
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/internal/crashpoint"
+	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
+const unsentLifetime = 24 * time.Hour
+
+// PinAttachments keeps attachments from the sweep.
+func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []string) (pinned []*pb.Attachment, err error) {
+	crashpoint.Before(crashpoint.PinAttachments)
+	err = s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		for _, id := range ids {
+			a, err := s.scanAttachment(tx.QueryRow(selectAttachment+`WHERE id = lower(?) AND session_id = ?`, id, sessionID))
+			if err != nil {
+				return err
+			}
+			if a.GetMimeType() == "" {
+				return fault.Rejected.Because(reason.AttachmentIncomplete, "%s has not been uploaded to its end.", a.GetName())
+			}
+			if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {
+				return err
+			}
+			pinned = append(pinned, a.Attachment)
+		}
+		return nil
+	})
+	crashpoint.After(crashpoint.PinAttachments)
+	if err != nil {
+		return nil, err
+	}
+	for _, a := range pinned {
+		if err := os.WriteFile(sentMark(a), nil, 0o600); err != nil {
+			return nil, fmt.Errorf("mark an attachment as sent: %w", err)
+		}
+	}
+	return pinned, nil
+}
+
+// removeUnsent removes the files inside the transaction, so that a crash leaves
+// rows for the next sweep rather than files that nothing lists.
+func (s *Store) removeUnsent(ctx context.Context) error {
+	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
+		before := sqlite.Now() - unsentLifetime.Microseconds()
+		if err := s.restorePins(tx, before); err != nil {
+			return err
+		}
+		folders, err := sqlite.All(tx, sqlite.Value[string],
+			`DELETE FROM attachments WHERE NOT pinned AND begun_at < ? RETURNING session_id || '/' || id`, before)
+		for _, folder := range folders {
+			err = errors.Join(err, s.removeAttachments(folder))
+		}
+		return err
+	})
+}
+
+func (s *Store) removeAttachments(folder string) error {
+	if !filepath.IsLocal(folder) || filepath.Clean(folder) == "." {
+		return fault.Invalid.New("%q is not a session's id.", folder)
+	}
+	return os.RemoveAll(filepath.Join(s.attachments, folder))
+}
+
 // sentMark is an empty file beside a pinned attachment's folder. A database that is put
 // back from a backup may not know of the pin, and the sweep would take a message's file.
-func (s *Store) sentMark(a attachment) string {
-	return filepath.Join(s.attachments, a.sessionID, a.GetId()+".sent")
-}
+func sentMark(a *pb.Attachment) string { return filepath.Dir(a.GetPath()) + ".sent" }
 
 // restorePins pins the attachments that are marked as sent, among those begun before a time.
 func (s *Store) restorePins(tx *sqlite.Tx, before int64) error {
@@ -20,7 +83,7 @@ func (s *Store) restorePins(tx *sqlite.Tx, before int64) error {
 		return err
 	}
 	for _, a := range unpinned {
-		if _, err := os.Lstat(s.sentMark(a)); err != nil {
+		if _, err := os.Lstat(sentMark(a.Attachment)); err != nil {
 			continue
 		}
 		if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {

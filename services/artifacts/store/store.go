@@ -6,13 +6,14 @@ import (
 	"context"
 	"embed"
 	"errors"
-	"hash/maphash"
+	"fmt"
 	"os"
 	"sync"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
 
+	"github.com/homebase/homebase/internal/keyed"
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
@@ -28,9 +29,10 @@ type Store struct {
 	folder, attachments string
 	limits              Limits
 
-	seed  maphash.Seed
-	locks [64]sync.Mutex
-	// uploading is apart from those, so that hashing a file holds up no output.
+	// commands guards each output's row and files, by its command's id. It keeps recovery
+	// from mistaking an append in progress for a crash.
+	commands keyed.Mutex[string]
+	// uploading guards all attachments. It is separate, so that hashing one holds up no output.
 	uploading sync.Mutex
 }
 
@@ -40,13 +42,13 @@ func Check(ctx context.Context, path string) error { return sqlite.Check(ctx, pa
 // Open opens or creates a store, and clears up after any crash.
 func Open(ctx context.Context, catalogue, folder, attachments string, limits Limits) (*Store, error) {
 	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("create the folder for outputs: %w", err)
 	}
 	db, err := sqlite.Open(ctx, catalogue, schema)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, folder: folder, attachments: attachments, limits: limits, seed: maphash.MakeSeed()}
+	s := &Store{db: db, folder: folder, attachments: attachments, limits: limits}
 	if err := s.sweep(ctx); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -56,26 +58,16 @@ func Open(ctx context.Context, catalogue, folder, attachments string, limits Lim
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
-// lock keeps recovery from mistaking an append in progress for a crash.
-func (s *Store) lock(id string) (unlock func()) {
-	mu := &s.locks[maphash.String(s.seed, id)%uint64(len(s.locks))]
-	mu.Lock()
-	return mu.Unlock
-}
-
-// fit returns as much of data as the limits allow after length bytes, and a
-// notice if that is not all.
-func (s *Store) fit(length int64, data []byte) (_ []byte, notice string, err error) {
-	free, err := s.freeBytes()
-	switch room := max(0, s.limits.MaxOutputBytes-length); {
-	case err != nil || len(data) == 0:
-		return data, "", err
-	case free < s.limits.MinFreeBytes:
-		return nil, "Output is not stored while less than " + size(s.limits.MinFreeBytes) + " of the disk is free.", nil
+// fit returns as much of data as may be stored after length bytes, and a notice if
+// that is not all.
+func (l Limits) fit(free, length int64, data []byte) (_ []byte, notice string) {
+	switch room := max(0, l.MaxOutputBytes-length); {
+	case len(data) > 0 && free < l.MinFreeBytes:
+		return nil, "Output is not stored while less than " + size(l.MinFreeBytes) + " of the disk is free."
 	case int64(len(data)) > room:
-		return data[:room], "Only the first " + size(s.limits.MaxOutputBytes) + " of a command's output is stored.", nil
+		return data[:room], "Only the first " + size(l.MaxOutputBytes) + " of a command's output is stored."
 	default:
-		return data, "", nil
+		return data, ""
 	}
 }
 

@@ -255,3 +255,21 @@ func TestUnsentAttachmentsAreSwept(t *testing.T) {
 	expect.NoError(t, err)
 	expect.Equal(t, "files", kept, []string{"session/recent/empty", "session/sent/empty"})
 }
+
+func TestFit(t *testing.T) {
+	limits := Limits{MaxOutputBytes: 5, MinFreeBytes: 100}
+	for name, c := range map[string]struct {
+		free, length int64
+		data, want   string
+		notice       bool
+	}{
+		"exactly":               {100, 2, "abc", "abc", false},
+		"too long":              {100, 3, "abc", "ab", true},
+		"after a lowered limit": {100, 9, "abc", "", true},
+		"a low disk":            {99, 0, "abc", "", true},
+		"nothing, past both":    {0, 9, "", "", false},
+	} {
+		got, notice := limits.fit(c.free, c.length, []byte(c.data))
+		expect.Equal(t, name, []any{string(got), notice != ""}, []any{c.want, c.notice})
+	}
+}

@@ -20,7 +20,7 @@ var errGenerationGone = fault.Conflict.Because(reason.GenerationGone, "This outp
 
 // update runs change on an entry under its lock, unless the output is complete.
 func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(context.Context, *entry) error) (*pb.StoredOutput, error) {
-	defer s.lock(key.GetCommandId())()
+	defer s.commands.Lock(key.GetCommandId())()
 	ctx = context.WithoutCancel(ctx) // A caller that leaves is no reason to stop halfway.
 	e, err := s.load(ctx, key)
 	if err != nil {
@@ -32,8 +32,8 @@ func (s *Store) update(ctx context.Context, key *pb.OutputKey, change func(conte
 	before := e.file
 	if err := change(ctx, e); err != nil {
 		// The session's deletion may have passed over a file that has just been written.
-		deleted := errors.Is(err, errSessionDeleted)
-		if saved, loadErr := s.load(ctx, key); deleted || loadErr == nil && saved.file != e.file {
+		saved, loadErr := s.load(ctx, key)
+		if errors.Is(err, errSessionDeleted) || loadErr == nil && saved.file != e.file {
 			err = errors.Join(err, s.unlink(e.file))
 		}
 		return nil, err
@@ -71,10 +71,12 @@ func (s *Store) Append(ctx context.Context, request *pb.AppendOutputRequest) (*p
 		case repeated < 0:
 			return byterange.OutOfRange(request.GetOffset(), e.length)
 		}
-		data, notice, err := s.fit(e.length, request.GetData()[min(repeated, int64(len(request.GetData()))):])
+		free, err := s.freeBytes()
 		if err != nil {
 			return err
 		}
+		data := request.GetData()
+		data, notice := s.limits.fit(free, e.length, data[min(repeated, int64(len(data))):])
 		if len(data) > 0 {
 			digest := sha256.Sum256(data)
 			e.pending = &pendingAppend{e.length, int64(len(data)), e.generation, digest[:]}
@@ -87,7 +89,8 @@ func (s *Store) Append(ctx context.Context, request *pb.AppendOutputRequest) (*p
 			}
 			crashpoint.After(crashpoint.WriteOutput)
 		}
-		e.notice, e.sourceIncomplete = notice, notice != ""
+		e.notice = notice
+		e.sourceIncomplete = notice != ""
 		if e.pending == nil {
 			return s.save(ctx, e)
 		}
@@ -110,23 +113,24 @@ func (s *Store) Abandon(ctx context.Context, key *pb.OutputKey) (*pb.StoredOutpu
 	})
 }
 
+// complete keeps what was streamed, unless the aggregate, which is the agent's own copy, is to
+// replace it or it is damaged. An incomplete stream gets the aggregate as its ends.
 func (s *Store) complete(ctx context.Context, e *entry, request *pb.CompleteOutputRequest) error {
-	aggregate := request.GetAggregate()
-	content, notice, err := s.fit(0, aggregate)
+	free, err := s.freeBytes()
 	if err != nil {
 		return err
 	}
+	aggregate := request.GetAggregate()
+	content, notice := s.limits.fit(free, 0, aggregate)
 	diskLow := notice != "" && content == nil
 
 	var damage error
 	if e.file != "" {
-		file, err := s.recoverFile(ctx, e)
-		if damage = err; err == nil {
-			_ = file.Close() // Nothing unsynced is in it.
-		}
+		damage = s.recoverEntry(ctx, e)
 	}
 	incomplete := request.GetSourceIncomplete()
-	switch replace := request.GetReplace() || damage != nil && len(aggregate) > 0; {
+	replace := request.GetReplace() || damage != nil && len(aggregate) > 0
+	switch {
 	case e.file == "", replace && !diskLow:
 		if !replace {
 			content, notice = nil, ""
@@ -136,14 +140,16 @@ func (s *Store) complete(ctx context.Context, e *entry, request *pb.CompleteOutp
 		if err := s.nextGeneration(e, content); err != nil {
 			return err
 		}
-		e.notice, e.isAggregate = notice, replace && notice == ""
+		e.notice = notice
+		e.isAggregate = replace && notice == ""
 	case damage != nil:
 		return damage
 	case replace:
 		e.notice = cmp.Or(e.notice, notice)
 	}
 
-	e.completedAt, e.sourceIncomplete = new(sqlite.Now()), incomplete || e.notice != ""
+	e.completedAt = new(sqlite.Now())
+	e.sourceIncomplete = incomplete || e.notice != ""
 	if e.sourceIncomplete {
 		e.sourceLength = request.SourceByteLength
 	}
