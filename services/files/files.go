@@ -5,6 +5,7 @@ package files
 import (
 	"context"
 	"embed"
+	"fmt"
 	"net"
 	"runtime"
 
@@ -38,7 +39,8 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 		return err
 	}
 	defer db.Close()
-	projects, setups := project.NewRegistry(db, dir, consent.For(runtime.GOOS)), setup.NewRunner(db)
+	projects := project.NewRegistry(db, dir, consent.For(runtime.GOOS))
+	setups := setup.NewRunner(db)
 	defer setups.Close()
 	renditions, err := media.NewCache(dir.Data("renditions"), media.CacheBytes)
 	if err != nil {
@@ -46,7 +48,7 @@ func Serve(ctx context.Context, dir home.Dir, listener net.Listener) error {
 	}
 	files := &reader{projects: projects, secrets: confine.SecretsOf(dir), renditions: renditions, emptyRepository: dir.Data("empty.git")}
 	if err := git.MakeEmpty(files.emptyRepository); err != nil {
-		return err
+		return fmt.Errorf("create the empty repository: %w", err)
 	}
 
 	worktrees := &worktree.Service{DB: db, Projects: projects, Setups: setups}

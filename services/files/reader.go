@@ -27,19 +27,18 @@ type reader struct {
 	emptyRepository string
 }
 
-type inWorktree interface{ GetProjectDirectory() string }
-
-type atPath interface {
-	inWorktree
+// A pathRequest names a path in a worktree.
+type pathRequest interface {
+	GetProjectDirectory() string
 	GetAllowExternalFile() bool
 }
 
-func (r *reader) scope(ctx context.Context, request atPath) (confine.Scope, error) {
+func (r *reader) scope(ctx context.Context, request pathRequest) (confine.Scope, error) {
 	worktree, err := r.projects.Worktree(ctx, request.GetProjectDirectory())
-	return confine.Scope{Root: worktree.Directory, AllowExternal: request.GetAllowExternalFile(), Secrets: r.secrets}, err
+	return confine.Scope{Root: worktree.Folder, AllowExternal: request.GetAllowExternalFile(), Secrets: r.secrets}, err
 }
 
-func (r *reader) open(ctx context.Context, request atPath, path string) (*confine.File, error) {
+func (r *reader) open(ctx context.Context, request pathRequest, path string) (*confine.File, error) {
 	scope, err := r.scope(ctx, request)
 	if err != nil {
 		return nil, err
@@ -47,12 +46,12 @@ func (r *reader) open(ctx context.Context, request atPath, path string) (*confin
 	return scope.OpenFile(path)
 }
 
-func (r *reader) repository(ctx context.Context, request inWorktree) (git.Repository, error) {
-	worktree, err := r.projects.Worktree(ctx, request.GetProjectDirectory())
-	if err == nil && !worktree.InRepository {
-		err = fault.Rejected.Because(reason.NotARepository, "%s is not a Git repository.", worktree.Directory)
+func (r *reader) repository(ctx context.Context, directory string) (git.Repository, error) {
+	worktree, err := r.projects.Worktree(ctx, directory)
+	if err == nil && !git.IsWorktree(worktree.Folder) {
+		err = fault.Rejected.Because(reason.NotARepository, "%s is not a Git repository.", worktree.Folder)
 	}
-	return git.Repository{Folder: worktree.Directory, Trusted: worktree.Trusted}, err
+	return worktree, err
 }
 
 func (r *reader) ListFolder(ctx context.Context, request *pb.ListFolderRequest) (*pb.ListFolderResponse, error) {
@@ -68,11 +67,10 @@ func (r *reader) FindFiles(ctx context.Context, request *pb.FindFilesRequest) (*
 	if err != nil {
 		return nil, err
 	}
-	repository := git.Repository{Folder: worktree.Directory, Trusted: worktree.Trusted}
-	if !worktree.InRepository {
-		repository.GitDir = r.emptyRepository
+	if !git.IsWorktree(worktree.Folder) {
+		worktree.GitDir = r.emptyRepository
 	}
-	paths, err := r.finder.Find(ctx, repository, request.GetQuery(), paging.Size(request.GetLimit(), maxFoundFiles))
+	paths, err := r.finder.Find(ctx, worktree, request.GetQuery(), paging.Size(request.GetLimit(), maxFoundFiles))
 	return &pb.FindFilesResponse{Paths: paths}, err
 }
 
@@ -108,18 +106,11 @@ func (r *reader) ReadMediaRendition(ctx context.Context, request *pb.ReadMediaRe
 		return nil, err
 	}
 	defer file.Close()
-	b, err := r.renditions.Block(ctx, file, request)
-	if err != nil {
-		return nil, err
-	}
-	return &pb.ReadMediaRenditionResponse{
-		Offset: b.GetOffset(), NextOffset: b.NextOffset, Data: b.GetData(), ByteCount: b.GetByteCount(), ContentVersion: b.GetContentVersion(),
-		ModifiedAt: b.GetModifiedAt(), MimeType: b.GetMimeType(), OriginalByteCount: file.Info.Size(),
-	}, nil
+	return r.renditions.Block(ctx, file, request)
 }
 
 func (r *reader) GetGitStatus(ctx context.Context, request *pb.GetGitStatusRequest) (*pb.GetGitStatusResponse, error) {
-	repository, err := r.repository(ctx, request)
+	repository, err := r.repository(ctx, request.GetProjectDirectory())
 	if err != nil {
 		return nil, err
 	}
@@ -127,7 +118,7 @@ func (r *reader) GetGitStatus(ctx context.Context, request *pb.GetGitStatusReque
 }
 
 func (r *reader) GetGitDiff(ctx context.Context, request *pb.GetGitDiffRequest) (*pb.GetGitDiffResponse, error) {
-	repository, err := r.repository(ctx, request)
+	repository, err := r.repository(ctx, request.GetProjectDirectory())
 	if err != nil {
 		return nil, err
 	}

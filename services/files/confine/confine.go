@@ -39,11 +39,12 @@ func (s Scope) Resolve(path string) (resolved string, info fs.FileInfo, err erro
 		info, err = os.Lstat(resolved)
 	}
 	// Before any other error, which would tell what is out there.
-	if !s.AllowExternal && !within(s.Root, cmp.Or(resolved, filepath.Clean(given))) {
+	_, inside := realpath.Relative(s.Root, cmp.Or(resolved, filepath.Clean(given)))
+	if !inside && !s.AllowExternal {
 		return "", nil, fault.Forbidden.Because(reason.OutsideWorktree, "%s is outside %s.", path, s.Root)
 	}
 	if err != nil {
-		return "", nil, describe(path, err)
+		return "", nil, openError(path, err)
 	}
 	// By the given name too: a profile may link to a sign-in that is kept elsewhere.
 	if s.Secrets.Hold(resolved) || s.Secrets.named(filepath.Clean(given)) {
@@ -71,15 +72,16 @@ func (s Scope) open(path string, want fs.FileMode) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Both before, since opening a device can be an act, and after, for a race.
+	// Both before, since opening a device can have effects, and after, for a race.
 	if err := checkType(path, info, want); err != nil {
 		return nil, err
 	}
 	file, err := openExactly(resolved, os.O_RDONLY|syscall.O_NONBLOCK|syscall.O_NOCTTY)
 	if err != nil {
-		return nil, describe(path, err)
+		return nil, openError(path, err)
 	}
-	if info, err = file.Stat(); err == nil {
+	info, err = file.Stat()
+	if err == nil {
 		err = checkType(path, info, want)
 	}
 	if err != nil {
@@ -103,7 +105,7 @@ func checkType(path string, info fs.FileInfo, want fs.FileMode) error {
 
 var errMoved = errors.New("it was replaced while being opened")
 
-func describe(path string, err error) error {
+func openError(path string, err error) error {
 	switch {
 	case errors.Is(err, errMoved):
 		return ErrChanged
@@ -116,9 +118,3 @@ func describe(path string, err error) error {
 
 // ErrChanged means that a file is not the one that a caller began to read.
 var ErrChanged = fault.Conflict.Because(reason.FileChanged, "File changed while loading. Open it again.")
-
-// within reports whether a clean, absolute path is a root or lies under it.
-func within(root, path string) bool {
-	inside, err := filepath.Rel(root, path)
-	return err == nil && filepath.IsLocal(inside)
-}

@@ -22,7 +22,7 @@ type Guard struct {
 	// open is the access that makes the system ask.
 	open func(path string) error
 
-	mu     sync.Mutex
+	mu     sync.Mutex        // guards probes
 	probes map[string]*probe // those under way, by guarded folder
 }
 
@@ -30,7 +30,7 @@ type Guard struct {
 type probe struct {
 	began time.Time
 	done  chan struct{}
-	err   error
+	err   error // set before done is closed
 }
 
 // For returns the guard for an operating system, named as in GOOS.
@@ -95,7 +95,7 @@ func (g *Guard) guards(path string) bool {
 
 // Check has the system ask about a folder, if it must. It gives up once the question
 // has been open for so long, and leaves it on the screen.
-func (g *Guard) Check(ctx context.Context, path string, patience time.Duration) error {
+func (g *Guard) Check(ctx context.Context, path string, timeout time.Duration) error {
 	folder := g.Folder(path)
 	if folder == "" {
 		return nil
@@ -103,7 +103,7 @@ func (g *Guard) Check(ctx context.Context, path string, patience time.Duration) 
 	p := g.probe(folder, path)
 	select {
 	case <-p.done:
-	case <-time.After(time.Until(p.began.Add(patience))):
+	case <-time.After(time.Until(p.began.Add(timeout))):
 		return fault.Forbidden.Because(reason.AccessPending,
 			"macOS has not yet let Homebase into %s. Answer its question on the computer's own screen, and try again.", folder)
 	case <-ctx.Done():

@@ -35,8 +35,8 @@ func TestCallsDoNotWaitForAUserWhoIsAway(t *testing.T) {
 		questions.Add(1)
 		return <-answers
 	}
-	check := func(path string, patience time.Duration) string {
-		return expect.Reason(nil, guard.Check(t.Context(), path, patience))
+	check := func(path string, timeout time.Duration) string {
+		return expect.Reason(nil, guard.Check(t.Context(), path, timeout))
 	}
 	expect.Equal(t, "elsewhere", check("/srv/app", 0), "")
 	expect.Equal(t, "unanswered", []string{check("/Volumes/Disk/a", 0), check("/Volumes/Disk/b", 0)}, []string{"ACCESS_PENDING", "ACCESS_PENDING"})

@@ -40,7 +40,8 @@ func Version(path string, info fs.FileInfo) string {
 
 // Block reads up to length bytes. An empty version takes the file as it is.
 func Block(ctx context.Context, file *confine.File, offset, length int64, version string) (*pb.ReadBinaryResponse, error) {
-	size, current := file.Info.Size(), Version(file.Path, file.Info)
+	size := file.Info.Size()
+	current := Version(file.Path, file.Info)
 	if offset > size || version != "" && version != current {
 		return nil, confine.ErrChanged
 	}
@@ -69,16 +70,11 @@ func Block(ctx context.Context, file *confine.File, offset, length int64, versio
 func MIMEType(file *confine.File) string {
 	full := mime.TypeByExtension(filepath.Ext(file.Path))
 	if full == "" {
-		full = sniff(file)
+		start, _ := io.ReadAll(io.NewSectionReader(file, 0, min(512, file.Info.Size())))
+		full = http.DetectContentType(start)
 	}
 	mediaType, _, _ := mime.ParseMediaType(full)
 	return mediaType
-}
-
-// sniff tells a type from the start of a file alone.
-func sniff(file *confine.File) string {
-	start, _ := io.ReadAll(io.NewSectionReader(file, 0, min(512, file.Info.Size())))
-	return http.DetectContentType(start)
 }
 
 // Text reads a whole file as text.

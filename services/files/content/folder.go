@@ -36,7 +36,7 @@ func List(scope confine.Scope, request *pb.ListFolderRequest) (*pb.ListFolderRes
 	type child struct {
 		fs.DirEntry
 		target fs.FileInfo
-		order  string
+		order  string // folders first, then by name in any letter case
 	}
 	children := make([]child, len(entries))
 	for i, entry := range entries {
@@ -57,7 +57,8 @@ func List(scope confine.Scope, request *pb.ListFolderRequest) (*pb.ListFolderRes
 	page := new(pb.ListFolderResponse)
 	children = children[min(start, uint(len(children))):]
 	if size := paging.Size(request.GetPageSize(), maxEntries); len(children) > size {
-		children, page.NextPageToken = children[:size], paging.Token(start+uint(size))
+		children = children[:size]
+		page.NextPageToken = paging.Token(start + uint(size))
 	}
 	for _, c := range children {
 		info := c.target
@@ -77,7 +78,8 @@ func describeEntry(entry fs.DirEntry, info fs.FileInfo) *pb.FolderEntry {
 	case info.IsDir():
 		described.Kind = pb.EntryKind_ENTRY_KIND_FOLDER
 	case info.Mode().IsRegular():
-		described.Kind, described.ByteCount = pb.EntryKind_ENTRY_KIND_FILE, info.Size()
+		described.Kind = pb.EntryKind_ENTRY_KIND_FILE
+		described.ByteCount = info.Size()
 	}
 	described.ModifiedAt = timestamppb.New(info.ModTime())
 	return described

@@ -26,11 +26,9 @@ func (p poller) add(path string) {
 func (p poller) wait(ctx context.Context) error {
 	defer clear(p)
 	for {
-		if err := wait.Sleep(ctx, pollInterval); err != nil {
+		err := wait.Sleep(ctx, pollInterval)
+		if err != nil || p.changed() {
 			return err
-		}
-		if p.changed() {
-			return nil
 		}
 	}
 }
@@ -38,14 +36,15 @@ func (p poller) wait(ctx context.Context) error {
 func (p poller) changed() bool {
 	for path, before := range p {
 		now, _ := os.Stat(path)
-		if !sameState(before, now) {
+		if !SameState(before, now) {
 			return true
 		}
 	}
 	return false
 }
 
-func sameState(a, b fs.FileInfo) bool {
+// SameState reports whether two looks at a path found no change. Nil stands for no file.
+func SameState(a, b fs.FileInfo) bool {
 	if a == nil || b == nil {
 		return a == b
 	}

@@ -4,6 +4,9 @@ import (
 	"context"
 	"path/filepath"
 	"runtime"
+	"time"
+
+	"github.com/fsnotify/fsnotify"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -24,11 +27,11 @@ func newWatcher(goos string) watcher {
 	if goos == "darwin" {
 		return poller{}
 	}
-	notified, err := newNotifier()
+	events, err := fsnotify.NewWatcher()
 	if err != nil {
 		return poller{}
 	}
-	return notified
+	return notifier{events}
 }
 
 // Watch sends the version of each path now and after each change, until the
@@ -39,7 +42,8 @@ func Watch(ctx context.Context, scope confine.Scope, paths []string, send func(*
 
 func watch(ctx context.Context, w watcher, scope confine.Scope, paths []string, send func(*pb.WatchFilesResponse) error) error {
 	defer w.Close()
-	for sent := map[string]string{}; ; {
+	sent := map[string]string{}
+	for {
 		for _, path := range paths {
 			version, err := watchedVersion(w, scope, path)
 			if err != nil {
@@ -71,8 +75,41 @@ func watchedVersion(w watcher, scope confine.Scope, path string) (string, error)
 	resolved, info, err := scope.Resolve(path)
 	if fault.Is(err, fault.NotFound) {
 		return "", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	return Version(resolved, info), nil
+}
+
+// quietTime lets a save that takes several steps count as one change.
+const quietTime = 50 * time.Millisecond
+
+// A notifier is a watcher that the kernel wakes.
+type notifier struct{ *fsnotify.Watcher }
+
+// add watches the folder rather than the file, since editors replace a file to save
+// it and builds replace whole folders.
+func (n notifier) add(path string) {
+	folder := filepath.Dir(path)
+	if err := n.Add(folder); err != nil && folder != "/" {
+		n.add(folder) // The folder may be missing too.
+	}
+}
+
+func (n notifier) wait(ctx context.Context) error {
+	var quiet <-chan time.Time
+	for {
+		select {
+		case <-n.Events:
+		case <-n.Errors: // Events were lost, so look at everything too.
+		case <-quiet:
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+		if quiet == nil {
+			quiet = time.After(quietTime)
+		}
+	}
 }

@@ -57,20 +57,22 @@ func (f *folder) readIfChanged(worktree string, tracked []string) *reading {
 	r := &reading{folder: f, modified: modified}
 	children, _ := os.ReadDir(location) // What cannot be read cannot be found.
 	tracked = withPrefix(tracked, f.prefix)
-	if f.prefix != "" && len(tracked) == 0 && slices.ContainsFunc(children, isRepository) {
+	if f.prefix != "" && len(tracked) == 0 && slices.ContainsFunc(children, isDotGit) {
 		return r // A repository inside this one is not this one's to list.
 	}
 	r.files = make([]string, 0, len(children))
 	for _, child := range children {
-		if isRepository(child) || !utf8.ValidString(child.Name()) {
+		if isDotGit(child) || !utf8.ValidString(child.Name()) {
 			continue
 		}
 		path := f.prefix + child.Name()
 		var isTracked bool
 		if child.IsDir() {
-			r.subfolders, isTracked = append(r.subfolders, path), len(withPrefix(tracked, path+"/")) > 0
+			r.subfolders = append(r.subfolders, path)
+			isTracked = len(withPrefix(tracked, path+"/")) > 0
 		} else {
-			r.files, isTracked = append(r.files, path), contains(tracked, path)
+			r.files = append(r.files, path)
+			isTracked = contains(tracked, path)
 		}
 		if !isTracked {
 			r.untracked = append(r.untracked, path)
@@ -84,14 +86,15 @@ func (f *folder) readIfChanged(worktree string, tracked []string) *reading {
 
 // apply keeps what is known of the subfolders, unless the rules for them changed.
 func (r *reading) apply(ignored []string) {
-	f, known := r.folder, map[string]*folder{}
+	f := r.folder
+	known := map[string]*folder{}
 	if r.rules.Equal(f.rules) {
 		for _, subfolder := range f.subfolders {
 			known[subfolder.prefix] = subfolder
 		}
 	}
 	// In new slices, since a search may still be ranking the old.
-	f.modified, f.rules, f.entries, f.subfolders = r.modified, r.rules, make([]entry, 0, len(r.files)), nil
+	*f = folder{prefix: f.prefix, modified: r.modified, rules: r.rules, entries: make([]entry, 0, len(r.files))}
 	for _, path := range r.files {
 		if !contains(ignored, path) {
 			f.entries = append(f.entries, newEntry(path))
@@ -104,7 +107,7 @@ func (r *reading) apply(ignored []string) {
 	}
 }
 
-func isRepository(child fs.DirEntry) bool { return child.Name() == ".git" }
+func isDotGit(child fs.DirEntry) bool { return child.Name() == ".git" }
 
 func withPrefix(sorted []string, prefix string) []string {
 	start, _ := slices.BinarySearch(sorted, prefix)

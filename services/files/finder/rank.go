@@ -94,7 +94,8 @@ func (e *entry) score(query string) (score int, ok bool) {
 func lastSubsequence(text, query string) (start int, ok bool) {
 	left := len(query)
 	for start = len(text); left > 0 && start > 0; {
-		if start--; text[start] == query[left-1] {
+		start--
+		if text[start] == query[left-1] {
 			left--
 		}
 	}

@@ -25,7 +25,8 @@ func setAside(worktree string) error {
 			continue
 		}
 		if aside == "" {
-			if aside, err = os.MkdirTemp(worktree, asidePrefix); err != nil {
+			aside, err = os.MkdirTemp(worktree, asidePrefix)
+			if err != nil {
 				return err
 			}
 		}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,11 +17,11 @@ const branchPrefix = "refs/heads/"
 
 // CheckNewBranch says why a branch cannot be made, if it cannot.
 func (r Repository) CheckNewBranch(ctx context.Context, name string) error {
-	normal, err := r.output(ctx, "check-ref-format", "--normalize", branchPrefix+name)
+	normal, err := r.line(ctx, "check-ref-format", "--normalize", branchPrefix+name)
 	if err != nil {
 		return err
 	}
-	if normal != branchPrefix+name+"\n" || strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
+	if normal != branchPrefix+name || strings.HasPrefix(name, "-") || name == "HEAD" || name == "@" {
 		return fault.Invalid.Because(reason.BadBranch, "Git allows no branch named %q. Try letters, digits and dashes, as in fix-login.", name)
 	}
 	branches, err := r.output(ctx, "for-each-ref", "--format=%(refname:lstrip=2)", branchPrefix)
@@ -31,7 +30,7 @@ func (r Repository) CheckNewBranch(ctx context.Context, name string) error {
 			return fault.Conflict.Because(reason.BranchTaken, "There is already a branch %s.", name)
 		}
 		if strings.HasPrefix(branch, name+"/") || strings.HasPrefix(name, branch+"/") {
-			return fault.Conflict.Because(reason.BranchTaken, "Git cannot keep a branch %s beside the branch %s.", name, text(branch))
+			return fault.Conflict.Because(reason.BranchTaken, "Git cannot keep a branch %s beside the branch %s.", name, validUTF8(branch))
 		}
 	}
 	return err
@@ -55,7 +54,8 @@ func (r Repository) Base(ctx context.Context, name string) (string, error) {
 func (r Repository) AddWorktree(ctx context.Context, directory, branch, commit string) error {
 	ctx = context.WithoutCancel(ctx)
 	if !IsWorktree(directory) {
-		if err := r.link(ctx, directory, branch, commit); err != nil || r.Trusted {
+		err := r.link(ctx, directory, branch, commit)
+		if err != nil || r.Trusted { // In a trusted project, that has filled it too.
 			return err
 		}
 	}
@@ -76,21 +76,19 @@ func (r Repository) AddWorktree(ctx context.Context, directory, branch, commit s
 // fill checks out a worktree that is empty or half filled, and changes no file in one
 // that is filled. Git writes the index last, so that tells them apart.
 func (r Repository) fill(ctx context.Context) error {
-	printed, err := r.output(ctx, "rev-parse", "--absolute-git-dir")
+	gitDir, err := r.line(ctx, "rev-parse", "--absolute-git-dir")
 	if err != nil {
 		return err
 	}
-	gitDir := strings.TrimSuffix(printed, "\n")
 	if has(gitDir, "index") {
 		return r.checkOut(ctx, "checkout", "--quiet", "--no-recurse-submodules")
 	}
-	// A checkout that was killed leaves these, and perhaps a file that is cut short.
-	for _, lock := range []string{"index.lock", "locked"} {
-		if err := os.Remove(filepath.Join(gitDir, lock)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return fmt.Errorf("clear an interrupted checkout: %w", err)
-		}
+	// A checkout that was killed leaves these locks, and perhaps a file that is cut short.
+	err = errors.Join(os.RemoveAll(filepath.Join(gitDir, "index.lock")), os.RemoveAll(filepath.Join(gitDir, "locked")))
+	if err == nil {
+		err = setAside(r.Folder)
 	}
-	if err := setAside(r.Folder); err != nil {
+	if err != nil {
 		return fmt.Errorf("clear an interrupted checkout: %w", err)
 	}
 	return r.checkOut(ctx, "checkout", "--quiet", "--no-recurse-submodules", "--force")

@@ -29,7 +29,8 @@ const (
 // A diff collects files within its limits.
 type diff struct {
 	*pb.GetGitDiffResponse
-	scope          confine.Scope
+	scope confine.Scope
+	// fileRoom is how many bytes one file's hunks may have, and room how many are left for all.
 	fileRoom, room int
 }
 
@@ -42,7 +43,8 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 	d := &diff{new(pb.GetGitDiffResponse), scope, maxFileDiffBytes, maxDiffBytes}
 	paths := []string{"--"}
 	if request.GetPath() != "" {
-		d.fileRoom, paths = maxDiffBytes, append(paths, ":(literal)"+request.GetPath())
+		d.fileRoom = maxDiffBytes
+		paths = append(paths, ":(literal)"+request.GetPath())
 	}
 	// Plumbing, because `git diff` refreshes the index, under a lock, whatever it is
 	// told.
@@ -62,10 +64,10 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 
 	head, err := r.commit(ctx, "HEAD")
 	if err == nil && head == "" {
-		head, err = r.output(ctx, "hash-object", "-t", "tree", os.DevNull) // Nothing is committed yet.
+		head, err = r.line(ctx, "hash-object", "-t", "tree", os.DevNull) // Nothing is committed yet.
 	}
 	if err == nil {
-		err = patch("diff-index", strings.TrimSpace(head))
+		err = patch("diff-index", head)
 	}
 	if err != nil {
 		return nil, err
@@ -81,8 +83,7 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 
 // commit returns "" for a name that is none.
 func (r Repository) commit(ctx context.Context, name string) (string, error) {
-	id, err := r.output(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
-	return strings.TrimSpace(id), err
+	return r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
 }
 
 func (r Repository) forkPoint(ctx context.Context, chosen string) (base, fork string, err error) {
@@ -93,10 +94,10 @@ func (r Repository) forkPoint(ctx context.Context, chosen string) (base, fork st
 	for _, base := range candidates {
 		id, err := r.commit(ctx, base)
 		if err == nil && id != "" {
-			fork, err = r.output(ctx, "merge-base", id, "HEAD")
+			fork, err = r.line(ctx, "merge-base", id, "HEAD")
 		}
 		if err != nil || fork != "" {
-			return base, strings.TrimSpace(fork), err
+			return base, fork, err
 		}
 	}
 	return "", "", fault.Rejected.Because(reason.NoBase, "This branch has no history in common with %s. Name its base.", strings.Join(candidates, " or "))
@@ -113,7 +114,7 @@ func (d *diff) readPatch(patch io.Reader) error {
 		if err != nil || len(files) != 1 {
 			return fmt.Errorf("read the header of a diff: %w", cmp.Or(err, io.ErrUnexpectedEOF))
 		}
-		if !d.add(describe(files[0], hunks.String())) {
+		if !d.add(toFileDiff(files[0], hunks.String())) {
 			return errEnough
 		}
 		hunks.Reset()
@@ -124,7 +125,8 @@ func (d *diff) readPatch(patch io.Reader) error {
 		piece, err := lines.ReadSlice('\n')
 		if errors.Is(err, io.EOF) {
 			return flush()
-		} else if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
+		}
+		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return err
 		}
 		if startsLine && bytes.HasPrefix(piece, []byte("diff --git ")) {
@@ -142,7 +144,7 @@ func (d *diff) readPatch(patch io.Reader) error {
 	}
 }
 
-func describe(file *gitdiff.File, hunks string) *pb.FileDiff {
+func toFileDiff(file *gitdiff.File, hunks string) *pb.FileDiff {
 	described := &pb.FileDiff{Path: cmp.Or(file.OldName, file.NewName), Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE, Diff: hunks, Binary: file.IsBinary}
 	switch {
 	case file.IsNew:
@@ -159,7 +161,7 @@ func describe(file *gitdiff.File, hunks string) *pb.FileDiff {
 func (d *diff) untracked(path string) *pb.FileDiff {
 	described := &pb.FileDiff{Path: path, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_ADD}
 	if target, err := os.Readlink(filepath.Join(d.scope.Root, path)); err == nil {
-		described.Diff = added([]byte(target))
+		described.Diff = additionHunk([]byte(target))
 		return described
 	}
 	file, err := d.scope.OpenFile(path)
@@ -169,13 +171,14 @@ func (d *diff) untracked(path string) *pb.FileDiff {
 	}
 	defer file.Close()
 	start, _ := io.ReadAll(io.LimitReader(file, int64(min(d.fileRoom, d.room))+1))
-	if described.Binary = content.IsBinary(start); !described.GetBinary() && len(start) > 0 {
-		described.Diff = added(start)
+	described.Binary = content.IsBinary(start)
+	if !described.GetBinary() && len(start) > 0 {
+		described.Diff = additionHunk(start)
 	}
 	return described
 }
 
-func added(whole []byte) string {
+func additionHunk(whole []byte) string {
 	var body strings.Builder
 	count := 0
 	for line := range bytes.Lines(whole) {
@@ -191,18 +194,25 @@ func added(whole []byte) string {
 
 // add reports whether there is room for more files.
 func (d *diff) add(file *pb.FileDiff) bool {
-	if d.Truncated = len(d.GetFiles()) == maxFiles; d.GetTruncated() {
+	if len(d.GetFiles()) == maxFiles {
+		d.Truncated = true
 		return false
 	}
+	room := min(d.fileRoom, d.room)
 	// Someone may keep their home folder in Git, sign-ins and all.
 	if d.isSecret(file.GetPath()) || file.GetMovedTo() != "" && d.isSecret(file.GetMovedTo()) {
-		file.Diff, file.Truncated = "", true
+		room = 0
+		file.Truncated = true
 	}
-	if room := min(d.fileRoom, d.room); len(file.GetDiff()) > room {
-		file.Diff, file.Truncated = file.GetDiff()[:strings.LastIndexByte(file.GetDiff()[:room], '\n')+1], true
+	if hunks := file.GetDiff(); len(hunks) > room {
+		file.Diff = hunks[:strings.LastIndexByte(hunks[:room], '\n')+1]
+		file.Truncated = true
 	}
-	file.Path, file.MovedTo, file.Diff = text(file.GetPath()), text(file.GetMovedTo()), strings.Clone(text(file.GetDiff()))
-	d.Files, d.room = append(d.Files, file), max(0, d.room-len(file.GetDiff()))
+	file.Path = validUTF8(file.GetPath())
+	file.MovedTo = validUTF8(file.GetMovedTo())
+	file.Diff = strings.Clone(validUTF8(file.GetDiff())) // Or it would keep what was cut off in memory.
+	d.Files = append(d.Files, file)
+	d.room = max(0, d.room-len(file.GetDiff()))
 	return true
 }
 

@@ -11,10 +11,12 @@ import (
 	"io"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/gitversion"
 	"github.com/homebase/homebase/internal/proc"
 )
 
@@ -31,18 +33,28 @@ type Repository struct {
 	GitDir  string
 	Trusted bool
 
-	filters  []string
-	changing bool
+	filters  []string // those to switch off
+	changing bool     // set for a command that writes
 }
 
 // output runs Git and returns what it prints.
-func (r Repository) output(ctx context.Context, args ...string) (output string, err error) {
-	err = r.stream(ctx, nil, args, func(stdout io.Reader) error {
-		all, err := io.ReadAll(stdout)
-		output = string(all)
+func (r Repository) output(ctx context.Context, args ...string) (string, error) {
+	var output strings.Builder
+	err := r.stream(ctx, nil, args, copyTo(&output))
+	return output.String(), err
+}
+
+// line is output for a command that prints one line, or none.
+func (r Repository) line(ctx context.Context, args ...string) (string, error) {
+	output, err := r.output(ctx, args...)
+	return strings.TrimSuffix(output, "\n"), err
+}
+
+func copyTo(w io.Writer) func(io.Reader) error {
+	return func(stdout io.Reader) error {
+		_, err := io.Copy(w, stdout)
 		return err
-	})
-	return output, err
+	}
 }
 
 // change runs a short command that writes. Nothing but the time limit stops it halfway.
@@ -63,10 +75,7 @@ func (r Repository) checkOut(ctx context.Context, args ...string) error {
 		return err
 	}
 	defer command.Close()
-	err = r.run(ctx, command.Cmd, func(stdout io.Reader) error {
-		_, err := io.Copy(io.Discard, stdout)
-		return err
-	})
+	err = r.run(ctx, command.Cmd, copyTo(io.Discard))
 	if ctx.Err() == nil {
 		command.Release() // A hook may start something on purpose.
 	}
@@ -97,7 +106,10 @@ func (r Repository) run(ctx context.Context, command *exec.Cmd, read func(io.Rea
 		return err
 	}
 	var stderr bytes.Buffer
-	command.Dir, command.Env, command.Stderr, command.WaitDelay = r.Folder, r.environment(), &stderr, time.Second
+	command.Dir = r.Folder
+	command.Env = r.environment()
+	command.Stderr = &stderr
+	command.WaitDelay = time.Second
 	stdout, err := command.StdoutPipe()
 	if err == nil {
 		err = command.Start()
@@ -114,7 +126,8 @@ func (r Repository) run(ctx context.Context, command *exec.Cmd, read func(io.Rea
 		}
 		return err
 	}
-	switch err := command.Wait(); {
+	err = command.Wait()
+	switch {
 	case err == nil, command.ProcessState.ExitCode() == 1 && stderr.Len() == 0: // Git's way to say "none".
 		return nil
 	case errors.Is(err, exec.ErrWaitDelay): // A hook has left something running.
@@ -131,8 +144,22 @@ func (r Repository) failure(cause string) error {
 	if r.changing {
 		verb = "change"
 	}
-	return fault.Rejected.Because(reason.GitFailed, "Git could not %s %s: %s", verb, r.Folder, text(cause))
+	return fault.Rejected.Because(reason.GitFailed, "Git could not %s %s: %s", verb, r.Folder, validUTF8(cause))
 }
 
-// text makes what Git prints fit for a protobuf string.
-func text(raw string) string { return strings.ToValidUTF8(raw, "\uFFFD") }
+// validUTF8 makes what Git prints fit for a protobuf string.
+func validUTF8(raw string) string { return strings.ToValidUTF8(raw, "\uFFFD") }
+
+// versionAccepted is never set for a Git that was refused, so an upgrade needs no restart.
+var versionAccepted atomic.Bool
+
+func checkVersion(ctx context.Context) error {
+	if versionAccepted.Load() {
+		return nil
+	}
+	if problem := gitversion.Inspect(ctx).GetProblem(); problem != "" {
+		return fault.Rejected.Because(reason.GitFailed, "%s", problem)
+	}
+	versionAccepted.Store(true)
+	return nil
+}

@@ -53,11 +53,11 @@ func readLink(file, prefix string) string {
 }
 
 func (r Repository) records(ctx context.Context) (records []string, err error) {
-	common, err := r.output(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
+	common, err := r.line(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir")
 	if err != nil {
 		return nil, err
 	}
-	folder := filepath.Join(realpath.Partial(strings.TrimSuffix(common, "\n")), "worktrees")
+	folder := filepath.Join(realpath.Partial(common), "worktrees")
 	entries, _ := os.ReadDir(folder) // A repository without linked worktrees has none.
 	for _, entry := range entries {
 		if entry.IsDir() {
@@ -71,7 +71,8 @@ func (r Repository) records(ctx context.Context) (records []string, err error) {
 func (r Repository) LinkedAt(ctx context.Context, directory string) time.Time {
 	records, _ := r.records(ctx)
 	for _, record := range records {
-		if info, err := os.Stat(filepath.Join(record, "gitdir")); err == nil && realpath.Partial(recordedWorktree(record)) == directory {
+		info, err := os.Stat(filepath.Join(record, "gitdir"))
+		if err == nil && realpath.Partial(recordedWorktree(record)) == directory {
 			return info.ModTime()
 		}
 	}
@@ -98,7 +99,7 @@ func (r Repository) Relink(ctx context.Context, guess func(recorded string) []st
 			}
 			found[recorded] = realpath.Partial(worktree)
 			if err := join(found[recorded], record); err != nil {
-				return nil, fault.Rejected.Because(reason.GitFailed, "The worktree %s could not be linked to %s: %v.", text(worktree), r.Folder, err)
+				return nil, fault.Rejected.Because(reason.GitFailed, "The worktree %s could not be linked to %s: %v.", validUTF8(worktree), r.Folder, err)
 			}
 			break
 		}

@@ -3,7 +3,6 @@ package git
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,13 +22,11 @@ func (r Repository) Ignored(ctx context.Context, paths []string) (ignored []stri
 	}
 	// With "./", no name is taken for a pattern's magic. Git prints it back.
 	input := strings.NewReader("./" + strings.Join(paths, "\x00./"))
-	err = r.stream(ctx, input, []string{"check-ignore", "-z", "--stdin", "--no-index"}, func(stdout io.Reader) error {
-		output, err := io.ReadAll(stdout)
-		for _, path := range splitPaths(string(output)) {
-			ignored = append(ignored, strings.TrimPrefix(path, "./"))
-		}
-		return err
-	})
+	var output strings.Builder
+	err = r.stream(ctx, input, []string{"check-ignore", "-z", "--stdin", "--no-index"}, copyTo(&output))
+	for _, path := range splitPaths(output.String()) {
+		ignored = append(ignored, strings.TrimPrefix(path, "./"))
+	}
 	slices.Sort(ignored)
 	return ignored, err
 }

@@ -24,23 +24,29 @@ func (r Repository) Status(ctx context.Context) (*pb.GetGitStatusResponse, error
 	if err != nil {
 		return nil, err
 	}
+	return parseStatus(records), nil
+}
+
+func parseStatus(records []string) *pb.GetGitStatusResponse {
 	status := new(pb.GetGitStatusResponse)
-	for i := 0; i < len(records) && !status.GetTruncated(); i++ {
-		kind, rest, _ := strings.Cut(text(records[i]), " ")
+	for i := 0; i < len(records); i++ {
+		kind, rest, _ := strings.Cut(validUTF8(records[i]), " ")
 		if kind == "#" {
 			readHeader(status, rest)
 			continue
 		}
+		if len(status.GetChanges()) == maxFiles {
+			status.Truncated = true
+			break
+		}
 		change := readChange(kind, rest)
-		if kind == "2" {
+		if kind == "2" { // A rename, whose old path is the next record.
 			i++
-			change.MovedFrom = text(records[i])
+			change.MovedFrom = validUTF8(records[i])
 		}
-		if status.Truncated = len(status.GetChanges()) == maxFiles; !status.GetTruncated() {
-			status.Changes = append(status.Changes, change)
-		}
+		status.Changes = append(status.Changes, change)
 	}
-	return status, nil
+	return status
 }
 
 func readHeader(status *pb.GetGitStatusResponse, header string) {
@@ -65,7 +71,8 @@ func readChange(kind, record string) *pb.GitChange {
 	if change.GetConflicted() {
 		return change
 	}
-	change.Staged, change.Unstaged = states[0] != '.', states[1] != '.'
+	change.Staged = states[0] != '.'
+	change.Unstaged = states[1] != '.'
 	if strings.Contains(states, "D") {
 		change.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_DELETE
 	} else if strings.Contains(states, "A") {

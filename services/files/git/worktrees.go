@@ -64,7 +64,7 @@ func parseWorktree(entry string) (worktree Worktree) {
 		case "worktree":
 			worktree.Directory = realpath.Partial(value)
 		case "branch":
-			worktree.Branch = text(strings.TrimPrefix(value, branchPrefix))
+			worktree.Branch = validUTF8(strings.TrimPrefix(value, branchPrefix))
 		case "bare":
 			worktree.Bare = true
 		case "locked":
@@ -77,15 +77,16 @@ func parseWorktree(entry string) (worktree Worktree) {
 // worktreeOf returns the main worktree of a Git folder that lies elsewhere, or "".
 // A repository can claim any folder, so the folder must point back.
 func (r Repository) worktreeOf(ctx context.Context, gitDir string) string {
-	claimed, _ := r.output(ctx, "config", "--file", filepath.Join(gitDir, "config"), "core.worktree")
-	if claimed = strings.TrimSuffix(claimed, "\n"); !filepath.IsAbs(claimed) {
+	claimed, _ := r.line(ctx, "config", "--file", filepath.Join(gitDir, "config"), "core.worktree")
+	if !filepath.IsAbs(claimed) {
 		claimed = filepath.Join(gitDir, claimed)
 	}
 	for _, folder := range []string{realpath.Partial(claimed), r.Folder} {
 		if !IsWorktree(folder) {
 			continue
 		}
-		if own, err := (Repository{Folder: folder}).output(ctx, "rev-parse", "--absolute-git-dir"); err == nil && own == gitDir+"\n" {
+		own, err := Repository{Folder: folder}.line(ctx, "rev-parse", "--absolute-git-dir")
+		if err == nil && own == gitDir {
 			return folder
 		}
 	}

@@ -35,6 +35,7 @@ const (
 type Cache struct {
 	folder string
 	limit  int64
+	// making has one conversion serve all who ask for the same rendition.
 	making singleflight.Group
 	// Images are decoded one at a time, since each may take hundreds of MiB.
 	decoding sync.Mutex
@@ -51,28 +52,32 @@ func NewCache(folder string, limit int64) (*Cache, error) {
 type recipe struct {
 	mimeType   string
 	blockBytes int64
-	// make is nil for a source that is fine as it is.
-	make func(ctx context.Context, source *confine.File, into *os.File) error
+	// convert is nil for a source that is fine as it is.
+	convert func(ctx context.Context, source *confine.File, into *os.File) error
 }
 
 // Block reads a block of a source's rendition.
-func (c *Cache) Block(ctx context.Context, source *confine.File, request *pb.ReadMediaRenditionRequest) (*pb.ReadBinaryResponse, error) {
+func (c *Cache) Block(ctx context.Context, source *confine.File, request *pb.ReadMediaRenditionRequest) (*pb.ReadMediaRenditionResponse, error) {
 	r, err := c.recipeFor(source, request.GetTranscode())
 	if err != nil {
 		return nil, err
 	}
 	file := source
-	if r.make != nil {
-		if file, err = c.open(ctx, source, r); err != nil {
+	if r.convert != nil {
+		file, err = c.open(ctx, source, r)
+		if err != nil {
 			return nil, err
 		}
 		defer file.Close()
 	}
-	block, err := content.Block(ctx, file, request.GetOffset(), r.blockBytes, request.GetContentVersion())
-	if err == nil {
-		block.MimeType, block.ModifiedAt = r.mimeType, timestamppb.New(source.Info.ModTime())
+	b, err := content.Block(ctx, file, request.GetOffset(), r.blockBytes, request.GetContentVersion())
+	if err != nil {
+		return nil, err
 	}
-	return block, err
+	return &pb.ReadMediaRenditionResponse{
+		Offset: b.GetOffset(), NextOffset: b.NextOffset, Data: b.GetData(), ByteCount: b.GetByteCount(), ContentVersion: b.GetContentVersion(),
+		ModifiedAt: timestamppb.New(source.Info.ModTime()), MimeType: r.mimeType, OriginalByteCount: source.Info.Size(),
+	}, nil
 }
 
 func (c *Cache) recipeFor(source *confine.File, transcode bool) (recipe, error) {
@@ -126,10 +131,11 @@ func (c *Cache) add(ctx context.Context, source *confine.File, r recipe, path st
 		return err
 	}
 	defer os.Remove(staged.Name())
-	if err := errors.Join(r.make(ctx, source, staged), staged.Sync(), staged.Close()); err != nil {
+	if err := errors.Join(r.convert(ctx, source, staged), staged.Sync(), staged.Close()); err != nil {
 		return err
 	}
-	if after, err := source.Stat(); err != nil || content.Version(source.Path, after) != filepath.Base(path) {
+	after, err := source.Stat()
+	if err != nil || content.Version(source.Path, after) != filepath.Base(path) {
 		return confine.ErrChanged
 	}
 	if err := os.Rename(staged.Name(), path); err != nil {
@@ -150,7 +156,8 @@ func (c *Cache) evict() error {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	var held int64
 	for i, file := range files {
-		if held += file.Size(); held > c.limit && i > 0 {
+		held += file.Size()
+		if held > c.limit && i > 0 {
 			_ = os.Remove(filepath.Join(c.folder, file.Name())) // Another call may have.
 		}
 	}
@@ -159,4 +166,18 @@ func (c *Cache) evict() error {
 
 func unreadable(source *confine.File, cause any) error {
 	return fault.Rejected.Because(reason.MediaUnreadable, "%s could not be decoded: %.300v", filepath.Base(source.Path), cause)
+}
+
+// ClearRenditions implements RenditionService. It waits for conversions that are under way.
+func (c *Cache) ClearRenditions(context.Context, *pb.ClearRenditionsRequest) (*pb.ClearRenditionsResponse, error) {
+	c.adding.Lock()
+	defer c.adding.Unlock()
+	entries, err := os.ReadDir(c.folder)
+	if errors.Is(err, os.ErrNotExist) {
+		err = nil
+	}
+	for _, entry := range entries {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(c.folder, entry.Name())))
+	}
+	return new(pb.ClearRenditionsResponse), err
 }

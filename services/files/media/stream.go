@@ -61,7 +61,8 @@ func ffmpeg(options ...string) func(context.Context, *confine.File, *os.File) er
 			[]string{"-nostdin", "-loglevel", "error", "-protocol_whitelist", "file", "-format_whitelist", containers, "-i", "/dev/fd/3"},
 			options, []string{"-sn", "-c:a", "aac", "-movflags", "+faststart", "-f", "mp4", "-y", "file:" + into.Name()})...)
 		command.ExtraFiles = []*os.File{source.File}
-		switch output, err := command.CombinedOutput(); {
+		output, err := command.CombinedOutput()
+		switch {
 		case ctx.Err() != nil:
 			return fault.Rejected.Because(reason.TranscodeTimeout, "Converting %s took more than %s. Download it instead.", name, transcodeTimeout)
 		case err != nil:

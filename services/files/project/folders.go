@@ -23,7 +23,7 @@ func (r *Registry) ListFolders(ctx context.Context, request *pb.ListFoldersReque
 	if err != nil {
 		return nil, err
 	}
-	if err := r.access.Check(ctx, directory, accessPatience); err != nil {
+	if err := r.access.Check(ctx, directory, accessTimeout); err != nil {
 		return nil, err
 	}
 	anywhere := confine.Scope{Root: "/", Secrets: confine.SecretsOf(r.dir)}
@@ -46,7 +46,8 @@ func (r *Registry) ListFolders(ctx context.Context, request *pb.ListFoldersReque
 		if listed == nil {
 			continue
 		}
-		if response.Truncated = len(response.Folders) == maxFolders; response.Truncated {
+		if len(response.Folders) == maxFolders {
+			response.Truncated = true
 			break
 		}
 		response.Folders = append(response.Folders, listed)

@@ -31,10 +31,10 @@ func (r *Registry) projectAt(ctx context.Context, directory string) (*pb.Project
 }
 
 // spellings returns the paths under which a folder may have been stored. Those that
-// follow fewer links come first, since a link may stand where the folder was.
+// findMoved fewer links come first, since a link may stand where the folder was.
 func (r *Registry) spellings(ctx context.Context, directory string) []string {
 	directory = filepath.Clean(directory)
-	if !r.isOpen(ctx, directory) {
+	if !r.canOpen(ctx, directory) {
 		return []string{directory}
 	}
 	inRealParent := filepath.Join(realpath.Partial(filepath.Dir(directory)), filepath.Base(directory))
@@ -44,12 +44,13 @@ func (r *Registry) spellings(ctx context.Context, directory string) []string {
 // ForgetProject keeps the settings, but none that grants anything: whatever is at that
 // path when it is added again may be another project.
 func (r *Registry) ForgetProject(ctx context.Context, request *pb.ForgetProjectRequest) (*pb.ForgetProjectResponse, error) {
-	defer r.recent.forget()
+	defer r.recent.invalidate()
 	return new(pb.ForgetProjectResponse), r.db.Write(ctx, func(tx *sqlite.Tx) error {
-		project, err := scanProject(tx.QueryRow(selectProject, request.GetProjectId()))
-		if errors.Is(err, sql.ErrNoRows) {
+		project, err := loadProject(tx, request.GetProjectId())
+		if fault.Is(err, fault.NotFound) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		if defaults := project.GetSettings().GetDefaults(); defaults != nil {

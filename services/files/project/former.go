@@ -8,18 +8,25 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// A formerPlace is where a project was before it moved.
-type formerPlace struct {
-	// formerID differs from projectID if the project then joined another.
-	formerID, projectID string
-	directory           string
+// moves is what is known of the projects that have moved.
+type moves struct {
+	// currentIDs gives another id for a project that has joined the one at its new folder.
+	currentIDs map[string]string
+	// formerMains has the main folders that each project has had, oldest first.
+	formerMains map[string][]string
 }
 
-func (r *Registry) formerPlaces(ctx context.Context) ([]formerPlace, error) {
-	return sqlite.Select(ctx, r.db, func(row sqlite.Scanner) (p formerPlace, err error) {
-		err = row.Scan(&p.formerID, &p.projectID, &p.directory)
+func (r *Registry) moves(ctx context.Context) (moves, error) {
+	m := moves{map[string]string{}, map[string][]string{}}
+	places, err := sqlite.Select(ctx, r.db, func(row sqlite.Scanner) (p struct{ formerID, id, main string }, err error) {
+		err = row.Scan(&p.formerID, &p.id, &p.main)
 		return p, err
 	}, `SELECT former_id, project_id, directory FROM former_places ORDER BY rowid`)
+	for _, p := range places {
+		m.currentIDs[p.formerID] = p.id
+		m.formerMains[p.id] = append(m.formerMains[p.id], p.main)
+	}
+	return m, err
 }
 
 // formerDirectories returns where a worktree may have been before its project moved.
@@ -35,28 +42,8 @@ func (r *Registry) formerDirectories(ctx context.Context, project *pb.Project, w
 	return slices.DeleteFunc(slices.Compact(directories), func(directory string) bool { return directory == worktree }), err
 }
 
-// currentID returns the id of the project that one has joined, or else its own.
-func currentID(places []formerPlace, id string) string {
-	for _, place := range places {
-		if place.formerID == id {
-			return place.projectID
-		}
-	}
-	return id
-}
-
-// formerMains returns the main folders that a project has had.
-func formerMains(places []formerPlace, projectID string) (directories []string) {
-	for _, place := range places {
-		if place.projectID == projectID {
-			directories = append(directories, place.directory)
-		}
-	}
-	return directories
-}
-
-// follow returns which of a project's worktrees is the one that was at a directory, or "".
-func follow(project *place, formerMains []string, directory string) string {
+// findMoved returns which of a project's worktrees is the one that was at a directory, or "".
+func findMoved(project *location, formerMains []string, directory string) string {
 	for _, main := range formerMains {
 		for _, candidate := range placesAfterMove(directory, main, project.main) {
 			if slices.ContainsFunc(project.worktrees, func(w *pb.Worktree) bool { return w.GetDirectory() == candidate }) {

@@ -31,20 +31,22 @@ func (r *Registry) notAdded(ctx context.Context, worktree, main string) error {
 
 // withMoveAdvice adds to an error about a folder, if the folder's project is missing.
 func (r *Registry) withMoveAdvice(ctx context.Context, directory string, err error) error {
-	clues := withAncestors(directory)
+	above := withAncestors(directory)
 	if link := git.LinkOf(directory); link != "" {
-		clues = append(clues, withAncestors(link)...)
+		above = append(above, withAncestors(link)...)
 	}
 	projects, _ := r.projects(ctx) // The error stands without advice.
 	for _, project := range projects {
 		main := project.GetDirectory()
-		if (slices.Contains(clues, main) || slices.Contains(clues, WorktreesFolder(main))) && isMissing(main) {
-			failure := fault.From(err)
-			if main == directory {
-				return failure.Kind.Because(failure.Reason, "%s", missingAdvice(main))
-			}
-			return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, missingAdvice(main))
+		related := slices.Contains(above, main) || slices.Contains(above, WorktreesFolder(main))
+		if !related || !isMissing(main) {
+			continue
 		}
+		if main == directory {
+			failure := fault.From(err)
+			return failure.Kind.Because(failure.Reason, "%s", missingAdvice(main))
+		}
+		return fault.WithAdvice(err, missingAdvice(main))
 	}
 	return err
 }

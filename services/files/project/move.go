@@ -16,6 +16,7 @@ import (
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/git"
+	"github.com/homebase/homebase/services/files/realpath"
 	"github.com/homebase/homebase/services/files/setup"
 )
 
@@ -27,14 +28,14 @@ func (r *Registry) RelocateProject(ctx context.Context, request *pb.RelocateProj
 		return nil, err
 	}
 	// A bare repository may lie in a subfolder of what the user has moved.
-	below, _ := relativeTo(target.root, target.main)
+	below, _ := realpath.Relative(target.root, target.main)
 	oldDirectory := request.GetOldDirectory()
 	old, err := r.projectAt(ctx, filepath.Join(oldDirectory, below))
 	if fault.Is(err, fault.NotFound) && below != "" {
 		old, err = r.projectAt(ctx, oldDirectory)
 	}
 	switch {
-	case fault.Is(err, fault.NotFound) && r.hasMoved(ctx, filepath.Join(oldDirectory, below), target.main):
+	case fault.Is(err, fault.NotFound) && r.hasMoved(ctx, filepath.Join(oldDirectory, below), target.main): // This call is a repeat.
 	case err != nil:
 		return nil, err
 	case old.GetDirectory() != target.main:
@@ -51,14 +52,15 @@ func (r *Registry) RelocateProject(ctx context.Context, request *pb.RelocateProj
 }
 
 // destination checks that a folder is a project's main one.
-func (r *Registry) destination(ctx context.Context, directory string) (*place, error) {
-	if err := r.access.Check(ctx, directory, accessPatience); err != nil {
+func (r *Registry) destination(ctx context.Context, directory string) (*location, error) {
+	if err := r.access.Check(ctx, directory, accessTimeout); err != nil {
 		return nil, err
 	}
-	target, err := survey(ctx, directory)
+	target, err := inspect(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
 		return nil, fault.NotFound.Because(reason.DirectoryNotFound, "%s Homebase moves no files, so move the folder first.", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	if target.folder != target.root || target.current != nil && target.root != target.main {
@@ -77,10 +79,10 @@ func (r *Registry) hasMoved(ctx context.Context, from, to string) bool {
 
 func (r *Registry) move(ctx context.Context, project *pb.Project, to string, keepTrust bool) error {
 	from := project.GetDirectory()
-	if err := r.access.Check(ctx, from, accessPatience); err != nil {
+	if err := r.access.Check(ctx, from, accessTimeout); err != nil {
 		return err
 	}
-	if !isMissing(from) && holdsWork(from, to) {
+	if !isMissing(from) && hasVisibleFiles(from, to) {
 		return fault.Conflict.Because(reason.ProjectStillThere,
 			"%s is still there. A project follows its folder once that has moved; if you made a copy, rename or remove the original first.", from)
 	}
@@ -95,7 +97,7 @@ func (r *Registry) move(ctx context.Context, project *pb.Project, to string, kee
 	if !keepTrust && project.GetTrust() == pb.Trust_TRUST_GRANTED {
 		project.Trust = pb.Trust_TRUST_UNSPECIFIED
 	}
-	defer r.recent.forget()
+	defer r.recent.invalidate()
 	return r.db.Write(ctx, func(tx *sqlite.Tx) error {
 		if err := setup.Move(tx, linked); err != nil {
 			return err
@@ -104,14 +106,14 @@ func (r *Registry) move(ctx context.Context, project *pb.Project, to string, kee
 	})
 }
 
-// holdsWork overlooks hidden files, which an open editor puts back where a folder was,
+// hasVisibleFiles overlooks hidden files, which an open editor puts back where a folder was,
 // and the project's new folder, as after a move from app to app/main.
-func holdsWork(directory, newDirectory string) bool {
+func hasVisibleFiles(directory, newDirectory string) bool {
 	entries, _ := os.ReadDir(directory)
 	return git.IsRepository(directory) || slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 		path := filepath.Join(directory, entry.Name())
-		if rest, leadsThere := relativeTo(path, newDirectory); leadsThere {
-			return rest != "" && holdsWork(path, newDirectory)
+		if rest, leadsThere := realpath.Relative(path, newDirectory); leadsThere {
+			return rest != "" && hasVisibleFiles(path, newDirectory)
 		}
 		return !strings.HasPrefix(entry.Name(), ".")
 	})
@@ -123,7 +125,7 @@ func holdsWork(directory, newDirectory string) bool {
 func placesAfterMove(worktree, from, to string) []string {
 	relative, _ := filepath.Rel(from, worktree) // Both are absolute.
 	places := []string{worktree, filepath.Join(to, relative)}
-	if branch, inside := relativeTo(WorktreesFolder(from), worktree); inside {
+	if branch, inside := realpath.Relative(WorktreesFolder(from), worktree); inside {
 		places = append(places, filepath.Join(WorktreesFolder(to), branch))
 	}
 	return places
@@ -147,35 +149,12 @@ func recordMove(tx *sqlite.Tx, old *pb.Project, to string) error {
 	if err != nil {
 		return err
 	}
-	if err := tx.Exec(`REPLACE INTO former_places VALUES (?, ?, ?)`, old.GetId(), old.GetDirectory(), id); err != nil || id == old.GetId() {
+	err = tx.Exec(`REPLACE INTO former_places VALUES (?, ?, ?)`, old.GetId(), old.GetDirectory(), id)
+	if err != nil || id == old.GetId() {
 		return err
 	}
 	if err := tx.Exec(`UPDATE former_places SET project_id = ? WHERE project_id = ?`, id, old.GetId()); err != nil {
 		return err
 	}
 	return tx.Exec(`DELETE FROM projects WHERE id = ?`, old.GetId())
-}
-
-// joinSettings fills in what the newer settings leave unset.
-func joinSettings(newer, older *pb.ProjectSettings) *pb.ProjectSettings {
-	if newer == nil || older == nil {
-		return cmp.Or(newer, older)
-	}
-	first, second := newer.GetDefaults(), older.GetDefaults()
-	defaults := &pb.SessionDefaults{
-		Agent:          cmp.Or(first.GetAgent(), second.GetAgent()),
-		PermissionMode: cmp.Or(first.GetPermissionMode(), second.GetPermissionMode()),
-	}
-	if second.GetAgent() != defaults.GetAgent() {
-		second = nil // The rest belongs to its agent.
-	}
-	defaults.Profile = cmp.Or(first.GetProfile(), second.GetProfile())
-	defaults.Model = cmp.Or(first.GetModel(), second.GetModel())
-	defaults.ReasoningEffort = cmp.Or(first.GetReasoningEffort(), second.GetReasoningEffort())
-
-	joined := &pb.ProjectSettings{Defaults: defaults, SetupCommand: cmp.Or(newer.GetSetupCommand(), older.GetSetupCommand()), Wrapper: newer.GetWrapper()}
-	if len(joined.GetWrapper()) == 0 {
-		joined.Wrapper = older.GetWrapper()
-	}
-	return joined
 }

@@ -22,17 +22,16 @@ import (
 
 const (
 	projectColumns = `id, directory, trust, settings`
-	selectProject  = `SELECT ` + projectColumns + ` FROM projects WHERE id = ? AND NOT removed`
 	// selectProjectAt includes removed projects.
 	selectProjectAt = `SELECT ` + projectColumns + ` FROM projects WHERE directory = ?`
 )
 
 // How long a call waits for macOS to open a folder.
 const (
-	// accessPatience gives a user who is at the computer time to answer.
-	accessPatience = 20 * time.Second
-	// listPatience is for calls that cover every project, which one must not hold up.
-	listPatience = 500 * time.Millisecond
+	// accessTimeout gives a user who is at the computer time to answer.
+	accessTimeout = 20 * time.Second
+	// listTimeout is for calls that cover every project, which one must not hold up.
+	listTimeout = 500 * time.Millisecond
 )
 
 // A Registry implements ProjectService. The proto documents its methods.
@@ -51,27 +50,27 @@ func NewRegistry(db *sqlite.DB, dir home.Dir, access *consent.Guard) *Registry {
 
 // AddProject adds the project that contains a folder.
 func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (*pb.AddProjectResponse, error) {
-	if err := r.access.Check(ctx, request.GetDirectory(), accessPatience); err != nil {
+	if err := r.access.Check(ctx, request.GetDirectory(), accessTimeout); err != nil {
 		return nil, err
 	}
-	place, err := survey(ctx, request.GetDirectory())
+	found, err := inspect(ctx, request.GetDirectory())
 	if err != nil {
 		return nil, r.withMoveAdvice(ctx, request.GetDirectory(), err)
 	}
-	place = r.withMainWorktree(ctx, place)
+	found = r.withMainWorktree(ctx, found)
 	trust := pb.Trust_TRUST_UNSPECIFIED
 	if request.GetTrusted() {
 		trust = pb.Trust_TRUST_GRANTED
 	}
-	defer r.recent.forget()
+	defer r.recent.invalidate()
 	return idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.AddProjectResponse, error) {
 		project, err := scanProject(tx.QueryRow(`
 				INSERT INTO projects (id, directory, trust) VALUES (?, ?, ?)
 				ON CONFLICT (directory) DO UPDATE SET trust = iif(?, excluded.trust, trust), removed = 0
 				RETURNING `+projectColumns,
-			uuid.NewString(), place.main, trust, request.GetTrusted()))
-		project.Worktrees = place.worktrees
-		return &pb.AddProjectResponse{Project: project, Worktree: place.current, Subfolder: place.subfolder()}, err
+			uuid.NewString(), found.main, trust, request.GetTrusted()))
+		project.Worktrees = found.worktrees
+		return &pb.AddProjectResponse{Project: project, Worktree: found.current, Subfolder: found.subfolder()}, err
 	})
 }
 
@@ -88,54 +87,33 @@ func (r *Registry) projects(ctx context.Context) ([]*pb.Project, error) {
 	return sqlite.Select(ctx, r.db, scanProject, `SELECT `+projectColumns+` FROM projects WHERE NOT removed ORDER BY directory`)
 }
 
-// TrustProject records the user's answer.
-func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectRequest) (*pb.TrustProjectResponse, error) {
-	trust := pb.Trust_TRUST_REFUSED
-	if request.GetTrusted() {
-		trust = pb.Trust_TRUST_GRANTED
-	}
-	defer r.recent.forget()
-	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.TrustProjectResponse, error) {
-		project, err := scanProject(tx.QueryRow(
-			`UPDATE projects SET trust = ? WHERE id = ? AND NOT removed RETURNING `+projectColumns, trust, request.GetProjectId()))
-		return &pb.TrustProjectResponse{Project: project}, err
-	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, notFound(request.GetProjectId())
-	} else if err != nil {
-		return nil, err
-	}
-	r.fillWorktrees(ctx, response.GetProject())
-	return response, nil
-}
-
 // Locate returns the added project of a worktree or a bare repository, and that
 // worktree, which is nil for the latter.
 func (r *Registry) Locate(ctx context.Context, directory string) (*pb.Project, *pb.Worktree, error) {
-	return r.locate(ctx, directory, survey)
+	return r.locate(ctx, directory, inspect)
 }
 
-func (r *Registry) locate(ctx context.Context, directory string, survey func(context.Context, string) (*place, error)) (*pb.Project, *pb.Worktree, error) {
-	if err := r.access.Check(ctx, directory, accessPatience); err != nil {
+func (r *Registry) locate(ctx context.Context, directory string, inspect func(context.Context, string) (*location, error)) (*pb.Project, *pb.Worktree, error) {
+	if err := r.access.Check(ctx, directory, accessTimeout); err != nil {
 		return nil, nil, err
 	}
-	place, err := survey(ctx, directory)
+	found, err := inspect(ctx, directory)
 	if fault.Is(err, fault.NotFound) {
 		err = notAWorktree("%s", err)
 	}
 	if err != nil {
 		return nil, nil, r.withMoveAdvice(ctx, directory, err)
 	}
-	place = r.withMainWorktree(ctx, place)
-	if place.folder != place.root {
-		return nil, nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, place.root)
+	found = r.withMainWorktree(ctx, found)
+	if found.folder != found.root {
+		return nil, nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, found.root)
 	}
-	project, err := scanProject(r.db.QueryRow(ctx, selectProjectAt+` AND NOT removed`, place.main))
+	project, err := scanProject(r.db.QueryRow(ctx, selectProjectAt+` AND NOT removed`, found.main))
 	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil, r.withMoveAdvice(ctx, directory, r.notAdded(ctx, directory, place.main))
+		return nil, nil, r.withMoveAdvice(ctx, directory, r.notAdded(ctx, directory, found.main))
 	}
-	project.Worktrees = place.worktrees
-	return project, place.current, err
+	project.Worktrees = found.worktrees
+	return project, found.current, err
 }
 
 // InspectGit describes the Git that this service runs.
@@ -143,12 +121,17 @@ func (*Registry) InspectGit(ctx context.Context, _ *pb.InspectGitRequest) (*pb.I
 	return &pb.InspectGitResponse{Git: gitversion.Inspect(ctx)}, nil
 }
 
-func notFound(id string) error {
-	return fault.NotFound.Because(reason.ProjectNotFound, "There is no project %s.", id)
-}
-
 func notAWorktree(format string, args ...any) error {
 	return fault.Rejected.Because(reason.NotAWorktree, format, args...)
+}
+
+// loadProject does not find a project that was removed.
+func loadProject(tx *sqlite.Tx, id string) (*pb.Project, error) {
+	project, err := scanProject(tx.QueryRow(`SELECT `+projectColumns+` FROM projects WHERE id = ? AND NOT removed`, id))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil, fault.NotFound.Because(reason.ProjectNotFound, "There is no project %s.", id)
+	}
+	return project, err
 }
 
 func scanProject(row sqlite.Scanner) (*pb.Project, error) {
@@ -160,23 +143,24 @@ func scanProject(row sqlite.Scanner) (*pb.Project, error) {
 // one unplugged disk does not hide the others.
 func (r *Registry) fillWorktrees(ctx context.Context, project *pb.Project) {
 	directory := project.GetDirectory()
-	if err := r.access.Check(ctx, directory, listPatience); err != nil {
+	if err := r.access.Check(ctx, directory, listTimeout); err != nil {
 		project.Problem = fault.From(err).Message
 		return
 	}
 	if isMissing(directory) {
-		project.Missing, project.Problem = true, missingAdvice(directory)
+		project.Missing = true
+		project.Problem = missingAdvice(directory)
 		return
 	}
-	place, err := survey(ctx, directory)
+	found, err := inspect(ctx, directory)
 	if err != nil {
 		project.Problem = fault.From(err).Message
 		return
 	}
-	project.Worktrees = place.worktrees
+	project.Worktrees = found.worktrees
 }
 
-// isOpen reports whether a look into a folder would neither wait for the user nor be refused.
-func (r *Registry) isOpen(ctx context.Context, directory string) bool {
-	return r.access.Check(ctx, directory, listPatience) == nil
+// canOpen reports whether a look into a folder would neither wait for the user nor be refused.
+func (r *Registry) canOpen(ctx context.Context, directory string) bool {
+	return r.access.Check(ctx, directory, listTimeout) == nil
 }

@@ -3,8 +3,8 @@ package project
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
+
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -13,29 +13,47 @@ import (
 	"github.com/homebase/homebase/internal/sqlite"
 )
 
-// UpdateProject changes a project's settings.
-func (r *Registry) UpdateProject(ctx context.Context, request *pb.UpdateProjectRequest) (*pb.UpdateProjectResponse, error) {
-	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.UpdateProjectResponse, error) {
-		project, err := scanProject(tx.QueryRow(selectProject, request.GetProjectId()))
+// TrustProject records the user's answer.
+func (r *Registry) TrustProject(ctx context.Context, request *pb.TrustProjectRequest) (*pb.TrustProjectResponse, error) {
+	defer r.recent.invalidate()
+	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.TrustProjectResponse, error) {
+		project, err := loadProject(tx, request.GetProjectId())
 		if err != nil {
 			return nil, err
 		}
-		if project.Settings, err = updated(project.GetSettings(), request); err != nil {
+		project.Trust = pb.Trust_TRUST_REFUSED
+		if request.GetTrusted() {
+			project.Trust = pb.Trust_TRUST_GRANTED
+		}
+		return &pb.TrustProjectResponse{Project: project}, tx.Exec(`UPDATE projects SET trust = ? WHERE id = ?`, project.GetTrust(), project.GetId())
+	})
+	if err == nil {
+		r.fillWorktrees(ctx, response.GetProject())
+	}
+	return response, err
+}
+
+// UpdateProject changes a project's settings.
+func (r *Registry) UpdateProject(ctx context.Context, request *pb.UpdateProjectRequest) (*pb.UpdateProjectResponse, error) {
+	response, err := idempotency.Write(ctx, r.db, request, func(tx *sqlite.Tx) (*pb.UpdateProjectResponse, error) {
+		project, err := loadProject(tx, request.GetProjectId())
+		if err != nil {
+			return nil, err
+		}
+		project.Settings, err = updatedSettings(project.GetSettings(), request)
+		if err != nil {
 			return nil, err
 		}
 		err = tx.Exec(`UPDATE projects SET settings = ? WHERE id = ?`, sqlite.Proto(&project.Settings), project.GetId())
 		return &pb.UpdateProjectResponse{Project: project}, err
 	})
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, notFound(request.GetProjectId())
-	} else if err != nil {
-		return nil, err
+	if err == nil {
+		r.fillWorktrees(ctx, response.GetProject())
 	}
-	r.fillWorktrees(ctx, response.GetProject())
-	return response, nil
+	return response, err
 }
 
-func updated(old *pb.ProjectSettings, request *pb.UpdateProjectRequest) (*pb.ProjectSettings, error) {
+func updatedSettings(old *pb.ProjectSettings, request *pb.UpdateProjectRequest) (*pb.ProjectSettings, error) {
 	kept := old.GetDefaults()
 	defaults := &pb.SessionDefaults{
 		Agent:          givenOr(request.Agent, kept.GetAgent()),
@@ -58,3 +76,21 @@ func updated(old *pb.ProjectSettings, request *pb.UpdateProjectRequest) (*pb.Pro
 }
 
 func givenOr[T any](given *T, kept T) T { return *cmp.Or(given, &kept) }
+
+// joinSettings fills in what the newer settings leave unset.
+func joinSettings(newer, older *pb.ProjectSettings) *pb.ProjectSettings {
+	if newer == nil || older == nil {
+		return cmp.Or(newer, older)
+	}
+	joined := proto.CloneOf(older)
+	agent := older.GetDefaults().GetAgent()
+	if cmp.Or(newer.GetDefaults().GetAgent(), agent) != agent {
+		// The profile, model and effort belong to their agent.
+		joined.Defaults = &pb.SessionDefaults{PermissionMode: older.GetDefaults().GetPermissionMode()}
+	}
+	if len(newer.GetWrapper()) > 0 {
+		joined.Wrapper = nil // Merge would append to it.
+	}
+	proto.Merge(joined, newer)
+	return joined
+}

@@ -2,7 +2,6 @@ package project
 
 import (
 	"context"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,55 +16,46 @@ import (
 
 // ResolveWorktree checks that an agent may work in a folder.
 func (r *Registry) ResolveWorktree(ctx context.Context, request *pb.ResolveWorktreeRequest) (*pb.ResolveWorktreeResponse, error) {
-	project, folder, err := r.workingFolder(ctx, request.GetDirectory(), request.GetSubfolder())
+	project, workspace, err := r.workspace(ctx, request.GetDirectory(), request.GetSubfolder())
 	if err != nil {
 		return nil, err
 	}
-	workspace := &pb.Workspace{
-		ProjectId:     project.GetId(),
-		Directory:     folder.worktree,
-		Subfolder:     folder.subfolder,
-		MainDirectory: project.GetDirectory(),
-		Trusted:       project.GetTrust() == pb.Trust_TRUST_GRANTED,
-		Defaults:      project.GetSettings().GetDefaults(),
-	}
-	if workspace.GetTrusted() {
+	if project.GetTrust() == pb.Trust_TRUST_GRANTED {
+		workspace.Trusted = true
 		workspace.Wrapper = project.GetSettings().GetWrapper()
-	} else {
-		workspace.BlockedSettings = folder.agentSettings
+		workspace.BlockedSettings = nil
 	}
-	workspace.FormerDirectories, err = r.formerDirectories(ctx, project, folder.worktree)
+	workspace.FormerDirectories, err = r.formerDirectories(ctx, project, workspace.GetDirectory())
 	return &pb.ResolveWorktreeResponse{Workspace: workspace}, err
 }
 
 // ListAgentSettings returns what the user is to be asked about.
 func (r *Registry) ListAgentSettings(ctx context.Context, request *pb.ListAgentSettingsRequest) (*pb.ListAgentSettingsResponse, error) {
-	_, folder, err := r.workingFolder(ctx, request.GetProjectDirectory(), request.GetSubfolder())
-	return &pb.ListAgentSettingsResponse{Paths: folder.agentSettings}, err
+	_, workspace, err := r.workspace(ctx, request.GetProjectDirectory(), request.GetSubfolder())
+	return &pb.ListAgentSettingsResponse{Paths: workspace.GetBlockedSettings()}, err
 }
 
-type workingFolder struct {
-	worktree, subfolder string
-	agentSettings       []string
-}
-
-func (r *Registry) workingFolder(ctx context.Context, directory, subfolder string) (*pb.Project, workingFolder, error) {
-	project, worktree, err := r.locate(ctx, directory, r.mains.survey)
+// workspace describes a working folder as it is while its project is not trusted.
+func (r *Registry) workspace(ctx context.Context, directory, subfolder string) (*pb.Project, *pb.Workspace, error) {
+	project, worktree, err := r.locate(ctx, directory, r.mains.inspect)
 	if err != nil {
-		return nil, workingFolder{}, err
+		return nil, nil, err
 	}
 	if worktree == nil {
-		return nil, workingFolder{}, notAWorktree("%s is a bare repository. Choose one of its worktrees.", directory)
+		return nil, nil, notAWorktree("%s is a bare repository. Choose one of its worktrees.", directory)
 	}
-	folder := workingFolder{worktree: worktree.GetDirectory(), agentSettings: worktree.GetAgentSettings()}
-	if subfolder == "" {
-		return project, folder, nil
+	w := &pb.Workspace{
+		ProjectId:       project.GetId(),
+		Directory:       worktree.GetDirectory(),
+		MainDirectory:   project.GetDirectory(),
+		Defaults:        project.GetSettings().GetDefaults(),
+		BlockedSettings: worktree.GetAgentSettings(),
 	}
-	if folder.subfolder, err = resolveSubfolder(folder.worktree, subfolder); err != nil {
-		return nil, workingFolder{}, err
+	if subfolder != "" {
+		w.Subfolder, err = resolveSubfolder(w.GetDirectory(), subfolder)
+		w.BlockedSettings = agentSettings(filepath.Join(w.GetDirectory(), w.GetSubfolder()), project.GetDirectory())
 	}
-	folder.agentSettings = agentSettings(filepath.Join(folder.worktree, folder.subfolder), project.GetDirectory())
-	return project, folder, nil
+	return project, w, err
 }
 
 // resolveSubfolder returns where a relative path really leads within a worktree, or ""
@@ -77,11 +67,11 @@ func resolveSubfolder(worktree, given string) (string, error) {
 	if !filepath.IsLocal(given) {
 		return refuse("it must be a relative path that stays inside")
 	}
-	resolved, err := realpath.Resolve(filepath.Join(worktree, given))
-	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
+	resolved, ok := realpath.Folder(filepath.Join(worktree, given))
+	if !ok {
 		return refuse("there is no such folder")
 	}
-	subfolder, inside := relativeTo(worktree, resolved)
+	subfolder, inside := realpath.Relative(worktree, resolved)
 	switch {
 	case !inside:
 		return refuse("it links to somewhere outside")
@@ -99,10 +89,10 @@ func resolveSubfolder(worktree, given string) (string, error) {
 	return subfolder, nil
 }
 
-// subfolder returns the surveyed folder as a working folder, or "" if it can be none.
-func (p *place) subfolder() string {
-	subfolder, _ := relativeTo(p.root, p.folder)
-	if p.current == nil || inGitFolder(subfolder) || !utf8.ValidString(subfolder) {
+// subfolder returns the inspected folder as a working folder, or "" if it can be none.
+func (l *location) subfolder() string {
+	subfolder, _ := realpath.Relative(l.root, l.folder)
+	if l.current == nil || inGitFolder(subfolder) || !utf8.ValidString(subfolder) {
 		return ""
 	}
 	return subfolder
@@ -110,16 +100,4 @@ func (p *place) subfolder() string {
 
 func inGitFolder(subfolder string) bool {
 	return slices.Contains(strings.Split(subfolder, "/"), ".git")
-}
-
-// relativeTo returns "" for the root itself, and false for a path outside it.
-func relativeTo(root, path string) (relative string, inside bool) {
-	relative, err := filepath.Rel(root, path)
-	if err != nil || !filepath.IsLocal(relative) {
-		return "", false
-	}
-	if relative == "." {
-		return "", true
-	}
-	return relative, true
 }

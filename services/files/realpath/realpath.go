@@ -2,6 +2,7 @@
 package realpath
 
 import (
+	"os"
 	"path/filepath"
 )
 
@@ -18,6 +19,25 @@ func Partial(path string) string {
 		return filepath.Join(Partial(parent), filepath.Base(path))
 	}
 	return path
+}
+
+// Folder is Resolve for a path that must lead to a folder.
+func Folder(path string) (resolved string, ok bool) {
+	resolved, _ = Resolve(path)
+	info, err := os.Stat(resolved)
+	return resolved, err == nil && info.IsDir()
+}
+
+// Relative returns "" for the root itself, and false for a path outside it.
+func Relative(root, path string) (relative string, inside bool) {
+	relative, err := filepath.Rel(root, path)
+	if err != nil || !filepath.IsLocal(relative) {
+		return "", false
+	}
+	if relative == "." {
+		return "", true
+	}
+	return relative, true
 }
 
 // A speller returns the disk's spelling of a path that has no links, if it can tell.

@@ -29,3 +29,17 @@ func TestPartialKeepsWhatIsMissing(t *testing.T) {
 	expect.NoError(t, os.Symlink(".", filepath.Join(root, "link")))
 	expect.Equal(t, "the path", Partial(filepath.Join(root, "link/not/yet")), filepath.Join(root, "not/yet"))
 }
+
+func TestRelative(t *testing.T) {
+	for path, want := range map[string][]any{
+		"/app":        {"", true},
+		"/app/a/b":    {"a/b", true},
+		"/app/..x":    {"..x", true},
+		"/app2":       {"", false},
+		"/":           {"", false},
+		"/app/../etc": {"", false},
+	} {
+		relative, inside := Relative("/app", path)
+		expect.Equal(t, path, []any{relative, inside}, want)
+	}
+}

@@ -38,9 +38,11 @@ func (j Job) copyIncluded(ctx context.Context, output io.Writer) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if copied, err := copyNew(j.Source, target, path); err != nil {
+		copied, err := copyNew(j.Source, target, path)
+		if err != nil {
 			return fault.RunFailed.New("%s names %s, which could not be copied: %v.", includeFile, path, err)
-		} else if copied {
+		}
+		if copied {
 			count++
 		}
 	}

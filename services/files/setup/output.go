@@ -48,7 +48,8 @@ func (r *Runner) Watch(ctx context.Context, id string, offset int64, send func(*
 				id, offset).Scan(&data, &end)
 			if errors.Is(err, sql.ErrNoRows) {
 				return nil
-			} else if err != nil {
+			}
+			if err != nil {
 				return err
 			}
 			start := end - int64(len(data))

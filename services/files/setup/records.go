@@ -17,6 +17,9 @@ import (
 // lifetime is how long a set-up's record and output are kept.
 const lifetime = 30 * 24 * time.Hour
 
+const selectSetup = `SELECT id, directory, state, message FROM setups `
+
+// A set-up is reserved until its checkout is done, then runs, and ends in one of the rest.
 const (
 	reserved  = pb.SetupState_SETUP_STATE_UNSPECIFIED
 	running   = pb.SetupState_SETUP_STATE_RUNNING
@@ -37,7 +40,8 @@ type Checkout struct {
 // Reserve records the set-up of a worktree that is yet to be made, in place of any
 // earlier one in that folder.
 func Reserve(tx *sqlite.Tx, checkout Checkout) (id string, err error) {
-	id, now := uuid.NewString(), sqlite.Now()
+	id = uuid.NewString()
+	now := sqlite.Now()
 	if err := tx.Exec(`DELETE FROM setups WHERE directory = ? OR created_at < ?`, checkout.Directory, now-lifetime.Microseconds()); err != nil {
 		return "", err
 	}
@@ -68,15 +72,14 @@ func (r *Runner) isReserved(ctx context.Context, id string) (bool, error) {
 }
 
 func (r *Runner) record(ctx context.Context, id string, state pb.SetupState, message string) error {
-	return r.db.Write(ctx, func(tx *sqlite.Tx) error {
-		return tx.Exec(`UPDATE setups SET state = ?, message = ?, branch = '' WHERE id = ?`, state, message, id)
-	})
+	return r.db.Exec(ctx, `UPDATE setups SET state = ?, message = ?, branch = '' WHERE id = ?`, state, message, id)
 }
 
 // Of returns the set-ups of those worktrees that have one.
 func (r *Runner) Of(ctx context.Context, worktrees []*pb.Worktree) (setups []*pb.Setup, err error) {
 	for _, worktree := range worktrees {
-		if setup, err := r.find(ctx, `directory = ?`, worktree.GetDirectory()); err == nil {
+		setup, err := r.find(ctx, selectSetup+`WHERE directory = ?`, worktree.GetDirectory())
+		if err == nil {
 			setups = append(setups, setup)
 		} else if !errors.Is(err, sql.ErrNoRows) {
 			return nil, err
@@ -86,7 +89,7 @@ func (r *Runner) Of(ctx context.Context, worktrees []*pb.Worktree) (setups []*pb
 }
 
 func (r *Runner) byID(ctx context.Context, id string) (*pb.Setup, error) {
-	setup, err := r.find(ctx, `id = ?`, id)
+	setup, err := r.find(ctx, selectSetup+`WHERE id = ?`, id)
 	if errors.Is(err, sql.ErrNoRows) {
 		return nil, fault.NotFound.Because(reason.SetupNotFound, "There is no set-up %s.", id)
 	}
@@ -95,12 +98,11 @@ func (r *Runner) byID(ctx context.Context, id string) (*pb.Setup, error) {
 
 // find calls a set-up running only while this process works on it, so none stays
 // so after a crash or on a full disk.
-func (r *Runner) find(ctx context.Context, condition, value string) (*pb.Setup, error) {
+func (r *Runner) find(ctx context.Context, query, value string) (*pb.Setup, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	setup := new(pb.Setup)
-	err := r.db.QueryRow(ctx, `SELECT id, directory, state, message FROM setups WHERE `+condition, value).
-		Scan(&setup.Id, &setup.Directory, &setup.State, &setup.Message)
+	err := r.db.QueryRow(ctx, query, value).Scan(&setup.Id, &setup.Directory, &setup.State, &setup.Message)
 	switch {
 	case r.alive[setup.GetId()] != nil:
 		setup.State, setup.Message = running, ""

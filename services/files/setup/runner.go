@@ -21,8 +21,8 @@ type Runner struct {
 	progress broadcast.Signal
 	working  sync.WaitGroup
 
-	mu     sync.Mutex
-	alive  map[string]context.CancelCauseFunc
+	mu     sync.Mutex                         // guards alive and closed
+	alive  map[string]context.CancelCauseFunc // what this process works on, by id
 	closed bool
 }
 
@@ -35,12 +35,13 @@ func NewRunner(db *sqlite.DB) *Runner {
 // if the job has ever started. Calls for one job must not overlap.
 func (r *Runner) StartAfter(ctx context.Context, job Job, checkOut func() error) error {
 	ctx = context.WithoutCancel(ctx)
-	if reserved, err := r.isReserved(ctx, job.ID); err != nil || !reserved {
+	waiting, err := r.isReserved(ctx, job.ID)
+	if err != nil || !waiting {
 		return err
 	}
 	// From here on it counts as running, so nobody takes half a checkout for a ready one.
 	working, end := r.begin(ctx, job.ID)
-	err := checkOut()
+	err = checkOut()
 	if err == nil {
 		err = r.record(ctx, job.ID, running, "")
 	} else {

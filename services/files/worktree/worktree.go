@@ -1,3 +1,5 @@
+// Package worktree lists a project's worktrees and creates new ones. It never
+// removes one.
 package worktree
 
 import (
@@ -14,12 +16,44 @@ import (
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/idempotency"
+	"github.com/homebase/homebase/internal/keyed"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/files/git"
 	"github.com/homebase/homebase/services/files/project"
 	"github.com/homebase/homebase/services/files/realpath"
 	"github.com/homebase/homebase/services/files/setup"
 )
+
+// A Service implements WorktreeService. The proto documents its methods.
+type Service struct {
+	DB       *sqlite.DB
+	Projects *project.Registry
+	Setups   *setup.Runner
+
+	// creating keeps a project's creations apart, so that each plan stays true.
+	creating keyed.Mutex[string]
+}
+
+// ListWorktrees returns a project's worktrees and their set-ups.
+func (s *Service) ListWorktrees(ctx context.Context, request *pb.ListWorktreesRequest) (*pb.ListWorktreesResponse, error) {
+	found, _, err := s.Projects.Locate(ctx, request.GetProjectDirectory())
+	if err != nil {
+		return nil, err
+	}
+	setups, err := s.Setups.Of(ctx, found.GetWorktrees())
+	return &pb.ListWorktreesResponse{Worktrees: found.GetWorktrees(), Setups: setups}, err
+}
+
+// WatchSetup streams a set-up's output and its end.
+func (s *Service) WatchSetup(request *pb.WatchSetupRequest, stream pb.WorktreeService_WatchSetupServer) error {
+	return s.Setups.Watch(stream.Context(), request.GetSetupId(), request.GetOffset(), stream.Send)
+}
+
+// StopSetup ends a set-up.
+func (s *Service) StopSetup(ctx context.Context, request *pb.StopSetupRequest) (*pb.StopSetupResponse, error) {
+	ended, err := s.Setups.Stop(ctx, request.GetSetupId())
+	return &pb.StopSetupResponse{Setup: ended}, err
+}
 
 // CreateWorktree records its plan before Git acts on it, so that a repeat knows the
 // branch and the folder for its own.
@@ -42,7 +76,8 @@ func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktree
 		if refusal != nil {
 			return nil, refusal
 		}
-		planned.SetupId, err = setup.Reserve(tx, checkoutOf(planned))
+		id, err := setup.Reserve(tx, checkoutOf(planned))
+		planned.SetupId = id
 		return planned, err
 	})
 	if err != nil {
@@ -50,8 +85,7 @@ func (s *Service) CreateWorktree(ctx context.Context, request *pb.CreateWorktree
 	}
 	err = s.start(ctx, owner, current, checkoutOf(response))
 	if err != nil && git.IsWorktree(response.GetDirectory()) {
-		failure := fault.From(err)
-		err = failure.Kind.Because(failure.Reason, "%s\nThe worktree stays at %s, but is not set up.", failure.Message, response.GetDirectory())
+		err = fault.WithAdvice(err, "\nThe worktree stays at "+response.GetDirectory()+", but is not set up.")
 	}
 	return response, err
 }
@@ -126,9 +160,11 @@ func checkVacant(directory string, linked []git.Worktree) error {
 	taken := func(format string, args ...any) error {
 		return fault.Conflict.Because(reason.DirectoryTaken, format, args...)
 	}
-	if entries, err := os.ReadDir(directory); len(entries) > 0 {
+	entries, err := os.ReadDir(directory)
+	if len(entries) > 0 {
 		return taken("There is already something in %s.", directory)
-	} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return taken("No worktree can be made at %s: %v.", directory, errors.Unwrap(err))
 	}
 	for _, other := range linked {
