@@ -11,7 +11,6 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/client"
-	"github.com/homebase/homebase/internal/daemon/loginshell"
 	"github.com/homebase/homebase/internal/daemon/service"
 	"github.com/homebase/homebase/internal/daemon/supervisor"
 	"github.com/homebase/homebase/internal/fault"
@@ -110,7 +109,7 @@ func (d Daemon) Start(ctx context.Context, address string) error {
 // its start. Closing the file unlocks it.
 func (d Daemon) lock(ctx context.Context) (*os.File, error) {
 	unit := service.Of(d.Dir)
-	if os.Getenv(loginshell.Variable) != "" && unit.Installed() && !d.Running(ctx) && unit.Active(ctx) {
+	if os.Getenv(readingVariable) != "" && unit.Installed() && !d.Running(ctx) && unit.Active(ctx) {
 		// It waits for the start-up file that runs us, and so does whoever has the lock.
 		return nil, fault.Conflict.New("The service is starting Homebase.")
 	}

@@ -122,12 +122,3 @@ func TestCheckAddress(t *testing.T) {
 		expect.Equal(t, c.address+" beside "+c.running, checkAddress(c.address, c.running) == nil, c.ok)
 	}
 }
-
-func TestConcernsAgents(t *testing.T) {
-	for variable, want := range map[string]bool{
-		"OPENAI_API_KEY": true, "CLAUDE_CONFIG_DIR": true, "AWS_PROFILE": true, "HOMEBASE_CODEX_BIN": true,
-		"SSH_AUTH_SOCK": true, "https_proxy": true, "HOMEBASE_HOME": false, "AWSOME": false, "TERM": false,
-	} {
-		expect.Equal(t, variable, concernsAgents(variable), want)
-	}
-}

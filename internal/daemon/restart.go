@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/client"
@@ -18,9 +19,7 @@ import (
 const (
 	// pauseTimeout outlasts the slowest stop. outbox holds a suspended caller to it too.
 	pauseTimeout = 30 * time.Second
-	// followUpDelay is how long after a subagent's end its parent may take to begin a run.
-	followUpDelay = time.Second
-	retryDelay    = 20 * time.Millisecond
+	retryDelay   = 20 * time.Millisecond
 )
 
 // ErrCannotWait accompanies the error of a mesh that did not say whether it is idle. It can
@@ -179,7 +178,7 @@ func waitIdle(ctx context.Context, c *client.Client, report func(Event)) error {
 		}
 	}
 	if waited {
-		return wait.Sleep(ctx, followUpDelay)
+		return wait.Sleep(ctx, registry.FollowUpDelay) // An agent may begin a run of its own.
 	}
 	return nil
 }

@@ -1,4 +1,4 @@
-package loginshell_test
+package daemon
 
 import (
 	"context"
@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/homebase/homebase/internal/daemon/loginshell"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/rig"
@@ -17,7 +16,7 @@ func environment(ctx context.Context, t *testing.T, shell, home string, files ma
 	for name, content := range files {
 		expect.NoError(t, rig.WriteFile(filepath.Join(home, name), content))
 	}
-	found, err := loginshell.Environment(ctx, shell, []string{"HOME=" + home, "PATH=/usr/bin:/bin", "BASE=kept"})
+	found, err := shellEnvironment(ctx, shell, []string{"HOME=" + home, "PATH=/usr/bin:/bin", "BASE=kept"})
 	return strings.Join(found, "|") + "|", err
 }
 
@@ -38,7 +37,7 @@ func TestReadsBothKindsOfFile(t *testing.T) {
 			found, err := environment(t.Context(), t, harness.Optional(t, shell), t.TempDir(), files)
 			expect.NoError(t, err)
 			expect.Contains(t, "environment", found, "BASE=kept|", "LOGIN=two\nlines|", "INTERACTIVE=a=b|")
-			expect.Lacks(t, "environment", found, "noise", "X=1", loginshell.Variable)
+			expect.Lacks(t, "environment", found, "noise", "X=1", readingVariable)
 		})
 	}
 }
@@ -60,7 +59,7 @@ func TestKeepsWhatItLearnedBeforeAFileHung(t *testing.T) {
 
 func TestFallsBackIfEnvFails(t *testing.T) {
 	// As on a system whose env lacks the option.
-	profile := loginshell.Variable + "=${" + loginshell.Variable + "/-0/--unknown}"
+	profile := readingVariable + "=${" + readingVariable + "/-0/--unknown}"
 	found, err := environment(t.Context(), t, "/bin/bash", t.TempDir(), map[string]string{".profile": profile})
 	expect.Contains(t, "environment", found, "BASE=kept|")
 	expect.Equal(t, "error", err.Error(), "`env -0` failed in /bin/bash")
@@ -71,5 +70,14 @@ func TestFallsBackWithoutAShell(t *testing.T) {
 		found, err := environment(t.Context(), t, shell, t.TempDir(), nil)
 		expect.Contains(t, shell, err.Error(), problem)
 		expect.Contains(t, "environment", found, "BASE=kept|")
+	}
+}
+
+func TestConcernsAgents(t *testing.T) {
+	for variable, want := range map[string]bool{
+		"OPENAI_API_KEY": true, "CLAUDE_CONFIG_DIR": true, "AWS_PROFILE": true, "HOMEBASE_CODEX_BIN": true,
+		"SSH_AUTH_SOCK": true, "https_proxy": true, "HOMEBASE_HOME": false, "AWSOME": false, "TERM": false,
+	} {
+		expect.Equal(t, variable, concernsAgents(variable), want)
 	}
 }
