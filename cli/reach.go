@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/homebase/homebase/cli/view"
-	"github.com/homebase/homebase/internal/fault"
 )
 
 // reachKey is the annotation that says why a command does not work with --remote, and is
@@ -75,10 +74,4 @@ func find(parent *cobra.Command, line string) *cobra.Command {
 		}
 	}
 	return parent
-}
-
-// WithAdvice adds to a service's error what only the command line can say.
-func WithAdvice(err error, advice string) error {
-	failure := fault.From(err)
-	return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, advice)
 }

@@ -76,7 +76,7 @@ exit status is 1.`,
 				return err
 			}
 		}
-		created, err := CreateWorktree(ctx, e, c, e.Keyboard(), here, request)
+		created, err := createWorktree(ctx, e, c, e.Keyboard(), here, request)
 		if err != nil {
 			return err
 		}
@@ -87,8 +87,8 @@ exit status is 1.`,
 	return command
 }
 
-// CreateWorktree makes a worktree in a project, which starts its set-up.
-func CreateWorktree(ctx context.Context, e *cli.Env, c *client.Client, keyboard *view.Keyboard, here *pb.AddProjectResponse, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
+// createWorktree makes a worktree in a project, which starts its set-up.
+func createWorktree(ctx context.Context, e *cli.Env, c *client.Client, keyboard *view.Keyboard, here *pb.AddProjectResponse, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
 	if keyboard != nil { // The answer decides whether the worktree is set up.
 		if err := OfferTrust(ctx, e, c, keyboard, here); err != nil {
 			return nil, err

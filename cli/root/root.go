@@ -43,7 +43,7 @@ func build(services []supervisor.Service, survey mesh.Survey) (*cobra.Command, *
 	e := cli.NewEnv(root)
 
 	addGroup(root, "Working with agents:",
-		sessions.Run(), sessions.List(), sessions.Send(), sessions.Watch(), output.Output(), sessions.Approve(), sessions.Stop(),
+		sessions.Run(), sessions.List(), sessions.Send(), sessions.Watch(), sessions.Wait(), output.Output(), sessions.Approve(), sessions.Stop(),
 		sessions.Continue(), sessions.Mode(), sessions.Queue(), sessions.Subagents(), sessions.SlashCommands())
 	addGroup(root, "Finding and keeping sessions:", sessions.Search(), sessions.Rename(), sessions.Archive(), sessions.Export(), sessions.Delete())
 	addGroup(root, "Moving between Homebase and a terminal:", sessions.Import(), sessions.Resume())

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 
@@ -16,11 +17,7 @@ import (
 type follower struct {
 	client    *client.Client
 	sessionID string
-	threadID  string
-	// work limits it to the work on one message, whose end ends it. Without, it
-	// follows for ever.
-	work *work
-	show func(*pb.WatchRowsResponse) error
+	show      func(*pb.WatchRowsResponse) error
 	// decide gives the answer to a request. If it is nil, others must.
 	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
 	// remarks is told of an answer that did not count.
@@ -34,47 +31,56 @@ type follower struct {
 	backlog []*pb.WatchRowsResponse
 }
 
+// A changeSource yields changes until it has no more. An error is the last item.
+type changeSource func(ctx context.Context, yield func(*pb.WatchRowsResponse, error) bool)
+
 type received struct {
 	change *pb.WatchRowsResponse
 	err    error
 }
 
-func (f *follower) follow(ctx context.Context, seq int64) error {
+// follow returns once it has shown all of a source's changes, and the source has returned.
+func (f *follower) follow(ctx context.Context, source changeSource) error {
+	var reading sync.WaitGroup
+	defer reading.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	f.attend(ctx)
 	changes := make(chan received)
-	go func() {
-		for change, err := range f.client.RowChanges(ctx, f.sessionID, f.threadID, seq) {
+	reading.Go(func() {
+		defer close(changes)
+		source(ctx, func(change *pb.WatchRowsResponse, err error) bool {
 			select {
 			case changes <- received{change, err}:
+				return true
 			case <-ctx.Done():
-				return
+				return false
 			}
-		}
-	}()
+		})
+	})
 
-	for !f.work.done() {
-		var err error
+	for {
 		if f.asking != nil {
-			err = f.ask(ctx, changes)
-		} else {
-			select {
-			case next := <-changes:
-				if err = next.err; err == nil {
-					err = f.receive(next.change)
-				}
-			case <-f.work.lull():
-				err = f.work.checkForFollowUp(ctx, f.client, f.sessionID)
-			case <-ctx.Done():
-				err = ctx.Err()
+			if err := f.ask(ctx, changes); err != nil {
+				return err
 			}
+			continue
 		}
-		if err != nil {
+		next, more := <-changes
+		if !more {
+			return ctx.Err()
+		}
+		if err := f.take(next); err != nil {
 			return err
 		}
 	}
-	return nil
+}
+
+func (f *follower) take(next received) error {
+	if next.err != nil {
+		return next.err
+	}
+	return f.receive(next.change)
 }
 
 func (f *follower) attend(ctx context.Context) {
@@ -85,9 +91,6 @@ func (f *follower) attend(ctx context.Context) {
 
 func (f *follower) receive(change *pb.WatchRowsResponse) error {
 	row := change.GetUpsert()
-	if row != nil && !f.work.includes(row) {
-		return nil
-	}
 	if f.asking != nil {
 		f.backlog = append(f.backlog, change)
 		return nil
@@ -95,14 +98,13 @@ func (f *follower) receive(change *pb.WatchRowsResponse) error {
 	if row.GetRequest() != nil && row.GetState() == pb.RowState_ROW_STATE_OPEN && f.decide != nil {
 		f.asking = row.GetRequest()
 	}
-	f.work.note(row)
 	return f.show(change)
 }
 
 // ask gets the open request answered, unless another device is quicker, and then
 // catches up.
 func (f *follower) ask(ctx context.Context, changes <-chan received) error {
-	if !f.settled() {
+	if !f.answered() {
 		if err := f.race(ctx, changes); err != nil {
 			return err
 		}
@@ -117,7 +119,7 @@ func (f *follower) ask(ctx context.Context, changes <-chan received) error {
 	return nil
 }
 
-func (f *follower) settled() bool {
+func (f *follower) answered() bool {
 	return slices.ContainsFunc(f.backlog, func(change *pb.WatchRowsResponse) bool { return change.GetUpsert().GetId() == f.asking.GetId() })
 }
 
@@ -133,7 +135,7 @@ func (f *follower) race(ctx context.Context, changes <-chan received) (err error
 	attempted := make(chan attempt, 1)
 	go func(request *pb.Request) { attempted <- f.answer(ctx, deciding, request) }(f.asking)
 
-	for err == nil && !f.settled() {
+	for more := true; more && err == nil && !f.answered(); {
 		select {
 		case ours := <-attempted:
 			if errors.Is(ours.err, view.ErrTerminalClosed) {
@@ -142,9 +144,9 @@ func (f *follower) race(ctx context.Context, changes <-chan received) (err error
 			}
 			f.report(ours.result)
 			return ours.err
-		case next := <-changes:
-			if err = next.err; err == nil {
-				err = f.receive(next.change)
+		case next, open := <-changes:
+			if more = open; more {
+				err = f.take(next)
 			}
 		}
 	}

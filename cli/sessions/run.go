@@ -1,7 +1,6 @@
 package sessions
 
 import (
-	"cmp"
 	"context"
 	"time"
 
@@ -88,103 +87,36 @@ Exit status: 0 succeeded, 1 failed, 3 a request was denied, 4 usage limit, 124 t
 }
 
 func run(ctx context.Context, e *cli.Env, c *client.Client, flags *runFlags, prompt string) error {
-	keyboard := e.Keyboard()
-	session, err := openSession(ctx, e, c, flags, keyboard)
-	if err != nil {
+	t := &turn{Env: e, client: c, keyboard: e.Keyboard()}
+	send := t.startSession
+	if flags.session != "" {
+		send = t.continueSession
+	}
+	if err := send(ctx, flags, prompt); err != nil {
 		return err
 	}
-	// Taken first, so that no row of the run can come before it.
-	before, err := c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), PageSize: 1})
-	if err != nil {
-		return err
-	}
-	submitted, err := flags.submit(ctx, c, e.Progress(), session.GetId(), prompt)
-	if err != nil {
-		if flags.session == "" && (fault.Is(err, fault.Rejected) || fault.Is(err, fault.Invalid)) {
-			_, _ = c.DeleteSession(ctx, &pb.DeleteSessionRequest{AppSessionId: session.GetId()}) // It is empty.
-		}
-		return err
-	}
-	t := &turn{Env: e, client: c, session: session, messageID: submitted.GetReceipt().GetMessageId()}
 
 	if flags.detach {
 		if e.JSON {
-			return e.Out.Encode(view.Fields{"sessionId": session.GetId(), "messageId": t.messageID})
+			return e.Out.Encode(view.Fields{"sessionId": t.session.GetId(), "messageId": t.messageID})
 		}
-		e.Out.Line(view.Plain, "%s", session.GetId())
-		warnIfHeldNow(ctx, e, c, session)
+		e.Out.Line(view.Plain, "%s", t.session.GetId())
+		if flags.session != "" {
+			warnIfHeldNow(ctx, e, c, t.session)
+		}
 		return nil
 	}
 
-	if keyboard != nil {
-		t.decide = keyboard.Decide
+	if t.keyboard != nil {
+		t.decide = t.keyboard.Decide
 	} else if !flags.waitForApproval {
 		t.decide = deny
 	}
-	if flags.timeout > 0 {
-		// Not a deadline, which a service could report before we see it ourselves.
-		var cancel context.CancelCauseFunc
-		ctx, cancel = context.WithCancelCause(ctx)
-		defer cancel(nil)
-		time.AfterFunc(flags.timeout, func() { cancel(fault.Timeout.New("The run was stopped after %s.", flags.timeout)) })
-	}
-	return t.follow(ctx, before.GetSeq())
+	ctx, cancel := withTimeout(ctx, flags.timeout, "The run was stopped after %s.")
+	defer cancel()
+	return t.follow(ctx)
 }
 
 func deny(context.Context, *pb.Request) (*pb.RespondRequest, error) {
 	return &pb.RespondRequest{Decision: pb.Decision_DECISION_DENY}, nil
-}
-
-func newSession(ctx context.Context, e *cli.Env, c *client.Client, flags *runFlags, keyboard *view.Keyboard) (*pb.Session, error) {
-	here, err := e.AddProject(ctx, c, "")
-	if err != nil {
-		return nil, err
-	}
-	// The service would refuse too, but only after a worktree had been made.
-	if cmp.Or(flags.agent, here.GetProject().GetSettings().GetDefaults().GetAgent()) == pb.Agent_AGENT_UNSPECIFIED {
-		return nil, fault.Invalid.New("Choose an agent with --agent codex or --agent claude, or give this project a default with %s.",
-			e.Hint("project set --agent NAME"))
-	}
-	if flags.worktree != "" {
-		subfolder := here.GetSubfolder()
-		if here, err = enterWorktree(ctx, e, c, keyboard, here, flags.worktree, flags.base); err != nil {
-			return nil, err
-		}
-		if err := enterSubfolder(ctx, e, c, here, subfolder); err != nil {
-			return nil, err
-		}
-	}
-	if err := projects.OfferTrust(ctx, e, c, keyboard, here); err != nil {
-		return nil, err
-	}
-	created, err := c.CreateSession(ctx, &pb.CreateSessionRequest{
-		ProjectDirectory: client.DirectoryOf(here), Subfolder: here.GetSubfolder(), Agent: flags.agent, Profile: flags.profile,
-		PermissionMode: flags.mode, Model: flags.model, ReasoningEffort: flags.effort,
-	})
-	return created.GetSession(), err
-}
-
-func openSession(ctx context.Context, e *cli.Env, c *client.Client, flags *runFlags, keyboard *view.Keyboard) (*pb.Session, error) {
-	if flags.session == "" {
-		return newSession(ctx, e, c, flags, keyboard)
-	}
-	session, err := c.FindSession(ctx, flags.session)
-	if err != nil {
-		return nil, err
-	}
-	if flags.agent != pb.Agent_AGENT_UNSPECIFIED && flags.agent != session.GetAgent() {
-		return nil, fault.Invalid.New("This session's agent is %s, and a session keeps its agent.", view.Name(session.GetAgent()))
-	}
-	added, err := e.AddProject(ctx, c, session.GetProjectDirectory())
-	if err != nil {
-		return nil, err
-	}
-	added.Subfolder = session.GetSubfolder()
-	if err := projects.OfferTrust(ctx, e, c, keyboard, added); err != nil {
-		return nil, err
-	}
-	updated, err := updateSession(ctx, e, c, &pb.UpdateSessionRequest{
-		AppSessionId: session.GetId(), PermissionMode: cli.IfGiven(flags.mode), Model: cli.IfGiven(flags.model), ReasoningEffort: cli.IfGiven(flags.effort),
-	}, keyboard)
-	return updated.GetSession(), err
 }

@@ -17,18 +17,23 @@ import (
 // withdrawTimeout is longer than an agent gets to stop.
 const withdrawTimeout = 30 * time.Second
 
-// A turn is one message of `homebase run`, from its receipt to the end of its run.
+// A turn is one message of `homebase run`, from its receipt to the end of its turn.
 type turn struct {
 	*cli.Env
 	client    *client.Client
+	keyboard  *view.Keyboard // nil if nobody is there to ask
 	session   *pb.Session
 	messageID string
-	decide    func(context.Context, *pb.Request) (*pb.RespondRequest, error)
+	// seq is from before the message, so that no row of its turn comes before it.
+	seq    int64
+	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
+	// latest is the turn as outbox last reported it.
+	latest *pb.Turn
 	// knownLimit is the end of an earlier run, if its usage limit kept the message back.
 	knownLimit *pb.RunEnd
 }
 
-func (t *turn) follow(ctx context.Context, seq int64) error {
+func (t *turn) follow(ctx context.Context) error {
 	// A terminal gets it all as it comes. A pipe gets the answer, which is known
 	// only at the end, and the rest goes to standard error.
 	live := t.Out.IsTerminal() && !t.JSON
@@ -36,43 +41,61 @@ func (t *turn) follow(ctx context.Context, seq int64) error {
 	if live {
 		transcript = view.NewRunTranscript(t.Out, opener(t.Env, t.session), true)
 	}
-	runID, err := t.awaitDelivery(ctx)
-	w := newWork(runID)
+	message, err := t.awaitDelivery(ctx)
 	if err == nil {
-		f := &follower{client: t.client, sessionID: t.session.GetId(), work: w, decide: t.decide, remarks: t.Progress(), attended: live}
+		f := &follower{client: t.client, sessionID: t.session.GetId(), decide: t.decide, remarks: t.Progress(), attended: live}
 		// Output that nobody reads is no reason to leave: requests still need answers,
 		// --timeout still applies, and the caller still wants the exit status.
 		f.show = func(change *pb.WatchRowsResponse) error {
 			transcript.Apply(change)
 			return nil
 		}
-		err = f.follow(ctx, seq)
+		err = f.follow(ctx, t.changes(message.GetTurnId()))
 	}
 	transcript.Close()
 	switch {
 	case err == nil:
-		err = t.verdict(w.end, w.denied)
+		err = t.verdict()
 	case ctx.Err() != nil:
-		err = cmp.Or(t.withdraw(ctx, w), stopCause(ctx))
+		err = cmp.Or(t.withdraw(ctx), stopCause(ctx))
 	case t.Remote != "" && fault.From(err).Kind.ExitStatus() == fault.Unavailable.ExitStatus():
-		err = cli.WithAdvice(err, "The message has arrived, and "+t.Hint("watch %s", view.ShortID(t.session.GetId()))+" shows what came of it.")
+		err = fault.WithAdvice(err, "The message has arrived, and "+t.Hint("watch %s", view.ShortID(t.session.GetId()))+" shows what came of it.")
 	}
 
 	if t.JSON {
 		return errors.Join(err, t.Out.Encode(view.Fields{
-			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": runID, "answer": transcript.Answer(), "runEnd": cmp.Or(w.end, t.knownLimit),
+			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": message.GetRunId(),
+			"answer": transcript.Answer(), "runEnd": cmp.Or(t.latest.GetEnd(), t.knownLimit),
 		}))
 	}
 	if answer := transcript.Answer(); answer != "" && !live {
 		t.Out.Line(view.Plain, "%s", view.Prose(answer))
 	}
-	if id := view.ShortID(t.session.GetId()); w.end != nil {
-		t.Err.Line(view.Dim, "%sContinue with %s.", view.Usage(&w.usage), t.Hint(`run --session %s "..."`, id))
+	if id := view.ShortID(t.session.GetId()); t.latest.GetEnd() != nil {
+		t.Err.Line(view.Dim, "%sContinue with %s.", view.Usage(t.latest.GetUsage()), t.Hint(`run --session %s "..."`, id))
 		if transcript.HasOutput() {
 			t.Err.Line(view.Dim, "Read what a command printed with %s.", t.Hint("output %s [ID]", id))
 		}
 	}
 	return err
+}
+
+// changes yields the changes to the turn's rows, and ends with the turn.
+func (t *turn) changes(turnID string) changeSource {
+	return func(ctx context.Context, yield func(*pb.WatchRowsResponse, error) bool) {
+		for item, err := range client.Resuming(ctx, func() (pb.TurnService_WatchTurnClient, error) {
+			return t.client.WatchTurn(ctx, &pb.WatchTurnRequest{AppSessionId: t.session.GetId(), TurnId: turnID, AfterSeq: t.seq})
+		}) {
+			if item.GetTurn() != nil {
+				t.latest = item.GetTurn()
+				continue
+			}
+			t.seq = item.GetChange().GetSeq()
+			if !yield(item.GetChange(), err) {
+				return
+			}
+		}
+	}
 }
 
 func (t *turn) track(ctx context.Context) func() (pb.OutboxService_TrackMessageClient, error) {
@@ -81,21 +104,22 @@ func (t *turn) track(ctx context.Context) func() (pb.OutboxService_TrackMessageC
 	}
 }
 
-func (t *turn) awaitDelivery(ctx context.Context) (runID string, err error) {
+func (t *turn) awaitDelivery(ctx context.Context) (*pb.Message, error) {
 	if t.session.GetActiveRun() != nil {
 		t.Progress().Line(view.Dim, "Queued behind the run in progress, which %s shows.", t.Hint("watch %s", view.ShortID(t.session.GetId())))
 	}
 	for progress, err := range client.Resuming(ctx, t.track(ctx)) {
 		switch message := progress.GetMessage(); {
 		case err != nil:
-			return "", err
+			return nil, err
 		case message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED:
-			return message.GetRunId(), nil
+			return message, nil
+		case progress.GetHoldKind() == pb.HoldKind_HOLD_KIND_SETUP: // It has succeeded, and outbox is about to learn that.
 		case progress.GetHoldReason() != "" && message.GetState() != pb.MessageState_MESSAGE_STATE_CANCELLED:
-			return "", t.held(ctx)
+			return nil, t.held(ctx)
 		}
 	}
-	return "", fault.Canceled.New("The message was cancelled before it was sent.")
+	return nil, fault.Canceled.New("The message was cancelled before it was sent.")
 }
 
 func (t *turn) held(ctx context.Context) error {
@@ -106,17 +130,13 @@ func (t *turn) held(ctx context.Context) error {
 	if session.GetResumesAt() != nil && !t.session.GetQueueHeld() && t.session.GetState() == pb.SessionState_SESSION_STATE_IDLE {
 		return t.yieldToLimit(ctx, session.GetLastRunEnd())
 	}
-	kind := fault.RunFailed
-	if session.GetLastRunEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT {
-		kind = fault.UsageLimit
-	}
-	return kind.Because(reason.QueueHeld, "%s", heldAdvice(t.Env, session))
+	return heldError(t.Env, session)
 }
 
 // yieldToLimit takes back a message that would wait for a reset. Each try of a script
 // would leave one behind, and all would run when nobody follows them.
 func (t *turn) yieldToLimit(ctx context.Context, limit *pb.RunEnd) error {
-	if err := t.withdraw(ctx, newWork("")); err != nil {
+	if err := t.withdraw(ctx); err != nil {
 		return err
 	}
 	t.knownLimit = limit
@@ -132,11 +152,11 @@ func stopCause(ctx context.Context) error {
 }
 
 // withdraw takes the message back or stops its work, wherever that is by now.
-func (t *turn) withdraw(ctx context.Context, w *work) error {
+func (t *turn) withdraw(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
 	defer cancel()
 	sessionID := t.session.GetId()
-	if w.outlived {
+	if t.latest.GetEnd() != nil || len(t.latest.GetRunIds()) > 1 { // Its first run has ended.
 		session, err := t.client.FindSession(ctx, sessionID)
 		if err == nil && session.GetActiveRun().GetMessageId() == "" {
 			_, err = t.client.StopWork(ctx, session)
@@ -162,29 +182,10 @@ func (t *turn) withdraw(ctx context.Context, w *work) error {
 	return nil
 }
 
-func (t *turn) verdict(end *pb.RunEnd, denied bool) error {
-	kind := fault.RunFailed
-	switch end.GetOutcome() {
-	case pb.RunOutcome_RUN_OUTCOME_SUCCEEDED:
-		if denied {
-			return fault.Denied.New("A request was denied, so the work may be unfinished.%s", t.denialAdvice())
-		}
-		return nil
-	case pb.RunOutcome_RUN_OUTCOME_USAGE_LIMIT:
-		kind = fault.UsageLimit
-	case pb.RunOutcome_RUN_OUTCOME_INTERRUPTED:
-		kind = fault.Canceled
+func (t *turn) verdict() error {
+	err := turnError(t.Env, t.session.GetId(), t.latest)
+	if fault.Is(err, fault.Denied) && t.keyboard == nil {
+		return fault.WithAdvice(err, "With no terminal to ask on, use --permission-mode or --wait-for-approval.")
 	}
-	message := view.Ending(end)
-	if end.GetContinuable() {
-		message += "\n" + continueAdvice(t.Env, t.session.GetId(), end)
-	}
-	return kind.Because(reason.Reason(end.GetReason()), "%s", message)
-}
-
-func (t *turn) denialAdvice() string {
-	if t.Keyboard() != nil {
-		return ""
-	}
-	return " With no terminal to ask on, use --permission-mode or --wait-for-approval."
+	return err
 }

@@ -47,7 +47,7 @@ func Watch() *cobra.Command {
 		}
 		transcript := view.NewTranscript(e.Out, opener(e, session))
 		defer transcript.Close()
-		f := &follower{client: c, sessionID: session.GetId(), threadID: threadID, remarks: e.Progress(), show: func(change *pb.WatchRowsResponse) error {
+		f := &follower{client: c, sessionID: session.GetId(), remarks: e.Progress(), show: func(change *pb.WatchRowsResponse) error {
 			err := e.Show(change, func() { transcript.Apply(change) })
 			return cmp.Or(err, e.Out.Err())
 		}}
@@ -69,7 +69,10 @@ func Watch() *cobra.Command {
 		if !follow {
 			return nil
 		}
-		if err := f.follow(ctx, page.GetSeq()); ctx.Err() == nil {
+		err = f.follow(ctx, func(ctx context.Context, yield func(*pb.WatchRowsResponse, error) bool) {
+			c.RowChanges(ctx, session.GetId(), threadID, page.GetSeq())(yield)
+		})
+		if ctx.Err() == nil {
 			return err
 		}
 		return nil

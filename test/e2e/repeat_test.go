@@ -104,6 +104,10 @@ var repeatCases = map[string]repeatCase{
 	"session.create": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"projectDirectory": %q, "agent": "AGENT_CODEX"}`, m.Project), func() {}
 	},
+	"session.start": func(m *harness.Mesh, _ *harness.Session) (string, func()) {
+		commitNothing(m)
+		return fmt.Sprintf(`{"session": {"projectDirectory": %q, "agent": "AGENT_CODEX"}, "branch": "task"}`, m.Project), func() { m.MustCLI("worktree", "log", "task") }
+	},
 	"session.update": func(_ *harness.Mesh, s *harness.Session) (string, func()) {
 		return fmt.Sprintf(`{"appSessionId": %q, "permissionMode": "PERMISSION_MODE_FULL"}`, s.ID),
 			func() { s.Update(&pb.UpdateSessionRequest{PermissionMode: harness.Ask.Enum()}) }

@@ -1,0 +1,142 @@
+package sessions
+
+import (
+	"cmp"
+	"context"
+
+	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/cli"
+	"github.com/homebase/homebase/cli/projects"
+	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/client"
+	"github.com/homebase/homebase/internal/fault"
+)
+
+// startSession makes a session for a prompt, and sends that.
+func (t *turn) startSession(ctx context.Context, flags *runFlags, prompt string) error {
+	here, err := t.AddProject(ctx, t.client, "")
+	if err != nil {
+		return err
+	}
+	// The service would refuse too, but could not name the flags.
+	if cmp.Or(flags.agent, here.GetProject().GetSettings().GetDefaults().GetAgent()) == pb.Agent_AGENT_UNSPECIFIED {
+		return fault.Invalid.New("Choose an agent with %s, or give this project a default with %s.", cli.AgentChoices(), t.Hint("project set --agent NAME"))
+	}
+	if t.keyboard != nil || flags.worktree == "" {
+		if err := projects.OfferTrust(ctx, t.Env, t.client, t.keyboard, here); err != nil {
+			return err
+		}
+	}
+	request := &pb.StartSessionRequest{
+		Session: &pb.CreateSessionRequest{
+			ProjectDirectory: client.DirectoryOf(here), Subfolder: here.GetSubfolder(), Agent: flags.agent, Profile: flags.profile,
+			PermissionMode: flags.mode, Model: flags.model, ReasoningEffort: flags.effort,
+		},
+		Branch: flags.worktree, Base: flags.base, ReuseWorktree: true,
+	}
+	if flags.fast {
+		request.SpeedMode = pb.SpeedMode_SPEED_MODE_FAST
+	}
+	// Attachments need the session, and a branch may have agent settings to ask about.
+	if len(flags.attach) == 0 && flags.worktree == "" {
+		request.Text = prompt
+	}
+	started, err := t.client.StartSession(ctx, request)
+	if fault.Has(err, reason.BranchTaken) {
+		err = fault.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
+	}
+	if err != nil {
+		return err
+	}
+
+	t.session = started.GetSession()
+	t.messageID = started.GetReceipt().GetMessageId()
+	if t.messageID != "" {
+		return nil
+	}
+	if flags.worktree != "" {
+		if err := t.enterWorktree(ctx, flags.worktree, started); err != nil {
+			return t.discard(ctx, err)
+		}
+	}
+	err = t.submit(ctx, flags, prompt)
+	if fault.Is(err, fault.Rejected) || fault.Is(err, fault.Invalid) {
+		return t.discard(ctx, err)
+	}
+	return err
+}
+
+// enterWorktree shows the session's worktree and its set-up, and returns once that has succeeded.
+func (t *turn) enterWorktree(ctx context.Context, branch string, started *pb.StartSessionResponse) (err error) {
+	directory := view.OneLine(t.session.GetProjectDirectory())
+	created := started.GetCommit() != ""
+	if created {
+		t.Progress().Line(view.Dim, "Created the branch %s at %s, in %s.", view.OneLine(branch), view.ShortID(started.GetCommit()), directory)
+	} else {
+		t.Progress().Line(view.Dim, "Working in %s.", directory)
+	}
+	for _, notice := range started.GetNotices() {
+		t.Progress().Line(view.Yellow, "%s", view.Prose(notice))
+	}
+
+	var setup *pb.Setup
+	if id := t.session.GetSetupId(); created {
+		setup, err = projects.AwaitOwnSetup(ctx, t.Env, t.client, id)
+	} else if id != "" {
+		setup, err = projects.FollowSetup(ctx, t.client, id, t.Progress())
+	}
+	if err := cmp.Or(err, projects.SetupError(setup)); err != nil {
+		return fault.WithAdvice(err, "Nothing was sent. Run this again to use the worktree as it is.")
+	}
+	return t.offerTrust(ctx)
+}
+
+// discard deletes a new session that has got no message, and returns the cause.
+func (t *turn) discard(ctx context.Context, cause error) error {
+	// If this fails, an empty session is all that stays.
+	_, _ = t.client.DeleteSession(context.WithoutCancel(ctx), &pb.DeleteSessionRequest{AppSessionId: t.session.GetId()})
+	return cause
+}
+
+// continueSession sends a prompt to a session that exists.
+func (t *turn) continueSession(ctx context.Context, flags *runFlags, prompt string) error {
+	session, err := t.client.FindSession(ctx, flags.session)
+	if err != nil {
+		return err
+	}
+	if flags.agent != pb.Agent_AGENT_UNSPECIFIED && flags.agent != session.GetAgent() {
+		return fault.Invalid.New("This session's agent is %s, and a session keeps its agent.", view.Name(session.GetAgent()))
+	}
+	t.session = session
+	if err := t.offerTrust(ctx); err != nil {
+		return err
+	}
+	updated, err := updateSession(ctx, t.Env, t.client, &pb.UpdateSessionRequest{
+		AppSessionId: session.GetId(), PermissionMode: cli.IfGiven(flags.mode), Model: cli.IfGiven(flags.model), ReasoningEffort: cli.IfGiven(flags.effort),
+	}, t.keyboard)
+	if err != nil {
+		return err
+	}
+	before, err := t.client.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: session.GetId(), PageSize: 1})
+	if err != nil {
+		return err
+	}
+	t.session, t.seq = updated.GetSession(), before.GetSeq()
+	return t.submit(ctx, flags, prompt)
+}
+
+func (t *turn) offerTrust(ctx context.Context) error {
+	added, err := t.AddProject(ctx, t.client, t.session.GetProjectDirectory())
+	if err != nil {
+		return err
+	}
+	added.Subfolder = t.session.GetSubfolder()
+	return projects.OfferTrust(ctx, t.Env, t.client, t.keyboard, added)
+}
+
+func (t *turn) submit(ctx context.Context, flags *runFlags, prompt string) error {
+	submitted, err := flags.submit(ctx, t.client, t.Progress(), t.session.GetId(), prompt)
+	t.messageID = submitted.GetReceipt().GetMessageId()
+	return err
+}
