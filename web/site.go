@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -70,15 +71,13 @@ func (s Site) policy(host string) string {
 }
 
 func (s Site) fileFor(urlPath string) (name string, ours bool) {
-	page := localPage
-	if s.Remote {
-		page = remotePage
-	}
-	switch name = strings.TrimPrefix(urlPath, "/"); {
-	case name == "", name == "new", name == "search", name == "settings", name == "view", strings.HasPrefix(name, "s/"):
-		return page, true
-	case name == localPage, name == remotePage, s.Remote && (name == "pair" || name == "computers"):
-		return page, true
+	name = strings.TrimPrefix(urlPath, "/")
+	isPage := slices.Contains([]string{"", "new", "search", "settings", "view", localPage, remotePage}, name) || strings.HasPrefix(name, "s/")
+	switch {
+	case s.Remote && (isPage || name == "pair" || name == "computers"):
+		return remotePage, true
+	case isPage:
+		return localPage, true
 	case strings.HasPrefix(name, hashedFolder):
 		return name, true
 	default:
@@ -117,7 +116,7 @@ func (s Site) serve(w http.ResponseWriter, r *http.Request, name string) {
 	}
 	header.Set("Content-Type", contentType)
 	header.Set("Content-Length", strconv.Itoa(len(content)))
-	_, _ = w.Write(content) // The client has gone.
+	_, _ = w.Write(content) // It fails only if the client has gone.
 }
 
 // typeOf does without package mime, whose answers depend on the computer.
@@ -146,19 +145,19 @@ func typeOf(name string) (contentType string, compressible bool) {
 
 func acceptsGzip(r *http.Request) bool {
 	for offer := range strings.SplitSeq(strings.ReplaceAll(r.Header.Get("Accept-Encoding"), " ", ""), ",") {
-		if coding, quality, weighed := strings.Cut(offer, ";q="); coding == "gzip" {
+		if coding, quality, weighted := strings.Cut(offer, ";q="); coding == "gzip" {
 			weight, _ := strconv.ParseFloat(quality, 64)
-			return !weighed || weight > 0
+			return !weighted || weight > 0
 		}
 	}
 	return false
 }
 
-// compressed holds files by their tags.
+// compressed caches gzipped files by their ETags.
 var compressed sync.Map
 
-// gzipped remembers its work at a relay, where any stranger can ask for it. The
-// gateway would rather have the memory, since browsers keep the files.
+// gzipped caches its result at a relay, where any stranger can ask for it. The
+// gateway saves the memory instead, since browsers keep the files.
 func (s Site) gzipped(tag string, content []byte) []byte {
 	if !s.Remote {
 		return compress(content)
