@@ -104,6 +104,8 @@ var corruptions = []map[string]func(forgery){
 		"still working":      func(f forgery) { f.s.Working = true },
 		"ROW_STATE_OPEN":     func(f forgery) { row(f, (*pb.Row).GetRequest).State = pb.RowState_ROW_STATE_OPEN },
 		"never ended":        func(f forgery) { api.Output(f.command()).GetArtifact().Complete = false },
+		"has no turn":        func(f forgery) { f.s.Turns = f.s.Turns[1:] },
+		"end with its run":   func(f forgery) { f.s.Turns[0].EndedAt = nil },
 		"has 0 ends":         func(f forgery) { f.drop(f.end()) },
 		"has 2 ends":         func(f forgery) { f.s.Rows = append(f.s.Rows, f.end()) },
 		"without saying how": func(f forgery) { f.fail("codex") },

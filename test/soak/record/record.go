@@ -111,6 +111,7 @@ type Session struct {
 	HoldReason string
 	Queue      Protos[*pb.Message]
 	Rows       Protos[*pb.Row]
+	Turns      Protos[*pb.Turn]
 	// Outputs holds, by row, all that can be read.
 	Outputs map[string]string
 	// Digests holds the SHA-256 of each attachment's file, by id.

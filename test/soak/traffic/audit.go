@@ -60,6 +60,12 @@ func (t *Traffic) audit(ctx context.Context, s *record.Session) {
 	})
 	s.Rows, s.Outputs, s.Digests = page.GetRows(), map[string]string{}, map[string]string{}
 
+	t.insist(ctx, call{what: "turn.list", routes: socketOnly, do: func(ctx context.Context, c api.Clients) error {
+		listed, err := c.ListTurns(ctx, &pb.ListTurnsRequest{AppSessionId: s.ID, PageSize: 500})
+		s.Turns = listed.GetTurns()
+		return err
+	}})
+
 	var newest int64
 	var attachments []*pb.Attachment
 	for _, row := range s.Rows {

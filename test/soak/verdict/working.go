@@ -3,11 +3,13 @@ package verdict
 import (
 	"slices"
 
+	"google.golang.org/protobuf/proto"
+
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/soak/record"
 )
 
-// NothingStaysWorking checks that every run, command, request and output has ended in a
+// NothingStaysWorking checks that every turn, run, command, request and output has ended in a
 // stated outcome, runs in their order, that every checkout was finished and set up, and that
 // nothing was awaited in vain on the way: not the end of a run after a fault, nor the exit of
 // every process after the mesh's.
@@ -41,6 +43,7 @@ func NothingStaysWorking(r *record.Record) Verdict {
 			}
 		}
 		v.endInOrder(s)
+		v.turnsAgree(s)
 		for _, run := range runsOf(s) {
 			v.Checked++
 			if len(run.ends) != 1 {
@@ -51,6 +54,29 @@ func NothingStaysWorking(r *record.Record) Verdict {
 		}
 	}
 	return v.done()
+}
+
+// turnsAgree checks that every turn has ended as its last run did, and that every message
+// which began a run has one turn.
+func (v *Verdict) turnsAgree(s *record.Session) {
+	ends := map[string]*pb.RunEnd{} // by run
+	for _, row := range s.Rows {
+		if row.GetRunEnd() != nil {
+			ends[row.GetRunId()] = row.GetRunEnd()
+		}
+		began := func(t *pb.Turn) bool {
+			return t.GetMessageId() == row.GetId() && slices.Contains(t.GetRunIds(), row.GetRunId())
+		}
+		if message := row.GetUserMessage(); message != nil && !message.GetSteered() && !slices.ContainsFunc(s.Turns, began) {
+			v.breach("message %s of %s has no turn", row.GetId(), s.Title)
+		}
+	}
+	for _, t := range s.Turns {
+		last := t.GetRunIds()[len(t.GetRunIds())-1]
+		if t.GetEndedAt() == nil || !proto.Equal(t.GetEnd(), ends[last]) {
+			v.breach("turn %s of %s did not end with its run: %v", t.GetId(), s.Title, t)
+		}
+	}
 }
 
 // endInOrder checks that no run begins in the timeline before the one before it has ended.
