@@ -1,1 +1,0 @@
-var e={notes:`_notes_o4kmd_1`,choice:`_choice_o4kmd_15`,address:`_address_o4kmd_21`,source:`_source_o4kmd_26`,document:`_document_o4kmd_27`,media:`_media_o4kmd_28`,frame:`_frame_o4kmd_29`,line:`_line_o4kmd_38`,toolbar:`_toolbar_o4kmd_94`,holder:`_holder_o4kmd_112`,cover:`_cover_o4kmd_120`};export{e as t};

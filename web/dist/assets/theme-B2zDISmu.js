@@ -1,1 +1,0 @@
-import{i as e}from"./Back-DVSeXnVu.js";import{S as t}from"./bytes-CFgFgoPf.js";var n=t(`theme`,{theme:`system`});function r(){let e=()=>document.documentElement.setAttribute(`data-theme`,n.getState().theme);e(),n.subscribe(e)}function i(){let{theme:t}=n(),r=e(`(prefers-color-scheme: dark)`);return t===`system`?r:t===`dark`}export{i as n,n as r,r as t};
