@@ -64,7 +64,7 @@ func settingSources(workspace *pb.Workspace) string {
 
 func isAnotherAgents(path string) bool {
 	return slices.ContainsFunc(registry.All(), func(other *registry.Agent) bool {
-		return other != registry.Claude && slices.Contains(other.ProjectSettings.Folders, filepath.Base(filepath.Dir(path)))
+		return other != registry.Claude && other.ProjectSettings.InFolder(path)
 	})
 }
 

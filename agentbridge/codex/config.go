@@ -2,9 +2,9 @@ package codex
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 
+	"github.com/homebase/homebase/agentbridge/registry"
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
@@ -54,9 +54,7 @@ func (s *server) readConfig(ctx context.Context, workspace *pb.Workspace) (confi
 // loadsProject holds unless there is something to block, because distrust also
 // costs a project its AGENTS.md.
 func loadsProject(workspace *pb.Workspace) bool {
-	return !slices.ContainsFunc(workspace.GetBlockedSettings(), func(path string) bool {
-		return filepath.Base(filepath.Dir(path)) == ".codex"
-	})
+	return !slices.ContainsFunc(workspace.GetBlockedSettings(), registry.Codex.ProjectSettings.InFolder)
 }
 
 // approvalPolicy returns the one that Codex's terminal would use in a workspace.

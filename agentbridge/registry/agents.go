@@ -31,7 +31,7 @@ var Codex = &Agent{
 		pb.Capability_CAPABILITY_SPEED_MODE,
 	},
 	Modes:           everyMode,
-	ProjectSettings: ProjectSettings{Folders: []string{".codex"}, Harmless: []string{"worktrees"}},
+	ProjectSettings: ProjectSettings{Folders: []string{".codex"}, Harmless: []string{"CLAUDE.md", "worktrees"}},
 	Credentials: Credentials{
 		Files: []string{"auth.json"},
 		// One of these is there once Codex has been configured, signed in or run.

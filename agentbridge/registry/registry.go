@@ -63,6 +63,11 @@ type ProjectSettings struct {
 	Folders, Harmless []string
 }
 
+// InFolder reports whether a path is an entry of one of the Folders.
+func (s ProjectSettings) InFolder(path string) bool {
+	return slices.Contains(s.Folders, filepath.Base(filepath.Dir(path)))
+}
+
 // Credentials says where an agent keeps its sign-in, which no client may read.
 type Credentials struct {
 	// Files are entries of its config folder, and HomeFiles of the user's home.

@@ -2,6 +2,7 @@ package registry_test
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,5 +66,18 @@ func TestConfigFolders(t *testing.T) {
 		t.Setenv(program.ProfileVariable, test.variable)
 		expect.Equal(t, "folder", program.ConfigFolder(&pb.AgentTarget{ProfileDirectory: test.profile}), test.want)
 		expect.Equal(t, "folders", program.Folders(), test.wantAll)
+	}
+}
+
+// Counting one would cost the project its AGENTS.md until the user trusts it.
+func TestInstructionsNeedNoTrust(t *testing.T) {
+	for _, agent := range registry.All() {
+		expect.Equal(t, agent.Name, slices.Contains(agent.ProjectSettings.Harmless, "CLAUDE.md"), true)
+	}
+}
+
+func TestASettingBelongsToTheAgentOfItsFolder(t *testing.T) {
+	for path, want := range map[string]bool{"/p/.codex/config.toml": true, "/p/.claude/skills": false, "/p/.mcp.json": false, "/.codex/p/.mcp.json": false} {
+		expect.Equal(t, path, registry.Codex.ProjectSettings.InFolder(path), want)
 	}
 }
