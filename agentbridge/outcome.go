@@ -50,7 +50,8 @@ func findMessage(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec) p
 	}
 	ctx, cancel := context.WithTimeout(ctx, findTimeout)
 	defer cancel()
-	switch found, err := finder.HasMessage(ctx, spec); {
+	found, err := finder.HasMessage(ctx, spec)
+	switch {
 	case err != nil:
 		slog.WarnContext(ctx, "could not read an agent's history", "run", spec.GetRunId(), "reason", fault.From(err).Reason)
 		return pb.Delivery_DELIVERY_UNCERTAIN
@@ -61,7 +62,7 @@ func findMessage(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec) p
 	}
 }
 
-// leftToNextEpoch holds for a message whose fate a stopping mesh could not learn, since
+// leftToNextEpoch holds for a message that a stopping mesh could not look for, since
 // it starts no agent to ask. The next one can, which spares the user the decision.
 func leftToNextEpoch(ctx context.Context, delivery pb.Delivery) bool {
 	return delivery == pb.Delivery_DELIVERY_UNCERTAIN && errors.Is(context.Cause(ctx), errMeshStopped)

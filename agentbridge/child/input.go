@@ -11,13 +11,7 @@ type input struct {
 	pipe io.WriteCloser
 
 	mu   sync.Mutex
-	idle chan struct{} // closed when the latest write is done
-}
-
-func newInput(pipe io.WriteCloser) *input {
-	in := &input{pipe: pipe, idle: make(chan struct{})}
-	close(in.idle)
-	return in
+	idle chan struct{} // closed when the latest write is done; nil before the first
 }
 
 // A write fails only if the agent is gone, which its output reports.
@@ -34,7 +28,9 @@ func (in *input) enqueue(write func()) {
 	in.idle = done
 	go func() {
 		defer close(done)
-		<-previous
+		if previous != nil {
+			<-previous
+		}
 		write()
 	}()
 }

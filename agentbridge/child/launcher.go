@@ -3,10 +3,9 @@
 package child
 
 import (
+	"context"
 	"errors"
 	"log/slog"
-	"os/exec"
-	"slices"
 	"sync"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -37,21 +36,19 @@ func NewLauncher(folder string, awaitRoom func()) (*Launcher, error) {
 
 // Start runs a program in a target, with variables added to our environment.
 func (l *Launcher) Start(program Program, target *pb.AgentTarget, variables []string, args ...string) (*Process, error) {
-	launch, err := program.Launch(target, args...)
+	command, err := program.Command(context.Background(), target, args...) // Process ends it, with its commands.
 	if err != nil {
 		return nil, err
 	}
-	command := exec.Command(launch.GetWords()[0], launch.GetWords()[1:]...) //nolint:noctx // Process ends it, with its commands.
-	command.Dir = launch.GetDirectory()
-	command.Env = slices.Concat(command.Environ(), launch.GetVariables(), variables)
-	p := &Process{program: program, target: target, command: command, awaitRoom: l.awaitRoom, noteActivity: l.reaper.NoteActivity}
+	command.Env = append(command.Env, variables...)
+	p := &Process{launcher: l, program: program, target: target, command: command}
 
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
 		return nil, errors.New("agentbridge is stopping")
 	}
-	err = p.start(l.reaper)
+	err = p.start()
 	if errors.Is(err, proc.ErrNotRecorded) {
 		return nil, err
 	}
@@ -61,7 +58,7 @@ func (l *Launcher) Start(program Program, target *pb.AgentTarget, variables []st
 	l.alive[p] = true
 	slog.Info("agent started", "program", program.Name, "pid", command.Process.Pid)
 
-	go p.wait(func() { l.forget(p) })
+	go p.wait()
 	return p, nil
 }
 

@@ -52,7 +52,7 @@ func (p Program) Launch(target *pb.AgentTarget, args ...string) (*pb.Launch, err
 	return launch, err
 }
 
-// Command prepares a short run of the program, which is not recorded as an agent's.
+// Command prepares a run of the program. Only Launcher.Start records one as an agent's.
 func (p Program) Command(ctx context.Context, target *pb.AgentTarget, args ...string) (*exec.Cmd, error) {
 	launch, err := p.Launch(target, args...)
 	if err != nil {

@@ -23,7 +23,7 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 		defer p.output.Close()
 		lines := bufio.NewReaderSize(outputReader{p}, 64<<10)
 		for more := true; more; {
-			p.backlog.during(p.awaitRoom)
+			p.backlog.during(p.launcher.awaitRoom)
 			line, err := readLine(lines, maxLineBytes)
 			if errors.Is(err, errLongLine) {
 				p.overlong.Store(true)
@@ -32,13 +32,13 @@ func (p *Process) Lines() iter.Seq[[]byte] {
 			if !p.answered.Load() {
 				line = trimLauncherOutput(line)
 			}
-			p.noteActivity()
+			p.launcher.reaper.NoteActivity()
 			p.backlog.during(func() { more = err == nil && yield(line) })
 		}
 		select {
 		case <-p.exited:
 		case <-time.After(proc.TermTimeout):
-			p.Kill() // It lives, but can say nothing more.
+			p.Kill() // It has closed its output but not exited.
 		}
 		p.stopListening()
 	}

@@ -28,15 +28,13 @@ const (
 // A Process is a running agent. It ends by Dismiss, by Kill or by itself, and in each
 // case Lines ends and every call that waits gets ExitError.
 type Process struct {
-	program Program
-	target  *pb.AgentTarget
-	command *exec.Cmd
-	family  *proc.Family
+	launcher *Launcher
+	program  Program
+	target   *pb.AgentTarget
+	command  *exec.Cmd
+	family   *proc.Family
 
-	awaitRoom    func()
-	noteActivity func() // called for each line, in either direction
-
-	input   *input
+	input   input
 	output  *os.File
 	stderr  tail
 	backlog backlog
@@ -47,49 +45,51 @@ type Process struct {
 	listening     context.Context
 	stopListening context.CancelFunc
 
-	answered  atomic.Bool // it has replied to a call, so its launcher has had its say
+	answered  atomic.Bool // it has replied to a call, so no wrapper is still printing
 	dismissed atomic.Bool
 	overlong  atomic.Bool
 	exited    chan struct{} // closed once its family is dealt with too
 }
 
-func (p *Process) start(reaper *proc.Reaper) error {
+func (p *Process) start() error {
 	// Not StdoutPipe, which Wait closes with lines still in it.
 	output, stdout, err := os.Pipe()
 	if err != nil {
 		return fmt.Errorf("make a pipe: %w", err)
 	}
 	defer stdout.Close()
+	// Not StdinPipe, which leaves its other end open if the command is never started.
+	stdin, toAgent, err := os.Pipe()
+	if err != nil {
+		return errors.Join(fmt.Errorf("make a pipe: %w", err), output.Close())
+	}
+	defer stdin.Close()
+	p.command.Stdin = stdin
 	p.command.Stdout = stdout
 	p.command.Stderr = &p.stderr
 	p.command.WaitDelay = lastOutputTimeout
 
-	stdin, err := p.command.StdinPipe()
+	p.family, err = p.launcher.reaper.Start(p.command)
 	if err != nil {
-		return errors.Join(err, output.Close())
+		return errors.Join(err, toAgent.Close(), output.Close())
 	}
-	p.family, err = reaper.Start(p.command)
-	if err != nil {
-		_ = stdin.Close()
-		return errors.Join(err, output.Close())
-	}
-	p.input = newInput(stdin)
+	p.input.pipe = toAgent
 	p.output = output
 	p.exited = make(chan struct{})
 	p.listening, p.stopListening = context.WithCancel(context.Background())
 	return nil
 }
 
-func (p *Process) wait(forget func()) {
+func (p *Process) wait() {
 	_ = p.command.Wait()
+	_ = p.input.pipe.Close() // Not queued, since a write may be stuck on a pipe that a daemon holds open.
 	state := p.command.ProcessState
 	slog.Info("agent exited", "pid", state.Pid(), "status", state.String())
 	// After an orderly exit, what remains was detached on purpose.
-	if !p.dismissed.Load() || !state.Exited() {
+	if !p.Dismissed() || !state.Exited() {
 		p.family.End()
 	}
-	p.input.close()
-	forget()
+	p.launcher.forget(p)
 	close(p.exited)
 	_ = p.output.SetReadDeadline(time.Now().Add(lastOutputTimeout))
 }
@@ -101,7 +101,7 @@ func (p *Process) Mark() string { return p.family.Mark() }
 // hangs, and a message to a dead agent is dropped.
 func (p *Process) Send(message any) {
 	p.input.send(message)
-	p.noteActivity()
+	p.launcher.reaper.NoteActivity()
 }
 
 // Dismiss closes the agent's input, which tells it to finish and exit.
@@ -109,6 +109,15 @@ func (p *Process) Dismiss() {
 	p.dismissed.Store(true)
 	p.input.close()
 }
+
+// DismissWithin is Dismiss, and then Kill if the agent has not exited in time.
+func (p *Process) DismissWithin(timeout time.Duration) {
+	p.Dismiss()
+	time.AfterFunc(timeout, p.Kill)
+}
+
+// Dismissed reports whether the agent has been told to exit.
+func (p *Process) Dismissed() bool { return p.dismissed.Load() }
 
 // Kill ends the agent and its commands, and returns when they are gone.
 func (p *Process) Kill() {
@@ -121,7 +130,7 @@ func (p *Process) Kill() {
 // shutDown is Kill, but first lets an agent leave by itself if it will. A signal in the middle
 // of a token's refresh would lose the new token, and sign the user out.
 func (p *Process) shutDown() {
-	if p.program.ExitsAtEOF || p.dismissed.Load() {
+	if p.program.ExitsAtEOF || p.Dismissed() {
 		p.family.Observe()
 		p.input.close()
 		select {

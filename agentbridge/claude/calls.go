@@ -170,7 +170,7 @@ func (c *conversation) taskChanged(l *line) {
 	call := cmp.Or(c.subagents[l.TaskID], c.calls[l.ToolUseID])
 	switch {
 	case call == nil:
-		// Nobody's that we know of, which must not be taken for another command's.
+		// The file of an unknown task must not be taken for another command's.
 		if file := c.folder.byID(l.TaskID); file != nil {
 			_ = file.Close()
 		}

@@ -45,7 +45,7 @@ func TestAttributionByResult(t *testing.T) {
 }
 
 func TestTaskFileThatIsRewritten(t *testing.T) {
-	long := strings.Repeat("x", 2*seamBytes)
+	long := strings.Repeat("x", 2*overlapBytes)
 	for name, c := range map[string]struct {
 		first, second, want string
 		intact              bool

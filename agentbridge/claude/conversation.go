@@ -141,7 +141,7 @@ func (c *conversation) reserve(t *turn) (previous *pb.RunSpec, ok bool) {
 	distrusted := before.GetTrusted() && !now.GetTrusted()
 	moved := api.WorkingDirectory(before) != api.WorkingDirectory(now)
 	otherPayer := c.spec.GetTarget().GetPreferEnvironment() != t.spec.GetTarget().GetPreferEnvironment()
-	// It would ignore a message that it has dropped, without a word.
+	// It would silently ignore a message that it has dropped.
 	if distrusted || moved || otherPayer || c.dropped[t.spec.GetMessageId()] {
 		c.dismissed = true
 		go c.process.Kill()

@@ -9,8 +9,8 @@ import (
 	"github.com/homebase/homebase/agentbridge/agent"
 )
 
-// quiet lists the types and system subtypes that we know and have no use for.
-var quiet = []string{
+// ignored lists the types and system subtypes that we know and have no use for.
+var ignored = []string{
 	"active_goal", "auth_status", "keep_alive", "prompt_suggestion", "tool_progress", "tool_use_summary",
 
 	"commands_changed", "control_request_progress", "elicitation_complete", "files_persisted", "hook_progress",
@@ -22,7 +22,7 @@ var quiet = []string{
 func (c *conversation) handle(raw []byte) {
 	l := new(line)
 	if !agent.Decode(raw, l) {
-		return // A shell's start-up file or a wrapper is talking.
+		return // A shell's start-up file or a wrapper printed it.
 	}
 	if next := c.next; next != nil && c.current == nil && slices.Contains(l.UserMessageUUIDs, next.spec.GetMessageId()) {
 		c.begin()
@@ -42,11 +42,11 @@ func (c *conversation) handle(raw []byte) {
 	case "command_lifecycle":
 		c.lifecycle(l)
 	case "stream_event":
-		if t := c.speaking(l); t != nil {
+		if t := c.turnOf(l); t != nil {
 			t.stream(l)
 		}
 	case "assistant":
-		if t := c.speaking(l); t != nil {
+		if t := c.turnOf(l); t != nil {
 			t.countContext(l)
 			c.assistant(t, l)
 		} else {
@@ -126,9 +126,9 @@ func (c *conversation) ensureTurn() {
 	}
 }
 
-// speaking returns the turn that the model's output belongs to, or nil for a
+// turnOf returns the turn that the model's output belongs to, or nil for a
 // subagent's.
-func (c *conversation) speaking(l *line) *turn {
+func (c *conversation) turnOf(l *line) *turn {
 	if l.ParentToolUseID != "" {
 		return nil
 	}
@@ -220,7 +220,7 @@ func (c *conversation) notice(text string) {
 }
 
 func (c *conversation) unknown(name string, raw []byte) {
-	if run := c.nearestRun(); run != nil && !slices.Contains(quiet, name) {
+	if run := c.nearestRun(); run != nil && !slices.Contains(ignored, name) {
 		run.Unknown(name, raw)
 	}
 }

@@ -37,8 +37,6 @@ func (s system) tasksFolder(temp, directory, conversationID string) string {
 	return filepath.Join(temp, fmt.Sprint("claude-", os.Getuid()), s.projectFolder(directory), conversationID, "tasks")
 }
 
-func projectFolder(directory string) string { return thisSystem.projectFolder(directory) }
-
 // projectFolder spells a directory as Claude does in the names of its folders.
 func (s system) projectFolder(directory string) string {
 	if s == macOS {

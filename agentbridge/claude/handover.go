@@ -14,11 +14,12 @@ import (
 // Release implements agent.Releaser.
 func (a *Adapter) Release(ctx context.Context, sessionID string, target *pb.AgentTarget, conversationID string) (*pb.Launch, error) {
 	if c := a.conversationOf(sessionID); c != nil {
-		if err := c.leave(ctx); err != nil {
+		if err := c.awaitExitIfIdle(ctx); err != nil {
 			return nil, err
 		}
 	}
-	switch transcript, err := findTranscript(target, conversationID); {
+	transcript, err := findTranscript(target, conversationID)
+	switch {
 	case err != nil:
 		return nil, err
 	case transcript == "":
@@ -38,8 +39,8 @@ func (a *Adapter) Release(ctx context.Context, sessionID string, target *pb.Agen
 	return program.Launch(paying, "--resume="+conversationID)
 }
 
-// leave waits for the exit of a process that has no work.
-func (c *conversation) leave(ctx context.Context) error {
+// awaitExitIfIdle fails for a process that has work.
+func (c *conversation) awaitExitIfIdle(ctx context.Context) error {
 	c.mu.Lock()
 	idle := c.idle()
 	c.mu.Unlock()

@@ -52,7 +52,7 @@ func (History) ListConversations(ctx context.Context, target *pb.AgentTarget) (c
 }
 
 func begunIn(ctx context.Context, target *pb.AgentTarget, directory string) (conversations []*pb.Conversation, err error) {
-	project := filepath.Join(configFolder(target), "projects", projectFolder(directory))
+	project := filepath.Join(configFolder(target), "projects", thisSystem.projectFolder(directory))
 	files, err := os.ReadDir(project)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, agent.Unreadable(title, err)

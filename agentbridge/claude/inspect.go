@@ -12,7 +12,8 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 )
 
-// renewalTimeout outlasts Claude's own wait for a new token.
+// renewalTimeout outlasts Claude's own wait for a new token. Killed while it renews its
+// sign-in, it would leave its lock behind and lose that token, which signs the terminal out too.
 const renewalTimeout = time.Minute
 
 // Inspect implements agent.Adapter.
@@ -61,32 +62,27 @@ func (a *Adapter) Commands(ctx context.Context, target *pb.AgentTarget) (command
 	return commands, err
 }
 
-// greet starts Claude only to hear its greeting.
+// greet starts Claude only for its reply to initialize.
 func (a *Adapter) greet(ctx context.Context, target *pb.AgentTarget, sources string) (greeting, error) {
-	c, dismiss, err := a.startIdle(target, sources)
+	c, err := a.startIdle(target, sources)
 	if err != nil {
 		return greeting{}, err
 	}
-	defer dismiss()
+	defer c.process.DismissWithin(renewalTimeout)
 	return c.initialize(ctx)
 }
 
 // startIdle starts a Claude that gets no message, without hooks or MCP servers.
-func (a *Adapter) startIdle(target *pb.AgentTarget, sources string) (c *conversation, dismiss func(), err error) {
+func (a *Adapter) startIdle(target *pb.AgentTarget, sources string) (*conversation, error) {
 	args := append(protocolArguments(), "--strict-mcp-config", `--settings={"disableAllHooks":true}`)
 	if sources != "" {
 		args = append(args, "--setting-sources="+sources)
 	}
 	process, err := a.launcher.Start(program, target, nil, args...)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	c = newConversation(process, nil)
+	c := newConversation(process, nil)
 	go c.read()
-	// Claude may be renewing its sign-in. Killed then, it would leave its lock behind and
-	// lose the new token, which signs the terminal out too.
-	return c, func() {
-		process.Dismiss()
-		time.AfterFunc(renewalTimeout, process.Kill)
-	}, nil
+	return c, nil
 }

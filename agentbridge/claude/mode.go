@@ -64,7 +64,7 @@ func (r controlRequest) allowedInFullMode() bool {
 }
 
 // check refuses settings that Claude has skipped, with the user's rules in them. Its own
-// terminal stops to say so, and here it would go on without a word.
+// terminal stops to say so, and here it would go on silently.
 func (s settings) check() error {
 	for _, skipped := range s.Errors {
 		if strings.Contains(filepath.Base(skipped.File), "settings") {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/payer"
@@ -22,12 +23,12 @@ var cloudProviders = []string{"bedrock", "vertex", "foundry", "anthropicAws", "a
 
 // hideScript takes the credential variables from Claude. It leaves them if Claude is
 // pointed at someone else's server: they are that server's, and the sign-in must not be sent there.
-const hideScript = `case $ANTHROPIC_BASE_URL in
+var hideScript = `case $ANTHROPIC_BASE_URL in
 '' | https://api.anthropic.com | https://api.anthropic.com/* | http://127.0.0.1:* | http://localhost:*)
 	if [ -n "$ANTHROPIC_API_KEY" ] && [ -z "$CLAUDE_CODE_SUBPROCESS_ENV_SCRUB" ]; then
 		export HOMEBASE_COMMAND_KEY="$ANTHROPIC_API_KEY" HOMEBASE_ENV_FILE="$CLAUDE_ENV_FILE" CLAUDE_ENV_FILE="$0"
 	fi
-	unset ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY CLAUDE_CODE_OAUTH_TOKEN
+	unset ` + strings.Join(registry.Claude.Credentials.Variables, " ") + `
 esac
 exec "$@"`
 
@@ -93,13 +94,13 @@ func (a *Adapter) checkServer(ctx context.Context, target *pb.AgentTarget, signe
 		"Run `homebase profile set --agent claude NAME --pay-with environment`, or move the key to those settings.", unhidden.Account.payer()))
 }
 
-// checkTerminalsServer is checkServer for a process that is not ours to question.
+// checkTerminalsServer is checkServer for the Claude of `homebase resume`, which we cannot ask.
 func (a *Adapter) checkTerminalsServer(ctx context.Context, target, hiding *pb.AgentTarget) error {
-	c, dismiss, err := a.startIdle(hiding, settingSources(target.GetWorkspace()))
+	c, err := a.startIdle(hiding, settingSources(target.GetWorkspace()))
 	if err != nil {
 		return err
 	}
-	defer dismiss()
+	defer c.process.DismissWithin(renewalTimeout)
 	hello, err := c.initialize(ctx)
 	if err != nil {
 		return err

@@ -82,7 +82,8 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 func (r *replay) typed(ctx context.Context, at int, line *transcript.Line) error {
 	r.begin(line)
 	r.own = r.timeline == "" && slices.ContainsFunc(line.ClientIDs(), r.into.Own)
-	switch err := r.put(line, "", agent.Completed, agent.UserRow(line.Typed(), false)); {
+	err := r.put(line, "", agent.Completed, agent.UserRow(line.Typed(), false))
+	switch {
 	case err != nil:
 		return err
 	case line.Kind == transcript.ShellCommand:

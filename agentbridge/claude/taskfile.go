@@ -15,9 +15,9 @@ import (
 const (
 	// persistedLimit is where Claude cuts the file of a command that succeeded.
 	persistedLimit = 64 << 20
-	// seamBytes is how much of what was read is compared before reading on.
-	seamBytes = 256
-	endBytes  = 512 << 10
+	// overlapBytes is how much of what was read is compared before reading on.
+	overlapBytes = 256
+	endBytes     = 512 << 10
 )
 
 // trailer matches the line that Claude adds to a background command's file.
@@ -33,7 +33,7 @@ type taskFile struct {
 
 	// These belong to the reader.
 	offset   int64
-	seam     []byte
+	overlap  []byte
 	checksum uint32
 	// persistedChecksum covers the part that survives the cut.
 	persistedChecksum uint32
@@ -83,7 +83,7 @@ func (f *taskFile) printed() int64 {
 	if f.foreground.Load() {
 		return size
 	}
-	return size - int64(len(trailer().Find(f.section(max(0, size-seamBytes), min(size, seamBytes)))))
+	return size - int64(len(trailer().Find(f.section(max(0, size-overlapBytes), min(size, overlapBytes)))))
 }
 
 // ends returns all that was printed if that is short, and else its head and tail.
@@ -98,13 +98,13 @@ func (f *taskFile) ends() (content []byte, length int64) {
 
 // Read implements output.Source.
 func (f *taskFile) Read(buffer []byte) (int, error) {
-	if string(f.section(f.offset-int64(len(f.seam)), int64(len(f.seam)))) != string(f.seam) {
+	if string(f.section(f.offset-int64(len(f.overlap)), int64(len(f.overlap)))) != string(f.overlap) {
 		if f.size() == persistedLimit {
 			return 0, io.EOF
 		}
 		// `> /dev/stderr` empties the file. What came before is still worth having.
 		f.offset = 0
-		f.seam = nil
+		f.overlap = nil
 		f.restarted = true
 	}
 	size := f.printed()
@@ -120,8 +120,8 @@ func (f *taskFile) Read(buffer []byte) (int, error) {
 	if f.offset <= persistedLimit {
 		f.persistedChecksum = f.checksum
 	}
-	f.seam = append(f.seam, buffer[max(0, n-seamBytes):n]...)
-	f.seam = f.seam[max(0, len(f.seam)-seamBytes):]
+	f.overlap = append(f.overlap, buffer[max(0, n-overlapBytes):n]...)
+	f.overlap = f.overlap[max(0, len(f.overlap)-overlapBytes):]
 	return n, err
 }
 

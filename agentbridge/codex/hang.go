@@ -71,7 +71,7 @@ func (s *server) endIfHung(ctx context.Context) {
 	case <-s.ready:
 		s.kill(errHung)
 	default:
-		s.dismiss() // It has no work, and it refreshes an old sign-in before it answers.
+		s.process.DismissWithin(exitTimeout) // It has no work, and it refreshes an old sign-in before it answers.
 	}
 }
 

@@ -110,7 +110,7 @@ func (p *pool) tryAcquire(target *pb.AgentTarget) (m, predecessor *member, err e
 	defer p.mu.Unlock()
 	for _, m := range p.members {
 		outdated := m.profile == profile && m.signIn != stamp && m.idle()
-		if outdated || m.process.Exited() || m.dismissed.Load() {
+		if outdated || m.process.Exited() || m.process.Dismissed() {
 			p.retire(m)
 		}
 	}
@@ -198,6 +198,6 @@ func (p *pool) retire(m *member) {
 	if m.hasStuckThread() {
 		go m.kill(errHung) // It would wait for that thread.
 	} else {
-		m.dismiss()
+		m.process.DismissWithin(exitTimeout)
 	}
 }

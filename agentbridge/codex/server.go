@@ -35,10 +35,9 @@ type server struct {
 	// credentialVariable names the variable of ours that it was left to pay with, if any.
 	credentialVariable string
 
-	unloaded  broadcast.Hub[string] // by thread
-	signedIn  atomic.Bool
-	dismissed atomic.Bool
-	closed    chan struct{}
+	unloaded broadcast.Hub[string] // by thread
+	signedIn atomic.Bool
+	closed   chan struct{}
 
 	ready    chan struct{} // closed once the two below are set
 	readyErr error
@@ -170,11 +169,4 @@ func (s *server) kill(reason error) {
 	s.mu.Unlock()
 	s.process.Kill()
 	<-s.closed
-}
-
-// dismiss has the server exit in its own time, up to exitTimeout.
-func (s *server) dismiss() {
-	s.dismissed.Store(true)
-	s.process.Dismiss()
-	time.AfterFunc(exitTimeout, s.process.Kill)
 }

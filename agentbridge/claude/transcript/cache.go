@@ -22,17 +22,12 @@ const (
 // A Cache holds the indexes of the transcripts that were opened last.
 type Cache struct {
 	mu      sync.Mutex
-	indexes *simplelru.LRU[string, *cached]
-}
-
-type cached struct {
-	index
-	weight int // The cache's lock guards it.
+	indexes *simplelru.LRU[string, *index]
 }
 
 // NewCache returns an empty cache.
 func NewCache() *Cache {
-	indexes, _ := simplelru.NewLRU[string, *cached](maxIndexes, nil) // Only a size below 1 fails.
+	indexes, _ := simplelru.NewLRU[string, *index](maxIndexes, nil) // Only a size below 1 fails.
 	return &Cache{indexes: indexes}
 }
 
@@ -52,18 +47,18 @@ func (c *Cache) Open(ctx context.Context, path string) (*File, error) {
 	return &File{file: file, entries: x.entries, byUUID: x.byUUID, mu: &x.mu}, nil
 }
 
-func (c *Cache) indexOf(path string) *cached {
+func (c *Cache) indexOf(path string) *index {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	x, ok := c.indexes.Get(path)
 	if !ok {
-		x = new(cached)
+		x = new(index)
 		c.indexes.Add(path, x)
 	}
 	return x
 }
 
-func (c *Cache) weigh(x *cached) {
+func (c *Cache) weigh(x *index) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	x.weight = len(x.entries)

@@ -44,7 +44,9 @@ type answer struct {
 
 // An index knows where the lines of one transcript are.
 type index struct {
-	mu      sync.Mutex
+	weight int // guarded by the lock of its Cache
+
+	mu      sync.Mutex  // guards the rest
 	file    fs.FileInfo // as it was when last indexed
 	end     int64       // how far it is indexed
 	overlap []byte      // the bytes before end

@@ -2,8 +2,6 @@ package transcript
 
 import (
 	"bytes"
-	"iter"
-	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -46,9 +44,8 @@ func (v Value) Object() Object {
 	return append(Object{}, object...)
 }
 
-// Elements yields those of an array.
-func (v Value) Elements() iter.Seq[Value] {
-	var elements []Value
+// Elements returns those of an array.
+func (v Value) Elements() (elements []Value) {
 	if v.starts('[') {
 		// What is malformed ends the array.
 		_, _ = jsonparser.ArrayEach(v, func(content []byte, kind jsonparser.ValueType, offset int, err error) {
@@ -57,7 +54,7 @@ func (v Value) Elements() iter.Seq[Value] {
 			}
 		})
 	}
-	return slices.Values(elements)
+	return elements
 }
 
 // part returns what jsonparser found, as a slice of v that has a string's quotes.

@@ -34,7 +34,7 @@ func FuzzSkimmingAgreesWithEncodingJSON(f *testing.F) {
 
 func walk(value transcript.Value) {
 	_ = value.String()
-	for element := range value.Elements() {
+	for _, element := range value.Elements() {
 		walk(element)
 	}
 	if member := value.Object().Get("a"); member != nil {
@@ -51,7 +51,7 @@ func agree(t *testing.T, got transcript.Value, want any) {
 		expect.Equal(t, "bool", got.Bool(), want)
 	case []any:
 		count := 0
-		for element := range got.Elements() {
+		for _, element := range got.Elements() {
 			agree(t, element, want[count])
 			count++
 		}

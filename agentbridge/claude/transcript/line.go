@@ -48,7 +48,7 @@ func parse(raw Value) *Line {
 	if content.IsString() {
 		l.Blocks = []Block{{Object: Object{{Value("text"), content}}, Type: "text"}}
 	}
-	for element := range content.Elements() {
+	for _, element := range content.Elements() {
 		block := element.Object()
 		l.Blocks = append(l.Blocks, Block{block, block.Get("type").String(), block.Get("id").String() + block.Get("tool_use_id").String()})
 	}
@@ -68,7 +68,7 @@ func (l *Line) Time() time.Time {
 // ClientIDs returns the ids with which the messages in a line were sent.
 func (l *Line) ClientIDs() []string {
 	ids := []string{l.UUID}
-	for id := range l.Get("mergedSendUuids").Elements() {
+	for _, id := range l.Get("mergedSendUuids").Elements() {
 		ids = append(ids, id.String())
 	}
 	return ids
