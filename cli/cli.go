@@ -7,9 +7,7 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"os/exec"
 	"os/signal"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -18,6 +16,7 @@ import (
 
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
+	"github.com/homebase/homebase/internal/daemon"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/internal/logging"
@@ -31,14 +30,15 @@ type Env struct {
 	Self string
 	// Remote and Project are the flags that say where a command acts.
 	Remote, Project string
+	Root            *cobra.Command
 
-	root *cobra.Command
+	program string // the path of this executable
 }
 
 // NewEnv gives a root command the flags that all commands have, and returns the Env that
 // they fill in.
 func NewEnv(root *cobra.Command) *Env {
-	e := &Env{root: root}
+	e := &Env{Root: root}
 	root.PersistentFlags().BoolVar(&e.JSON, "json", false, "print JSON")
 	root.PersistentFlags().StringVar(&e.Remote, "remote", "", "work on the paired computer with this `name`")
 	_ = root.RegisterFlagCompletionFunc("remote", CompleteRemote)
@@ -58,16 +58,18 @@ func (e *Env) Execute() int {
 
 	e.Out = view.NewScreen(os.Stdout)
 	e.Err = view.NewScreen(os.Stderr)
-	e.Self = invocation()
+	self, _ := os.Executable() // If that is unknown, PATH has to find it.
+	e.program = cmp.Or(self, "homebase")
+	e.Self = invocation(e.program)
 	understood := false
-	e.root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
+	e.Root.PersistentPreRunE = func(command *cobra.Command, _ []string) error {
 		if err := cmp.Or(command.ValidateRequiredFlags(), command.ValidateFlagGroups()); err != nil {
 			return err
 		}
 		understood = true
 		return e.prepare(command)
 	}
-	command, err := e.root.ExecuteContextC(context.WithValue(ctx, envKey{}, e))
+	command, err := e.Root.ExecuteContextC(context.WithValue(ctx, envKey{}, e))
 	err = cmp.Or(err, e.outputError())
 	if err == nil {
 		return 0
@@ -92,7 +94,7 @@ func (e *Env) prepare(command *cobra.Command) (err error) {
 	case flags.Changed("project") && e.Project == "":
 		return fault.Invalid.New("Name a folder with --project, or leave it out.")
 	case e.Remote != "" && WhyLocal(command) != "":
-		name := strings.TrimPrefix(command.CommandPath(), e.root.Name()+" ")
+		name := strings.TrimPrefix(command.CommandPath(), e.Root.Name()+" ")
 		return fault.Invalid.Because(reason.LocalCommand, "`%s` does not work with --remote: %s.", name, WhyLocal(command))
 	}
 	e.Dir, err = home.Locate()
@@ -100,15 +102,9 @@ func (e *Env) prepare(command *cobra.Command) (err error) {
 }
 
 // invocation is the program's name if PATH leads to this very file, and otherwise its path.
-func invocation() string {
-	self, err := os.Executable()
-	if err != nil {
+func invocation(program string) string {
+	if daemon.FindOnPath(program) != "" {
 		return "homebase"
 	}
-	onPath, pathErr := exec.LookPath("homebase")
-	target, linkErr := filepath.EvalSymlinks(onPath)
-	if pathErr == nil && linkErr == nil && target == self {
-		return "homebase"
-	}
-	return shellquote.Join(self)
+	return shellquote.Join(program)
 }

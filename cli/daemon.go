@@ -30,7 +30,7 @@ func (e *Env) Daemon() daemon.Daemon {
 			e.Progress().Line(view.Dim, "  %s %q: %s", view.ShortID(session.GetId()), view.Excerpt(session.GetTitle()), work)
 		}
 	}
-	return daemon.Daemon{Dir: e.Dir, Command: e.Self, Report: func(event daemon.Event) {
+	return daemon.Daemon{Dir: e.Dir, Program: e.program, Command: e.Self, Report: func(event daemon.Event) {
 		id := view.ShortID(event.Session.GetId())
 		switch event.Kind {
 		case daemon.WaitingForLock:

@@ -50,7 +50,7 @@ func addedByCobra(command *cobra.Command) bool {
 // Hint returns a command for the user to type, such that it acts where this one does.
 func (e *Env) Hint(format string, args ...any) string {
 	line := fmt.Sprintf(format, args...)
-	command := find(e.root, line)
+	command, _, _ := e.Root.Find(strings.Fields(line)) // At worst it is the root.
 	// A command that has --session is hinted with it, and that rules out --project.
 	if e.Project != "" && command.Flag("project") != nil && command.Flag("session") == nil {
 		line += " --project " + view.OneLine(shellquote.Join(e.Project))
@@ -63,15 +63,4 @@ func (e *Env) Hint(format string, args ...any) string {
 	default:
 		return "`homebase " + line + "` on " + e.Remote
 	}
-}
-
-// find returns the command that the first words of a line name.
-func find(parent *cobra.Command, line string) *cobra.Command {
-	name, rest, _ := strings.Cut(line, " ")
-	for _, command := range parent.Commands() {
-		if command.Name() == name {
-			return find(command, rest)
-		}
-	}
-	return parent
 }

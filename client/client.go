@@ -20,21 +20,14 @@ import (
 type Client struct {
 	api.Clients
 	Conn grpc.ClientConnInterface
-
-	disconnect func()
-}
-
-// New returns a client on a connection that the caller closes.
-func New(conn grpc.ClientConnInterface) *Client {
-	return &Client{Clients: api.NewClients(conn), Conn: conn, disconnect: func() {}}
+	// Close ends the connection.
+	Close func()
 }
 
 // Local returns a client of the mesh on a data folder. It does not check that one runs.
 func Local(dir home.Dir) *Client {
 	conn := rpc.NewMesh(dir)
-	c := New(conn)
-	c.disconnect = func() { conn.Close() }
-	return c
+	return &Client{Clients: api.NewClients(conn), Conn: conn, Close: func() { conn.Close() }}
 }
 
 // Paired returns a client of the paired computer with this name. A call that has to
@@ -46,13 +39,8 @@ func Paired(dir home.Dir, name string, waiting func(why error)) (*Client, error)
 	}
 	conn := computer.Connect()
 	conn.Waiting = waiting
-	c := New(conn)
-	c.disconnect = conn.Close
-	return c, nil
+	return &Client{Clients: api.NewClients(conn), Conn: conn, Close: conn.Close}, nil
 }
-
-// Close ends the connection that [Local] or [Paired] made.
-func (c *Client) Close() { c.disconnect() }
 
 // Link returns the state of remote access. A failure to ask is returned as the link's
 // problem, since the mesh is as useful without one.

@@ -57,7 +57,7 @@ func TestAllSessionsGivesEveryPageOrNone(t *testing.T) {
 		"2": {NextPageToken: "3"},
 		"3": {Sessions: []*pb.Session{{Id: "c"}}},
 	}
-	c := client.New(nil)
+	c := new(client.Client)
 	c.SessionServiceClient = sessionPages{byToken: pages}
 	all, err := c.AllSessions(t.Context(), false)
 	expect.NoError(t, err)
@@ -101,7 +101,7 @@ func TestRowChangesResumeWhereTheyWereCut(t *testing.T) {
 		io.EOF:                         {"2", "3", "4", "5"},
 		fault.NotFound.New("Deleted."): {"2", "3", "4", "5", "Deleted."},
 	} {
-		c := client.New(nil)
+		c := new(client.Client)
 		c.TimelineServiceClient = flakyTimeline{end: end}
 		var got []string
 		for change, err := range c.RowChanges(t.Context(), "session", "", 1) {
@@ -150,7 +150,7 @@ func TestASecondUploadSendsOnlyTheRest(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "file")
 	expect.NoError(t, os.WriteFile(path, content, 0o600))
 	store := &attachmentStore{stored: map[string][]byte{}, chunks: 1}
-	c := client.New(nil)
+	c := new(client.Client)
 	c.AttachmentServiceClient = store
 
 	_, err := c.Upload(t.Context(), "session", path, "file", func(_, _ int64) {})

@@ -62,30 +62,6 @@ func (c *Client) FindThread(ctx context.Context, session *pb.Session, prefix str
 	return threadID(row), err
 }
 
-// FindWorktree returns a branch's worktree in a project, and its set-up. Either may be nil.
-func (c *Client) FindWorktree(ctx context.Context, project *pb.AddProjectResponse, branch string) (*pb.Worktree, *pb.Setup, error) {
-	listed, err := c.ListWorktrees(ctx, &pb.ListWorktreesRequest{ProjectDirectory: DirectoryOf(project)})
-	if err != nil {
-		return nil, nil, err
-	}
-	for _, worktree := range listed.GetWorktrees() {
-		if worktree.GetBranch() == branch {
-			return worktree, SetupOf(listed, worktree), nil
-		}
-	}
-	return nil, nil, nil
-}
-
-// SetupOf returns the set-up of a listed worktree, or nil if it had none.
-func SetupOf(listed *pb.ListWorktreesResponse, worktree *pb.Worktree) *pb.Setup {
-	for _, setup := range listed.GetSetups() {
-		if setup.GetDirectory() == worktree.GetDirectory() {
-			return setup
-		}
-	}
-	return nil
-}
-
 // DirectoryOf returns the worktree that was added, or else the bare repository.
 func DirectoryOf(added *pb.AddProjectResponse) string {
 	return cmp.Or(added.GetWorktree().GetDirectory(), added.GetProject().GetDirectory())

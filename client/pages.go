@@ -11,11 +11,11 @@ import (
 // LargePage is the page size for a caller that reads every page. Services clamp it.
 const LargePage = 1000
 
-// A Page is a response that may have more after it.
-type Page interface{ GetNextPageToken() string }
+// A paged response may have more after it.
+type paged interface{ GetNextPageToken() string }
 
-// Pages yields a method's pages. An error is the last item.
-func Pages[P Page](fetch func(token string) (P, error)) iter.Seq2[P, error] {
+// pages yields a method's pages. An error is the last item.
+func pages[P paged](fetch func(token string) (P, error)) iter.Seq2[P, error] {
 	return func(yield func(P, error) bool) {
 		page, err := fetch("")
 		for yield(page, err) && err == nil && page.GetNextPageToken() != "" {
@@ -25,9 +25,9 @@ func Pages[P Page](fetch func(token string) (P, error)) iter.Seq2[P, error] {
 }
 
 // collect returns the items of all of a method's pages.
-func collect[P Page, T any](items func(P) []T, fetch func(token string) (P, error)) ([]T, error) {
+func collect[P paged, T any](items func(P) []T, fetch func(token string) (P, error)) ([]T, error) {
 	var all []T
-	for page, err := range Pages(fetch) {
+	for page, err := range pages(fetch) {
 		if err != nil {
 			return nil, err
 		}
@@ -38,7 +38,7 @@ func collect[P Page, T any](items func(P) []T, fetch func(token string) (P, erro
 
 // RowPages yields a timeline's pages, the newest first. The rows of each are oldest first.
 func (c *Client) RowPages(ctx context.Context, sessionID, threadID string) iter.Seq2[*pb.ListRowsResponse, error] {
-	return Pages(func(token string) (*pb.ListRowsResponse, error) {
+	return pages(func(token string) (*pb.ListRowsResponse, error) {
 		return c.ListRows(ctx, &pb.ListRowsRequest{AppSessionId: sessionID, ThreadId: threadID, PageSize: LargePage, PageToken: token})
 	})
 }
@@ -68,7 +68,7 @@ func (c *Client) ProjectFolders(ctx context.Context) (folders []string, err erro
 
 // Export writes a session's timeline, or one of its threads, as Markdown.
 func (c *Client) Export(ctx context.Context, sessionID, threadID string, into io.Writer) error {
-	for page, err := range Pages(func(token string) (*pb.ExportSessionResponse, error) {
+	for page, err := range pages(func(token string) (*pb.ExportSessionResponse, error) {
 		return c.ExportSession(ctx, &pb.ExportSessionRequest{AppSessionId: sessionID, ThreadId: threadID, PageToken: token})
 	}) {
 		if err != nil {

@@ -56,7 +56,8 @@ func addProfileCommand() *cobra.Command {
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) (err error) {
 		request.Name = args[0]
 		if len(args) > 1 {
-			if request.Directory, err = filepath.Abs(args[1]); err != nil {
+			request.Directory, err = filepath.Abs(args[1])
+			if err != nil {
 				return err
 			}
 		}

@@ -19,7 +19,6 @@ const noReadings = "No plan limit has been reported. Agents report them during r
 
 // Usage returns `homebase usage`.
 func Usage() *cobra.Command {
-	var history bool
 	command := &cobra.Command{
 		Use: "usage [SESSION]", Short: "Show how much of each plan's limits is used, and a session's tokens", Args: cobra.MaximumNArgs(1),
 		Annotations: cli.AlsoRemote(),
@@ -27,9 +26,9 @@ func Usage() *cobra.Command {
 			"With a session, show its tokens, how full its context is, and the limits of its profile.",
 		ValidArgsFunction: cli.CompleteSession,
 	}
-	command.Flags().BoolVar(&history, "history", false, "show every reading, not only the latest")
+	history := command.Flags().Bool("history", false, "show every reading, not only the latest")
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
-		readings, err := c.LimitReadings(ctx, history)
+		readings, err := c.LimitReadings(ctx, *history)
 		if err != nil {
 			return err
 		}

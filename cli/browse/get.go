@@ -21,10 +21,6 @@ import (
 
 // Get returns `homebase get`.
 func Get() *cobra.Command {
-	var (
-		session, destination string
-		force                bool
-	)
 	command := &cobra.Command{
 		Use:         "get PATH [DESTINATION | -]",
 		Short:       "Download a file of any size",
@@ -33,11 +29,11 @@ func Get() *cobra.Command {
 		Example:     "  homebase get --session 3f2a dist/app.tar.gz ~/Downloads",
 		Args:        cobra.RangeArgs(1, 2),
 	}
-	addPathFlag(command, &session)
-	command.Flags().StringVarP(&destination, "output", "o", "", "the same as DESTINATION")
-	command.Flags().BoolVar(&force, "force", false, "replace a file that exists")
+	session := sessionFlag(command)
+	output := command.Flags().StringP("output", "o", "", "the same as DESTINATION")
+	force := command.Flags().Bool("force", false, "replace a file that exists")
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
-		worktree, path, err := locate(ctx, e, c, session, args[0])
+		worktree, path, err := locate(ctx, e, c, *session, args[0])
 		if err != nil {
 			return err
 		}
@@ -45,7 +41,7 @@ func Get() *cobra.Command {
 		download := func(into io.Writer) (int64, error) {
 			return c.Download(ctx, request, into, e.Progress().Bar(filepath.Base(path)))
 		}
-		destination = cmp.Or(append(args[1:], destination, ".")...)
+		destination := cmp.Or(append(args[1:], *output, ".")...)
 		if destination == "-" {
 			raw := e.Out.Raw()
 			_, err := download(raw)
@@ -54,7 +50,7 @@ func Get() *cobra.Command {
 		if info, err := os.Stat(destination); err == nil && info.IsDir() {
 			destination = filepath.Join(destination, filepath.Base(path))
 		}
-		if _, err := os.Lstat(destination); err == nil && !force {
+		if _, err := os.Lstat(destination); err == nil && !*force {
 			return fault.Conflict.Because(reason.FileExists, "%s exists. Name another destination, or replace it with --force.", destination)
 		}
 		size, err := save(destination, download)
@@ -66,9 +62,10 @@ func Get() *cobra.Command {
 	return cli.WithProjectFlag(command)
 }
 
-func addPathFlag(command *cobra.Command, session *string) {
-	command.Flags().StringVar(session, "session", "", "take PATH from the worktree of the session with this `id`, not from this folder")
+func sessionFlag(command *cobra.Command) *string {
+	session := command.Flags().String("session", "", "take PATH from the worktree of the session with this `id`, not from this folder")
 	_ = command.RegisterFlagCompletionFunc("session", cli.CompleteSession)
+	return session
 }
 
 // locate returns a path that the user typed as an absolute one, with its worktree.
@@ -80,7 +77,8 @@ func locate(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, ty
 		}
 		return session.GetProjectDirectory(), typed, err
 	}
-	if path, err = e.Absolute(ctx, c, typed); err != nil {
+	path, err = e.Absolute(ctx, c, typed)
+	if err != nil {
 		return "", "", err
 	}
 	var folder string

@@ -21,10 +21,6 @@ import (
 
 // Open returns `homebase open`.
 func Open() *cobra.Command {
-	var (
-		session string
-		noOpen  bool
-	)
 	command := &cobra.Command{
 		Use:         "open [PATH | URL]",
 		Short:       "Open the web client, or a file, folder or web article in it",
@@ -34,10 +30,10 @@ func Open() *cobra.Command {
 		Example: "  homebase open\n  homebase open coverage/index.html\n  homebase open https://go.dev/blog/pipelines",
 		Args:    cobra.MaximumNArgs(1),
 	}
-	addPathFlag(command, &session)
-	command.Flags().BoolVar(&noOpen, "no-open", false, "only print the link")
+	session := sessionFlag(command)
+	noOpen := command.Flags().Bool("no-open", false, "only print the link")
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
-		route, err := route(ctx, e, c, session, strings.Join(args, ""))
+		route, err := route(ctx, e, c, *session, strings.Join(args, ""))
 		if err != nil {
 			return err
 		}
@@ -50,7 +46,7 @@ func Open() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if !noOpen {
+		if !*noOpen {
 			LaunchBrowser(e, page)
 		}
 		if e.JSON {

@@ -26,14 +26,15 @@ func main() {
 		}
 		return
 	}
-	os.Exit(root.Main([]supervisor.Service{
+	services := []supervisor.Service{
 		{Name: "outbox", Serve: socketOnly(outbox.Serve), Database: "appdata.db", Check: outbox.Check},
 		{Name: "agentbridge", Serve: socketOnly(agentbridge.Serve), StopsFirst: true},
 		{Name: "artifacts", Serve: socketOnly(artifacts.Serve), Database: "artifacts.db", Check: artifacts.Check},
 		{Name: "files", Serve: socketOnly(files.Serve), Database: "files.db", Check: files.Check},
 		{Name: "preview", Serve: socketOnly(preview.Serve)},
 		{Name: "gateway", Serve: serveGateway, Database: "gateway.db", Check: checkGateway, Public: true},
-	}, agentbridge.Survey))
+	}
+	os.Exit(root.New(services, agentbridge.Survey).Execute())
 }
 
 func serveGateway(ctx context.Context, dir home.Dir, socket, port net.Listener) error {

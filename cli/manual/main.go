@@ -23,7 +23,7 @@ func main() {
 		}
 		return filepath.Join(share, folder, name)
 	}
-	command := root.Command()
+	command := root.New(nil, nil).Root
 	command.DisableAutoGenTag = true
 	command.InitDefaultVersionFlag()
 	command.InitDefaultCompletionCmd()

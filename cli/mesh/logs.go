@@ -27,15 +27,10 @@ const logPoll = 200 * time.Millisecond
 
 // Logs returns `homebase logs`.
 func Logs() *cobra.Command {
-	var (
-		follow  bool
-		count   uint
-		request string
-	)
 	command := &cobra.Command{Use: "logs", Short: "Show the log of all services", Args: cobra.NoArgs, Annotations: cli.LocalOnly("it reads the computer's data folder")}
-	command.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new records")
-	command.Flags().UintVarP(&count, "lines", "n", 200, "how many past records to print")
-	command.Flags().StringVar(&request, "request", "", "only the records of this request `id`")
+	follow := command.Flags().BoolP("follow", "f", false, "keep printing new records")
+	count := command.Flags().UintP("lines", "n", 200, "how many past records to print")
+	request := command.Flags().String("request", "", "only the records of this request `id`")
 	command.RunE = cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {
 		log := &logReader{path: e.Dir.Log()}
 		defer log.close()
@@ -48,16 +43,16 @@ func Logs() *cobra.Command {
 			if err != nil && !missing {
 				return err
 			}
-			if request != "" {
-				records = slices.DeleteFunc(records, func(record []byte) bool { return !bytes.Contains(record, []byte(`"request":"`+request)) })
+			if *request != "" {
+				records = slices.DeleteFunc(records, func(record []byte) bool { return !bytes.Contains(record, []byte(`"request":"`+*request)) })
 			}
-			if first && uint(len(records)) > count {
-				records = records[uint(len(records))-count:]
+			if first && uint(len(records)) > *count {
+				records = records[uint(len(records))-*count:]
 			}
 			for _, record := range records {
 				printRecord(e, record)
 			}
-			if !follow || wait.Sleep(ctx, logPoll) != nil {
+			if !*follow || wait.Sleep(ctx, logPoll) != nil {
 				return nil
 			}
 		}

@@ -3,7 +3,6 @@ package mesh
 
 import (
 	"context"
-	"errors"
 
 	"github.com/spf13/cobra"
 
@@ -13,7 +12,6 @@ import (
 	"github.com/homebase/homebase/cli"
 	"github.com/homebase/homebase/cli/browse"
 	"github.com/homebase/homebase/cli/view"
-	"github.com/homebase/homebase/internal/daemon"
 	"github.com/homebase/homebase/internal/daemon/supervisor"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -22,21 +20,19 @@ const carriesConnection = "it starts or stops the mesh that carries the connecti
 
 // Up returns `homebase up`.
 func Up(services []supervisor.Service) *cobra.Command {
-	var address string
-	var detach, noOpen bool
 	command := &cobra.Command{Use: "up", Short: "Run the mesh, and open the web client", Args: cobra.NoArgs, Annotations: cli.LocalOnly(carriesConnection)}
-	command.Flags().StringVar(&address, "listen", "", "loopback `address` for HTTP; port 0 picks a free one (default "+supervisor.DefaultAddress+" if it is free)")
-	command.Flags().BoolVar(&detach, "detach", false, "run in the background")
-	command.Flags().BoolVar(&noOpen, "no-open", false, "start no browser")
+	address := command.Flags().String("listen", "", "loopback `address` for HTTP; port 0 picks a free one (default "+supervisor.DefaultAddress+" if it is free)")
+	detach := command.Flags().Bool("detach", false, "run in the background")
+	noOpen := command.Flags().Bool("no-open", false, "start no browser")
 	command.RunE = cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {
-		if !detach {
+		if !*detach {
 			cli.SurviveClosedOutput()
 			ready := func(status *pb.GetStatusResponse) {
-				_ = welcome(ctx, e, status, noOpen, "Ctrl-C stops Homebase; use another terminal for these.")
+				_ = welcome(ctx, e, status, *noOpen, "Ctrl-C stops Homebase; use another terminal for these.")
 			}
-			return supervisor.Mesh{Dir: e.Dir, Services: services, Address: address, Ready: ready}.Run(ctx)
+			return supervisor.Mesh{Dir: e.Dir, Services: services, Address: *address, Ready: ready}.Run(ctx)
 		}
-		if err := e.Daemon().Start(ctx, address); err != nil {
+		if err := e.Daemon().Start(ctx, *address); err != nil {
 			return err
 		}
 		c, err := e.Dial(ctx)
@@ -48,7 +44,7 @@ func Up(services []supervisor.Service) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return welcome(ctx, e, status, noOpen, e.Hint("down")+" stops Homebase.")
+		return welcome(ctx, e, status, *noOpen, e.Hint("down")+" stops Homebase.")
 	})
 	return command
 }
@@ -135,7 +131,7 @@ func Restart() *cobra.Command {
 	command.RunE = cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {
 		status, err := e.Daemon().Restart(ctx, "", *now)
 		if err != nil {
-			return withNowAdvice(err)
+			return err
 		}
 		if e.Outdated(status) != "" {
 			return fault.Conflict.Because(reason.OtherProgram, "The service runs another copy of Homebase. %s makes it run this one.", e.Hint("service install"))
@@ -147,11 +143,4 @@ func Restart() *cobra.Command {
 
 func nowFlag(command *cobra.Command) *bool {
 	return command.Flags().Bool("now", false, "stop the running turns instead of waiting for them")
-}
-
-func withNowAdvice(err error) error {
-	if errors.Is(err, daemon.ErrCannotWait) {
-		return fault.WithAdvice(err, "With --now, nothing is waited for.")
-	}
-	return err
 }

@@ -49,7 +49,7 @@ func installService() *cobra.Command {
 			e.Progress().Line(view.Yellow, "After a crash or a reboot, the service will use the default address. %s keeps this one.", e.Hint("service install --listen %s", running))
 		}
 		if _, err := d.Restart(ctx, *listen, *now); err != nil {
-			return fault.WithAdvice(withNowAdvice(err), "\nThe service is installed, and "+e.Hint("restart")+" starts it.")
+			return fault.WithAdvice(err, "\nThe service is installed, and "+e.Hint("restart")+" starts it.")
 		}
 		return serviceStatus(ctx, e, nil)
 	})
@@ -64,7 +64,7 @@ func uninstallService() *cobra.Command {
 			return e.Say(new(pb.ShutdownResponse), "The service was not installed.")
 		}
 		if err := e.Daemon().UninstallService(ctx, *now); err != nil {
-			return withNowAdvice(err)
+			return err
 		}
 		return e.Say(new(pb.ShutdownResponse), "The service is removed. Your data stays in %s.", view.OneLine(string(e.Dir)))
 	})

@@ -31,7 +31,8 @@ func Link() *cobra.Command {
 		if _, err := devicelink.Origin(request.GetUrl()); err != nil { // Before the token is asked for.
 			return err
 		}
-		if request.EnrolmentToken, err = e.ReadSecret(ctx, "enrolment token"); err != nil {
+		request.EnrolmentToken, err = e.ReadSecret(ctx, "enrolment token")
+		if err != nil {
 			return err
 		}
 		c, err := e.StartAndConnect(ctx)

@@ -27,12 +27,12 @@ func Pair() *cobra.Command {
 	}
 	command.Flags().StringVar(&request.Url, "via", "", "keep a relay running on this computer, behind the tunnel with this https `URL`")
 	command.Flags().StringVar(&request.Listen, "listen", "", "the loopback `address` of that relay (default the last one, or 127.0.0.1:7418)")
-	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, _ []string) error {
-		hosted := new(pb.HostRelayResponse)
+	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, _ []string) (err error) {
+		var hosted *pb.HostRelayResponse
 		if command.Flags().Changed("via") {
-			var err error
 			before := c.Link(ctx)
-			if hosted, err = c.HostRelay(ctx, request); err != nil {
+			hosted, err = c.HostRelay(ctx, request)
+			if err != nil {
 				return err
 			}
 			warnOfMove(ctx, e, c, before, hosted.GetLink())

@@ -43,7 +43,8 @@ func Remote() *cobra.Command {
 func addRemote(ctx context.Context, e *cli.Env, args []string) (err error) {
 	name, link := args[0], args[1]
 	if link == "-" {
-		if link, err = e.ReadSecret(ctx, "pairing link"); err != nil {
+		link, err = e.ReadSecret(ctx, "pairing link")
+		if err != nil {
 			return err
 		}
 	}

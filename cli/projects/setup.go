@@ -3,6 +3,7 @@ package projects
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -13,9 +14,13 @@ import (
 )
 
 func showSetup(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddProjectResponse, args []string) error {
-	_, setup, err := c.FindWorktree(ctx, here, args[0])
+	listed, err := c.ListWorktrees(ctx, &pb.ListWorktreesRequest{ProjectDirectory: client.DirectoryOf(here)})
 	if err != nil {
 		return err
+	}
+	var setup *pb.Setup
+	if i := slices.IndexFunc(listed.GetWorktrees(), func(w *pb.Worktree) bool { return w.GetBranch() == args[0] }); i >= 0 {
+		setup = setupOf(listed, listed.GetWorktrees()[i])
 	}
 	if setup == nil {
 		return fault.NotFound.New("No worktree with a set-up is on the branch %q. %s lists them.", args[0], e.Hint("worktree"))
@@ -36,6 +41,16 @@ func showSetup(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddPr
 		e.Err.Line(view.Dim, "%s", view.Prose(cmp.Or(setup.GetMessage(), "The set-up succeeded.")))
 	}
 	return err
+}
+
+// setupOf returns the set-up of a listed worktree, or nil if it had none.
+func setupOf(listed *pb.ListWorktreesResponse, worktree *pb.Worktree) *pb.Setup {
+	for _, setup := range listed.GetSetups() {
+		if setup.GetDirectory() == worktree.GetDirectory() {
+			return setup
+		}
+	}
+	return nil
 }
 
 // AwaitOwnSetup shows a set-up that this command began, and so stops it at Ctrl-C.

@@ -14,24 +14,23 @@ import (
 
 // Trust returns `homebase trust`.
 func Trust() *cobra.Command {
-	var revoke bool
 	command := &cobra.Command{
 		Use: "trust [FOLDER]", Short: "Let a project's hooks, MCP servers, wrapper and set-up run", Args: cobra.MaximumNArgs(1),
 		Annotations:       cli.LocalOnly("only someone at the computer may let a project run commands"),
 		ValidArgsFunction: cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs),
 	}
-	command.Flags().BoolVar(&revoke, "revoke", false, "keep them from running")
+	revoke := command.Flags().Bool("revoke", false, "keep them from running")
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
 		added, err := e.AddProject(ctx, c, filepath.Join(args...))
 		if err != nil {
 			return err
 		}
-		answered, err := c.TrustProject(ctx, &pb.TrustProjectRequest{ProjectId: added.GetProject().GetId(), Trusted: !revoke})
+		answered, err := c.TrustProject(ctx, &pb.TrustProjectRequest{ProjectId: added.GetProject().GetId(), Trusted: !*revoke})
 		if err != nil {
 			return err
 		}
 		verdict := "apply"
-		if revoke {
+		if *revoke {
 			verdict = "stay off"
 		}
 		return e.Say(answered, "From the next run on, the agent settings, wrapper and set-up of %s %s.", view.OneLine(answered.GetProject().GetDirectory()), verdict)

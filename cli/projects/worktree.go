@@ -47,7 +47,7 @@ func listWorktrees(ctx context.Context, e *cli.Env, c *client.Client, here *pb.A
 	}
 	rows := [][]string{{"BRANCH", "SET-UP", "FOLDER"}}
 	for _, worktree := range listed.GetWorktrees() {
-		state := view.Name(client.SetupOf(listed, worktree).GetState())
+		state := view.Name(setupOf(listed, worktree).GetState())
 		rows = append(rows, []string{cmp.Or(worktree.GetBranch(), "-"), cmp.Or(state, "-"), worktree.GetDirectory()})
 	}
 	return e.ShowTable(listed, rows, "")
@@ -72,7 +72,8 @@ exit status is 1.`,
 	command.RunE = inProject(func(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddProjectResponse, args []string) (err error) {
 		request.Branch = args[0]
 		if request.GetDirectory() != "" {
-			if request.Directory, err = e.Absolute(ctx, c, request.GetDirectory()); err != nil {
+			request.Directory, err = e.Absolute(ctx, c, request.GetDirectory())
+			if err != nil {
 				return err
 			}
 		}

@@ -20,7 +20,6 @@ import (
 
 // Call returns `homebase call`.
 func Call() *cobra.Command {
-	var key string
 	command := &cobra.Command{
 		Use:         "call METHOD [JSON | -]",
 		Short:       "Call any public method and print its result as JSON",
@@ -38,7 +37,7 @@ func Call() *cobra.Command {
 			"Methods: " + view.List(methodNames()) + "."
 		command.Parent().HelpFunc()(command, args)
 	})
-	command.Flags().StringVar(&key, "idempotency-key", "", "makes a repeat of this call return its first result")
+	key := command.Flags().String("idempotency-key", "", "makes a repeat of this call return its first result")
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
 		method, ok := api.ByName(args[0])
 		if !ok {
@@ -54,7 +53,7 @@ func Call() *cobra.Command {
 				return err
 			}
 		}
-		ctx, err := rpc.WithIdempotencyKey(ctx, key)
+		ctx, err := rpc.WithIdempotencyKey(ctx, *key)
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,6 @@ func (f *storageFlags) storage(dir home.Dir) relay.Storage {
 }
 
 func serveCommand(storage *storageFlags) *cobra.Command {
-	var address string
 	options := relay.Options{Timers: relay.DefaultTimers()}
 	command := &cobra.Command{
 		Use: "serve", Short: "Run a relay until it is stopped", Args: cobra.NoArgs,
@@ -67,7 +66,7 @@ func serveCommand(storage *storageFlags) *cobra.Command {
   homebase relay serve --listen 127.0.0.1:7419   # behind a proxy`,
 	}
 	flags := command.Flags()
-	flags.StringVar(&address, "listen", "127.0.0.1:7419", "the `address` to listen on")
+	address := flags.String("listen", "127.0.0.1:7419", "the `address` to listen on")
 	flags.StringVar(&options.Certificate, "cert", "", "a PEM `file` with the certificate chain; a renewed one is picked up")
 	flags.StringVar(&options.Key, "key", "", "a PEM `file` with its private key")
 	flags.DurationVar(&options.Heartbeat, "heartbeat", options.Heartbeat, "the time between pings")
@@ -76,7 +75,7 @@ func serveCommand(storage *storageFlags) *cobra.Command {
 	command.MarkFlagsRequiredTogether("cert", "key")
 	command.RunE = cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {
 		logging.Start(os.Stderr, "relay")
-		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", address)
+		listener, err := new(net.ListenConfig).Listen(ctx, "tcp", *address)
 		if err != nil {
 			return fault.Invalid.New("The relay cannot listen: %v.", err)
 		}

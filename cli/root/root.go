@@ -18,19 +18,8 @@ import (
 	"github.com/homebase/homebase/internal/version"
 )
 
-// Main runs the command line and returns the exit status.
-func Main(services []supervisor.Service, survey mesh.Survey) int {
-	_, e := build(services, survey)
-	return e.Execute()
-}
-
-// Command returns the commands for their manual. They cannot be run.
-func Command() *cobra.Command {
-	command, _ := build(nil, nil)
-	return command
-}
-
-func build(services []supervisor.Service, survey mesh.Survey) (*cobra.Command, *cli.Env) {
+// New returns the command line. The arguments may be nil if it will not be run.
+func New(services []supervisor.Service, survey mesh.Survey) *cli.Env {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "homebase",
@@ -40,8 +29,6 @@ func build(services []supervisor.Service, survey mesh.Survey) (*cobra.Command, *
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	e := cli.NewEnv(root)
-
 	addGroup(root, "Working with agents:",
 		sessions.Run(), sessions.List(), sessions.Send(), sessions.Watch(), sessions.Wait(), output.Output(), sessions.Approve(), sessions.Stop(),
 		sessions.Continue(), sessions.Mode(), sessions.Queue(), sessions.Subagents(), sessions.SlashCommands())
@@ -55,7 +42,7 @@ func build(services []supervisor.Service, survey mesh.Survey) (*cobra.Command, *
 		mesh.Up(services), mesh.Down(), mesh.Restart(), mesh.Status(), mesh.Doctor(services, survey), mesh.Service(services), output.Prune(), mesh.Logs())
 	addGroup(root, "Using the API:", rawapi.Token(), rawapi.Call())
 	root.AddCommand(mesh.Serve(services))
-	return root, e
+	return cli.NewEnv(root)
 }
 
 func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryCommandDeclaresItsReach(t *testing.T) {
-	root := Command()
+	root := New(nil, nil).Root
 	root.InitDefaultHelpCmd()
 	root.InitDefaultCompletionCmd()
 	var check func(*cobra.Command)
@@ -32,7 +32,7 @@ func TestACommandThatDeclaresNothingIsLocal(t *testing.T) {
 		"queue": cli.Undeclared,
 		"relay": "it concerns only the computer on which it is typed",
 	} {
-		command, _, err := Command().Find(strings.Fields(parent))
+		command, _, err := New(nil, nil).Root.Find(strings.Fields(parent))
 		expect.NoError(t, err)
 		added := &cobra.Command{Use: "novelty"}
 		command.AddCommand(added)
@@ -52,7 +52,7 @@ func TestHintsActWhereTheCommandDid(t *testing.T) {
 		{"home", "profile add work", "`homebase profile add work` on home"},
 		{"home", "profile set work", "`hb --remote home profile set work`"},
 	} {
-		_, e := build(nil, nil)
+		e := New(nil, nil)
 		e.Self, e.Remote, e.Project = "hb", c.remote, "my app"
 		expect.Equal(t, c.line, e.Hint("%s", c.line), c.want)
 	}

@@ -42,7 +42,8 @@ func OpenKeyboard(screen *Screen) *Keyboard {
 		if err != nil || info.Mode()&os.ModeCharDevice != 0 {
 			return nil
 		}
-		if input, err = os.Open("/dev/tty"); err != nil {
+		input, err = os.Open("/dev/tty")
+		if err != nil {
 			return nil
 		}
 	}

@@ -22,7 +22,7 @@ import (
 // since other processes control the same mesh. They take turns by a lock file.
 type Daemon struct {
 	Dir home.Dir
-	// Program is the path of the homebase to start, or "" for this executable.
+	// Program is the path of the homebase to start.
 	Program string
 	// Command is how the user types that program, for the advice in errors.
 	Command string
@@ -127,11 +127,7 @@ func (d Daemon) startLocked(ctx context.Context, address string) error {
 	if service.Of(d.Dir).Installed() && !d.Running(ctx) {
 		return d.startService(ctx, address)
 	}
-	program, err := d.program()
-	if err != nil {
-		return err
-	}
-	return detach(ctx, program, d.Dir, "up", "--json", "--no-open", "--listen="+address)
+	return d.detach(ctx, address)
 }
 
 // Stop returns once the last process has exited and no manager will start another. It waits
@@ -162,13 +158,6 @@ func (d Daemon) Stop(ctx context.Context) (stopped bool, err error) {
 		_ = unit.Stop(ctx)
 	}
 	return waited || running, nil
-}
-
-func (d Daemon) program() (string, error) {
-	if d.Program != "" {
-		return d.Program, nil
-	}
-	return os.Executable()
 }
 
 func (d Daemon) hint(args string) string { return "`" + d.Command + " " + args + "`" }

@@ -70,7 +70,7 @@ func TestWaitIdle(t *testing.T) {
 		"archived":           {scriptedSessions{changes: changes{caughtUp, idle}, archived: []*pb.Session{running}}, []EventKind{WaitingForTurn}},
 	} {
 		synctest.Test(t, func(t *testing.T) {
-			mesh := client.New(nil)
+			mesh := new(client.Client)
 			script := c.sessions
 			mesh.SessionServiceClient = &script
 			var reported []EventKind

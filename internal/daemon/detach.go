@@ -15,10 +15,10 @@ import (
 	"github.com/homebase/homebase/internal/home"
 )
 
-// detach runs homebase on a data folder in a session of its own, and returns once it has
-// printed something, as `up` does when the mesh is ready. If it exits instead, its standard
-// error must hold an error as JSON.
-func detach(ctx context.Context, program string, dir home.Dir, args ...string) error {
+// detach runs `homebase up` in a session of its own, and returns once that has printed
+// something, which means that the mesh is ready. If it exits instead, its standard error
+// holds the cause as JSON.
+func (d Daemon) detach(ctx context.Context, address string) error {
 	// The mesh must not keep a lock or a pipe that our own caller passed to us.
 	inherited, _ := os.ReadDir("/dev/fd")
 	for _, entry := range inherited {
@@ -27,8 +27,8 @@ func detach(ctx context.Context, program string, dir home.Dir, args ...string) e
 		}
 	}
 	var stderr bytes.Buffer
-	command := exec.Command(program, args...) //nolint:noctx // It is meant to outlive us.
-	command.Env = append(os.Environ(), home.Variable+"="+string(dir))
+	command := exec.Command(d.Program, "up", "--json", "--no-open", listenOption+address) //nolint:noctx // It is meant to outlive us.
+	command.Env = append(os.Environ(), home.Variable+"="+string(d.Dir))
 	command.Stderr = &stderr
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	stdout, err := command.StdoutPipe()

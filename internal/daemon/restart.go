@@ -20,11 +20,9 @@ const (
 	// pauseTimeout outlasts the slowest stop. outbox holds a suspended caller to it too.
 	pauseTimeout = 30 * time.Second
 	retryDelay   = 20 * time.Millisecond
+	// nowAdvice is for a mesh that did not say whether it is idle.
+	nowAdvice = "With --now, nothing is waited for."
 )
-
-// ErrCannotWait accompanies the error of a mesh that did not say whether it is idle. It can
-// still be stopped without waiting.
-var ErrCannotWait = errors.New("the mesh could not be waited for")
 
 var errBusy = errors.New("a session has work")
 
@@ -46,7 +44,10 @@ func (d Daemon) Restart(ctx context.Context, address string, now bool) (*pb.GetS
 		return nil, err
 	}
 
-	c := client.Local(d.Dir)
+	c, err := d.Connect(ctx)
+	if err != nil {
+		return nil, err
+	}
 	defer c.Close()
 	// If macOS is to ask about a project's folder, it does so while the user is at the computer.
 	listed, _ := c.ListProjects(ctx, new(pb.ListProjectsRequest)) // The mesh has started all the same.
@@ -89,10 +90,8 @@ func (d Daemon) stopWhenIdle(ctx context.Context, now bool, check func() error) 
 	return nil, err
 }
 
-// tryStop fails with errBusy if work begins between its wait and its stop. The queues are
-// paused only for a last look and the stop, because the wait may have no end, and a turn may
-// itself be waiting for a message that it has sent.
-func (d Daemon) tryStop(ctx context.Context, now bool, check func() error) (_ *os.File, err error) {
+// tryStop fails with errBusy if work begins between its wait and its stop.
+func (d Daemon) tryStop(ctx context.Context, now bool, check func() error) (*os.File, error) {
 	if err := d.Dir.CheckSockets(); err != nil {
 		return nil, err
 	}
@@ -100,35 +99,41 @@ func (d Daemon) tryStop(ctx context.Context, now bool, check func() error) (_ *o
 	defer c.Close()
 	if !now && d.Running(ctx) {
 		if err := waitIdle(ctx, c, d.Report); err != nil {
-			return nil, errors.Join(err, ErrCannotWait)
+			return nil, fault.WithAdvice(err, nowAdvice)
 		}
 	}
-
 	lock, err := d.lock(ctx)
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			_ = lock.Close()
-		}
-	}()
-	if err := check(); err != nil {
+	err = check()
+	if err == nil {
+		err = d.stopUnlessBusy(ctx, c, now)
+	}
+	if err != nil {
+		_ = lock.Close()
 		return nil, err
 	}
+	return lock, nil
+}
+
+// stopUnlessBusy pauses the queues for a last look and the stop. They run during the wait
+// before it, because that may have no end, and a turn may itself be waiting for a message
+// that it has sent.
+func (d Daemon) stopUnlessBusy(ctx context.Context, c *client.Client, now bool) error {
 	if !now && d.Running(ctx) {
 		paused, resume := context.WithTimeout(ctx, pauseTimeout)
 		defer resume()
 		if err := pauseRuns(paused, c); err != nil {
-			return nil, errors.Join(err, ErrCannotWait)
+			return fault.WithAdvice(err, nowAdvice)
 		}
 		if err := waitIdle(paused, c, nil); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	d.Report(Event{Kind: Stopping})
-	_, err = d.Stop(context.WithoutCancel(ctx))
-	return lock, err
+	_, err := d.Stop(context.WithoutCancel(ctx))
+	return err
 }
 
 // pauseRuns keeps messages from starting runs until the context ends.

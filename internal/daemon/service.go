@@ -63,11 +63,11 @@ func (d Daemon) ServiceAddress() string {
 // InstallService defines the service, which the next Restart starts. An empty address is
 // the default. If it fails, all stays as it was.
 func (d Daemon) InstallService(ctx context.Context, address string) error {
-	program, err := d.program()
-	if err := cmp.Or(checkAddress(address, d.Address(ctx)), err, refuseInsideTurn(), d.Dir.Create()); err != nil {
+	if err := cmp.Or(checkAddress(address, d.Address(ctx)), refuseInsideTurn(), d.Dir.Create()); err != nil {
 		return err
 	}
-	err = service.Of(d.Dir).Install(ctx, []string{stablePath(program), "service", "run", listenOption + address})
+	program := cmp.Or(FindOnPath(d.Program), d.Program) // An upgrade may move a link's target.
+	err := service.Of(d.Dir).Install(ctx, []string{program, "service", "run", listenOption + address})
 	if fault.Is(err, fault.Rejected) {
 		return fault.WithAdvice(err, "The service needs a login of your own, on a system with systemd or launchd. Without one, use "+d.hint("up --detach")+".")
 	}
@@ -87,14 +87,14 @@ func checkAddress(address, running string) error {
 	return port.Close()
 }
 
-// stablePath prefers a link on PATH to its target, which an upgrade may move.
-func stablePath(program string) string {
-	onPath, _ := exec.LookPath("homebase")
+// FindOnPath returns the homebase on PATH if that is this program or a link to it, or else "".
+func FindOnPath(program string) string {
+	onPath, err := exec.LookPath("homebase")
 	target, _ := filepath.EvalSymlinks(onPath)
-	if link, err := filepath.Abs(onPath); err == nil && target == program {
-		return link
+	if err != nil || !filepath.IsAbs(onPath) || target != program {
+		return ""
 	}
-	return program
+	return onPath
 }
 
 // UninstallService stops the service once it is idle, or now, and removes it. A mesh that

@@ -111,7 +111,7 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 
-	s := &supervisor{dir: m.Dir, shutdown: shutdown, pidFile: pid, stored: hold(lock.Name()), about: &pb.GetStatusResponse{
+	s := &supervisor{dir: m.Dir, shutdown: shutdown, pidFile: pid, stored: []heldFile{hold(lock.Name())}, about: &pb.GetStatusResponse{
 		Url: "http://" + port.Addr().String(), Pid: int32(os.Getpid()), Version: version.Name(), BuildId: version.BuildID(),
 		Managed: m.Managed, EnvironmentProblem: m.EnvironmentProblem,
 	}}
@@ -122,7 +122,7 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		}
 		defer c.close()
 		s.children = append(s.children, c)
-		s.sockets = append(s.sockets, hold(c.socket.Addr().String())...)
+		s.sockets = append(s.sockets, hold(c.socket.Addr().String()))
 	}
 	// Last, so that whoever can connect here can connect to them all.
 	socket, err := listenSocket(m.Dir.Socket(Name))
@@ -130,10 +130,10 @@ func (m Mesh) Run(ctx context.Context) (err error) {
 		return err
 	}
 	defer socket.Close()
-	s.sockets = append(s.sockets, hold(socket.Addr().String())...)
+	s.sockets = append(s.sockets, hold(socket.Addr().String()))
 
 	err = s.run(ctx, socket, m.Ready)
-	if m.Managed && firstLost(s.stored) != "" {
+	if m.Managed && slices.ContainsFunc(s.stored, heldFile.lost) {
 		return nil // After a failure the manager would start us again, and make anew what the user has removed.
 	}
 	return err
@@ -159,7 +159,7 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 	}
 	for _, c := range s.children {
 		if c.Database != "" {
-			s.stored = append(s.stored, hold(s.dir.Data(c.Database))...)
+			s.stored = append(s.stored, hold(s.dir.Data(c.Database)))
 		}
 	}
 	slog.InfoContext(ctx, upMessage, "url", s.about.GetUrl(), "version", s.about.GetVersion())
@@ -172,16 +172,6 @@ func (s *supervisor) run(ctx context.Context, socket net.Listener, ready func(*p
 	serving.Go(func() error { return rpc.Serve(ctx, server, socket) })
 	serving.Go(func() error { return s.watchFiles(ctx) })
 	return serving.Wait()
-}
-
-// watchFiles fails once the mesh can store nothing that lasts, or cannot be reached.
-func (s *supervisor) watchFiles(ctx context.Context) error {
-	path := waitForLoss(ctx, slices.Concat(s.stored, s.sockets), s.pidFile)
-	if path == "" {
-		return nil
-	}
-	slog.ErrorContext(ctx, "a file of the mesh was deleted, moved or replaced", "path", path)
-	return fault.Internal.Because(reason.DataRemoved, "Homebase has stopped, with every agent, because %s was deleted, moved or replaced.", path)
 }
 
 func (s *supervisor) stopChildren(first bool) {

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"log/slog"
 	"os"
 	"os/signal"
 	"slices"
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/internal/fault"
 )
 
 const (
@@ -27,12 +31,9 @@ type heldFile struct {
 	info fs.FileInfo // nil if it was gone from the start
 }
 
-func hold(paths ...string) (files []heldFile) {
-	for _, path := range paths {
-		info, _ := os.Stat(path)
-		files = append(files, heldFile{path, info})
-	}
-	return files
+func hold(path string) heldFile {
+	info, _ := os.Stat(path)
+	return heldFile{path, info}
 }
 
 // lost reports whether the file was deleted, moved or replaced. A path that merely cannot
@@ -45,30 +46,24 @@ func (f heldFile) lost() bool {
 	return !os.SameFile(f.info, now)
 }
 
-// firstLost returns "" if all the files are in place.
-func firstLost(files []heldFile) string {
-	if i := slices.IndexFunc(files, heldFile.lost); i >= 0 {
-		return files[i].path
-	}
-	return ""
-}
-
-// waitForLoss returns the path of a file that is lost, or "" when the context ends.
+// watchFiles fails once the mesh can store nothing that lasts, or cannot be reached.
 // Meanwhile it keeps the pid file in place.
-func waitForLoss(ctx context.Context, files []heldFile, p *pidFile) string {
+func (s *supervisor) watchFiles(ctx context.Context) error {
 	asked := make(chan os.Signal, 1)
 	signal.Notify(asked, checkSignal)
 	defer signal.Stop(asked)
+	files := slices.Concat(s.stored, s.sockets)
 	for {
-		if path := firstLost(files); path != "" {
-			return path
+		if i := slices.IndexFunc(files, heldFile.lost); i >= 0 {
+			slog.ErrorContext(ctx, "a file of the mesh was deleted, moved or replaced", "path", files[i].path)
+			return fault.Internal.Because(reason.DataRemoved, "Homebase has stopped, with every agent, because %s was deleted, moved or replaced.", files[i].path)
 		}
-		p.renew()
+		s.pidFile.renew()
 		select {
 		case <-time.After(untilNextRound()):
 		case <-asked:
 		case <-ctx.Done():
-			return ""
+			return nil
 		}
 	}
 }
