@@ -8,11 +8,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spf13/cobra"
+
 	"github.com/homebase/homebase/agentbridge/registry"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/version"
 	"github.com/homebase/homebase/test/expect"
 )
 
@@ -68,6 +71,20 @@ func TestAgentsAreNamedByTheirCapabilities(t *testing.T) {
 		expect.Contains(t, "all", AgentTitles("or"), agent.Title)
 		expect.Contains(t, "choices", AgentChoices(), "--agent "+agent.Name)
 		expect.Equal(t, agent.Title+" is fast", strings.Contains(AgentTitles("and", fast), agent.Title), slices.Contains(agent.Capabilities, fast))
+	}
+}
+
+func TestOutdated(t *testing.T) {
+	e := NewEnv(new(cobra.Command))
+	e.Self = "hb"
+	advice := ". `hb restart` switches to " + version.Name() + " once the running turns have ended."
+	for _, c := range []struct{ buildID, version, want string }{
+		{version.BuildID(), version.Name(), ""},
+		{"other", version.Name(), "The mesh is running an older or different build" + advice},
+		{"other", "v1.0.0", "The mesh is running an older or different version, v1.0.0" + advice},
+		{"", "", ""},
+	} {
+		expect.Equal(t, "notice", e.Outdated(&pb.GetStatusResponse{BuildId: c.buildID, Version: c.version}), c.want)
 	}
 }
 

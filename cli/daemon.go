@@ -49,9 +49,11 @@ func (e *Env) Daemon() daemon.Daemon {
 	}}
 }
 
-// Outdated says how this computer's mesh differs from this build, if it does.
+// Outdated says how this computer's mesh differs from this build, if it does. Unless
+// both builds have an id, that cannot be told.
 func (e *Env) Outdated(status *pb.GetStatusResponse) string {
-	if id := version.BuildID(); e.Remote != "" || id == "" || id == status.GetBuildId() {
+	ours, theirs := version.BuildID(), status.GetBuildId()
+	if e.Remote != "" || ours == "" || theirs == "" || ours == theirs {
 		return ""
 	}
 	running := "build"

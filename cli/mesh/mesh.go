@@ -35,7 +35,7 @@ func Up(services []supervisor.Service) *cobra.Command {
 		if err := e.Daemon().Start(ctx, *address); err != nil {
 			return err
 		}
-		c, err := e.Dial(ctx)
+		c, err := e.Connect(ctx) // The service may run another build.
 		if err != nil {
 			return err
 		}

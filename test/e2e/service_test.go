@@ -212,6 +212,17 @@ func TestService(t *testing.T) {
 	expect.Equal(t, "the unit is left", m.Exists(unit), false)
 }
 
+func TestUpSaysThatTheServiceRunsAnotherBuild(t *testing.T) {
+	m := harness.New(t)
+	expect.NoError(t, m.AddSystemd(m.Ctx))
+	m.MustCLI("service", "install", "--listen", "127.0.0.1:0")
+	m.MustCLI("down")
+
+	m.Binary = anotherBuild(t, m, filepath.Join(m.Root, "upgrade", "homebase"))
+	expect.Contains(t, "up", m.CLI("up", "--detach", "--no-open").Stderr, "The mesh is running an older or different build.")
+	m.MustCLI("service", "uninstall")
+}
+
 // The agents of a test are the Makefile's pins.
 func TestDoctorNamesTheTestedAgents(t *testing.T) {
 	m := harness.Start(t)
