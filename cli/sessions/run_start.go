@@ -42,7 +42,7 @@ func (t *turn) startSession(ctx context.Context, flags *runFlags, prompt string)
 	if len(flags.attach) == 0 && flags.worktree == "" {
 		request.Text = prompt
 	}
-	started, err := t.client.StartSession(ctx, request)
+	started, err := callWithGrace(ctx, t.client.StartSession, request)
 	if fault.Has(err, reason.BranchTaken) {
 		err = fault.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
 	}
@@ -61,7 +61,7 @@ func (t *turn) startSession(ctx context.Context, flags *runFlags, prompt string)
 		}
 	}
 	err = t.submit(ctx, flags, prompt)
-	if fault.Is(err, fault.Rejected) || fault.Is(err, fault.Invalid) {
+	if fault.Is(err, fault.Rejected) || fault.Is(err, fault.Invalid) || fault.Is(err, fault.Canceled) {
 		return t.discard(ctx, err)
 	}
 	return err
@@ -92,10 +92,14 @@ func (t *turn) enterWorktree(ctx context.Context, branch string, started *pb.Sta
 	return t.offerTrust(ctx)
 }
 
-// discard deletes a new session that has got no message, and returns the cause.
+// discard deletes a new session unless it has got a message, as it may from another device.
+// It returns the cause, since a failure here leaves only an empty session.
 func (t *turn) discard(ctx context.Context, cause error) error {
-	// If this fails, an empty session is all that stays.
-	_, _ = t.client.DeleteSession(context.WithoutCancel(ctx), &pb.DeleteSessionRequest{AppSessionId: t.session.GetId()})
+	ctx = context.WithoutCancel(ctx)
+	found, err := t.client.GetSession(ctx, &pb.GetSessionRequest{AppSessionId: t.session.GetId()})
+	if now := found.GetSession(); err == nil && now.GetQueuedCount() == 0 && now.GetActiveRun() == nil && now.GetLastRunEndedAt() == nil {
+		_, _ = t.client.DeleteSession(ctx, &pb.DeleteSessionRequest{AppSessionId: now.GetId()})
+	}
 	return cause
 }
 

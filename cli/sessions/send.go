@@ -6,9 +6,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/cli"
@@ -28,7 +30,7 @@ type messageFlags struct {
 }
 
 func (f *messageFlags) add(command *cobra.Command) {
-	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, dearer tier ("+cli.AgentTitles("and", pb.Capability_CAPABILITY_SPEED_MODE)+")")
+	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, more expensive tier ("+cli.AgentTitles("and", pb.Capability_CAPABILITY_SPEED_MODE)+")")
 	command.Flags().BoolVar(&f.ignoreLimit, "ignore-limit", false, "send it even though the session's usage limit has not reset")
 	command.Flags().StringArrayVarP(&f.attach, "attach", "a", nil, "send this `file` too; an image is shown to the model")
 }
@@ -62,7 +64,20 @@ func (f *messageFlags) submit(ctx context.Context, c *client.Client, progress *v
 			request.AttachmentIds = append(request.AttachmentIds, id)
 		}
 	}
-	return c.Submit(ctx, request)
+	return callWithGrace(ctx, c.Submit, request)
+}
+
+// callWithGrace lets a call that is under way at Ctrl-C go on for a moment. It may have
+// taken effect, which only its response can tell.
+func callWithGrace[Q, R any](ctx context.Context, call func(context.Context, Q, ...grpc.CallOption) (*R, error), request Q) (*R, error) {
+	const grace = 2 * time.Second
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	calling, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
+	return call(calling, request)
 }
 
 // Send returns `homebase send`.

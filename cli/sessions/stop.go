@@ -42,7 +42,7 @@ func stop(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session
 // awaitStart returns a session once the run that it is about to start can be stopped.
 func awaitStart(ctx context.Context, c *client.Client, session *pb.Session) (_ *pb.Session, err error) {
 	deadline := time.Now().Add(startTimeout)
-	for session.GetState() == pb.SessionState_SESSION_STATE_RUNNING && session.GetActiveRun() == nil && time.Now().Before(deadline) {
+	for session.GetState() == pb.SessionState_SESSION_STATE_RUNNING && session.GetActiveRun() == nil && !session.GetQueueHeld() && time.Now().Before(deadline) {
 		_ = wait.Sleep(ctx, client.PollInterval) // If the context has ended, the call says so.
 		session, err = c.FindSession(ctx, session.GetId())
 	}

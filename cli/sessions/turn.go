@@ -24,6 +24,8 @@ type turn struct {
 	keyboard  *view.Keyboard // nil if nobody is there to ask
 	session   *pb.Session
 	messageID string
+	// runID is set once the message has arrived.
+	runID string
 	// seq is from before the message, so that no row of its turn comes before it.
 	seq    int64
 	decide func(context.Context, *pb.Request) (*pb.RespondRequest, error)
@@ -43,6 +45,7 @@ func (t *turn) follow(ctx context.Context) error {
 	}
 	message, err := t.awaitDelivery(ctx)
 	if err == nil {
+		t.runID = message.GetRunId()
 		f := &follower{client: t.client, sessionID: t.session.GetId(), decide: t.decide, remarks: t.Progress(), attended: live}
 		// Output that nobody reads is no reason to leave: requests still need answers,
 		// --timeout still applies, and the caller still wants the exit status.
@@ -64,7 +67,7 @@ func (t *turn) follow(ctx context.Context) error {
 
 	if t.JSON {
 		return errors.Join(err, t.Out.Encode(view.Fields{
-			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": message.GetRunId(),
+			"sessionId": t.session.GetId(), "messageId": t.messageID, "runId": t.runID,
 			"answer": transcript.Answer(), "runEnd": cmp.Or(t.latest.GetEnd(), t.knownLimit),
 		}))
 	}
@@ -114,8 +117,8 @@ func (t *turn) awaitDelivery(ctx context.Context) (*pb.Message, error) {
 			return nil, err
 		case message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED:
 			return message, nil
-		case progress.GetHoldKind() == pb.HoldKind_HOLD_KIND_SETUP: // It has succeeded, and outbox is about to learn that.
-		case progress.GetHoldReason() != "" && message.GetState() != pb.MessageState_MESSAGE_STATE_CANCELLED:
+		case progress.GetHoldKind() == pb.HoldKind_HOLD_KIND_SETUP: // That one ends by itself.
+		case progress.GetHoldKind() != pb.HoldKind_HOLD_KIND_UNSPECIFIED && message.GetState() != pb.MessageState_MESSAGE_STATE_CANCELLED:
 			return nil, t.held(ctx)
 		}
 	}
@@ -156,7 +159,7 @@ func (t *turn) withdraw(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), withdrawTimeout)
 	defer cancel()
 	sessionID := t.session.GetId()
-	if t.latest.GetEnd() != nil || len(t.latest.GetRunIds()) > 1 { // Its first run has ended.
+	if runs := t.latest.GetRunIds(); t.latest.GetEnd() != nil || len(runs) > 0 && runs[len(runs)-1] != t.runID { // The message's run has ended.
 		session, err := t.client.FindSession(ctx, sessionID)
 		if err == nil && session.GetActiveRun().GetMessageId() == "" {
 			_, err = t.client.StopWork(ctx, session)
