@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/test/expect"
 	"github.com/homebase/homebase/test/harness"
 	"github.com/homebase/homebase/test/inprocess"
@@ -98,4 +99,25 @@ func TestATaskThatCannotStartLeavesNothing(t *testing.T) {
 	blank.Text = " \n"
 	s, started := start(t, m, blank)
 	expect.Equal(t, "with no text", []any{started.GetReceipt() == nil, s.Get().GetState()}, []any{true, pb.SessionState_SESSION_STATE_IDLE})
+}
+
+func TestARepeatedStartTouchesNoWorktree(t *testing.T) {
+	m := withSetup(t, "true")
+	keyed := func(key string, request *pb.StartSessionRequest) (*pb.StartSessionResponse, error) {
+		ctx, err := rpc.WithIdempotencyKey(m.Ctx, key)
+		expect.NoError(t, err)
+		return m.StartSession(ctx, request)
+	}
+	expect.Equal(t, "a task here", expect.Reason(keyed("here", task(m, ""))), "")
+	expect.Equal(t, "its key again", expect.Reason(keyed("here", task(m, "other"))), "IDEMPOTENCY_KEY_REUSED")
+	expect.Equal(t, "a worktree was made", m.Exists(m.Project+".worktrees"), false)
+
+	request := task(m, "task")
+	first, err := keyed("there", request)
+	expect.NoError(t, err)
+	m.Session(first.GetSession().GetId()).AwaitSuccess()
+	m.Git("worktree", "remove", first.GetSession().GetProjectDirectory())
+	again, err := keyed("there", request)
+	expect.NoError(t, err)
+	expect.Equal(t, "the repeat, once the worktree is gone", again, first)
 }

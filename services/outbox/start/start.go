@@ -2,8 +2,10 @@
 package start
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -16,6 +18,9 @@ import (
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/services/outbox/worktrees"
 )
+
+// errNeedsWorktree ends the check of a request that is new and sound, and leaves its key unused.
+var errNeedsWorktree = errors.New("the task has no worktree yet")
 
 // A Starter serves StartSession, and has held messages leave once their set-up has ended.
 type Starter struct {
@@ -39,10 +44,13 @@ func (s *Starter) Start(ctx context.Context, request *pb.StartSessionRequest, wo
 	}
 	var c checkout
 	if request.GetBranch() != "" {
-		// A worktree is never removed, so nothing that follows it should be refused.
-		_, err := store.Read(ctx, s.DB, func(tx *store.Tx) (*session.Record, error) { return plan(tx, request, workspace) })
-		if err != nil {
-			return nil, err
+		// A worktree is never removed, so refusals and repeats are found before one is made.
+		first, err := store.Once(ctx, s.DB, request, func(tx *store.Tx, request *pb.StartSessionRequest) (*pb.StartSessionResponse, error) {
+			_, err := plan(tx, request, workspace)
+			return nil, cmp.Or(err, errNeedsWorktree)
+		})
+		if !errors.Is(err, errNeedsWorktree) {
+			return first, err
 		}
 		// The checkout goes on if the caller leaves, and then so must its task.
 		ctx = context.WithoutCancel(ctx)
