@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/google/uuid"
@@ -32,6 +33,9 @@ func New(tx *store.Tx, request *pb.CreateSessionRequest, workspace *pb.Workspace
 	if err != nil {
 		return nil, err
 	}
+	if err := checkMode(agent, permissionMode); err != nil {
+		return nil, err
+	}
 	now := timestamppb.Now()
 	return &Record{Session: &pb.Session{
 		Id: uuid.NewString(), Title: request.GetTitle(), CreatedAt: now, ActiveAt: now,
@@ -40,6 +44,14 @@ func New(tx *store.Tx, request *pb.CreateSessionRequest, workspace *pb.Workspace
 		Model:           cmp.Or(request.GetModel(), defaults.GetModel()),
 		ReasoningEffort: cmp.Or(request.GetReasoningEffort(), defaults.GetReasoningEffort()),
 	}}, nil
+}
+
+// checkMode refuses a mode that an agent does not have, which its adapter would take for another.
+func checkMode(agent pb.Agent, mode pb.PermissionMode) error {
+	if described := registry.Lookup(agent); !slices.Contains(described.Modes, mode) {
+		return fault.Rejected.Because(reason.CapabilityMissing, "%s does not have this permission mode.", described.Title)
+	}
+	return nil
 }
 
 // Create adds an empty session.
@@ -59,12 +71,15 @@ func Create(tx *store.Tx, request *pb.CreateSessionRequest, workspace *pb.Worksp
 func Configure(tx *store.Tx, request *pb.UpdateSessionRequest) (*pb.UpdateSessionResponse, error) {
 	id := request.GetAppSessionId()
 	wanted := cmp.Or(request.GetPermissionMode(), pb.PermissionMode_PERMISSION_MODE_ASK)
-	if request.PermissionMode != nil && request.GetKeepWork() {
+	if request.PermissionMode != nil {
 		r, err := Live(tx, id)
 		if err != nil {
 			return nil, err
 		}
-		if loss := r.Work().Loss(wanted); loss != "" {
+		if err := checkMode(r.GetAgent(), wanted); err != nil {
+			return nil, err
+		}
+		if loss := r.Work().Loss(wanted); loss != "" && request.GetKeepWork() {
 			return nil, fault.Conflict.Because(reason.WouldEndWork, "%s", loss)
 		}
 	}
