@@ -171,3 +171,69 @@ func TestImportedTurnsGoOnAcrossBatches(t *testing.T) {
 	last, row := f.turns()[2], f.rows(0)[3]
 	expect.Equal(t, "its message", []any{last.GetMessageId(), last.GetPosition()}, []any{row.GetId(), row.GetPosition()})
 }
+
+// Codex reports a subagent under the run that started it, also when a later run gives it more work.
+func TestASubagentThatIsGivenMoreWorkKeepsThatTurnOpen(t *testing.T) {
+	f := newFixture(t)
+	first := f.begin()
+	f.subagent(first, pb.RowState_ROW_STATE_COMPLETED)
+	f.succeed(first)
+
+	second := f.begin()
+	f.subagent(first, pb.RowState_ROW_STATE_BACKGROUND)
+	f.succeed(second)
+	expect.Equal(t, "while it works", f.turnStates(), []string{"SUCCEEDED 1", "RUNNING 2"})
+	edit := &pb.FileChange{Files: []*pb.FileDiff{{Path: "file"}}}
+	f.apply(&pb.Event{RunId: first, ThreadId: first, Kind: &pb.Event_Upsert{Upsert: &pb.Row{
+		Id: "edit", RunId: first, State: pb.RowState_ROW_STATE_COMPLETED, Body: &pb.Row_FileChange{FileChange: edit},
+	}}})
+	f.subagent(first, pb.RowState_ROW_STATE_COMPLETED)
+	expect.Equal(t, "afterwards", f.turnStates(), []string{"SUCCEEDED 1", "FINALIZING 2"})
+	edits, err := turn.Edits(t.Context(), f.DB, &pb.ListEditsRequest{AppSessionId: f.session}, nil)
+	expect.NoError(t, err)
+	expect.Equal(t, "the turn's edits", edits, edit.GetFiles())
+}
+
+func TestASubagentThatOutlivesAFailureIsNotTheNextTurns(t *testing.T) {
+	f := newFixture(t)
+	first := f.begin()
+	f.subagent(first, pb.RowState_ROW_STATE_BACKGROUND)
+	f.apply(&pb.Event{RunId: first, Kind: &pb.Event_RunEnded{RunEnded: &pb.RunEnded{End: failure()}}})
+	second := f.begin()
+	f.subagent(first, pb.RowState_ROW_STATE_BACKGROUND)
+	f.succeed(second)
+	expect.Equal(t, "turns", f.turnStates(), []string{"FAILED 1", "SUCCEEDED 1"})
+}
+
+func TestWatchingATurnSkipsWhatCameBeforeIt(t *testing.T) {
+	f := newFixture(t)
+	earlier := f.begin()
+	f.put(earlier, &pb.Row{Id: "draft"})
+	f.apply(&pb.Event{RunId: earlier, Kind: &pb.Event_Remove{Remove: &pb.RowRemoval{RowId: "draft"}}})
+	f.succeed(earlier)
+	f.succeed(f.begin())
+
+	watched := f.turns()[1]
+	var seqs []int64
+	expect.NoError(t, turn.Watch(t.Context(), f.DB, &pb.WatchTurnRequest{AppSessionId: f.session, TurnId: watched.GetId()}, func(item *pb.WatchTurnResponse) error {
+		if item.GetChange() != nil {
+			seqs = append(seqs, item.GetChange().GetSeq())
+		}
+		return nil
+	}))
+	expect.Equal(t, "its changes", seqs, []int64{watched.GetPosition(), watched.GetPosition() + 1})
+}
+
+func TestAnImportedRowThatChangesLeavesItsTurnsEnd(t *testing.T) {
+	f := newFixture(t)
+	for _, text := range []string{"At first.", "Changed."} {
+		said := func(id, text string, second int64) *pb.SavedRow {
+			return &pb.SavedRow{Row: &pb.Row{
+				Id: id, RunId: "run", CreatedAt: &timestamppb.Timestamp{Seconds: second}, Body: &pb.Row_AgentMessage{AgentMessage: &pb.AgentMessage{Text: text}},
+			}}
+		}
+		rows := []*pb.SavedRow{said("first", text, 1), said("last", "Done.", 9)}
+		f.write(func(tx *store.Tx) error { return history.AddSaved(tx, f.session, "conversation", rows) })
+		expect.Equal(t, text, f.turns()[0].GetEndedAt().GetSeconds(), 9)
+	}
+}

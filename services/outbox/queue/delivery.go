@@ -111,7 +111,7 @@ func deliver(tx *store.Tx, spec *pb.RunSpec) error {
 	})
 }
 
-// ForgetReplaced notes that a message has nothing left to replace, should it be sent again.
-func ForgetReplaced(tx *store.Tx, id string) error {
-	return tx.Exec(`UPDATE messages SET replaces = '' WHERE id = ?`, id)
+// ForgetReplaced notes that a run's message has nothing left to replace, should it be sent again.
+func ForgetReplaced(tx *store.Tx, runID string) error {
+	return tx.Exec(`UPDATE messages SET replaces = '' WHERE id = (SELECT message_id FROM runs WHERE id = ?)`, runID)
 }

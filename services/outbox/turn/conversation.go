@@ -33,11 +33,7 @@ func (run Run) Reverted(tx *store.Tx, replacedID string) error {
 	if err != nil {
 		return err
 	}
-	messageID, err := run.messageID(tx)
-	if err != nil {
-		return err
-	}
-	if err := queue.ForgetReplaced(tx, messageID); err != nil {
+	if err := queue.ForgetReplaced(tx, run.ID); err != nil {
 		return err
 	}
 	return timeline.Notice(tx, run.SessionID, run.ID, "A message was replaced, with all that followed it. Files were not restored.")

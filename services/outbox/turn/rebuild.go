@@ -44,7 +44,11 @@ func (b *rebuilder) add(row *pb.Row) {
 	if row.GetSubagent() != nil {
 		b.subagentSeq = max(b.subagentSeq, row.GetSeq())
 	}
-	finish(t, row.GetCreatedAt())
+	latest := row.GetCreatedAt()
+	if t.GetEndedAt().AsTime().After(latest.AsTime()) { // An import may give an earlier row again.
+		latest = t.GetEndedAt()
+	}
+	finish(t, latest)
 }
 
 func (b *rebuilder) turnOf(runID string, at *timestamppb.Timestamp, position int64) *pb.Turn {

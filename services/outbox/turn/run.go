@@ -3,6 +3,7 @@ package turn
 import (
 	"slices"
 
+	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -22,11 +23,6 @@ func (run Run) Epoch(tx *store.Tx) (string, error) {
 	}
 	epoch, err := sqlite.Value[string](tx.QueryRow(`SELECT iif(ended_at IS NULL, epoch, '') FROM runs, bridge_cursor WHERE id = ? AND session_id = ?`, run.ID, run.SessionID))
 	return epoch, store.OrNotFound(err, reason.RunNotFound, "run", run.ID)
-}
-
-// messageID returns "" for a run that the agent began.
-func (run Run) messageID(tx *store.Tx) (string, error) {
-	return sqlite.Value[string](tx.QueryRow(`SELECT coalesce((SELECT message_id FROM runs WHERE id = ?), '')`, run.ID))
 }
 
 // updateTurn changes a run's turn, unless that has ended.
@@ -76,15 +72,35 @@ func (run Run) Put(tx *store.Tx, threadID string, row *pb.Row) error {
 	if err := session.NoteRow(tx, run.SessionID, row); err != nil {
 		return err
 	}
+	isSubagent := row.GetSubagent() != nil && threadID == ""
+	if isSubagent && api.Unfinished(row) {
+		if err := run.joinIfWoken(tx, row.GetId()); err != nil {
+			return err
+		}
+	}
 	if err := timeline.PutStep(tx, timeline.ID{SessionID: run.SessionID, ThreadID: threadID}, row); err != nil {
 		return err
 	}
 	switch {
 	case isDenial(row):
 		return run.updateTurn(tx, func(t *pb.Turn, _ bool) { t.Denied = true })
-	case row.GetSubagent() != nil && threadID == "":
+	case isSubagent:
 		return run.updateTurn(tx, func(t *pb.Turn, subagents bool) { afterSubagent(t, row.GetState(), subagents) })
 	default:
 		return nil
 	}
+}
+
+// joinIfWoken is for a subagent at work. If it had finished, the turn that is in a run has
+// given it more, and takes in the run under which its rows are still reported.
+func (run Run) joinIfWoken(tx *store.Tx, rowID string) error {
+	previous, err := timeline.Find(tx, run.SessionID, rowID)
+	if err != nil || api.Unfinished(previous.Row) {
+		return sqlite.IfNoRows(err, nil)
+	}
+	return updateOpen(tx, run.SessionID, func(t *pb.Turn) {
+		if t.GetEnd() == nil && !slices.Contains(t.GetRunIds(), run.ID) {
+			t.RunIds = slices.Insert(t.RunIds, 0, run.ID)
+		}
+	})
 }

@@ -45,6 +45,7 @@ func (w *watcher) next(tx *store.Tx) (items []*pb.WatchTurnResponse, err error) 
 	if err != nil {
 		return nil, err
 	}
+	w.seq = max(w.seq, t.GetPosition()-1)
 	batch, err := timeline.Changes(tx, timeline.ID{SessionID: w.sessionID}, w.seq)
 	if err != nil {
 		return nil, err
