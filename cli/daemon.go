@@ -23,7 +23,7 @@ func (e *Env) Daemon() daemon.Daemon {
 	// announce names each piece of work once.
 	announce := func(session *pb.Session, work string) {
 		if len(announced) == 0 {
-			e.Progress().Line(view.Plain, "Waiting for the work below. Ctrl-C calls this off, and --now does not wait.")
+			e.Progress().Line(view.Plain, "Waiting for the work below. Ctrl-C cancels, and --now does not wait.")
 		}
 		if announced[session.GetId()] != work {
 			announced[session.GetId()] = work

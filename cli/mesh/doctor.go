@@ -126,7 +126,7 @@ func diagnoseStopped(ctx context.Context, e *cli.Env, agents []*pb.AgentStatus) 
 		printTested(e, agent)
 	}
 	printGit(e, git)
-	e.Out.Line(view.Dim, "They were sought from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
+	e.Out.Line(view.Dim, "They were looked for from this terminal, with PATH=%s", view.OneLine(os.Getenv("PATH")))
 	printService(e, state, nil)
 	return e.Daemon().NotRunning()
 }

@@ -122,10 +122,10 @@ func Down() *cobra.Command {
 // Restart returns `homebase restart`.
 func Restart() *cobra.Command {
 	command := &cobra.Command{
-		Use: "restart", Short: "Start the mesh anew, as this build, once the running turns have ended", Args: cobra.NoArgs,
+		Use: "restart", Short: "Restart the mesh as this build, once the running turns have ended", Args: cobra.NoArgs,
 		Annotations: cli.LocalOnly(carriesConnection),
-		Long: "Wait until no session has a turn or background work, then start the mesh anew in the background,\n" +
-			"as this build and on the same address. Sessions work as usual meanwhile. Ctrl-C calls the wait off.",
+		Long: "Wait until no session has a turn or background work, then restart the mesh in the background,\n" +
+			"as this build and on the same address. Sessions work as usual meanwhile. Ctrl-C cancels the wait.",
 	}
 	now := nowFlag(command)
 	command.RunE = cli.Run(func(ctx context.Context, e *cli.Env, _ []string) error {

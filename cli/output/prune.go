@@ -20,7 +20,7 @@ func Prune() *cobra.Command {
 		Annotations: cli.AlsoRemote(),
 		Long:        "Delete the output of finished commands, and long results and diffs, to free space.\nSessions and their timelines stay.",
 	}
-	keepDays := command.Flags().Uint16("keep-days", 0, "keep the output of so many recent `days`")
+	keepDays := command.Flags().Uint16("keep-days", 0, "keep the output of this many recent `days`")
 	cli.AddYesFlag(command)
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, _ []string) error {
 		cutoff := timestamppb.New(time.Now().AddDate(0, 0, -int(*keepDays)))

@@ -36,7 +36,7 @@ func showSetup(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddPr
 		}
 		return nil
 	}
-	setup, err = FollowSetup(ctx, c, setup.GetId(), e.Out)
+	setup, err = followSetup(ctx, c, setup.GetId(), e.Out)
 	if err == nil {
 		e.Err.Line(view.Dim, "%s", view.Prose(cmp.Or(setup.GetMessage(), "The set-up succeeded.")))
 	}
@@ -53,29 +53,24 @@ func setupOf(listed *pb.ListWorktreesResponse, worktree *pb.Worktree) *pb.Setup 
 	return nil
 }
 
-// AwaitOwnSetup shows a set-up that this command began, and so stops it at Ctrl-C.
-func AwaitOwnSetup(ctx context.Context, e *cli.Env, c *client.Client, id string) (*pb.Setup, error) {
-	setup, err := FollowSetup(ctx, c, id, e.Progress())
-	if ctx.Err() != nil {
+// AwaitSetup shows a set-up until it ends, and fails if that did, or was stopped. Ctrl-C stops
+// the set-up only if it is this command's own.
+func AwaitSetup(ctx context.Context, e *cli.Env, c *client.Client, id string, own bool) (*pb.Setup, error) {
+	setup, err := followSetup(ctx, c, id, e.Progress())
+	switch state := setup.GetState(); {
+	case own && ctx.Err() != nil:
 		stopped, err := c.StopSetup(context.WithoutCancel(ctx), &pb.StopSetupRequest{SetupId: id})
 		return stopped.GetSetup(), cmp.Or[error](err, fault.Canceled.New("The set-up was stopped. The worktree stays."))
-	}
-	if setup.GetState() == pb.SetupState_SETUP_STATE_SKIPPED {
+	case own && state == pb.SetupState_SETUP_STATE_SKIPPED:
 		e.Progress().Line(view.Yellow, "%s %s allows both for later worktrees.", view.Prose(setup.GetMessage()), e.Hint("trust"))
+	case state == pb.SetupState_SETUP_STATE_FAILED, state == pb.SetupState_SETUP_STATE_STOPPED:
+		return setup, fault.RunFailed.Because(reason.SetupFailed, "%s The worktree stays at %s.", setup.GetMessage(), setup.GetDirectory())
 	}
-	return setup, cmp.Or(err, SetupError(setup))
+	return setup, err
 }
 
-// SetupError returns an error for a set-up that failed or was stopped.
-func SetupError(setup *pb.Setup) error {
-	if state := setup.GetState(); state != pb.SetupState_SETUP_STATE_FAILED && state != pb.SetupState_SETUP_STATE_STOPPED {
-		return nil
-	}
-	return fault.RunFailed.Because(reason.SetupFailed, "%s The worktree stays at %s.", setup.GetMessage(), setup.GetDirectory())
-}
-
-// FollowSetup prints a set-up's output, and returns the set-up once it has ended.
-func FollowSetup(ctx context.Context, c *client.Client, id string, screen *view.Screen) (ended *pb.Setup, err error) {
+// followSetup prints a set-up's output, and returns the set-up once it has ended.
+func followSetup(ctx context.Context, c *client.Client, id string, screen *view.Screen) (ended *pb.Setup, err error) {
 	printed := screen.Raw()
 	defer printed.Close()
 	var next int64

@@ -70,6 +70,7 @@ exit status is 1.`,
 	command.Flags().StringVar(&request.Base, "base", "", BaseUsage)
 	command.Flags().StringVar(&request.Directory, "directory", "", "put it in this `folder` (default ../NAME.worktrees/BRANCH)")
 	command.RunE = inProject(func(ctx context.Context, e *cli.Env, c *client.Client, here *pb.AddProjectResponse, args []string) (err error) {
+		request.ProjectDirectory = client.DirectoryOf(here)
 		request.Branch = args[0]
 		if request.GetDirectory() != "" {
 			request.Directory, err = e.Absolute(ctx, c, request.GetDirectory())
@@ -77,31 +78,32 @@ exit status is 1.`,
 				return err
 			}
 		}
-		created, err := createWorktree(ctx, e, c, e.Keyboard(), here, request)
-		if err != nil {
-			return err
+		if keyboard := e.Keyboard(); keyboard != nil { // The answer decides whether the worktree is set up.
+			if err := OfferTrust(ctx, e, c, keyboard, here); err != nil {
+				return err
+			}
 		}
-		setup, err := AwaitOwnSetup(ctx, e, c, created.GetSetupId())
+		created, err := c.CreateWorktree(ctx, request)
+		if err != nil {
+			return WithBranchAdvice(err)
+		}
+		AnnounceWorktree(e, request.GetBranch(), created.GetCommit(), created.GetDirectory())
+		setup, err := AwaitSetup(ctx, e, c, created.GetSetupId(), true)
 		result := view.Fields{"directory": created.GetDirectory(), "commit": created.GetCommit(), "setup": setup}
 		return cmp.Or(err, e.Say(result, "%s", view.OneLine(created.GetDirectory())))
 	})
 	return command
 }
 
-// createWorktree makes a worktree in a project, which starts its set-up.
-func createWorktree(ctx context.Context, e *cli.Env, c *client.Client, keyboard *view.Keyboard, here *pb.AddProjectResponse, request *pb.CreateWorktreeRequest) (*pb.CreateWorktreeResponse, error) {
-	if keyboard != nil { // The answer decides whether the worktree is set up.
-		if err := OfferTrust(ctx, e, c, keyboard, here); err != nil {
-			return nil, err
-		}
+// AnnounceWorktree says that a branch and its worktree have been created.
+func AnnounceWorktree(e *cli.Env, branch, commit, directory string) {
+	e.Progress().Line(view.Dim, "Created the branch %s at %s, in %s.", view.OneLine(branch), view.ShortID(commit), view.OneLine(directory))
+}
+
+// WithBranchAdvice says what to do if the error is that a new branch's name is taken.
+func WithBranchAdvice(err error) error {
+	if fault.Has(err, reason.BranchTaken) {
+		return fault.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
 	}
-	request.ProjectDirectory = client.DirectoryOf(here)
-	created, err := c.CreateWorktree(ctx, request)
-	if err == nil {
-		e.Progress().Line(view.Dim, "Created the branch %s at %s, in %s.",
-			view.OneLine(request.GetBranch()), view.ShortID(created.GetCommit()), view.OneLine(created.GetDirectory()))
-	} else if fault.Has(err, reason.BranchTaken) {
-		err = fault.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
-	}
-	return created, err
+	return err
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/cli"
 	"github.com/homebase/homebase/cli/projects"
 	"github.com/homebase/homebase/cli/view"
@@ -43,11 +42,8 @@ func (t *turn) startSession(ctx context.Context, flags *runFlags, prompt string)
 		request.Text = prompt
 	}
 	started, err := callWithGrace(ctx, t.client.StartSession, request)
-	if fault.Has(err, reason.BranchTaken) {
-		err = fault.WithAdvice(err, "Choose another name, or give that branch a worktree with `git worktree add` if it has none.")
-	}
 	if err != nil {
-		return err
+		return projects.WithBranchAdvice(err)
 	}
 
 	t.session = started.GetSession()
@@ -68,26 +64,22 @@ func (t *turn) startSession(ctx context.Context, flags *runFlags, prompt string)
 }
 
 // enterWorktree shows the session's worktree and its set-up, and returns once that has succeeded.
-func (t *turn) enterWorktree(ctx context.Context, branch string, started *pb.StartSessionResponse) (err error) {
-	directory := view.OneLine(t.session.GetProjectDirectory())
+func (t *turn) enterWorktree(ctx context.Context, branch string, started *pb.StartSessionResponse) error {
+	directory := t.session.GetProjectDirectory()
 	created := started.GetCommit() != ""
 	if created {
-		t.Progress().Line(view.Dim, "Created the branch %s at %s, in %s.", view.OneLine(branch), view.ShortID(started.GetCommit()), directory)
+		projects.AnnounceWorktree(t.Env, branch, started.GetCommit(), directory)
 	} else {
-		t.Progress().Line(view.Dim, "Working in %s.", directory)
+		t.Progress().Line(view.Dim, "Working in %s.", view.OneLine(directory))
 	}
 	for _, notice := range started.GetNotices() {
 		t.Progress().Line(view.Yellow, "%s", view.Prose(notice))
 	}
 
-	var setup *pb.Setup
-	if id := t.session.GetSetupId(); created {
-		setup, err = projects.AwaitOwnSetup(ctx, t.Env, t.client, id)
-	} else if id != "" {
-		setup, err = projects.FollowSetup(ctx, t.client, id, t.Progress())
-	}
-	if err := cmp.Or(err, projects.SetupError(setup)); err != nil {
-		return fault.WithAdvice(err, "Nothing was sent. Run this again to use the worktree as it is.")
+	if id := t.session.GetSetupId(); id != "" {
+		if _, err := projects.AwaitSetup(ctx, t.Env, t.client, id, created); err != nil {
+			return fault.WithAdvice(err, "Nothing was sent. Run this again to use the worktree as it is.")
+		}
 	}
 	return t.offerTrust(ctx)
 }

@@ -26,7 +26,7 @@ const (
 
 var errBusy = errors.New("a session has work")
 
-// Restart stops the mesh once it is idle, or now, and starts it anew. It keeps the address
+// Restart stops the mesh once it is idle, or now, and starts it again. It keeps the address
 // of a mesh that runs, unless it is given one.
 func (d Daemon) Restart(ctx context.Context, address string, now bool) (*pb.GetStatusResponse, error) {
 	var running string
