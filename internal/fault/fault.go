@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"syscall"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -194,8 +195,11 @@ func Has(err error, reasons ...reason.Reason) bool {
 	return err != nil && slices.Contains(reasons, From(err).Reason)
 }
 
-// WithAdvice adds a sentence to an error's message, and keeps its kind and reason.
+// WithAdvice adds a sentence or a line to an error's message, and keeps its kind and reason.
 func WithAdvice(err error, advice string) error {
+	if !strings.HasPrefix(advice, "\n") {
+		advice = " " + advice
+	}
 	failure := From(err)
-	return failure.Kind.Because(failure.Reason, "%s %s", failure.Message, advice)
+	return failure.Kind.Because(failure.Reason, "%s%s", failure.Message, advice)
 }

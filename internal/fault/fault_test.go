@@ -45,3 +45,7 @@ func TestAdviceKeepsKindAndReason(t *testing.T) {
 	advised := fault.WithAdvice(fault.Conflict.Because("SOME_REASON", "It is 100%% taken."), "Try another.")
 	expect.Equal(t, "the error", fault.From(advised), fault.Conflict.Because("SOME_REASON", "It is 100%% taken. Try another."))
 }
+
+func TestAdviceOnALineOfItsOwnLeavesNoSpaceBehind(t *testing.T) {
+	expect.Equal(t, "the message", fault.WithAdvice(fault.Conflict.New("It is taken."), "\nTry another.").Error(), "It is taken.\nTry another.")
+}

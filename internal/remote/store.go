@@ -47,7 +47,7 @@ func (s Store) read(name string) (computer Computer, err error) {
 		return computer, nil
 	}
 	if err == nil && json.Unmarshal(content, &computer) != nil {
-		err = fmt.Errorf("%s is isBadFrame; remove it and pair again", path)
+		err = fmt.Errorf("%s is damaged; remove it and pair again", path)
 	}
 	return computer, err
 }

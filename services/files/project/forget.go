@@ -31,7 +31,7 @@ func (r *Registry) projectAt(ctx context.Context, directory string) (*pb.Project
 }
 
 // spellings returns the paths under which a folder may have been stored. Those that
-// findMoved fewer links come first, since a link may stand where the folder was.
+// follow fewer links come first, since a link may stand where the folder was.
 func (r *Registry) spellings(ctx context.Context, directory string) []string {
 	directory = filepath.Clean(directory)
 	if !r.canOpen(ctx, directory) {
