@@ -7,7 +7,6 @@ import (
 	"database/sql"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 
 	statuspb "google.golang.org/genproto/googleapis/rpc/status"
@@ -89,7 +88,7 @@ func (c *claim) once(ctx context.Context, response proto.Message, call func() er
 	}
 	err = call()
 	crashpoint.Before(crashpoint.SettleClaim)
-	c.settle(ctx, response, err)
+	c.finish(ctx, response, err)
 	crashpoint.After(crashpoint.SettleClaim)
 	return err
 }
@@ -104,8 +103,8 @@ func (c *claim) open(ctx context.Context) {
 	})
 }
 
-// settle leaves a claim open after a failure that may pass.
-func (c *claim) settle(ctx context.Context, response proto.Message, err error) {
+// finish stores how the call ended. It leaves the claim open after a temporary failure.
+func (c *claim) finish(ctx context.Context, response proto.Message, err error) {
 	const ours = ` WHERE device = ? AND key = ?`
 	var failure *fault.Error
 	if err != nil {
@@ -144,8 +143,7 @@ func storedFailure(failure *fault.Error) sqlite.Column {
 // isPermanent reports whether a failure is the service's verdict on the request, rather
 // than the state of the moment.
 func isPermanent(failure *fault.Error) bool {
-	kinds := []fault.Kind{fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected}
-	return slices.Contains(kinds, failure.Kind) && !failure.Reason.Temporary()
+	return fault.Is(failure, fault.Forbidden, fault.NotFound, fault.Conflict, fault.Rejected) && !failure.Reason.Temporary()
 }
 
 func (c *claims) record(ctx context.Context, change func(*sqlite.Tx) error) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net"
+	"strings"
 
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
@@ -44,8 +45,12 @@ func (h Host) start(ctx context.Context, address string) (enrolment string, stop
 	}
 }
 
-// freeAddress chooses the address that a hosted relay keeps.
-func freeAddress(wanted string) (string, error) {
+// hostedAddress chooses where a hosted relay listens. One that is there already stays,
+// unless another address is wanted.
+func hostedAddress(own *settings, wanted string) (string, error) {
+	if own != nil && own.hostedAddress != "" && (wanted == "" || wanted == own.hostedAddress || strings.HasSuffix(wanted, ":0")) {
+		return own.hostedAddress, nil
+	}
 	listener, err := loopback.Listen(wanted, defaultHostedAddress)
 	if err != nil {
 		return "", err

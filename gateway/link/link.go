@@ -96,7 +96,8 @@ func (m *Manager) matchAccount(account string) error {
 	return nil
 }
 
-// restart hangs up, and dials with other settings unless those are nil. It needs changing.
+// restart hangs up, and dials with other settings unless those are nil. The
+// caller holds m.changing.
 func (m *Manager) restart(next *settings) {
 	m.stop()
 	m.update(func() {
@@ -209,6 +210,11 @@ func (m *Manager) awaitUp(ctx context.Context) (*connection, error) {
 // unreachable is of a kind that callers do not repeat, as they would for a service that restarts.
 func unreachable(problem string) error {
 	return fault.Rejected.Because(reason.RelayUnreachable, "%s", problem)
+}
+
+// GetLink implements LinkService.
+func (m *Manager) GetLink(context.Context, *pb.GetLinkRequest) (*pb.GetLinkResponse, error) {
+	return &pb.GetLinkResponse{Link: m.link()}, nil
 }
 
 func (m *Manager) link() *pb.Link {

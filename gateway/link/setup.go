@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"strings"
 	"time"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -17,47 +16,47 @@ import (
 // leaveTimeout is how long a relay that is being left gets to forget this computer.
 const leaveTimeout = 2 * time.Second
 
-func (m *Manager) join(ctx context.Context, url, page, enrolment string) error {
+// JoinRelay implements LinkService.
+func (m *Manager) JoinRelay(ctx context.Context, request *pb.JoinRelayRequest) (*pb.JoinRelayResponse, error) {
 	m.changing.Lock()
 	defer m.changing.Unlock()
-	next, err := m.settingsFor(url, cmp.Or(page, url))
+	next, err := m.settingsFor(request.GetUrl(), cmp.Or(request.GetPageUrl(), request.GetUrl()))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	client, err := devicelink.Dial(ctx, next.relayURL, next.pass, enrolment)
+	client, err := devicelink.Dial(ctx, next.relayURL, next.pass, request.GetEnrolmentToken())
 	switch {
 	case fault.Is(err, fault.Unavailable):
-		return unreachable(fault.From(err).Message)
+		return nil, unreachable(fault.From(err).Message)
 	case fault.Has(err, reason.PassTaken):
-		return fault.Conflict.Because(reason.PassTaken, "This computer is in another account at that relay. To leave that one, run `homebase unlink`.")
+		return nil, fault.Conflict.Because(reason.PassTaken, "This computer is in another account at that relay. To leave that one, run `homebase unlink`.")
 	case err != nil:
-		return err
+		return nil, err
 	}
 	client.Close()
-	return m.switchTo(ctx, next)
+	err = m.switchTo(ctx, next)
+	return &pb.JoinRelayResponse{Link: m.link()}, err
 }
 
-func (m *Manager) hostAt(ctx context.Context, url, listen string) error {
+// HostRelay implements LinkService.
+func (m *Manager) HostRelay(ctx context.Context, request *pb.HostRelayRequest) (*pb.HostRelayResponse, error) {
 	m.changing.Lock()
 	defer m.changing.Unlock()
-	next, err := m.settingsFor(url, url)
+	next, err := m.settingsFor(request.GetUrl(), request.GetUrl())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	own, _, _ := m.state()
-	keepsAddress := own != nil && own.hostedAddress != "" && (listen == "" || listen == own.hostedAddress || strings.HasSuffix(listen, ":0"))
-	switch {
-	case keepsAddress && own.relayURL == next.relayURL:
-		_, err := m.awaitUp(ctx)
-		return err
-	case keepsAddress:
-		next.hostedAddress = own.hostedAddress
-	default:
-		if next.hostedAddress, err = freeAddress(listen); err != nil {
-			return err
-		}
+	next.hostedAddress, err = hostedAddress(own, request.GetListen())
+	if err != nil {
+		return nil, err
 	}
-	return m.switchTo(ctx, next)
+	if own != nil && own.hostedAddress == next.hostedAddress && own.relayURL == next.relayURL {
+		_, err = m.awaitUp(ctx)
+	} else {
+		err = m.switchTo(ctx, next)
+	}
+	return &pb.HostRelayResponse{Link: m.link()}, err
 }
 
 // settingsFor keeps the key, by which devices know this computer. It keeps the pass

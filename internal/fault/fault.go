@@ -187,8 +187,8 @@ func fromStatus(received *status.Status) *Error {
 	}
 }
 
-// Is reports whether err is of the given kind.
-func Is(err error, kind Kind) bool { return err != nil && From(err).Kind == kind }
+// Is reports whether err is of one of the given kinds.
+func Is(err error, among ...Kind) bool { return err != nil && slices.Contains(among, From(err).Kind) }
 
 // Has reports whether err has one of the given reasons.
 func Has(err error, reasons ...reason.Reason) bool {

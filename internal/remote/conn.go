@@ -124,8 +124,7 @@ func (c *Conn) call(ctx context.Context, method, key string, params []byte) (res
 }
 
 func isTemporary(err error) bool {
-	kind := fault.From(err).Kind
-	return kind == fault.Unavailable || kind == fault.Reconnecting || kind == fault.Timeout || kind == fault.Busy
+	return fault.Is(err, fault.Unavailable, fault.Reconnecting, fault.Timeout, fault.Busy)
 }
 
 // retry repeats an attempt whose error is retryable. A damaged frame is so only once:

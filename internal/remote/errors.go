@@ -35,8 +35,6 @@ func refusal(signal devicelink.Signal) error {
 }
 
 // isDesktopAway reports whether the relay has no link to the desktop.
-func isDesktopAway(err error) bool {
-	return fault.Is(err, fault.Offline) || fault.Is(err, fault.Reconnecting)
-}
+func isDesktopAway(err error) bool { return fault.Is(err, fault.Offline, fault.Reconnecting) }
 
 func isBadFrame(err error) bool { return fault.Has(err, reason.BadFrame) }

@@ -8,11 +8,11 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
+	"github.com/JohannesKaufmann/dom"
 	"github.com/microcosm-cc/bluemonday"
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/extension"
@@ -153,13 +153,7 @@ func (d *document) reference(attribute html.Attribute) []html.Attribute {
 
 // anchor names a heading as GitHub does, so that the links people wrote work.
 func (d *document) anchor(heading *html.Node) {
-	var text strings.Builder
-	for node := range heading.Descendants() {
-		if node.Type == html.TextNode {
-			text.WriteString(node.Data)
-		}
-	}
-	title := strings.TrimSpace(text.String())
+	title := strings.TrimSpace(dom.CollectText(heading))
 	slug := strings.Map(func(r rune) rune {
 		switch {
 		case r == ' ':
@@ -176,8 +170,8 @@ func (d *document) anchor(heading *html.Node) {
 	}
 	d.anchors[slug]++
 
-	if i := slices.IndexFunc(heading.Attr, func(a html.Attribute) bool { return a.Key == "id" }); i >= 0 {
-		id = heading.Attr[i].Val
+	if own, ok := dom.GetAttribute(heading, "id"); ok {
+		id = own
 	} else {
 		heading.Attr = append(heading.Attr, html.Attribute{Key: "id", Val: id})
 	}

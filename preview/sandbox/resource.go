@@ -51,7 +51,7 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 		r, err = s.openFile(ctx, p.site, path.Join(path.Dir(p.document), name))
 	}
 	// Whatever the reason for a refusal, the page learns nothing from it.
-	if fault.Is(err, fault.NotFound) || fault.Is(err, fault.Forbidden) || fault.Is(err, fault.Rejected) {
+	if fault.Is(err, fault.NotFound, fault.Forbidden, fault.Rejected) {
 		return nil, errNoResource
 	}
 	if err != nil {

@@ -24,7 +24,8 @@ type Desktop struct {
 // Enrol makes a pass that of a desktop of the token's account. It is safe to repeat.
 func (s *Store) Enrol(ctx context.Context, pass devicelink.Hash, token string) error {
 	// A stranger's guess must not queue for the one writer.
-	if _, err := read(ctx, s, accountOf, token); err != nil {
+	_, err := read(ctx, s, func(tx *Tx) (string, error) { return accountOf(tx, token) })
+	if err != nil {
 		return err
 	}
 	return s.db.Write(ctx, func(tx *Tx) error {
@@ -74,7 +75,7 @@ func removeDesktop(tx *Tx, desktop devicelink.ID) error {
 
 // Desktops returns those of an account.
 func (s *Store) Desktops(ctx context.Context, account string) ([]Desktop, error) {
-	return read(ctx, s, desktopsOf, account)
+	return read(ctx, s, func(tx *Tx) ([]Desktop, error) { return desktopsOf(tx, account) })
 }
 
 func desktopsOf(tx *Tx, account string) ([]Desktop, error) {

@@ -33,7 +33,7 @@ type Holder struct {
 
 // Holder looks a pass up.
 func (s *Store) Holder(ctx context.Context, pass devicelink.Hash) (Holder, error) {
-	holder, err := read(ctx, s, holderOf, pass)
+	holder, err := read(ctx, s, func(tx *Tx) (Holder, error) { return holderOf(tx, pass) })
 	if holder.ExpiresAt != 0 && holder.ExpiresAt <= time.Now().UnixMilli() {
 		return Holder{}, ErrUnknownPass
 	}
@@ -65,7 +65,7 @@ func (s *Store) SetRoster(ctx context.Context, desktop devicelink.ID, passes []d
 	}
 	wanted := newRoster(passes)
 	// Desktops repeat their roster whenever they connect.
-	stored, err := read(ctx, s, rosterOf, desktop)
+	stored, err := read(ctx, s, func(tx *Tx) (roster, error) { return rosterOf(tx, desktop) })
 	if err != nil || maps.Equal(stored, wanted) {
 		return err
 	}
@@ -131,13 +131,7 @@ func dropPasses(tx *Tx, condition, value string) error {
 }
 
 // Revision returns the number of the latest change to a pass.
-func (s *Store) Revision(ctx context.Context) (revision int64, err error) {
-	err = s.db.Read(ctx, func(tx *Tx) error {
-		revision, err = revisionOf(tx)
-		return err
-	})
-	return revision, err
-}
+func (s *Store) Revision(ctx context.Context) (int64, error) { return read(ctx, s, revisionOf) }
 
 func revisionOf(tx *Tx) (int64, error) {
 	return sqlite.Value[int64](tx.QueryRow(`SELECT coalesce(max(revision), 0) FROM changes`))
@@ -150,9 +144,8 @@ func (s *Store) Changes(ctx context.Context, after int64) (passes []devicelink.H
 		err = row.Scan(hexColumn{&pass}, &latest)
 		return pass, err
 	}
-	err = s.db.Read(ctx, func(tx *Tx) error {
-		passes, err = sqlite.All(tx, scan, `SELECT hash, revision FROM changes WHERE revision > $1 ORDER BY revision`, after)
-		return err
+	passes, err = read(ctx, s, func(tx *Tx) ([]devicelink.Hash, error) {
+		return sqlite.All(tx, scan, `SELECT hash, revision FROM changes WHERE revision > $1 ORDER BY revision`, after)
 	})
 	return passes, latest, err
 }

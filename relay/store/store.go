@@ -50,10 +50,10 @@ func OpenSQLite(ctx context.Context, path string) (*Store, error) {
 	return New(db), nil
 }
 
-// read runs a query that a transaction uses too, outside one.
-func read[A, T any](ctx context.Context, s *Store, query func(*Tx, A) (T, error), arg A) (result T, err error) {
+// read runs queries outside a transaction.
+func read[T any](ctx context.Context, s *Store, view func(*Tx) (T, error)) (result T, err error) {
 	err = s.db.Read(ctx, func(tx *Tx) error {
-		result, err = query(tx, arg)
+		result, err = view(tx)
 		return err
 	})
 	return result, err

@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -38,10 +37,7 @@ func (s *Store) scanAttachment(row sqlite.Scanner) (attachment, error) {
 	a := attachment{Attachment: new(pb.Attachment)}
 	err := row.Scan(&a.Id, &a.sessionID, &a.Name, &a.ByteCount, &a.sha256, &a.MimeType)
 	a.Path = filepath.Join(s.attachments, a.sessionID, a.GetId(), a.GetName())
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.NotFound.Because(reason.AttachmentNotFound, "This session has no such attachment. Upload it again.")
-	}
-	return a, err
+	return a, sqlite.IfNoRows(err, fault.NotFound.Because(reason.AttachmentNotFound, "This session has no such attachment. Upload it again."))
 }
 
 // BeginAttachment announces a file, and returns where its next chunk goes.

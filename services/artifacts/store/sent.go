@@ -52,17 +52,22 @@ func (s *Store) PinAttachments(ctx context.Context, sessionID string, ids []stri
 // rows for the next sweep rather than files that nothing lists.
 func (s *Store) removeUnsent(ctx context.Context) error {
 	return s.db.Write(ctx, func(tx *sqlite.Tx) error {
-		before := sqlite.Now() - unsentLifetime.Microseconds()
-		if err := s.restorePins(tx, before); err != nil {
-			return err
-		}
-		folders, err := sqlite.All(tx, sqlite.Value[string],
-			`DELETE FROM attachments WHERE NOT pinned AND begun_at < ? RETURNING session_id || '/' || id`, before)
-		for _, folder := range folders {
-			err = errors.Join(err, s.removeAttachments(folder))
+		expired, err := sqlite.All(tx, s.scanAttachment, selectAttachment+`WHERE NOT pinned AND begun_at < ?`, sqlite.Now()-unsentLifetime.Microseconds())
+		for _, a := range expired {
+			err = errors.Join(err, s.removeUnlessSent(tx, a))
 		}
 		return err
 	})
+}
+
+func (s *Store) removeUnlessSent(tx *sqlite.Tx, a attachment) error {
+	if _, err := os.Lstat(sentMark(a.Attachment)); err == nil {
+		return tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId())
+	}
+	if err := tx.Exec(`DELETE FROM attachments WHERE id = ?`, a.GetId()); err != nil {
+		return err
+	}
+	return s.removeAttachments(a.sessionID + "/" + a.GetId())
 }
 
 func (s *Store) removeAttachments(folder string) error {
@@ -75,20 +80,3 @@ func (s *Store) removeAttachments(folder string) error {
 // sentMark is an empty file beside a pinned attachment's folder. A database that is put
 // back from a backup may not know of the pin, and the sweep would take a message's file.
 func sentMark(a *pb.Attachment) string { return filepath.Dir(a.GetPath()) + ".sent" }
-
-// restorePins pins the attachments that are marked as sent, among those begun before a time.
-func (s *Store) restorePins(tx *sqlite.Tx, before int64) error {
-	unpinned, err := sqlite.All(tx, s.scanAttachment, selectAttachment+`WHERE NOT pinned AND begun_at < ?`, before)
-	if err != nil {
-		return err
-	}
-	for _, a := range unpinned {
-		if _, err := os.Lstat(sentMark(a.Attachment)); err != nil {
-			continue
-		}
-		if err := tx.Exec(`UPDATE attachments SET pinned = 1 WHERE id = ?`, a.GetId()); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -53,21 +53,21 @@ func (r *Registry) check(ctx context.Context, project *pb.Project, formerMains [
 		return err
 	}
 
-	var lost []string
 	for _, worktree := range suspects {
 		directory := worktree.GetDirectory()
 		newDirectory := cmp.Or(findMoved(now, formerMains, directory), directory)
-		if newDirectory != directory || worktree.GetProjectId() != project.GetId() {
+		switch {
+		case newDirectory != directory || worktree.GetProjectId() != project.GetId():
 			found.Moved = append(found.Moved, &pb.MovedWorktree{
 				ProjectId: worktree.GetProjectId(), Directory: directory, NewProjectId: project.GetId(), NewDirectory: newDirectory,
 			})
-		} else {
-			lost = append(lost, directory)
+		case git.IsRepository(main) && len(now.worktrees) > 0 && wasRemoved(ctx, now.listed, directory, main):
+			found.Removed = append(found.Removed, &pb.RemovedWorktree{
+				ProjectId: project.GetId(), Directory: directory, Successor: now.worktrees[0].GetDirectory(),
+			})
 		}
 	}
-	removed, err := removedAmong(ctx, project, lost)
-	found.Removed = append(found.Removed, removed...)
-	return err
+	return nil
 }
 
 // isSuspect tells without Git whether a worktree may have moved or gone.
@@ -84,24 +84,10 @@ func (r *Registry) isSuspect(ctx context.Context, project *pb.Project, formerMai
 	}
 }
 
-// removedAmong returns those of a project's worktrees that are surely gone.
-func removedAmong(ctx context.Context, project *pb.Project, suspects []string) (removed []*pb.RemovedWorktree, err error) {
-	main := project.GetDirectory()
-	if len(suspects) == 0 || !git.IsRepository(main) {
-		return nil, nil
-	}
-	listed, err := git.Repository{Folder: main}.Worktrees(ctx)
-	successor := slices.IndexFunc(listed, git.Worktree.Usable)
-	if err != nil || successor < 0 {
-		return nil, err
-	}
-	for _, directory := range suspects {
-		i := slices.IndexFunc(listed, func(w git.Worktree) bool { return w.Directory == directory })
-		if i < 0 || !listed[i].Locked && wasDeleted(ctx, directory, main) {
-			removed = append(removed, &pb.RemovedWorktree{ProjectId: project.GetId(), Directory: directory, Successor: listed[successor].Directory})
-		}
-	}
-	return removed, nil
+// wasRemoved reports whether a worktree is surely gone.
+func wasRemoved(ctx context.Context, listed []git.Worktree, directory, main string) bool {
+	i := slices.IndexFunc(listed, func(w git.Worktree) bool { return w.Directory == directory })
+	return i < 0 || !listed[i].Locked && wasDeleted(ctx, directory, main)
 }
 
 // wasDeleted tells a deleted folder from one on a disk that is not mounted, which
@@ -112,7 +98,7 @@ func wasDeleted(ctx context.Context, directory, main string) bool {
 	}
 	// Near the project, an empty folder is usual. But a deletion changes the folder above,
 	// and an uncovered mount point is older than the worktree.
-	if above := withAncestors(directory); slices.Contains(above, main) || slices.Contains(above, WorktreesFolder(main)) {
+	if isNear(directory, main) {
 		for folder := filepath.Dir(directory); folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 			if info, err := os.Stat(folder); err == nil {
 				return !info.ModTime().Before(git.Repository{Folder: main}.LinkedAt(ctx, directory))

@@ -19,13 +19,20 @@ type location struct {
 	root      string // the worktree or bare repository that contains folder
 	main      string
 	worktrees []*pb.Worktree
-	current   *pb.Worktree // nil in a bare repository
+	current   *pb.Worktree   // nil in a bare repository
+	listed    []git.Worktree // all that Git knows of, with those that are gone
 	// mainUnknown is set if main is a Git folder whose worktree Git could not name.
 	mainUnknown bool
 }
 
 // WorktreesFolder returns the folder that holds a project's new worktrees by default.
 func WorktreesFolder(main string) string { return strings.TrimSuffix(main, ".git") + ".worktrees" }
+
+// isNear reports whether a path is in a project's main folder or in its folder of worktrees.
+func isNear(path, main string) bool {
+	above := withAncestors(path)
+	return slices.Contains(above, main) || slices.Contains(above, WorktreesFolder(main))
+}
 
 func inspect(ctx context.Context, directory string) (*location, error) {
 	folder, ok := realpath.Folder(directory)
@@ -62,7 +69,7 @@ func (l *location) readRepository(ctx context.Context, root string) error {
 	if err != nil {
 		return err
 	}
-	*l = location{folder: l.folder, root: root, main: listed[0].Directory}
+	*l = location{folder: l.folder, root: root, main: listed[0].Directory, listed: listed}
 	for _, entry := range listed {
 		if !entry.Usable() {
 			continue

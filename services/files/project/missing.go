@@ -3,7 +3,6 @@ package project
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/kballard/go-shellquote"
 
@@ -31,14 +30,11 @@ func (r *Registry) notAdded(ctx context.Context, worktree, main string) error {
 
 // withMoveAdvice adds to an error about a folder, if the folder's project is missing.
 func (r *Registry) withMoveAdvice(ctx context.Context, directory string, err error) error {
-	above := withAncestors(directory)
-	if link := git.LinkOf(directory); link != "" {
-		above = append(above, withAncestors(link)...)
-	}
+	link := git.LinkOf(directory)
 	projects, _ := r.projects(ctx) // The error stands without advice.
 	for _, project := range projects {
 		main := project.GetDirectory()
-		related := slices.Contains(above, main) || slices.Contains(above, WorktreesFolder(main))
+		related := isNear(directory, main) || isNear(link, main)
 		if !related || !isMissing(main) {
 			continue
 		}

@@ -50,14 +50,10 @@ func NewRegistry(db *sqlite.DB, dir home.Dir, access *consent.Guard) *Registry {
 
 // AddProject adds the project that contains a folder.
 func (r *Registry) AddProject(ctx context.Context, request *pb.AddProjectRequest) (*pb.AddProjectResponse, error) {
-	if err := r.access.Check(ctx, request.GetDirectory(), accessTimeout); err != nil {
+	found, err := r.locationOf(ctx, request.GetDirectory(), inspect)
+	if err != nil {
 		return nil, err
 	}
-	found, err := inspect(ctx, request.GetDirectory())
-	if err != nil {
-		return nil, r.withMoveAdvice(ctx, request.GetDirectory(), err)
-	}
-	found = r.withMainWorktree(ctx, found)
 	trust := pb.Trust_TRUST_UNSPECIFIED
 	if request.GetTrusted() {
 		trust = pb.Trust_TRUST_GRANTED
@@ -93,19 +89,14 @@ func (r *Registry) Locate(ctx context.Context, directory string) (*pb.Project, *
 	return r.locate(ctx, directory, inspect)
 }
 
-func (r *Registry) locate(ctx context.Context, directory string, inspect func(context.Context, string) (*location, error)) (*pb.Project, *pb.Worktree, error) {
-	if err := r.access.Check(ctx, directory, accessTimeout); err != nil {
+func (r *Registry) locate(ctx context.Context, directory string, inspect inspector) (*pb.Project, *pb.Worktree, error) {
+	found, err := r.locationOf(ctx, directory, inspect)
+	switch {
+	case fault.Is(err, fault.NotFound):
+		return nil, nil, notAWorktree("%s", err)
+	case err != nil:
 		return nil, nil, err
-	}
-	found, err := inspect(ctx, directory)
-	if fault.Is(err, fault.NotFound) {
-		err = notAWorktree("%s", err)
-	}
-	if err != nil {
-		return nil, nil, r.withMoveAdvice(ctx, directory, err)
-	}
-	found = r.withMainWorktree(ctx, found)
-	if found.folder != found.root {
+	case found.folder != found.root:
 		return nil, nil, notAWorktree("%s is not a worktree, but a folder inside %s.", directory, found.root)
 	}
 	project, err := scanProject(r.db.QueryRow(ctx, selectProjectAt+` AND NOT removed`, found.main))
@@ -114,6 +105,21 @@ func (r *Registry) locate(ctx context.Context, directory string, inspect func(co
 	}
 	project.Worktrees = found.worktrees
 	return project, found.current, err
+}
+
+// An inspector is inspect, or its cache.
+type inspector func(ctx context.Context, directory string) (*location, error)
+
+// locationOf inspects a folder that a caller has named, once macOS allows it.
+func (r *Registry) locationOf(ctx context.Context, directory string, inspect inspector) (*location, error) {
+	if err := r.access.Check(ctx, directory, accessTimeout); err != nil {
+		return nil, err
+	}
+	found, err := inspect(ctx, directory)
+	if err != nil {
+		return nil, r.withMoveAdvice(ctx, directory, err)
+	}
+	return r.withMainWorktree(ctx, found), nil
 }
 
 // InspectGit describes the Git that this service runs.
@@ -128,10 +134,7 @@ func notAWorktree(format string, args ...any) error {
 // loadProject does not find a project that was removed.
 func loadProject(tx *sqlite.Tx, id string) (*pb.Project, error) {
 	project, err := scanProject(tx.QueryRow(`SELECT `+projectColumns+` FROM projects WHERE id = ? AND NOT removed`, id))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.NotFound.Because(reason.ProjectNotFound, "There is no project %s.", id)
-	}
-	return project, err
+	return project, sqlite.IfNoRows(err, fault.NotFound.Because(reason.ProjectNotFound, "There is no project %s.", id))
 }
 
 func scanProject(row sqlite.Scanner) (*pb.Project, error) {

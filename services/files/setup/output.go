@@ -2,8 +2,6 @@ package setup
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/sqlite"
@@ -46,11 +44,8 @@ func (r *Runner) Watch(ctx context.Context, id string, offset int64, send func(*
 			var end int64
 			err := r.db.QueryRow(ctx, `SELECT data, end_offset FROM setup_output WHERE setup_id = ? AND end_offset > ? ORDER BY end_offset LIMIT 1`,
 				id, offset).Scan(&data, &end)
-			if errors.Is(err, sql.ErrNoRows) {
-				return nil
-			}
 			if err != nil {
-				return err
+				return sqlite.IfNoRows(err, nil)
 			}
 			start := end - int64(len(data))
 			offset = max(offset, start)

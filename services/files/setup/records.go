@@ -90,10 +90,7 @@ func (r *Runner) Of(ctx context.Context, worktrees []*pb.Worktree) (setups []*pb
 
 func (r *Runner) byID(ctx context.Context, id string) (*pb.Setup, error) {
 	setup, err := r.find(ctx, selectSetup+`WHERE id = ?`, id)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, fault.NotFound.Because(reason.SetupNotFound, "There is no set-up %s.", id)
-	}
-	return setup, err
+	return setup, sqlite.IfNoRows(err, fault.NotFound.Because(reason.SetupNotFound, "There is no set-up %s.", id))
 }
 
 // find calls a set-up running only while this process works on it, so none stays
