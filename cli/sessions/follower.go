@@ -145,7 +145,8 @@ func (f *follower) race(ctx context.Context, changes <-chan received) (err error
 			f.report(ours.result)
 			return ours.err
 		case next, open := <-changes:
-			if more = open; more {
+			more = open
+			if open {
 				err = f.take(next)
 			}
 		}

@@ -71,13 +71,17 @@ func (f *messageFlags) submit(ctx context.Context, c *client.Client, progress *v
 // taken effect, which only its response can tell.
 func callWithGrace[Q, R any](ctx context.Context, call func(context.Context, Q, ...grpc.CallOption) (*R, error), request Q) (*R, error) {
 	const grace = 2 * time.Second
-	if err := ctx.Err(); err != nil {
-		return nil, err
+	if ctx.Err() != nil {
+		return nil, fault.Canceled.New("Nothing was sent.")
 	}
 	calling, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	context.AfterFunc(ctx, func() { time.AfterFunc(grace, cancel) })
-	return call(calling, request)
+	response, err := call(calling, request)
+	if err != nil && calling.Err() != nil {
+		return nil, fault.Canceled.New("The call was cancelled before Homebase had answered, and may have taken effect.")
+	}
+	return response, err
 }
 
 // Send returns `homebase send`.

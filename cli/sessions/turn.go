@@ -60,7 +60,7 @@ func (t *turn) follow(ctx context.Context) error {
 	case err == nil:
 		err = t.verdict()
 	case ctx.Err() != nil:
-		err = cmp.Or(t.withdraw(ctx), stopCause(ctx))
+		err = cmp.Or(t.withdraw(ctx), stopCause(ctx, "The run was stopped."))
 	case t.Remote != "" && fault.From(err).Kind.ExitStatus() == fault.Unavailable.ExitStatus():
 		err = fault.WithAdvice(err, "The message has arrived, and "+t.Hint("watch %s", view.ShortID(t.session.GetId()))+" shows what came of it.")
 	}
@@ -145,13 +145,6 @@ func (t *turn) yieldToLimit(ctx context.Context, limit *pb.RunEnd) error {
 	t.knownLimit = limit
 	return fault.UsageLimit.Because(reason.Reason(limit.GetReason()), "%s\nThe message was not sent. %s keeps it until the reset, and --ignore-limit tries now.",
 		view.Ending(limit), t.Hint(`send %s "..."`, view.ShortID(t.session.GetId())))
-}
-
-func stopCause(ctx context.Context) error {
-	if cause := context.Cause(ctx); fault.Is(cause, fault.Timeout) {
-		return cause
-	}
-	return fault.Canceled.New("The run was stopped.")
 }
 
 // withdraw takes the message back or stops its work, wherever that is by now.

@@ -52,8 +52,10 @@ its queue holds. Of several sessions, the first that did not succeed decides.`,
 		var first error
 		for _, id := range ids {
 			verdict, err := waitFor(ctx, e, c, id)
-			if err != nil {
-				return cmp.Or(context.Cause(ctx), err)
+			if err != nil && ctx.Err() != nil {
+				return stopCause(ctx, "The wait was cancelled. The work goes on.")
+			} else if err != nil {
+				return err
 			}
 			if first == nil && verdict != nil && len(ids) > 1 {
 				verdict = fault.WithAdvice(verdict, "(session "+view.ShortID(id)+")")
@@ -95,6 +97,14 @@ func withTimeout(ctx context.Context, timeout time.Duration, format string) (con
 		time.AfterFunc(timeout, func() { cancel(fault.Timeout.New(format, timeout)) })
 	}
 	return ctx, func() { cancel(nil) }
+}
+
+// stopCause returns the error of withTimeout, or else one with a message for Ctrl-C.
+func stopCause(ctx context.Context, cancelled string) error {
+	if cause := context.Cause(ctx); fault.Is(cause, fault.Timeout) {
+		return cause
+	}
+	return fault.Canceled.New("%s", cancelled)
 }
 
 // turnError returns the error that gives an ended turn its exit status, or nil if all went well.

@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -62,6 +63,27 @@ func TestWaitOutlastsSubagents(t *testing.T) {
 		m.MustCLI("wait", s.ID)
 		expect.Equal(t, "after the wait", []any{s.TurnStates(), m.Exists("below"), s.Get().GetState()}, []any{[]string{"SUCCEEDED"}, true, pb.SessionState_SESSION_STATE_IDLE})
 	})
+}
+
+func TestWaitOutlastsACodexSubagentThatIsGivenMoreWork(t *testing.T) {
+	m := harness.New(t)
+	m.EnableSubagents()
+	s := m.NewSession(codex, harness.Full)
+	s.Play(model.Step{Delegate: m.Model.Script(model.Step{Text: "Ready."})}, model.Step{Text: "{result}"})
+	m.MustCLI("wait", s.ID)
+	id := regexp.MustCompile(`[0-9a-f-]{36}`).FindString(strings.Join(s.Outline(), " "))
+
+	release := make(chan struct{})
+	task := m.Model.Script(model.Step{Command: "touch below", Hold: release})
+	resumed := make(chan struct{})
+	s.Send(model.Step{Tool: "multi_agent_v1.send_input", Input: map[string]any{"target": id, "message": task}}, model.Step{Text: "Passed on.", Hold: resumed})
+	expect.Eventually(t, "the subagent to work", func() bool { return len(s.Get().GetBackgroundRunIds()) > 0 })
+	close(resumed)
+	s.AwaitSuccess()
+	expect.Equal(t, "after the run", s.TurnStates(), []string{"SUCCEEDED", "RUNNING"})
+	close(release)
+	m.MustCLI("wait", s.ID)
+	expect.Equal(t, "after the wait", []any{s.TurnStates(), m.Exists("below")}, []any{[]string{"SUCCEEDED", "SUCCEEDED"}, true})
 }
 
 func TestKeptSessionsHaveTheirTurns(t *testing.T) {
