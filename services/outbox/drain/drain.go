@@ -39,6 +39,7 @@ type Drain struct {
 // Run works until the context ends. A failure of agentbridge or of the store has one
 // cure, which is to attach again and go on from what is stored.
 func (d *Drain) Run(ctx context.Context) {
+	d.failedSearches = map[string]int{}
 	for delay := minReattachDelay; ; delay = min(2*delay, maxReattachDelay) {
 		start := time.Now()
 		err := d.attach(ctx)

@@ -61,7 +61,7 @@ func (d *Drain) beginEpoch(ctx context.Context, id, bootID string) error {
 	err = d.DB.Write(ctx, epoch.Begin)
 	crashpoint.After(crashpoint.BeginEpoch)
 	if err == nil {
-		d.failedSearches = nil
+		clear(d.failedSearches)
 	}
 	return err
 }
@@ -78,9 +78,6 @@ func (d *Drain) findMessage(ctx context.Context, spec *pb.RunSpec) (pb.Delivery,
 	case err == nil:
 		return found.GetDelivery(), nil
 	case linkFailed(ctx, err):
-		if d.failedSearches == nil {
-			d.failedSearches = map[string]int{}
-		}
 		d.failedSearches[messageID]++
 		return pb.Delivery_DELIVERY_UNSPECIFIED, err
 	default:

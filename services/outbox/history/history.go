@@ -110,7 +110,8 @@ func (i *Importer) sync(ctx context.Context, sessionID string, request *pb.ReadC
 	var active *pb.Run
 	var own turn.OwnWork
 	err := i.DB.Write(ctx, func(tx *store.Tx) (err error) {
-		if active, err = session.ActiveRun(tx, sessionID); err != nil || active != nil {
+		active, err = session.ActiveRun(tx, sessionID)
+		if err != nil || active != nil {
 			return err
 		}
 		if own, err = turn.OwnWorkOf(tx, sessionID); err != nil {

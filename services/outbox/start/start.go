@@ -136,7 +136,8 @@ func (s *Starter) checkOut(ctx context.Context, request *pb.StartSessionRequest)
 	if err != nil {
 		return c, err
 	}
-	if c = existing(listed, request); c.directory == "" {
+	c = existing(listed, request)
+	if c.directory == "" {
 		return c, refusal
 	}
 	return c, nil

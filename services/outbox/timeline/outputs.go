@@ -33,10 +33,8 @@ func PutStep(tx *store.Tx, id ID, row *pb.Row) error {
 // SetOutput tells a row, if it is still there, what is stored of its output.
 func SetOutput(tx *store.Tx, sessionID, rowID string, output *pb.StoredOutput) error {
 	row, err := Find(tx, sessionID, rowID)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return sqlite.IfNoRows(err, nil)
 	}
 	previous := api.Output(row.Row)
 	if previous.GetArtifact().GetComplete() && output != nil {

@@ -108,7 +108,8 @@ func (run Run) open(tx *store.Tx, t *pb.Turn, messageID string, state pb.TurnSta
 		if err != nil {
 			return err
 		}
-		t.StartedAt, t.Position = now, seq+1
+		t.StartedAt = now
+		t.Position = seq + 1
 	}
 	addRun(t, run.ID, state)
 	if err := save(tx, run.SessionID, t); err != nil {

@@ -1,8 +1,6 @@
 package turn
 
 import (
-	"database/sql"
-	"errors"
 	"fmt"
 	"iter"
 	"math"
@@ -29,10 +27,7 @@ func scan(row sqlite.Scanner) (t *pb.Turn, err error) {
 // find returns nil if there is no such turn.
 func find(tx *store.Tx, sessionID, id string) (*pb.Turn, error) {
 	t, err := scan(tx.QueryRow(`SELECT body FROM turns WHERE session_id = ? AND id = ?`, sessionID, id))
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil, nil
-	}
-	return t, err
+	return t, sqlite.IfNoRows(err, nil)
 }
 
 func get(tx *store.Tx, sessionID, id string) (*pb.Turn, error) {

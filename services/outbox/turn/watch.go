@@ -16,7 +16,7 @@ import (
 func Watch(ctx context.Context, db *store.DB, request *pb.WatchTurnRequest, send func(*pb.WatchTurnResponse) error) error {
 	w := &watcher{sessionID: request.GetAppSessionId(), turnID: request.GetTurnId(), seq: request.GetAfterSeq(), ours: map[string]bool{}}
 	return store.Watch(ctx, &db.Changes, w.sessionID, func() (bool, error) {
-		for w.behind = true; w.behind; {
+		for {
 			items, err := store.Read(ctx, db, w.next)
 			if err != nil {
 				return false, err
@@ -26,8 +26,10 @@ func Watch(ctx context.Context, db *store.DB, request *pb.WatchTurnRequest, send
 					return false, err
 				}
 			}
+			if !w.behind {
+				return !isOpen(w.sent), nil
+			}
 		}
-		return !isOpen(w.sent), nil
 	})
 }
 
@@ -52,9 +54,11 @@ func (w *watcher) next(tx *store.Tx) (items []*pb.WatchTurnResponse, err error) 
 	}
 	for _, change := range batch.Changes {
 		w.seq = change.GetSeq()
-		if ours, err := w.concerns(tx, t, change); err != nil {
+		ours, err := w.concerns(tx, t, change)
+		if err != nil {
 			return nil, err
-		} else if ours {
+		}
+		if ours {
 			items = append(items, &pb.WatchTurnResponse{Item: &pb.WatchTurnResponse_Change{Change: change}})
 		}
 	}
