@@ -24,10 +24,12 @@ import (
 
 const idempotencyHeader = "Idempotency-Key"
 
+// This option sets a variable of its package rather than of a mux, so it is applied once.
+func init() { runtime.SetQueryParameterParser(new(strictQuery))(nil) }
+
 func newREST(ctx context.Context, conn grpc.ClientConnInterface) (http.Handler, error) {
 	mux := runtime.NewServeMux(
 		runtime.WithMarshalerOption(runtime.MIMEWildcard, new(marshaler)),
-		runtime.SetQueryParameterParser(new(strictQuery)),
 		runtime.WithIncomingHeaderMatcher(func(header string) (string, bool) { return header, header == idempotencyHeader }),
 		runtime.WithOutgoingHeaderMatcher(func(string) (string, bool) { return "", false }),
 		runtime.WithDisablePathLengthFallback(),

@@ -33,7 +33,7 @@ func (s *relays) route(ctx context.Context, routes *http.ServeMux) {
 		"record":    func(_ http.ResponseWriter, r *rig.Relay) { r.Record() },
 		"recording": func(w http.ResponseWriter, r *rig.Relay) { _, _ = w.Write(r.Recording()) },
 		"stall":     func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(stall) },
-		"mend":      func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(nil) },
+		"restore":   func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(nil) },
 		"lose":      func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(toReplies(lose)) },
 		"refuse":    func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(refuseSearches()) },
 		"tamper":    func(_ http.ResponseWriter, r *rig.Relay) { r.Filter(toReplies(once(tamper))) },

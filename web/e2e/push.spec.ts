@@ -49,7 +49,7 @@ const shown = (page: Page) =>
     return notices.flat().map(({ title, body }) => `${title}: ${body}`);
   });
 
-pushTest("a subscription is made, tested, mended and ended", async ({ page, context, world, service }) => {
+pushTest("a subscription is made, tested, repaired and ended", async ({ page, context, world, service }) => {
   const endpoints = async () => (await world.call("push.get", {})).endpoints;
   await context.grantPermissions([]);
   await world.visit(page, "/settings");

@@ -5,11 +5,11 @@ type Action =
   | "kill"
   | "start"
   | "record"
-  /** Silences every link that says anything before `mend`, until it is closed or cut. */
+  /** Silences every link that says anything before `restore`, until it is closed or cut. */
   | "stall"
-  /** Drops every reply until `mend`. */
+  /** Drops every reply until `restore`. */
   | "lose"
-  | "mend"
+  | "restore"
   /** Refuses the next three searches: as late, as busy, and for good. */
   | "refuse"
   /** These two apply to the next frame for a device. */

@@ -74,7 +74,7 @@ test("files, media and attachments cross a relay whole or not at all @phoneOnly"
     await relay.do("stall");
   };
   const resume = async () => {
-    await relay.do("mend");
+    await relay.do("restore");
     await relay.do("cut");
   };
 
@@ -200,7 +200,7 @@ test("files, media and attachments cross a relay whole or not at all @phoneOnly"
     await phone.getByLabel("Message", { exact: true }).fill(prompt);
     await button(phone, "Send").click();
     await expect.poll(chunksSent).toBeGreaterThanOrEqual(5);
-    await relay.do("mend");
+    await relay.do("restore");
     await relay.do("cut");
     const stored = async () =>
       (await world.requests()).findLast(({ Prompt }) => Prompt === prompt)?.Body.match(/\/[\w./-]+l\.bin/)?.[0];

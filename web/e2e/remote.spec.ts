@@ -143,7 +143,7 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
     await relay.do("lose");
     await send(page, prompt);
     await expect.poll(turns).toBe(1);
-    await relay.do("mend");
+    await relay.do("restore");
     for (const fault of ["cut", "tamper", "replay", "cut"] as const) {
       const back = reconnected(page);
       await relay.do(fault);
@@ -200,7 +200,7 @@ test("a phone drives a session through a relay that cuts and meddles @phoneOnly"
     await wake(page);
     await expect(page.getByRole("alert")).toContainText("Reconnecting");
     await checkScreen(page, "remote-lost");
-    await relay.do("mend");
+    await relay.do("restore");
     await relay.do("cut");
     await expect(page.getByRole("alert")).toBeHidden();
   });
@@ -233,7 +233,7 @@ test("a phone pairs, is revoked, pairs again, and keeps two computers apart @pho
     await relay.do("lose");
     await button(page, "Pair").click();
     await expect(desktop.getByText(/A device was paired.*<b>Pocket<\/b>/)).toBeVisible();
-    await relay.do("mend");
+    await relay.do("restore");
     await page.reload();
     await expect(page.getByRole("navigation", { name: "Sessions" })).toContainText("project");
     await expect(desktop.getByText(/^Connected/)).toBeVisible();

@@ -105,7 +105,8 @@ type Turn struct {
 	State TurnState `protobuf:"varint,2,opt,name=state,proto3,enum=homebase.v1.TurnState" json:"state,omitempty"`
 	// The message that began it, which is also its row's id. Empty if the agent began it.
 	MessageId string `protobuf:"bytes,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	// In order. Its rows are those with one of these.
+	// In order. Its rows are those with one of these, from its position on. If it gives more
+	// work to a finished subagent of an earlier run, that run comes first.
 	RunIds []string `protobuf:"bytes,4,rep,name=run_ids,json=runIds,proto3" json:"run_ids,omitempty"`
 	// None of its rows comes before this position.
 	Position  int64                  `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
