@@ -146,6 +146,9 @@ const (
 	Decision_DECISION_ALLOW        Decision = 1
 	Decision_DECISION_ALLOW_ALWAYS Decision = 2
 	Decision_DECISION_DENY         Decision = 3
+	// Closes an MCP server's question without a yes or a no. Any other request
+	// takes it as DECISION_DENY.
+	Decision_DECISION_CANCEL Decision = 4
 )
 
 // Enum value maps for Decision.
@@ -155,12 +158,14 @@ var (
 		1: "DECISION_ALLOW",
 		2: "DECISION_ALLOW_ALWAYS",
 		3: "DECISION_DENY",
+		4: "DECISION_CANCEL",
 	}
 	Decision_value = map[string]int32{
 		"DECISION_UNSPECIFIED":  0,
 		"DECISION_ALLOW":        1,
 		"DECISION_ALLOW_ALWAYS": 2,
 		"DECISION_DENY":         3,
+		"DECISION_CANCEL":       4,
 	}
 )
 
@@ -189,6 +194,80 @@ func (x Decision) Number() protoreflect.EnumNumber {
 // Deprecated: Use Decision.Descriptor instead.
 func (Decision) EnumDescriptor() ([]byte, []int) {
 	return file_homebase_v1_row_proto_rawDescGZIP(), []int{2}
+}
+
+type AnswerType int32
+
+const (
+	AnswerType_ANSWER_TYPE_UNSPECIFIED AnswerType = 0
+	AnswerType_ANSWER_TYPE_TEXT        AnswerType = 1
+	AnswerType_ANSWER_TYPE_EMAIL       AnswerType = 2
+	AnswerType_ANSWER_TYPE_URI         AnswerType = 3
+	// As in 2030-12-31.
+	AnswerType_ANSWER_TYPE_DATE AnswerType = 4
+	// As in 2030-12-31T18:00:00+01:00.
+	AnswerType_ANSWER_TYPE_DATE_TIME AnswerType = 5
+	AnswerType_ANSWER_TYPE_NUMBER    AnswerType = 6
+	AnswerType_ANSWER_TYPE_INTEGER   AnswerType = 7
+	// One of the choices Yes and No.
+	AnswerType_ANSWER_TYPE_BOOLEAN AnswerType = 8
+	// One of the choices, or with `multiple` some of them.
+	AnswerType_ANSWER_TYPE_CHOICE AnswerType = 9
+)
+
+// Enum value maps for AnswerType.
+var (
+	AnswerType_name = map[int32]string{
+		0: "ANSWER_TYPE_UNSPECIFIED",
+		1: "ANSWER_TYPE_TEXT",
+		2: "ANSWER_TYPE_EMAIL",
+		3: "ANSWER_TYPE_URI",
+		4: "ANSWER_TYPE_DATE",
+		5: "ANSWER_TYPE_DATE_TIME",
+		6: "ANSWER_TYPE_NUMBER",
+		7: "ANSWER_TYPE_INTEGER",
+		8: "ANSWER_TYPE_BOOLEAN",
+		9: "ANSWER_TYPE_CHOICE",
+	}
+	AnswerType_value = map[string]int32{
+		"ANSWER_TYPE_UNSPECIFIED": 0,
+		"ANSWER_TYPE_TEXT":        1,
+		"ANSWER_TYPE_EMAIL":       2,
+		"ANSWER_TYPE_URI":         3,
+		"ANSWER_TYPE_DATE":        4,
+		"ANSWER_TYPE_DATE_TIME":   5,
+		"ANSWER_TYPE_NUMBER":      6,
+		"ANSWER_TYPE_INTEGER":     7,
+		"ANSWER_TYPE_BOOLEAN":     8,
+		"ANSWER_TYPE_CHOICE":      9,
+	}
+)
+
+func (x AnswerType) Enum() *AnswerType {
+	p := new(AnswerType)
+	*p = x
+	return p
+}
+
+func (x AnswerType) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (AnswerType) Descriptor() protoreflect.EnumDescriptor {
+	return file_homebase_v1_row_proto_enumTypes[3].Descriptor()
+}
+
+func (AnswerType) Type() protoreflect.EnumType {
+	return &file_homebase_v1_row_proto_enumTypes[3]
+}
+
+func (x AnswerType) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use AnswerType.Descriptor instead.
+func (AnswerType) EnumDescriptor() ([]byte, []int) {
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{3}
 }
 
 type RunOutcome int32
@@ -230,11 +309,11 @@ func (x RunOutcome) String() string {
 }
 
 func (RunOutcome) Descriptor() protoreflect.EnumDescriptor {
-	return file_homebase_v1_row_proto_enumTypes[3].Descriptor()
+	return file_homebase_v1_row_proto_enumTypes[4].Descriptor()
 }
 
 func (RunOutcome) Type() protoreflect.EnumType {
-	return &file_homebase_v1_row_proto_enumTypes[3]
+	return &file_homebase_v1_row_proto_enumTypes[4]
 }
 
 func (x RunOutcome) Number() protoreflect.EnumNumber {
@@ -243,7 +322,7 @@ func (x RunOutcome) Number() protoreflect.EnumNumber {
 
 // Deprecated: Use RunOutcome.Descriptor instead.
 func (RunOutcome) EnumDescriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{3}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{4}
 }
 
 // A Row is one entry of a session's timeline.
@@ -874,7 +953,10 @@ type FileDiff struct {
 	// The new path of a file that moved.
 	MovedTo string `protobuf:"bytes,5,opt,name=moved_to,json=movedTo,proto3" json:"moved_to,omitempty"`
 	// Not text, so there is no diff.
-	Binary        bool `protobuf:"varint,6,opt,name=binary,proto3" json:"binary,omitempty"`
+	Binary bool `protobuf:"varint,6,opt,name=binary,proto3" json:"binary,omitempty"`
+	// The diff has bytes that are not UTF-8, or not of the encoding that was asked
+	// for. U+FFFD stands for each.
+	Lossy         bool `protobuf:"varint,7,opt,name=lossy,proto3" json:"lossy,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -947,6 +1029,13 @@ func (x *FileDiff) GetMovedTo() string {
 func (x *FileDiff) GetBinary() bool {
 	if x != nil {
 		return x.Binary
+	}
+	return false
+}
+
+func (x *FileDiff) GetLossy() bool {
+	if x != nil {
+		return x.Lossy
 	}
 	return false
 }
@@ -1401,8 +1490,11 @@ func (*Request_Questionnaire) isRequest_Subject() {}
 func (*Request_Plan) isRequest_Subject() {}
 
 type Questionnaire struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Questions     []*Question            `protobuf:"bytes,1,rep,name=questions,proto3" json:"questions,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// None if an MCP server offers a link, or only wants a yes or a no.
+	Questions []*Question `protobuf:"bytes,1,rep,name=questions,proto3" json:"questions,omitempty"`
+	// Set if an MCP server asks. The request's reason says the same in prose.
+	Elicitation   *Elicitation `protobuf:"bytes,2,opt,name=elicitation,proto3" json:"elicitation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1444,22 +1536,116 @@ func (x *Questionnaire) GetQuestions() []*Question {
 	return nil
 }
 
+func (x *Questionnaire) GetElicitation() *Elicitation {
+	if x != nil {
+		return x.Elicitation
+	}
+	return nil
+}
+
+// An Elicitation is an MCP server's question to the user.
+type Elicitation struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its name in the agent's configuration.
+	Server  string `protobuf:"bytes,1,opt,name=server,proto3" json:"server,omitempty"`
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// An http or https page that it wants the user to visit, if any. Allowing the
+	// request tells it that they will. Show it whole, and never load it unasked.
+	Url string `protobuf:"bytes,3,opt,name=url,proto3" json:"url,omitempty"`
+	// The host of that page, in ASCII.
+	Host          string `protobuf:"bytes,4,opt,name=host,proto3" json:"host,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Elicitation) Reset() {
+	*x = Elicitation{}
+	mi := &file_homebase_v1_row_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Elicitation) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Elicitation) ProtoMessage() {}
+
+func (x *Elicitation) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_row_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Elicitation.ProtoReflect.Descriptor instead.
+func (*Elicitation) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *Elicitation) GetServer() string {
+	if x != nil {
+		return x.Server
+	}
+	return ""
+}
+
+func (x *Elicitation) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *Elicitation) GetUrl() string {
+	if x != nil {
+		return x.Url
+	}
+	return ""
+}
+
+func (x *Elicitation) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
 type Question struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
-	// Suggestions. Any other text is an answer too.
+	// An answer names a choice by its label. Without a type, these are suggestions,
+	// and any other text is an answer too.
 	Choices []*Choice `protobuf:"bytes,3,rep,name=choices,proto3" json:"choices,omitempty"`
 	// Several choices may be given, separated by commas.
-	Multiple      bool `protobuf:"varint,4,opt,name=multiple,proto3" json:"multiple,omitempty"`
-	Secret        bool `protobuf:"varint,5,opt,name=secret,proto3" json:"secret,omitempty"`
+	Multiple bool `protobuf:"varint,4,opt,name=multiple,proto3" json:"multiple,omitempty"`
+	Secret   bool `protobuf:"varint,5,opt,name=secret,proto3" json:"secret,omitempty"`
+	// Set for the fields of an MCP server's form, as is all that follows.
+	Type        AnswerType `protobuf:"varint,6,opt,name=type,proto3,enum=homebase.v1.AnswerType" json:"type,omitempty"`
+	Description string     `protobuf:"bytes,7,opt,name=description,proto3" json:"description,omitempty"`
+	// The answer may be empty.
+	Optional bool `protobuf:"varint,8,opt,name=optional,proto3" json:"optional,omitempty"`
+	// The answer that counts if none is given, not even an empty one.
+	DefaultAnswer string `protobuf:"bytes,9,opt,name=default_answer,json=defaultAnswer,proto3" json:"default_answer,omitempty"`
+	// Inclusive bounds on a number, on the length of a text, or on how many choices
+	// are given.
+	Minimum *float64 `protobuf:"fixed64,10,opt,name=minimum,proto3,oneof" json:"minimum,omitempty"`
+	Maximum *float64 `protobuf:"fixed64,11,opt,name=maximum,proto3,oneof" json:"maximum,omitempty"`
+	// What the type and the bounds allow, for a person: "a whole number from 1 to 7".
+	Hint          string `protobuf:"bytes,12,opt,name=hint,proto3" json:"hint,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Question) Reset() {
 	*x = Question{}
-	mi := &file_homebase_v1_row_proto_msgTypes[13]
+	mi := &file_homebase_v1_row_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1471,7 +1657,7 @@ func (x *Question) String() string {
 func (*Question) ProtoMessage() {}
 
 func (x *Question) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[13]
+	mi := &file_homebase_v1_row_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1484,7 +1670,7 @@ func (x *Question) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Question.ProtoReflect.Descriptor instead.
 func (*Question) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Question) GetId() string {
@@ -1522,17 +1708,68 @@ func (x *Question) GetSecret() bool {
 	return false
 }
 
+func (x *Question) GetType() AnswerType {
+	if x != nil {
+		return x.Type
+	}
+	return AnswerType_ANSWER_TYPE_UNSPECIFIED
+}
+
+func (x *Question) GetDescription() string {
+	if x != nil {
+		return x.Description
+	}
+	return ""
+}
+
+func (x *Question) GetOptional() bool {
+	if x != nil {
+		return x.Optional
+	}
+	return false
+}
+
+func (x *Question) GetDefaultAnswer() string {
+	if x != nil {
+		return x.DefaultAnswer
+	}
+	return ""
+}
+
+func (x *Question) GetMinimum() float64 {
+	if x != nil && x.Minimum != nil {
+		return *x.Minimum
+	}
+	return 0
+}
+
+func (x *Question) GetMaximum() float64 {
+	if x != nil && x.Maximum != nil {
+		return *x.Maximum
+	}
+	return 0
+}
+
+func (x *Question) GetHint() string {
+	if x != nil {
+		return x.Hint
+	}
+	return ""
+}
+
 type Choice struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Label         string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
-	Description   string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Label       string                 `protobuf:"bytes,1,opt,name=label,proto3" json:"label,omitempty"`
+	Description string                 `protobuf:"bytes,2,opt,name=description,proto3" json:"description,omitempty"`
+	// What an MCP server gets for it. An answer may give this in place of the label.
+	Value         string `protobuf:"bytes,3,opt,name=value,proto3" json:"value,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Choice) Reset() {
 	*x = Choice{}
-	mi := &file_homebase_v1_row_proto_msgTypes[14]
+	mi := &file_homebase_v1_row_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1544,7 +1781,7 @@ func (x *Choice) String() string {
 func (*Choice) ProtoMessage() {}
 
 func (x *Choice) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[14]
+	mi := &file_homebase_v1_row_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1557,7 +1794,7 @@ func (x *Choice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Choice.ProtoReflect.Descriptor instead.
 func (*Choice) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *Choice) GetLabel() string {
@@ -1574,6 +1811,13 @@ func (x *Choice) GetDescription() string {
 	return ""
 }
 
+func (x *Choice) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
 type Plan struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Markdown.
@@ -1584,7 +1828,7 @@ type Plan struct {
 
 func (x *Plan) Reset() {
 	*x = Plan{}
-	mi := &file_homebase_v1_row_proto_msgTypes[15]
+	mi := &file_homebase_v1_row_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1596,7 +1840,7 @@ func (x *Plan) String() string {
 func (*Plan) ProtoMessage() {}
 
 func (x *Plan) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[15]
+	mi := &file_homebase_v1_row_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1609,7 +1853,7 @@ func (x *Plan) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Plan.ProtoReflect.Descriptor instead.
 func (*Plan) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Plan) GetText() string {
@@ -1630,7 +1874,7 @@ type Notice struct {
 
 func (x *Notice) Reset() {
 	*x = Notice{}
-	mi := &file_homebase_v1_row_proto_msgTypes[16]
+	mi := &file_homebase_v1_row_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1642,7 +1886,7 @@ func (x *Notice) String() string {
 func (*Notice) ProtoMessage() {}
 
 func (x *Notice) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[16]
+	mi := &file_homebase_v1_row_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1655,7 +1899,7 @@ func (x *Notice) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Notice.ProtoReflect.Descriptor instead.
 func (*Notice) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{17}
 }
 
 func (x *Notice) GetText() string {
@@ -1690,7 +1934,7 @@ type RunEnd struct {
 
 func (x *RunEnd) Reset() {
 	*x = RunEnd{}
-	mi := &file_homebase_v1_row_proto_msgTypes[17]
+	mi := &file_homebase_v1_row_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1702,7 +1946,7 @@ func (x *RunEnd) String() string {
 func (*RunEnd) ProtoMessage() {}
 
 func (x *RunEnd) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[17]
+	mi := &file_homebase_v1_row_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1715,7 +1959,7 @@ func (x *RunEnd) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RunEnd.ProtoReflect.Descriptor instead.
 func (*RunEnd) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{17}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *RunEnd) GetOutcome() RunOutcome {
@@ -1786,7 +2030,7 @@ type ContextUse struct {
 
 func (x *ContextUse) Reset() {
 	*x = ContextUse{}
-	mi := &file_homebase_v1_row_proto_msgTypes[18]
+	mi := &file_homebase_v1_row_proto_msgTypes[19]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1798,7 +2042,7 @@ func (x *ContextUse) String() string {
 func (*ContextUse) ProtoMessage() {}
 
 func (x *ContextUse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[18]
+	mi := &file_homebase_v1_row_proto_msgTypes[19]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1811,7 +2055,7 @@ func (x *ContextUse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ContextUse.ProtoReflect.Descriptor instead.
 func (*ContextUse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{18}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{19}
 }
 
 func (x *ContextUse) GetTokenCount() int64 {
@@ -1840,7 +2084,7 @@ type TokenUsage struct {
 
 func (x *TokenUsage) Reset() {
 	*x = TokenUsage{}
-	mi := &file_homebase_v1_row_proto_msgTypes[19]
+	mi := &file_homebase_v1_row_proto_msgTypes[20]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1852,7 +2096,7 @@ func (x *TokenUsage) String() string {
 func (*TokenUsage) ProtoMessage() {}
 
 func (x *TokenUsage) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[19]
+	mi := &file_homebase_v1_row_proto_msgTypes[20]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1865,7 +2109,7 @@ func (x *TokenUsage) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TokenUsage.ProtoReflect.Descriptor instead.
 func (*TokenUsage) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{19}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{20}
 }
 
 func (x *TokenUsage) GetInputTokenCount() int64 {
@@ -1902,7 +2146,7 @@ type UnknownEvent struct {
 
 func (x *UnknownEvent) Reset() {
 	*x = UnknownEvent{}
-	mi := &file_homebase_v1_row_proto_msgTypes[20]
+	mi := &file_homebase_v1_row_proto_msgTypes[21]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1914,7 +2158,7 @@ func (x *UnknownEvent) String() string {
 func (*UnknownEvent) ProtoMessage() {}
 
 func (x *UnknownEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_row_proto_msgTypes[20]
+	mi := &file_homebase_v1_row_proto_msgTypes[21]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1927,7 +2171,7 @@ func (x *UnknownEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use UnknownEvent.ProtoReflect.Descriptor instead.
 func (*UnknownEvent) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_row_proto_rawDescGZIP(), []int{20}
+	return file_homebase_v1_row_proto_rawDescGZIP(), []int{21}
 }
 
 func (x *UnknownEvent) GetName() string {
@@ -1996,14 +2240,15 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"FileChange\x12+\n" +
 	"\x05files\x18\x01 \x03(\v2\x15.homebase.v1.FileDiffR\x05files\x12A\n" +
 	"\x0ecommand_output\x18\x02 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
-	"\routput_notice\x18\x03 \x01(\tR\foutputNotice\"\xb4\x01\n" +
+	"\routput_notice\x18\x03 \x01(\tR\foutputNotice\"\xca\x01\n" +
 	"\bFileDiff\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12/\n" +
 	"\x04kind\x18\x02 \x01(\x0e2\x1b.homebase.v1.FileChangeKindR\x04kind\x12\x12\n" +
 	"\x04diff\x18\x03 \x01(\tR\x04diff\x12\x1c\n" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12\x19\n" +
 	"\bmoved_to\x18\x05 \x01(\tR\amovedTo\x12\x16\n" +
-	"\x06binary\x18\x06 \x01(\bR\x06binary\"\xd2\x01\n" +
+	"\x06binary\x18\x06 \x01(\bR\x06binary\x12\x14\n" +
+	"\x05lossy\x18\a \x01(\bR\x05lossy\"\xd2\x01\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\tR\x05input\x12\x16\n" +
@@ -2038,18 +2283,37 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\fAnswersEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\t\n" +
-	"\asubject\"D\n" +
+	"\asubject\"\x80\x01\n" +
 	"\rQuestionnaire\x123\n" +
-	"\tquestions\x18\x01 \x03(\v2\x15.homebase.v1.QuestionR\tquestions\"\x91\x01\n" +
+	"\tquestions\x18\x01 \x03(\v2\x15.homebase.v1.QuestionR\tquestions\x12:\n" +
+	"\velicitation\x18\x02 \x01(\v2\x18.homebase.v1.ElicitationR\velicitation\"e\n" +
+	"\vElicitation\x12\x16\n" +
+	"\x06server\x18\x01 \x01(\tR\x06server\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x10\n" +
+	"\x03url\x18\x03 \x01(\tR\x03url\x12\x12\n" +
+	"\x04host\x18\x04 \x01(\tR\x04host\"\x8d\x03\n" +
 	"\bQuestion\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x12\n" +
 	"\x04text\x18\x02 \x01(\tR\x04text\x12-\n" +
 	"\achoices\x18\x03 \x03(\v2\x13.homebase.v1.ChoiceR\achoices\x12\x1a\n" +
 	"\bmultiple\x18\x04 \x01(\bR\bmultiple\x12\x16\n" +
-	"\x06secret\x18\x05 \x01(\bR\x06secret\"@\n" +
+	"\x06secret\x18\x05 \x01(\bR\x06secret\x12+\n" +
+	"\x04type\x18\x06 \x01(\x0e2\x17.homebase.v1.AnswerTypeR\x04type\x12 \n" +
+	"\vdescription\x18\a \x01(\tR\vdescription\x12\x1a\n" +
+	"\boptional\x18\b \x01(\bR\boptional\x12%\n" +
+	"\x0edefault_answer\x18\t \x01(\tR\rdefaultAnswer\x12\x1d\n" +
+	"\aminimum\x18\n" +
+	" \x01(\x01H\x00R\aminimum\x88\x01\x01\x12\x1d\n" +
+	"\amaximum\x18\v \x01(\x01H\x01R\amaximum\x88\x01\x01\x12\x12\n" +
+	"\x04hint\x18\f \x01(\tR\x04hintB\n" +
+	"\n" +
+	"\b_minimumB\n" +
+	"\n" +
+	"\b_maximum\"V\n" +
 	"\x06Choice\x12\x14\n" +
 	"\x05label\x18\x01 \x01(\tR\x05label\x12 \n" +
-	"\vdescription\x18\x02 \x01(\tR\vdescription\"\x1a\n" +
+	"\vdescription\x18\x02 \x01(\tR\vdescription\x12\x14\n" +
+	"\x05value\x18\x03 \x01(\tR\x05value\"\x1a\n" +
 	"\x04Plan\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\"\x1c\n" +
 	"\x06Notice\x12\x12\n" +
@@ -2088,12 +2352,25 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\x1cFILE_CHANGE_KIND_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14FILE_CHANGE_KIND_ADD\x10\x01\x12\x1b\n" +
 	"\x17FILE_CHANGE_KIND_UPDATE\x10\x02\x12\x1b\n" +
-	"\x17FILE_CHANGE_KIND_DELETE\x10\x03*f\n" +
+	"\x17FILE_CHANGE_KIND_DELETE\x10\x03*{\n" +
 	"\bDecision\x12\x18\n" +
 	"\x14DECISION_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eDECISION_ALLOW\x10\x01\x12\x19\n" +
 	"\x15DECISION_ALLOW_ALWAYS\x10\x02\x12\x11\n" +
-	"\rDECISION_DENY\x10\x03*\x96\x01\n" +
+	"\rDECISION_DENY\x10\x03\x12\x13\n" +
+	"\x0fDECISION_CANCEL\x10\x04*\xfe\x01\n" +
+	"\n" +
+	"AnswerType\x12\x1b\n" +
+	"\x17ANSWER_TYPE_UNSPECIFIED\x10\x00\x12\x14\n" +
+	"\x10ANSWER_TYPE_TEXT\x10\x01\x12\x15\n" +
+	"\x11ANSWER_TYPE_EMAIL\x10\x02\x12\x13\n" +
+	"\x0fANSWER_TYPE_URI\x10\x03\x12\x14\n" +
+	"\x10ANSWER_TYPE_DATE\x10\x04\x12\x19\n" +
+	"\x15ANSWER_TYPE_DATE_TIME\x10\x05\x12\x16\n" +
+	"\x12ANSWER_TYPE_NUMBER\x10\x06\x12\x17\n" +
+	"\x13ANSWER_TYPE_INTEGER\x10\a\x12\x17\n" +
+	"\x13ANSWER_TYPE_BOOLEAN\x10\b\x12\x16\n" +
+	"\x12ANSWER_TYPE_CHOICE\x10\t*\x96\x01\n" +
 	"\n" +
 	"RunOutcome\x12\x1b\n" +
 	"\x17RUN_OUTCOME_UNSPECIFIED\x10\x00\x12\x19\n" +
@@ -2114,79 +2391,83 @@ func file_homebase_v1_row_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_row_proto_rawDescData
 }
 
-var file_homebase_v1_row_proto_enumTypes = make([]protoimpl.EnumInfo, 4)
-var file_homebase_v1_row_proto_msgTypes = make([]protoimpl.MessageInfo, 22)
+var file_homebase_v1_row_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
+var file_homebase_v1_row_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_homebase_v1_row_proto_goTypes = []any{
 	(RowState)(0),                 // 0: homebase.v1.RowState
 	(FileChangeKind)(0),           // 1: homebase.v1.FileChangeKind
 	(Decision)(0),                 // 2: homebase.v1.Decision
-	(RunOutcome)(0),               // 3: homebase.v1.RunOutcome
-	(*Row)(nil),                   // 4: homebase.v1.Row
-	(*UserMessage)(nil),           // 5: homebase.v1.UserMessage
-	(*AgentMessage)(nil),          // 6: homebase.v1.AgentMessage
-	(*Reasoning)(nil),             // 7: homebase.v1.Reasoning
-	(*Command)(nil),               // 8: homebase.v1.Command
-	(*FileChange)(nil),            // 9: homebase.v1.FileChange
-	(*FileDiff)(nil),              // 10: homebase.v1.FileDiff
-	(*ToolCall)(nil),              // 11: homebase.v1.ToolCall
-	(*Subagent)(nil),              // 12: homebase.v1.Subagent
-	(*Document)(nil),              // 13: homebase.v1.Document
-	(*Notification)(nil),          // 14: homebase.v1.Notification
-	(*Request)(nil),               // 15: homebase.v1.Request
-	(*Questionnaire)(nil),         // 16: homebase.v1.Questionnaire
-	(*Question)(nil),              // 17: homebase.v1.Question
-	(*Choice)(nil),                // 18: homebase.v1.Choice
-	(*Plan)(nil),                  // 19: homebase.v1.Plan
-	(*Notice)(nil),                // 20: homebase.v1.Notice
-	(*RunEnd)(nil),                // 21: homebase.v1.RunEnd
-	(*ContextUse)(nil),            // 22: homebase.v1.ContextUse
-	(*TokenUsage)(nil),            // 23: homebase.v1.TokenUsage
-	(*UnknownEvent)(nil),          // 24: homebase.v1.UnknownEvent
-	nil,                           // 25: homebase.v1.Request.AnswersEntry
-	(*timestamppb.Timestamp)(nil), // 26: google.protobuf.Timestamp
-	(*Attachment)(nil),            // 27: homebase.v1.Attachment
-	(*CommandOutput)(nil),         // 28: homebase.v1.CommandOutput
+	(AnswerType)(0),               // 3: homebase.v1.AnswerType
+	(RunOutcome)(0),               // 4: homebase.v1.RunOutcome
+	(*Row)(nil),                   // 5: homebase.v1.Row
+	(*UserMessage)(nil),           // 6: homebase.v1.UserMessage
+	(*AgentMessage)(nil),          // 7: homebase.v1.AgentMessage
+	(*Reasoning)(nil),             // 8: homebase.v1.Reasoning
+	(*Command)(nil),               // 9: homebase.v1.Command
+	(*FileChange)(nil),            // 10: homebase.v1.FileChange
+	(*FileDiff)(nil),              // 11: homebase.v1.FileDiff
+	(*ToolCall)(nil),              // 12: homebase.v1.ToolCall
+	(*Subagent)(nil),              // 13: homebase.v1.Subagent
+	(*Document)(nil),              // 14: homebase.v1.Document
+	(*Notification)(nil),          // 15: homebase.v1.Notification
+	(*Request)(nil),               // 16: homebase.v1.Request
+	(*Questionnaire)(nil),         // 17: homebase.v1.Questionnaire
+	(*Elicitation)(nil),           // 18: homebase.v1.Elicitation
+	(*Question)(nil),              // 19: homebase.v1.Question
+	(*Choice)(nil),                // 20: homebase.v1.Choice
+	(*Plan)(nil),                  // 21: homebase.v1.Plan
+	(*Notice)(nil),                // 22: homebase.v1.Notice
+	(*RunEnd)(nil),                // 23: homebase.v1.RunEnd
+	(*ContextUse)(nil),            // 24: homebase.v1.ContextUse
+	(*TokenUsage)(nil),            // 25: homebase.v1.TokenUsage
+	(*UnknownEvent)(nil),          // 26: homebase.v1.UnknownEvent
+	nil,                           // 27: homebase.v1.Request.AnswersEntry
+	(*timestamppb.Timestamp)(nil), // 28: google.protobuf.Timestamp
+	(*Attachment)(nil),            // 29: homebase.v1.Attachment
+	(*CommandOutput)(nil),         // 30: homebase.v1.CommandOutput
 }
 var file_homebase_v1_row_proto_depIdxs = []int32{
 	0,  // 0: homebase.v1.Row.state:type_name -> homebase.v1.RowState
-	26, // 1: homebase.v1.Row.created_at:type_name -> google.protobuf.Timestamp
-	5,  // 2: homebase.v1.Row.user_message:type_name -> homebase.v1.UserMessage
-	6,  // 3: homebase.v1.Row.agent_message:type_name -> homebase.v1.AgentMessage
-	7,  // 4: homebase.v1.Row.reasoning:type_name -> homebase.v1.Reasoning
-	8,  // 5: homebase.v1.Row.command:type_name -> homebase.v1.Command
-	9,  // 6: homebase.v1.Row.file_change:type_name -> homebase.v1.FileChange
-	11, // 7: homebase.v1.Row.tool_call:type_name -> homebase.v1.ToolCall
-	15, // 8: homebase.v1.Row.request:type_name -> homebase.v1.Request
-	20, // 9: homebase.v1.Row.notice:type_name -> homebase.v1.Notice
-	21, // 10: homebase.v1.Row.run_end:type_name -> homebase.v1.RunEnd
-	24, // 11: homebase.v1.Row.unknown_event:type_name -> homebase.v1.UnknownEvent
-	12, // 12: homebase.v1.Row.subagent:type_name -> homebase.v1.Subagent
-	13, // 13: homebase.v1.Row.document:type_name -> homebase.v1.Document
-	14, // 14: homebase.v1.Row.notification:type_name -> homebase.v1.Notification
-	27, // 15: homebase.v1.UserMessage.attachments:type_name -> homebase.v1.Attachment
-	28, // 16: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
-	10, // 17: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
-	28, // 18: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
+	28, // 1: homebase.v1.Row.created_at:type_name -> google.protobuf.Timestamp
+	6,  // 2: homebase.v1.Row.user_message:type_name -> homebase.v1.UserMessage
+	7,  // 3: homebase.v1.Row.agent_message:type_name -> homebase.v1.AgentMessage
+	8,  // 4: homebase.v1.Row.reasoning:type_name -> homebase.v1.Reasoning
+	9,  // 5: homebase.v1.Row.command:type_name -> homebase.v1.Command
+	10, // 6: homebase.v1.Row.file_change:type_name -> homebase.v1.FileChange
+	12, // 7: homebase.v1.Row.tool_call:type_name -> homebase.v1.ToolCall
+	16, // 8: homebase.v1.Row.request:type_name -> homebase.v1.Request
+	22, // 9: homebase.v1.Row.notice:type_name -> homebase.v1.Notice
+	23, // 10: homebase.v1.Row.run_end:type_name -> homebase.v1.RunEnd
+	26, // 11: homebase.v1.Row.unknown_event:type_name -> homebase.v1.UnknownEvent
+	13, // 12: homebase.v1.Row.subagent:type_name -> homebase.v1.Subagent
+	14, // 13: homebase.v1.Row.document:type_name -> homebase.v1.Document
+	15, // 14: homebase.v1.Row.notification:type_name -> homebase.v1.Notification
+	29, // 15: homebase.v1.UserMessage.attachments:type_name -> homebase.v1.Attachment
+	30, // 16: homebase.v1.Command.command_output:type_name -> homebase.v1.CommandOutput
+	11, // 17: homebase.v1.FileChange.files:type_name -> homebase.v1.FileDiff
+	30, // 18: homebase.v1.FileChange.command_output:type_name -> homebase.v1.CommandOutput
 	1,  // 19: homebase.v1.FileDiff.kind:type_name -> homebase.v1.FileChangeKind
-	28, // 20: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
+	30, // 20: homebase.v1.ToolCall.command_output:type_name -> homebase.v1.CommandOutput
 	2,  // 21: homebase.v1.Request.decision:type_name -> homebase.v1.Decision
-	25, // 22: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
-	8,  // 23: homebase.v1.Request.command:type_name -> homebase.v1.Command
-	9,  // 24: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
-	11, // 25: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
-	16, // 26: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
-	19, // 27: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
-	17, // 28: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
-	18, // 29: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
-	3,  // 30: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
-	26, // 31: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
-	23, // 32: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
-	22, // 33: homebase.v1.RunEnd.context:type_name -> homebase.v1.ContextUse
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	27, // 22: homebase.v1.Request.answers:type_name -> homebase.v1.Request.AnswersEntry
+	9,  // 23: homebase.v1.Request.command:type_name -> homebase.v1.Command
+	10, // 24: homebase.v1.Request.file_change:type_name -> homebase.v1.FileChange
+	12, // 25: homebase.v1.Request.tool_call:type_name -> homebase.v1.ToolCall
+	17, // 26: homebase.v1.Request.questionnaire:type_name -> homebase.v1.Questionnaire
+	21, // 27: homebase.v1.Request.plan:type_name -> homebase.v1.Plan
+	19, // 28: homebase.v1.Questionnaire.questions:type_name -> homebase.v1.Question
+	18, // 29: homebase.v1.Questionnaire.elicitation:type_name -> homebase.v1.Elicitation
+	20, // 30: homebase.v1.Question.choices:type_name -> homebase.v1.Choice
+	3,  // 31: homebase.v1.Question.type:type_name -> homebase.v1.AnswerType
+	4,  // 32: homebase.v1.RunEnd.outcome:type_name -> homebase.v1.RunOutcome
+	28, // 33: homebase.v1.RunEnd.resets_at:type_name -> google.protobuf.Timestamp
+	25, // 34: homebase.v1.RunEnd.usage:type_name -> homebase.v1.TokenUsage
+	24, // 35: homebase.v1.RunEnd.context:type_name -> homebase.v1.ContextUse
+	36, // [36:36] is the sub-list for method output_type
+	36, // [36:36] is the sub-list for method input_type
+	36, // [36:36] is the sub-list for extension type_name
+	36, // [36:36] is the sub-list for extension extendee
+	0,  // [0:36] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_row_proto_init() }
@@ -2219,13 +2500,14 @@ func file_homebase_v1_row_proto_init() {
 		(*Request_Questionnaire)(nil),
 		(*Request_Plan)(nil),
 	}
+	file_homebase_v1_row_proto_msgTypes[14].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_row_proto_rawDesc), len(file_homebase_v1_row_proto_rawDesc)),
-			NumEnums:      4,
-			NumMessages:   22,
+			NumEnums:      5,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -28,7 +28,8 @@ type RespondRequest struct {
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
 	RequestId    string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	Decision     Decision               `protobuf:"varint,3,opt,name=decision,proto3,enum=homebase.v1.Decision" json:"decision,omitempty"`
-	// By question id. Allowing a questionnaire needs one for each question.
+	// By question id. Allowing a questionnaire needs one for each question that is
+	// not optional and has no default.
 	Answers       map[string]string `protobuf:"bytes,4,rep,name=answers,proto3" json:"answers,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

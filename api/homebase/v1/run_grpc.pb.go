@@ -34,7 +34,8 @@ const (
 type RunServiceClient interface {
 	// Respond answers an approval, a question or a plan. The first answer wins,
 	// and the result says which that was. An answer to a request that has ended
-	// changes nothing, so repeating is safe.
+	// changes nothing, so repeating is safe. INVALID_ANSWERS names the question
+	// whose answer does not fit, and the request goes on waiting.
 	//
 	// Errors: SESSION_NOT_FOUND, REQUEST_NOT_FOUND, INVALID_ANSWERS.
 	Respond(ctx context.Context, in *RespondRequest, opts ...grpc.CallOption) (*RespondResponse, error)
@@ -123,7 +124,8 @@ type RunService_PauseRunsClient = grpc.ServerStreamingClient[PauseRunsResponse]
 type RunServiceServer interface {
 	// Respond answers an approval, a question or a plan. The first answer wins,
 	// and the result says which that was. An answer to a request that has ended
-	// changes nothing, so repeating is safe.
+	// changes nothing, so repeating is safe. INVALID_ANSWERS names the question
+	// whose answer does not fit, and the request goes on waiting.
 	//
 	// Errors: SESSION_NOT_FOUND, REQUEST_NOT_FOUND, INVALID_ANSWERS.
 	Respond(context.Context, *RespondRequest) (*RespondResponse, error)

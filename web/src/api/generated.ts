@@ -150,6 +150,18 @@ export interface AllowOriginsRequest {
 export interface AllowOriginsResponse {
 }
 
+export type AnswerType =
+  | "ANSWER_TYPE_UNSPECIFIED"
+  | "ANSWER_TYPE_TEXT"
+  | "ANSWER_TYPE_EMAIL"
+  | "ANSWER_TYPE_URI"
+  | "ANSWER_TYPE_DATE"
+  | "ANSWER_TYPE_DATE_TIME"
+  | "ANSWER_TYPE_NUMBER"
+  | "ANSWER_TYPE_INTEGER"
+  | "ANSWER_TYPE_BOOLEAN"
+  | "ANSWER_TYPE_CHOICE";
+
 export interface Artifact {
   runId: string;
   commandId: string;
@@ -207,6 +219,7 @@ export type Capability =
 export interface Choice {
   label: string;
   description: string;
+  value: string;
 }
 
 export interface ClosePreviewRequest {
@@ -287,7 +300,8 @@ export type Decision =
   | "DECISION_UNSPECIFIED"
   | "DECISION_ALLOW"
   | "DECISION_ALLOW_ALWAYS"
-  | "DECISION_DENY";
+  | "DECISION_DENY"
+  | "DECISION_CANCEL";
 
 export interface DeleteSessionRequest {
   appSessionId: string;
@@ -323,6 +337,13 @@ export interface EditMessageRequest {
 
 export interface EditMessageResponse {
   message: Message | null;
+}
+
+export interface Elicitation {
+  server: string;
+  message: string;
+  url: string;
+  host: string;
 }
 
 export type EntryKind =
@@ -361,6 +382,7 @@ export interface FileDiff {
   truncated: boolean;
   movedTo: string;
   binary: boolean;
+  lossy: boolean;
 }
 
 export interface FindFilesRequest {
@@ -907,10 +929,18 @@ export interface Question {
   choices: Choice[];
   multiple: boolean;
   secret: boolean;
+  type: AnswerType;
+  description: string;
+  optional: boolean;
+  defaultAnswer: string;
+  minimum: number | null;
+  maximum: number | null;
+  hint: string;
 }
 
 export interface Questionnaire {
   questions: Question[];
+  elicitation: Elicitation | null;
 }
 
 export interface ReadBinaryRequest {
