@@ -33,7 +33,7 @@ const (
 
 // framePolicy is for the page that holds a preview whose files come through the app.
 // It gives a document no origin, and nothing to load but what the app hands it.
-const framePolicy = "sandbox allow-scripts; default-src blob: data: 'unsafe-inline' 'unsafe-eval'; " +
+const framePolicy = "sandbox allow-scripts allow-forms; default-src blob: data: 'unsafe-inline' 'unsafe-eval'; " +
 	"frame-src 'none'; form-action 'none'; frame-ancestors 'self'"
 
 // frameConnections closes WebRTC and preconnects in that page. No endpoint has the

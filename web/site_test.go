@@ -51,7 +51,7 @@ func TestSite(t *testing.T) {
 	handler = local
 
 	frame := get("/frame.html", "").Header()
-	expect.Contains(t, "the frame's policy", frame.Get("Content-Security-Policy"), "sandbox allow-scripts;", "frame-ancestors 'self'")
+	expect.Contains(t, "the frame's policy", frame.Get("Content-Security-Policy"), "sandbox allow-scripts allow-forms;", "form-action 'none'", "frame-ancestors 'self'")
 	expect.Equal(t, "the frame's connections", frame.Get("Connection-Allowlist"), "(); webrtc=block; report-to=page")
 
 	for offer, want := range map[string]string{"gzip": "gzip", "br, gzip; q=0.5": "gzip", "gzip;q=0": "", "br": ""} {

@@ -8,7 +8,6 @@ import (
 	"path"
 	"strings"
 	"testing"
-	"time"
 	"unicode/utf8"
 
 	"google.golang.org/grpc"
@@ -34,7 +33,7 @@ func (l laxFiles) ReadUnderRoot(_ context.Context, request *pb.ReadUnderRootRequ
 
 func sandboxOver(files laxFiles) *Sandbox {
 	s := New(files)
-	s.previews.Add("id", &preview{site: site{root: "/site", document: ".built/index.html"}, lastUsed: time.Now()})
+	s.previews.Add("id", newPreview(site{root: "/site", document: ".built/index.html"}, "/site"))
 	return s
 }
 
@@ -71,8 +70,9 @@ func FuzzPagesKeepTheirBytes(f *testing.F) {
 			return string(block.GetData())
 		}
 		served := read(0)
-		script, kept := strings.CutPrefix(strings.Replace(served, themeStyle(nil), "", 1), page)
-		expect.Equal(t, "the page, then the script", []any{kept, strings.ReplaceAll(script, "\x00", "")}, []any{true, "\n<script>" + navigation + "</script>\n"})
+		ours := strings.NewReplacer(themeStyle(nil), "", `<script id="hb-storage">`+storage+"</script>", "")
+		script, kept := strings.CutPrefix(ours.Replace(served), page)
+		expect.Equal(t, "the page, then the script", []any{kept, ours.Replace(strings.ReplaceAll(script, "\x00", ""))}, []any{true, "\n<script>" + navigation + "</script>\n"})
 		expect.Equal(t, "it is UTF-8", utf8.ValidString(served), utf8.ValidString(page))
 		from := int(offset) % len(served)
 		expect.Equal(t, "from an offset", read(from), served[from:])

@@ -72,7 +72,8 @@ func setPolicy(header http.Header, own string, allowed []string) {
 	}
 	// An opaque origin needs this for its own modules, fetches and fonts.
 	header.Set("Access-Control-Allow-Origin", "*")
-	header.Set("Content-Security-Policy", "sandbox allow-scripts; default-src data: blob: 'unsafe-inline' 'unsafe-eval' "+sources+"; form-action 'none'")
+	// With allow-forms a form fires its events, and with form-action it still goes nowhere.
+	header.Set("Content-Security-Policy", "sandbox allow-scripts allow-forms; default-src data: blob: 'unsafe-inline' 'unsafe-eval' "+sources+"; form-action 'none'")
 	// It closes what the policy above leaves: WebRTC, preconnects and navigation.
 	header.Set("Connection-Allowlist", "(response-origin"+connections+"); webrtc=block")
 	header.Set("X-Content-Type-Options", "nosniff")
@@ -81,7 +82,7 @@ func setPolicy(header http.Header, own string, allowed []string) {
 }
 
 func serveFrame(w http.ResponseWriter, own string) {
-	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; default-src 'unsafe-inline'; frame-src "+own)
+	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts allow-forms; default-src 'unsafe-inline'; form-action 'none'; frame-src "+own)
 	// The document's own header blocks WebRTC. With the same here, Chromium crashes both
 	// frames when the document tries it.
 	w.Header().Set("Connection-Allowlist", "(response-origin); webrtc=allow")

@@ -13,7 +13,9 @@
     fetch(`/.homebase/blocked?origin=${encodeURIComponent(url.origin)}`).catch(() => {});
     announce();
   };
-  addEventListener("securitypolicyviolation", (event) => noteBlocked(event.blockedURI));
+  addEventListener("securitypolicyviolation", (event) => {
+    if (event.effectiveDirective !== "form-action") noteBlocked(event.blockedURI); // Allowing its origin would not help.
+  });
   // The document has been loading for a while, and only this sees what came before.
   if (window.ReportingObserver) {
     const options = { types: ["csp-violation"], buffered: true };
@@ -32,6 +34,20 @@
     parent.postMessage({ type: "hbcode.html.open", url: url.href }, "*");
   });
 
+  // The policy lets no form be sent. One that only leads to another of the site's pages, as a search does, is a link.
+  addEventListener("submit", (event) => {
+    const { target: form, submitter } = event;
+    // Attributes, since a field that is named "action" hides the property.
+    const setting = (name) => submitter?.getAttribute(`form${name}`) ?? form.getAttribute(name) ?? "";
+    if (event.defaultPrevented || /^dialog$/i.test(setting("method"))) return;
+    event.preventDefault();
+    const url = new URL(setting("action"), document.baseURI);
+    if (/^post$/i.test(setting("method")) || url.host !== new URL(document.baseURI).host) return;
+    url.search = new URLSearchParams(new FormData(form, submitter));
+    if (embedded) parent.postMessage({ type: "hbcode.html.open", url: url.href }, "*");
+    else if (url.host === location.host) location.assign(url);
+  });
+
   // The web client covers a preview while a text field has the keyboard, and passes the wheel on.
   addEventListener("message", ({ source, data }) => {
     if (source !== parent || data?.type !== "hbcode.html.scroll") return;
@@ -44,21 +60,6 @@
     while (element && !(/auto|scroll/.test(getComputedStyle(element).overflow) && moves(element))) element = element.parentElement;
     if (!element) moves(document.scrollingElement);
   });
-
-  // An opaque origin has no storage, and touching it throws. Modules and deferred
-  // scripts run after this, and get one that lasts as long as the page.
-  for (const name of ["localStorage", "sessionStorage"]) {
-    const items = new Map();
-    const value = {
-      get length() { return items.size; },
-      key: (index) => [...items.keys()][index] ?? null,
-      getItem: (key) => items.get(String(key)) ?? null,
-      setItem: (key, item) => void items.set(String(key), String(item)),
-      removeItem: (key) => void items.delete(String(key)),
-      clear: () => items.clear(),
-    };
-    Object.defineProperty(window, name, { value, configurable: true });
-  }
 
   announce();
 })();

@@ -20,6 +20,9 @@ import (
 //go:embed navigation.js
 var navigation string
 
+//go:embed storage.js
+var storage string
+
 const defaultTheme = `:root{--hb-background:#ffffff;--hb-surface:#f4f5f7;--hb-text:#1c1f24;--hb-muted:#5d6573;--hb-border:#d8dce2;` +
 	`--hb-accent:#2458d3;--hb-font:system-ui,sans-serif;--hb-font-mono:ui-monospace,monospace}` +
 	`@media (prefers-color-scheme:dark){:root{--hb-background:#15171b;--hb-surface:#1e2127;--hb-text:#e6e8ec;--hb-muted:#98a0ad;` +
@@ -29,12 +32,13 @@ const defaultTheme = `:root{--hb-background:#ffffff;--hb-surface:#f4f5f7;--hb-te
 type layout struct {
 	version string
 	isUTF8  bool
-	// headEnd is zero if the page has no head.
-	headEnd int64
-	bom     string // its first two bytes
+	// preludeEnd is the first place for a script. headEnd is zero if the page has no head.
+	preludeEnd, headEnd int64
+	hasScript           bool
+	bom                 string // its first two bytes
 }
 
-// inject adds the theme and the navigation script to a page as it is read.
+// inject adds the theme and our two scripts to a page as it is read.
 func (s *Sandbox) inject(id string, p preview, r *resource) (err error) {
 	l := p.layout
 	if l.version != r.version {
@@ -44,20 +48,26 @@ func (s *Sandbox) inject(id string, p preview, r *resource) (err error) {
 		_ = s.update(id, func(p *preview) error { p.layout = l; return nil }) // It only saves the next block a pass.
 	}
 
-	theme, script := "", "\n<script>"+navigation+"</script>\n"
+	theme, first, last := "", `<script id="hb-storage">`+storage+"</script>", "\n<script>"+navigation+"</script>\n"
 	if l.isUTF8 {
 		r.mimeType += "; charset=utf-8"
 		if l.headEnd > 0 {
 			theme = themeStyle(p.theme)
 		}
 	}
+	if !l.hasScript { // It may still have handlers in attributes.
+		first, last = "", last+first
+	}
 	if order, ok := map[string]unicode.Endianness{"\xff\xfe": unicode.LittleEndian, "\xfe\xff": unicode.BigEndian}[l.bom]; ok {
-		if script, err = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(script); err != nil {
+		first = ""
+		if last, err = unicode.UTF16(order, unicode.IgnoreBOM).NewEncoder().String(last); err != nil {
 			return err
 		}
 	}
-	page := multiReaderAt{io.NewSectionReader(r.file, 0, l.headEnd), section(theme), io.NewSectionReader(r.file, l.headEnd, r.Size()-l.headEnd), section(script)}
-	r.SectionReader = io.NewSectionReader(page, 0, r.Size()+int64(len(theme)+len(script)))
+	part := func(from, to int64) *io.SectionReader { return io.NewSectionReader(r.file, from, to-from) }
+	headEnd := max(l.headEnd, l.preludeEnd)
+	page := multiReaderAt{part(0, l.preludeEnd), section(first), part(l.preludeEnd, headEnd), section(theme), part(headEnd, r.Size()), section(last)}
+	r.SectionReader = io.NewSectionReader(page, 0, r.Size()+int64(len(first)+len(theme)+len(last)))
 	r.version += fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(theme)))
 	return nil
 }
@@ -75,36 +85,62 @@ func measure(r *resource) (layout, error) {
 	bom, _ := io.ReadAll(io.LimitReader(whole(), 2))
 	l := layout{version: r.version, bom: string(bom)}
 	_, err := io.Copy(io.Discard, transform.NewReader(whole(), encoding.UTF8Validator))
-	if errors.Is(err, encoding.ErrInvalidUTF8) {
-		return l, nil
-	}
-	if err != nil {
+	l.isUTF8 = err == nil
+	if err != nil && !errors.Is(err, encoding.ErrInvalidUTF8) {
 		return l, err
 	}
-	l.isUTF8 = true
-	l.headEnd, err = findHeadEnd(whole())
+	err = l.findPlaces(whole())
 	return l, err
 }
 
-// findHeadEnd tokenizes, since "</head>" may also stand in a script or a comment.
-func findHeadEnd(page io.Reader) (int64, error) {
+// findPlaces tokenizes, since a tag's text may also stand in a script or a comment.
+func (l *layout) findPlaces(page io.Reader) error {
 	tokens := html.NewTokenizer(page)
-	for offset, inHead := int64(0), false; ; {
+	inPrelude, inHead, pastHead := true, false, false
+	for offset := int64(0); !pastHead || !l.hasScript; {
 		kind := tokens.Next()
-		length := int64(len(tokens.Raw()))
+		raw := string(tokens.Raw())
 		name, _ := tokens.TagName()
-		switch tag := string(name); {
-		case kind == html.ErrorToken && !errors.Is(tokens.Err(), io.EOF):
-			return 0, tokens.Err()
-		case kind == html.StartTagToken && tag == "head":
-			inHead = true
-		case kind == html.ErrorToken, kind == html.EndTagToken && tag == "head", kind == html.StartTagToken && tag == "body":
-			if !inHead {
-				return 0, nil
-			}
-			return offset, nil
+		tag, opens := string(name), kind == html.StartTagToken || kind == html.SelfClosingTagToken
+		if kind == html.ErrorToken && !errors.Is(tokens.Err(), io.EOF) {
+			return tokens.Err()
 		}
-		offset += length
+		if inPrelude {
+			length, whole := preludeIn(kind, tag, raw)
+			l.preludeEnd, inPrelude = offset+int64(length), whole
+		}
+		switch {
+		case opens && tag == "script":
+			l.hasScript = true
+		case opens && tag == "head":
+			inHead = true
+		case kind == html.ErrorToken, kind == html.EndTagToken && tag == "head", opens && tag == "body":
+			if inHead && !pastHead {
+				l.headEnd = offset
+			}
+			pastHead = true
+		}
+		if kind == html.ErrorToken {
+			break
+		}
+		offset += int64(len(raw))
+	}
+	return nil
+}
+
+// preludeIn returns how much of a token must stay before any script. One before the doctype
+// would change the page's mode, and one before the charset could push that out of sight. A
+// policy of the page's own comes after, or it might forbid ours.
+func preludeIn(kind html.TokenType, tag, raw string) (length int, whole bool) {
+	switch {
+	case kind == html.TextToken:
+		rest := strings.TrimLeft(raw, "\uFEFF \t\r\n\f")
+		return len(raw) - len(rest), rest == ""
+	case kind == html.DoctypeToken, kind == html.CommentToken, kind == html.StartTagToken && (tag == "html" || tag == "head"),
+		tag == "meta" && !strings.Contains(strings.ToLower(raw), "content-security-policy"):
+		return len(raw), true
+	default:
+		return 0, false
 	}
 }
 

@@ -26,9 +26,10 @@ var (
 type resource struct {
 	*io.SectionReader
 	// file is the content without what the sandbox adds.
-	file              io.ReaderAt
-	mimeType, version string
-	modifiedAt        *timestamppb.Timestamp
+	file io.ReaderAt
+	// name is relative to the site's root.
+	name, mimeType, version string
+	modifiedAt              *timestamppb.Timestamp
 }
 
 // open applies every rule on paths, for HTTP and for ReadBlock alike.
@@ -42,13 +43,13 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 	if !wellFormed(decodedPath) && decodedPath != "/"+p.document {
 		return nil, errNoResource
 	}
-	r, err := s.openFile(ctx, p.site, name)
+	r, err := s.openFile(ctx, id, p.site, name)
 	if name == "." || isFolder(err) {
-		r, err = s.openFile(ctx, p.site, path.Join(name, index))
+		r, err = s.openFile(ctx, id, p.site, path.Join(name, index))
 	}
 	// A built site, such as Vite's in dist/, takes its own folder for the root.
 	if fault.Is(err, fault.NotFound) && path.Base(p.document) == index && name != "." {
-		r, err = s.openFile(ctx, p.site, path.Join(path.Dir(p.document), name))
+		r, err = s.openFile(ctx, id, p.site, path.Join(path.Dir(p.document), name))
 	}
 	// Whatever the reason for a refusal, the page learns nothing from it.
 	if fault.Is(err, fault.NotFound, fault.Forbidden, fault.Rejected) {
@@ -67,12 +68,15 @@ func (s *Sandbox) open(ctx context.Context, id, decodedPath string) (*resource, 
 	return r, nil
 }
 
-func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*resource, error) {
+func (s *Sandbox) openFile(ctx context.Context, id string, site site, name string) (*resource, error) {
 	if !site.allows(name) {
 		return nil, errNoResource
 	}
 	request := &pb.ReadUnderRootRequest{Root: site.root, Path: name}
 	read, err := s.files.ReadUnderRoot(ctx, request)
+	if fault.Is(err, fault.NotFound) {
+		s.noteRead(id, filepath.Join(site.root, name), "")
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -82,13 +86,14 @@ func (s *Sandbox) openFile(ctx context.Context, site site, name string) (*resour
 	}
 	// The version covers the resolved path, so later blocks are of the same file.
 	first := read.GetBlock()
+	s.noteRead(id, filepath.Join(site.root, name), first.GetContentVersion())
 	request.ContentVersion = first.GetContentVersion()
 	file := &byterange.Blocks{Held: first.GetData(), Fetch: func(offset int64) ([]byte, error) {
 		request.Offset = offset
 		read, err := s.files.ReadUnderRoot(ctx, request)
 		return read.GetBlock().GetData(), err
 	}}
-	return &resource{io.NewSectionReader(file, 0, first.GetByteCount()), file, first.GetMimeType(), first.GetContentVersion(), first.GetModifiedAt()}, nil
+	return &resource{io.NewSectionReader(file, 0, first.GetByteCount()), file, name, first.GetMimeType(), first.GetContentVersion(), first.GetModifiedAt()}, nil
 }
 
 // ReadBlock returns a block of what HTTP would serve.
@@ -111,7 +116,7 @@ func (s *Sandbox) ReadBlock(ctx context.Context, request *pb.ReadHtmlPreviewReso
 	}
 	mimeType, _, _ := strings.Cut(r.mimeType, ";")
 	block := &pb.ReadHtmlPreviewResourceResponse{
-		Offset: offset, Data: data, ByteCount: r.Size(), ContentVersion: r.version, ModifiedAt: r.modifiedAt, MimeType: mimeType,
+		Offset: offset, Data: data, ByteCount: r.Size(), ContentVersion: r.version, ModifiedAt: r.modifiedAt, MimeType: mimeType, Path: r.name,
 	}
 	if next := offset + int64(len(data)); next < r.Size() {
 		block.NextOffset = &next

@@ -21,6 +21,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/internal/broadcast"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/loopback"
 )
@@ -48,15 +49,24 @@ type Sandbox struct {
 // A preview is one document. The sandbox's lock guards all but its site.
 type preview struct {
 	site
+	worktree         string
 	theme            map[string]string
 	allowed, blocked []string
 	lastUsed         time.Time
 	layout           layout // of the page that was served last
+	// read has the versions of the files that it has asked for since it was last opened, by
+	// their whole paths. changed tells of a change to that list, and of the preview's end.
+	read    map[string]string
+	changed *broadcast.Signal
+}
+
+func newPreview(chosen site, worktree string) *preview {
+	return &preview{site: chosen, worktree: worktree, lastUsed: time.Now(), read: map[string]string{}, changed: new(broadcast.Signal)}
 }
 
 // New returns a sandbox that reads through the files service.
 func New(files pb.FileServiceClient) *Sandbox {
-	previews, _ := simplelru.NewLRU[string, *preview](maxPreviews, nil) // Only a size below 1 fails.
+	previews, _ := simplelru.NewLRU[string, *preview](maxPreviews, func(_ string, p *preview) { p.changed.Notify() }) // Only a size below 1 fails.
 	s := &Sandbox{files: files, previews: previews}
 	s.server = loopback.NewServer(s)
 	s.Port = sync.OnceValues(s.listen)
@@ -107,13 +117,15 @@ func (s *Sandbox) Open(ctx context.Context, request *pb.OpenHtmlRequest) (string
 	defer s.mu.Unlock()
 	p := s.touch(id)
 	if p == nil {
-		p = &preview{site: chosen, lastUsed: time.Now()}
+		p = newPreview(chosen, located.GetWorktree())
 		s.previews.Add(id, p)
 	}
 	if p.site != chosen {
 		return "", fault.Conflict.Because(reason.PreviewIDTaken, "This preview id is bound to another document.")
 	}
 	p.theme = request.GetTheme()
+	clear(p.read)
+	p.changed.Notify()
 	return (&url.URL{Scheme: "http", Host: fmt.Sprintf("%s.localhost:%d", id, port), Path: "/" + p.document}).String(), nil
 }
 

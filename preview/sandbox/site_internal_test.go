@@ -45,7 +45,9 @@ func TestFindHeadEnd(t *testing.T) {
 		"<head><meta>|",
 		"|<p>no head</head>",
 	} {
-		got, err := findHeadEnd(strings.NewReader(strings.Replace(page, "|", "", 1)))
+		var l layout
+		err := l.findPlaces(strings.NewReader(strings.Replace(page, "|", "", 1)))
+		got := l.headEnd
 		expect.NoError(t, err)
 		expect.Equal(t, page, int(got), strings.Index(page, "|"))
 	}

@@ -171,7 +171,7 @@ func TestSandboxRules(t *testing.T) {
 				_, header, _ := s.request("GET", path)
 				for name, want := range map[string]string{
 					"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff", "Access-Control-Allow-Origin": "*",
-					"Content-Security-Policy": "sandbox allow-scripts; default-src data: blob: 'unsafe-inline' 'unsafe-eval' " + s.origin() + "; form-action 'none'",
+					"Content-Security-Policy": "sandbox allow-scripts allow-forms; default-src data: blob: 'unsafe-inline' 'unsafe-eval' " + s.origin() + "; form-action 'none'",
 					"Connection-Allowlist":    "(response-origin); webrtc=block",
 				} {
 					expect.Equal(t, name, header.Get(name), want)
@@ -181,7 +181,7 @@ func TestSandboxRules(t *testing.T) {
 		"the web client's frame may hold this preview and no other host or port": func(t *testing.T) {
 			s := report(t)
 			_, header, _ := s.request("GET", "/.homebase/frame")
-			expect.Equal(t, "policy", header.Get("Content-Security-Policy"), "sandbox allow-scripts; default-src 'unsafe-inline'; frame-src "+s.origin())
+			expect.Equal(t, "policy", header.Get("Content-Security-Policy"), "sandbox allow-scripts allow-forms; default-src 'unsafe-inline'; form-action 'none'; frame-src "+s.origin())
 		},
 		"a host that is no preview gets no file, and stays out of the policy": func(t *testing.T) {
 			s := report(t)

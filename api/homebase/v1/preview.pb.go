@@ -237,6 +237,86 @@ func (x *GetPreviewResponse) GetAllowedOrigins() []string {
 	return nil
 }
 
+type WatchPreviewRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	PreviewId     string                 `protobuf:"bytes,1,opt,name=preview_id,json=previewId,proto3" json:"preview_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchPreviewRequest) Reset() {
+	*x = WatchPreviewRequest{}
+	mi := &file_homebase_v1_preview_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchPreviewRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchPreviewRequest) ProtoMessage() {}
+
+func (x *WatchPreviewRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_preview_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchPreviewRequest.ProtoReflect.Descriptor instead.
+func (*WatchPreviewRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *WatchPreviewRequest) GetPreviewId() string {
+	if x != nil {
+		return x.PreviewId
+	}
+	return ""
+}
+
+type WatchPreviewResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchPreviewResponse) Reset() {
+	*x = WatchPreviewResponse{}
+	mi := &file_homebase_v1_preview_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchPreviewResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchPreviewResponse) ProtoMessage() {}
+
+func (x *WatchPreviewResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_preview_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchPreviewResponse.ProtoReflect.Descriptor instead.
+func (*WatchPreviewResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{5}
+}
+
 type AllowOriginsRequest struct {
 	state     protoimpl.MessageState `protogen:"open.v1"`
 	PreviewId string                 `protobuf:"bytes,1,opt,name=preview_id,json=previewId,proto3" json:"preview_id,omitempty"`
@@ -248,7 +328,7 @@ type AllowOriginsRequest struct {
 
 func (x *AllowOriginsRequest) Reset() {
 	*x = AllowOriginsRequest{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[4]
+	mi := &file_homebase_v1_preview_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -260,7 +340,7 @@ func (x *AllowOriginsRequest) String() string {
 func (*AllowOriginsRequest) ProtoMessage() {}
 
 func (x *AllowOriginsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[4]
+	mi := &file_homebase_v1_preview_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -273,7 +353,7 @@ func (x *AllowOriginsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AllowOriginsRequest.ProtoReflect.Descriptor instead.
 func (*AllowOriginsRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{4}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *AllowOriginsRequest) GetPreviewId() string {
@@ -298,7 +378,7 @@ type AllowOriginsResponse struct {
 
 func (x *AllowOriginsResponse) Reset() {
 	*x = AllowOriginsResponse{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[5]
+	mi := &file_homebase_v1_preview_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -310,7 +390,7 @@ func (x *AllowOriginsResponse) String() string {
 func (*AllowOriginsResponse) ProtoMessage() {}
 
 func (x *AllowOriginsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[5]
+	mi := &file_homebase_v1_preview_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -323,7 +403,7 @@ func (x *AllowOriginsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AllowOriginsResponse.ProtoReflect.Descriptor instead.
 func (*AllowOriginsResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{5}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{7}
 }
 
 type ClosePreviewRequest struct {
@@ -335,7 +415,7 @@ type ClosePreviewRequest struct {
 
 func (x *ClosePreviewRequest) Reset() {
 	*x = ClosePreviewRequest{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[6]
+	mi := &file_homebase_v1_preview_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -347,7 +427,7 @@ func (x *ClosePreviewRequest) String() string {
 func (*ClosePreviewRequest) ProtoMessage() {}
 
 func (x *ClosePreviewRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[6]
+	mi := &file_homebase_v1_preview_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -360,7 +440,7 @@ func (x *ClosePreviewRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClosePreviewRequest.ProtoReflect.Descriptor instead.
 func (*ClosePreviewRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{6}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *ClosePreviewRequest) GetPreviewId() string {
@@ -378,7 +458,7 @@ type ClosePreviewResponse struct {
 
 func (x *ClosePreviewResponse) Reset() {
 	*x = ClosePreviewResponse{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[7]
+	mi := &file_homebase_v1_preview_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -390,7 +470,7 @@ func (x *ClosePreviewResponse) String() string {
 func (*ClosePreviewResponse) ProtoMessage() {}
 
 func (x *ClosePreviewResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[7]
+	mi := &file_homebase_v1_preview_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -403,7 +483,7 @@ func (x *ClosePreviewResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClosePreviewResponse.ProtoReflect.Descriptor instead.
 func (*ClosePreviewResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{7}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{9}
 }
 
 type ReadHtmlPreviewResourceRequest struct {
@@ -420,7 +500,7 @@ type ReadHtmlPreviewResourceRequest struct {
 
 func (x *ReadHtmlPreviewResourceRequest) Reset() {
 	*x = ReadHtmlPreviewResourceRequest{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[8]
+	mi := &file_homebase_v1_preview_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -432,7 +512,7 @@ func (x *ReadHtmlPreviewResourceRequest) String() string {
 func (*ReadHtmlPreviewResourceRequest) ProtoMessage() {}
 
 func (x *ReadHtmlPreviewResourceRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[8]
+	mi := &file_homebase_v1_preview_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -445,7 +525,7 @@ func (x *ReadHtmlPreviewResourceRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadHtmlPreviewResourceRequest.ProtoReflect.Descriptor instead.
 func (*ReadHtmlPreviewResourceRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{8}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ReadHtmlPreviewResourceRequest) GetPreviewId() string {
@@ -488,13 +568,15 @@ type ReadHtmlPreviewResourceResponse struct {
 	ContentVersion string                 `protobuf:"bytes,5,opt,name=content_version,json=contentVersion,proto3" json:"content_version,omitempty"`
 	ModifiedAt     *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=modified_at,json=modifiedAt,proto3" json:"modified_at,omitempty"`
 	MimeType       string                 `protobuf:"bytes,7,opt,name=mime_type,json=mimeType,proto3" json:"mime_type,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The file that is served, from the root of the preview, such as a folder's index.html.
+	Path          string `protobuf:"bytes,8,opt,name=path,proto3" json:"path,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReadHtmlPreviewResourceResponse) Reset() {
 	*x = ReadHtmlPreviewResourceResponse{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[9]
+	mi := &file_homebase_v1_preview_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -506,7 +588,7 @@ func (x *ReadHtmlPreviewResourceResponse) String() string {
 func (*ReadHtmlPreviewResourceResponse) ProtoMessage() {}
 
 func (x *ReadHtmlPreviewResourceResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[9]
+	mi := &file_homebase_v1_preview_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -519,7 +601,7 @@ func (x *ReadHtmlPreviewResourceResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadHtmlPreviewResourceResponse.ProtoReflect.Descriptor instead.
 func (*ReadHtmlPreviewResourceResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{9}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ReadHtmlPreviewResourceResponse) GetOffset() int64 {
@@ -571,6 +653,13 @@ func (x *ReadHtmlPreviewResourceResponse) GetMimeType() string {
 	return ""
 }
 
+func (x *ReadHtmlPreviewResourceResponse) GetPath() string {
+	if x != nil {
+		return x.Path
+	}
+	return ""
+}
+
 type RenderMarkdownRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// May be empty if markdown is given.
@@ -585,7 +674,7 @@ type RenderMarkdownRequest struct {
 
 func (x *RenderMarkdownRequest) Reset() {
 	*x = RenderMarkdownRequest{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[10]
+	mi := &file_homebase_v1_preview_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -597,7 +686,7 @@ func (x *RenderMarkdownRequest) String() string {
 func (*RenderMarkdownRequest) ProtoMessage() {}
 
 func (x *RenderMarkdownRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[10]
+	mi := &file_homebase_v1_preview_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -610,7 +699,7 @@ func (x *RenderMarkdownRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenderMarkdownRequest.ProtoReflect.Descriptor instead.
 func (*RenderMarkdownRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{10}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *RenderMarkdownRequest) GetProjectDirectory() string {
@@ -647,7 +736,7 @@ type RenderMarkdownResponse struct {
 
 func (x *RenderMarkdownResponse) Reset() {
 	*x = RenderMarkdownResponse{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[11]
+	mi := &file_homebase_v1_preview_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -659,7 +748,7 @@ func (x *RenderMarkdownResponse) String() string {
 func (*RenderMarkdownResponse) ProtoMessage() {}
 
 func (x *RenderMarkdownResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[11]
+	mi := &file_homebase_v1_preview_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -672,7 +761,7 @@ func (x *RenderMarkdownResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RenderMarkdownResponse.ProtoReflect.Descriptor instead.
 func (*RenderMarkdownResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{11}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *RenderMarkdownResponse) GetHtml() string {
@@ -701,7 +790,7 @@ type Heading struct {
 
 func (x *Heading) Reset() {
 	*x = Heading{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[12]
+	mi := &file_homebase_v1_preview_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -713,7 +802,7 @@ func (x *Heading) String() string {
 func (*Heading) ProtoMessage() {}
 
 func (x *Heading) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[12]
+	mi := &file_homebase_v1_preview_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -726,7 +815,7 @@ func (x *Heading) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Heading.ProtoReflect.Descriptor instead.
 func (*Heading) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{12}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *Heading) GetLevel() int32 {
@@ -766,7 +855,7 @@ type ReadWebPageRequest struct {
 
 func (x *ReadWebPageRequest) Reset() {
 	*x = ReadWebPageRequest{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[13]
+	mi := &file_homebase_v1_preview_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -778,7 +867,7 @@ func (x *ReadWebPageRequest) String() string {
 func (*ReadWebPageRequest) ProtoMessage() {}
 
 func (x *ReadWebPageRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[13]
+	mi := &file_homebase_v1_preview_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -791,7 +880,7 @@ func (x *ReadWebPageRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadWebPageRequest.ProtoReflect.Descriptor instead.
 func (*ReadWebPageRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{13}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ReadWebPageRequest) GetUrl() string {
@@ -837,7 +926,7 @@ type ReadWebPageResponse struct {
 
 func (x *ReadWebPageResponse) Reset() {
 	*x = ReadWebPageResponse{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[14]
+	mi := &file_homebase_v1_preview_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -849,7 +938,7 @@ func (x *ReadWebPageResponse) String() string {
 func (*ReadWebPageResponse) ProtoMessage() {}
 
 func (x *ReadWebPageResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[14]
+	mi := &file_homebase_v1_preview_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -862,7 +951,7 @@ func (x *ReadWebPageResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReadWebPageResponse.ProtoReflect.Descriptor instead.
 func (*ReadWebPageResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{14}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *ReadWebPageResponse) GetTitle() string {
@@ -901,7 +990,7 @@ type GetSandboxPortRequest struct {
 
 func (x *GetSandboxPortRequest) Reset() {
 	*x = GetSandboxPortRequest{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[15]
+	mi := &file_homebase_v1_preview_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -913,7 +1002,7 @@ func (x *GetSandboxPortRequest) String() string {
 func (*GetSandboxPortRequest) ProtoMessage() {}
 
 func (x *GetSandboxPortRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[15]
+	mi := &file_homebase_v1_preview_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -926,7 +1015,7 @@ func (x *GetSandboxPortRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSandboxPortRequest.ProtoReflect.Descriptor instead.
 func (*GetSandboxPortRequest) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{15}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{17}
 }
 
 type GetSandboxPortResponse struct {
@@ -938,7 +1027,7 @@ type GetSandboxPortResponse struct {
 
 func (x *GetSandboxPortResponse) Reset() {
 	*x = GetSandboxPortResponse{}
-	mi := &file_homebase_v1_preview_proto_msgTypes[16]
+	mi := &file_homebase_v1_preview_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -950,7 +1039,7 @@ func (x *GetSandboxPortResponse) String() string {
 func (*GetSandboxPortResponse) ProtoMessage() {}
 
 func (x *GetSandboxPortResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_homebase_v1_preview_proto_msgTypes[16]
+	mi := &file_homebase_v1_preview_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -963,7 +1052,7 @@ func (x *GetSandboxPortResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetSandboxPortResponse.ProtoReflect.Descriptor instead.
 func (*GetSandboxPortResponse) Descriptor() ([]byte, []int) {
-	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{16}
+	return file_homebase_v1_preview_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetSandboxPortResponse) GetPort() int32 {
@@ -995,7 +1084,11 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"preview_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\tpreviewId\"f\n" +
 	"\x12GetPreviewResponse\x12'\n" +
 	"\x0fblocked_origins\x18\x01 \x03(\tR\x0eblockedOrigins\x12'\n" +
-	"\x0fallowed_origins\x18\x02 \x03(\tR\x0eallowedOrigins\"\xa9\x01\n" +
+	"\x0fallowed_origins\x18\x02 \x03(\tR\x0eallowedOrigins\">\n" +
+	"\x13WatchPreviewRequest\x12'\n" +
+	"\n" +
+	"preview_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\tpreviewId\"\x16\n" +
+	"\x14WatchPreviewResponse\"\xa9\x01\n" +
 	"\x13AllowOriginsRequest\x12'\n" +
 	"\n" +
 	"preview_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\tpreviewId\x12i\n" +
@@ -1010,7 +1103,7 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"preview_id\x18\x01 \x01(\tB\b\xbaH\x05r\x03\xb0\x01\x01R\tpreviewId\x12\x1c\n" +
 	"\x04path\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80`R\x04path\x12\x1f\n" +
 	"\x06offset\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x06offset\x121\n" +
-	"\x0fcontent_version\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x0econtentVersion\"\xab\x02\n" +
+	"\x0fcontent_version\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x0econtentVersion\"\xbf\x02\n" +
 	"\x1fReadHtmlPreviewResourceResponse\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12$\n" +
 	"\vnext_offset\x18\x02 \x01(\x03H\x00R\n" +
@@ -1022,7 +1115,8 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"\x0fcontent_version\x18\x05 \x01(\tR\x0econtentVersion\x12;\n" +
 	"\vmodified_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"modifiedAt\x12\x1b\n" +
-	"\tmime_type\x18\a \x01(\tR\bmimeTypeB\x0e\n" +
+	"\tmime_type\x18\a \x01(\tR\bmimeType\x12\x12\n" +
+	"\x04path\x18\b \x01(\tR\x04pathB\x0e\n" +
 	"\f_next_offset\"\xa6\x01\n" +
 	"\x15RenderMarkdownRequest\x125\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x10projectDirectory\x12\x1c\n" +
@@ -1051,13 +1145,16 @@ const file_homebase_v1_preview_proto_rawDesc = "" +
 	"\bmoved_to\x18\x04 \x01(\tR\amovedTo\"\x17\n" +
 	"\x15GetSandboxPortRequest\",\n" +
 	"\x16GetSandboxPortResponse\x12\x12\n" +
-	"\x04port\x18\x01 \x01(\x05R\x04port2\xc1\t\n" +
+	"\x04port\x18\x01 \x01(\x05R\x04port2\xdc\n" +
+	"\n" +
 	"\x0ePreviewService\x12}\n" +
 	"\bOpenHtml\x12\x1c.homebase.v1.OpenHtmlRequest\x1a\x1d.homebase.v1.OpenHtmlResponse\"4\x82\x80\x19\x16\n" +
 	"\x10preview.openHtml\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x11:\x01*\"\f/v1/previews\x90\x02\x02\x12\x88\x01\n" +
 	"\n" +
 	"GetPreview\x12\x1e.homebase.v1.GetPreviewRequest\x1a\x1f.homebase.v1.GetPreviewResponse\"9\x82\x80\x19\x11\n" +
-	"\vpreview.get\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/previews/{preview_id}\x90\x02\x01\x12\xa7\x01\n" +
+	"\vpreview.get\x10\x01\x18\x02\x82\xd3\xe4\x93\x02\x1b\x12\x19/v1/previews/{preview_id}\x90\x02\x01\x12\x98\x01\n" +
+	"\fWatchPreview\x12 .homebase.v1.WatchPreviewRequest\x1a!.homebase.v1.WatchPreviewResponse\"A\x82\x80\x19\x13\n" +
+	"\rpreview.watch\x10\x03\x18\x02\x82\xd3\xe4\x93\x02!\x12\x1f/v1/previews/{preview_id}:watch\x90\x02\x010\x01\x12\xa7\x01\n" +
 	"\fAllowOrigins\x12 .homebase.v1.AllowOriginsRequest\x1a!.homebase.v1.AllowOriginsResponse\"R\x82\x80\x19\x1a\n" +
 	"\x14preview.allowOrigins\x10\x01\x18\x02\x82\xd3\xe4\x93\x02+:\x01*\"&/v1/previews/{preview_id}:allowOrigins\x90\x02\x02\x12\x90\x01\n" +
 	"\fClosePreview\x12 .homebase.v1.ClosePreviewRequest\x1a!.homebase.v1.ClosePreviewResponse\";\x82\x80\x19\x13\n" +
@@ -1082,50 +1179,54 @@ func file_homebase_v1_preview_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_preview_proto_rawDescData
 }
 
-var file_homebase_v1_preview_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_homebase_v1_preview_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_homebase_v1_preview_proto_goTypes = []any{
 	(*OpenHtmlRequest)(nil),                 // 0: homebase.v1.OpenHtmlRequest
 	(*OpenHtmlResponse)(nil),                // 1: homebase.v1.OpenHtmlResponse
 	(*GetPreviewRequest)(nil),               // 2: homebase.v1.GetPreviewRequest
 	(*GetPreviewResponse)(nil),              // 3: homebase.v1.GetPreviewResponse
-	(*AllowOriginsRequest)(nil),             // 4: homebase.v1.AllowOriginsRequest
-	(*AllowOriginsResponse)(nil),            // 5: homebase.v1.AllowOriginsResponse
-	(*ClosePreviewRequest)(nil),             // 6: homebase.v1.ClosePreviewRequest
-	(*ClosePreviewResponse)(nil),            // 7: homebase.v1.ClosePreviewResponse
-	(*ReadHtmlPreviewResourceRequest)(nil),  // 8: homebase.v1.ReadHtmlPreviewResourceRequest
-	(*ReadHtmlPreviewResourceResponse)(nil), // 9: homebase.v1.ReadHtmlPreviewResourceResponse
-	(*RenderMarkdownRequest)(nil),           // 10: homebase.v1.RenderMarkdownRequest
-	(*RenderMarkdownResponse)(nil),          // 11: homebase.v1.RenderMarkdownResponse
-	(*Heading)(nil),                         // 12: homebase.v1.Heading
-	(*ReadWebPageRequest)(nil),              // 13: homebase.v1.ReadWebPageRequest
-	(*ReadWebPageResponse)(nil),             // 14: homebase.v1.ReadWebPageResponse
-	(*GetSandboxPortRequest)(nil),           // 15: homebase.v1.GetSandboxPortRequest
-	(*GetSandboxPortResponse)(nil),          // 16: homebase.v1.GetSandboxPortResponse
-	nil,                                     // 17: homebase.v1.OpenHtmlRequest.ThemeEntry
-	(*timestamppb.Timestamp)(nil),           // 18: google.protobuf.Timestamp
+	(*WatchPreviewRequest)(nil),             // 4: homebase.v1.WatchPreviewRequest
+	(*WatchPreviewResponse)(nil),            // 5: homebase.v1.WatchPreviewResponse
+	(*AllowOriginsRequest)(nil),             // 6: homebase.v1.AllowOriginsRequest
+	(*AllowOriginsResponse)(nil),            // 7: homebase.v1.AllowOriginsResponse
+	(*ClosePreviewRequest)(nil),             // 8: homebase.v1.ClosePreviewRequest
+	(*ClosePreviewResponse)(nil),            // 9: homebase.v1.ClosePreviewResponse
+	(*ReadHtmlPreviewResourceRequest)(nil),  // 10: homebase.v1.ReadHtmlPreviewResourceRequest
+	(*ReadHtmlPreviewResourceResponse)(nil), // 11: homebase.v1.ReadHtmlPreviewResourceResponse
+	(*RenderMarkdownRequest)(nil),           // 12: homebase.v1.RenderMarkdownRequest
+	(*RenderMarkdownResponse)(nil),          // 13: homebase.v1.RenderMarkdownResponse
+	(*Heading)(nil),                         // 14: homebase.v1.Heading
+	(*ReadWebPageRequest)(nil),              // 15: homebase.v1.ReadWebPageRequest
+	(*ReadWebPageResponse)(nil),             // 16: homebase.v1.ReadWebPageResponse
+	(*GetSandboxPortRequest)(nil),           // 17: homebase.v1.GetSandboxPortRequest
+	(*GetSandboxPortResponse)(nil),          // 18: homebase.v1.GetSandboxPortResponse
+	nil,                                     // 19: homebase.v1.OpenHtmlRequest.ThemeEntry
+	(*timestamppb.Timestamp)(nil),           // 20: google.protobuf.Timestamp
 }
 var file_homebase_v1_preview_proto_depIdxs = []int32{
-	17, // 0: homebase.v1.OpenHtmlRequest.theme:type_name -> homebase.v1.OpenHtmlRequest.ThemeEntry
-	18, // 1: homebase.v1.ReadHtmlPreviewResourceResponse.modified_at:type_name -> google.protobuf.Timestamp
-	12, // 2: homebase.v1.RenderMarkdownResponse.headings:type_name -> homebase.v1.Heading
+	19, // 0: homebase.v1.OpenHtmlRequest.theme:type_name -> homebase.v1.OpenHtmlRequest.ThemeEntry
+	20, // 1: homebase.v1.ReadHtmlPreviewResourceResponse.modified_at:type_name -> google.protobuf.Timestamp
+	14, // 2: homebase.v1.RenderMarkdownResponse.headings:type_name -> homebase.v1.Heading
 	0,  // 3: homebase.v1.PreviewService.OpenHtml:input_type -> homebase.v1.OpenHtmlRequest
 	2,  // 4: homebase.v1.PreviewService.GetPreview:input_type -> homebase.v1.GetPreviewRequest
-	4,  // 5: homebase.v1.PreviewService.AllowOrigins:input_type -> homebase.v1.AllowOriginsRequest
-	6,  // 6: homebase.v1.PreviewService.ClosePreview:input_type -> homebase.v1.ClosePreviewRequest
-	8,  // 7: homebase.v1.PreviewService.ReadHtmlPreviewResource:input_type -> homebase.v1.ReadHtmlPreviewResourceRequest
-	10, // 8: homebase.v1.PreviewService.RenderMarkdown:input_type -> homebase.v1.RenderMarkdownRequest
-	13, // 9: homebase.v1.PreviewService.ReadWebPage:input_type -> homebase.v1.ReadWebPageRequest
-	15, // 10: homebase.v1.PreviewService.GetSandboxPort:input_type -> homebase.v1.GetSandboxPortRequest
-	1,  // 11: homebase.v1.PreviewService.OpenHtml:output_type -> homebase.v1.OpenHtmlResponse
-	3,  // 12: homebase.v1.PreviewService.GetPreview:output_type -> homebase.v1.GetPreviewResponse
-	5,  // 13: homebase.v1.PreviewService.AllowOrigins:output_type -> homebase.v1.AllowOriginsResponse
-	7,  // 14: homebase.v1.PreviewService.ClosePreview:output_type -> homebase.v1.ClosePreviewResponse
-	9,  // 15: homebase.v1.PreviewService.ReadHtmlPreviewResource:output_type -> homebase.v1.ReadHtmlPreviewResourceResponse
-	11, // 16: homebase.v1.PreviewService.RenderMarkdown:output_type -> homebase.v1.RenderMarkdownResponse
-	14, // 17: homebase.v1.PreviewService.ReadWebPage:output_type -> homebase.v1.ReadWebPageResponse
-	16, // 18: homebase.v1.PreviewService.GetSandboxPort:output_type -> homebase.v1.GetSandboxPortResponse
-	11, // [11:19] is the sub-list for method output_type
-	3,  // [3:11] is the sub-list for method input_type
+	4,  // 5: homebase.v1.PreviewService.WatchPreview:input_type -> homebase.v1.WatchPreviewRequest
+	6,  // 6: homebase.v1.PreviewService.AllowOrigins:input_type -> homebase.v1.AllowOriginsRequest
+	8,  // 7: homebase.v1.PreviewService.ClosePreview:input_type -> homebase.v1.ClosePreviewRequest
+	10, // 8: homebase.v1.PreviewService.ReadHtmlPreviewResource:input_type -> homebase.v1.ReadHtmlPreviewResourceRequest
+	12, // 9: homebase.v1.PreviewService.RenderMarkdown:input_type -> homebase.v1.RenderMarkdownRequest
+	15, // 10: homebase.v1.PreviewService.ReadWebPage:input_type -> homebase.v1.ReadWebPageRequest
+	17, // 11: homebase.v1.PreviewService.GetSandboxPort:input_type -> homebase.v1.GetSandboxPortRequest
+	1,  // 12: homebase.v1.PreviewService.OpenHtml:output_type -> homebase.v1.OpenHtmlResponse
+	3,  // 13: homebase.v1.PreviewService.GetPreview:output_type -> homebase.v1.GetPreviewResponse
+	5,  // 14: homebase.v1.PreviewService.WatchPreview:output_type -> homebase.v1.WatchPreviewResponse
+	7,  // 15: homebase.v1.PreviewService.AllowOrigins:output_type -> homebase.v1.AllowOriginsResponse
+	9,  // 16: homebase.v1.PreviewService.ClosePreview:output_type -> homebase.v1.ClosePreviewResponse
+	11, // 17: homebase.v1.PreviewService.ReadHtmlPreviewResource:output_type -> homebase.v1.ReadHtmlPreviewResourceResponse
+	13, // 18: homebase.v1.PreviewService.RenderMarkdown:output_type -> homebase.v1.RenderMarkdownResponse
+	16, // 19: homebase.v1.PreviewService.ReadWebPage:output_type -> homebase.v1.ReadWebPageResponse
+	18, // 20: homebase.v1.PreviewService.GetSandboxPort:output_type -> homebase.v1.GetSandboxPortResponse
+	12, // [12:21] is the sub-list for method output_type
+	3,  // [3:12] is the sub-list for method input_type
 	3,  // [3:3] is the sub-list for extension type_name
 	3,  // [3:3] is the sub-list for extension extendee
 	0,  // [0:3] is the sub-list for field type_name
@@ -1137,16 +1238,16 @@ func file_homebase_v1_preview_proto_init() {
 		return
 	}
 	file_homebase_v1_options_proto_init()
-	file_homebase_v1_preview_proto_msgTypes[9].OneofWrappers = []any{}
-	file_homebase_v1_preview_proto_msgTypes[10].OneofWrappers = []any{}
-	file_homebase_v1_preview_proto_msgTypes[13].OneofWrappers = []any{}
+	file_homebase_v1_preview_proto_msgTypes[11].OneofWrappers = []any{}
+	file_homebase_v1_preview_proto_msgTypes[12].OneofWrappers = []any{}
+	file_homebase_v1_preview_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_preview_proto_rawDesc), len(file_homebase_v1_preview_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   18,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -115,6 +115,35 @@ func local_request_PreviewService_GetPreview_0(ctx context.Context, marshaler ru
 	return msg, metadata, err
 }
 
+func request_PreviewService_WatchPreview_0(ctx context.Context, marshaler runtime.Marshaler, client PreviewServiceClient, req *http.Request, pathParams map[string]string) (PreviewService_WatchPreviewClient, runtime.ServerMetadata, error) {
+	var (
+		protoReq WatchPreviewRequest
+		metadata runtime.ServerMetadata
+		err      error
+	)
+	val, ok := pathParams["preview_id"]
+	if !ok {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "missing parameter %s", "preview_id")
+	}
+	protoReq.PreviewId, err = runtime.String(val)
+	if err != nil {
+		return nil, metadata, status.Errorf(codes.InvalidArgument, "type mismatch, parameter: %s, error: %v", "preview_id", err)
+	}
+	if req.Body != nil {
+		_, _ = io.Copy(io.Discard, req.Body)
+	}
+	stream, err := client.WatchPreview(ctx, &protoReq)
+	if err != nil {
+		return nil, metadata, err
+	}
+	header, err := stream.Header()
+	if err != nil {
+		return nil, metadata, err
+	}
+	metadata.HeaderMD = header
+	return stream, metadata, nil
+}
+
 func request_PreviewService_AllowOrigins_0(ctx context.Context, marshaler runtime.Marshaler, client PreviewServiceClient, req *http.Request, pathParams map[string]string) (proto.Message, runtime.ServerMetadata, error) {
 	var (
 		protoReq AllowOriginsRequest
@@ -388,6 +417,13 @@ func RegisterPreviewServiceHandlerServer(ctx context.Context, mux *runtime.Serve
 		}
 		forward_PreviewService_GetPreview_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+
+	mux.Handle(http.MethodGet, pattern_PreviewService_WatchPreview_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		err := status.Error(codes.Unimplemented, "streaming calls are not yet supported in the in-process transport")
+		_, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+		return
+	})
 	mux.Handle(http.MethodPost, pattern_PreviewService_AllowOrigins_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -562,6 +598,23 @@ func RegisterPreviewServiceHandlerClient(ctx context.Context, mux *runtime.Serve
 		}
 		forward_PreviewService_GetPreview_0(annotatedContext, mux, outboundMarshaler, w, req, resp, mux.GetForwardResponseOptions()...)
 	})
+	mux.Handle(http.MethodGet, pattern_PreviewService_WatchPreview_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
+		ctx, cancel := context.WithCancel(req.Context())
+		defer cancel()
+		inboundMarshaler, outboundMarshaler := runtime.MarshalerForRequest(mux, req)
+		annotatedContext, err := runtime.AnnotateContext(ctx, mux, req, "/homebase.v1.PreviewService/WatchPreview", runtime.WithHTTPPathPattern("/v1/previews/{preview_id}:watch"))
+		if err != nil {
+			runtime.HTTPError(ctx, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		resp, md, err := request_PreviewService_WatchPreview_0(annotatedContext, inboundMarshaler, client, req, pathParams)
+		annotatedContext = runtime.NewServerMetadataContext(annotatedContext, md)
+		if err != nil {
+			runtime.HTTPError(annotatedContext, mux, outboundMarshaler, w, req, err)
+			return
+		}
+		forward_PreviewService_WatchPreview_0(annotatedContext, mux, outboundMarshaler, w, req, func() (proto.Message, error) { return resp.Recv() }, mux.GetForwardResponseOptions()...)
+	})
 	mux.Handle(http.MethodPost, pattern_PreviewService_AllowOrigins_0, func(w http.ResponseWriter, req *http.Request, pathParams map[string]string) {
 		ctx, cancel := context.WithCancel(req.Context())
 		defer cancel()
@@ -653,6 +706,7 @@ func RegisterPreviewServiceHandlerClient(ctx context.Context, mux *runtime.Serve
 var (
 	pattern_PreviewService_OpenHtml_0                = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1}, []string{"v1", "previews"}, ""))
 	pattern_PreviewService_GetPreview_0              = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "previews", "preview_id"}, ""))
+	pattern_PreviewService_WatchPreview_0            = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "previews", "preview_id"}, "watch"))
 	pattern_PreviewService_AllowOrigins_0            = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "previews", "preview_id"}, "allowOrigins"))
 	pattern_PreviewService_ClosePreview_0            = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2}, []string{"v1", "previews", "preview_id"}, ""))
 	pattern_PreviewService_ReadHtmlPreviewResource_0 = runtime.MustPattern(runtime.NewPattern(1, []int{2, 0, 2, 1, 1, 0, 4, 1, 5, 2, 2, 3}, []string{"v1", "previews", "preview_id", "resource"}, ""))
@@ -663,6 +717,7 @@ var (
 var (
 	forward_PreviewService_OpenHtml_0                = runtime.ForwardResponseMessage
 	forward_PreviewService_GetPreview_0              = runtime.ForwardResponseMessage
+	forward_PreviewService_WatchPreview_0            = runtime.ForwardResponseStream
 	forward_PreviewService_AllowOrigins_0            = runtime.ForwardResponseMessage
 	forward_PreviewService_ClosePreview_0            = runtime.ForwardResponseMessage
 	forward_PreviewService_ReadHtmlPreviewResource_0 = runtime.ForwardResponseMessage

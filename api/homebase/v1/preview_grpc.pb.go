@@ -21,6 +21,7 @@ const _ = grpc.SupportPackageIsVersion9
 const (
 	PreviewService_OpenHtml_FullMethodName                = "/homebase.v1.PreviewService/OpenHtml"
 	PreviewService_GetPreview_FullMethodName              = "/homebase.v1.PreviewService/GetPreview"
+	PreviewService_WatchPreview_FullMethodName            = "/homebase.v1.PreviewService/WatchPreview"
 	PreviewService_AllowOrigins_FullMethodName            = "/homebase.v1.PreviewService/AllowOrigins"
 	PreviewService_ClosePreview_FullMethodName            = "/homebase.v1.PreviewService/ClosePreview"
 	PreviewService_ReadHtmlPreviewResource_FullMethodName = "/homebase.v1.PreviewService/ReadHtmlPreviewResource"
@@ -37,8 +38,8 @@ const (
 // PREVIEW_NOT_FOUND, open the preview again.
 type PreviewServiceClient interface {
 	// OpenHtml binds an id to an HTML document and returns the URL of its sandbox.
-	// Repeating it for the same document returns the URL again. A preview expires
-	// after an hour without use.
+	// Repeating it for the same document returns the URL again, and starts a new list
+	// of the files for WatchPreview. A preview expires after an hour without use.
 	//
 	// Errors: FileService's path errors, NOT_HTML, PREVIEW_ID_TAKEN.
 	OpenHtml(ctx context.Context, in *OpenHtmlRequest, opts ...grpc.CallOption) (*OpenHtmlResponse, error)
@@ -47,6 +48,12 @@ type PreviewServiceClient interface {
 	//
 	// Errors: PREVIEW_NOT_FOUND.
 	GetPreview(ctx context.Context, in *GetPreviewRequest, opts ...grpc.CallOption) (*GetPreviewResponse, error)
+	// WatchPreview sends one item and ends, once a file that the preview has asked for
+	// since it was last opened has changed, gone or appeared. It watches the first 1,024,
+	// and keeps the preview from expiring. It changes nothing.
+	//
+	// Errors: PREVIEW_NOT_FOUND.
+	WatchPreview(ctx context.Context, in *WatchPreviewRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchPreviewResponse], error)
 	// AllowOrigins lets one preview use more origins, from its next load on. They
 	// can then be sent any file that it can read. Atomic, and safe to repeat.
 	//
@@ -103,6 +110,25 @@ func (c *previewServiceClient) GetPreview(ctx context.Context, in *GetPreviewReq
 	}
 	return out, nil
 }
+
+func (c *previewServiceClient) WatchPreview(ctx context.Context, in *WatchPreviewRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchPreviewResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &PreviewService_ServiceDesc.Streams[0], PreviewService_WatchPreview_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchPreviewRequest, WatchPreviewResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PreviewService_WatchPreviewClient = grpc.ServerStreamingClient[WatchPreviewResponse]
 
 func (c *previewServiceClient) AllowOrigins(ctx context.Context, in *AllowOriginsRequest, opts ...grpc.CallOption) (*AllowOriginsResponse, error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
@@ -172,8 +198,8 @@ func (c *previewServiceClient) GetSandboxPort(ctx context.Context, in *GetSandbo
 // PREVIEW_NOT_FOUND, open the preview again.
 type PreviewServiceServer interface {
 	// OpenHtml binds an id to an HTML document and returns the URL of its sandbox.
-	// Repeating it for the same document returns the URL again. A preview expires
-	// after an hour without use.
+	// Repeating it for the same document returns the URL again, and starts a new list
+	// of the files for WatchPreview. A preview expires after an hour without use.
 	//
 	// Errors: FileService's path errors, NOT_HTML, PREVIEW_ID_TAKEN.
 	OpenHtml(context.Context, *OpenHtmlRequest) (*OpenHtmlResponse, error)
@@ -182,6 +208,12 @@ type PreviewServiceServer interface {
 	//
 	// Errors: PREVIEW_NOT_FOUND.
 	GetPreview(context.Context, *GetPreviewRequest) (*GetPreviewResponse, error)
+	// WatchPreview sends one item and ends, once a file that the preview has asked for
+	// since it was last opened has changed, gone or appeared. It watches the first 1,024,
+	// and keeps the preview from expiring. It changes nothing.
+	//
+	// Errors: PREVIEW_NOT_FOUND.
+	WatchPreview(*WatchPreviewRequest, grpc.ServerStreamingServer[WatchPreviewResponse]) error
 	// AllowOrigins lets one preview use more origins, from its next load on. They
 	// can then be sent any file that it can read. Atomic, and safe to repeat.
 	//
@@ -223,6 +255,9 @@ func (UnimplementedPreviewServiceServer) OpenHtml(context.Context, *OpenHtmlRequ
 }
 func (UnimplementedPreviewServiceServer) GetPreview(context.Context, *GetPreviewRequest) (*GetPreviewResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method GetPreview not implemented")
+}
+func (UnimplementedPreviewServiceServer) WatchPreview(*WatchPreviewRequest, grpc.ServerStreamingServer[WatchPreviewResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchPreview not implemented")
 }
 func (UnimplementedPreviewServiceServer) AllowOrigins(context.Context, *AllowOriginsRequest) (*AllowOriginsResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AllowOrigins not implemented")
@@ -297,6 +332,17 @@ func _PreviewService_GetPreview_Handler(srv interface{}, ctx context.Context, de
 	}
 	return interceptor(ctx, in, info, handler)
 }
+
+func _PreviewService_WatchPreview_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchPreviewRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(PreviewServiceServer).WatchPreview(m, &grpc.GenericServerStream[WatchPreviewRequest, WatchPreviewResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type PreviewService_WatchPreviewServer = grpc.ServerStreamingServer[WatchPreviewResponse]
 
 func _PreviewService_AllowOrigins_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
 	in := new(AllowOriginsRequest)
@@ -446,6 +492,12 @@ var PreviewService_ServiceDesc = grpc.ServiceDesc{
 			Handler:    _PreviewService_GetSandboxPort_Handler,
 		},
 	},
-	Streams:  []grpc.StreamDesc{},
+	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "WatchPreview",
+			Handler:       _PreviewService_WatchPreview_Handler,
+			ServerStreams: true,
+		},
+	},
 	Metadata: "homebase/v1/preview.proto",
 }

@@ -87,6 +87,7 @@ export interface Streams {
   "files.watch": { params: WatchFilesRequest; result: WatchFilesResponse };
   "outbox.track": { params: TrackMessageRequest; result: TrackMessageResponse };
   "outbox.watch": { params: WatchQueueRequest; result: WatchQueueResponse };
+  "preview.watch": { params: WatchPreviewRequest; result: WatchPreviewResponse };
   "session.attend": { params: AttendSessionRequest; result: AttendSessionResponse };
   "session.watch": { params: WatchSessionsRequest; result: WatchSessionsResponse };
   "timeline.watch": { params: WatchRowsRequest; result: WatchRowsResponse };
@@ -988,6 +989,7 @@ export interface ReadHtmlPreviewResourceResponse {
   contentVersion: string;
   modifiedAt: string | null;
   mimeType: string;
+  path: string;
 }
 
 export interface ReadMediaRenditionRequest {
@@ -1749,6 +1751,13 @@ export interface WatchFilesRequest {
 export interface WatchFilesResponse {
   path: string;
   contentVersion: string;
+}
+
+export interface WatchPreviewRequest {
+  previewId: string;
+}
+
+export interface WatchPreviewResponse {
 }
 
 export interface WatchQueueRequest {

@@ -53,11 +53,20 @@ function Blocked({ origins, site, onAllow }: BlockedProps) {
   );
 }
 
+interface PreviewProps {
+  file: FileAt;
+  version?: string;
+  /** Is told the path of the page that links have led to, or undefined for the file itself. */
+  onShow?(path: string | undefined): void;
+}
+
 /** An HTML document in its sandbox. */
-export function Preview({ file }: { file: FileAt }) {
+export function Preview({ file, version = "", onShow }: PreviewProps) {
   const place = usePlace();
   const [, navigate] = useLocation();
-  const { previewId, query, frameHistory, allowed, allow, allowScripts, isPage, outdated } = useSite(file);
+  const { previewId, query, frameHistory, allowed, allow, allowScripts, locate, outdated } = useSite(file, version);
+  const shown = frameHistory.file;
+  useEffect(() => onShow?.(shown), [onShow, shown]);
   const site = query.data;
   const frame = useRef<HTMLIFrameElement>(null);
   const [reported, setReported] = useState<string[]>([]);
@@ -71,8 +80,13 @@ export function Preview({ file }: { file: FileAt }) {
   const Frame = site?.sealed ? SealedFrame : ServedFrame;
 
   const following = useAction(async ({ address, pathname }: { address: string; pathname: string }) => {
-    if (await isPage(pathname)) frameHistory.push(address);
-    else if (frame.current) navigate(place.to({ pane: { pane: "files", path: site?.fileAt(address) } }));
+    const found = await locate(pathname);
+    if (found.isPage) {
+      frameHistory.push({ address, file: found.file });
+    } else if (frame.current) {
+      frameHistory.keep();
+      navigate(place.to({ pane: { pane: "files", path: found.file } }));
+    }
   });
 
   const onMessage = useEffectEvent(({ source, data }: MessageEvent) => {
@@ -87,7 +101,7 @@ export function Preview({ file }: { file: FileAt }) {
     } else if (message?.kind === "withheld") {
       setWithheldFrom(site.loadId);
     } else if (message?.kind === "web") {
-      setWebLink((shown) => shown ?? message.url); // So that a script cannot swap it just before the click.
+      setWebLink((first) => first ?? message.url); // So that a script cannot swap it just before the click.
     }
   });
   useEffect(() => {
@@ -108,7 +122,7 @@ export function Preview({ file }: { file: FileAt }) {
         <Button icon={ArrowLeft} label="Back" disabled={!frameHistory.canGo(-1)} onClick={() => go(-1)} />
         <Button icon={ArrowRight} label="Forward" disabled={!frameHistory.canGo(1)} onClick={() => go(1)} />
         <Button icon={RotateCw} label="Reload" onClick={() => go(0)} />
-        <span>{site?.fileAt(frameHistory.address || site.start)}</span>
+        <span>{shown ?? file.path}</span>
       </div>
       <div className={styles.notes}>
         <Failure error={following.error} />
@@ -148,9 +162,9 @@ export function Preview({ file }: { file: FileAt }) {
                   previewId={previewId}
                   runsScripts={runsScripts}
                   ref={frame}
-                  title={`Preview of ${baseName(file.path)}`}
+                  title={`Preview of ${baseName(shown ?? file.path)}`}
                   src={src}
-                  sandbox="allow-scripts"
+                  sandbox="allow-scripts allow-forms"
                   allow="focus-without-user-activation 'none'"
                   referrerPolicy="no-referrer"
                   className={styles.frame}

@@ -24,8 +24,8 @@ export interface Site {
   origin: string;
   /** The document's address. An address is a URL without its origin, which changes when the service restarts. */
   start: string;
-  /** Returns the path of the file at an address. */
-  fileAt(address: string): string;
+  /** What comes before a path of the site to make it a file's. */
+  root: string;
 }
 
 /** Is safe to repeat, and so also brings back a preview that the service has forgotten. */
@@ -36,11 +36,7 @@ export async function openSite(previewId: string, file: FileAt, origins: string[
   const { url } = await transport.call("preview.openHtml", { previewId, projectDirectory, path, theme: currentTheme() });
   if (origins.length > 0) await transport.call("preview.allowOrigins", { previewId, origins });
   const { origin, pathname } = new URL(url);
-  const document = pathOf(pathname);
+  const document = unescaped(pathname.slice(1));
   const root = file.path.endsWith(`/${document}`) ? file.path.slice(0, -document.length) : "";
-  return { origin, start: pathname, fileAt: (address) => root + pathOf(address) };
-}
-
-function pathOf(address: string): string {
-  return unescaped(address.replace(/^\/|[?#].*/g, ""));
+  return { origin, start: pathname, root };
 }

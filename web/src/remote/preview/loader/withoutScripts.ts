@@ -11,7 +11,8 @@ const frames = "iframe, frame, object, embed";
 function isActive(element: Element): boolean {
   if (element.localName === "script") {
     const isData = /json|template/i.test(element.getAttribute("type") ?? "");
-    return !isData && !element.textContent.includes("hbcode.html.ready"); // The sandbox adds that one.
+    const isOurs = element.id === "hb-storage" || element.textContent.includes("hbcode.html.ready");
+    return !isData && !isOurs;
   }
   const hasCode = ({ name, value }: Attr) => name.startsWith("on") || /^\s*javascript:/i.test(value);
   return element.matches(frames) || [...element.attributes].some(hasCode);
