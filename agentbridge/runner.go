@@ -45,6 +45,7 @@ type runner struct {
 	running   sync.WaitGroup
 	awake     awake.Guard
 	followUps followUps
+	problems  agent.KnownProblems
 	expected  sync.Map // *expectation, by request id
 	// modeChanges has a channel for each session whose mode is changing, closed when it has.
 	modeChanges sync.Map
@@ -75,6 +76,9 @@ func newRunner(events *journal.Journal, artifacts pb.ArtifactServiceClient, adap
 // Artifacts implements agent.Host.
 func (r *runner) Artifacts() pb.ArtifactServiceClient { return r.artifacts }
 
+// KnownProblems implements agent.Host.
+func (r *runner) KnownProblems() *agent.KnownProblems { return &r.problems }
+
 // start ignores a spec once the runner is closed. The next epoch finds its
 // message absent and sends it again.
 func (r *runner) start(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec) {
@@ -93,13 +97,18 @@ func (r *runner) start(ctx context.Context, adapter agent.Adapter, spec *pb.RunS
 func (r *runner) execute(ctx context.Context, adapter agent.Adapter, spec *pb.RunSpec, run *agent.Run) *pb.RunEnded {
 	err := r.deliver(ctx, adapter, spec, run)
 	ended := &pb.RunEnded{End: runEnd(ctx, err), Delivery: pb.Delivery_DELIVERY_FOUND}
-	if progress := run.Progress(); !progress.Delivered {
+	switch progress := run.Progress(); {
+	case progress.Delivered:
+	case fault.Has(err, reason.PromptBlocked):
+		// A stop that came as well has stopped nothing, and must not hide the hook's words.
+		return &pb.RunEnded{End: runEnd(context.WithoutCancel(ctx), err), Delivery: pb.Delivery_DELIVERY_BLOCKED}
+	default:
 		sent := proto.CloneOf(spec)
 		sent.AgentThreadId = progress.ConversationID
 		ended.Delivery = findMessage(context.WithoutCancel(ctx), adapter, sent)
 	}
 	if ended.GetDelivery() != pb.Delivery_DELIVERY_FOUND && ended.GetEnd().GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED {
-		ended.End = runEnd(ctx, agent.Refused("The agent", "it ended the turn without taking the message. One of its hooks may have blocked it."))
+		ended.End = runEnd(ctx, agent.Refused("The agent", "it ended the turn without taking the message."))
 	}
 	return ended
 }
@@ -204,6 +213,7 @@ func (r *runner) endSession(ctx context.Context, sessionID string) error {
 	r.deletedSessions.add(sessionID, r.Journal)
 	open := r.runsOf(sessionID)
 	r.mu.Unlock()
+	defer r.problems.Forget(sessionID)
 	return r.stopAll(ctx, errStopped, open...)
 }
 

@@ -21,6 +21,7 @@ type Host interface {
 	// cancel has returned true, none will be.
 	Expect(requestID string, answered func(*pb.AnswerRequest)) (cancel func() bool)
 	Artifacts() pb.ArtifactServiceClient
+	KnownProblems() *KnownProblems
 	// Supervise runs work as the body of a run that the agent began.
 	Supervise(run *Run, work func(context.Context) error)
 }

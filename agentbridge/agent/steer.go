@@ -35,7 +35,7 @@ func (r *Run) Offer(steer *pb.RunSpec) {
 
 // Decline reports as absent a steer that the adapter is never shown.
 func (r *Run) Decline(steer *pb.RunSpec) {
-	r.emitSettled(steer.GetMessageId(), pb.Delivery_DELIVERY_ABSENT)
+	r.emitSettled(&pb.SteerSettled{MessageId: steer.GetMessageId(), Delivery: pb.Delivery_DELIVERY_ABSENT})
 }
 
 // Steers yields the messages that are to join the run.
@@ -49,12 +49,19 @@ func (r *Run) Dropped(messageID string) { r.Settle(messageID, pb.Delivery_DELIVE
 
 // Settle reports what became of a steer, unless that has been done.
 func (r *Run) Settle(messageID string, delivery pb.Delivery) {
+	r.settle(&pb.SteerSettled{MessageId: messageID, Delivery: delivery})
+}
+
+func (r *Run) settle(settled *pb.SteerSettled) (first bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if i := slices.IndexFunc(r.unsettled, func(steer *pb.RunSpec) bool { return steer.GetMessageId() == messageID }); i >= 0 {
-		r.unsettled = slices.Delete(r.unsettled, i, i+1)
-		r.emitSettled(messageID, delivery)
+	i := slices.IndexFunc(r.unsettled, func(steer *pb.RunSpec) bool { return steer.GetMessageId() == settled.GetMessageId() })
+	if i < 0 {
+		return false
 	}
+	r.unsettled = slices.Delete(r.unsettled, i, i+1)
+	r.emitSettled(settled)
+	return true
 }
 
 // CloseSteers takes no more, and returns those that are not settled.
@@ -65,6 +72,6 @@ func (r *Run) CloseSteers() []*pb.RunSpec {
 	return slices.Clone(r.unsettled)
 }
 
-func (r *Run) emitSettled(messageID string, delivery pb.Delivery) {
-	r.Emit(&pb.Event{Kind: &pb.Event_SteerSettled{SteerSettled: &pb.SteerSettled{MessageId: messageID, Delivery: delivery}}})
+func (r *Run) emitSettled(settled *pb.SteerSettled) {
+	r.Emit(&pb.Event{Kind: &pb.Event_SteerSettled{SteerSettled: settled}})
 }

@@ -270,6 +270,8 @@ const (
 	ProjectNotFound Reason = "PROJECT_NOT_FOUND"
 	// The project's old folder still holds it.
 	ProjectStillThere Reason = "PROJECT_STILL_THERE"
+	// One of the agent's hooks blocked the message.
+	PromptBlocked Reason = "PROMPT_BLOCKED"
 	// The push service cannot be reached, or is in trouble.
 	PushFailed Reason = "PUSH_FAILED"
 	// The push service refused the notification.

@@ -40,7 +40,18 @@ func listQueue(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Se
 		table = append(table, []string{view.ShortID(message.GetId()), view.Name(message.GetState()), view.Excerpt(text)})
 	}
 	err = e.ShowTable(queue, table, "The queue is empty.")
-	warnIfHeld(e, session)
+	explained := false
+	for _, message := range queue.GetMessages() {
+		if isBlocked(message) {
+			e.Progress().Line(view.Yellow, "%s", view.Prose(blockedAdvice(e, session.GetId(), message)))
+			explained = true
+		}
+	}
+	if explained && session.GetHoldKind() == pb.HoldKind_HOLD_KIND_BLOCKED {
+		e.Progress().Line(view.Yellow, "%s", passAdvice(e, session.GetId()))
+	} else {
+		warnIfHeld(e, session)
+	}
 	offerToContinue(e, session)
 	return err
 }
@@ -57,6 +68,9 @@ func editMessage(ctx context.Context, e *cli.Env, c *client.Client, session *pb.
 	edited, err := c.EditMessage(ctx, &pb.EditMessageRequest{AppSessionId: session.GetId(), MessageId: message.GetId(), Text: text})
 	if err != nil {
 		return err
+	}
+	if isBlocked(message) {
+		return e.Say(edited, "Edited, and queued again.")
 	}
 	return e.Say(edited, "Edited.")
 }
@@ -126,6 +140,8 @@ func heldAdvice(e *cli.Env, session *pb.Session) string {
 	switch {
 	case session.GetHoldKind() == pb.HoldKind_HOLD_KIND_SETUP:
 		return fmt.Sprintf("%s Messages wait until that has succeeded; %s sends them now.", why, now)
+	case session.GetHoldKind() == pb.HoldKind_HOLD_KIND_BLOCKED:
+		return why + "\n" + passAdvice(e, session.GetId())
 	case session.GetHandedOver():
 		return fmt.Sprintf("%s\nMessages wait until that terminal has closed and %s sends them.", why, now)
 	case session.GetResumesAt() != nil:

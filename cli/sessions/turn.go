@@ -57,6 +57,8 @@ func (t *turn) follow(ctx context.Context) error {
 	}
 	transcript.Close()
 	switch {
+	case err == nil && isBlocked(message):
+		err = t.blocked(ctx, message)
 	case err == nil:
 		err = t.verdict()
 	case ctx.Err() != nil:
@@ -74,7 +76,7 @@ func (t *turn) follow(ctx context.Context) error {
 	if answer := transcript.Answer(); answer != "" && !live {
 		t.Out.Line(view.Plain, "%s", view.Prose(answer))
 	}
-	if id := view.ShortID(t.session.GetId()); t.latest.GetEnd() != nil {
+	if id := view.ShortID(t.session.GetId()); t.latest.GetEnd() != nil && !isBlocked(message) {
 		t.Err.Line(view.Dim, "%sContinue with %s.", view.Usage(t.latest.GetUsage()), t.Hint(`run --session %s "..."`, id))
 		if transcript.HasOutput() {
 			t.Err.Line(view.Dim, "Read what a command printed with %s.", t.Hint("output %s [ID]", id))
@@ -115,8 +117,8 @@ func (t *turn) awaitDelivery(ctx context.Context) (*pb.Message, error) {
 		switch message := progress.GetMessage(); {
 		case err != nil:
 			return nil, err
-		case message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED:
-			return message, nil
+		case message.GetState() == pb.MessageState_MESSAGE_STATE_DELIVERED, isBlocked(message):
+			return message, nil // Either has a turn to show.
 		case progress.GetHoldKind() == pb.HoldKind_HOLD_KIND_SETUP: // That one ends by itself.
 		case progress.GetHoldKind() != pb.HoldKind_HOLD_KIND_UNSPECIFIED && message.GetState() != pb.MessageState_MESSAGE_STATE_CANCELLED:
 			return nil, t.held(ctx)
@@ -134,6 +136,14 @@ func (t *turn) held(ctx context.Context) error {
 		return t.yieldToLimit(ctx, session.GetLastRunEnd())
 	}
 	return heldError(t.Env, session)
+}
+
+func (t *turn) blocked(ctx context.Context, message *pb.Message) error {
+	session, err := t.client.FindSession(ctx, t.session.GetId())
+	if err != nil {
+		return err
+	}
+	return blockedError(t.Env, session, message)
 }
 
 // yieldToLimit takes back a message that would wait for a reset. Each try of a script

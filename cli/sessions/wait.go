@@ -27,7 +27,8 @@ func Wait() *cobra.Command {
 It answers no request and stops nothing, even at Ctrl-C or --timeout.
 
 Exit status: that of 'homebase run' for the session's latest turn, or for a message that
-its queue holds. Of several sessions, the first that did not succeed decides.`,
+its queue holds or a hook has blocked. Of several sessions, the first that
+did not succeed decides.`,
 		Example: `  one=$(homebase run --detach --worktree docs "Update the docs")
   two=$(homebase run --detach --worktree tests "Add the missing tests")
   homebase wait "$one" "$two"`,
@@ -82,7 +83,14 @@ func waitFor(ctx context.Context, e *cli.Env, c *client.Client, id string) (verd
 	}
 	state := cmp.Or(strings.ReplaceAll(view.Name(last.GetTurn().GetState()), "-", " "), "has had no turn")
 	verdict = turnError(e, id, last.GetTurn())
-	if session := last.GetSession(); session.GetQueuedCount() > 0 {
+	blocked, err := blockedIn(ctx, c, id, last.GetTurn())
+	switch session := last.GetSession(); {
+	case err != nil:
+		return nil, err
+	case blocked != nil && (verdict == nil || fault.Has(verdict, reason.PromptBlocked)):
+		state = "blocked"
+		verdict = blockedError(e, session, blocked)
+	case session.GetQueuedCount() > 0:
 		state = "held"
 		verdict = heldError(e, session)
 	}

@@ -27,7 +27,8 @@ const patience = 8 * time.Second
 type Host struct {
 	grpc.ClientConnInterface
 	// open counts the requests and the runs that have not ended.
-	open sync.WaitGroup
+	open     sync.WaitGroup
+	problems agent.KnownProblems
 
 	mu     sync.Mutex
 	events []*pb.Event
@@ -63,6 +64,9 @@ func (h *Host) Expect(string, func(*pb.AnswerRequest)) (cancel func() bool) {
 
 // Artifacts implements agent.Host.
 func (h *Host) Artifacts() pb.ArtifactServiceClient { return pb.NewArtifactServiceClient(h) }
+
+// KnownProblems implements agent.Host.
+func (h *Host) KnownProblems() *agent.KnownProblems { return &h.problems }
 
 // Supervise implements agent.Host.
 func (h *Host) Supervise(run *agent.Run, work func(context.Context) error) {

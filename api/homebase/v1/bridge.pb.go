@@ -28,6 +28,8 @@ const (
 	Delivery_DELIVERY_FOUND       Delivery = 1
 	Delivery_DELIVERY_ABSENT      Delivery = 2
 	Delivery_DELIVERY_UNCERTAIN   Delivery = 3
+	// One of the agent's hooks kept it from the model.
+	Delivery_DELIVERY_BLOCKED Delivery = 4
 )
 
 // Enum value maps for Delivery.
@@ -37,12 +39,14 @@ var (
 		1: "DELIVERY_FOUND",
 		2: "DELIVERY_ABSENT",
 		3: "DELIVERY_UNCERTAIN",
+		4: "DELIVERY_BLOCKED",
 	}
 	Delivery_value = map[string]int32{
 		"DELIVERY_UNSPECIFIED": 0,
 		"DELIVERY_FOUND":       1,
 		"DELIVERY_ABSENT":      2,
 		"DELIVERY_UNCERTAIN":   3,
+		"DELIVERY_BLOCKED":     4,
 	}
 )
 
@@ -670,9 +674,11 @@ func (*Event_HistoryUnsaved) isEvent_Kind() {}
 func (*Event_FollowUpMissed) isEvent_Kind() {}
 
 type SteerSettled struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	MessageId     string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
-	Delivery      Delivery               `protobuf:"varint,2,opt,name=delivery,proto3,enum=homebase.v1.Delivery" json:"delivery,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	MessageId string                 `protobuf:"bytes,1,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Delivery  Delivery               `protobuf:"varint,2,opt,name=delivery,proto3,enum=homebase.v1.Delivery" json:"delivery,omitempty"`
+	// With DELIVERY_BLOCKED: what the hook said, for a person.
+	Reason        string `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -719,6 +725,13 @@ func (x *SteerSettled) GetDelivery() Delivery {
 		return x.Delivery
 	}
 	return Delivery_DELIVERY_UNSPECIFIED
+}
+
+func (x *SteerSettled) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
 }
 
 type Cleared struct {
@@ -2122,11 +2135,12 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\rsubagent_used\x18\x16 \x01(\v2\x17.homebase.v1.TokenUsageH\x00R\fsubagentUsed\x12F\n" +
 	"\x0fhistory_unsaved\x18\x17 \x01(\v2\x1b.homebase.v1.HistoryUnsavedH\x00R\x0ehistoryUnsaved\x12G\n" +
 	"\x10follow_up_missed\x18\x18 \x01(\v2\x1b.homebase.v1.FollowUpMissedH\x00R\x0efollowUpMissedB\x06\n" +
-	"\x04kind\"`\n" +
+	"\x04kind\"x\n" +
 	"\fSteerSettled\x12\x1d\n" +
 	"\n" +
 	"message_id\x18\x01 \x01(\tR\tmessageId\x121\n" +
-	"\bdelivery\x18\x02 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\"\t\n" +
+	"\bdelivery\x18\x02 \x01(\x0e2\x15.homebase.v1.DeliveryR\bdelivery\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\"\t\n" +
 	"\aCleared\"\x10\n" +
 	"\x0eHistoryUnsaved\"\x10\n" +
 	"\x0eFollowUpMissed\"\x12\n" +
@@ -2200,12 +2214,13 @@ const file_homebase_v1_bridge_proto_rawDesc = "" +
 	"\x06target\x18\x02 \x01(\v2\x18.homebase.v1.AgentTargetR\x06target\x12&\n" +
 	"\x0fagent_thread_id\x18\x03 \x01(\tR\ragentThreadId\"J\n" +
 	"\x1bReleaseConversationResponse\x12+\n" +
-	"\x06launch\x18\x01 \x01(\v2\x13.homebase.v1.LaunchR\x06launch*e\n" +
+	"\x06launch\x18\x01 \x01(\v2\x13.homebase.v1.LaunchR\x06launch*{\n" +
 	"\bDelivery\x12\x18\n" +
 	"\x14DELIVERY_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eDELIVERY_FOUND\x10\x01\x12\x13\n" +
 	"\x0fDELIVERY_ABSENT\x10\x02\x12\x16\n" +
-	"\x12DELIVERY_UNCERTAIN\x10\x032\xb8\a\n" +
+	"\x12DELIVERY_UNCERTAIN\x10\x03\x12\x14\n" +
+	"\x10DELIVERY_BLOCKED\x10\x042\xb8\a\n" +
 	"\rBridgeService\x12E\n" +
 	"\x06Attach\x12\x1a.homebase.v1.AttachRequest\x1a\x1b.homebase.v1.AttachResponse(\x010\x01\x12L\n" +
 	"\bStartRun\x12\x1c.homebase.v1.StartRunRequest\x1a\x1d.homebase.v1.StartRunResponse\"\x03\x90\x02\x02\x12L\n" +

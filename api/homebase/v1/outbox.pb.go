@@ -41,6 +41,8 @@ const (
 	HoldKind_HOLD_KIND_BACK_FROM_TERMINAL HoldKind = 4
 	// The project was removed while the messages waited.
 	HoldKind_HOLD_KIND_PROJECT_REMOVED HoldKind = 5
+	// A hook blocked a message while these waited, and they may assume its work.
+	HoldKind_HOLD_KIND_BLOCKED HoldKind = 10
 	// A terminal has the conversation.
 	HoldKind_HOLD_KIND_IN_TERMINAL HoldKind = 6
 	// The session's folder is gone, and it has moved to another.
@@ -54,16 +56,17 @@ const (
 // Enum value maps for HoldKind.
 var (
 	HoldKind_name = map[int32]string{
-		0: "HOLD_KIND_UNSPECIFIED",
-		1: "HOLD_KIND_RUN_UNFINISHED",
-		2: "HOLD_KIND_UNDELIVERED",
-		3: "HOLD_KIND_USAGE_LIMIT",
-		4: "HOLD_KIND_BACK_FROM_TERMINAL",
-		5: "HOLD_KIND_PROJECT_REMOVED",
-		6: "HOLD_KIND_IN_TERMINAL",
-		7: "HOLD_KIND_MOVED",
-		8: "HOLD_KIND_SETUP",
-		9: "HOLD_KIND_SETUP_FAILED",
+		0:  "HOLD_KIND_UNSPECIFIED",
+		1:  "HOLD_KIND_RUN_UNFINISHED",
+		2:  "HOLD_KIND_UNDELIVERED",
+		3:  "HOLD_KIND_USAGE_LIMIT",
+		4:  "HOLD_KIND_BACK_FROM_TERMINAL",
+		5:  "HOLD_KIND_PROJECT_REMOVED",
+		10: "HOLD_KIND_BLOCKED",
+		6:  "HOLD_KIND_IN_TERMINAL",
+		7:  "HOLD_KIND_MOVED",
+		8:  "HOLD_KIND_SETUP",
+		9:  "HOLD_KIND_SETUP_FAILED",
 	}
 	HoldKind_value = map[string]int32{
 		"HOLD_KIND_UNSPECIFIED":        0,
@@ -72,6 +75,7 @@ var (
 		"HOLD_KIND_USAGE_LIMIT":        3,
 		"HOLD_KIND_BACK_FROM_TERMINAL": 4,
 		"HOLD_KIND_PROJECT_REMOVED":    5,
+		"HOLD_KIND_BLOCKED":            10,
 		"HOLD_KIND_IN_TERMINAL":        6,
 		"HOLD_KIND_MOVED":              7,
 		"HOLD_KIND_SETUP":              8,
@@ -120,6 +124,9 @@ const (
 	// It is in the agent's history and in the timeline.
 	MessageState_MESSAGE_STATE_DELIVERED MessageState = 5
 	MessageState_MESSAGE_STATE_CANCELLED MessageState = 6
+	// One of the agent's hooks kept it from the model. Only an edit sends it again,
+	// and other messages pass it.
+	MessageState_MESSAGE_STATE_BLOCKED MessageState = 7
 )
 
 // Enum value maps for MessageState.
@@ -132,6 +139,7 @@ var (
 		4: "MESSAGE_STATE_UNCERTAIN",
 		5: "MESSAGE_STATE_DELIVERED",
 		6: "MESSAGE_STATE_CANCELLED",
+		7: "MESSAGE_STATE_BLOCKED",
 	}
 	MessageState_value = map[string]int32{
 		"MESSAGE_STATE_UNSPECIFIED": 0,
@@ -141,6 +149,7 @@ var (
 		"MESSAGE_STATE_UNCERTAIN":   4,
 		"MESSAGE_STATE_DELIVERED":   5,
 		"MESSAGE_STATE_CANCELLED":   6,
+		"MESSAGE_STATE_BLOCKED":     7,
 	}
 )
 
@@ -229,7 +238,7 @@ type Message struct {
 	Id    string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
 	Text  string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
 	State MessageState           `protobuf:"varint,3,opt,name=state,proto3,enum=homebase.v1.MessageState" json:"state,omitempty"`
-	// Why it failed or is uncertain, for a person.
+	// Why it failed, is uncertain or is blocked, for a person.
 	Reason string `protobuf:"bytes,4,opt,name=reason,proto3" json:"reason,omitempty"`
 	// The latest run that was given the message.
 	RunId            string                 `protobuf:"bytes,5,opt,name=run_id,json=runId,proto3" json:"run_id,omitempty"`
@@ -1342,18 +1351,20 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\x14ContinueWorkResponse\x12.\n" +
 	"\areceipt\x18\x01 \x01(\v2\x14.homebase.v1.ReceiptR\areceipt\x129\n" +
 	"\n" +
-	"resumes_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tresumesAt*\x9b\x02\n" +
+	"resumes_at\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\tresumesAt*\xb2\x02\n" +
 	"\bHoldKind\x12\x19\n" +
 	"\x15HOLD_KIND_UNSPECIFIED\x10\x00\x12\x1c\n" +
 	"\x18HOLD_KIND_RUN_UNFINISHED\x10\x01\x12\x19\n" +
 	"\x15HOLD_KIND_UNDELIVERED\x10\x02\x12\x19\n" +
 	"\x15HOLD_KIND_USAGE_LIMIT\x10\x03\x12 \n" +
 	"\x1cHOLD_KIND_BACK_FROM_TERMINAL\x10\x04\x12\x1d\n" +
-	"\x19HOLD_KIND_PROJECT_REMOVED\x10\x05\x12\x19\n" +
+	"\x19HOLD_KIND_PROJECT_REMOVED\x10\x05\x12\x15\n" +
+	"\x11HOLD_KIND_BLOCKED\x10\n" +
+	"\x12\x19\n" +
 	"\x15HOLD_KIND_IN_TERMINAL\x10\x06\x12\x13\n" +
 	"\x0fHOLD_KIND_MOVED\x10\a\x12\x13\n" +
 	"\x0fHOLD_KIND_SETUP\x10\b\x12\x1a\n" +
-	"\x16HOLD_KIND_SETUP_FAILED\x10\t*\xd7\x01\n" +
+	"\x16HOLD_KIND_SETUP_FAILED\x10\t*\xf2\x01\n" +
 	"\fMessageState\x12\x1d\n" +
 	"\x19MESSAGE_STATE_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14MESSAGE_STATE_QUEUED\x10\x01\x12\x1d\n" +
@@ -1361,7 +1372,8 @@ const file_homebase_v1_outbox_proto_rawDesc = "" +
 	"\x14MESSAGE_STATE_FAILED\x10\x03\x12\x1b\n" +
 	"\x17MESSAGE_STATE_UNCERTAIN\x10\x04\x12\x1b\n" +
 	"\x17MESSAGE_STATE_DELIVERED\x10\x05\x12\x1b\n" +
-	"\x17MESSAGE_STATE_CANCELLED\x10\x06*O\n" +
+	"\x17MESSAGE_STATE_CANCELLED\x10\x06\x12\x19\n" +
+	"\x15MESSAGE_STATE_BLOCKED\x10\a*O\n" +
 	"\bSendMode\x12\x19\n" +
 	"\x15SEND_MODE_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fSEND_MODE_QUEUE\x10\x01\x12\x13\n" +

@@ -64,7 +64,7 @@ type OutboxServiceClient interface {
 	WatchQueue(ctx context.Context, in *WatchQueueRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchQueueResponse], error)
 	// EditMessage replaces the text of a waiting message, which keeps its place.
 	// Atomic: the agent gets the old text or the new one. Safe to repeat under an
-	// idempotency key.
+	// idempotency key. A blocked message is queued again, which ends HOLD_KIND_BLOCKED.
 	//
 	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING, QUEUE_FULL.
 	EditMessage(ctx context.Context, in *EditMessageRequest, opts ...grpc.CallOption) (*EditMessageResponse, error)
@@ -75,7 +75,8 @@ type OutboxServiceClient interface {
 	// Errors: MESSAGE_NOT_FOUND, MESSAGE_NOT_WAITING.
 	CancelMessage(ctx context.Context, in *CancelMessageRequest, opts ...grpc.CallOption) (*CancelMessageResponse, error)
 	// ResumeQueue releases a held queue and queues its failed messages again, in
-	// their order. Atomic; safe to repeat under an idempotency key.
+	// their order. Blocked messages stay where they are. Atomic; safe to repeat under
+	// an idempotency key.
 	//
 	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN, NO_RESET_TIME.
 	ResumeQueue(ctx context.Context, in *ResumeQueueRequest, opts ...grpc.CallOption) (*ResumeQueueResponse, error)
@@ -230,7 +231,7 @@ type OutboxServiceServer interface {
 	WatchQueue(*WatchQueueRequest, grpc.ServerStreamingServer[WatchQueueResponse]) error
 	// EditMessage replaces the text of a waiting message, which keeps its place.
 	// Atomic: the agent gets the old text or the new one. Safe to repeat under an
-	// idempotency key.
+	// idempotency key. A blocked message is queued again, which ends HOLD_KIND_BLOCKED.
 	//
 	// Errors: MESSAGE_NOT_FOUND, EMPTY_MESSAGE, MESSAGE_NOT_WAITING, QUEUE_FULL.
 	EditMessage(context.Context, *EditMessageRequest) (*EditMessageResponse, error)
@@ -241,7 +242,8 @@ type OutboxServiceServer interface {
 	// Errors: MESSAGE_NOT_FOUND, MESSAGE_NOT_WAITING.
 	CancelMessage(context.Context, *CancelMessageRequest) (*CancelMessageResponse, error)
 	// ResumeQueue releases a held queue and queues its failed messages again, in
-	// their order. Atomic; safe to repeat under an idempotency key.
+	// their order. Blocked messages stay where they are. Atomic; safe to repeat under
+	// an idempotency key.
 	//
 	// Errors: SESSION_NOT_FOUND, DELIVERY_UNCERTAIN, NO_RESET_TIME.
 	ResumeQueue(context.Context, *ResumeQueueRequest) (*ResumeQueueResponse, error)

@@ -290,6 +290,8 @@ const (
 	Reason_REASON_PROJECT_NOT_FOUND Reason = 130
 	// The project's old folder still holds it.
 	Reason_REASON_PROJECT_STILL_THERE Reason = 131
+	// One of the agent's hooks blocked the message.
+	Reason_REASON_PROMPT_BLOCKED Reason = 185
 	// The push service cannot be reached, or is in trouble.
 	Reason_REASON_PUSH_FAILED Reason = 132
 	// The push service refused the notification.
@@ -533,6 +535,7 @@ var (
 		129: "REASON_PROJECT_NEEDED",
 		130: "REASON_PROJECT_NOT_FOUND",
 		131: "REASON_PROJECT_STILL_THERE",
+		185: "REASON_PROMPT_BLOCKED",
 		132: "REASON_PUSH_FAILED",
 		133: "REASON_PUSH_REFUSED",
 		134: "REASON_QUEUE_FULL",
@@ -720,6 +723,7 @@ var (
 		"REASON_PROJECT_NEEDED":            129,
 		"REASON_PROJECT_NOT_FOUND":         130,
 		"REASON_PROJECT_STILL_THERE":       131,
+		"REASON_PROMPT_BLOCKED":            185,
 		"REASON_PUSH_FAILED":               132,
 		"REASON_PUSH_REFUSED":              133,
 		"REASON_QUEUE_FULL":                134,
@@ -807,7 +811,7 @@ var File_homebase_v1_reason_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_reason_proto_rawDesc = "" +
 	"\n" +
-	"\x18homebase/v1/reason.proto\x12\vhomebase.v1\x1a\x19homebase/v1/options.proto*\x8a(\n" +
+	"\x18homebase/v1/reason.proto\x12\vhomebase.v1\x1a\x19homebase/v1/options.proto*\xa6(\n" +
 	"\x06Reason\x12\x16\n" +
 	"\x12REASON_UNSPECIFIED\x10\x00\x12\x18\n" +
 	"\x14REASON_ACCESS_DENIED\x10\x01\x12\x19\n" +
@@ -941,7 +945,8 @@ const file_homebase_v1_reason_proto_rawDesc = "" +
 	"\x18REASON_PROFILE_NOT_FOUND\x10\x80\x01\x12\x1a\n" +
 	"\x15REASON_PROJECT_NEEDED\x10\x81\x01\x12\x1d\n" +
 	"\x18REASON_PROJECT_NOT_FOUND\x10\x82\x01\x12\x1f\n" +
-	"\x1aREASON_PROJECT_STILL_THERE\x10\x83\x01\x12\x1d\n" +
+	"\x1aREASON_PROJECT_STILL_THERE\x10\x83\x01\x12\x1a\n" +
+	"\x15REASON_PROMPT_BLOCKED\x10\xb9\x01\x12\x1d\n" +
 	"\x12REASON_PUSH_FAILED\x10\x84\x01\x1a\x04\x80\x80\x19\x01\x12\x18\n" +
 	"\x13REASON_PUSH_REFUSED\x10\x85\x01\x12\x1c\n" +
 	"\x11REASON_QUEUE_FULL\x10\x86\x01\x1a\x04\x80\x80\x19\x01\x12\x16\n" +

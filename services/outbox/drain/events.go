@@ -70,7 +70,7 @@ func apply(tx *store.Tx, event *pb.Event) error {
 	case *pb.Event_MessageDelivered:
 		return run.Delivered(tx)
 	case *pb.Event_SteerSettled:
-		return run.Steered(tx, kind.SteerSettled.GetMessageId(), kind.SteerSettled.GetDelivery())
+		return run.Steered(tx, kind.SteerSettled)
 	case *pb.Event_RevertedTo:
 		return run.Reverted(tx, kind.RevertedTo)
 	case *pb.Event_Cleared:

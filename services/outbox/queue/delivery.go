@@ -47,6 +47,8 @@ func (f Flight) Outcome(delivery pb.Delivery, crashed bool) pb.MessageState {
 	switch {
 	case delivery == pb.Delivery_DELIVERY_FOUND:
 		return delivered
+	case delivery == pb.Delivery_DELIVERY_BLOCKED:
+		return blocked
 	case delivery != pb.Delivery_DELIVERY_ABSENT:
 		return uncertain
 	case f.GetSteer(), crashed && f.Attempts < maxAttempts:
@@ -63,6 +65,8 @@ func (f Flight) End(tx *store.Tx, outcome pb.MessageState, cause string) error {
 		return deliver(tx, f.RunSpec)
 	case queued:
 		return requeue(tx, f.GetSessionId(), f.GetMessageId())
+	case blocked:
+		return block(tx, f.GetSessionId(), f.GetMessageId(), cause)
 	case uncertain:
 		cause += " The agent may or may not have received this message."
 	}

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/sqlite"
 	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
@@ -60,6 +61,8 @@ func (h Hold) AfterRun(end *pb.RunEnd, arrived, waiting bool) Hold {
 	switch {
 	case end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_SUCCEEDED:
 		return h
+	case !arrived && end.GetReason() == string(reason.PromptBlocked):
+		return h // The message has left its own.
 	case h.Until != nil && end.GetResetsAt() != nil:
 		return h.untilReset(end) // A run that the agent began during the wait met the same limit.
 	case !arrived:
@@ -103,7 +106,7 @@ func SetHold(tx *store.Tx, sessionID string, hold Hold) error {
 }
 
 func changeHold(tx *store.Tx, sessionID string, rule func(h Hold, waiting bool) Hold) error {
-	waiting, err := sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM messages WHERE session_id = ? AND undelivered)`, sessionID))
+	waiting, err := sqlite.Value[bool](tx.QueryRow(`SELECT EXISTS (SELECT 1 FROM messages WHERE session_id = ? AND undelivered AND state != ?)`, sessionID, blocked))
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,7 @@ type State struct {
 	Held bool
 	// Running is set while the session has a run.
 	Running bool
-	// Entries are the messages that have not reached the agent, in order.
+	// Entries are the messages that have not reached the agent and are not blocked, in order.
 	Entries []Entry
 }
 
@@ -55,8 +55,8 @@ type Head struct {
 // Heads returns the messages that can leave now, one at most for each session.
 func Heads(tx *store.Tx) (heads []Head, err error) {
 	sessionIDs, err := tx.Strings(`
-		SELECT DISTINCT session_id FROM messages INDEXED BY messages_undelivered WHERE undelivered
-		AND EXISTS (SELECT 1 FROM sessions WHERE id = session_id AND NOT hold_kind)`)
+		SELECT DISTINCT session_id FROM messages INDEXED BY messages_undelivered WHERE undelivered AND state != ?
+		AND EXISTS (SELECT 1 FROM sessions WHERE id = session_id AND NOT hold_kind)`, blocked)
 	for _, sessionID := range sessionIDs {
 		head, err := HeadOf(tx, sessionID)
 		if err != nil {
@@ -84,8 +84,8 @@ func HeadOf(tx *store.Tx, sessionID string) (Head, error) {
 	entries, err := sqlite.All(tx.Tx, func(row sqlite.Scanner) (e Entry, err error) {
 		err = row.Scan(&e.ID, &e.Steers, &e.InFlight)
 		return e, err
-	}, `SELECT id, send_mode = ?, state = ? FROM messages WHERE session_id = ? AND undelivered ORDER BY position`,
-		pb.SendMode_SEND_MODE_STEER, dispatching, sessionID)
+	}, `SELECT id, send_mode = ?, state = ? FROM messages WHERE session_id = ? AND undelivered AND state != ? ORDER BY position`,
+		pb.SendMode_SEND_MODE_STEER, dispatching, sessionID, blocked)
 	next := State{Held: owner.GetQueueHeld(), Running: run != nil, Entries: entries}.Next()
 	if err != nil || next == "" {
 		return Head{}, err

@@ -3,7 +3,8 @@
 //
 // A message is queued, then dispatching, and then delivered, which puts it in the
 // timeline. If it does not arrive it is failed or uncertain, and holds the queue until the
-// user cancels it or has it queued again.
+// user cancels it or has it queued again. One that a hook has blocked would only be blocked
+// again, so it is set aside: others pass it, and nothing but an edit queues it again.
 package queue
 
 import (
@@ -23,6 +24,7 @@ const (
 	dispatching = pb.MessageState_MESSAGE_STATE_DISPATCHING
 	failed      = pb.MessageState_MESSAGE_STATE_FAILED
 	uncertain   = pb.MessageState_MESSAGE_STATE_UNCERTAIN
+	blocked     = pb.MessageState_MESSAGE_STATE_BLOCKED
 	delivered   = pb.MessageState_MESSAGE_STATE_DELIVERED
 	cancelled   = pb.MessageState_MESSAGE_STATE_CANCELLED
 
@@ -71,6 +73,11 @@ func Edit(tx *store.Tx, request *pb.EditMessageRequest) (*pb.EditMessageResponse
 	if err := tx.Exec(`UPDATE messages SET text = ? WHERE id = ?`, message.GetText(), message.GetId()); err != nil {
 		return nil, err
 	}
+	if message.GetState() == blocked {
+		if message, err = unblock(tx, sessionID, message.GetId()); err != nil {
+			return nil, err
+		}
+	}
 	return &pb.EditMessageResponse{Message: message}, checkSize(tx, sessionID)
 }
 
@@ -90,7 +97,7 @@ func Cancel(tx *store.Tx, sessionID, id string) error {
 }
 
 func requireWaiting(message *pb.Message) error {
-	if !slices.Contains([]pb.MessageState{queued, failed, uncertain}, message.GetState()) {
+	if !slices.Contains([]pb.MessageState{queued, failed, uncertain, blocked}, message.GetState()) {
 		return fault.Conflict.Because(reason.MessageNotWaiting, "Message %s has already been sent or cancelled.", message.GetId())
 	}
 	return nil

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -74,6 +75,7 @@ func queueContinuation(tx *store.Tx, sessionID string) (*pb.Receipt, error) {
 	if err != nil {
 		return nil, err
 	}
+	waiting = slices.DeleteFunc(waiting, func(m *pb.Message) bool { return m.GetState() == blocked })
 	if len(waiting) > 0 && waiting[0].GetText() == continuation {
 		return &pb.Receipt{MessageId: waiting[0].GetId()}, nil
 	}
@@ -98,8 +100,8 @@ func retry(tx *store.Tx, sessionID string, resendUncertain bool) error {
 				"Message %s may already have reached the agent. Cancel it, or resume and ask to resend it.", message.GetId())
 		}
 	}
-	return tx.Exec(`UPDATE messages SET state = ?, reason = '', attempts = 0 WHERE session_id = ? AND undelivered AND state != ?`,
-		queued, sessionID, dispatching)
+	return tx.Exec(`UPDATE messages SET state = ?, reason = '', attempts = 0 WHERE session_id = ? AND undelivered AND state NOT IN (?, ?)`,
+		queued, sessionID, dispatching, blocked)
 }
 
 // release lets messages leave at the reset, or else now, even against a usage limit.

@@ -40,7 +40,9 @@ func (r *Record) FillActivity(tx *store.Tx) error {
 		return err
 	}
 	r.ActiveRun = run
-	if err := tx.QueryRow(`SELECT count(*) FROM messages WHERE session_id = ? AND undelivered`, r.GetId()).Scan(&r.QueuedCount); err != nil {
+	err = tx.QueryRow(`SELECT count(*) FROM messages WHERE session_id = ? AND undelivered AND state != ?`,
+		r.GetId(), pb.MessageState_MESSAGE_STATE_BLOCKED).Scan(&r.QueuedCount)
+	if err != nil {
 		return err
 	}
 

@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/homebase/homebase/api"
@@ -63,8 +64,9 @@ func (run Run) Delivered(tx *store.Tx) error {
 }
 
 // Steered notes what became of a message that was to join the run.
-func (run Run) Steered(tx *store.Tx, messageID string, delivery pb.Delivery) error {
-	return run.endFlight(tx, func(f queue.Flight) bool { return f.GetMessageId() == messageID }, delivery, "Its run has ended.")
+func (run Run) Steered(tx *store.Tx, settled *pb.SteerSettled) error {
+	isSteer := func(f queue.Flight) bool { return f.GetMessageId() == settled.GetMessageId() }
+	return run.endFlight(tx, isSteer, settled.GetDelivery(), cmp.Or(settled.GetReason(), "Its run has ended."))
 }
 
 // Put stores one of the run's rows, with what it means for the session and the turn.
