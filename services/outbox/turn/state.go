@@ -89,4 +89,7 @@ func followedUp(open []*pb.Turn) (found *pb.Turn) {
 	return found
 }
 
-func isDenial(row *pb.Row) bool { return row.GetRequest().GetDecision() == pb.Decision_DECISION_DENY }
+func isDenial(row *pb.Row) bool {
+	decision := row.GetRequest().GetDecision()
+	return decision == pb.Decision_DECISION_DENY || decision == pb.Decision_DECISION_CANCEL
+}
