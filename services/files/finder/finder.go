@@ -31,7 +31,7 @@ func (f *Finder) Find(ctx context.Context, repository git.Repository, query stri
 	if err != nil {
 		return nil, err
 	}
-	return best(files, query, limit), nil
+	return find(files, query, limit), nil
 }
 
 // An index lists the files that Git does not ignore. It walks the worktree itself

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // What a match earns, by how it lies in a path. Each tier beats any match of the
@@ -27,9 +29,12 @@ type entry struct {
 }
 
 func newEntry(path string) entry {
-	folded := strings.ToLower(path)
+	folded := fold(path)
 	return entry{path, folded, lettersOf(folded), strings.LastIndexByte(folded, '/') + 1}
 }
+
+// fold composes accents too, since macOS often stores them apart from their letters.
+func fold(path string) string { return strings.ToLower(norm.NFC.String(path)) }
 
 func lettersOf(text string) (letters uint64) {
 	for i := range len(text) {
@@ -38,12 +43,21 @@ func lettersOf(text string) (letters uint64) {
 	return letters
 }
 
+// find also takes a path from a diff, in which Git puts a/ or b/ in front.
+func find(groups [][]entry, query string, limit int) []string {
+	paths := best(groups, query, limit)
+	if len(paths) == 0 && len(query) > 2 && (query[:2] == "a/" || query[:2] == "b/") {
+		return best(groups, query[2:], limit)
+	}
+	return paths
+}
+
 func best(groups [][]entry, query string, limit int) []string {
 	type match struct {
 		path  string
 		score int
 	}
-	query = strings.ToLower(strings.Join(strings.Fields(query), ""))
+	query = fold(strings.Join(strings.Fields(query), ""))
 	letters := lettersOf(query)
 	var top []match
 	for _, entries := range groups {
