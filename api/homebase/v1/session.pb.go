@@ -1362,14 +1362,16 @@ func (*WatchSessionsResponse_CaughtUp) isWatchSessionsResponse_Change() {}
 
 type SearchSessionsRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Words, whatever their case and accents. The last may be unfinished, and
-	// double quotes enclose a phrase.
+	// Words, whatever their case, width and accents. The last may be unfinished, and
+	// double quotes enclose a phrase. In Chinese, Japanese, Korean, Thai and the like, a
+	// word is found anywhere in the text.
 	Query string `protobuf:"bytes,1,opt,name=query,proto3" json:"query,omitempty"`
-	// 100 by default; more than 500 is taken as 500.
-	PageSize      int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// For each list. 100 by default; more than 500 is taken as 500.
+	PageSize          int32  `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken         string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	SessionsPageToken string `protobuf:"bytes,4,opt,name=sessions_page_token,json=sessionsPageToken,proto3" json:"sessions_page_token,omitempty"`
+	unknownFields     protoimpl.UnknownFields
+	sizeCache         protoimpl.SizeCache
 }
 
 func (x *SearchSessionsRequest) Reset() {
@@ -1423,13 +1425,25 @@ func (x *SearchSessionsRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *SearchSessionsRequest) GetSessionsPageToken() string {
+	if x != nil {
+		return x.SessionsPageToken
+	}
+	return ""
+}
+
 type SearchSessionsResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Hits  []*SearchHit           `protobuf:"bytes,1,rep,name=hits,proto3" json:"hits,omitempty"`
-	// Empty on the last page.
+	// The messages, the newest first.
+	Hits []*SearchHit `protobuf:"bytes,1,rep,name=hits,proto3" json:"hits,omitempty"`
+	// Empty on the last page of hits.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	// Those whose titles hold the words, the most recently active first.
+	Sessions []*Session `protobuf:"bytes,3,rep,name=sessions,proto3" json:"sessions,omitempty"`
+	// Empty on the last page of sessions.
+	NextSessionsPageToken string `protobuf:"bytes,4,opt,name=next_sessions_page_token,json=nextSessionsPageToken,proto3" json:"next_sessions_page_token,omitempty"`
+	unknownFields         protoimpl.UnknownFields
+	sizeCache             protoimpl.SizeCache
 }
 
 func (x *SearchSessionsResponse) Reset() {
@@ -1476,6 +1490,20 @@ func (x *SearchSessionsResponse) GetNextPageToken() string {
 	return ""
 }
 
+func (x *SearchSessionsResponse) GetSessions() []*Session {
+	if x != nil {
+		return x.Sessions
+	}
+	return nil
+}
+
+func (x *SearchSessionsResponse) GetNextSessionsPageToken() string {
+	if x != nil {
+		return x.NextSessionsPageToken
+	}
+	return ""
+}
+
 type SearchHit struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
 	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
@@ -1484,9 +1512,12 @@ type SearchHit struct {
 	ThreadId string `protobuf:"bytes,3,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
 	RowId    string `protobuf:"bytes,4,opt,name=row_id,json=rowId,proto3" json:"row_id,omitempty"`
 	Position int64  `protobuf:"varint,5,opt,name=position,proto3" json:"position,omitempty"`
-	// Plain text around the match.
-	Excerpt       string                 `protobuf:"bytes,6,opt,name=excerpt,proto3" json:"excerpt,omitempty"`
-	CreatedAt     *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// The message's own text around the match.
+	Excerpt   string                 `protobuf:"bytes,6,opt,name=excerpt,proto3" json:"excerpt,omitempty"`
+	CreatedAt *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
+	// Up to 8 of the words and phrases that matched, as the message spells them. The
+	// excerpt is around the first.
+	Matches       []string `protobuf:"bytes,8,rep,name=matches,proto3" json:"matches,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1566,6 +1597,13 @@ func (x *SearchHit) GetExcerpt() string {
 func (x *SearchHit) GetCreatedAt() *timestamppb.Timestamp {
 	if x != nil {
 		return x.CreatedAt
+	}
+	return nil
+}
+
+func (x *SearchHit) GetMatches() []string {
+	if x != nil {
+		return x.Matches
 	}
 	return nil
 }
@@ -2065,16 +2103,19 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\x06upsert\x18\x01 \x01(\v2\x14.homebase.v1.SessionH\x00R\x06upsert\x12\x1a\n" +
 	"\adeleted\x18\x02 \x01(\tH\x00R\adeleted\x12\x1d\n" +
 	"\tcaught_up\x18\x03 \x01(\bH\x00R\bcaughtUpB\b\n" +
-	"\x06change\"\x88\x01\n" +
+	"\x06change\"\xc2\x01\n" +
 	"\x15SearchSessionsRequest\x12 \n" +
 	"\x05query\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01(\x80\bR\x05query\x12$\n" +
 	"\tpage_size\x18\x02 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"l\n" +
+	"page_token\x18\x03 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\x128\n" +
+	"\x13sessions_page_token\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x11sessionsPageToken\"\xd7\x01\n" +
 	"\x16SearchSessionsResponse\x12*\n" +
 	"\x04hits\x18\x01 \x03(\v2\x16.homebase.v1.SearchHitR\x04hits\x12&\n" +
-	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\xfb\x01\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x120\n" +
+	"\bsessions\x18\x03 \x03(\v2\x14.homebase.v1.SessionR\bsessions\x127\n" +
+	"\x18next_sessions_page_token\x18\x04 \x01(\tR\x15nextSessionsPageToken\"\x95\x02\n" +
 	"\tSearchHit\x12$\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tR\fappSessionId\x12#\n" +
 	"\rsession_title\x18\x02 \x01(\tR\fsessionTitle\x12\x1b\n" +
@@ -2083,7 +2124,8 @@ const file_homebase_v1_session_proto_rawDesc = "" +
 	"\bposition\x18\x05 \x01(\x03R\bposition\x12\x18\n" +
 	"\aexcerpt\x18\x06 \x01(\tR\aexcerpt\x129\n" +
 	"\n" +
-	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\"\x98\x01\n" +
+	"created_at\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\tcreatedAt\x12\x18\n" +
+	"\amatches\x18\b \x03(\tR\amatches\"\x98\x01\n" +
 	"\x14ExportSessionRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12%\n" +
@@ -2223,37 +2265,38 @@ var file_homebase_v1_session_proto_depIdxs = []int32{
 	1,  // 26: homebase.v1.UpdateSessionResponse.session:type_name -> homebase.v1.Session
 	1,  // 27: homebase.v1.WatchSessionsResponse.upsert:type_name -> homebase.v1.Session
 	19, // 28: homebase.v1.SearchSessionsResponse.hits:type_name -> homebase.v1.SearchHit
-	33, // 29: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
-	39, // 30: homebase.v1.MoveProjectResponse.project:type_name -> homebase.v1.Project
-	3,  // 31: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
-	5,  // 32: homebase.v1.SessionService.StartSession:input_type -> homebase.v1.StartSessionRequest
-	7,  // 33: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
-	9,  // 34: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
-	11, // 35: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
-	13, // 36: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
-	15, // 37: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
-	17, // 38: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
-	20, // 39: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
-	22, // 40: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
-	24, // 41: homebase.v1.SessionService.MoveProject:input_type -> homebase.v1.MoveProjectRequest
-	26, // 42: homebase.v1.SessionService.RemoveProject:input_type -> homebase.v1.RemoveProjectRequest
-	4,  // 43: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
-	6,  // 44: homebase.v1.SessionService.StartSession:output_type -> homebase.v1.StartSessionResponse
-	8,  // 45: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
-	10, // 46: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
-	12, // 47: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
-	14, // 48: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
-	16, // 49: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
-	18, // 50: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
-	21, // 51: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
-	23, // 52: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
-	25, // 53: homebase.v1.SessionService.MoveProject:output_type -> homebase.v1.MoveProjectResponse
-	27, // 54: homebase.v1.SessionService.RemoveProject:output_type -> homebase.v1.RemoveProjectResponse
-	43, // [43:55] is the sub-list for method output_type
-	31, // [31:43] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	1,  // 29: homebase.v1.SearchSessionsResponse.sessions:type_name -> homebase.v1.Session
+	33, // 30: homebase.v1.SearchHit.created_at:type_name -> google.protobuf.Timestamp
+	39, // 31: homebase.v1.MoveProjectResponse.project:type_name -> homebase.v1.Project
+	3,  // 32: homebase.v1.SessionService.CreateSession:input_type -> homebase.v1.CreateSessionRequest
+	5,  // 33: homebase.v1.SessionService.StartSession:input_type -> homebase.v1.StartSessionRequest
+	7,  // 34: homebase.v1.SessionService.GetSession:input_type -> homebase.v1.GetSessionRequest
+	9,  // 35: homebase.v1.SessionService.ListSessions:input_type -> homebase.v1.ListSessionsRequest
+	11, // 36: homebase.v1.SessionService.UpdateSession:input_type -> homebase.v1.UpdateSessionRequest
+	13, // 37: homebase.v1.SessionService.DeleteSession:input_type -> homebase.v1.DeleteSessionRequest
+	15, // 38: homebase.v1.SessionService.WatchSessions:input_type -> homebase.v1.WatchSessionsRequest
+	17, // 39: homebase.v1.SessionService.SearchSessions:input_type -> homebase.v1.SearchSessionsRequest
+	20, // 40: homebase.v1.SessionService.ExportSession:input_type -> homebase.v1.ExportSessionRequest
+	22, // 41: homebase.v1.SessionService.ScanWorktrees:input_type -> homebase.v1.ScanWorktreesRequest
+	24, // 42: homebase.v1.SessionService.MoveProject:input_type -> homebase.v1.MoveProjectRequest
+	26, // 43: homebase.v1.SessionService.RemoveProject:input_type -> homebase.v1.RemoveProjectRequest
+	4,  // 44: homebase.v1.SessionService.CreateSession:output_type -> homebase.v1.CreateSessionResponse
+	6,  // 45: homebase.v1.SessionService.StartSession:output_type -> homebase.v1.StartSessionResponse
+	8,  // 46: homebase.v1.SessionService.GetSession:output_type -> homebase.v1.GetSessionResponse
+	10, // 47: homebase.v1.SessionService.ListSessions:output_type -> homebase.v1.ListSessionsResponse
+	12, // 48: homebase.v1.SessionService.UpdateSession:output_type -> homebase.v1.UpdateSessionResponse
+	14, // 49: homebase.v1.SessionService.DeleteSession:output_type -> homebase.v1.DeleteSessionResponse
+	16, // 50: homebase.v1.SessionService.WatchSessions:output_type -> homebase.v1.WatchSessionsResponse
+	18, // 51: homebase.v1.SessionService.SearchSessions:output_type -> homebase.v1.SearchSessionsResponse
+	21, // 52: homebase.v1.SessionService.ExportSession:output_type -> homebase.v1.ExportSessionResponse
+	23, // 53: homebase.v1.SessionService.ScanWorktrees:output_type -> homebase.v1.ScanWorktreesResponse
+	25, // 54: homebase.v1.SessionService.MoveProject:output_type -> homebase.v1.MoveProjectResponse
+	27, // 55: homebase.v1.SessionService.RemoveProject:output_type -> homebase.v1.RemoveProjectResponse
+	44, // [44:56] is the sub-list for method output_type
+	32, // [32:44] is the sub-list for method input_type
+	32, // [32:32] is the sub-list for extension type_name
+	32, // [32:32] is the sub-list for extension extendee
+	0,  // [0:32] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_session_proto_init() }

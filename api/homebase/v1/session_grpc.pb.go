@@ -84,8 +84,9 @@ type SessionServiceClient interface {
 	// any session. It changes nothing and never ends by itself. A watcher that falls
 	// behind gets each session's newest state. It gives no errors of its own.
 	WatchSessions(ctx context.Context, in *WatchSessionsRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchSessionsResponse], error)
-	// SearchSessions finds the messages of users and agents that hold all of some
-	// words, in every session, the newest first. It changes nothing.
+	// SearchSessions finds the titles, and the messages of users and agents, that hold
+	// all of some words. It covers every session, archived or not, and changes nothing.
+	// The first page has both lists, and a token continues only its own.
 	//
 	// Errors: INVALID_PARAMETERS for a query with no words, INVALID_PAGE_TOKEN.
 	SearchSessions(ctx context.Context, in *SearchSessionsRequest, opts ...grpc.CallOption) (*SearchSessionsResponse, error)
@@ -308,8 +309,9 @@ type SessionServiceServer interface {
 	// any session. It changes nothing and never ends by itself. A watcher that falls
 	// behind gets each session's newest state. It gives no errors of its own.
 	WatchSessions(*WatchSessionsRequest, grpc.ServerStreamingServer[WatchSessionsResponse]) error
-	// SearchSessions finds the messages of users and agents that hold all of some
-	// words, in every session, the newest first. It changes nothing.
+	// SearchSessions finds the titles, and the messages of users and agents, that hold
+	// all of some words. It covers every session, archived or not, and changes nothing.
+	// The first page has both lists, and a token continues only its own.
 	//
 	// Errors: INVALID_PARAMETERS for a query with no words, INVALID_PAGE_TOKEN.
 	SearchSessions(context.Context, *SearchSessionsRequest) (*SearchSessionsResponse, error)

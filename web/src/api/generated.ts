@@ -1389,6 +1389,7 @@ export interface SearchHit {
   position: number;
   excerpt: string;
   createdAt: string | null;
+  matches: string[];
 }
 
 export interface SearchOutputRequest {
@@ -1412,11 +1413,14 @@ export interface SearchSessionsRequest {
   query: string;
   pageSize: number;
   pageToken: string;
+  sessionsPageToken: string;
 }
 
 export interface SearchSessionsResponse {
   hits: SearchHit[];
   nextPageToken: string;
+  sessions: Session[];
+  nextSessionsPageToken: string;
 }
 
 export type SendMode =

@@ -5,7 +5,7 @@ import { computer } from "../api/computer";
 
 /** What shows beside a session, or alone on a phone. */
 export type Pane =
-  | { pane: "files"; path?: string; line?: string }
+  | { pane: "files"; path?: string; line?: string; anchor?: string }
   | { pane: "changes"; scope?: string; path?: string }
   | { pane: "output"; output: string }
   | { pane: "read"; url: string };
@@ -16,6 +16,8 @@ export interface Place {
   thread?: string;
   /** The row to scroll to. */
   row?: string;
+  /** The words to mark in that row, one to a line. */
+  mark?: string;
   /** The worktree, where there is no session. */
   dir?: string;
   pane?: Pane;
@@ -45,8 +47,8 @@ export function newSessionHref(dir: string): string {
   return href("/new", { dir });
 }
 
-function parsePane({ pane, path, line, scope, output, url }: Partial<Record<string, string>>): Pane | undefined {
-  if (pane === "files") return { pane, path, line };
+function parsePane({ pane, path, line, anchor, scope, output, url }: Partial<Record<string, string>>): Pane | undefined {
+  if (pane === "files") return { pane, path, line, anchor };
   if (pane === "changes") return { pane, scope, path };
   if (pane === "output" && output) return { pane, output };
   if (pane === "read" && url) return { pane, url };
@@ -62,7 +64,7 @@ export function placeAt(path: string, search: string): Here {
   const query = Object.fromEntries(new URLSearchParams(search));
   // A link from here does not keep `row`, or it would scroll there again.
   const kept = { thread: query.thread, dir: query.dir, pane: parsePane(query) };
-  return { ...kept, row: query.row, to: (change) => href(path, { ...kept, ...change }) };
+  return { ...kept, row: query.row, mark: query.mark, to: (change) => href(path, { ...kept, ...change }) };
 }
 
 export function usePlace(): Here {
