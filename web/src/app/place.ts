@@ -7,7 +7,8 @@ import { computer } from "../api/computer";
 export type Pane =
   | { pane: "files"; path?: string; line?: string; anchor?: string }
   | { pane: "changes"; scope?: string; path?: string }
-  | { pane: "output"; output: string }
+  | { pane: "output"; output: string; find?: string; how?: string; match?: string }
+  | { pane: "commands"; find?: string; how?: string }
   | { pane: "read"; url: string };
 
 /** The query of a URL. With the path, it holds all of this device's selection. */
@@ -47,10 +48,12 @@ export function newSessionHref(dir: string): string {
   return href("/new", { dir });
 }
 
-function parsePane({ pane, path, line, anchor, scope, output, url }: Partial<Record<string, string>>): Pane | undefined {
+function parsePane(query: Partial<Record<string, string>>): Pane | undefined {
+  const { pane, path, line, anchor, scope, output, find, how, match, url } = query;
   if (pane === "files") return { pane, path, line, anchor };
   if (pane === "changes") return { pane, scope, path };
-  if (pane === "output" && output) return { pane, output };
+  if (pane === "output" && output) return { pane, output, find, how, match };
+  if (pane === "commands") return { pane, find, how };
   if (pane === "read" && url) return { pane, url };
   return undefined;
 }
