@@ -5,7 +5,7 @@
 // 7 MiB to an idle mesh's 71, 8 MiB to the binary and 2 ms to each start.
 //
 // It knows only the rules that the protos use: its tests fail on any other, and hold its
-// verdicts and its words to protovalidate's.
+// verdicts to protovalidate's. Its words are its own, since users read them.
 package bounds
 
 import (
@@ -16,20 +16,33 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
-// Check returns what is out of bounds in a message, each as "field: problem".
-func Check(message proto.Message) []string {
+// A Problem is a rule that a field breaks.
+type Problem struct {
+	Field string
+	// Rule is protovalidate's id for it, such as string.prefix.
+	Rule string
+	// Advice says what the field needs, in plain words.
+	Advice string
+}
+
+func (p Problem) String() string { return p.Field + ": " + p.Advice }
+
+// Check returns what is out of bounds in a message.
+func Check(message proto.Message) []Problem {
 	var r report
 	r.message(message.ProtoReflect())
 	return r
 }
 
-type report []string
+type report []Problem
 
 // A reporter adds a problem with one field to a report.
-type reporter func(format string, args ...any)
+type reporter func(rule, format string, args ...any)
 
 func (r *report) about(name string) reporter {
-	return func(format string, args ...any) { *r = append(*r, name+": "+fmt.Sprintf(format, args...)) }
+	return func(rule, format string, args ...any) {
+		*r = append(*r, Problem{name, rule, fmt.Sprintf(format, args...)})
+	}
 }
 
 func (r *report) message(message protoreflect.Message) {
@@ -37,7 +50,7 @@ func (r *report) message(message protoreflect.Message) {
 	for i := range oneofs.Len() {
 		oneof := oneofs.Get(i)
 		if proto.GetExtension(oneof.Options(), validate.E_Oneof).(*validate.OneofRules).GetRequired() && message.WhichOneof(oneof) == nil {
-			r.about(string(oneof.Name()))("exactly one field is required in oneof")
+			r.about(string(oneof.Name()))("required", "needs one of %s", fieldNames(oneof.Fields()))
 		}
 	}
 	for i := range fields.Len() {
@@ -50,7 +63,7 @@ func (r *report) field(message protoreflect.Message, field protoreflect.FieldDes
 	addProblem, unset := r.about(field.JSONName()), !message.Has(field)
 	switch {
 	case unset && rules.GetRequired():
-		addProblem("value is required")
+		addProblem("required", "must be given")
 	case unset && (field.HasPresence() || rules.GetIgnore() == validate.Ignore_IGNORE_IF_ZERO_VALUE):
 	case field.IsList():
 		list := message.Get(field).List()
@@ -82,8 +95,8 @@ func (r *report) value(field protoreflect.FieldDescriptor, value protoreflect.Va
 	case rules.HasInt64():
 		checkRange(value.Int(), rules.GetInt64(), addProblem)
 	case rules.GetBytes().HasMaxLen() && uint64(len(value.Bytes())) > rules.GetBytes().GetMaxLen():
-		addProblem("must be at most %d bytes", rules.GetBytes().GetMaxLen())
+		addProblem("bytes.max_len", "must be at most %d bytes", rules.GetBytes().GetMaxLen())
 	case rules.GetEnum().GetDefinedOnly() && field.Enum().Values().ByNumber(value.Enum()) == nil:
-		addProblem("value must be one of the defined enum values")
+		addProblem("enum.defined_only", "must be one of %s", valueNames(field.Enum().Values()))
 	}
 }

@@ -2,6 +2,7 @@ package bounds_test
 
 import (
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/bounds"
 	"github.com/homebase/homebase/test/expect"
 )
@@ -85,14 +87,32 @@ func TestAgreesWithProtovalidate(t *testing.T) {
 		for range 100 {
 			request := method.NewRequest()
 			g.fill(request.ProtoReflect())
-			got, want := slices.Sorted(slices.Values(bounds.Check(request))), reference(t, request)
-			if !slices.Equal(got, want) {
+			var got []string
+			for _, problem := range bounds.Check(request) {
+				got = append(got, problem.Field+": "+problem.Rule)
+				if strings.ContainsAny(problem.Advice, "^$[]{}\\`\x00\n") || strings.Contains(problem.Advice, bounds.UnknownPattern) {
+					t.Fatalf("%s needs plain words for %q", method.Name(), problem)
+				}
+			}
+			slices.Sort(got)
+			if want := reference(t, request); !slices.Equal(got, want) {
 				t.Fatalf("%s %.2000v:\ngot  %q\nwant %q", method.Name(), request, got, want)
 			}
 			verdicts[len(got) == 0]++
 		}
 	}
 	expect.Equal(t, "both verdicts are common", min(verdicts[true], verdicts[false]) > 1000, true)
+}
+
+func TestProblemsAreInPlainWords(t *testing.T) {
+	for want, request := range map[string]proto.Message{
+		"[directory: must be a full path, which starts with / or ~/]":                 &pb.ListFoldersRequest{Directory: "project"},
+		"[directory: must be a full path, which starts with /]":                       &pb.AddProjectRequest{Directory: " /src"},
+		"[query: must not be empty pageSize: must be at least 0]":                     &pb.SearchSessionsRequest{PageSize: -1},
+		"[reasoningEffort: must be one word in lower-case letters, such as \"high\"]": &pb.UpdateSessionRequest{AppSessionId: "a", ReasoningEffort: new("High")},
+	} {
+		expect.Equal(t, "the problems", fmt.Sprint(bounds.Check(request)), want)
+	}
 }
 
 func reference(t *testing.T, request proto.Message) (problems []string) {
@@ -111,7 +131,7 @@ func reference(t *testing.T, request proto.Message) (problems []string) {
 				name, within = field.JSONName(), field.Message()
 			}
 		}
-		problems = append(problems, name+": "+violation.Proto.GetMessage())
+		problems = append(problems, name+": "+violation.Proto.GetRuleId())
 	}
 	slices.Sort(problems)
 	return problems

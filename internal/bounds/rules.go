@@ -1,6 +1,7 @@
 package bounds
 
 import (
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -27,36 +28,36 @@ func matches(pattern, text string) bool {
 func checkLength(text string, rules *validate.StringRules, addProblem reporter) {
 	characters, bytes := uint64(utf8.RuneCountInString(text)), uint64(len(text))
 	if characters < rules.GetMinLen() {
-		addProblem("must be at least %d characters", rules.GetMinLen())
+		addProblem("string.min_len", "%s", atLeast(rules.GetMinLen(), "characters"))
 	}
 	if rules.HasMaxLen() && characters > rules.GetMaxLen() {
-		addProblem("must be at most %d characters", rules.GetMaxLen())
+		addProblem("string.max_len", "must be at most %d characters", rules.GetMaxLen())
 	}
 	if bytes < rules.GetMinBytes() {
-		addProblem("must be at least %d bytes", rules.GetMinBytes())
+		addProblem("string.min_bytes", "%s", atLeast(rules.GetMinBytes(), "bytes"))
 	}
 	if rules.HasMaxBytes() && bytes > rules.GetMaxBytes() {
-		addProblem("must be at most %d bytes", rules.GetMaxBytes())
+		addProblem("string.max_bytes", "must be at most %d bytes", rules.GetMaxBytes())
 	}
 }
 
 func checkText(text string, rules *validate.StringRules, addProblem reporter) {
 	if rules.HasPattern() && !matches(rules.GetPattern(), text) {
-		addProblem("does not match regex pattern `%s`", rules.GetPattern())
+		addProblem("string.pattern", "must be %s", describePattern(rules.GetPattern()))
 	}
 	if !strings.HasPrefix(text, rules.GetPrefix()) {
-		addProblem("does not have prefix `%s`", rules.GetPrefix())
+		addProblem("string.prefix", "must %s", describePrefix(rules.GetPrefix()))
 	}
 	if rules.HasNotContains() && strings.Contains(text, rules.GetNotContains()) {
-		addProblem("contains substring `%s`", rules.GetNotContains())
+		addProblem("string.not_contains", "must not contain %s", describeText(rules.GetNotContains()))
 	}
 	if slices.Contains(rules.GetNotIn(), text) {
-		addProblem("must not be in list [%s]", strings.Join(rules.GetNotIn(), ", "))
+		addProblem("string.not_in", "must not be %s", describeText(text))
 	}
 	if rules.GetUuid() && text == "" {
-		addProblem("value is empty, which is not a valid UUID")
+		addProblem("string.uuid_empty", "must be given")
 	} else if rules.GetUuid() && !matches(uuidPattern, text) {
-		addProblem("must be a valid UUID")
+		addProblem("string.uuid", "must be a UUID")
 	}
 }
 
@@ -69,22 +70,23 @@ type rangeRules[N any] interface {
 
 func checkRange[N int32 | int64](number N, rules rangeRules[N], addProblem reporter) {
 	low, high := rules.HasGte() && number < rules.GetGte(), rules.HasLte() && number > rules.GetLte()
+	kind := reflect.TypeFor[N]().Name()
 	switch {
 	case (low || high) && rules.HasGte() && rules.HasLte():
-		addProblem("must be greater than or equal to %d and less than or equal to %d", rules.GetGte(), rules.GetLte())
+		addProblem(kind+".gte_lte", "must be from %d to %d", rules.GetGte(), rules.GetLte())
 	case low:
-		addProblem("must be greater than or equal to %d", rules.GetGte())
+		addProblem(kind+".gte", "must be at least %d", rules.GetGte())
 	case high:
-		addProblem("must be less than or equal to %d", rules.GetLte())
+		addProblem(kind+".lte", "must be at most %d", rules.GetLte())
 	}
 }
 
 func checkList(list protoreflect.List, rules *validate.RepeatedRules, addProblem reporter) {
 	if uint64(list.Len()) < rules.GetMinItems() {
-		addProblem("must contain at least %d item(s)", rules.GetMinItems())
+		addProblem("repeated.min_items", "%s", atLeast(rules.GetMinItems(), "items"))
 	}
 	if rules.HasMaxItems() && uint64(list.Len()) > rules.GetMaxItems() {
-		addProblem("must contain no more than %d item(s)", rules.GetMaxItems())
+		addProblem("repeated.max_items", "must have at most %d items", rules.GetMaxItems())
 	}
 	if !rules.GetUnique() {
 		return
@@ -94,12 +96,12 @@ func checkList(list protoreflect.List, rules *validate.RepeatedRules, addProblem
 		distinct[list.Get(i).String()] = true
 	}
 	if len(distinct) < list.Len() {
-		addProblem("repeated value must contain unique items")
+		addProblem("repeated.unique", "must not have the same item twice")
 	}
 }
 
 func checkMap(entries protoreflect.Map, rules *validate.MapRules, addProblem reporter) {
 	if rules.HasMaxPairs() && uint64(entries.Len()) > rules.GetMaxPairs() {
-		addProblem("map must be at most %d entries", rules.GetMaxPairs())
+		addProblem("map.max_pairs", "must have at most %d entries", rules.GetMaxPairs())
 	}
 }

@@ -139,8 +139,13 @@ func validate(method *api.Method, request any) error {
 	if method.Public == nil {
 		return nil
 	}
-	if problems := bounds.Check(request.(proto.Message)); len(problems) > 0 {
-		return fault.Invalid.New("Invalid %s.", strings.Join(problems[:min(len(problems), maxProblems)], "; "))
+	problems := bounds.Check(request.(proto.Message))
+	if len(problems) == 0 {
+		return nil
 	}
-	return nil
+	var shown []string
+	for _, problem := range problems[:min(len(problems), maxProblems)] {
+		shown = append(shown, problem.String())
+	}
+	return fault.Invalid.New("Invalid %s.", strings.Join(shown, "; "))
 }

@@ -1,0 +1,3 @@
+package bounds
+
+const UnknownPattern = unknownPattern
