@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/mattn/go-sqlite3"
+
+	"github.com/homebase/homebase/internal/words"
 )
 
 // On macOS a plain fsync leaves the data in the drive's cache, which a power cut empties.
@@ -19,7 +21,8 @@ const fullFlushes = `PRAGMA fullfsync = ON; PRAGMA checkpoint_fullfsync = ON`
 func init() {
 	sql.Register(driverName, &sqlite3.SQLiteDriver{ConnectHook: func(conn *sqlite3.SQLiteConn) error {
 		_, err := conn.Exec(fullFlushes, nil)
-		return err
+		// A migration that fills a search index has no other way to call Go.
+		return errors.Join(err, conn.RegisterFunc("search_terms", words.Terms, true))
 	}})
 }
 

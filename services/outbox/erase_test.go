@@ -2,6 +2,7 @@ package outbox_test
 
 import (
 	"database/sql"
+	"errors"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -129,16 +130,24 @@ func TestMessagesOfAnEarlierVersionAreFoundAndErasedInEveryPart(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "appdata.db")
 	released(t, path, func(tx *sqlite.Tx) error {
-		return tx.Exec(`
+		err := tx.Exec(`
 			INSERT INTO sessions (id, project_id, directory, agent, profile, capabilities, title, permission_mode, model, reasoning_effort, created_at, active_at)
-			VALUES ('old', '', '', 1, '', '[]', '', 1, '', '', 0, 0);
-			INSERT INTO timeline_rows SELECT value, value, 'old', '', value, value, 0, 0, x'' FROM json_each('[1, 4095, 4096, 50000]');
-			INSERT INTO spoken (docid, text) SELECT number, 'xylophone ' || number FROM timeline_rows`)
+			VALUES ('old', '', '', 1, '', '[]', '', 1, '', '', 0, 0)`)
+		for _, number := range []int{1, 4095, 4096, 50000} {
+			text := fmt.Sprint("用xylophone演奏", number)
+			row := &pb.Row{Body: &pb.Row_AgentMessage{AgentMessage: &pb.AgentMessage{Text: text}}}
+			err = errors.Join(err,
+				tx.Exec(`INSERT INTO timeline_rows VALUES (?1, ?1, 'old', '', ?1, ?1, 0, 0, ?2)`, number, sqlite.Proto(&row)),
+				tx.Exec(`INSERT INTO spoken (docid, text) VALUES (?, ?)`, number, text))
+		}
+		return err
 	})
 
 	f := fixtureAt(t, path)
-	expect.Equal(t, "hits", f.allExcerpts("xylophone"), []string{"xylophone 50000", "xylophone 4096", "xylophone 4095", "xylophone 1"})
+	for _, word := range []string{"xylophone", "演奏", "奏"} {
+		expect.Equal(t, word, f.allExcerpts(word), []string{"用xylophone演奏50000", "用xylophone演奏4096", "用xylophone演奏4095", "用xylophone演奏1"})
+	}
 	f.delete("old")
 	expect.NoError(t, erase.Sessions(t.Context(), f.SQL, []string{"old"}))
-	expect.Equal(t, "words on disk", holds(t, folder, "xylophone"), false)
+	expect.Equal(t, "words on disk", []bool{holds(t, folder, "xylophone"), holds(t, folder, "奏")}, []bool{false, false})
 }

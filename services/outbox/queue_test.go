@@ -205,9 +205,9 @@ func TestSearchTakesEveryQueryAsWords(t *testing.T) {
 		"cats OR dogs": {cats}, "cats NOT birds": {cats}, "cats NEAR/2 dogs": nil, "cats -chase": {dogs}, "(^cats* AND": nil,
 		"don't": {code}, "os.Exit(1)": {code}, "text:main": {code}, "text:cats": nil, "main_test.go": {code},
 		"creme BRULEE": {accents}, "cre\u0300me": {accents}, "viet привет": {accents}, "ødegard": {accents},
-		"東京": {japanese}, "行きます": nil,
-		"'; DROP TABLE spoken; --": nil, "chase\x00cats": {dogs}, "\u0301": nil, strings.Repeat("a ", 512): nil,
-		`*`: {"INVALID_PARAMETERS"}, `"`: {"INVALID_PARAMETERS"}, " ?! - ": {"INVALID_PARAMETERS"},
+		"東京": {japanese}, "行きます": {japanese},
+		"'; DROP TABLE spoken; --": nil, "chase\x00cats": {dogs}, strings.Repeat("a ", 512): nil,
+		`*`: {"INVALID_PARAMETERS"}, `"`: {"INVALID_PARAMETERS"}, " ?! - ": {"INVALID_PARAMETERS"}, "\u0301": {"INVALID_PARAMETERS"},
 	} {
 		expect.Equal(t, fmt.Sprintf("%.40q", query), f.search(query), want)
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/homebase/homebase/services/outbox/export"
 	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
-	"github.com/homebase/homebase/services/outbox/timeline"
 )
 
 func (s *service) CreateSession(ctx context.Context, request *pb.CreateSessionRequest) (*pb.CreateSessionResponse, error) {
@@ -49,7 +48,7 @@ func (s *service) WatchSessions(_ *pb.WatchSessionsRequest, stream pb.SessionSer
 }
 
 func (s *service) SearchSessions(ctx context.Context, request *pb.SearchSessionsRequest) (*pb.SearchSessionsResponse, error) {
-	return store.Query(ctx, s.db, request, timeline.Search)
+	return store.Query(ctx, s.db, request, session.Search)
 }
 
 func (s *service) ExportSession(ctx context.Context, request *pb.ExportSessionRequest) (*pb.ExportSessionResponse, error) {

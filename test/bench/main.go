@@ -32,7 +32,7 @@ var groups = []group{
 	{"start", measureStart}, {"idle", measureIdle}, {"memory", measureReturn},
 	{"standin", measureOwnLatency}, {"codex", measureCodexLatency}, {"claude", measureClaudeLatency},
 	{"streams", measureStreams}, {"flood", measureFlood}, {"turns", measureTurns}, {"output", measureOutput},
-	{"files", measureFiles}, {"import", measureImport}, {"erase", measureErase},
+	{"files", measureFiles}, {"import", measureImport}, {"erase", measureErase}, {"search", measureSearch},
 	{"web", measureWeb}, {"relay", measureRelay}, {"relay-idle", measureIdleRelay},
 }
 

@@ -33,6 +33,7 @@ func TestKeepingSessionsInOrder(t *testing.T) {
 	expect.Contains(t, "archived sessions", archived, id, "Spring cleaning")
 	expect.Lacks(t, "archived sessions", archived, otherID)
 	expect.Contains(t, "search in the archive", m.MustCLI("search", "attic"), id+"  Spring cleaning")
+	expect.Equal(t, "search for a title in the archive", m.MustCLI("search", "clean"), id+"  Spring cleaning\n")
 	m.MustCLI("archive", "--undo", id)
 	board.expect("idle      Spring cleaning", "")
 

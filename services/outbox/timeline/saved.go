@@ -6,6 +6,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/internal/words"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -74,7 +75,7 @@ func insertFinished(tx *store.Tx, sessionID string, rows []Row) error {
 			return err
 		}
 		if text := messageText(row.Row); text != "" {
-			messages = append(messages, [2]string{row.GetId(), text})
+			messages = append(messages, [2]string{row.GetId(), words.Terms(text)})
 		}
 	}
 	return indexAll(tx, messages)

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"strings"
-	"unicode"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
-	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/internal/sqlite"
+	"github.com/homebase/homebase/internal/words"
 	"github.com/homebase/homebase/services/outbox/store"
 )
 
@@ -21,7 +19,7 @@ const (
 	// RowsPerPart divides the search index by row number. FTS4 forgets a deleted message's
 	// words only when it merges all segments of its "language" into one, so each part is a
 	// language of its own, and a merge takes the same short time in a store of any size.
-	// The migration that made the parts has this number too.
+	// The migrations that fill the index have this number too.
 	RowsPerPart = 4096
 )
 
@@ -31,9 +29,9 @@ func Search(tx *store.Tx, request *pb.SearchSessionsRequest) (*pb.SearchSessions
 	if err := paging.Parse(request.GetPageToken(), &from); err != nil {
 		return nil, err
 	}
-	match := matchExpression(request.GetQuery())
-	if match == "" {
-		return nil, fault.Invalid.New("Search finds words, and the query has no letter or digit.")
+	query, err := words.Parse(request.GetQuery())
+	if err != nil {
+		return nil, err
 	}
 	newest, err := newestPart(tx.Tx)
 	if err != nil {
@@ -44,15 +42,19 @@ func Search(tx *store.Tx, request *pb.SearchSessionsRequest) (*pb.SearchSessions
 	var last int64
 	scanHit := func(row sqlite.Scanner) (*pb.SearchHit, error) {
 		h := new(pb.SearchHit)
-		return h, row.Scan(&last, &h.AppSessionId, &h.SessionTitle, &h.ThreadId, &h.RowId, &h.Position, sqlite.Time(&h.CreatedAt), &h.Excerpt)
+		var body *pb.Row
+		err := row.Scan(&last, &h.AppSessionId, &h.SessionTitle, &h.ThreadId, &h.RowId, &h.Position, sqlite.Time(&h.CreatedAt), sqlite.Proto(&body))
+		match, _ := query.Find(messageText(body))
+		h.Excerpt, h.Matches = match.Excerpt, match.Spellings
+		return h, err
 	}
 	size := paging.Size(request.GetPageSize(), maxHitsInPage)
 	for part := min(newest, from/RowsPerPart); part >= 0; part-- {
 		found, err := sqlite.All(tx.Tx, scanHit, `
-			SELECT docid, s.id, s.title, r.thread_id, r.id, r.position, r.created_at, substr(snippet(spoken, '', '', '…', 0, 24), 1, 1000)
+			SELECT docid, s.id, s.title, r.thread_id, r.id, r.position, r.created_at, r.body
 			FROM spoken CROSS JOIN timeline_rows r ON r.number = docid CROSS JOIN sessions s ON s.id = r.session_id
 			WHERE spoken MATCH ? AND part = ? AND docid <= ? ORDER BY docid DESC LIMIT ?`,
-			match, part, from, size+1-len(hits))
+			query.Expression(), part, from, size+1-len(hits))
 		if err != nil {
 			return nil, fmt.Errorf("search the messages: %w", err)
 		}
@@ -69,29 +71,6 @@ func newestPart(tx *sqlite.Tx) (int64, error) {
 	return number / RowsPerPart, err
 }
 
-// matchExpression quotes every term, so that none is taken for an operator.
-func matchExpression(query string) string {
-	var phrases []string
-	parts := strings.Split(query, `"`)
-	for i, part := range parts {
-		terms := strings.Fields(part)
-		if quoted := i%2 == 1; quoted {
-			terms = []string{part}
-		}
-		for j, term := range terms {
-			words := strings.Join(strings.FieldsFunc(term, func(r rune) bool { return !unicode.In(r, unicode.L, unicode.N, unicode.M) }), " ")
-			switch {
-			case words == "":
-			case i == len(parts)-1 && j == len(terms)-1:
-				phrases = append(phrases, `"`+words+`*"`)
-			default:
-				phrases = append(phrases, `"`+words+`"`)
-			}
-		}
-	}
-	return strings.Join(phrases, " ")
-}
-
 func messageText(row *pb.Row) string {
 	return cmp.Or(row.GetUserMessage().GetText(), row.GetAgentMessage().GetText())
 }
@@ -104,14 +83,14 @@ func index(tx *store.Tx, number int64, row *pb.Row) error {
 	case text == "" || api.Unfinished(row):
 		return nil
 	default:
-		return changeIndex(tx.Tx, `REPLACE INTO spoken (docid, part, text) VALUES (?, ?, ?)`, number, number/RowsPerPart, text)
+		return changeIndex(tx.Tx, `REPLACE INTO spoken (docid, part, terms) VALUES (?, ?, ?)`, number, number/RowsPerPart, words.Terms(text))
 	}
 }
 
-// indexAll is index for many messages, each as its row's id and its text.
+// indexAll is index for many messages, each as its row's id and its terms.
 func indexAll(tx *store.Tx, messages [][2]string) error {
 	return changeIndex(tx.Tx, `
-		REPLACE INTO spoken (docid, part, text)
+		REPLACE INTO spoken (docid, part, terms)
 		SELECT number, number / ?, value ->> 1 FROM json_each(?) CROSS JOIN timeline_rows r ON r.id = value ->> 0`,
 		RowsPerPart, sqlite.List(&messages))
 }
