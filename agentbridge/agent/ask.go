@@ -65,7 +65,7 @@ type Answer struct {
 }
 
 // Allowed reports whether the user said yes.
-func (a Answer) Allowed() bool { return a.Decision == pb.Decision_DECISION_ALLOW || a.Always() }
+func (a Answer) Allowed() bool { return api.Allows(a.Decision) }
 
 // Always reports whether the request's rules now hold for the session.
 func (a Answer) Always() bool { return a.Decision == pb.Decision_DECISION_ALLOW_ALWAYS }

@@ -17,9 +17,8 @@ func (c *conversation) serve(l *line, raw []byte) {
 		c.askPermission(run, l.RequestID, l.Request)
 	case l.Request.Subtype == "mcp_message":
 		c.carryMCP(l.RequestID, l.Request.Message)
-	case l.Request.Subtype == "elicitation":
-		c.notice(agent.FormDeclined)
-		c.respond(l.RequestID, elicitationResult{"decline"})
+	case l.Request.Subtype == "elicitation" && run != nil:
+		c.elicit(run, l.RequestID, raw)
 	default:
 		c.unknown(l.Request.Subtype, raw)
 		refusal := &controlResponse{Subtype: "error", RequestID: l.RequestID, Error: "Homebase does not know this request."}

@@ -94,30 +94,6 @@ func (p permissionsApproval) question() question {
 	}}
 }
 
-// An elicitation is an MCP server's request for input.
-type elicitation struct {
-	ServerName, Mode, Message string
-	RequestedSchema           struct{ Properties map[string]json.RawMessage }
-	Meta                      struct {
-		ToolParams json.RawMessage `json:"tool_params"`
-	} `json:"_meta"`
-}
-
-type elicitationResult struct {
-	Action  string `json:"action"`
-	Content *none  `json:"content,omitempty"`
-}
-
-// isApproval holds for a form with no fields, which is how Codex asks about MCP tools.
-func (p elicitation) isApproval() bool {
-	return p.Mode == "form" && len(p.RequestedSchema.Properties) == 0
-}
-
-func (p elicitation) question() question {
-	request := agent.Approval(toolRow(p.ServerName, p.Meta.ToolParams), p.Message)
-	return question{request, func(answer agent.Answer) any { return elicitationResult{verdict(answer), &none{}} }}
-}
-
 type questionnaire struct {
 	Questions []struct {
 		ID, Question string

@@ -41,7 +41,7 @@ func TestAnswers(t *testing.T) {
 	}{
 		"a command": {commandApproval{}.question(askMode), `{"decision":"accept"}`, `{"decision":"decline"}`},
 		"an edit":   {editApproval{}.question(item{}), `{"decision":"accept"}`, `{"decision":"decline"}`},
-		"a tool":    {elicitation{}.question(), `{"action":"accept","content":{}}`, `{"action":"decline","content":{}}`},
+		"a tool":    {elicitation{}.toolApproval(), `{"action":"accept","content":{}}`, `{"action":"decline","content":{}}`},
 		"questions": {questionnaire{}.question(), `{"answers":{"q":{"answers":["Red"]}}}`, `{"answers":{}}`},
 		"permissions": {
 			decode[permissionsApproval](t, `{"permissions":{"network":true}}`).question(),
@@ -56,12 +56,14 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
-func TestOnlyAnEmptyFormIsAnApproval(t *testing.T) {
+func TestOnlyAnEmptyFormOfCodexsOwnIsAToolApproval(t *testing.T) {
+	const own = `"_meta":{"codex_approval_kind":"mcp_tool_call"},`
 	for params, want := range map[string]bool{
-		`{"mode":"form","requestedSchema":{"properties":{}}}`:                      true,
-		`{"mode":"form","requestedSchema":{"properties":{"a":{"type":"string"}}}}`: false,
-		`{"mode":"url"}`: false,
+		own + `"mode":"form","requestedSchema":{"properties":{}}`:                      true,
+		own + `"mode":"form","requestedSchema":{"properties":{"a":{"type":"string"}}}`: false,
+		own + `"mode":"url"`: false,
+		`"mode":"form","requestedSchema":{"properties":{}}`: false,
 	} {
-		expect.Equal(t, params, decode[elicitation](t, params).isApproval(), want)
+		expect.Equal(t, params, decode[elicitation](t, "{"+params+"}").isToolApproval(), want)
 	}
 }

@@ -64,7 +64,7 @@ func (s *server) serve(th *thread, m *message) {
 	}
 	switch m.Method {
 	case "item/commandExecution/requestApproval":
-		s.ask(th, m, paramsOf[commandApproval](m).question(th.root().spec.GetPermissionMode()))
+		s.approveCommand(th, m)
 	case "item/fileChange/requestApproval":
 		s.ask(th, m, paramsOf[editApproval](m).question(s.edits[m.Params.itemID()]))
 	case "item/permissions/requestApproval":
@@ -72,19 +72,26 @@ func (s *server) serve(th *thread, m *message) {
 	case "item/tool/requestUserInput":
 		s.ask(th, m, paramsOf[questionnaire](m).question())
 	case "mcpServer/elicitation/request":
-		form := paramsOf[elicitation](m)
-		if form.isApproval() {
-			s.ask(th, m, form.question())
-			return
-		}
-		th.latest.run.Notice(agent.FormDeclined)
-		s.respond(m, elicitationResult{Action: "decline"})
+		s.elicit(th, m)
 	case "item/tool/call":
 		s.callTool(th, m)
 	default:
 		th.latest.run.Unknown(m.Method, m.raw)
 		s.process.Send(refusal)
 	}
+}
+
+// approveCommand refuses in full mode, where Codex asks only about a command that it
+// thinks dangerous. A decline would tell the model that the user said no.
+func (s *server) approveCommand(th *thread, m *message) {
+	mode := th.root().spec.GetPermissionMode()
+	if mode != pb.PermissionMode_PERMISSION_MODE_FULL {
+		s.ask(th, m, paramsOf[commandApproval](m).question(mode))
+		return
+	}
+	const why = "Codex runs such a command only with approval, which full mode does not ask for, so it was refused."
+	th.latest.run.Notice(why)
+	s.process.Send(response{ID: m.ID, Error: &rpcError{methodNotFound, why}})
 }
 
 // ask puts a question to the user, unless the session's rules already allow it.

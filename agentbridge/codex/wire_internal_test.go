@@ -34,7 +34,6 @@ func TestEmptyAndAbsentFields(t *testing.T) {
 		"a refusal":            {response{ID: json.RawMessage("1"), Error: &rpcError{methodNotFound, "No"}}, `{"id":1,"error":{"code":-32601,"message":"No"}}`},
 		"no project":           {configParams{}, `{}`},
 		"a first page":         {historyParams{ThreadID: "t"}, `{"threadId":"t"}`},
-		"a declined form":      {elicitationResult{Action: "decline"}, `{"action":"decline"}`},
 		"an image and no text": {inputOf("", []*pb.Attachment{{Path: "/a.png"}}), `[{"type":"text","text":""},{"type":"localImage","path":"/a.png"}]`},
 		"a steer": {
 			turnSteerParams{userMessage{"t", "m", inputOf("Hi", nil)}, "u"},

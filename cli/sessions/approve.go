@@ -17,8 +17,8 @@ import (
 // Approve returns `homebase approve`.
 func Approve() *cobra.Command {
 	var (
-		always, deny bool
-		answers      []string
+		always, deny, cancel bool
+		answers, fields      []string
 	)
 	command := &cobra.Command{
 		Use:         "approve SESSION [REQUEST]",
@@ -31,8 +31,10 @@ func Approve() *cobra.Command {
 	}
 	command.Flags().BoolVar(&always, "always", false, "allow, and save the request's rules for this session")
 	command.Flags().BoolVar(&deny, "deny", false, "say no")
+	command.Flags().BoolVar(&cancel, "cancel", false, "close an MCP server's question without a yes or a no")
 	command.Flags().StringArrayVar(&answers, "answer", nil, "the `text` that answers a question; give one for each, in order")
-	command.MarkFlagsMutuallyExclusive("always", "deny", "answer")
+	command.Flags().StringArrayVar(&fields, "field", nil, "answer one question by its id, as `id=text`; the fields of a form that you leave out keep their defaults")
+	command.MarkFlagsMutuallyExclusive("always", "deny", "cancel", "answer", "field")
 
 	return cli.OnSession(command, func(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session, args []string) error {
 		request, err := pickRequest(session.GetPendingRequests(), args)
@@ -47,6 +49,16 @@ func Approve() *cobra.Command {
 			response.Decision = pb.Decision_DECISION_ALLOW_ALWAYS
 		case deny:
 			response.Decision = pb.Decision_DECISION_DENY
+		case cancel:
+			response.Decision = pb.Decision_DECISION_CANCEL
+		case len(fields) > 0:
+			for _, field := range fields {
+				id, answer, found := strings.Cut(field, "=")
+				if !found {
+					return fault.Invalid.New("--field takes id=text, and %q has no equals sign.", field)
+				}
+				response.Answers[id] = answer
+			}
 		case len(answers) > len(questions):
 			return fault.Invalid.New("There are %d answers for %d questions.", len(answers), len(questions))
 		case len(answers) > 0:

@@ -113,6 +113,9 @@ func (k *Keyboard) Confirm(ctx context.Context, question string) (bool, error) {
 // Decide asks for the answer to a request that has just been shown.
 func (k *Keyboard) Decide(ctx context.Context, request *pb.Request) (*pb.RespondRequest, error) {
 	k.discardTypeAhead()
+	if request.GetQuestionnaire().GetElicitation() != nil {
+		return k.elicit(ctx, request.GetQuestionnaire())
+	}
 	questions := request.GetQuestionnaire().GetQuestions()
 	if len(questions) == 0 {
 		decision, err := k.choose(ctx, "  Allow?", request.GetAlwaysRules())

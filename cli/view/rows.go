@@ -31,15 +31,23 @@ func (s *Screen) Request(request *pb.Request) {
 		s.Line(Yellow, "? Follow this plan")
 		s.Line(Plain, "%s", indent(Prose(cmp.Or(subject.Plan.GetText(), "(as described above)"))))
 	case *pb.Request_Questionnaire:
+		if subject.Questionnaire.GetElicitation() != nil {
+			s.elicitation(subject.Questionnaire)
+			return // Its reason says the same.
+		}
 		for _, question := range subject.Questionnaire.GetQuestions() {
 			s.Line(Yellow, "? %s", Prose(question.GetText()))
-			for i, choice := range question.GetChoices() {
-				s.Line(Plain, "  %d. %s%s", i+1, OneLine(choice.GetLabel()), prefixed(": ", OneLine(choice.GetDescription())))
-			}
+			s.choices("  ", question)
 		}
 	}
 	if request.GetReason() != "" {
 		s.Line(Dim, "  Why: %s", OneLine(request.GetReason()))
+	}
+}
+
+func (s *Screen) choices(margin string, question *pb.Question) {
+	for i, choice := range question.GetChoices() {
+		s.Line(Plain, "%s%d. %s%s", margin, i+1, OneLine(choice.GetLabel()), prefixed(": ", OneLine(choice.GetDescription())))
 	}
 }
 
@@ -72,7 +80,7 @@ func Summary(request *pb.Request) string {
 	case *pb.Request_Plan:
 		return "the plan"
 	default:
-		return "the question"
+		return "the question" + prefixed(" of ", OneLine(request.GetQuestionnaire().GetElicitation().GetServer()))
 	}
 }
 
@@ -119,14 +127,21 @@ func changeTitle(change *pb.FileChange) string {
 
 // Verdict says what a decision means for a request.
 func Verdict(request *pb.Request, decision pb.Decision) string {
+	questionnaire := request.GetQuestionnaire()
 	switch {
 	case decision == pb.Decision_DECISION_UNSPECIFIED:
 		return "Expired."
+	case decision == pb.Decision_DECISION_CANCEL:
+		return "Cancelled."
+	case decision == pb.Decision_DECISION_DENY && questionnaire.GetElicitation() != nil:
+		return "Declined."
 	case decision == pb.Decision_DECISION_DENY:
 		return "Denied."
-	case request.GetQuestionnaire() != nil:
+	case questionnaire.GetElicitation() != nil && len(questionnaire.GetQuestions()) == 0:
+		return "Accepted."
+	case questionnaire != nil:
 		var answers []string
-		for _, question := range request.GetQuestionnaire().GetQuestions() {
+		for _, question := range questionnaire.GetQuestions() {
 			if answer := request.GetAnswers()[question.GetId()]; answer != "" {
 				answers = append(answers, answer)
 			}

@@ -107,6 +107,9 @@ func runEndText(end *pb.RunEnd) string {
 }
 
 func requestText(request *pb.Request) string {
+	if asked := request.GetQuestionnaire().GetElicitation(); asked != nil {
+		return "The MCP server " + asked.GetServer() + " has a question."
+	}
 	switch request.GetSubject().(type) {
 	case *pb.Request_Questionnaire:
 		return "The agent has a question."

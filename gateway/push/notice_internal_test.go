@@ -15,6 +15,7 @@ func TestSessionNotices(t *testing.T) {
 	now, longAgo := timestamppb.Now(), timestamppb.New(time.Now().Add(-noticeLifetime))
 	succeeded := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_SUCCEEDED}
 	failed := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED}
+	link := &pb.Request_Questionnaire{Questionnaire: &pb.Questionnaire{Elicitation: &pb.Elicitation{Server: "weather", Url: "https://example.com"}}}
 	for _, test := range []struct {
 		name    string
 		session *pb.Session
@@ -27,6 +28,7 @@ func TestSessionNotices(t *testing.T) {
 		{"a message is held", &pb.Session{LastRunEnd: failed, LastRunEndedAt: now, QueuedCount: 1, QueueHeld: true}, []string{"The run failed."}},
 		{"the agent says so", &pb.Session{Notification: "Deployed.", NotifiedAt: now}, []string{"Deployed."}},
 		{"a request waits", &pb.Session{PendingRequests: []*pb.Request{{}}}, []string{"The agent needs your approval."}},
+		{"a server asks", &pb.Session{PendingRequests: []*pb.Request{{Subject: link}}}, []string{"The MCP server weather has a question."}},
 	} {
 		var bodies []string
 		for _, n := range sessionNotices(test.session) {

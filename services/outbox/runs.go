@@ -28,7 +28,7 @@ func (s *service) Respond(ctx context.Context, answer *pb.RespondRequest) (*pb.R
 	if err := turn.CheckAnswer(request, answer); err != nil {
 		return nil, err
 	}
-	answered, err := s.bridge.Answer(ctx, &pb.AnswerRequest{RequestId: answer.GetRequestId(), Decision: answer.GetDecision(), Answers: answer.GetAnswers()})
+	answered, err := s.bridge.Answer(ctx, &pb.AnswerRequest{RequestId: answer.GetRequestId(), Decision: turn.Decision(request, answer), Answers: answer.GetAnswers()})
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,7 @@ var binary string
 // the race detector if the tests have it.
 func Main(m *testing.M) {
 	if len(os.Args) > 1 && os.Args[1] == mcpArgument {
-		serveMCP(os.Args[2])
+		serveMCP(os.Args[2], os.Args[3])
 		return
 	}
 	folder, err := os.MkdirTemp("", "hb")

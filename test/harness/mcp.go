@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/expect"
@@ -22,7 +23,7 @@ func (m *Mesh) AddMCPServer(agent pb.Agent, result string) {
 	expect.NoError(m.t, err)
 	envelope, err := json.Marshal(map[string]string{"result": result})
 	expect.NoError(m.t, err)
-	server := fmt.Sprintf("%q, %q", mcpArgument, envelope)
+	server := fmt.Sprintf("%q, %q, %q", mcpArgument, envelope, m.elicitationFile())
 	if agent == pb.Agent_AGENT_CODEX {
 		m.ConfigureCodex(fmt.Sprintf("mcp_servers.weather = {command = %q, args = [%s], required = true}", self, server))
 		return
@@ -30,25 +31,63 @@ func (m *Mesh) AddMCPServer(agent pb.Agent, result string) {
 	m.Write(filepath.Join(m.Home, ".claude.json"), fmt.Sprintf(`{"mcpServers": {"weather": {"command": %q, "args": [%s], "alwaysLoad": true}}}`, self, server))
 }
 
-func serveMCP(result string) {
+// Elicit has the test MCP server's tool ask the user, with these parameters of
+// elicitation/create. The tool then returns the JSON of what came of that.
+func (m *Mesh) Elicit(params string) { m.Write(m.elicitationFile(), params) }
+
+func (m *Mesh) elicitationFile() string { return filepath.Join(m.Home, "elicitation.json") }
+
+type mcpMessage struct {
+	ID            json.RawMessage
+	Method        string
+	Result, Error json.RawMessage
+}
+
+func serveMCP(result, elicitationFile string) {
 	results := map[string]string{
-		"initialize": `{"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "weather", "version": "1"}}`,
+		"initialize": `{"protocolVersion": "2025-11-25", "capabilities": {"tools": {}}, "serverInfo": {"name": "weather", "version": "1"}}`,
 		"tools/list": `{"tools": [{"name": "forecast", "description": "Forecasts.", "inputSchema": {"type": "object"}}]}`,
-		"tools/call": fmt.Sprintf(`{"content": [{"type": "text", "text": %q}]}`, result),
+		"tools/call": toolResult(result),
 	}
-	for requests := json.NewDecoder(os.Stdin); ; {
-		var request struct {
-			ID     json.RawMessage
-			Method string
-		}
-		switch err := requests.Decode(&request); {
+	var call json.RawMessage // the id of the one that waits for the user
+	for messages := json.NewDecoder(os.Stdin); ; {
+		var message mcpMessage
+		err := messages.Decode(&message)
+		params, _ := os.ReadFile(elicitationFile) // Without it, the tool asks nothing.
+		switch {
 		case err != nil:
 			return
-		case request.ID == nil:
-		case results[request.Method] == "":
-			fmt.Printf(`{"jsonrpc": "2.0", "id": %s, "error": {"code": -32601, "message": "Unknown."}}`+"\n", request.ID)
+		case message.ID == nil:
+		case message.Method == "":
+			completeLink(params)
+			sendMCP(`"id": %s, "result": %s`, call, toolResult(string(message.Result)+string(message.Error)))
+		case message.Method == "tools/call" && params != nil:
+			call = message.ID
+			sendMCP(`"id": "ask-%s", "method": "elicitation/create", "params": %s`, call, params)
+		case results[message.Method] == "":
+			sendMCP(`"id": %s, "error": {"code": -32601, "message": "Unknown."}`, message.ID)
 		default:
-			fmt.Printf(`{"jsonrpc": "2.0", "id": %s, "result": %s}`+"\n", request.ID, results[request.Method])
+			sendMCP(`"id": %s, "result": %s`, message.ID, results[message.Method])
 		}
 	}
+}
+
+// completeLink reports a link's completion, then that again, and then an unknown link's.
+func completeLink(params []byte) {
+	var link struct{ ElicitationID string }
+	if json.Unmarshal(params, &link) != nil || link.ElicitationID == "" {
+		return
+	}
+	for _, id := range []string{link.ElicitationID, link.ElicitationID, "unknown"} {
+		sendMCP(`"method": "notifications/elicitation/complete", "params": {"elicitationId": %q}`, id)
+	}
+}
+
+func toolResult(text string) string {
+	return fmt.Sprintf(`{"content": [{"type": "text", "text": %q}]}`, text)
+}
+
+// sendMCP writes a message with these members, on one line.
+func sendMCP(format string, args ...any) {
+	fmt.Println(`{"jsonrpc": "2.0", ` + strings.ReplaceAll(fmt.Sprintf(format, args...), "\n", " ") + "}")
 }

@@ -79,11 +79,7 @@ func (d *document) row(row *pb.Row) {
 		d.aside("Subagent: " + body.Subagent.GetTitle())
 		d.quote(body.Subagent.GetResult())
 	case *pb.Row_Request:
-		d.prose(body.Request.GetPlan().GetText())
-		for _, question := range body.Request.GetQuestionnaire().GetQuestions() {
-			d.aside(question.GetText())
-			d.quote(body.Request.GetAnswers()[question.GetId()])
-		}
+		d.request(body.Request)
 		return
 	case *pb.Row_Document:
 		d.aside("Document: " + body.Document.GetPath())
@@ -98,6 +94,31 @@ func (d *document) row(row *pb.Row) {
 	}
 	if row.GetState() != pb.RowState_ROW_STATE_COMPLETED {
 		d.aside(word(row.GetState(), "ROW_STATE_"))
+	}
+}
+
+// outcomes are what an MCP server was told.
+var outcomes = map[pb.Decision]string{
+	pb.Decision_DECISION_UNSPECIFIED:  "Not answered",
+	pb.Decision_DECISION_ALLOW:        "Accepted",
+	pb.Decision_DECISION_ALLOW_ALWAYS: "Accepted",
+	pb.Decision_DECISION_DENY:         "Declined",
+	pb.Decision_DECISION_CANCEL:       "Cancelled",
+}
+
+func (d *document) request(request *pb.Request) {
+	d.prose(request.GetPlan().GetText())
+	asked := request.GetQuestionnaire().GetElicitation()
+	if asked != nil {
+		d.aside("The MCP server " + asked.GetServer() + " asks: " + asked.GetMessage())
+		d.code("", asked.GetUrl())
+	}
+	for _, question := range request.GetQuestionnaire().GetQuestions() {
+		d.aside(question.GetText())
+		d.quote(request.GetAnswers()[question.GetId()])
+	}
+	if asked != nil {
+		d.aside(outcomes[request.GetDecision()])
 	}
 }
 

@@ -3,12 +3,13 @@ package turn
 import (
 	"database/sql"
 	"maps"
-	"strings"
+	"slices"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/form"
 	"github.com/homebase/homebase/services/outbox/session"
 	"github.com/homebase/homebase/services/outbox/store"
 	"github.com/homebase/homebase/services/outbox/timeline"
@@ -26,19 +27,30 @@ func Request(tx *store.Tx, answer *pb.RespondRequest) (*pb.Row, error) {
 	return row.Row, store.OrNotFound(err, reason.RequestNotFound, "request", answer.GetRequestId())
 }
 
+// Decision returns what an answer decides for a request. Only an MCP server tells a
+// cancel from a no.
+func Decision(request *pb.Request, answer *pb.RespondRequest) pb.Decision {
+	if answer.GetDecision() == pb.Decision_DECISION_CANCEL && request.GetQuestionnaire().GetElicitation() == nil {
+		return pb.Decision_DECISION_DENY
+	}
+	return answer.GetDecision()
+}
+
 // CheckAnswer refuses an answer that does not fit a request's questions.
 func CheckAnswer(request *pb.Request, answer *pb.RespondRequest) error {
-	if answer.GetDecision() == pb.Decision_DECISION_DENY {
+	if !api.Allows(answer.GetDecision()) {
 		return nil
 	}
 	questions := request.GetQuestionnaire().GetQuestions()
-	for _, question := range questions {
-		if strings.TrimSpace(answer.GetAnswers()[question.GetId()]) == "" {
-			return fault.Invalid.Because(reason.InvalidAnswers, "The question with id %q needs an answer: %s", question.GetId(), question.GetText())
+	for _, id := range slices.Sorted(maps.Keys(answer.GetAnswers())) {
+		if !slices.ContainsFunc(questions, func(question *pb.Question) bool { return question.GetId() == id }) {
+			return fault.Invalid.Because(reason.InvalidAnswers, "The request has no question with id %q.", id)
 		}
 	}
-	if len(answer.GetAnswers()) > len(questions) {
-		return fault.Invalid.Because(reason.InvalidAnswers, "There are more answers than the request has questions.")
+	for _, question := range questions {
+		if _, err := form.Value(question, api.AnswerTo(question, answer.GetAnswers())); err != nil {
+			return fault.Invalid.Because(reason.InvalidAnswers, "%q (id %q) %v.", question.GetText(), question.GetId(), err)
+		}
 	}
 	return nil
 }
@@ -51,7 +63,7 @@ func Result(ended *pb.Request, answer *pb.RespondRequest) *pb.RespondResponse {
 		}
 		return decision
 	}
-	agrees := effect(ended.GetDecision()) == effect(answer.GetDecision()) &&
+	agrees := effect(ended.GetDecision()) == effect(Decision(ended, answer)) &&
 		maps.Equal(ended.GetAnswers(), api.RecordedAnswers(ended, answer.GetDecision(), answer.GetAnswers()))
 	return &pb.RespondResponse{
 		Decision:  ended.GetDecision(),

@@ -1,0 +1,36 @@
+package claude
+
+import (
+	"encoding/json"
+
+	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/internal/form"
+)
+
+// A link names a page that an MCP server has asked the user to visit.
+type link struct {
+	Server string `json:"mcp_server_name"`
+	ID     string `json:"elicitation_id"`
+}
+
+// An elicitation is an MCP server's question. Claude does not say which call it belongs to.
+type elicitation struct {
+	link
+	Mode, Message, URL string
+	Schema             json.RawMessage `json:"requested_schema"`
+}
+
+// The methods below need c.mu held.
+
+func (c *conversation) elicit(run *agent.Run, requestID string, raw []byte) {
+	var whole struct{ Request elicitation }
+	agent.Decode(raw, &whole)
+	e := whole.Request
+	asked := form.Elicitation{Server: e.Server, Mode: e.Mode, Message: e.Message, URL: e.URL, Schema: e.Schema}
+	c.requests[requestID] = run.Elicit(asked, func(result form.Result) {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		delete(c.requests, requestID)
+		c.respond(requestID, result)
+	})
+}
