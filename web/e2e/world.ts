@@ -20,6 +20,7 @@ export interface Step {
   choices?: string[];
   multiple?: boolean;
   plan?: string;
+  mcpTool?: string;
   tool?: string;
   input?: Record<string, unknown>;
   delegate?: string;

@@ -7,6 +7,8 @@ import { answerRequest } from "../composer/AnswerNote";
 import { useSubagentRow } from "../timeline/row";
 import { Button } from "../ui/Button";
 import { Failure } from "../ui/State";
+import { FormField } from "./FormField";
+import { type Edits, filledIn } from "./fields";
 import { useArmed, useShortcuts } from "./guard";
 import { answersOf, type Drafts, Questions } from "./Questions";
 import styles from "./Requests.module.css";
@@ -21,21 +23,19 @@ export function PendingRequest({ session, request }: { session: Session; request
   const form = useRef<HTMLFormElement>(null);
   const headingId = useId();
   const [drafts, setDrafts] = useState<Drafts>({});
+  const [edits, setEdits] = useState<Edits>(new Map());
   const questions = request.questionnaire?.questions ?? [];
-  const answers = answersOf(questions, drafts);
+  const asked = request.questionnaire?.elicitation;
+  const answers = asked ? filledIn(questions, edits) : answersOf(questions, drafts);
   const respond = useAction((decision: Decision) =>
-    answerRequest(session.id, request, decision, decision === "DECISION_DENY" ? {} : answers),
+    answerRequest(session.id, request, decision, decision === "DECISION_ALLOW" ? answers : {}),
   );
   const [details, setDetails] = useState<Visibility>("hidden");
   const [rules, setRules] = useState<Visibility>("hidden");
-  // Whoever has answered every question has read them.
-  const allowable = questions.length ? Object.values(answers).every(Boolean) : details === "clear";
+  // Whoever has answered every question has read them. That does not hold for a form, which may come filled in.
+  const allowable = questions.length && !asked ? Object.values(answers).every(Boolean) : details === "clear";
   const ready = useArmed() && details !== "hidden" && !respond.isPending && !respond.isSuccess;
-  const [allow, deny] = request.plan
-    ? ["Approve plan", "Keep planning"]
-    : questions.length
-      ? ["Answer", "Skip"]
-      : ["Allow", "Deny"];
+  const [allow, deny] = buttonLabels(request);
   const hasRules = request.alwaysRules.length > 0;
   useShortcuts(form);
 
@@ -45,7 +45,11 @@ export function PendingRequest({ session, request }: { session: Session; request
     onClick(event: MouseEvent) {
       event.preventDefault();
       // The second click of a double one was meant for the request before.
-      if (event.detail <= 1) respond.mutate(decision);
+      if (event.detail > 1) return;
+      // A half-written date or number would be sent as no answer.
+      const unreadable = [...(form.current?.querySelectorAll("input") ?? [])].find(({ validity }) => validity.badInput);
+      if (unreadable && decision === "DECISION_ALLOW") unreadable.reportValidity();
+      else respond.mutate(decision);
     },
   });
 
@@ -57,7 +61,18 @@ export function PendingRequest({ session, request }: { session: Session; request
       </div>
       <Scroller label="Details" className={styles.details} enoughPx={enoughDetailsPx} onVisibility={setDetails}>
         <Subject request={request} directory={session.projectDirectory} />
-        <Questions questions={questions} drafts={drafts} onChange={setDrafts} />
+        {asked ? (
+          questions.map((question) => (
+            <FormField
+              key={question.id}
+              question={question}
+              answer={answers[question.id] ?? ""}
+              onChange={(answer) => setEdits((earlier) => new Map(earlier).set(question.id, answer))}
+            />
+          ))
+        ) : (
+          <Questions questions={questions} drafts={drafts} onChange={setDrafts} />
+        )}
       </Scroller>
       {hasRules && (
         <Scroller label="Rules" className={styles.rules} enoughPx={enoughRulesPx} onVisibility={setRules}>
@@ -66,6 +81,7 @@ export function PendingRequest({ session, request }: { session: Session; request
       )}
       <Failure error={respond.error} />
       <footer>
+        {asked && <Button {...choice("DECISION_CANCEL", "C")}>Cancel</Button>}
         <Button {...choice("DECISION_DENY", "X")}>{deny}</Button>
         {hasRules && <Button {...choice("DECISION_ALLOW_ALWAYS", "A", allowable && rules === "clear")}>Always allow</Button>}
         <Button kind="primary" type="submit" {...choice("DECISION_ALLOW", "Y", allowable)}>
@@ -76,8 +92,23 @@ export function PendingRequest({ session, request }: { session: Session; request
   );
 }
 
+/** For a yes and for a no. */
+function buttonLabels({ plan, questionnaire }: Request): [string, string] {
+  if (plan) return ["Approve plan", "Keep planning"];
+  if (questionnaire?.elicitation?.url) return ["Done", "Decline"];
+  if (questionnaire?.elicitation) return [questionnaire.questions.length ? "Send" : "Accept", "Decline"];
+  return questionnaire?.questions.length ? ["Answer", "Skip"] : ["Allow", "Deny"];
+}
+
 /** Counts a command's lines, since blank ones can push its end out of sight. */
 function Heading({ request: { command, fileChange, toolCall, plan, questionnaire } }: { request: Request }) {
+  if (questionnaire?.elicitation) {
+    return (
+      <h2>
+        The MCP server <Exact>{questionnaire.elicitation.server}</Exact> asks
+      </h2>
+    );
+  }
   const lines = command?.commandLine.trimEnd().split("\n").length;
   const files = fileChange?.files.length;
   return (

@@ -1,7 +1,9 @@
+import { ExternalLink } from "lucide-react";
 import type { ReactNode } from "react";
-import type { Command, FileChange, Request } from "../api/generated";
+import type { Command, Elicitation, FileChange, Request } from "../api/generated";
 import { Diff } from "../text/Diff";
 import { Markdown } from "../text/Markdown";
+import { Button } from "../ui/Button";
 import styles from "./Subject.module.css";
 import { fileSummary, parsed } from "./summary";
 
@@ -10,7 +12,9 @@ const unseen = /(?![ \t\n])([\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2800])/
 
 /** Shows all that a request is about, but for its questions. The reason comes last, so that it pushes nothing out of sight. */
 export function Subject({ request, directory }: { request: Request; directory: string }) {
-  const { reason, command, fileChange, toolCall, plan } = request;
+  const { reason, command, fileChange, toolCall, plan, questionnaire } = request;
+  // Its reason says the same.
+  if (questionnaire?.elicitation) return <ServerMessage asked={questionnaire.elicitation} />;
   return (
     <>
       {command && <CommandText command={command} directory={directory} />}
@@ -18,6 +22,33 @@ export function Subject({ request, directory }: { request: Request; directory: s
       {toolCall && <Json text={toolCall.input} />}
       {plan && <Markdown text={plan.text} directory={directory} />}
       {reason && <p className={styles.caption}>{reason}</p>}
+    </>
+  );
+}
+
+function ServerMessage({ asked: { message, url, host } }: { asked: Elicitation }) {
+  return (
+    <>
+      <p className={styles.message}>{message}</p>
+      {url && (
+        <>
+          <p>
+            A page of{" "}
+            <strong>
+              <Exact>{host}</Exact>
+            </strong>
+          </p>
+          <Verbatim>
+            <Exact>{url}</Exact>
+          </Verbatim>
+        </>
+      )}
+      {/* A browser may look up or load an anchor's address before it is pressed. */}
+      {/^https?:/i.test(url) && (
+        <Button icon={ExternalLink} onClick={() => open(url, "_blank", "noreferrer")}>
+          Open the page
+        </Button>
+      )}
     </>
   );
 }

@@ -7,6 +7,8 @@ import { subjectSummary } from "./summary";
 
 const edit = (...files: Partial<FileDiff>[]) => ({ fileChange: { files: files.map((file) => fileDiff(file)) } as FileChange });
 const tool = (input: string) => ({ toolCall: { name: "Read", input } as ToolCall });
+const elicitation = { server: "weather", message: "Sign in.", url: "https://example.com", host: "example.com" };
+const link = { questionnaire: { questions: [], elicitation } };
 
 test.each<[Partial<Request>, string]>([
   [edit({ path: "/work/app/a.go" }), "Edit a.go"],
@@ -17,6 +19,7 @@ test.each<[Partial<Request>, string]>([
   [tool('{"limit":5,"path":"/work/app/a.go"}'), "Read a.go"],
   [tool('{"path":"cut of'), "Read "],
   [{ plan: { text: "First…" } }, "Plan"],
+  [link, "weather asks: Sign in."],
 ])("request %# is summed up", (fields, summary) => expect(subjectSummary(request(fields), "/work/app")).toBe(summary));
 
 test.each<[Partial<Request>, Decision, string]>([
@@ -26,7 +29,10 @@ test.each<[Partial<Request>, Decision, string]>([
   [{ alwaysRules: ["go test"] }, "DECISION_ALLOW_ALWAYS", "Always allowed"],
   [{}, "DECISION_ALLOW_ALWAYS", "Allowed"],
   [{ plan: { text: "" } }, "DECISION_DENY", "Sent back"],
-  [{ questionnaire: { questions: [] } }, "DECISION_DENY", "Skipped"],
+  [{ questionnaire: { questions: [], elicitation: null } }, "DECISION_DENY", "Skipped"],
+  [link, "DECISION_ALLOW", "Accepted"],
+  [link, "DECISION_DENY", "Declined"],
+  [link, "DECISION_CANCEL", "Cancelled"],
 ])("%j with %s reads %j", (fields, decision, label) => expect(decisionLabel(request(fields), decision)).toBe(label));
 
 test.each<[Drafts[string], boolean, string]>([

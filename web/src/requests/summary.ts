@@ -26,6 +26,8 @@ export function subjectSummary({ command, fileChange, toolCall, questionnaire, p
   if (command) return `Run ${command.commandLine.slice(0, maxLength)}`;
   if (fileChange) return editSummary(fileChange, directory);
   if (toolCall) return toolSummary(toolCall, directory);
+  if (questionnaire?.elicitation)
+    return `${questionnaire.elicitation.server} asks: ${questionnaire.elicitation.message.slice(0, maxLength)}`;
   if (questionnaire) return questionnaire.questions.map(({ text }) => text).join(" ");
   return plan ? "Plan" : "";
 }

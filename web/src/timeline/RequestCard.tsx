@@ -16,23 +16,24 @@ export function RequestCard({ row, directory, request, previous }: RowProps & { 
   const answers = request.questionnaire?.questions.map(({ id, text, secret }) => ({
     id,
     text,
-    answer: answered && secret ? "A secret, which is not kept." : request.answers[id],
+    answer: answered && (secret ? "A secret, which is not kept." : request.answers[id]),
   }));
+  const given = answers?.filter(({ answer }) => answer);
   return (
     <Card
       row={row}
       icon={iconOf(request, answered)}
       title={repeats ? decisionLabel(request, request.decision) : summary}
       status={repeats ? null : decisionLabel(request, request.decision)}
-      preview={answered && answers?.map(({ id, answer }) => <p key={id}>{answer}</p>)}
+      preview={given?.length ? given.map(({ id, answer }) => <p key={id}>{answer}</p>) : null}
     >
+      <Subject request={request} directory={directory} />
       {answers?.map(({ id, text, answer }) => (
         <div key={id}>
           <p className={styles.aside}>{text}</p>
-          <p>{answer ?? "No answer."}</p>
+          <p>{answer || "No answer."}</p>
         </div>
       ))}
-      <Subject request={request} directory={directory} />
       {request.decision === "DECISION_ALLOW_ALWAYS" && (
         <Rules rules={request.alwaysRules}>Allowed for the rest of this session:</Rules>
       )}
