@@ -16,7 +16,7 @@ const (
 	searchedMessages = 200_000
 	wordsInMessage   = 40
 	vocabularySize   = 20_000
-	searchRounds     = 5
+	queryRounds      = 5
 	// rareWords is the oldest message, so a search for one of them goes through all the rest.
 	rareWords = "xylophone 龍鳳呈祥 กรุงเทพมหานคร"
 )
@@ -91,7 +91,7 @@ func measureSearch(ctx context.Context, world *rig.World) (figures []figure, _ e
 		{"a rare Thai word", "กรุงเทพมหานคร", true},
 		{"common words that never meet", chinese.words[0] + " " + thai.words[0] + " " + english.words[0], false},
 	} {
-		ours, scan, err := alternate(searchRounds, m.searching(ctx, c.query, c.found), scanning(ctx, written.path, c.query))
+		ours, scan, err := alternate(queryRounds, m.searching(ctx, c.query, c.found), scanning(ctx, written.path, c.query))
 		if err != nil {
 			return nil, fmt.Errorf("search for %s: %w", c.name, err)
 		}
