@@ -97,7 +97,7 @@ page-test: $(WEB_PACKAGES)
 race-test: $(AGENTS_STAMP) $(VITE_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
 	$(RACE_TEST) -parallel 4 $$(go list ./... | grep -v /test/conformance)
 
-conformance: $(AGENTS_STAMP)
+conformance: $(AGENTS_STAMP) $(SDK_STAMP)
 	$(RACE_TEST) -parallel 4 ./test/conformance
 
 # What Homebase needs of an agent, tried on the oldest that it accepts: permissions, billing, whole output, text taken as
@@ -106,7 +106,8 @@ OLDEST_TESTS := TestClaudePermissions TestCodexPermissions TestFullModeRunsWhatC
 	TestLoweredModeHoldsFromTheNextCall TestClaudesOwnSignInPaysUnlessTheUserChooses TestCodexBillsTheProfilesOwnSignIn \
 	TestShortOutputIsExact TestLargeOutput TestOutputIsLive TestSendsTextAsText TestDropsTextThatWasCutAndRetried \
 	TestInterruptKillsTheCommandAndHoldsTheQueue TestATurnThatClaudeCouldNotSaveIsRecapped TestImport \
-	TestTakingBackAddsOnlyWhatHappenedElsewhere TestACommandThatTheSandboxStopsSaysHowToRunIt TestTheVersionCostsATurnNoProcess
+	TestTakingBackAddsOnlyWhatHappenedElsewhere TestACommandThatTheSandboxStopsSaysHowToRunIt TestTheVersionCostsATurnNoProcess \
+	TestClaudeBlockedMessageIsSetAside
 oldest-agents: $(OLDEST_STAMP)
 	RIG_AGENTS=oldest-agents go test -count=1 -parallel 4 -run "^($$(echo $(OLDEST_TESTS) | tr ' ' '|'))$$" ./test/conformance
 
@@ -179,7 +180,7 @@ $(OLDEST_STAMP):
 	mkdir -p .tools/oldest-agents && $(NPM) --prefix .tools/oldest-agents $(OLDEST_CODEX) $(OLDEST_CLAUDE)
 	$(done)
 
-# Only a baseline uses it, and only to read a transcript, which needs no copy of Claude Code.
+# A baseline reads a transcript with it, and a test reads its types. Neither needs a copy of Claude Code.
 $(SDK_STAMP):
 	mkdir -p .tools/agentsdk && $(NPM) --omit=optional --omit=peer --prefix .tools/agentsdk $(AGENT_SDK)
 	$(done)
