@@ -85,9 +85,10 @@ func (e *Env) Execute() int {
 // that was not meant, as with an empty variable in a script.
 func (e *Env) prepare(command *cobra.Command) (err error) {
 	flags := command.Flags()
-	// Few commands have these two.
+	// Few commands have these.
 	e.Project, _ = flags.GetString("project")
 	e.Yes, _ = flags.GetBool("yes")
+	e.Encoding, _ = flags.GetString("encoding")
 	switch {
 	case flags.Changed("remote") && e.Remote == "":
 		return fault.Invalid.New("Name a computer with --remote, or leave it out to work on this one.")

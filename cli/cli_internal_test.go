@@ -41,10 +41,10 @@ func TestChooseProject(t *testing.T) {
 
 func TestParagraphs(t *testing.T) {
 	for want, parts := range map[string][]string{
-		"":                 {"", ""},
-		"diff":             {"", "diff", ""},
-		"Review\n\ndiff":   {"Review", "diff", ""},
-		"a\n\n\uFFFD\n\nb": {"a", "\xff", "b"},
+		"":               {"", ""},
+		"diff":           {"", "diff", ""},
+		"Review\n\ndiff": {"Review", "diff", ""},
+		"a\n\nb\n\nc":    {"a", "b", "c"},
 	} {
 		expect.Equal(t, "text", paragraphs(parts...), want)
 	}

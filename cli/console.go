@@ -26,6 +26,8 @@ type Console struct {
 	JSON bool
 	// Yes is set by --yes.
 	Yes bool
+	// Encoding is set by --encoding.
+	Encoding string
 }
 
 // Show prints a result as JSON, or for people. It is a message or [view.Fields].

@@ -31,6 +31,19 @@ func AddYesFlag(command *cobra.Command) {
 	command.Flags().BoolP("yes", "y", false, "do not ask on a terminal")
 }
 
+// WithEncodingFlag adds --encoding to a command that uses [Console.ReadText] or [Console.Words].
+func WithEncodingFlag(command *cobra.Command) *cobra.Command {
+	AddEncodingFlag(command, "the text is in the encoding with this `name`, not UTF-8; with standard input, only that is")
+	return command
+}
+
+// AddEncodingFlag adds the flag that sets [Console.Encoding].
+func AddEncodingFlag(command *cobra.Command, usage string) {
+	command.Flags().String("encoding", "", usage)
+	common := []string{"latin1", "macintosh", "windows-1250", "windows-1251", "shift_jis", "euc-jp", "euc-kr", "gbk", "big5", "utf-16le", "utf-16be"}
+	_ = command.RegisterFlagCompletionFunc("encoding", cobra.FixedCompletions(common, cobra.ShellCompDirectiveNoFileComp))
+}
+
 // OnlyIf returns the value of an optional field, or nil if it is not wanted.
 func OnlyIf[T any](wanted bool, value *T) *T {
 	if !wanted {

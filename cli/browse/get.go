@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +18,7 @@ import (
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/client"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/filename"
 )
 
 // Get returns `homebase get`.
@@ -32,6 +34,7 @@ func Get() *cobra.Command {
 	session := sessionFlag(command)
 	output := command.Flags().StringP("output", "o", "", "the same as DESTINATION")
 	force := command.Flags().Bool("force", false, "replace a file that exists")
+	cli.AddEncodingFlag(command, "convert a text of up to 2 MiB from the encoding with this `name` to UTF-8")
 	command.RunE = cli.Starting(func(ctx context.Context, e *cli.Env, c *client.Client, args []string) error {
 		worktree, path, err := locate(ctx, e, c, *session, args[0])
 		if err != nil {
@@ -39,13 +42,20 @@ func Get() *cobra.Command {
 		}
 		request := &pb.ReadBinaryRequest{ProjectDirectory: worktree, Path: path, AllowExternalFile: true}
 		download := func(into io.Writer) (int64, error) {
+			if e.Encoding != "" {
+				return convert(ctx, c, request, e.Encoding, into)
+			}
 			return c.Download(ctx, request, into, e.Progress().Bar(filepath.Base(path)))
 		}
 		destination := cmp.Or(append(args[1:], *output, ".")...)
 		if destination == "-" {
 			raw := e.Out.Raw()
 			_, err := download(raw)
-			return errors.Join(err, raw.Close())
+			err = errors.Join(err, raw.Close())
+			if err == nil && e.Encoding == "" && e.Out.IsTerminal() {
+				warnIfNotUTF8(ctx, e, c, request)
+			}
+			return err
 		}
 		if info, err := os.Stat(destination); err == nil && info.IsDir() {
 			destination = filepath.Join(destination, filepath.Base(path))
@@ -68,8 +78,14 @@ func sessionFlag(command *cobra.Command) *string {
 	return session
 }
 
-// locate returns a path that the user typed as an absolute one, with its worktree.
+// locate returns a path that the user typed as an absolute one, spelled as the API spells
+// it, with its worktree. It may have been typed that way.
 func locate(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, typed string) (worktree, path string, err error) {
+	defer func() {
+		if !utf8.ValidString(path) {
+			path = filename.Escape(path)
+		}
+	}()
 	if sessionPrefix != "" {
 		session, err := c.FindSession(ctx, sessionPrefix)
 		if !filepath.IsAbs(typed) {

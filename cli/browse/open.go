@@ -17,6 +17,7 @@ import (
 	"github.com/homebase/homebase/cli/view"
 	"github.com/homebase/homebase/client"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/filename"
 )
 
 // Open returns `homebase open`.
@@ -76,12 +77,12 @@ func route(ctx context.Context, e *cli.Env, c *client.Client, sessionPrefix, tar
 	}
 	worktree, path, err := locate(ctx, e, c, sessionPrefix, target)
 	if err == nil {
-		path, err = relativeTo(worktree, path)
+		path, err = relativeTo(worktree, filename.Unescape(path))
 	}
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{"pane": {"files"}, "path": {path}}
+	query := url.Values{"pane": {"files"}, "path": {filename.Escape(path)}}
 	if sessionPrefix == "" {
 		route.Path = "/view"
 		query.Set("dir", worktree)

@@ -59,7 +59,7 @@ func Call() *cobra.Command {
 		}
 		return rpc.Call(ctx, c.Conn, method, request, func(item proto.Message) error { return e.Out.Encode(item) })
 	})
-	return command
+	return cli.WithEncodingFlag(command)
 }
 
 func methodNames() (names []string) {

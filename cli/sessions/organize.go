@@ -14,8 +14,11 @@ import (
 // Rename returns `homebase rename`.
 func Rename() *cobra.Command {
 	command := &cobra.Command{Use: "rename SESSION TITLE...", Short: "Change a session's title", Args: cobra.MinimumNArgs(2), Annotations: cli.AlsoRemote()}
-	return cli.OnSession(command, func(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session, words []string) error {
-		title := cli.JoinWords(words)
+	return cli.OnSession(cli.WithEncodingFlag(command), func(ctx context.Context, e *cli.Env, c *client.Client, session *pb.Session, words []string) error {
+		title, err := e.Words(words)
+		if err != nil {
+			return err
+		}
 		updated, err := c.UpdateSession(ctx, &pb.UpdateSessionRequest{AppSessionId: session.GetId(), Title: &title})
 		if err != nil {
 			return err

@@ -22,7 +22,7 @@ func Queue() *cobra.Command {
 	command := queue("queue SESSION", "List, edit, cancel or resume queued messages", cobra.ExactArgs(1), listQueue)
 	command.AddCommand(
 		queue("list SESSION", "List the messages that have not reached the agent", cobra.ExactArgs(1), listQueue),
-		queue("edit SESSION MESSAGE [TEXT | -]...", "Replace a waiting message's text", cobra.MinimumNArgs(2), editMessage),
+		cli.WithEncodingFlag(queue("edit SESSION MESSAGE [TEXT | -]...", "Replace a waiting message's text", cobra.MinimumNArgs(2), editMessage)),
 		queue("cancel SESSION MESSAGE", "Take a message out of the queue", cobra.ExactArgs(2), cancelMessage),
 		resumeQueueCommand(),
 	)

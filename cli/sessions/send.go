@@ -33,6 +33,7 @@ func (f *messageFlags) add(command *cobra.Command) {
 	command.Flags().BoolVar(&f.fast, "fast", false, "use the model's faster, more expensive tier ("+cli.AgentTitles("and", pb.Capability_CAPABILITY_SPEED_MODE)+")")
 	command.Flags().BoolVar(&f.ignoreLimit, "ignore-limit", false, "send it even though the session's usage limit has not reset")
 	command.Flags().StringArrayVarP(&f.attach, "attach", "a", nil, "send this `file` too; an image is shown to the model")
+	cli.WithEncodingFlag(command)
 }
 
 // text reads the message, which may be left out if it has attachments.

@@ -87,9 +87,10 @@ func (k Kind) New(format string, args ...any) *Error {
 	return k.Because(kinds[k].reason, format, args...)
 }
 
-// Because returns an error of this kind with a more exact reason.
+// Because returns an error of this kind with a more exact reason. Its message is valid UTF-8
+// whatever a file's name holds, or gRPC would drop the reason.
 func (k Kind) Because(why reason.Reason, format string, args ...any) *Error {
-	return &Error{Kind: k, Reason: why, Message: fmt.Sprintf(format, args...)}
+	return &Error{Kind: k, Reason: why, Message: strings.ToValidUTF8(fmt.Sprintf(format, args...), "\uFFFD")}
 }
 
 // An Error is a failure that is fit to show.

@@ -6,6 +6,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/filename"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/services/files/content"
@@ -43,7 +44,7 @@ func (r *reader) open(ctx context.Context, request pathRequest, path string) (*c
 	if err != nil {
 		return nil, err
 	}
-	return scope.OpenFile(path)
+	return scope.OpenFile(filename.Unescape(path))
 }
 
 func (r *reader) repository(ctx context.Context, directory string) (git.Repository, error) {
@@ -70,8 +71,9 @@ func (r *reader) FindFiles(ctx context.Context, request *pb.FindFilesRequest) (*
 	if !git.IsWorktree(worktree.Folder) {
 		worktree.GitDir = r.emptyRepository
 	}
-	paths, err := r.finder.Find(ctx, worktree, request.GetQuery(), paging.Size(request.GetLimit(), maxFoundFiles))
-	return &pb.FindFilesResponse{Paths: paths}, err
+	query, line := finder.Parse(request.GetQuery(), worktree.Folder, request.GetProjectDirectory())
+	paths, err := r.finder.Find(ctx, worktree, query, paging.Size(request.GetLimit(), maxFoundFiles))
+	return &pb.FindFilesResponse{Paths: paths, Line: line}, err
 }
 
 func (r *reader) WatchFiles(request *pb.WatchFilesRequest, stream pb.FileService_WatchFilesServer) error {
@@ -88,7 +90,7 @@ func (r *reader) ReadContent(ctx context.Context, request *pb.ReadContentRequest
 		return nil, err
 	}
 	defer file.Close()
-	return content.Text(ctx, file)
+	return content.Text(ctx, file, request.GetDecodeAs())
 }
 
 func (r *reader) ReadBinary(ctx context.Context, request *pb.ReadBinaryRequest) (*pb.ReadBinaryResponse, error) {
@@ -130,19 +132,20 @@ func (r *reader) LocateFile(ctx context.Context, request *pb.LocateFileRequest) 
 	if err != nil {
 		return nil, err
 	}
-	file, err := scope.OpenFile(request.GetPath())
+	file, err := scope.OpenFile(filename.Unescape(request.GetPath()))
 	if err != nil {
 		return nil, err
 	}
-	return &pb.LocateFileResponse{Worktree: scope.Root, Path: file.Path}, file.Close()
+	return &pb.LocateFileResponse{Worktree: filename.Escape(scope.Root), Path: filename.Escape(file.Path)}, file.Close()
 }
 
 func (r *reader) ReadUnderRoot(ctx context.Context, request *pb.ReadUnderRootRequest) (*pb.ReadUnderRootResponse, error) {
-	file, err := confine.Scope{Root: request.GetRoot(), Secrets: r.secrets}.OpenFile(request.GetPath())
+	scope := confine.Scope{Root: filename.Unescape(request.GetRoot()), Secrets: r.secrets}
+	file, err := scope.OpenFile(filename.Unescape(request.GetPath()))
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
 	block, err := content.Block(ctx, file, request.GetOffset(), content.BlockBytes, request.GetContentVersion())
-	return &pb.ReadUnderRootResponse{Block: block, ResolvedPath: file.Path}, err
+	return &pb.ReadUnderRootResponse{Block: block, ResolvedPath: filename.Escape(file.Path)}, err
 }

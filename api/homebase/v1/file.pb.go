@@ -340,7 +340,8 @@ func (x *FolderEntry) GetSymlink() bool {
 type FindFilesRequest struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	ProjectDirectory string                 `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
-	// Case and spaces are ignored.
+	// Some characters of a path, in order. Case and spaces are ignored. It may be a
+	// pasted reference, such as ./src/a.ts:40:7, a.ts#L40 or an absolute path.
 	Query string `protobuf:"bytes,2,opt,name=query,proto3" json:"query,omitempty"`
 	// 100 by default; more than 1,000 is taken as 1,000.
 	Limit         int32 `protobuf:"varint,3,opt,name=limit,proto3" json:"limit,omitempty"`
@@ -400,8 +401,10 @@ func (x *FindFilesRequest) GetLimit() int32 {
 }
 
 type FindFilesResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Paths         []string               `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Paths []string               `protobuf:"bytes,1,rep,name=paths,proto3" json:"paths,omitempty"`
+	// The line that the query names, counted from 1, or 0.
+	Line          int32 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -441,6 +444,13 @@ func (x *FindFilesResponse) GetPaths() []string {
 		return x.Paths
 	}
 	return nil
+}
+
+func (x *FindFilesResponse) GetLine() int32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
 }
 
 type WatchFilesRequest struct {
@@ -561,11 +571,14 @@ type ReadContentRequest struct {
 	state            protoimpl.MessageState `protogen:"open.v1"`
 	ProjectDirectory string                 `protobuf:"bytes,1,opt,name=project_directory,json=projectDirectory,proto3" json:"project_directory,omitempty"`
 	Path             string                 `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
-	// Accepted and ignored. Text is UTF-8, or UTF-16 with a byte-order mark.
+	// Accepted and ignored. See decode_as.
 	Encoding          string `protobuf:"bytes,3,opt,name=encoding,proto3" json:"encoding,omitempty"`
 	AllowExternalFile bool   `protobuf:"varint,4,opt,name=allow_external_file,json=allowExternalFile,proto3" json:"allow_external_file,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The file's encoding, by a label of the WHATWG Encoding Standard, such as
+	// latin1 or shift_jis. UTF-8 by default. A byte-order mark overrides it.
+	DecodeAs      string `protobuf:"bytes,5,opt,name=decode_as,json=decodeAs,proto3" json:"decode_as,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReadContentRequest) Reset() {
@@ -626,13 +639,29 @@ func (x *ReadContentRequest) GetAllowExternalFile() bool {
 	return false
 }
 
+func (x *ReadContentRequest) GetDecodeAs() string {
+	if x != nil {
+		return x.DecodeAs
+	}
+	return ""
+}
+
 type ReadContentResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Without a byte-order mark, and with its own line endings.
 	Content        string `protobuf:"bytes,1,opt,name=content,proto3" json:"content,omitempty"`
 	ContentVersion string `protobuf:"bytes,2,opt,name=content_version,json=contentVersion,proto3" json:"content_version,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// The standard name of the encoding that was used.
+	Encoding string `protobuf:"bytes,3,opt,name=encoding,proto3" json:"encoding,omitempty"`
+	// The file starts with a byte-order mark, which decided the encoding.
+	ByteOrderMark bool `protobuf:"varint,4,opt,name=byte_order_mark,json=byteOrderMark,proto3" json:"byte_order_mark,omitempty"`
+	// Some bytes are not of that encoding, and U+FFFD stands for them.
+	Lossy bool `protobuf:"varint,5,opt,name=lossy,proto3" json:"lossy,omitempty"`
+	// Encoding the content again, after any mark, gives exactly the file's bytes.
+	// That can be false without a loss, where a character has two codes.
+	Exact         bool `protobuf:"varint,6,opt,name=exact,proto3" json:"exact,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ReadContentResponse) Reset() {
@@ -677,6 +706,34 @@ func (x *ReadContentResponse) GetContentVersion() string {
 		return x.ContentVersion
 	}
 	return ""
+}
+
+func (x *ReadContentResponse) GetEncoding() string {
+	if x != nil {
+		return x.Encoding
+	}
+	return ""
+}
+
+func (x *ReadContentResponse) GetByteOrderMark() bool {
+	if x != nil {
+		return x.ByteOrderMark
+	}
+	return false
+}
+
+func (x *ReadContentResponse) GetLossy() bool {
+	if x != nil {
+		return x.Lossy
+	}
+	return false
+}
+
+func (x *ReadContentResponse) GetExact() bool {
+	if x != nil {
+		return x.Exact
+	}
+	return false
 }
 
 type ReadBinaryRequest struct {
@@ -860,7 +917,9 @@ type ReadMediaRenditionRequest struct {
 	// That of the first block. If the file no longer has it, the call fails.
 	ContentVersion string `protobuf:"bytes,5,opt,name=content_version,json=contentVersion,proto3" json:"content_version,omitempty"`
 	// Transcode audio or video even though browsers know its container.
-	Transcode     bool `protobuf:"varint,6,opt,name=transcode,proto3" json:"transcode,omitempty"`
+	Transcode bool `protobuf:"varint,6,opt,name=transcode,proto3" json:"transcode,omitempty"`
+	// Do not scale an image down.
+	FullSize      bool `protobuf:"varint,7,opt,name=full_size,json=fullSize,proto3" json:"full_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -933,6 +992,13 @@ func (x *ReadMediaRenditionRequest) GetContentVersion() string {
 func (x *ReadMediaRenditionRequest) GetTranscode() bool {
 	if x != nil {
 		return x.Transcode
+	}
+	return false
+}
+
+func (x *ReadMediaRenditionRequest) GetFullSize() bool {
+	if x != nil {
+		return x.FullSize
 	}
 	return false
 }
@@ -1270,7 +1336,10 @@ type GetGitDiffRequest struct {
 	Path  string    `protobuf:"bytes,2,opt,name=path,proto3" json:"path,omitempty"`
 	Scope DiffScope `protobuf:"varint,3,opt,name=scope,proto3,enum=homebase.v1.DiffScope" json:"scope,omitempty"`
 	// By default the first that exists of origin/HEAD, main and master.
-	Base          string `protobuf:"bytes,4,opt,name=base,proto3" json:"base,omitempty"`
+	Base string `protobuf:"bytes,4,opt,name=base,proto3" json:"base,omitempty"`
+	// As for ReadContent, but not UTF-16, in which Git finds no lines. It applies
+	// to every file, so give a path too.
+	DecodeAs      string `protobuf:"bytes,5,opt,name=decode_as,json=decodeAs,proto3" json:"decode_as,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1329,6 +1398,13 @@ func (x *GetGitDiffRequest) GetScope() DiffScope {
 func (x *GetGitDiffRequest) GetBase() string {
 	if x != nil {
 		return x.Base
+	}
+	return ""
+}
+
+func (x *GetGitDiffRequest) GetDecodeAs() string {
+	if x != nil {
+		return x.DecodeAs
 	}
 	return ""
 }
@@ -1656,25 +1732,31 @@ const file_homebase_v1_file_proto_rawDesc = "" +
 	"\asymlink\x18\x05 \x01(\bR\asymlink\"\x8b\x01\n" +
 	"\x10FindFilesRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12\x1e\n" +
-	"\x05query\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x05query\x12\x1d\n" +
-	"\x05limit\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05limit\")\n" +
+	"\x05query\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x05query\x12\x1d\n" +
+	"\x05limit\x18\x03 \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\x05limit\"=\n" +
 	"\x11FindFilesResponse\x12\x14\n" +
-	"\x05paths\x18\x01 \x03(\tR\x05paths\"\xa7\x01\n" +
+	"\x05paths\x18\x01 \x03(\tR\x05paths\x12\x12\n" +
+	"\x04line\x18\x02 \x01(\x05R\x04line\"\xa7\x01\n" +
 	"\x11WatchFilesRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12(\n" +
 	"\x05paths\x18\x02 \x03(\tB\x12\xbaH\x0f\x92\x01\f\b\x01\x10\x80\x02\"\x05r\x03(\x80 R\x05paths\x12.\n" +
 	"\x13allow_external_file\x18\x03 \x01(\bR\x11allowExternalFile\"Q\n" +
 	"\x12WatchFilesResponse\x12\x12\n" +
 	"\x04path\x18\x01 \x01(\tR\x04path\x12'\n" +
-	"\x0fcontent_version\x18\x02 \x01(\tR\x0econtentVersion\"\xc1\x01\n" +
+	"\x0fcontent_version\x18\x02 \x01(\tR\x0econtentVersion\"\xe7\x01\n" +
 	"\x12ReadContentRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12\x1c\n" +
 	"\x04path\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x04path\x12#\n" +
 	"\bencoding\x18\x03 \x01(\tB\a\xbaH\x04r\x02(@R\bencoding\x12.\n" +
-	"\x13allow_external_file\x18\x04 \x01(\bR\x11allowExternalFile\"X\n" +
+	"\x13allow_external_file\x18\x04 \x01(\bR\x11allowExternalFile\x12$\n" +
+	"\tdecode_as\x18\x05 \x01(\tB\a\xbaH\x04r\x02(@R\bdecodeAs\"\xc8\x01\n" +
 	"\x13ReadContentResponse\x12\x18\n" +
 	"\acontent\x18\x01 \x01(\tR\acontent\x12'\n" +
-	"\x0fcontent_version\x18\x02 \x01(\tR\x0econtentVersion\"\xef\x01\n" +
+	"\x0fcontent_version\x18\x02 \x01(\tR\x0econtentVersion\x12\x1a\n" +
+	"\bencoding\x18\x03 \x01(\tR\bencoding\x12&\n" +
+	"\x0fbyte_order_mark\x18\x04 \x01(\bR\rbyteOrderMark\x12\x14\n" +
+	"\x05lossy\x18\x05 \x01(\bR\x05lossy\x12\x14\n" +
+	"\x05exact\x18\x06 \x01(\bR\x05exact\"\xef\x01\n" +
 	"\x11ReadBinaryRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12\x1c\n" +
 	"\x04path\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x04path\x12\x1f\n" +
@@ -1693,14 +1775,15 @@ const file_homebase_v1_file_proto_rawDesc = "" +
 	"\vmodified_at\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
 	"modifiedAt\x12\x1b\n" +
 	"\tmime_type\x18\a \x01(\tR\bmimeTypeB\x0e\n" +
-	"\f_next_offset\"\x95\x02\n" +
+	"\f_next_offset\"\xb2\x02\n" +
 	"\x19ReadMediaRenditionRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12\x1c\n" +
 	"\x04path\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x04path\x12\x1f\n" +
 	"\x06offset\x18\x03 \x01(\x03B\a\xbaH\x04\"\x02(\x00R\x06offset\x12.\n" +
 	"\x13allow_external_file\x18\x04 \x01(\bR\x11allowExternalFile\x121\n" +
 	"\x0fcontent_version\x18\x05 \x01(\tB\b\xbaH\x05r\x03(\x80\x01R\x0econtentVersion\x12\x1c\n" +
-	"\ttranscode\x18\x06 \x01(\bR\ttranscode\"\xd6\x02\n" +
+	"\ttranscode\x18\x06 \x01(\bR\ttranscode\x12\x1b\n" +
+	"\tfull_size\x18\a \x01(\bR\bfullSize\"\xd6\x02\n" +
 	"\x1aReadMediaRenditionResponse\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12$\n" +
 	"\vnext_offset\x18\x02 \x01(\x03H\x00R\n" +
@@ -1735,12 +1818,13 @@ const file_homebase_v1_file_proto_rawDesc = "" +
 	"\tuntracked\x18\x06 \x01(\bR\tuntracked\x12\x1e\n" +
 	"\n" +
 	"conflicted\x18\a \x01(\bR\n" +
-	"conflicted\"\xc1\x01\n" +
+	"conflicted\"\xe7\x01\n" +
 	"\x11GetGitDiffRequest\x128\n" +
 	"\x11project_directory\x18\x01 \x01(\tB\v\xbaH\br\x06(\x80 :\x01/R\x10projectDirectory\x12\x1c\n" +
 	"\x04path\x18\x02 \x01(\tB\b\xbaH\x05r\x03(\x80 R\x04path\x126\n" +
 	"\x05scope\x18\x03 \x01(\x0e2\x16.homebase.v1.DiffScopeB\b\xbaH\x05\x82\x01\x02\x10\x01R\x05scope\x12\x1c\n" +
-	"\x04base\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x04base\"s\n" +
+	"\x04base\x18\x04 \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\x04base\x12$\n" +
+	"\tdecode_as\x18\x05 \x01(\tB\a\xbaH\x04r\x02(@R\bdecodeAs\"s\n" +
 	"\x12GetGitDiffResponse\x12+\n" +
 	"\x05files\x18\x01 \x03(\v2\x15.homebase.v1.FileDiffR\x05files\x12\x1c\n" +
 	"\ttruncated\x18\x02 \x01(\bR\ttruncated\x12\x12\n" +

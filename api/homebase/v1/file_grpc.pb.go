@@ -42,6 +42,9 @@ const (
 // Homebase's secrets and the agents' credentials are refused even then. The
 // "path errors" are NOT_A_WORKTREE, FILE_NOT_FOUND, FILE_UNREADABLE,
 // OUTSIDE_WORKTREE, SECRET_FILE, IS_A_FOLDER, NOT_A_FOLDER and SPECIAL_FILE.
+//
+// In a name or a path, given or returned, a byte that is not UTF-8 is spelled as
+// U+FFFD and two hexadecimal digits in upper case.
 type FileServiceClient interface {
 	// ListFolder returns a folder's entries: folders first, then by name. It
 	// changes nothing.
@@ -222,6 +225,9 @@ func (c *fileServiceClient) ReadUnderRoot(ctx context.Context, in *ReadUnderRoot
 // Homebase's secrets and the agents' credentials are refused even then. The
 // "path errors" are NOT_A_WORKTREE, FILE_NOT_FOUND, FILE_UNREADABLE,
 // OUTSIDE_WORKTREE, SECRET_FILE, IS_A_FOLDER, NOT_A_FOLDER and SPECIAL_FILE.
+//
+// In a name or a path, given or returned, a byte that is not UTF-8 is spelled as
+// U+FFFD and two hexadecimal digits in upper case.
 type FileServiceServer interface {
 	// ListFolder returns a folder's entries: folders first, then by name. It
 	// changes nothing.

@@ -3,7 +3,6 @@
 package content
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -12,13 +11,13 @@ import (
 	"mime"
 	"net/http"
 	"path/filepath"
+	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/internal/charset"
 	"github.com/homebase/homebase/internal/fault"
 	"github.com/homebase/homebase/internal/rpc"
 	"github.com/homebase/homebase/services/files/confine"
@@ -77,8 +76,8 @@ func MIMEType(file *confine.File) string {
 	return mediaType
 }
 
-// Text reads a whole file as text.
-func Text(ctx context.Context, file *confine.File) (*pb.ReadContentResponse, error) {
+// Text reads a whole file as text, in the encoding with a label.
+func Text(ctx context.Context, file *confine.File, label string) (*pb.ReadContentResponse, error) {
 	if file.Info.Size() > maxTextBytes {
 		return nil, fault.Rejected.Because(reason.TextTooLarge, "Text preview is too large")
 	}
@@ -86,15 +85,18 @@ func Text(ctx context.Context, file *confine.File) (*pb.ReadContentResponse, err
 	if err != nil {
 		return nil, err
 	}
-	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), unicode.UTF8.NewDecoder()), block.GetData())
+	text, err := charset.Decode(block.GetData(), label)
 	if err != nil {
 		return nil, err
 	}
-	if IsBinary(text) {
+	if IsBinary(text.Content) {
 		return nil, fault.Rejected.Because(reason.FileIsBinary, "%s is a binary file, not text.", filepath.Base(file.Path))
 	}
-	return &pb.ReadContentResponse{Content: string(text), ContentVersion: block.GetContentVersion()}, nil
+	return &pb.ReadContentResponse{
+		Content: text.Content, ContentVersion: block.GetContentVersion(),
+		Encoding: text.Encoding, ByteOrderMark: text.Marked, Lossy: text.Lossy, Exact: text.Exact,
+	}, nil
 }
 
 // IsBinary judges as Git does.
-func IsBinary(data []byte) bool { return bytes.IndexByte(data[:min(len(data), sniffBytes)], 0) >= 0 }
+func IsBinary(text string) bool { return strings.Contains(text[:min(len(text), sniffBytes)], "\x00") }

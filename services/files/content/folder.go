@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/filename"
 	"github.com/homebase/homebase/internal/paging"
 	"github.com/homebase/homebase/services/files/confine"
 )
@@ -22,7 +23,7 @@ func List(scope confine.Scope, request *pb.ListFolderRequest) (*pb.ListFolderRes
 	if err := paging.Parse(request.GetPageToken(), &start); err != nil {
 		return nil, err
 	}
-	folder, err := scope.OpenFolder(request.GetPath())
+	folder, err := scope.OpenFolder(filename.Unescape(request.GetPath()))
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,7 @@ func List(scope confine.Scope, request *pb.ListFolderRequest) (*pb.ListFolderRes
 }
 
 func describeEntry(entry fs.DirEntry, info fs.FileInfo) *pb.FolderEntry {
-	described := &pb.FolderEntry{Name: strings.ToValidUTF8(entry.Name(), "\uFFFD"), Kind: pb.EntryKind_ENTRY_KIND_OTHER, Symlink: entry.Type() == fs.ModeSymlink}
+	described := &pb.FolderEntry{Name: filename.Escape(entry.Name()), Kind: pb.EntryKind_ENTRY_KIND_OTHER, Symlink: entry.Type() == fs.ModeSymlink}
 	switch {
 	case info == nil:
 		return described

@@ -10,6 +10,7 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/filename"
 	"github.com/homebase/homebase/services/files/confine"
 )
 
@@ -45,7 +46,7 @@ func watch(ctx context.Context, w watcher, scope confine.Scope, paths []string, 
 	sent := map[string]string{}
 	for {
 		for _, path := range paths {
-			version, err := watchedVersion(w, scope, path)
+			version, err := watchedVersion(w, scope, filename.Unescape(path))
 			if err != nil {
 				return err
 			}

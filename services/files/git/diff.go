@@ -16,7 +16,9 @@ import (
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
+	"github.com/homebase/homebase/internal/charset"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/internal/filename"
 	"github.com/homebase/homebase/services/files/confine"
 	"github.com/homebase/homebase/services/files/content"
 )
@@ -32,19 +34,24 @@ type diff struct {
 	scope confine.Scope
 	// fileRoom is how many bytes one file's hunks may have, and room how many are left for all.
 	fileRoom, room int
+	// encoding is the label of the files' encoding.
+	encoding string
 }
 
 // Diff returns the changes that a request asks for.
 func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.GetGitDiffRequest) (*pb.GetGitDiffResponse, error) {
+	if err := checkEncoding(request.GetDecodeAs()); err != nil {
+		return nil, err
+	}
 	r, err := r.withoutFilters(ctx)
 	if err != nil {
 		return nil, err
 	}
-	d := &diff{new(pb.GetGitDiffResponse), scope, maxFileDiffBytes, maxDiffBytes}
+	d := &diff{new(pb.GetGitDiffResponse), scope, maxFileDiffBytes, maxDiffBytes, request.GetDecodeAs()}
 	paths := []string{"--"}
 	if request.GetPath() != "" {
 		d.fileRoom = maxDiffBytes
-		paths = append(paths, ":(literal)"+request.GetPath())
+		paths = append(paths, ":(literal)"+filename.Unescape(request.GetPath()))
 	}
 	// Plumbing, because `git diff` refreshes the index, under a lock, whatever it is
 	// told.
@@ -81,6 +88,16 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 	return d.GetGitDiffResponse, err
 }
 
+// checkEncoding refuses one in which Git's own part of a patch could not be read.
+func checkEncoding(label string) error {
+	const syntax = "@@ -1 +1 @@\n"
+	text, err := charset.Decode([]byte(syntax), label)
+	if err == nil && text.Content != syntax {
+		return fault.Invalid.New("A diff cannot be read as %s, in which Git finds no lines.", text.Encoding)
+	}
+	return err
+}
+
 // commit returns "" for a name that is none.
 func (r Repository) commit(ctx context.Context, name string) (string, error) {
 	return r.line(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", name+"^{commit}")
@@ -114,7 +131,13 @@ func (d *diff) readPatch(patch io.Reader) error {
 		if err != nil || len(files) != 1 {
 			return fmt.Errorf("read the header of a diff: %w", cmp.Or(err, io.ErrUnexpectedEOF))
 		}
-		if !d.add(toFileDiff(files[0], hunks.String())) {
+		text, err := charset.Decode(hunks.Bytes(), d.encoding)
+		if err != nil {
+			return err
+		}
+		file := toFileDiff(files[0], text)
+		file.Truncated = hunks.Len() > d.fileRoom
+		if !d.add(file) {
 			return errEnough
 		}
 		hunks.Reset()
@@ -144,8 +167,11 @@ func (d *diff) readPatch(patch io.Reader) error {
 	}
 }
 
-func toFileDiff(file *gitdiff.File, hunks string) *pb.FileDiff {
-	described := &pb.FileDiff{Path: cmp.Or(file.OldName, file.NewName), Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE, Diff: hunks, Binary: file.IsBinary}
+func toFileDiff(file *gitdiff.File, hunks charset.Text) *pb.FileDiff {
+	described := &pb.FileDiff{
+		Path: cmp.Or(file.OldName, file.NewName), Kind: pb.FileChangeKind_FILE_CHANGE_KIND_UPDATE,
+		Diff: hunks.Content, Lossy: hunks.Lossy, Binary: file.IsBinary,
+	}
 	switch {
 	case file.IsNew:
 		described.Kind = pb.FileChangeKind_FILE_CHANGE_KIND_ADD
@@ -160,33 +186,54 @@ func toFileDiff(file *gitdiff.File, hunks string) *pb.FileDiff {
 // untracked shows a file as Git would once it is added.
 func (d *diff) untracked(path string) *pb.FileDiff {
 	described := &pb.FileDiff{Path: path, Kind: pb.FileChangeKind_FILE_CHANGE_KIND_ADD}
-	if target, err := os.Readlink(filepath.Join(d.scope.Root, path)); err == nil {
-		described.Diff = additionHunk([]byte(target))
-		return described
+	room := min(d.fileRoom, d.room)
+	start, err := d.readStart(path, room+1)
+	var text charset.Text
+	if err == nil {
+		text, err = charset.Decode(start, d.encoding)
 	}
-	file, err := d.scope.OpenFile(path)
-	if err != nil {
+	switch {
+	case err != nil:
 		described.Truncated = true // A secret, say, or a repository of its own.
 		return described
+	case content.IsBinary(text.Content):
+		described.Binary = true
+		return described
+	case len(start) > room:
+		described.Truncated = true
+		text.Content = wholeLines(text.Content)
 	}
-	defer file.Close()
-	start, _ := io.ReadAll(io.LimitReader(file, int64(min(d.fileRoom, d.room))+1))
-	described.Binary = content.IsBinary(start)
-	if !described.GetBinary() && len(start) > 0 {
-		described.Diff = additionHunk(start)
+	if text.Content != "" {
+		described.Diff = additionHunk(text.Content)
+		described.Lossy = text.Lossy
 	}
 	return described
 }
 
-func additionHunk(whole []byte) string {
+// readStart returns the first bytes of a file, or where a symbolic link points.
+func (d *diff) readStart(path string, limit int) ([]byte, error) {
+	if target, err := os.Readlink(filepath.Join(d.scope.Root, path)); err == nil {
+		return []byte(target), nil
+	}
+	file, err := d.scope.OpenFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, int64(limit)))
+}
+
+func wholeLines(text string) string { return text[:strings.LastIndexByte(text, '\n')+1] }
+
+func additionHunk(whole string) string {
 	var body strings.Builder
 	count := 0
-	for line := range bytes.Lines(whole) {
+	for line := range strings.Lines(whole) {
 		body.WriteString("+")
-		body.Write(line)
+		body.WriteString(line)
 		count++
 	}
-	if !bytes.HasSuffix(whole, []byte("\n")) {
+	if !strings.HasSuffix(whole, "\n") {
 		body.WriteString("\n\\ No newline at end of file\n")
 	}
 	return fmt.Sprintf("@@ -0,0 +1,%d @@\n%s", count, &body)
@@ -204,13 +251,14 @@ func (d *diff) add(file *pb.FileDiff) bool {
 		room = 0
 		file.Truncated = true
 	}
-	if hunks := file.GetDiff(); len(hunks) > room {
-		file.Diff = hunks[:strings.LastIndexByte(hunks[:room], '\n')+1]
+	if hunks := file.GetDiff(); file.GetTruncated() || len(hunks) > room {
+		file.Diff = strings.Clone(wholeLines(hunks[:min(len(hunks), room)])) // Or it would keep what was cut off in memory.
 		file.Truncated = true
+		// The cut itself may have split a character.
+		file.Lossy = file.GetLossy() && strings.Contains(file.GetDiff(), "\uFFFD")
 	}
-	file.Path = validUTF8(file.GetPath())
-	file.MovedTo = validUTF8(file.GetMovedTo())
-	file.Diff = strings.Clone(validUTF8(file.GetDiff())) // Or it would keep what was cut off in memory.
+	file.Path = filename.Escape(file.GetPath())
+	file.MovedTo = filename.Escape(file.GetMovedTo())
 	d.Files = append(d.Files, file)
 	d.room = max(0, d.room-len(file.GetDiff()))
 	return true

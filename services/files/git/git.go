@@ -144,7 +144,7 @@ func (r Repository) failure(cause string) error {
 	if r.changing {
 		verb = "change"
 	}
-	return fault.Rejected.Because(reason.GitFailed, "Git could not %s %s: %s", verb, r.Folder, validUTF8(cause))
+	return fault.Rejected.Because(reason.GitFailed, "Git could not %s %s: %s", verb, r.Folder, cause)
 }
 
 // validUTF8 makes what Git prints fit for a protobuf string.

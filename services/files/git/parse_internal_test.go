@@ -22,7 +22,7 @@ func TestParseStatus(t *testing.T) {
 	const fields = " N... 100644 100644 100644 1111111 2222222 "
 	for output, want := range map[string]*pb.GitChange{
 		"? new file":                          {Path: "new file", Kind: add, Untracked: true},
-		"? caf\xe9":                           {Path: "caf\uFFFD", Kind: add, Untracked: true},
+		"? caf\xe9":                           {Path: "caf\uFFFDE9", Kind: add, Untracked: true},
 		"1 .M" + fields + "a b":               {Path: "a b", Kind: update, Unstaged: true},
 		"1 AM" + fields + "a":                 {Path: "a", Kind: add, Staged: true, Unstaged: true},
 		"1 AD" + fields + "a":                 {Path: "a", Kind: remove, Staged: true, Unstaged: true},
@@ -66,7 +66,7 @@ func TestReadPatch(t *testing.T) {
 		"a secret":     {strings.ReplaceAll(changed, "/f", "/.credentials.json"), 99, 99, []*pb.FileDiff{{Path: ".credentials.json", Kind: update, Truncated: true}}},
 	} {
 		scope := confine.Scope{Root: t.TempDir(), Secrets: confine.SecretsOf(home.Dir(t.TempDir()))}
-		d := &diff{new(pb.GetGitDiffResponse), scope, c.fileRoom, c.room}
+		d := &diff{new(pb.GetGitDiffResponse), scope, c.fileRoom, c.room, ""}
 		expect.NoError(t, d.readPatch(strings.NewReader(c.patch)))
 		expect.Equal(t, name, d.GetFiles(), c.want)
 	}
@@ -77,7 +77,7 @@ func TestAdditionHunk(t *testing.T) {
 		"a\n\nb\n": "@@ -0,0 +1,3 @@\n+a\n+\n+b\n",
 		"a":        "@@ -0,0 +1,1 @@\n+a\n\\ No newline at end of file\n",
 	} {
-		expect.Equal(t, content, additionHunk([]byte(content)), want)
+		expect.Equal(t, content, additionHunk(content), want)
 	}
 }
 

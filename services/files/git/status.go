@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/internal/filename"
 )
 
 const (
@@ -30,19 +31,19 @@ func (r Repository) Status(ctx context.Context) (*pb.GetGitStatusResponse, error
 func parseStatus(records []string) *pb.GetGitStatusResponse {
 	status := new(pb.GetGitStatusResponse)
 	for i := 0; i < len(records); i++ {
-		kind, rest, _ := strings.Cut(validUTF8(records[i]), " ")
+		kind, rest, _ := strings.Cut(records[i], " ")
 		if kind == "#" {
-			readHeader(status, rest)
+			readHeader(status, validUTF8(rest))
 			continue
 		}
 		if len(status.GetChanges()) == maxFiles {
 			status.Truncated = true
 			break
 		}
-		change := readChange(kind, rest)
+		change := readChange(kind, filename.Escape(rest))
 		if kind == "2" { // A rename, whose old path is the next record.
 			i++
-			change.MovedFrom = validUTF8(records[i])
+			change.MovedFrom = filename.Escape(records[i])
 		}
 		status.Changes = append(status.Changes, change)
 	}

@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/kovidgoyal/imaging"
 
@@ -24,13 +25,26 @@ const (
 	jpegQuality = 85
 )
 
+// unconvertedImages are the kinds that browsers show, and that have no decoder here or
+// would lose by conversion.
+var unconvertedImages = map[string]string{
+	".svg": "image/svg+xml", ".apng": "image/apng", ".avif": "image/avif", ".ico": "image/x-icon", ".cur": "image/x-icon",
+	".heic": "image/heic", ".heif": "image/heif", ".jxl": "image/jxl",
+}
+
+// The formats, as package image names them, that every browser shows, and those of them that can move.
+var (
+	browserFormats  = []string{"jpeg", "png", "gif", "webp", "bmp"}
+	animatedFormats = []string{"gif", "webp"}
+)
+
 func fromStart(source *confine.File) io.ReadSeeker {
 	return io.NewSectionReader(source, 0, source.Info.Size())
 }
 
 // imageRecipe reads only the header, so that a small file that claims a huge
 // size costs nothing.
-func (c *Cache) imageRecipe(source *confine.File) (recipe, error) {
+func (c *Cache) imageRecipe(source *confine.File, fullSize bool) (recipe, error) {
 	header, format, err := image.DecodeConfig(bufio.NewReader(fromStart(source)))
 	switch {
 	case errors.Is(err, image.ErrFormat):
@@ -40,8 +54,10 @@ func (c *Cache) imageRecipe(source *confine.File) (recipe, error) {
 	case int64(header.Width)*int64(header.Height) > maxPixels:
 		return recipe{}, fault.Rejected.Because(reason.MediaTooLarge, "%s has %d by %d pixels, and the limit is %d million. Download it instead.",
 			filepath.Base(source.Path), header.Width, header.Height, maxPixels/1_000_000)
-	case format == "gif" && max(header.Width, header.Height) <= maxSide:
-		return recipe{"image/gif", content.BlockBytes, nil}, nil // Converting would stop an animation.
+	case fullSize && slices.Contains(browserFormats, format):
+		return recipe{"image/" + format, content.BlockBytes, nil}, nil
+	case slices.Contains(animatedFormats, format) && max(header.Width, header.Height) <= maxSide:
+		return recipe{"image/" + format, content.BlockBytes, nil}, nil // Converting would stop an animation.
 	}
 
 	// Photographs stay small, and anything else stays sharp and transparent.
@@ -57,6 +73,9 @@ func (c *Cache) imageRecipe(source *confine.File) (recipe, error) {
 		if err != nil {
 			return unreadable(source, err)
 		}
-		return imaging.Encode(into, imaging.Fit(decoded, maxSide, maxSide, imaging.CatmullRom), encoding, imaging.JPEGQuality(jpegQuality))
+		if !fullSize {
+			decoded = imaging.Fit(decoded, maxSide, maxSide, imaging.CatmullRom)
+		}
+		return imaging.Encode(into, decoded, encoding, imaging.JPEGQuality(jpegQuality))
 	}}, nil
 }

@@ -58,13 +58,17 @@ type recipe struct {
 
 // Block reads a block of a source's rendition.
 func (c *Cache) Block(ctx context.Context, source *confine.File, request *pb.ReadMediaRenditionRequest) (*pb.ReadMediaRenditionResponse, error) {
-	r, err := c.recipeFor(source, request.GetTranscode())
+	r, err := c.recipeFor(source, request)
 	if err != nil {
 		return nil, err
 	}
 	file := source
 	if r.convert != nil {
-		file, err = c.open(ctx, source, r)
+		name := content.Version(source.Path, source.Info)
+		if request.GetFullSize() {
+			name += "-full"
+		}
+		file, err = c.open(ctx, source, r, name)
 		if err != nil {
 			return nil, err
 		}
@@ -80,18 +84,18 @@ func (c *Cache) Block(ctx context.Context, source *confine.File, request *pb.Rea
 	}, nil
 }
 
-func (c *Cache) recipeFor(source *confine.File, transcode bool) (recipe, error) {
+func (c *Cache) recipeFor(source *confine.File, request *pb.ReadMediaRenditionRequest) (recipe, error) {
 	extension := strings.ToLower(filepath.Ext(source.Path))
 	if mimeType, ok := streamTypes[extension]; ok {
-		return streamRecipe(source, mimeType, transcode)
+		return streamRecipe(source, mimeType, request.GetTranscode())
 	}
 	if err := checkSize(source, maxSourceBytes); err != nil {
 		return recipe{}, err
 	}
-	if extension == ".svg" {
-		return recipe{"image/svg+xml", content.BlockBytes, nil}, nil
+	if mimeType, ok := unconvertedImages[extension]; ok {
+		return recipe{mimeType, content.BlockBytes, nil}, nil
 	}
-	return c.imageRecipe(source)
+	return c.imageRecipe(source, request.GetFullSize())
 }
 
 func checkSize(source *confine.File, limit int64) error {
@@ -102,8 +106,8 @@ func checkSize(source *confine.File, limit int64) error {
 	return nil
 }
 
-func (c *Cache) open(ctx context.Context, source *confine.File, r recipe) (*confine.File, error) {
-	path := filepath.Join(c.folder, content.Version(source.Path, source.Info))
+func (c *Cache) open(ctx context.Context, source *confine.File, r recipe, name string) (*confine.File, error) {
+	path := filepath.Join(c.folder, name)
 	_, err, _ := c.making.Do(path, func() (any, error) {
 		if _, err := os.Stat(path); err == nil {
 			return nil, nil
@@ -135,7 +139,7 @@ func (c *Cache) add(ctx context.Context, source *confine.File, r recipe, path st
 		return err
 	}
 	after, err := source.Stat()
-	if err != nil || content.Version(source.Path, after) != filepath.Base(path) {
+	if err != nil || content.Version(source.Path, after) != content.Version(source.Path, source.Info) {
 		return confine.ErrChanged
 	}
 	if err := os.Rename(staged.Name(), path); err != nil {

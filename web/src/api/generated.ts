@@ -394,6 +394,7 @@ export interface FindFilesRequest {
 
 export interface FindFilesResponse {
   paths: string[];
+  line: number;
 }
 
 export interface Folder {
@@ -414,6 +415,7 @@ export interface GetGitDiffRequest {
   path: string;
   scope: DiffScope;
   base: string;
+  decodeAs: string;
 }
 
 export interface GetGitDiffResponse {
@@ -969,11 +971,16 @@ export interface ReadContentRequest {
   path: string;
   encoding: string;
   allowExternalFile: boolean;
+  decodeAs: string;
 }
 
 export interface ReadContentResponse {
   content: string;
   contentVersion: string;
+  encoding: string;
+  byteOrderMark: boolean;
+  lossy: boolean;
+  exact: boolean;
 }
 
 export interface ReadHtmlPreviewResourceRequest {
@@ -1001,6 +1008,7 @@ export interface ReadMediaRenditionRequest {
   allowExternalFile: boolean;
   contentVersion: string;
   transcode: boolean;
+  fullSize: boolean;
 }
 
 export interface ReadMediaRenditionResponse {
