@@ -77,9 +77,10 @@ export default function ChangesPane({ session, scope: named, path }: { session: 
 
 function Changes({ session, scope, path, version }: { session: Session; scope: Scope; path?: string; version: string }) {
   const [whole, setWhole] = useState<string[]>([]);
+  const [encoding, setEncoding] = useState("");
   const changes = useQuery({
-    queryKey: ["changes", session.id, scope, whole, version],
-    queryFn: ({ signal }) => readChanges(session, scope, whole, signal),
+    queryKey: ["changes", session.id, scope, whole, encoding, version],
+    queryFn: ({ signal }) => readChanges(session, scope, { whole, encoding }, signal),
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
@@ -100,7 +101,17 @@ function Changes({ session, scope, path, version }: { session: Session; scope: S
           );
         }
         const expander = (cut: string) => (scope === "turn" || whole.includes(cut) ? undefined : () => setWhole([...whole, cut]));
-        return <DiffList sessionId={session.id} files={files} remark={remark} target={path} expander={expander} />;
+        return (
+          <DiffList
+            sessionId={session.id}
+            files={files}
+            remark={remark}
+            target={path}
+            expander={expander}
+            encoding={encoding}
+            onEncoding={setEncoding}
+          />
+        );
       }}
     </Loaded>
   );

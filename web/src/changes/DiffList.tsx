@@ -4,10 +4,12 @@ import type { FileDiff } from "../api/generated";
 import { DiffLines } from "../text/DiffLines";
 import { numberedLines } from "../text/diffNumbers";
 import type { DiffLine } from "../text/diffText";
+import { EncodingNote } from "../text/EncodingNote";
+import { useLineSelection } from "../text/useLineSelection";
 import { Button } from "../ui/Button";
 import styles from "./Changes.module.css";
 import { useComments } from "./Comments";
-import { countLines, pathOf } from "./changes";
+import { type Change, countLines, pathOf } from "./changes";
 import { FileHeading, LineCounts } from "./FileHeading";
 
 /** The list is virtual in blocks of this many lines. */
@@ -32,20 +34,23 @@ function blocksOf(file: FileDiff): DiffLine[][] {
 interface Item {
   key: string;
   file: FileDiff;
-  part: "heading" | "end" | DiffLine[];
+  part: "heading" | "encoding" | "end" | DiffLine[];
 }
 
 interface Props {
   sessionId: string;
-  files: FileDiff[];
+  files: Change[];
   remark: string;
   /** The file to scroll to. */
   target?: string;
   /** Returns what fetches more of a diff that was cut, if more can be had. */
   expander(path: string): (() => void) | undefined;
+  /** That of the diffs that are not UTF-8. */
+  encoding: string;
+  onEncoding(encoding: string): void;
 }
 
-export function DiffList({ sessionId, files, remark, target, expander }: Props) {
+export function DiffList({ sessionId, files, remark, target, expander, encoding, onEncoding }: Props) {
   const [chosen, setChosen] = useState<ReadonlyMap<string, boolean>>(new Map());
   const isOpen = (file: FileDiff) => chosen.get(pathOf(file)) ?? (file.diff.length <= maxOpenLength || pathOf(file) === target);
   const comments = useComments(sessionId);
@@ -56,10 +61,14 @@ export function DiffList({ sessionId, files, remark, target, expander }: Props) 
 
   const items = files.flatMap((file) => {
     const parts: Item["part"][] = isOpen(file) ? ["heading", ...blocksOf(file)] : ["heading"];
+    if (isOpen(file) && (file.lossy || file.recoded)) parts.splice(1, 0, "encoding");
     if (isOpen(file) && (file.truncated || !file.diff)) parts.push("end");
     // A file that became a link is listed twice, once deleted and once added.
     return parts.map((part, i): Item => ({ key: `${i} ${file.kind} ${pathOf(file)}`, file, part }));
   });
+
+  const holder = useRef<HTMLDivElement>(null);
+  const selected = useLineSelection(holder, { rowCount: items.length, linesOf: (index) => linesOf(items[index]) });
 
   const list = useRef<VListHandle>(null);
   const scrollTo = useEffectEvent((path?: string) => {
@@ -69,21 +78,15 @@ export function DiffList({ sessionId, files, remark, target, expander }: Props) 
   useEffect(() => scrollTo(target), [target]);
 
   const anyOpen = files.some(isOpen);
-  const show = ({ key, file, part }: Item) => {
+  const show = ({ file, part }: Item) => {
     const path = pathOf(file);
     if (part === "heading") {
-      return (
-        <FileHeading
-          key={key}
-          file={file}
-          open={isOpen(file)}
-          onToggle={() => setChosen(new Map(chosen).set(path, !isOpen(file)))}
-        />
-      );
+      return <FileHeading file={file} open={isOpen(file)} onToggle={() => setChosen(new Map(chosen).set(path, !isOpen(file)))} />;
     }
-    if (part === "end") return <End key={key} file={file} onExpand={expander(path)} />;
+    if (part === "encoding") return <EncodingNote subject="diff" lossy={file.lossy} encoding={encoding} onChoose={onEncoding} />;
+    if (part === "end") return <End file={file} onExpand={expander(path)} />;
     return (
-      <div key={key} className={styles.block}>
+      <div className={styles.block}>
         <DiffLines
           path={path}
           lines={part}
@@ -104,15 +107,28 @@ export function DiffList({ sessionId, files, remark, target, expander }: Props) 
           {anyOpen ? "Fold all" : "Unfold all"}
         </Button>
       </div>
-      <VList ref={list} role="region" aria-label="Diffs" className={styles.list} data={items}>
-        {show}
-      </VList>
+      <div ref={holder} className={styles.list}>
+        <VList ref={list} role="region" aria-label="Diffs" data={items} keepMounted={selected}>
+          {(item, index) => (
+            <div key={item.key} data-row={index}>
+              {show(item)}
+            </div>
+          )}
+        </VList>
+      </div>
     </>
   );
 }
 
+/** Returns what copying an item gives. */
+function linesOf(item?: Item): string[] {
+  if (item?.part === "heading") return [`${pathOf(item.file)}\n`];
+  return Array.isArray(item?.part) ? item.part.map(({ text }) => `${text}\n`) : [];
+}
+
 function End({ file, onExpand }: { file: FileDiff; onExpand?(): void }) {
-  if (!file.truncated) return <p className={styles.end}>{file.binary ? "This file is not text." : "No lines changed."}</p>;
+  if (!file.truncated)
+    return <p className={styles.end}>{file.binary ? "Git does not compare this file as text." : "No lines changed."}</p>;
   return (
     <p className={styles.end}>
       {file.diff ? "This is only the start of the diff." : "This diff is not shown."}

@@ -1,16 +1,17 @@
-import { CodeXml, Download, ListTree } from "lucide-react";
+import { CodeXml, Download, ListTree, Search } from "lucide-react";
 import { useEffect, useState } from "react";
-import { transport, useAction } from "../api/client";
+import { useAction } from "../api/client";
 import { PaneBar } from "../app/PaneBar";
 import { usePlace } from "../app/place";
-import { baseName } from "../text/format";
+import { baseName, extensionOf } from "../text/format";
 import { languageOf } from "../text/highlight";
 import { Markdown } from "../text/Markdown";
 import { Button, LinkButton } from "../ui/Button";
 import { Failure, Loading } from "../ui/State";
+import { BackToPreview } from "./BackToPreview";
 import styles from "./Files.module.css";
-import { download, type FileAt, parentOf, useRead, useVersion } from "./file";
-import { LoadedFile } from "./LoadedFile";
+import { FileText } from "./FileText";
+import { download, type FileAt, parentOf, useVersion } from "./file";
 import { Media, mediaKindOf } from "./Media";
 import { Preview } from "./Preview";
 import { Source } from "./Source";
@@ -21,26 +22,51 @@ const html = ["html", "htm"];
 
 export function FileView({ file, line }: { file: FileAt; line?: number }) {
   const place = usePlace();
-  const version = useVersion(file);
   const [prefersSource, setPrefersSource] = useState<boolean>();
-  const saving = useAction(() => download(file));
+  const [searching, setSearching] = useState(false);
+  // A preview's links may have led to another page.
+  const [shownPath, setShownPath] = useState<string>();
+  const shown = { ...file, path: shownPath ?? file.path };
+  const saving = useAction(() => download(shown));
   useEffect(() => reveal(file.projectDirectory, file.path), [file.projectDirectory, file.path]);
 
-  const extension = languageOf(file.path);
+  const extension = extensionOf(file.path);
   const hasTwoForms = [...markdown, ...html, "svg"].includes(extension);
-  const asSource = hasTwoForms && (prefersSource ?? line !== undefined);
   const mediaKind = mediaKindOf(extension);
+  const asSource = hasTwoForms ? (prefersSource ?? line !== undefined) : !mediaKind;
+  const version = useVersion(asSource ? shown : file);
 
   const content = () => {
     if (version === undefined) return <Loading />;
-    if (mediaKind && !asSource) return <Media file={file} version={version} kind={mediaKind} />;
-    if (html.includes(extension) && !asSource) return <Preview file={file} />;
-    return <Text file={file} version={version} line={line} rendered={markdown.includes(extension) && !asSource} />;
+    if (asSource) {
+      const language = languageOf(shown.path);
+      return (
+        <FileText file={shown} version={version}>
+          {(text) => <Source text={text} language={language} line={line} searching={searching} onSearching={setSearching} />}
+        </FileText>
+      );
+    }
+    if (mediaKind) return <Media file={file} version={version} kind={mediaKind} />;
+    if (html.includes(extension)) return <Preview file={file} version={version} onShow={setShownPath} />;
+    return (
+      <FileText file={file} version={version}>
+        {(text) => (
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
+          <article tabIndex={0} className={styles.document}>
+            <Markdown text={text} directory={file.projectDirectory} folder={parentOf(file.path)} />
+          </article>
+        )}
+      </FileText>
+    );
   };
 
   return (
     <>
-      <PaneBar title={baseName(file.path)} subtitle={parentOf(file.path)}>
+      <PaneBar title={baseName(shown.path)} subtitle={parentOf(shown.path)}>
+        <BackToPreview />
+        {asSource && (
+          <Button icon={Search} label="Search this file" aria-pressed={searching} onClick={() => setSearching(!searching)} />
+        )}
         {hasTwoForms && (
           <Button icon={CodeXml} label="Source" aria-pressed={asSource} onClick={() => setPrefersSource(!asSource)} />
         )}
@@ -52,23 +78,5 @@ export function FileView({ file, line }: { file: FileAt; line?: number }) {
       </div>
       {content()}
     </>
-  );
-}
-
-function Text({ file, version, line, rendered }: { file: FileAt; version: string; line?: number; rendered: boolean }) {
-  const text = useRead(["text", file, version], (signal) => transport.call("files.readContent", file, signal));
-  return (
-    <LoadedFile query={text}>
-      {({ content }) =>
-        rendered && content ? (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
-          <article tabIndex={0} className={styles.document}>
-            <Markdown text={content} directory={file.projectDirectory} folder={parentOf(file.path)} />
-          </article>
-        ) : (
-          <Source text={content} language={languageOf(file.path)} line={line} />
-        )
-      }
-    </LoadedFile>
   );
 }

@@ -11,14 +11,22 @@ const explanations: Partial<Record<string, [icon: LucideIcon, title: string, adv
   FILE_NOT_FOUND: [FileQuestion, "There is no such file", "It may have been moved or deleted. If it appears, it shows here."],
 };
 
+interface Props<Data> {
+  query: UseQueryResult<Data>;
+  /** What the reader can do instead, shown under the explanation. */
+  remedy?: ReactNode;
+  children(data: Data): ReactNode;
+}
+
 /** Like Loaded, but explains, with no alarm, the ordinary reasons that a file cannot be shown. */
-export function LoadedFile<Data>({ query, children }: { query: UseQueryResult<Data>; children(data: Data): ReactNode }) {
+export function LoadedFile<Data>({ query, remedy, children }: Props<Data>) {
   const explanation = query.error instanceof RpcError && explanations[query.error.reason];
   if (!explanation) return <Loaded query={query}>{children}</Loaded>;
   const [icon, title, advice] = explanation;
   return (
     <Empty icon={icon} title={title}>
       <p>{advice}</p>
+      {remedy}
     </Empty>
   );
 }

@@ -1,16 +1,17 @@
 import { FileText, FileWarning } from "lucide-react";
 import { useState } from "react";
 import { transport, useAction } from "../api/client";
-import { baseName } from "../text/format";
+import { baseName, extensionOf } from "../text/format";
 import { Button } from "../ui/Button";
 import { isIos } from "../ui/ios";
 import { Empty, Failure } from "../ui/State";
 import styles from "./Files.module.css";
 import { download, type FileAt, useRead } from "./file";
+import { ImageView } from "./ImageView";
 import { LoadedFile } from "./LoadedFile";
 
 const extensions = {
-  image: ["png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "svg"],
+  image: "png apng jpg jpeg jpe jfif pjp pjpeg gif webp avif heic heif jxl bmp ico cur tif tiff svg".split(" "),
   audio: ["mp3", "m4a", "aac", "wav", "flac", "ogg", "oga", "opus", "aif", "aiff", "caf", "wma", "amr"],
   video: ["mp4", "m4v", "webm", "mov", "mkv", "avi", "mpg", "mpeg", "wmv", "flv", "ogv", "3gp"],
   pdf: ["pdf"],
@@ -52,11 +53,13 @@ function PdfElsewhere({ file }: { file: FileAt }) {
 function Embedded({ file, version, kind }: Props) {
   const [failed, setFailed] = useState({ version, count: 0 });
   const failures = failed.version === version ? failed.count : 0;
-  const source = useRead(["media", file, version, failures], () =>
+  const [blurred, setBlurred] = useState(false);
+  const fullSize = blurred && failures === 0;
+  const source = useRead(["media", file, version, failures, fullSize], () =>
     transport.fileUrl(
       kind === "pdf"
         ? { method: "files.readBinary", params: file }
-        : { method: "files.readMediaRendition", params: { ...file, ...attempts[failures] } },
+        : { method: "files.readMediaRendition", params: { ...file, fullSize, ...attempts[failures] } },
     ),
   );
   if (failures === attempts.length || (kind === "pdf" && !navigator.pdfViewerEnabled)) {
@@ -70,21 +73,17 @@ function Embedded({ file, version, kind }: Props) {
   const name = baseName(file.path);
   const onError = () => setFailed({ version, count: failures + 1 });
   const Player = kind === "audio" ? "audio" : "video";
-  return (
-    <LoadedFile query={source}>
-      {({ url }) =>
-        kind === "pdf" ? (
-          <iframe key={url} title={name} src={url} className={styles.frame} />
-        ) : (
-          <div className={styles.media}>
-            {kind === "image" ? (
-              <img src={url} alt={name} onError={onError} />
-            ) : (
-              <Player src={url} aria-label={name} controls playsInline preload="metadata" onError={onError} />
-            )}
-          </div>
-        )
-      }
-    </LoadedFile>
-  );
+  const show = ({ url }: { url: string }) => {
+    if (kind === "pdf") return <iframe key={url} title={name} src={url} className={styles.frame} />;
+    if (kind === "image") {
+      const vector = extensionOf(name) === "svg";
+      return <ImageView url={url} name={name} vector={vector} onBlurred={() => setBlurred(true)} onError={onError} />;
+    }
+    return (
+      <div className={styles.media}>
+        <Player src={url} aria-label={name} controls playsInline preload="metadata" onError={onError} />
+      </div>
+    );
+  };
+  return <LoadedFile query={source}>{show}</LoadedFile>;
 }

@@ -1,5 +1,5 @@
 import { memo, useEffect, useState } from "react";
-import { baseName } from "./format";
+import { extensionOf } from "./format";
 import styles from "./highlight.module.css";
 import type { ChunkRequest, Span } from "./highlightProtocol";
 
@@ -66,9 +66,11 @@ export function useColours(lines: string[], language = ""): (line: number) => Sp
   return (line) => chunks[Math.floor(line / chunkLines)]?.[line % chunkLines];
 }
 
-/** Returns a file's extension or, for the likes of Makefile, its name. */
+/** The names that tell a language. Any other without an extension, such as `go` or `diff`, tells nothing. */
+const tellingName = /(?:^|\/)\.?(makefile|dockerfile|containerfile|editorconfig)$/i;
+
 export function languageOf(path: string): string {
-  return baseName(path).split(".").at(-1)?.toLowerCase() ?? "";
+  return tellingName.exec(path)?.[1]?.toLowerCase() ?? extensionOf(path);
 }
 
 export const Coloured = memo(function Coloured({ text, spans = [] }: { text: string; spans?: Span[] }) {
