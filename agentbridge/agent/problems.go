@@ -30,6 +30,22 @@ func (k *KnownProblems) replace(topic problemTopic, texts []string) []string {
 	return before
 }
 
+// add reports whether a text is new to a topic, which keeps only the latest.
+func (k *KnownProblems) add(topic problemTopic, text string) bool {
+	const remembered = 16
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	known := k.texts[topic]
+	if slices.Contains(known, text) {
+		return false
+	}
+	if k.texts == nil {
+		k.texts = map[problemTopic][]string{}
+	}
+	k.texts[topic] = append(known[max(0, len(known)+1-remembered):], text)
+	return true
+}
+
 // Forget drops all that is held for a session.
 func (k *KnownProblems) Forget(sessionID string) {
 	k.mu.Lock()
@@ -49,5 +65,13 @@ func (r *Run) Problems(topic string, texts ...string) {
 		if !slices.Contains(before, text) && !slices.Contains(texts[:i], text) {
 			r.Notice(text)
 		}
+	}
+}
+
+// NoticeOnce is Notice for a problem that an agent may report at every step, and whose
+// end it does not report.
+func (r *Run) NoticeOnce(text string) {
+	if r.host.KnownProblems().add(problemTopic{sessionID: r.sessionID}, text) {
+		r.Notice(text)
 	}
 }

@@ -85,9 +85,6 @@ func Hunk(before, after string) string {
 // Compacted is the notice that stands where a conversation was compacted.
 const Compacted = "The conversation was compacted."
 
-// FormDeclined is the notice for an MCP server's request for input.
-const FormDeclined = "An MCP server asked for a form to be filled in. Homebase cannot show one, so it declined."
-
 // Approval returns a request to allow what a row describes.
 func Approval(row *pb.Row, reason string) *pb.Request {
 	request := &pb.Request{Reason: reason}

@@ -33,6 +33,7 @@ type call struct {
 	key       string
 	row       *pb.Row
 	denied    bool
+	succeeded bool
 	thread    *agent.Run // set if it is a subagent
 	countedID string     // of the subagent's latest response
 	cancel    func()     // set if Homebase serves it
@@ -107,6 +108,7 @@ func (c *conversation) toolResults(l *line) {
 
 func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) {
 	defer c.attachOnly() // One competitor fewer.
+	call.succeeded = !result.IsError
 	command := call.row.GetCommand()
 	if tool := call.row.GetToolCall(); tool != nil {
 		tool.Result = agent.ResultText(result.Content)
@@ -147,6 +149,17 @@ func (c *conversation) closeCall(call *call, result block, outcome toolOutcome) 
 		printed.ran = true
 	}
 	c.endCall(call, state, printed)
+}
+
+// closeServerCall ends a call that the model's provider has served. Most of its results
+// are objects, with a type of their own for an error.
+func (c *conversation) closeServerCall(call *call, result block) {
+	var object struct{ Type string }
+	if json.Unmarshal(result.Content, &object) == nil {
+		result.IsError = result.IsError || strings.HasSuffix(object.Type, "_error")
+		result.Content, _ = json.Marshal(string(result.Content)) // A string always encodes.
+	}
+	c.closeCall(call, result, toolOutcome{})
 }
 
 func (c *conversation) endCall(call *call, state pb.RowState, printed commandResult) {

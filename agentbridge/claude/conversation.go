@@ -63,9 +63,14 @@ type conversation struct {
 	calls     map[string]*call  // those that are open, by tool use
 	subagents map[string]*call  // by task, also when they have ended
 	requests  map[string]func() // withdraws, by Claude's request id
+	links     map[link]bool     // those that MCP servers have not reported complete
 	tasks     []string          // the ids of those in the background
 	hadTasks  bool
 	folder    *taskFolder
+
+	shown map[string][]shownRow // since our latest turn began, by Claude's id for the message
+	// serversUnknown is set if there is more to learn of the MCP servers, and we have not asked.
+	serversUnknown bool
 
 	limit  rateLimit // the latest, which Claude reports only when it changes
 	tokens tally
@@ -75,6 +80,7 @@ func newConversation(process *child.Process, first *turn) *conversation {
 	c := &conversation{
 		process: process, folder: new(taskFolder), closed: make(chan struct{}), next: first,
 		calls: map[string]*call{}, subagents: map[string]*call{}, dropped: map[string]bool{}, requests: map[string]func(){},
+		links: map[link]bool{}, shown: map[string][]shownRow{},
 	}
 	if first != nil {
 		c.spec, c.firstRun = first.spec, first.run

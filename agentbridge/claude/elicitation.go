@@ -2,6 +2,7 @@ package claude
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/internal/form"
@@ -26,6 +27,9 @@ func (c *conversation) elicit(run *agent.Run, requestID string, raw []byte) {
 	var whole struct{ Request elicitation }
 	agent.Decode(raw, &whole)
 	e := whole.Request
+	if e.ID != "" {
+		c.links[e.link] = true
+	}
 	asked := form.Elicitation{Server: e.Server, Mode: e.Mode, Message: e.Message, URL: e.URL, Schema: e.Schema}
 	c.requests[requestID] = run.Elicit(asked, func(result form.Result) {
 		c.mu.Lock()
@@ -33,4 +37,15 @@ func (c *conversation) elicit(run *agent.Run, requestID string, raw []byte) {
 		delete(c.requests, requestID)
 		c.respond(requestID, result)
 	})
+}
+
+// completeLink passes on a server's word that the user has finished on its page. MCP has
+// a client ignore that for a link that is unknown or already complete.
+func (c *conversation) completeLink(raw []byte) {
+	var completed link
+	agent.Decode(raw, &completed)
+	if c.links[completed] {
+		delete(c.links, completed)
+		c.notice(fmt.Sprintf("The MCP server %s says that you have finished on its page.", completed.Server))
+	}
 }

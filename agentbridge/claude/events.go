@@ -1,22 +1,13 @@
 package claude
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 )
-
-// ignored lists the types and system subtypes that we know and have no use for.
-var ignored = []string{
-	"active_goal", "auth_status", "keep_alive", "prompt_suggestion", "tool_progress", "tool_use_summary",
-
-	"commands_changed", "control_request_progress", "elicitation_complete", "files_persisted", "hook_progress",
-	"hook_response", "hook_started", "memory_recall", "notification", "permission_denied", "plugin_install",
-	"session_state_changed", "status", "task_progress", "task_updated", "thinking_tokens", "worker_shutting_down",
-}
 
 // handle needs c.mu held, as does all that it calls.
 func (c *conversation) handle(raw []byte) {
@@ -29,6 +20,10 @@ func (c *conversation) handle(raw []byte) {
 	}
 	switch l.Type {
 	case "control_response":
+		if l.Response.RequestID == serversRequestID {
+			c.serversChecked(l.Response.Response)
+			return
+		}
 		var err error
 		if l.Response.Subtype == "error" {
 			err = agent.Refused(title, l.Response.Error)
@@ -49,22 +44,34 @@ func (c *conversation) handle(raw []byte) {
 		if t := c.turnOf(l); t != nil {
 			t.countContext(l)
 			c.assistant(t, l)
+			c.checkServers()
 		} else {
 			c.subagentSays(l)
 		}
 	case "user":
-		c.toolResults(l)
+		c.toolResults(l) // Its other blocks are what Claude adds for the model, such as a skill's text.
 	case "result":
 		// A resumed process may give a result before any turn.
 		if t := c.current; t != nil {
-			if l.Turns > 0 || l.LocalCommand != nil {
+			if l.Turns > 0 || l.LocalCommand != nil && t.hookErr == nil {
 				t.delivered()
 			}
+			t.startedSteers = nil // The model was not asked about any that are left.
 			t.countTokens(l, &c.tokens)
 			c.takeResult(t, t.outcome(l, c.limit))
 		}
 	case "rate_limit_event":
 		c.noteLimits(l.RateLimit)
+	case "tool_progress":
+		c.toolProgress(l)
+	case "auth_status":
+		c.signingIn(raw)
+	case "active_goal":
+		if why := l.Goal.LastReason; why != "" {
+			c.noticeOnce("The goal is not met yet: " + why)
+		}
+	case "conversation_reset":
+		c.notice(title + " has cleared the conversation, and goes on without it.")
 	case "system":
 		c.system(l, raw)
 	default:
@@ -90,10 +97,11 @@ func (c *conversation) begin() {
 	c.current = c.next
 	c.latest = c.next
 	c.next = nil
+	clear(c.shown)
 }
 
 func (c *conversation) lifecycle(l *line) {
-	if t := c.current; t != nil && t.waitingSteers[l.CommandUUID] != "" {
+	if t := c.current; t != nil && t.waitingSteers[l.CommandUUID] != nil {
 		c.steerChanged(t, l)
 		return
 	}
@@ -141,6 +149,7 @@ func (c *conversation) turnOf(l *line) *turn {
 
 // assistant returns the message's last text.
 func (c *conversation) assistant(t *turn, l *line) (said string) {
+	c.supersede(l.Supersedes)
 	t.terminalOnly = l.LocalCommandOutcome.Kind == "unavailable_headless"
 	if t.terminalOnly || l.Error != "" {
 		t.apiError = l.Error // The run's end says why.
@@ -149,19 +158,36 @@ func (c *conversation) assistant(t *turn, l *line) (said string) {
 	for i, raw := range l.Message.Content {
 		var b block
 		agent.Decode(raw, &b)
+		shown := shownRow{run: t.run}
 		key := fmt.Sprint(l.UUID, "/", i)
 		switch b.Type {
 		case "text":
-			t.finishText(key, b.Text, agent.MessageRow, l.Aborted)
+			shown.key = t.finishText(key, b.Text, agent.MessageRow, l.Aborted)
 			said = b.Text
 		case "thinking":
-			t.finishText(key, b.Thinking, agent.ReasoningRow, l.Aborted)
-		case "tool_use":
+			row := agent.ReasoningRow
+			if slices.Contains(l.Narration, i) {
+				t.dropDraft() // With summaries, it has streamed as reasoning.
+				row = agent.MessageRow
+			}
+			shown.key = t.finishText(key, b.Thinking, row, l.Aborted)
+		case "tool_use", "server_tool_use", "mcp_tool_use":
 			c.openCall(t.run, b)
-		case "redacted_thinking":
+			if call := c.calls[b.ID]; call != nil {
+				shown.key, shown.call = call.key, call
+			}
+		case "compaction":
+			t.run.Notice(agent.Compacted)
+		case "redacted_thinking": // It is encrypted.
+		case "fallback": // model_refusal_fallback says the same in words.
 		default:
-			t.run.Unknown(b.Type, raw)
+			if call := c.calls[b.ToolUseID]; call != nil && strings.HasSuffix(b.Type, "_tool_result") {
+				c.closeServerCall(call, b)
+			} else {
+				t.run.Unknown(b.Type, raw)
+			}
 		}
+		c.remember(l.UUID, shown)
 	}
 	return said
 }
@@ -171,13 +197,15 @@ func (c *conversation) system(l *line, raw []byte) {
 	case "api_retry":
 		if t := c.current; t != nil {
 			t.delivered()
-			t.retry(l)
+			t.dropDraft()
+			t.run.Retrying(l.retry.text())
 		}
 	case "init":
 		// It opens every turn. One of ours has been announced by now.
 		if c.next == nil {
 			c.ensureTurn()
 		}
+		c.noteExtensions(l)
 	case "background_tasks_changed":
 		c.tasks = nil
 		for _, task := range l.Tasks {
@@ -198,29 +226,29 @@ func (c *conversation) system(l *line, raw []byte) {
 	case "session_writes_lost":
 		// Its other file, of caches and counters, holds nothing of the conversation.
 		c.unsaved = slices.Contains(l.Lost, "transcript")
-	case "informational", "local_command_output", "model_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
+	case "informational":
+		c.inform(l)
+	case "local_command_output", "model_fallback", "model_refusal_fallback", "model_refusal_no_fallback":
+		c.supersede(l.Retracted)
 		c.notice(l.Content)
+	case "hook_response":
+		c.hookEnded(l.hookRun)
+	case "elicitation_complete":
+		c.completeLink(raw)
+	case "permission_denied":
+		c.callDenied(l, raw)
+	case "notification":
+		c.notification(l)
+	case "plugin_install":
+		if l.Status == "failed" { // A plugin that installs speaks for itself.
+			c.noticeOnce(fmt.Sprintf("The plugins of “%s” could not be installed: %s", l.Name, l.Error))
+		}
+	case "status":
+		// The rest says that Claude is at work, which the open run shows.
+		if l.CompactResult == "failed" {
+			c.notice(strings.TrimSpace("The conversation could not be compacted. " + l.CompactError))
+		}
 	default:
 		c.unknown(l.Subtype, raw)
-	}
-}
-
-// nearestRun is where something goes that belongs to no turn in particular.
-func (c *conversation) nearestRun() *agent.Run {
-	if t := cmp.Or(c.current, c.latest, c.next); t != nil {
-		return t.run
-	}
-	return nil
-}
-
-func (c *conversation) notice(text string) {
-	if run := c.nearestRun(); run != nil && text != "" {
-		run.Notice(text)
-	}
-}
-
-func (c *conversation) unknown(name string, raw []byte) {
-	if run := c.nearestRun(); run != nil && !slices.Contains(ignored, name) {
-		run.Unknown(name, raw)
 	}
 }

@@ -35,6 +35,7 @@ type line struct {
 		Delta struct{ Text, Thinking string }
 	}
 	AbandonedBlocks *struct{} `json:"abandoned_blocks"`
+	ThinkingDisplay string    `json:"thinking_display"`
 
 	// assistant and user
 	Message struct {
@@ -46,6 +47,8 @@ type line struct {
 	Error               string
 	Aborted             bool
 	ToolUseResult       toolOutcome `json:"tool_use_result"`
+	Supersedes          []string
+	Narration           []int `json:"narration_block_indexes"`
 
 	// result
 	IsError      bool `json:"is_error"`
@@ -59,10 +62,20 @@ type line struct {
 	// rate_limit_event
 	RateLimit rateLimit `json:"rate_limit_info"`
 
+	// tool_progress
+	SubagentRetry struct {
+		retry
+		AgentID string `json:"agent_id"`
+	} `json:"subagent_retry"`
+
+	// active_goal
+	Goal struct {
+		LastReason string `json:"last_reason"`
+	} `json:"value"`
+
 	// system
-	Attempt             int
-	MaxRetries          int    `json:"max_retries"`
-	ErrorStatus         int    `json:"error_status"`
+	retry
+	hookRun
 	TaskID              string `json:"task_id"`
 	ToolUseID           string `json:"tool_use_id"`
 	TaskType            string `json:"task_type"`
@@ -79,6 +92,22 @@ type line struct {
 	Compaction struct {
 		TokensAfter int64 `json:"post_tokens"`
 	} `json:"compact_metadata"`
+	CompactResult       string         `json:"compact_result"`
+	CompactError        string         `json:"compact_error"`
+	Servers             []serverStatus `json:"mcp_servers"`
+	PluginErrors        []pluginError  `json:"plugin_errors"`
+	PromptOutcome       *promptOutcome `json:"prompt_submit_outcome"`
+	Retracted           []string       `json:"retracted_message_uuids"`
+	Level, Name         string
+	Key, Text, Priority string
+}
+
+// A retry is a request to the model that Claude is about to repeat.
+type retry struct {
+	Attempt     int
+	MaxRetries  int       `json:"max_retries"`
+	ErrorStatus int       `json:"error_status"`
+	UsageLimit  *struct{} `json:"usage_limit"`
 }
 
 type usage struct {
@@ -88,14 +117,16 @@ type usage struct {
 	Output       int64 `json:"output_tokens"`
 }
 
+// A rateLimit may lack any field but its status, which says nothing about that field.
 type rateLimit struct {
 	Status, RateLimitType string
-	ResetsAt              int64
+	limitWindow           // of that type
 	UnifiedWindows        map[string]limitWindow
+	IsUsingOverage        *bool
 }
 
 type limitWindow struct {
-	Utilization float64 // from 0 to 1
+	Utilization *float64 // from 0 to 1
 	ResetsAt    int64
 }
 

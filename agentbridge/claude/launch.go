@@ -28,8 +28,9 @@ func protocolArguments() []string {
 }
 
 func runArguments(spec *pb.RunSpec, conversationID string, resume bool, attachments string) []string {
+	args := append(protocolArguments(), "--forward-subagent-text", "--include-hook-events", "--enable-auth-status")
 	// What these tools schedule would die with the process, unannounced.
-	args := append(protocolArguments(), "--forward-subagent-text", "--disallowed-tools=CronCreate,ScheduleWakeup")
+	args = append(args, "--disallowed-tools=CronCreate,ScheduleWakeup")
 	option := func(name, value string) {
 		if value != "" {
 			args = append(args, name+"="+value)

@@ -62,10 +62,6 @@ type permissionUpdate struct {
 	Rules       []rule `json:"rules,omitempty"`    // addRules
 }
 
-type elicitationResult struct {
-	Action string `json:"action"`
-}
-
 type userMessage struct {
 	Type            string  `json:"type"`
 	UUID            string  `json:"uuid"`

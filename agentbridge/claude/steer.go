@@ -1,6 +1,8 @@
 package claude
 
 import (
+	"errors"
+
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
@@ -26,7 +28,7 @@ func (c *conversation) steer(t *turn, spec *pb.RunSpec) {
 		t.run.Dropped(spec.GetMessageId())
 		return
 	}
-	t.waitingSteers[clientID(spec)] = spec.GetMessageId()
+	t.waitingSteers[clientID(spec)] = spec
 	c.process.Send(message)
 }
 
@@ -53,8 +55,10 @@ func (c *conversation) takeResult(t *turn, err error) {
 		return
 	}
 	t.answered, t.prolonged = true, true
+	t.hookErr = nil
+	isNew := !errors.Is(err, t.err)
 	t.err = err
-	if err != nil {
+	if err != nil && isNew {
 		t.run.Notice(fault.From(err).Message)
 	}
 }
@@ -63,8 +67,8 @@ func (c *conversation) takeResult(t *turn, err error) {
 // every message that it has started on.
 func (t *turn) delivered() {
 	t.run.Delivered()
-	for _, messageID := range t.startedSteers {
-		t.run.Joined(messageID)
+	for _, steer := range t.startedSteers {
+		t.run.Joined(steer.GetMessageId())
 	}
 	t.startedSteers = nil
 }

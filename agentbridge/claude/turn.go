@@ -2,7 +2,6 @@ package claude
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"github.com/homebase/homebase/agentbridge/agent"
@@ -20,8 +19,8 @@ type turn struct {
 	err            error // its outcome, once it has ended
 
 	// Steers wait in Claude's queue, and are then started on.
-	waitingSteers map[string]string // message ids, by client id
-	startedSteers []string
+	waitingSteers map[string]*pb.RunSpec // by client id
+	startedSteers []*pb.RunSpec
 	// answered is set between a result and the steer that follows it, and prolonged
 	// from then on.
 	answered, prolonged bool
@@ -30,10 +29,11 @@ type turn struct {
 	// These are from the latest response, to make sense of the result.
 	model, apiError string
 	terminalOnly    bool
+	hookErr         error // set if a hook has ended its message, until the result
 }
 
 func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {
-	return &turn{spec: spec, run: run, ended: make(chan struct{}), waitingSteers: map[string]string{}}
+	return &turn{spec: spec, run: run, ended: make(chan struct{}), waitingSteers: map[string]*pb.RunSpec{}}
 }
 
 func (t *turn) stream(l *line) {
@@ -41,7 +41,8 @@ func (t *turn) stream(l *line) {
 		t.dropDraft()
 	}
 	text, row := l.Event.Delta.Text, agent.MessageRow
-	if l.Event.Delta.Thinking != "" {
+	// Only the whole block says whether it is narration, and an update is a line or two.
+	if l.Event.Delta.Thinking != "" && l.ThinkingDisplay != updatesDisplay {
 		text, row = l.Event.Delta.Thinking, agent.ReasoningRow
 	}
 	switch {
@@ -62,37 +63,35 @@ func (t *turn) dropDraft() {
 	}
 }
 
-// finishText replaces the draft, if there is one, with the whole block.
-func (t *turn) finishText(key, text string, row func(string) *pb.Row, aborted bool) {
+// finishText replaces the draft, if there is one, with the whole block. It returns the
+// row's key, or "" if there is nothing to show.
+func (t *turn) finishText(key, text string, row func(string) *pb.Row, aborted bool) string {
 	if text == "" {
-		return
+		return ""
 	}
 	state := agent.Completed
 	if aborted {
 		state = agent.Interrupted
 	}
-	t.run.Put(cmp.Or(t.draft, key), state, row(text))
+	key = cmp.Or(t.draft, key)
+	t.run.Put(key, state, row(text))
 	t.draft = ""
-}
-
-func (t *turn) retry(l *line) {
-	t.dropDraft()
-	cause := title + " cannot reach the model"
-	if l.ErrorStatus != 0 {
-		cause = fmt.Sprintf("The model answered with status %d", l.ErrorStatus)
-	}
-	t.run.Retrying(fmt.Sprintf("%s. Retrying (%d of %d).", cause, l.Attempt, l.MaxRetries))
+	return key
 }
 
 // outcome reads a result. Its subtype says "success" even after an API error.
 func (t *turn) outcome(l *line, limit rateLimit) error {
 	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), l.Subtype)
 	switch {
+	case t.hookErr != nil:
+		return t.hookErr
+	case t.prolonged && l.Turns == 0 && !l.IsError:
+		return t.err // A hook has ended the steer, which leaves the run as it was.
 	case t.terminalOnly:
 		command, _, _ := api.SlashCommand(t.spec.GetText())
 		return agent.TerminalOnly(title, command)
 	case !l.IsError && t.spec != nil && !t.run.Progress().Delivered:
-		return agent.Refused(title, "it ended the turn without asking the model. One of its hooks may have blocked the message.")
+		return agent.Refused(title, strings.TrimSpace("it ended the turn without asking the model. "+l.Result))
 	case !l.IsError:
 		return nil
 	case t.apiError == "authentication_failed":

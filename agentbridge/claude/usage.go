@@ -1,9 +1,12 @@
 package claude
 
 import (
+	"cmp"
 	"encoding/json"
+	"maps"
 	"math"
 	"strings"
+	"time"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	"github.com/homebase/homebase/agentbridge/claude/transcript"
@@ -43,23 +46,48 @@ func (c *call) countTokens(l *line, tokens *tally) {
 }
 
 func (c *conversation) noteLimits(info rateLimit) {
-	c.limit = info
-	if info.Status == "rejected" {
-		if _, listed := info.UnifiedWindows[info.RateLimitType]; !listed && info.RateLimitType != "" {
-			c.noteWindow(info.RateLimitType, limitWindow{1, info.ResetsAt})
+	c.limit = c.limit.with(info, time.Now())
+	const hour = 60
+	minutes := map[string]int32{"five_hour": 5 * hour, "seven_day": 7 * 24 * hour}
+	for name, w := range info.windows() {
+		if run := c.nearestRun(); run != nil && w.Utilization != nil {
+			run.LimitRead(name, minutes[name], math.Round(*w.Utilization*1000)/10, w.ResetsAt)
 		}
 	}
-	for name, w := range info.UnifiedWindows {
-		c.noteWindow(name, w)
+	switch {
+	case info.IsUsingOverage == nil:
+	case *info.IsUsingOverage:
+		c.problems("overage", "The plan's limit is used up, so this work is billed as extra usage.")
+	default:
+		c.problems("overage")
 	}
 }
 
-func (c *conversation) noteWindow(name string, w limitWindow) {
-	const hour = 60
-	minutes := map[string]int32{"five_hour": 5 * hour, "seven_day": 7 * 24 * hour}
-	if run := c.nearestRun(); run != nil {
-		run.LimitRead(name, minutes[name], math.Round(w.Utilization*1000)/10, w.ResetsAt)
+// windows returns all that an event says of each window.
+func (r rateLimit) windows() map[string]limitWindow {
+	windows := map[string]limitWindow{}
+	maps.Copy(windows, r.UnifiedWindows)
+	if r.RateLimitType == "" {
+		return windows
 	}
+	listed := windows[r.RateLimitType]
+	named := limitWindow{cmp.Or(listed.Utilization, r.Utilization), cmp.Or(listed.ResetsAt, r.ResetsAt)}
+	if named.Utilization == nil && r.Status == "rejected" {
+		named.Utilization = new(1.0)
+	}
+	windows[r.RateLimitType] = named
+	return windows
+}
+
+// with returns the limit after an event. A rejection that leaves out its reset does not
+// end an earlier one.
+func (r rateLimit) with(next rateLimit, now time.Time) rateLimit {
+	next.ResetsAt = cmp.Or(next.ResetsAt, next.UnifiedWindows[next.RateLimitType].ResetsAt)
+	sameLimit := next.RateLimitType == r.RateLimitType || next.RateLimitType == "" && r.Status == "rejected"
+	if next.Status == "rejected" && next.ResetsAt == 0 && sameLimit && r.ResetsAt > now.Unix() {
+		next.RateLimitType, next.ResetsAt = r.RateLimitType, r.ResetsAt
+	}
+	return next
 }
 
 // modelUsage is Claude's running total for each model, over a conversation's life. Only

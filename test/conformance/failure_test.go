@@ -143,12 +143,3 @@ func TestUnknownEventsBecomeRows(t *testing.T) {
 		expect.Contains(t, "timeline", strings.Join(outline, "\n"), "unknown hologram", "mood")
 	})
 }
-
-func TestMessageThatAHookBlocksIsKept(t *testing.T) {
-	m := harness.New(t)
-	m.Write(filepath.Join(m.Home, ".claude", "settings.json"), `{"hooks": {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "exit 2"}]}]}}`)
-	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Ask)
-	prompt := s.Send()
-	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "AGENT_REFUSED")
-	expect.Equal(t, "queue", s.Queue(), []string{"FAILED " + prompt})
-}

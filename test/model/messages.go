@@ -12,6 +12,9 @@ import (
 // messagesAPI is Anthropic's Messages API, as Claude Code uses it.
 type messagesAPI struct{}
 
+// narrationSignature has only the field that marks a thinking block as a progress update.
+const narrationSignature = "Eg0KC0IJbmFycmF0aW9u"
+
 // planFile finds where Claude, in plan mode, has told the model to write.
 var planFile = regexp.MustCompile(`/[^\s"\\]+/plans/[\w-]+\.md`)
 
@@ -86,6 +89,12 @@ func (api messagesAPI) respond(out *stream, step Step) {
 		block(object{"type": "thinking", "thinking": ""}, func() {
 			out.words(step.Reasoning, func(word string) { delta(object{"type": "thinking_delta", "thinking": word}) })
 			delta(object{"type": "signature_delta", "signature": "scripted"})
+		})
+	}
+	if step.Narration != "" {
+		block(object{"type": "thinking", "thinking": ""}, func() {
+			out.words(step.Narration, func(word string) { delta(object{"type": "thinking_delta", "thinking": word}) })
+			delta(object{"type": "signature_delta", "signature": narrationSignature})
 		})
 	}
 	for _, text := range []string{step.Preface, step.Text} {

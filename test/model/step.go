@@ -31,8 +31,10 @@ type Step struct {
 
 	// Reasoning and Preface come before the response itself.
 	Reasoning, Preface string
-	Choices            []string
-	Input              map[string]any
+	// Narration is a progress update, which Claude gets as a block of thinking.
+	Narration string
+	Choices   []string
+	Input     map[string]any
 	// UsedPercent is reported as the use of the plan's five-hour window.
 	UsedPercent int
 	// Multiple lets the user pick several of the Choices, with Claude.

@@ -109,16 +109,16 @@ func (h *Host) Check(t *testing.T, turnEnded <-chan struct{}) (events []*pb.Even
 }
 
 // ExitedProcess returns an agent that says nothing more, and drops what it is sent.
-func ExitedProcess(f *testing.F) *child.Process {
-	f.Helper()
+func ExitedProcess(tb testing.TB) *child.Process {
+	tb.Helper()
 	slog.SetDefault(slog.New(slog.DiscardHandler))
-	launcher, err := child.NewLauncher(f.TempDir(), func() {})
+	launcher, err := child.NewLauncher(tb.TempDir(), func() {})
 	if err != nil {
-		f.Fatal(err)
+		tb.Fatal(err)
 	}
 	process, err := launcher.Start(child.Program{Title: "The agent", Name: "true"}, nil, nil)
 	if err != nil {
-		f.Fatal(err)
+		tb.Fatal(err)
 	}
 	_ = process.ExitError()
 	return process

@@ -30,12 +30,17 @@ func ListReadings(tx *store.Tx, request *pb.ListLimitReadingsRequest) (*pb.ListL
 }
 
 // AddReading stores a reading for a session's profile, unless it says what the window's
-// last one did.
+// last one did. What it leaves out stays as it was, but for a reset that has passed.
 func AddReading(tx *store.Tx, sessionID string, reading *pb.LimitReading) error {
 	return tx.Exec(`
-		INSERT INTO limit_readings SELECT NULL, agent, profile, ?1, ?2, ?3, ?4, ?5 FROM sessions s
-		WHERE id = ?6 AND (?3, ?4) IS NOT (
-			SELECT used_percent, resets_at FROM limit_readings
-			WHERE agent = s.agent AND profile = s.profile AND window = ?1 ORDER BY number DESC LIMIT 1)`,
+		WITH merged AS (
+			SELECT s.agent, s.profile, last.used_percent AS last_percent, last.resets_at AS last_reset,
+			       coalesce(nullif(?2, 0), last.window_minutes, 0) AS minutes,
+			       coalesce(?4, iif(last.resets_at > ?5, last.resets_at, NULL)) AS reset
+			FROM sessions s LEFT JOIN limit_readings last ON last.number = (
+				SELECT max(number) FROM limit_readings WHERE agent = s.agent AND profile = s.profile AND window = ?1)
+			WHERE s.id = ?6)
+		INSERT INTO limit_readings SELECT NULL, agent, profile, ?1, minutes, ?3, reset, ?5 FROM merged
+		WHERE (?3, reset) IS NOT (last_percent, last_reset)`,
 		reading.GetWindow(), reading.GetWindowMinutes(), reading.GetUsedPercent(), sqlite.Time(&reading.ResetsAt), sqlite.Now(), sessionID)
 }

@@ -54,7 +54,8 @@ func (run Run) Abandon(tx *store.Tx, ended *pb.RunEnded) error {
 
 // leavesWork reports whether an agent that had the run's message has work left to finish.
 func leavesWork(end *pb.RunEnd) bool {
-	return end.GetOutcome() != pb.RunOutcome_RUN_OUTCOME_SUCCEEDED && end.GetReason() != string(reason.TerminalOnly)
+	why := reason.Reason(end.GetReason())
+	return end.GetOutcome() != pb.RunOutcome_RUN_OUTCOME_SUCCEEDED && why != reason.TerminalOnly && why != reason.PromptBlocked
 }
 
 // record notes a run's end in the run, its session, its timeline and its turn.

@@ -46,6 +46,8 @@ function stateName({ state, sendMode }: Message, { queueHeld, holdKind }: Sessio
   switch (state) {
     case "MESSAGE_STATE_FAILED":
       return "Failed";
+    case "MESSAGE_STATE_BLOCKED":
+      return "Blocked · Edit it or cancel it";
     case "MESSAGE_STATE_UNCERTAIN":
       return "May have been sent";
     case "MESSAGE_STATE_DISPATCHING":

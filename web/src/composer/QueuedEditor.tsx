@@ -6,12 +6,19 @@ import { TextArea } from "../ui/Field";
 import { useFitHeight } from "../ui/fitHeight";
 import { addToDraft } from "./drafts";
 import styles from "./Queue.module.css";
+import { isBlocked } from "./resuming";
 
 interface Props {
   sessionId: string;
   message: Message;
   hasLeft?: boolean;
   onDone(): void;
+}
+
+/** Saving a blocked message sends it. As it is, that helps only if the hook has changed. */
+function saveLabel(message: Message, text: string): string {
+  if (!isBlocked(message)) return "Save";
+  return text === message.text ? "Send unchanged" : "Send";
 }
 
 export function QueuedEditor({ sessionId, message, hasLeft, onDone }: Props) {
@@ -39,7 +46,7 @@ export function QueuedEditor({ sessionId, message, hasLeft, onDone }: Props) {
         <Button onClick={moveToField}>Put in the field</Button>
       ) : (
         <Button kind="primary" disabled={save.isPending} onClick={() => save.mutate()}>
-          Save
+          {saveLabel(message, text)}
         </Button>
       )}
     </li>

@@ -10,6 +10,9 @@ export function offersToContinue({ state, lastRunEnd, handedOver }: Session): bo
   return state === "SESSION_STATE_IDLE" && !handedOver && lastRunEnd?.continuable === true && lastRunEnd.reason !== "STOPPED";
 }
 
+/** A hook has blocked it, so it stays in the queue until it is edited or cancelled. */
+export const isBlocked = ({ state }: Message) => state === "MESSAGE_STATE_BLOCKED";
+
 export interface HoldOptions {
   /** The agent may have one of the messages, so resuming sends it again. */
   uncertain: boolean;
@@ -24,6 +27,9 @@ export function holdOptions(session: Session, messages: Message[]): HoldOptions 
   const { resumesAt, handedOver, lastRunEnd } = session;
   if (messages.some(({ state }) => state === "MESSAGE_STATE_UNCERTAIN")) {
     return { uncertain: true, canContinue: false, resumeLabel: "Resend and resume" };
+  }
+  if (session.holdKind === "HOLD_KIND_BLOCKED" && messages.some(isBlocked)) {
+    return { uncertain: false, canContinue: false, resumeLabel: "Send the others" };
   }
   if (resumesAt) return { uncertain: false, canContinue: false, resumeLabel: messages.length > 0 ? "Send now" : "Resume" };
   return {

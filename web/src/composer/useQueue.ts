@@ -1,6 +1,7 @@
 import { useEffect, useState } from "react";
 import { follow } from "../api/client";
 import type { Message, Run, Session } from "../api/generated";
+import { isBlocked } from "./resuming";
 import { useUnchangedFor } from "./useUnchangedFor";
 
 interface Queue {
@@ -33,7 +34,7 @@ export function watchQueue(appSessionId: string, onChange: (messages: Message[])
 
 /** Returns the message that is about to reach the agent, if the queue is not held. */
 export function nextMessage(messages: Message[], activeRun: Run | null): Message | undefined {
-  return activeRun ? messages.find((message) => message.id === activeRun.messageId || steers(message)) : messages[0];
+  return messages.find((message) => !isBlocked(message) && (!activeRun || message.id === activeRun.messageId || steers(message)));
 }
 
 /** The messages that Homebase has and the agent has not, live. */

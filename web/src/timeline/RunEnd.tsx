@@ -30,7 +30,8 @@ export function RunEnd({ end, at, reply }: { end: End; at: string | null; reply?
   );
 }
 
-function heading({ outcome, rateLimited }: End): string {
+function heading({ outcome, reason, rateLimited }: End): string {
+  if (reason === "PROMPT_BLOCKED") return "Blocked by a hook";
   if (rateLimited) return "Too many requests";
   return outcome === "RUN_OUTCOME_USAGE_LIMIT" ? "Usage limit reached" : "The run failed";
 }
