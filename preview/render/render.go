@@ -2,21 +2,14 @@
 package render
 
 import (
-	"bytes"
 	"fmt"
 	"net/url"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/JohannesKaufmann/dom"
-	"github.com/microcosm-cc/bluemonday"
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	goldmarkhtml "github.com/yuin/goldmark/renderer/html"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 
@@ -28,29 +21,6 @@ import (
 // anchorPrefix keeps a document's ids from standing in for the page's own.
 const anchorPrefix = "md-"
 
-var (
-	// HTML passes through here, since READMEs use it, and the sanitizer judges all.
-	converter = sync.OnceValue(func() goldmark.Markdown {
-		return goldmark.New(
-			goldmark.WithExtensions(extension.Linkify, extension.Strikethrough, extension.TaskList, extension.Footnote,
-				extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))),
-			goldmark.WithRendererOptions(goldmarkhtml.WithUnsafe()),
-		)
-	})
-	sanitizer = sync.OnceValue(func() *bluemonday.Policy {
-		policy := bluemonday.UGCPolicy()
-		policy.AllowElements("kbd")
-		policy.AllowAttrs("class").Matching(regexp.MustCompile(`^language-[\w+#.-]+$`)).OnElements("code")
-		policy.AllowAttrs("start").Matching(bluemonday.Integer).OnElements("ol")
-		policy.AllowAttrs("type").Matching(regexp.MustCompile(`^checkbox$`)).OnElements("input")
-		policy.AllowAttrs("checked").OnElements("input")
-		return policy.RequireNoReferrerOnFullyQualifiedLinks(true)
-	})
-)
-
-// CommonMark ends a line at a lone CR too, and goldmark does not.
-var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-
 // A document is one file being rendered.
 type document struct {
 	project, folder string
@@ -61,12 +31,12 @@ type document struct {
 // Markdown renders a file's source. The file's path is absolute or relative to the
 // project, and may be empty.
 func Markdown(source, project, file string) (*pb.RenderMarkdownResponse, error) {
-	var unsafe bytes.Buffer
-	if err := converter().Convert([]byte(lineEndings.Replace(source)), &unsafe); err != nil {
+	unsafe, err := unsafeHTML(source)
+	if err != nil {
 		return nil, err
 	}
 	body := &html.Node{Type: html.ElementNode, DataAtom: atom.Body, Data: "body"}
-	nodes, err := html.ParseFragment(sanitizer().SanitizeReader(&unsafe), body)
+	nodes, err := html.ParseFragment(strings.NewReader(sanitize(unsafe)), body)
 	if err != nil {
 		return nil, fault.Rejected.Because(reason.NestedTooDeeply, "The document cannot be rendered: %v.", err)
 	}
@@ -97,7 +67,7 @@ func (d *document) rewrite(node *html.Node) {
 		switch attribute.Key {
 		case "href", "src":
 			rewritten = append(rewritten, d.reference(attribute)...)
-		case "id":
+		case "id", "name":
 			rewritten = append(rewritten, html.Attribute{Key: "id", Val: anchorPrefix + attribute.Val})
 		default:
 			rewritten = append(rewritten, attribute)
@@ -106,6 +76,8 @@ func (d *document) rewrite(node *html.Node) {
 	node.Attr = rewritten
 
 	switch node.DataAtom {
+	case atom.Blockquote:
+		markAlert(node)
 	case atom.Input:
 		node.Attr = append(node.Attr, html.Attribute{Key: "disabled"})
 	case atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
@@ -163,12 +135,16 @@ func (d *document) anchor(heading *html.Node) {
 		default:
 			return -1
 		}
-	}, title)
-	id := anchorPrefix + slug
-	if repeats := d.anchors[slug]; repeats > 0 {
-		id += fmt.Sprint("-", repeats)
+	}, strings.TrimSpace(withEmojiNames(heading)))
+	free := slug
+	for d.anchors[free] > 0 {
+		free = fmt.Sprint(slug, "-", d.anchors[slug])
+		if d.anchors[free] > 0 {
+			d.anchors[slug]++
+		}
 	}
-	d.anchors[slug]++
+	d.anchors[free]++
+	id := anchorPrefix + free
 
 	if own, ok := dom.GetAttribute(heading, "id"); ok {
 		id = own
@@ -176,4 +152,46 @@ func (d *document) anchor(heading *html.Node) {
 		heading.Attr = append(heading.Attr, html.Attribute{Key: "id", Val: id})
 	}
 	d.headings = append(d.headings, &pb.Heading{Level: int32(heading.Data[1] - '0'), Text: title, Anchor: id})
+}
+
+func withEmojiNames(node *html.Node) string {
+	if node.Type == html.TextNode {
+		return node.Data
+	}
+	if name, ok := dom.GetAttribute(node, "data-emoji"); ok {
+		return name
+	}
+	var text strings.Builder
+	for child := range node.ChildNodes() {
+		text.WriteString(withEmojiNames(child))
+	}
+	return text.String()
+}
+
+// markAlert moves a quote's first line into data-alert, if it is one such as [!NOTE].
+func markAlert(quote *html.Node) {
+	paragraph := dom.FirstChildElement(quote)
+	if paragraph == nil || paragraph.DataAtom != atom.P || paragraph.FirstChild == nil || paragraph.FirstChild.Type != html.TextNode {
+		return
+	}
+	first := paragraph.FirstChild
+	marker, rest, hasRest := strings.Cut(first.Data, "\n")
+	lineBreak := first.NextSibling
+	if !hasRest && lineBreak != nil && lineBreak.DataAtom != atom.Br {
+		return
+	}
+	for _, kind := range []string{"note", "tip", "important", "warning", "caution"} {
+		if !strings.EqualFold(marker, "[!"+kind+"]") {
+			continue
+		}
+		quote.Attr = append(quote.Attr, html.Attribute{Key: "data-alert", Val: kind})
+		first.Data = rest
+		switch {
+		case hasRest:
+		case lineBreak != nil:
+			paragraph.RemoveChild(lineBreak)
+		default:
+			quote.RemoveChild(paragraph)
+		}
+	}
 }

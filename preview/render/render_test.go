@@ -26,7 +26,15 @@ func TestMarkdown(t *testing.T) {
 		"![a](img/b.png)":                          `<img data-project-path="docs/img/b.png" alt="a"/>`,
 		`<img src="//cdn.example/b.png" width=20>`: `<img data-remote-src="//cdn.example/b.png" width="20"/>`,
 		"![a](../../outside.png)":                  `<img alt="a"/>`,
-		`<p id="location">`:                        `<p id="md-location">`,
+		"\uFEFF# a":                                `<h1 id="md-a">`,
+		"# a\n# a\n# a-1\n# a":                     `<h1 id="md-a-1-1">a-1</h1>` + "\n" + `<h1 id="md-a-2">`,
+		"# :tada: News":                            `<h1 id="md-tada-news"><span data-emoji="tada">🎉</span> News`,
+		`<a name="old"></a>`:                       `<a id="md-old">`,
+		"[a](web.md#keys)":                         `href="/docs/web.md#md-keys"`,
+		`<h1 align="center">a</h1>`:                `<h1 align="center"`,
+		`<img src="a b.png" width="76%" height="20px" alt="Step 1: 50% & more?">`: `"docs/a b.png" width="76%" height="20px" alt="Step 1: 50% &amp; more?"`,
+		"> [!TIP]\n> a":     `<blockquote data-alert="tip">`,
+		`<p id="location">`: `<p id="md-location">`,
 	} {
 		rendered, err := render.Markdown(source, "/code/shop", "/code/shop/docs/guide.md")
 		expect.NoError(t, err)

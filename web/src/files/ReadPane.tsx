@@ -3,16 +3,17 @@ import { useState } from "react";
 import { useCall } from "../api/client";
 import { hasReason } from "../api/transport";
 import { PaneBar } from "../app/PaneBar";
-import { Markdown } from "../text/Markdown";
+import { Document } from "../text/Document";
 import { Button } from "../ui/Button";
 import { Empty, Loaded } from "../ui/State";
 import styles from "./Files.module.css";
 
 /** A web page's article. */
 export default function ReadPane({ url }: { url: string }) {
+  const address = url.replace(/#.*/, ""); // A link within the page fetches nothing.
   const [allowed, setAllowed] = useState<string>();
-  const allowPrivateAddress = allowed === url;
-  const page = useCall("preview.readWebPage", { url, allowPrivateAddress }, { staleTime: Infinity });
+  const allowPrivateAddress = allowed === address;
+  const page = useCall("preview.readWebPage", { url: address, allowPrivateAddress }, { staleTime: Infinity });
   return (
     <>
       <PaneBar title={page.data?.title || "Web page"} subtitle={page.data?.url ?? url}>
@@ -24,17 +25,10 @@ export default function ReadPane({ url }: { url: string }) {
         <Empty icon={ShieldQuestion} title="A private address">
           <code className={styles.address}>{url}</code>
           <p>It leads to the computer that Homebase runs on, or into its network.</p>
-          <Button onClick={() => setAllowed(url)}>Read it</Button>
+          <Button onClick={() => setAllowed(address)}>Read it</Button>
         </Empty>
       ) : (
-        <Loaded query={page}>
-          {({ markdown }) => (
-            // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
-            <article key={url} tabIndex={0} className={styles.document}>
-              <Markdown text={markdown} />
-            </article>
-          )}
-        </Loaded>
+        <Loaded query={page}>{(read) => <Document key={address} text={read.markdown} url={read.url} />}</Loaded>
       )}
     </>
   );

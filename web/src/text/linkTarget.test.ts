@@ -10,15 +10,16 @@ test.each([
   { address: "/work/app/a.ts", path: "a.ts" },
   { address: "two%20words.md", path: "docs/two words.md" },
   { address: "100%.md", path: "docs/100%.md" },
-  { address: "a.md#heading", path: "docs/a.md" },
+  { address: "a.md#gr%C3%B6%C3%9Fe", path: "docs/a.md", anchor: "größe" },
+  { address: "a.md?plain=1#L3", path: "docs/a.md", line: "3" },
   { address: "a.md?plain=1", path: "docs/a.md" },
   { address: "a.ts:12", path: "docs/a.ts", line: "12" },
   { address: "a.ts:12:5", path: "docs/a.ts", line: "12" },
   { address: "a.ts:12-20", path: "docs/a.ts", line: "12" },
   { address: "a.ts#L12-L20", path: "docs/a.ts", line: "12" },
   { address: "a.ts#L12C3", path: "docs/a.ts", line: "12" },
-])("$address, written in docs/, names $path", ({ address, path, line }) => {
-  expect(targetOf(address, { directory, folder: "docs" })).toEqual({ directory, path, line });
+])("$address, written in docs/, names $path", ({ address, path, line, anchor }) => {
+  expect(targetOf(address, { directory, folder: "docs" })).toEqual({ directory, path, line, anchor });
 });
 
 test.each([

@@ -6,7 +6,7 @@ export interface Base {
   folder?: string;
 }
 
-export type Target = { url: URL } | { directory: string; path: string; line?: string };
+export type Target = { url: URL } | { directory: string; path: string; line?: string; anchor?: string };
 
 const scheme = /^[a-z][a-z\d+.-]*:/i;
 /** As in `:12`, `:12:5`, `:12-20` or `#L12`. Any other fragment or query names no line. */
@@ -20,7 +20,9 @@ export function targetOf(address: string, { directory, folder = "" }: Base): Tar
   if (!directory || !name || scheme.test(name)) return undefined;
   const absolute = normalized(name.startsWith("/") ? name : `${directory}/${folder}/${name}`);
   if (!`${absolute}/`.startsWith(`${directory}/`)) return undefined;
-  return { directory, path: absolute.slice(directory.length + 1), line: ending?.[1] };
+  const line = ending?.[1] ?? /#L(\d+)/.exec(address)?.[1];
+  const fragment = line ? undefined : address.split("#")[1];
+  return { directory, path: absolute.slice(directory.length + 1), line, anchor: fragment && unescaped(fragment) };
 }
 
 /** Reports whether some inline code is surely a file's name, as agents write it. */
