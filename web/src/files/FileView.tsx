@@ -3,9 +3,9 @@ import { useEffect, useState } from "react";
 import { useAction } from "../api/client";
 import { PaneBar } from "../app/PaneBar";
 import { usePlace } from "../app/place";
+import { Document } from "../text/Document";
 import { baseName, extensionOf } from "../text/format";
 import { languageOf } from "../text/highlight";
-import { Markdown } from "../text/Markdown";
 import { Button, LinkButton } from "../ui/Button";
 import { Failure, Loading } from "../ui/State";
 import { BackToPreview } from "./BackToPreview";
@@ -50,12 +50,7 @@ export function FileView({ file, line }: { file: FileAt; line?: number }) {
     if (html.includes(extension)) return <Preview file={file} version={version} onShow={setShownPath} />;
     return (
       <FileText file={file} version={version}>
-        {(text) => (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: The keyboard must be able to scroll it.
-          <article tabIndex={0} className={styles.document}>
-            <Markdown text={text} directory={file.projectDirectory} folder={parentOf(file.path)} />
-          </article>
-        )}
+        {(text) => <Document text={text} file={file} />}
       </FileText>
     );
   };
