@@ -154,9 +154,11 @@ func TestObjectionsOfHooks(t *testing.T) {
 		{HookEvent: "PostToolUse", Stdout: "formatted 2 files"}:                                                                    "",
 		{HookEvent: "PreToolUse", Stdout: `{"hookSpecificOutput":{"permissionDecision":"deny","permissionDecisionReason":"No."}}`}: "A PreToolUse hook blocked a tool call: No.",
 		{HookEvent: "PermissionRequest", Stdout: `{"hookSpecificOutput":{"decision":{"behavior":"deny","message":"No."}}}`}:        "A PermissionRequest hook blocked a tool call: No.",
+		{HookEvent: "PreToolUse", Outcome: "cancelled"}:                                                                            "A PreToolUse hook did not finish in time.",
 		{HookEvent: "ConfigChange", ExitCode: 2}:                                                                                   "",
 	} {
-		expect.Equal(t, fmt.Sprint(run), run.objection(), want)
+		got, _ := play(t, nil, `{"type":"system","subtype":"hook_response",`+encode(t, run)[1:])
+		expect.Equal(t, fmt.Sprint(run), strings.Join(got, "\n"), want)
 	}
 }
 

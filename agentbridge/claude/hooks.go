@@ -39,56 +39,56 @@ type promptOutcome struct {
 	Kept bool `json:"prompt_kept"`
 }
 
-// objection returns the notice for a hook that said no, or "".
-func (h hookRun) objection() string {
-	verb := "objected"
-	switch h.HookEvent {
-	case "UserPromptSubmit", "UserPromptExpansion":
-		return "" // A promptOutcome follows.
-	case "PreToolUse", "PermissionRequest":
-		verb = "blocked a tool call"
-	case "Stop", "SubagentStop":
-		verb = "kept the agent at work"
-	case "ConfigChange":
-		if h.Stdout+h.Stderr == "" {
-			return "" // It is refuseNewSettings.
-		}
-	}
+// refusal returns what a hook has done by saying no, and its words. The verb is empty
+// unless it said no.
+func (h hookRun) refusal() (verb, words string) {
 	var answer hookAnswer
 	agent.Decode([]byte(h.Stdout), &answer)
-	switch specific := answer.HookSpecificOutput; {
+	specific := answer.HookSpecificOutput
+	switch {
 	case answer.Continue != nil && !*answer.Continue:
-		return agent.HookNotice(h.HookEvent, "stopped the turn", answer.StopReason)
+		return "stopped the turn", answer.StopReason
 	case answer.Decision == "block", specific.PermissionDecision == "deny", specific.Decision.Behavior == "deny", h.ExitCode == blockingStatus:
-		return agent.HookNotice(h.HookEvent, verb, cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, answer.Reason, h.Stderr))
+		words = cmp.Or(specific.PermissionDecisionReason, specific.Decision.Message, answer.Reason, h.Stderr)
 	default:
-		return ""
+		return "", ""
+	}
+	switch h.HookEvent {
+	case "PreToolUse", "PermissionRequest":
+		return "blocked a tool call", words
+	case "Stop", "SubagentStop":
+		return "kept the agent at work", words
+	default:
+		return "objected", words
 	}
 }
 
 // The methods below need c.mu held.
 
 func (c *conversation) hookEnded(h hookRun) {
-	switch objection := h.objection(); {
-	case objection != "":
-		c.notice(objection)
-	case h.Outcome == "error" && h.ExitCode != blockingStatus:
+	t := c.current
+	switch verb, words := h.refusal(); {
+	case verb == "" && h.Outcome == "error":
 		c.noticeOnce(agent.HookNotice(h.HookEvent, "failed", cmp.Or(h.Stderr, h.Stdout)))
-	case h.Outcome == "cancelled" && c.current != nil && !c.current.stopping:
+	case verb == "" && h.Outcome == "cancelled" && t != nil && !t.stopping:
 		c.noticeOnce(agent.HookNotice(h.HookEvent, "did not finish in time", h.Stderr))
+	case verb == "":
+	case h.HookEvent == "UserPromptSubmit": // A promptOutcome follows.
+	case h.HookEvent == "UserPromptExpansion" && t != nil && !t.run.Progress().Delivered:
+		t.hookErr = agent.Blocked(words) // It is about a slash command, and none follows.
+	case h.HookEvent == "ConfigChange" && words == "": // It is refuseNewSettings.
+	default:
+		c.notice(agent.HookNotice(h.HookEvent, verb, words))
 	}
 }
 
 // inform takes a line for the user, which may say that a hook has ended a prompt.
 func (c *conversation) inform(l *line) {
-	t := c.current
+	switch t, outcome := c.current, l.PromptOutcome; {
+	case t != nil && t.hookErr != nil && l.Halts: // The run's end says the same.
 	// Claude has prompts of its own, such as a task's report, and those get a lower level.
-	if t == nil || l.PromptOutcome == nil || l.Level != "warning" {
+	case t == nil || outcome == nil || l.Level != "warning":
 		c.notice(l.Content)
-		return
-	}
-	outcome := *l.PromptOutcome
-	switch {
 	case outcome.Kept:
 		t.promptKept(outcome.Reason)
 	case !t.run.Progress().Delivered:

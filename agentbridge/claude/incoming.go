@@ -97,6 +97,7 @@ type line struct {
 	Servers             []serverStatus `json:"mcp_servers"`
 	PluginErrors        []pluginError  `json:"plugin_errors"`
 	PromptOutcome       *promptOutcome `json:"prompt_submit_outcome"`
+	Halts               bool           `json:"prevent_continuation"`
 	Retracted           []string       `json:"retracted_message_uuids"`
 	Level, Name         string
 	Key, Text, Priority string

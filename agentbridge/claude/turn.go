@@ -83,7 +83,7 @@ func (t *turn) finishText(key, text string, row func(string) *pb.Row, aborted bo
 func (t *turn) outcome(l *line, limit rateLimit) error {
 	message := cmp.Or(l.Result, strings.Join(l.Errors, " "), l.Subtype)
 	switch {
-	case t.hookErr != nil:
+	case t.hookErr != nil && l.Turns == 0:
 		return t.hookErr
 	case t.prolonged && l.Turns == 0 && !l.IsError:
 		return t.err // A hook has ended the steer, which leaves the run as it was.

@@ -16,11 +16,11 @@ import (
 	"github.com/homebase/homebase/test/rig"
 )
 
-// sdkTypes is the Agent SDK's declarations, without their comments.
+// sdkTypes is the Agent SDK's declarations, without comments and carriage returns.
 type sdkTypes string
 
 var (
-	sdkComment = regexp.MustCompile(`(?s)/\*\*.*?\*/`)
+	sdkNoise   = regexp.MustCompile(`(?s)/\*\*.*?\*/|\r`)
 	sdkTag     = regexp.MustCompile(`(?m)^    (type|subtype): (.*);`)
 	sdkLiteral = regexp.MustCompile(`'(\w+)'`)
 )
@@ -75,7 +75,7 @@ func TestEveryEventOfTheAgentSDKIsAccountedFor(t *testing.T) {
 	expect.NoError(t, err)
 	source, err := os.ReadFile(path)
 	expect.NoError(t, err)
-	types := sdkTypes(sdkComment.ReplaceAll(source, nil))
+	types := sdkTypes(sdkNoise.ReplaceAll(source, nil))
 
 	var lines strings.Builder
 	for _, message := range append(types.kinds(t, "StdoutMessage"), kind{"system", "newer_event"}) {
