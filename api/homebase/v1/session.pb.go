@@ -128,7 +128,7 @@ type Session struct {
 	HandedOver bool `protobuf:"varint,26,opt,name=handed_over,json=handedOver,proto3" json:"handed_over,omitempty"`
 	// The latest Notification since the user's last message.
 	Notification string `protobuf:"bytes,27,opt,name=notification,proto3" json:"notification,omitempty"`
-	// How many messages have not reached the agent.
+	// How many messages have not reached the agent, without those that are blocked.
 	QueuedCount int32 `protobuf:"varint,28,opt,name=queued_count,json=queuedCount,proto3" json:"queued_count,omitempty"`
 	// When last_run_end came about, which tells it from an equal one before.
 	LastRunEndedAt *timestamppb.Timestamp `protobuf:"bytes,29,opt,name=last_run_ended_at,json=lastRunEndedAt,proto3" json:"last_run_ended_at,omitempty"`
