@@ -3,9 +3,13 @@ package words
 import (
 	"bytes"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/homebase/homebase/internal/fault"
 )
+
+// shortBeginning is how many characters a great many terms may begin with.
+const shortBeginning = 2
 
 // A Query is some phrases, all of which a text must hold.
 type Query struct{ phrases []phrase }
@@ -45,6 +49,22 @@ func (q Query) Expression() string {
 	quoted := make([]string, len(q.phrases))
 	for i, p := range q.phrases {
 		quoted[i] = `"` + p.expression() + `"`
+	}
+	return strings.Join(quoted, " ")
+}
+
+// WiderExpression is Expression without the very short beginnings of terms, so it matches
+// more texts. It is empty if the query has nothing else.
+func (q Query) WiderExpression() string {
+	var quoted []string
+	for _, p := range q.phrases {
+		terms, last := p.expression(), len(p.units)-1
+		if strings.HasSuffix(terms, "*") && utf8.RuneCount(p.units[last].folded) <= shortBeginning {
+			terms = joinTerms(p.units, last)
+		}
+		if terms != "" {
+			quoted = append(quoted, `"`+terms+`"`)
+		}
 	}
 	return strings.Join(quoted, " ")
 }

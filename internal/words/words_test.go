@@ -28,10 +28,15 @@ func finder(t *testing.T) func(text, query string) (words.Match, bool) {
 		}
 		_, err = db.ExecContext(t.Context(), `REPLACE INTO texts (docid, terms) VALUES (1, ?)`, words.Terms(text))
 		expect.NoError(t, err)
-		var indexed bool
-		expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT count(*) FROM texts WHERE texts MATCH ?`, parsed.Expression()).Scan(&indexed))
+		matches := func(expression string) (found bool) {
+			expect.NoError(t, db.QueryRowContext(t.Context(), `SELECT count(*) FROM texts WHERE texts MATCH ?`, expression).Scan(&found))
+			return found
+		}
 		match, found := parsed.Find(text)
-		expect.Equal(t, "the index, for "+query+" in "+text, indexed, found)
+		expect.Equal(t, "the index, for "+query+" in "+text, matches(parsed.Expression()), found)
+		if wider := parsed.WiderExpression(); found && wider != "" {
+			expect.Equal(t, wider+" in "+text, matches(wider), true)
+		}
 		return match, found
 	}
 }

@@ -73,6 +73,7 @@ func TestErasesASessionFromAmongAnothersRows(t *testing.T) {
 		want = append(want, fmt.Sprint("marimba n", i, "marimba"))
 	}
 	expect.Equal(t, "hits", len(f.allExcerpts("xylophone")), 4500)
+	expect.Equal(t, "hits of a common word and a begun one", len(f.allExcerpts("xylophone n7")), 111)
 
 	f.delete(doomed)
 	expect.Equal(t, "hits, and words on disk", []any{len(f.allExcerpts("xylophone")), holds(t, folder, "xylophone")}, []any{0, true})

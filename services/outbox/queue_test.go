@@ -200,7 +200,7 @@ func TestSearchTakesEveryQueryAsWords(t *testing.T) {
 	f.apply(&pb.Event{Kind: &pb.Event_Remove{Remove: &pb.RowRemoval{RowId: f.say("Withdrawn cats.")}}})
 
 	for query, want := range map[string][]string{
-		"cats DOGS": {dogs, cats}, "chase ca": {dogs}, "ca chase": nil, "c": {accents, code, dogs, cats},
+		"cats DOGS": {dogs, cats}, "chase ca": {dogs}, "cats b": {cats}, "cats z": nil, "ca chase": nil, "c": {accents, code, dogs, cats},
 		`"chase cats"`: {dogs}, `"cats chase"`: nil, `"chase ca"`: nil, `"chase ca`: {dogs}, `"" chase "`: {dogs},
 		"cats OR dogs": {cats}, "cats NOT birds": {cats}, "cats NEAR/2 dogs": nil, "cats -chase": {dogs}, "(^cats* AND": nil,
 		"don't": {code}, "os.Exit(1)": {code}, "text:main": {code}, "text:cats": nil, "main_test.go": {code},

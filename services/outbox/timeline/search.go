@@ -15,6 +15,7 @@ import (
 
 const (
 	maxHitsInPage = 500
+	fewCandidates = 32
 
 	// RowsPerPart divides the search index by row number. FTS4 forgets a deleted message's
 	// words only when it merges all segments of its "language" into one, so each part is a
@@ -39,31 +40,61 @@ func Search(tx *store.Tx, request *pb.SearchSessionsRequest) (*pb.SearchSessions
 	}
 
 	var hits []*pb.SearchHit
-	var last int64
-	scanHit := func(row sqlite.Scanner) (*pb.SearchHit, error) {
-		h := new(pb.SearchHit)
-		var body *pb.Row
-		err := row.Scan(&last, &h.AppSessionId, &h.SessionTitle, &h.ThreadId, &h.RowId, &h.Position, sqlite.Time(&h.CreatedAt), sqlite.Proto(&body))
-		match, _ := query.Find(messageText(body))
-		h.Excerpt, h.Matches = match.Excerpt, match.Spellings
-		return h, err
-	}
 	size := paging.Size(request.GetPageSize(), maxHitsInPage)
 	for part := min(newest, from/RowsPerPart); part >= 0; part-- {
-		found, err := sqlite.All(tx.Tx, scanHit, `
-			SELECT docid, s.id, s.title, r.thread_id, r.id, r.position, r.created_at, r.body
-			FROM spoken CROSS JOIN timeline_rows r ON r.number = docid CROSS JOIN sessions s ON s.id = r.session_id
-			WHERE spoken MATCH ? AND part = ? AND docid <= ? ORDER BY docid DESC LIMIT ?`,
-			query.Expression(), part, from, size+1-len(hits))
+		expression, err := cheapestExpression(tx, query, part)
 		if err != nil {
-			return nil, fmt.Errorf("search the messages: %w", err)
+			return nil, fmt.Errorf("plan a search: %w", err)
 		}
-		hits = append(hits, found...)
-		if len(hits) > size {
-			return &pb.SearchSessionsResponse{Hits: hits[:size], NextPageToken: paging.Token(last)}, nil
+		for c, err := range sqlite.Each(tx.Tx, scanCandidate, `
+			SELECT docid, r.body, s.id, s.title, r.thread_id, r.id, r.position, r.created_at
+			FROM spoken CROSS JOIN timeline_rows r ON r.number = docid CROSS JOIN sessions s ON s.id = r.session_id
+			WHERE spoken MATCH ? AND part = ? AND docid <= ? ORDER BY docid DESC`, expression, part, from) {
+			if err != nil {
+				return nil, fmt.Errorf("search the messages: %w", err)
+			}
+			match, ok := query.Find(messageText(c.body))
+			if !ok {
+				continue
+			}
+			if len(hits) == size {
+				return &pb.SearchSessionsResponse{Hits: hits, NextPageToken: paging.Token(c.number)}, nil
+			}
+			c.hit.Excerpt, c.hit.Matches = match.Excerpt, match.Spellings
+			hits = append(hits, c.hit)
 		}
 	}
 	return &pb.SearchSessionsResponse{Hits: hits}, nil
+}
+
+// A candidate is a message that the index has returned.
+type candidate struct {
+	number int64
+	body   *pb.Row
+	hit    *pb.SearchHit
+}
+
+func scanCandidate(row sqlite.Scanner) (c candidate, err error) {
+	h := new(pb.SearchHit)
+	err = row.Scan(&c.number, sqlite.Proto(&c.body), &h.AppSessionId, &h.SessionTitle, &h.ThreadId, &h.RowId, &h.Position, sqlite.Time(&h.CreatedAt))
+	c.hit = h
+	return c, err
+}
+
+// cheapestExpression leaves a word that has only been begun out of the search of a part,
+// if the other words are rare there. To find it, FTS4 would merge the lists of all the
+// terms that begin so, which takes longer than reading a few messages.
+func cheapestExpression(tx *store.Tx, query words.Query, part int64) (string, error) {
+	whole, wider := query.Expression(), query.WiderExpression()
+	if wider == "" || wider == whole {
+		return whole, nil
+	}
+	count, err := sqlite.Value[int](tx.QueryRow(`SELECT count(*) FROM (SELECT 1 FROM spoken WHERE spoken MATCH ? AND part = ? LIMIT ?)`,
+		wider, part, fewCandidates+1))
+	if count > fewCandidates {
+		return whole, err
+	}
+	return wider, err
 }
 
 func newestPart(tx *sqlite.Tx) (int64, error) {
