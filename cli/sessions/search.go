@@ -25,14 +25,18 @@ func Search() *cobra.Command {
 	}
 	command.Flags().Int32VarP(&request.PageSize, "limit", "n", 50, "how many titles and how many messages to print, at most 500")
 	command.RunE = cli.Connected(func(ctx context.Context, e *cli.Env, c *client.Client, words []string) error {
-		request.Query = cli.JoinWords(words)
+		query, err := e.Words(words)
+		if err != nil {
+			return err
+		}
+		request.Query = query
 		found, err := c.SearchSessions(ctx, request)
 		if err != nil {
 			return err
 		}
 		return e.Show(found, func() { printHits(&e.Console, found) })
 	})
-	return command
+	return cli.WithEncodingFlag(command)
 }
 
 func printHits(console *cli.Console, found *pb.SearchSessionsResponse) {

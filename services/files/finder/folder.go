@@ -8,7 +8,8 @@ import (
 	"sort"
 	"strings"
 	"time"
-	"unicode/utf8"
+
+	"github.com/homebase/homebase/internal/filename"
 )
 
 const (
@@ -62,7 +63,7 @@ func (f *folder) readIfChanged(worktree string, tracked []string) *reading {
 	}
 	r.files = make([]string, 0, len(children))
 	for _, child := range children {
-		if isDotGit(child) || !utf8.ValidString(child.Name()) {
+		if isDotGit(child) {
 			continue
 		}
 		path := f.prefix + child.Name()
@@ -97,7 +98,7 @@ func (r *reading) apply(ignored []string) {
 	*f = folder{prefix: f.prefix, modified: r.modified, rules: r.rules, entries: make([]entry, 0, len(r.files))}
 	for _, path := range r.files {
 		if !contains(ignored, path) {
-			f.entries = append(f.entries, newEntry(path))
+			f.entries = append(f.entries, newEntry(filename.Escape(path)))
 		}
 	}
 	for _, path := range r.subfolders {
