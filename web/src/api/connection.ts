@@ -1,4 +1,5 @@
 import { disconnected, RpcError, type WireError } from "./transport";
+import { wellFormed } from "./wellFormed";
 
 export interface Outgoing {
   /** A notification has none. */
@@ -46,7 +47,7 @@ export abstract class Connection {
     };
     signal?.addEventListener("abort", abort);
     this.pending.set(id, { resolve, reject, onItem });
-    this.send({ id, ...request });
+    this.send({ id, ...request, params: wellFormed(request.params) });
     try {
       return await promise;
     } finally {
