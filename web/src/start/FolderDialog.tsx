@@ -8,6 +8,7 @@ import { Input } from "../ui/Field";
 import { Form } from "../ui/Form";
 import { Loaded } from "../ui/State";
 import styles from "./FolderDialog.module.css";
+import { typedFolder } from "./typedFolder";
 
 interface Props {
   title: string;
@@ -25,7 +26,13 @@ const withSlash = (directory: string) => directory.replace(/\/?$/, "/");
 
 /** Chooses a folder of the computer. The field holds a folder and then, after its last slash, the start of a name in it. */
 export function FolderDialog({ title, verb, from = "~", onChoose, onClose, children }: Props) {
-  const [path, setPath] = useState(withSlash(from));
+  const [shown, setShown] = useState(withSlash(from));
+  const [text, setText] = useState(shown);
+  const path = typedFolder(text, shown);
+  const show = (folder: string) => {
+    setShown(folder);
+    setText(folder);
+  };
   const start = path.slice(path.lastIndexOf("/") + 1);
   const listing = useCall(
     "project.listFolders",
@@ -45,7 +52,7 @@ export function FolderDialog({ title, verb, from = "~", onChoose, onClose, child
   });
   const entry = (Icon: LucideIcon, name: string, target: string) => (
     <li key={target}>
-      <button type="button" onClick={() => setPath(withSlash(target))}>
+      <button type="button" onClick={() => show(withSlash(target))}>
         <Icon aria-hidden />
         <span>{name}</span>
       </button>
@@ -55,7 +62,15 @@ export function FolderDialog({ title, verb, from = "~", onChoose, onClose, child
     <Dialog title={title} onClose={onClose}>
       <Form action={{ ...choose, mutate: () => choose.mutate("enter") }}>
         {children}
-        <Input aria-label="Folder" spellCheck={false} value={path} onChange={(event) => setPath(event.target.value)} required />
+        <Input
+          aria-label="Folder"
+          spellCheck={false}
+          autoCapitalize="none"
+          autoCorrect="off"
+          value={text}
+          onChange={(event) => setText(event.target.value)}
+          required
+        />
         <div className={styles.listing}>
           <Loaded query={listing}>
             {({ parent, folders, truncated }) => (
