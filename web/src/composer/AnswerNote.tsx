@@ -38,7 +38,7 @@ export function AnswerNote({ session }: { session: Session }) {
   const outcome = decisionLabel(request, result.decision);
   if (!result.overruled) return unstored && <Note tone="info">{outcome}. The timeline shows it once Homebase can store it.</Note>;
 
-  const subject = Object.values(result.answers).join(", ") || subjectSummary(request, session.projectDirectory);
+  const subject = Object.values(result.answers).filter(Boolean).join(", ") || subjectSummary(request, session.projectDirectory);
   const dismiss = <Button icon={X} label="Dismiss" onClick={() => useAnswered.setState({ [session.id]: undefined })} />;
   return (
     <Note tone="warning" actions={dismiss}>
