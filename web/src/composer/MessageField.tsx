@@ -1,6 +1,7 @@
 import { type ClipboardEvent, type KeyboardEvent, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import type { Session } from "../api/generated";
+import { isComposing } from "../ui/composing";
 import { useFitHeight } from "../ui/fitHeight";
 import { useMedia } from "../ui/media";
 import styles from "./MessageField.module.css";
@@ -15,9 +16,6 @@ interface Props {
   onSend(steer: boolean): void;
   onFiles?(files: FileList): void;
 }
-
-/** Safari ends a composition before it reports the key that did, and gives that key this code. */
-const composingKeyCode = 229;
 
 export function MessageField({ session, text, placeholder, onChange, onSend, onFiles }: Props) {
   const field = useRef<HTMLTextAreaElement>(null);
@@ -53,7 +51,7 @@ export function MessageField({ session, text, placeholder, onChange, onSend, onF
   };
 
   const onKeyDown = (event: KeyboardEvent) => {
-    if (event.nativeEvent.isComposing || event.keyCode === composingKeyCode) return;
+    if (isComposing(event)) return;
     const action = keyAction(event);
     if (action) event.preventDefault();
     action?.();

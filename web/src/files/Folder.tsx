@@ -6,6 +6,7 @@ import { PaneBar } from "../app/PaneBar";
 import { usePlace } from "../app/place";
 import { baseName } from "../text/format";
 import { LinkButton } from "../ui/Button";
+import { isComposing } from "../ui/composing";
 import { Input } from "../ui/Field";
 import { useMedia } from "../ui/media";
 import { Empty, Loaded } from "../ui/State";
@@ -23,16 +24,17 @@ export function Folder({ folder }: { folder: FileAt }) {
   const [chosen, setChosen] = useState(0);
   const finding = query.trim() !== "";
   const found = useCall("files.find", { projectDirectory, query }, { enabled: finding, keepPrevious: finding });
-  const href = (to: string) => place.to({ pane: { pane: "files", path: to } });
+  const href = (to: string, line?: number) =>
+    place.to({ pane: { pane: "files", path: to, line: line ? String(line) : undefined } });
 
   const onKeyDown = async (event: KeyboardEvent) => {
-    if (!finding || event.altKey || !["ArrowDown", "ArrowUp", "Enter"].includes(event.key)) return;
+    if (!finding || event.altKey || isComposing(event) || !["ArrowDown", "ArrowUp", "Enter"].includes(event.key)) return;
     event.preventDefault();
     // Enter may come before the answer to what was typed.
-    const paths = (found.isFetching ? await found.refetch({ cancelRefetch: false }) : found).data?.paths ?? [];
+    const { paths = [], line } = (found.isFetching ? await found.refetch({ cancelRefetch: false }) : found).data ?? {};
     if (event.key === "ArrowDown") setChosen(Math.min(chosen + 1, paths.length - 1));
     else if (event.key === "ArrowUp") setChosen(Math.max(chosen - 1, 0));
-    else if (paths[chosen]) navigate(href(paths[chosen]));
+    else if (paths[chosen]) navigate(href(paths[chosen], line));
   };
 
   return (
@@ -58,7 +60,9 @@ export function Folder({ folder }: { folder: FileAt }) {
         </div>
       )}
       {finding ? (
-        <Loaded query={found}>{({ paths }) => <Matches paths={paths} chosen={chosen} href={href} />}</Loaded>
+        <Loaded query={found}>
+          {({ paths, line }) => <Matches paths={paths} chosen={chosen} href={(to) => href(to, line)} />}
+        </Loaded>
       ) : (
         <Tree root={folder} href={href} />
       )}

@@ -1,29 +1,23 @@
 import { SearchX } from "lucide-react";
-import { type ReactNode, useState } from "react";
+import { type ComponentType, type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useCall } from "../api/client";
-import type { Session } from "../api/generated";
+import type { SearchHit, SearchSessionsResponse, Session } from "../api/generated";
 import { Page, Section } from "../app/Page";
 import { currentQuery, sessionHref, withQuery } from "../app/place";
 import { baseName, shortTime } from "../text/format";
 import { Button } from "../ui/Button";
+import { isComposing } from "../ui/composing";
 import { Input } from "../ui/Field";
 import { Empty, Loaded } from "../ui/State";
-import { byActivity } from "./attention";
 import styles from "./Search.module.css";
-import { useSessions } from "./store";
 
-const maxTitleMatches = 6;
+type Tokens = { pageToken?: string; sessionsPageToken?: string };
 
 export default function Search() {
   const [, navigate] = useLocation();
   const [text, setText] = useState(() => new URLSearchParams(currentQuery()).get("q") ?? "");
   const query = /[\p{L}\p{N}]/u.test(text) ? text.trim() : "";
-  const byId = useSessions((state) => state.byId);
-  const titled = Object.values(byId)
-    .flatMap((session) => (query && session?.title.toLowerCase().includes(query.toLowerCase()) ? session : []))
-    .sort(byActivity)
-    .slice(0, maxTitleMatches);
   return (
     <Page title="Search">
       <Input
@@ -36,18 +30,19 @@ export default function Search() {
           setText(target.value);
           navigate(withQuery("/search", new URLSearchParams({ q: target.value })), { replace: true });
         }}
-        onKeyDown={({ key }) => {
-          if (key === "Enter") document.querySelector<HTMLElement>(`.${styles.hit}`)?.click();
+        onKeyDown={(event) => {
+          if (event.key === "Enter" && !isComposing(event)) document.querySelector<HTMLElement>(`.${styles.hit}`)?.click();
         }}
       />
-      {titled.length > 0 && (
-        <Section title="Sessions">
-          <div>{titled.map(sessionHit)}</div>
+      {query ? (
+        <Results query={query} />
+      ) : (
+        <Section title="Archived">
+          <div>
+            <Archived pageToken="" />
+          </div>
         </Section>
       )}
-      <Section title={query ? "Messages" : "Archived"}>
-        <div>{query ? <Messages query={query} pageToken="" /> : <Archived pageToken="" />}</div>
-      </Section>
     </Page>
   );
 }
@@ -70,32 +65,76 @@ function sessionHit({ id, title, activeAt, projectDirectory }: Session) {
   );
 }
 
-function Messages({ query, pageToken }: { query: string; pageToken: string }) {
-  const found = useCall("session.search", { query, pageToken, pageSize: 30 }, { keepPrevious: true });
+function useSearch(query: string, tokens: Tokens) {
+  return useCall("session.search", { query, pageSize: 30, ...tokens }, { keepPrevious: true });
+}
+
+function Results({ query }: { query: string }) {
   return (
-    <Loaded query={found}>
-      {({ hits, nextPageToken }) => (
+    <Loaded query={useSearch(query, {})}>
+      {(page) => (
         <>
-          {hits.map((hit) => (
-            <Hit
-              key={hit.rowId}
-              href={sessionHref(hit.appSessionId, { thread: hit.threadId, row: hit.rowId })}
-              title={hit.sessionTitle}
-              time={hit.createdAt}
-            >
-              {hit.excerpt}
-            </Hit>
-          ))}
-          {hits.length === 0 && !pageToken && <Empty icon={SearchX} title="No message has all these words" />}
-          {nextPageToken && (
-            <More key={query}>
-              <Messages query={query} pageToken={nextPageToken} />
-            </More>
+          {page.sessions.length > 0 && (
+            <Section title="Sessions">
+              <div>
+                <Titles query={query} page={page} />
+              </div>
+            </Section>
           )}
+          <Section title="Messages">
+            <div>
+              <Messages query={query} page={page} />
+              {page.hits.length === 0 && <Empty icon={SearchX} title="No message has all these words" />}
+            </div>
+          </Section>
         </>
       )}
     </Loaded>
   );
+}
+
+interface ListProps {
+  query: string;
+  page: SearchSessionsResponse;
+}
+
+function Titles({ query, page: { sessions, nextSessionsPageToken } }: ListProps) {
+  return (
+    <>
+      {sessions.map(sessionHit)}
+      {nextSessionsPageToken && (
+        <More key={query}>
+          <NextPage List={Titles} query={query} sessionsPageToken={nextSessionsPageToken} />
+        </More>
+      )}
+    </>
+  );
+}
+
+function Messages({ query, page: { hits, nextPageToken } }: ListProps) {
+  return (
+    <>
+      {hits.map((hit) => (
+        <Hit key={hit.rowId} href={hitHref(hit)} title={hit.sessionTitle} time={hit.createdAt}>
+          {hit.excerpt}
+        </Hit>
+      ))}
+      {nextPageToken && (
+        <More key={query}>
+          <NextPage List={Messages} query={query} pageToken={nextPageToken} />
+        </More>
+      )}
+    </>
+  );
+}
+
+function hitHref({ appSessionId, threadId, rowId, matches }: SearchHit): string {
+  const mark = matches.map((match) => match.replaceAll("\n", " ")).join("\n");
+  return sessionHref(appSessionId, { thread: threadId, row: rowId, mark });
+}
+
+function NextPage({ List, query, ...tokens }: { List: ComponentType<ListProps>; query: string } & Tokens) {
+  return <Loaded query={useSearch(query, tokens)}>{(page) => <List query={query} page={page} />}</Loaded>;
 }
 
 function Archived({ pageToken }: { pageToken: string }) {

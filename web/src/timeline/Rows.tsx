@@ -4,11 +4,13 @@ import { Virtualizer, type VirtualizerHandle } from "virtua";
 import type { Session } from "../api/generated";
 import { Button } from "../ui/Button";
 import { Spinner } from "../ui/State";
+import { useSelectedRows } from "../ui/selection";
 import { Activity } from "./Activity";
 import type { Feed, View } from "./feed";
 import { useFollowing } from "./following";
 import { RowView } from "./RowView";
 import styles from "./Timeline.module.css";
+import { useMarks } from "./useMarks";
 
 /** The room above the first row. It never changes, so that nothing jumps when older rows run out. */
 const headPx = 24;
@@ -21,7 +23,14 @@ export function Rows({ feed, view, session, threadId }: { feed: Feed; view: View
   const foot = useRef<HTMLDivElement>(null);
   const list = useRef<VirtualizerHandle>(null);
   const { away, follower } = useFollowing(scroller, !anchor);
+  const selected = useSelectedRows(scroller, rows);
   const canReplace = !threadId && session.capabilities.includes("CAPABILITY_REPLACE_MESSAGE");
+
+  const anchorIndex = () => rows.findIndex(({ id }) => id === anchor);
+  const marked = useMarks((top) => {
+    const lead = (scroller.current?.clientHeight ?? 0) / 3;
+    list.current?.scrollToIndex(anchorIndex(), { offset: Math.max(top - lead, -headPx) });
+  });
 
   const loadNearby = () => {
     if (!scroller.current) return;
@@ -36,7 +45,7 @@ export function Rows({ feed, view, session, threadId }: { feed: Feed; view: View
 
   // biome-ignore lint/correctness/useExhaustiveDependencies: It opens at the anchor once.
   useLayoutEffect(() => {
-    const index = rows.findIndex(({ id }) => id === anchor);
+    const index = anchorIndex();
     if (index >= 0) list.current?.scrollToIndex(index, { offset: -headPx });
   }, []);
   // biome-ignore lint/correctness/useExhaustiveDependencies: Rows change the height before they are measured.
@@ -63,6 +72,7 @@ export function Rows({ feed, view, session, threadId }: { feed: Feed; view: View
           shift={view.prepended}
           startMargin={headPx}
           bufferSize={600}
+          keepMounted={selected}
           onResize={follower.onResize}
           onScroll={() => {
             follower.onScroll();
@@ -71,7 +81,13 @@ export function Rows({ feed, view, session, threadId }: { feed: Feed; view: View
           onScrollEnd={hasNewer ? undefined : follower.onScrollEnd}
         >
           {(row, i) => (
-            <article key={row.id} className={styles.row} aria-current={row.id === anchor || undefined}>
+            <article
+              key={row.id}
+              data-row={row.id}
+              ref={row.id === anchor ? marked : undefined}
+              className={styles.row}
+              aria-current={row.id === anchor || undefined}
+            >
               <RowView
                 row={row}
                 sessionId={session.id}
