@@ -69,7 +69,7 @@ func TestApprovalPolicies(t *testing.T) {
 		{askMode, `{"approval_policy":"never"}`, `"untrusted"`},
 		{planMode, `{}`, `"on-request"`},
 		{editsMode, `{}`, `"on-request"`},
-		{fullMode, `{}`, `"never"`},
+		{fullMode, `{}`, `{"granular":{"mcp_elicitations":true,"request_permissions":false,"rules":false,"sandbox_approval":false,"skill_approval":false}}`},
 		{defaultMode, `{}`, `"on-request"`},
 		{defaultMode, `{"projects":{"/no/project":{"trust_level":"untrusted"}}}`, `"untrusted"`},
 		{defaultMode, `{"approval_policy":{"granular":{"rules":true}}}`, `{"granular":{"rules":true}}`},

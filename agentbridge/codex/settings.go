@@ -43,7 +43,7 @@ func chooseSettings(t *turn, own config, secret secrets, mark string) threadSett
 	case pb.PermissionMode_PERMISSION_MODE_PLAN, pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS:
 		settings.ApprovalPolicy = "on-request"
 	case pb.PermissionMode_PERMISSION_MODE_FULL:
-		settings.ApprovalPolicy = "never"
+		settings.ApprovalPolicy = onlyElicitations()
 	case pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT:
 		settings.ApprovalPolicy = own.approvalPolicy(workspace)
 		settings.ApprovalsReviewer = cmp.Or(own.ApprovalsReviewer, "user")
