@@ -79,14 +79,23 @@ func (t *Transcript) Apply(change *pb.WatchRowsResponse) {
 			t.extend(e, change.Append.GetText())
 		}
 	case *pb.WatchRowsResponse_Remove:
-		if e := t.rows[change.Remove.GetRowId()]; e != nil {
-			delete(t.rows, e.id)
-			t.answer = slices.DeleteFunc(t.answer, func(other *entry) bool { return other == e })
-			// A step that had ended goes only with a replaced message, of which a notice tells.
-			if !e.quiet && e.state < pb.RowState_ROW_STATE_COMPLETED {
-				t.screen.Line(Dim, "(The agent withdrew that.)")
-			}
-		}
+		t.remove(change.Remove.GetRowId())
+	}
+}
+
+func (t *Transcript) remove(rowID string) {
+	e := t.rows[rowID]
+	if i := slices.IndexFunc(t.answer, func(e *entry) bool { return e.id == rowID }); i >= 0 && t.oneRun {
+		e = t.answer[i] // A finished message can be withdrawn too.
+	}
+	if e == nil {
+		return
+	}
+	delete(t.rows, e.id)
+	t.answer = slices.DeleteFunc(t.answer, func(other *entry) bool { return other == e })
+	// A step that had ended goes only with a replaced message, of which a notice tells.
+	if !e.quiet && e.state < pb.RowState_ROW_STATE_COMPLETED {
+		t.screen.Line(Dim, "(The agent withdrew that.)")
 	}
 }
 
@@ -301,9 +310,12 @@ func (t *Transcript) outcome(e *entry, row *pb.Row) {
 		if !e.quiet {
 			t.screen.diffs(row.GetFileChange())
 		}
-		if subagent := row.GetSubagent(); subagent != nil {
-			result = "finished" + prefixed(": ", Excerpt(subagent.GetResult()))
-		} else if row.GetCommand() == nil {
+		switch image := row.GetToolCall().GetImagePath(); {
+		case row.GetSubagent() != nil:
+			result = "finished" + prefixed(": ", Excerpt(row.GetSubagent().GetResult()))
+		case image != "":
+			result = "See the image with " + OneLine(t.opener(image))
+		case row.GetCommand() == nil:
 			return
 		}
 	}

@@ -1054,6 +1054,8 @@ type ToolCall struct {
 	// that was cut.
 	CommandOutput *CommandOutput `protobuf:"bytes,5,opt,name=command_output,json=commandOutput,proto3" json:"command_output,omitempty"`
 	OutputNotice  string         `protobuf:"bytes,6,opt,name=output_notice,json=outputNotice,proto3" json:"output_notice,omitempty"`
+	// The absolute path of an image that the call made. It may be outside the worktree.
+	ImagePath     string `protobuf:"bytes,7,opt,name=image_path,json=imagePath,proto3" json:"image_path,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1126,6 +1128,13 @@ func (x *ToolCall) GetCommandOutput() *CommandOutput {
 func (x *ToolCall) GetOutputNotice() string {
 	if x != nil {
 		return x.OutputNotice
+	}
+	return ""
+}
+
+func (x *ToolCall) GetImagePath() string {
+	if x != nil {
+		return x.ImagePath
 	}
 	return ""
 }
@@ -2248,14 +2257,16 @@ const file_homebase_v1_row_proto_rawDesc = "" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12\x19\n" +
 	"\bmoved_to\x18\x05 \x01(\tR\amovedTo\x12\x16\n" +
 	"\x06binary\x18\x06 \x01(\bR\x06binary\x12\x14\n" +
-	"\x05lossy\x18\a \x01(\bR\x05lossy\"\xd2\x01\n" +
+	"\x05lossy\x18\a \x01(\bR\x05lossy\"\xf1\x01\n" +
 	"\bToolCall\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05input\x18\x02 \x01(\tR\x05input\x12\x16\n" +
 	"\x06result\x18\x03 \x01(\tR\x06result\x12\x1c\n" +
 	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12A\n" +
 	"\x0ecommand_output\x18\x05 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12#\n" +
-	"\routput_notice\x18\x06 \x01(\tR\foutputNotice\"m\n" +
+	"\routput_notice\x18\x06 \x01(\tR\foutputNotice\x12\x1d\n" +
+	"\n" +
+	"image_path\x18\a \x01(\tR\timagePath\"m\n" +
 	"\bSubagent\x12\x1b\n" +
 	"\tthread_id\x18\x01 \x01(\tR\bthreadId\x12\x14\n" +
 	"\x05title\x18\x02 \x01(\tR\x05title\x12\x16\n" +

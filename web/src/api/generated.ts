@@ -1614,6 +1614,7 @@ export interface ToolCall {
   truncated: boolean;
   commandOutput: CommandOutput | null;
   outputNotice: string;
+  imagePath: string;
 }
 
 export interface TrackMessageRequest {

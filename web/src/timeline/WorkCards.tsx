@@ -1,9 +1,10 @@
-import { FilePen, ScrollText, SquareTerminal, Wrench } from "lucide-react";
+import { FilePen, ImageIcon, ScrollText, SquareTerminal, Wrench } from "lucide-react";
 import type { Command, CommandOutput, FileChange, ToolCall } from "../api/generated";
 import { usePlace } from "../app/place";
 import { OutputTail } from "../output/OutputTail";
 import { CommandText, FileDiffs, Json, Verbatim } from "../requests/Subject";
 import { editSummary, toolSummary } from "../requests/summary";
+import { FileImage } from "../text/MarkdownLinks";
 import { LinkButton } from "../ui/Button";
 import { Note } from "../ui/State";
 import { Card } from "./Card";
@@ -43,12 +44,24 @@ export function EditCard({ row, directory, change }: RowProps & { change: FileCh
 }
 
 export function ToolCard({ row, directory, call }: RowProps & { call: ToolCall }) {
+  const image = call.imagePath && (
+    <div className={styles.thumbnail}>
+      <FileImage directory={directory} path={call.imagePath} alt="The image that the agent made" external />
+    </div>
+  );
+  const href = usePlace().to({ pane: { pane: "files", path: call.imagePath } });
   return (
-    <Card row={row} icon={Wrench} title={toolSummary(call, directory)}>
+    <Card row={row} icon={Wrench} title={toolSummary(call, directory)} preview={image}>
+      {image}
       <Json text={call.input} />
       {call.result && <Verbatim>{call.result}</Verbatim>}
       {call.truncated && <p className={styles.aside}>This is only the start.</p>}
       <WholeOutput rowId={row.id} output={call.commandOutput} notice={call.outputNotice} label="Open the whole output" />
+      {image && (
+        <LinkButton icon={ImageIcon} href={href}>
+          Open the image
+        </LinkButton>
+      )}
     </Card>
   );
 }
