@@ -60,7 +60,7 @@ func (a *Adapter) Inspect(ctx context.Context, target *pb.AgentTarget, status *p
 		}
 		status.SignedIn = true
 		status.Payer = describePayer(state, s.credentialVariable)
-		models, err := modelList.call(ctx, s, none{})
+		models, err := modelList.call(ctx, s, modelListParams{})
 		for _, listed := range models.Data {
 			model := &pb.Model{Id: listed.Model, DisplayName: listed.DisplayName}
 			for _, option := range listed.SupportedReasoningEfforts {
@@ -92,6 +92,7 @@ func (a *Adapter) Run(ctx context.Context, spec *pb.RunSpec, run *agent.Run) err
 }
 
 func (a *Adapter) runTurn(ctx context.Context, s *server, t *turn) error {
+	defer s.unregister(t)
 	err := agent.Prepare(ctx, title, func(ctx context.Context) error { return a.prepare(ctx, s, t) })
 	if err != nil || t.kind == notRequested {
 		s.endTurn(t, err)
@@ -125,6 +126,7 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) error {
 	if err := a.takeOver(ctx, s, t.spec.GetAgentThreadId()); err != nil {
 		return err
 	}
+	s.register(t)
 	if err := s.open(ctx, t, chooseSettings(t, own, findSecrets(s.dir, t.spec), s.process.Mark())); err != nil {
 		return err
 	}
@@ -132,6 +134,8 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) error {
 		return err
 	}
 	t.mode = chooseMode(t.spec, own, t.thread.model)
+	t.options = turnOptions{ServiceTier: chooseTier(t.spec, own), Summary: own.reasoningSummary()}
+	s.checkFast(ctx, t, own)
 	return t.run.Bind(ctx, t.spec, t.thread.id)
 }
 

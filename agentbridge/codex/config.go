@@ -1,6 +1,7 @@
 package codex
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -16,6 +17,9 @@ type table = map[string]any
 type config struct {
 	Model             string
 	Effort            string `json:"model_reasoning_effort"`
+	Summary           string `json:"model_reasoning_summary"`
+	HideReasoning     bool   `json:"hide_agent_reasoning"`
+	ServiceTier       string `json:"service_tier"`
 	ApprovalPolicy    any    `json:"approval_policy"`
 	ApprovalsReviewer string `json:"approvals_reviewer"`
 	SandboxMode       string `json:"sandbox_mode"`
@@ -31,6 +35,9 @@ type config struct {
 	Permissions        string                       `json:"default_permissions"`
 	PermissionProfiles map[string]permissionProfile `json:"permissions"`
 
+	Features struct {
+		FastMode *bool `json:"fast_mode"`
+	}
 	Projects map[string]struct {
 		TrustLevel string `json:"trust_level"`
 	}
@@ -55,6 +62,15 @@ func (s *server) readConfig(ctx context.Context, workspace *pb.Workspace) (confi
 // costs a project its AGENTS.md.
 func loadsProject(workspace *pb.Workspace) bool {
 	return !slices.ContainsFunc(workspace.GetBlockedSettings(), registry.Codex.ProjectSettings.InFolder)
+}
+
+// reasoningSummary returns the kind of summary to ask for. Left to itself, Codex asks most
+// models for none, and their reasoning then has no text.
+func (c config) reasoningSummary() string {
+	if c.HideReasoning {
+		return "none"
+	}
+	return cmp.Or(c.Summary, "auto")
 }
 
 // approvalPolicy returns the one that Codex's terminal would use in a workspace.

@@ -73,6 +73,7 @@ func hasNoHistory(err error, spec *pb.RunSpec) bool {
 type turnError struct {
 	Message, AdditionalDetails string
 	CodexErrorInfo             json.RawMessage // a word, or an object with one member
+	Misalignment               struct{ DetailedExplanation string }
 }
 
 // classify returns the error that ends the turn's run.
@@ -95,6 +96,17 @@ func (e *turnError) classify(resetsAt int64) error {
 	case strings.HasSuffix(word, "LimitExceeded"): // A limit on spending, which the plan's reset does not lift.
 		return &agent.UsageLimitError{Message: e.Message}
 	default:
-		return agent.ModelError(e.Message)
+		return agent.ModelError(e.text())
 	}
+}
+
+// text returns the message, and whatever Codex says beyond it.
+func (e *turnError) text() string {
+	text := e.Message
+	for _, more := range []string{e.AdditionalDetails, e.Misalignment.DetailedExplanation} {
+		if !strings.Contains(text, more) {
+			text += " " + more
+		}
+	}
+	return strings.TrimSpace(text)
 }

@@ -3,9 +3,12 @@ package codex
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"github.com/homebase/homebase/agentbridge/agent"
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -20,12 +23,20 @@ func (s *server) handleNotification(m *message) {
 	if s.stuck[n.ThreadID] {
 		s.watchStuck(m)
 	}
+	if slices.Contains(ignored, m.Method) {
+		return
+	}
+	if p, found := problemIn(m); found {
+		s.reportProblem(n.ThreadID, p)
+		return
+	}
 	switch m.Method {
 	case rateLimitsUpdated:
 		s.reportLimits(n.RateLimits)
 		return
 	case threadClosed:
 		delete(s.orphans, n.ThreadID)
+		delete(s.untold, n.ThreadID)
 		s.unloaded.Notify(n.ThreadID)
 		return
 	case requestResolved:
@@ -41,9 +52,14 @@ func (s *server) handleNotification(m *message) {
 		s.withdrawAll(n.ThreadID)
 		maps.DeleteFunc(s.edits, func(id itemID, _ item) bool { return id.thread == n.ThreadID })
 	}
-	if th := s.threads[n.ThreadID]; th != nil {
+	switch th := s.threads[n.ThreadID]; {
+	case th != nil:
 		s.notifyThread(th, m)
-	} else {
+	case n.ThreadID == "":
+		for _, t := range s.audience() {
+			t.run.Unknown(m.Method, m.raw)
+		}
+	default:
 		s.notifyOrphan(m)
 	}
 }
@@ -58,13 +74,18 @@ func (s *server) notifyThread(th *thread, m *message) {
 	switch {
 	case m.Method == turnStarted:
 		s.turnStarted(th, n)
+		s.tellProblems(th.id)
 	case m.Method == tokenUsageUpdated:
 		th.countTokens(n.TokenUsage)
-	case m.Method == commandOutputDelta && c != nil:
-		c.addOutput(n.Delta, s.dir)
+	case m.Method == commandOutputDelta:
+		if c != nil { // Otherwise we have closed its output.
+			c.addOutput(n.Delta, s.dir)
+		}
 	case m.Method == itemCompleted && c != nil:
 		c.turn.recordStep(c.id, n.Item, true)
-	case th.latest != nil && (n.TurnID == "" || n.TurnID == th.latest.id):
+	case th.latest == nil:
+	// A command's input and a hook's end may name an earlier turn.
+	case n.TurnID == "", n.TurnID == th.latest.id, m.Method == commandInput, m.Method == hookStarted, m.Method == hookCompleted:
 		s.notifyTurn(th.latest, m)
 	}
 }
@@ -88,23 +109,50 @@ func (s *server) notifyTurn(t *turn, m *message) {
 			t.appendText(key, paragraphBreak, agent.ReasoningRow)
 		}
 	case turnPlanUpdated:
-		t.run.Put(t.id+"/steps", agent.Completed, toolRow("update_plan", n.Plan))
-	case warning, guardianWarning:
-		t.run.Notice(n.Message)
-	case turnFailing:
-		// Any other comes again with the end of the turn.
-		if n.WillRetry {
-			t.dropDrafts()
-			t.run.Retrying(strings.TrimSpace(n.Error.Message + " " + n.Error.AdditionalDetails))
+		row := toolRow("update_plan", n.Plan)
+		row.GetToolCall().Result = n.Explanation
+		t.run.Put(t.id+"/steps", agent.Completed, row)
+	case commandInput:
+		if n.Stdin != "" { // Otherwise it only waits for output.
+			t.run.Put(uuid.NewString(), agent.Completed, toolRow("write_stdin", map[string]string{"input": n.Stdin}))
 		}
+	case hookStarted:
+		t.hookStarted(n.Run)
+	case hookCompleted:
+		t.hookCompleted(n.Run)
 	case turnCompleted:
 		if n.Turn.ID == t.id {
 			s.turnCompleted(t, m)
 		}
 	default:
-		if !slices.ContainsFunc(ignored, func(prefix string) bool { return strings.HasPrefix(m.Method, prefix) }) {
-			t.run.Unknown(m.Method, m.raw)
+		t.remark(m)
+	}
+}
+
+// remark shows a notification that says how a turn is going.
+func (t *turn) remark(m *message) {
+	n := &m.Params
+	switch m.Method {
+	case turnFailing:
+		// Any other comes again with the end of the turn.
+		if n.WillRetry {
+			t.dropDrafts()
+			t.run.Retrying(n.Error.text())
 		}
+	case guardianWarning, authRecovered:
+		t.run.Notice(n.Message)
+	case authRecovering:
+		t.run.Retrying(n.Message)
+	case modelRerouted:
+		t.run.Notice(fmt.Sprintf("The provider sent this turn to %s instead of %s (%s).", n.ToModel, n.FromModel, n.Reason))
+	case safetyBuffering:
+		if n.ShowBufferingUI {
+			t.run.Put(t.id+"/buffering", agent.Completed, agent.NoticeRow("The provider holds the reply back while it runs extra safety checks."))
+		}
+	case strictReview:
+		t.run.Put(t.id+"/strict", agent.Completed, agent.NoticeRow("Codex gives this turn's tool calls an extra safety review, so they may take longer."))
+	default:
+		t.run.Unknown(m.Method, m.raw)
 	}
 }
 
@@ -129,7 +177,9 @@ func (s *server) turnStarted(th *thread, n *notification) {
 	if t.kind == reviewTurn {
 		t.id = cmp.Or(n.Turn.RootTurnID, t.id) // This announces the reviewer's inner turn.
 	}
-	if t.kind != messageTurn {
+	if t.kind == messageTurn {
+		t.unconfirmed = []string{t.spec.GetMessageId()}
+	} else {
 		t.run.Delivered() // It has no message of ours to confirm.
 	}
 	close(t.started)
@@ -148,11 +198,13 @@ func (s *server) turnCompleted(t *turn, m *message) {
 	ended := m.Params.Turn
 	t.outcome = endState(ended.Status)
 	switch {
+	case t.blocked != nil:
+		t.end(t.blocked)
 	case ended.Error != nil:
 		if sub := t.thread.subagent; sub != nil {
 			sub.row.GetSubagent().Result = ended.Error.Message
 		}
-		t.end(ended.Error.classify(s.resetsAt))
+		t.end(ended.Error.classify(s.limits.resetsAt()))
 	case ended.Status == "failed", ended.Status == "interrupted":
 		t.end(agent.Refused(title, "it ended the turn as "+ended.Status+"."))
 	case ended.Status == "completed":
@@ -228,6 +280,7 @@ func (t *turn) recordUserMessage(key string, it item) {
 		t.run.Put(key, agent.Interrupted, cut.row(cut.text.String()))
 	}
 	clear(t.drafts)
+	t.settle(it.ClientID)
 	switch {
 	case t.thread.subagent != nil:
 		t.run.Put(key, agent.Completed, agent.UserRow(it.userText(), false))

@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/kballard/go-shellquote"
 
@@ -43,11 +44,16 @@ type item struct {
 
 	Server, Tool string
 	Arguments    json.RawMessage
-	Result       struct{ Content json.RawMessage }
+	Result       struct{ Content, StructuredContent json.RawMessage }
 	ContentItems []struct{ Text string }
 	Error        struct{ Message string }
 
 	Query, Path string
+	Action      struct{ URL, Pattern string }
+	DurationMs  int64
+
+	RevisedPrompt, SavedPath string
+	Failure                  struct{ Type string }
 
 	Prompt, AgentPath, AgentThreadID string
 	ReceiverThreadIDs                []string
@@ -70,10 +76,20 @@ func endState(status string) pb.RowState { return cmp.Or(endStates[status], agen
 
 // isStep reports whether a live item is a command, an edit, a tool or of an unknown type.
 func (it item) isStep() bool {
-	return !slices.Contains([]string{
-		"userMessage", "agentMessage", "reasoning", "plan", "contextCompaction",
-		"hookPrompt", "functionCallOutput", "enteredReviewMode", "exitedReviewMode", "subAgentActivity",
-	}, it.Type)
+	switch it.Type {
+	case "userMessage", "agentMessage", "reasoning", "plan", "contextCompaction":
+		return false // They are text.
+	case "subAgentActivity":
+		return false // The subagent's own row follows its turns.
+	case "hookPrompt":
+		return false // It repeats the words of a hook/completed.
+	case "enteredReviewMode", "exitedReviewMode":
+		return false // They repeat the user's /review, and the message that has the findings.
+	case "functionCallOutput":
+		return false // It is a result that a client starts a turn with, which we never do.
+	default:
+		return true
+	}
 }
 
 // spawns reports whether an item starts a subagent, whose row then stands for it.
@@ -96,6 +112,8 @@ func (it item) userText() string {
 			parts = append(parts, part.Text)
 		case "image", "localImage":
 			parts = append(parts, "[image]")
+		case "audio", "localAudio":
+			parts = append(parts, "[audio]")
 		}
 	}
 	return strings.Join(parts, "\n")
@@ -128,7 +146,7 @@ func (it item) stepRow() *pb.Row {
 		return it.editRow()
 	case "mcpToolCall", "dynamicToolCall":
 		row := toolRow(strings.TrimPrefix(it.Server+"/"+it.Tool, "/"), it.Arguments)
-		row.GetToolCall().Result = cmp.Or(it.Error.Message, agent.ResultText(it.Result.Content))
+		row.GetToolCall().Result = cmp.Or(it.Error.Message, agent.ResultText(it.Result.Content), it.structuredResult())
 		for _, part := range it.ContentItems {
 			row.GetToolCall().Result += part.Text
 		}
@@ -138,14 +156,45 @@ func (it item) stepRow() *pb.Row {
 	case "subAgentActivity":
 		return toolRow("subagent", map[string]string{"agent": it.AgentPath})
 	case "webSearch":
-		return toolRow("web_search", map[string]string{"query": it.Query})
+		return toolRow("web_search", struct {
+			Query   string `json:"query,omitempty"`
+			URL     string `json:"url,omitempty"`
+			Pattern string `json:"pattern,omitempty"`
+		}{it.Query, it.Action.URL, it.Action.Pattern})
 	case "imageView":
 		return toolRow("view_image", map[string]string{"path": it.Path})
-	case "imageGeneration", "sleep", "enteredReviewMode", "exitedReviewMode":
+	case "imageGeneration":
+		return it.imageRow()
+	case "sleep":
+		return toolRow("sleep", map[string]string{"duration": (time.Duration(it.DurationMs) * time.Millisecond).String()})
+	case "enteredReviewMode", "exitedReviewMode":
 		return toolRow(it.Type, none{})
 	default:
 		return agent.UnknownRow(it.Type, it.raw)
 	}
+}
+
+// structuredResult is for an MCP tool that returns data and no text.
+func (it item) structuredResult() string {
+	if data := agent.Text(it.Result.StructuredContent); data != "null" {
+		return data
+	}
+	return ""
+}
+
+// imageRow names the file that Codex saved, and leaves out the item's own copy of it.
+func (it item) imageRow() *pb.Row {
+	row := toolRow("generate_image", map[string]string{"prompt": it.RevisedPrompt})
+	call := row.GetToolCall()
+	switch {
+	case it.SavedPath != "":
+		call.ImagePath, call.Result = it.SavedPath, "Saved to "+it.SavedPath
+	case it.Failure.Type == "usageLimitExceeded":
+		call.Result = "The plan's limit on images is reached."
+	case it.Status == "completed":
+		call.Result = "Codex did not save the image on this computer."
+	}
+	return row
 }
 
 func toolRow(name string, input any) *pb.Row {

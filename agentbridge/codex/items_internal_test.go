@@ -49,7 +49,22 @@ func TestItemRows(t *testing.T) {
 		{`{"type":"mcpToolCall","server":"s","tool":"t","arguments":{},"error":{"message":"No"}}`, tool("s/t", `{}`, "No")},
 		{`{"type":"dynamicToolCall","tool":"t","arguments":{},"contentItems":[{"text":"ok"}]}`, tool("t", `{}`, "ok")},
 		{`{"type":"webSearch","query":"go"}`, tool("web_search", `{"query":"go"}`, "")},
-		{`{"type":"imageGeneration","result":"not an object"}`, tool("imageGeneration", `{}`, "")},
+		{`{"type":"webSearch","action":{"type":"findInPage","url":"u","pattern":"p"}}`, tool("web_search", `{"url":"u","pattern":"p"}`, "")},
+		{`{"type":"mcpToolCall","tool":"t","arguments":{},"result":{"content":[],"structuredContent":{"a":1}}}`, tool("t", `{}`, `{"a":1}`)},
+		{`{"type":"mcpToolCall","tool":"t","arguments":{},"result":{"content":[],"structuredContent":null}}`, tool("t", `{}`, "")},
+		{`{"type":"sleep","durationMs":90000}`, tool("sleep", `{"duration":"1m30s"}`, "")},
+		{
+			`{"type":"imageGeneration","status":"completed","result":"AAAA","revisedPrompt":"A cat","savedPath":"/a.png"}`,
+			agent.ToolRow(&pb.ToolCall{Name: "generate_image", Input: `{"prompt":"A cat"}`, Result: "Saved to /a.png", ImagePath: "/a.png"}),
+		},
+		{
+			`{"type":"imageGeneration","status":"completed","fileId":"f"}`,
+			tool("generate_image", `{"prompt":""}`, "Codex did not save the image on this computer."),
+		},
+		{
+			`{"type":"imageGeneration","status":"failed","failure":{"type":"usageLimitExceeded"}}`,
+			tool("generate_image", `{"prompt":""}`, "The plan's limit on images is reached."),
+		},
 		{`{"type":"novel"}`, agent.UnknownRow("novel", []byte(`{"type":"novel"}`))},
 	} {
 		expect.Equal(t, c.item, decode[savedItem](t, c.item).savedRow(false, new(pb.ProtocolOutput)), c.want)

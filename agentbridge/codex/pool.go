@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -140,6 +141,7 @@ func (p *pool) start(target *pb.AgentTarget) (*server, error) {
 		return nil, err
 	}
 	s := newServer(process, p.tools, p.dir)
+	s.configFile = filepath.Join(registry.Codex.ConfigFolder(target), "config.toml")
 	if !slices.Contains(target.GetWorkspace().GetWrapper(), unsetScript) {
 		s.credentialVariable = payer.Variable(registry.Codex)
 	}

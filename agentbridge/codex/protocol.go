@@ -20,8 +20,10 @@ import (
 //
 //	> config/read
 //	> thread/start or thread/resume, unless the thread is loaded with the same settings
-//	> turn/start, review/start or thread/compact/start
+//	< warnings and MCP servers' states, from here on
+//	> turn/start, or else thread/settings/update and review/start or thread/compact/start
 //	< turn/started; turn/steer and turn/interrupt are refused before it
+//	< hook/started and hook/completed; a message that a hook blocks gets no item
 //	< item/started, deltas and item/completed, for each item; only our message's
 //	  item/completed proves that the message is saved
 //	< requests for an approval, an answer or a tool, which hold the turn until we respond
@@ -49,7 +51,7 @@ const (
 
 	accountRead method[none, accountState]                           = "account/read"
 	configRead  method[configParams, struct{ Config config }]        = "config/read"
-	modelList   method[none, page[modelInfo]]                        = "model/list"
+	modelList   method[modelListParams, page[modelInfo]]             = "model/list"
 	skillsList  method[skillsParams, page[struct{ Skills []skill }]] = "skills/list"
 
 	threadStart       method[threadLoadParams, loadedThread]     = "thread/start"
@@ -77,39 +79,6 @@ const (
 	terminalTerminate method[terminateParams, none]     = "thread/backgroundTerminals/terminate"
 	terminalsClean    method[threadRef, none]           = "thread/backgroundTerminals/clean"
 )
-
-// The notifications that we act on.
-const (
-	turnStarted        = "turn/started"
-	turnCompleted      = "turn/completed"
-	turnPlanUpdated    = "turn/plan/updated"
-	turnFailing        = "error"
-	itemStarted        = "item/started"
-	itemCompleted      = "item/completed"
-	messageDelta       = "item/agentMessage/delta"
-	reasoningDelta     = "item/reasoning/textDelta"
-	summaryDelta       = "item/reasoning/summaryTextDelta"
-	summaryPartAdded   = "item/reasoning/summaryPartAdded"
-	commandOutputDelta = "item/commandExecution/outputDelta"
-	requestResolved    = "serverRequest/resolved"
-	threadClosed       = "thread/closed"
-	tokenUsageUpdated  = "thread/tokenUsage/updated"
-	rateLimitsUpdated  = "account/rateLimits/updated"
-	warning            = "warning"
-	guardianWarning    = "guardianWarning"
-)
-
-// ignored lists the notifications about a thread that we know and have no use for.
-// One that ends in a slash stands for a family.
-var ignored = []string{
-	"autoApprovalReview/", "hook/", "item/autoApprovalReview/", commandOutputDelta,
-	"item/commandExecution/terminalInteraction", "item/fileChange/outputDelta", "item/fileChange/patchUpdated",
-	"item/mcpToolCall/progress", "item/plan/delta", "mcpServer/", "model/", "modelProvider/", "rawResponse/",
-	"rawResponseItem/", "thread/archived", "thread/attachment/", "thread/compacted", "thread/deleted",
-	"thread/environment/", "thread/goal/", "thread/name/", "thread/prediction/", "thread/project/", "thread/queue/",
-	"thread/readState/", "thread/realtime/", "thread/reverted", "thread/sample/", "thread/section/", "thread/settings/",
-	"thread/started", "thread/status/", "thread/unarchived", "turn/diff/", "turn/moderationMetadata",
-}
 
 // call makes a request once the handshake is over, and returns its result.
 func (m method[Params, Result]) call(ctx context.Context, s *server, params Params) (result Result, err error) {

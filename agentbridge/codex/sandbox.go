@@ -126,7 +126,7 @@ func (s *server) forgetProfileName(ctx context.Context, th *thread) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgetTimeout)
 	defer cancel()
-	if err := threadUpdate.do(ctx, s, threadUpdateParams{th.id, sandbox}); err != nil {
+	if err := threadUpdate.do(ctx, s, threadUpdateParams{ThreadID: th.id, SandboxPolicy: sandbox}); err != nil {
 		slog.WarnContext(ctx, "could not make a thread resumable without Homebase", "thread", th.id)
 	}
 }

@@ -34,6 +34,7 @@ type server struct {
 	dir     home.Dir
 	// credentialVariable names the variable of ours that it was left to pay with, if any.
 	credentialVariable string
+	configFile         string // the user's own
 
 	unloaded broadcast.Hub[string] // by thread
 	signedIn atomic.Bool
@@ -51,14 +52,18 @@ type server struct {
 	requests map[string]openRequest // by Codex's request id
 	stuck    map[string]bool        // the threads that Codex would neither stop nor close
 	killedBy error                  // why we killed the process, if we did
-	resetsAt int64                  // of the usage limit that has been reached
+	limits   limits
+
+	registered      map[*turn]bool // the turns of ours that are starting or running
+	startupProblems []startupProblem
+	untold          map[string][]problem // by thread, until it has a run
 }
 
 func newServer(process *child.Process, toolServer *tools.Server, dir home.Dir) *server {
 	return &server{
 		process: process, tools: toolServer, dir: dir, closed: make(chan struct{}), ready: make(chan struct{}),
 		threads: map[string]*thread{}, orphans: map[string]*orphan{}, edits: map[itemID]item{}, requests: map[string]openRequest{},
-		stuck: map[string]bool{},
+		stuck: map[string]bool{}, registered: map[*turn]bool{}, untold: map[string][]problem{},
 	}
 }
 

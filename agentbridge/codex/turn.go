@@ -27,6 +27,7 @@ type turn struct {
 	run          *agent.Run
 	thread       *thread
 	kind         turnKind
+	options      turnOptions
 	input        []userInput       // of a messageTurn
 	mode         collaborationMode // of a messageTurn
 	instructions string            // of a reviewTurn
@@ -40,6 +41,9 @@ type turn struct {
 	stopping        bool
 	outcome         pb.RowState       // for a subagent's row
 	drafts          map[string]*draft // by key
+	unconfirmed     []string          // the ids of the messages sent to it that are not saved yet, oldest first
+	check           promptCheck       // of the oldest
+	blocked         error             // set if a hook has blocked its own message
 }
 
 func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {
@@ -68,23 +72,22 @@ func (s *server) endTurn(t *turn, err error) {
 }
 
 func (s *server) startTurn(ctx context.Context, t *turn) error {
-	switch t.kind {
-	case compactTurn:
-		return compactStart.do(ctx, s, threadRef{t.thread.id})
-	case reviewTurn:
-		params := reviewStartParams{ThreadID: t.thread.id}
-		params.Target.Type = "uncommittedChanges"
-		if t.instructions != "" {
-			params.Target.Type, params.Target.Instructions = "custom", t.instructions
-		}
-		return reviewStart.do(ctx, s, params)
-	default:
-		params := turnStartParams{userMessage: userMessage{t.thread.id, t.spec.GetMessageId(), t.input}, CollaborationMode: t.mode}
-		if t.spec.GetSpeedMode() == pb.SpeedMode_SPEED_MODE_FAST {
-			params.ServiceTier = "priority"
-		}
-		return turnStart.do(ctx, s, params)
+	if t.kind == messageTurn {
+		return turnStart.do(ctx, s, turnStartParams{userMessage{t.thread.id, t.spec.GetMessageId(), t.input}, t.mode, t.options})
 	}
+	// The other requests take no options.
+	if err := threadUpdate.do(ctx, s, threadUpdateParams{ThreadID: t.thread.id, turnOptions: t.options}); err != nil {
+		return err
+	}
+	if t.kind == compactTurn {
+		return compactStart.do(ctx, s, threadRef{t.thread.id})
+	}
+	params := reviewStartParams{ThreadID: t.thread.id}
+	params.Target.Type = "uncommittedChanges"
+	if t.instructions != "" {
+		params.Target.Type, params.Target.Instructions = "custom", t.instructions
+	}
+	return reviewStart.do(ctx, s, params)
 }
 
 // await returns when a turn has ended, and stops it when the context does.
@@ -110,10 +113,17 @@ func (s *server) await(ctx context.Context, t *turn) error {
 // call in progress has returned, and until then an interrupt drops it.
 func (s *server) steer(ctx context.Context, t *turn, spec *pb.RunSpec) {
 	sent := userMessage{t.thread.id, spec.GetMessageId(), inputOf(agent.Prompt(spec))}
+	s.mu.Lock()
+	t.unconfirmed = append(t.unconfirmed, sent.ClientID)
+	s.mu.Unlock()
 	err := turnSteer.do(ctx, s, turnSteerParams{sent, t.id})
-	if err != nil && ctx.Err() == nil && !s.process.Exited() {
-		t.run.Dropped(spec.GetMessageId())
+	if err == nil || ctx.Err() != nil || s.process.Exited() {
+		return
 	}
+	s.mu.Lock()
+	t.settle(sent.ClientID)
+	s.mu.Unlock()
+	t.run.Dropped(sent.ClientID)
 }
 
 // askAboutPlan asks the user to approve the plan that a turn ended with, which Codex

@@ -39,6 +39,10 @@ type configParams struct {
 	Cwd *string `json:"cwd,omitempty"` // adds the project's configuration
 }
 
+type modelListParams struct {
+	IncludeHidden bool `json:"includeHidden,omitempty"`
+}
+
 type skillsParams struct {
 	Cwds        []string `json:"cwds"`
 	ForceReload bool     `json:"forceReload"`
@@ -80,7 +84,15 @@ type toolResult struct {
 
 type threadUpdateParams struct {
 	ThreadID      string          `json:"threadId"`
-	SandboxPolicy json.RawMessage `json:"sandboxPolicy"`
+	SandboxPolicy json.RawMessage `json:"sandboxPolicy,omitempty"`
+	turnOptions
+}
+
+// turnOptions stay with a thread, so they also hold for its subagents and for the turns that
+// Codex begins.
+type turnOptions struct {
+	ServiceTier string `json:"serviceTier,omitempty"`
+	Summary     string `json:"summary,omitempty"`
 }
 
 type threadRevertParams struct {
@@ -127,7 +139,7 @@ type userInput struct {
 type turnStartParams struct {
 	userMessage
 	CollaborationMode collaborationMode `json:"collaborationMode"`
-	ServiceTier       string            `json:"serviceTierForTurn,omitempty"`
+	turnOptions
 }
 
 type collaborationMode struct {
@@ -175,7 +187,7 @@ type message struct {
 	raw []byte
 }
 
-// A notification has the parameters of all of them, so that a line, which may be
+// A notification has the parameters of all that a turn sends, so that a line, which may be
 // megabytes long, is decoded once.
 type notification struct {
 	ThreadID, TurnID, ItemID string
@@ -191,6 +203,11 @@ type notification struct {
 	Plan, RequestID json.RawMessage
 	TokenUsage      tokenUsage
 	RateLimits      rateLimits
+	Run             hookRun
+
+	Explanation, Stdin         string
+	FromModel, ToModel, Reason string
+	ShowBufferingUI            bool
 }
 
 type toolCall struct {
@@ -211,7 +228,10 @@ type accountState struct {
 type modelInfo struct {
 	Model, DisplayName        string
 	SupportedReasoningEfforts []struct{ ReasoningEffort string }
+	ServiceTiers              []serviceTier
 }
+
+type serviceTier struct{ ID string }
 
 type loadedThread struct {
 	Thread         struct{ ID string }

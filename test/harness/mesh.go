@@ -170,8 +170,9 @@ func (m *Mesh) ConfigureCodex(line string) {
 	m.Write(m.CodexConfig(), m.Read(m.CodexConfig())+line+"\n")
 }
 
-// EnableSubagents gives Codex a model that has subagents as a plain tool.
+// EnableSubagents gives Codex a model that has subagents as a plain tool. Codex does not list
+// it, and takes its metadata from the start of its name.
 func (m *Mesh) EnableSubagents() {
 	m.t.Helper()
-	m.Write(m.CodexConfig(), strings.Replace(m.Read(m.CodexConfig()), "gpt-5.5", "scripted", 1))
+	m.Write(m.CodexConfig(), strings.Replace(m.Read(m.CodexConfig()), "gpt-5.5", "gpt-5.5-scripted", 1))
 }

@@ -56,6 +56,7 @@ func Start(director Director) *Server {
 	routes := http.NewServeMux()
 	routes.Handle("POST /v1/responses", s.handler(responsesAPI{}))
 	routes.Handle("POST /v1/messages", s.handler(messagesAPI{}))
+	routes.HandleFunc("POST /v1/images/generations", generateImage)
 	s.http = httptest.NewServer(routes)
 	s.URL = s.http.URL
 	return s

@@ -62,8 +62,10 @@ func NewWorld(ctx context.Context, binary string, director model.Director) (*Wor
 		return nil, err
 	}
 	w.Binary = binary
+	// Without a bubblewrap on its path, Codex begins each session with a warning.
+	resources := filepath.Join(codex, "..", "..", "codex-resources")
 	maps.Copy(w.Env, map[string]string{
-		"PATH":   filepath.Dir(binary) + ":" + w.Env["PATH"],
+		"PATH":   filepath.Dir(binary) + ":" + w.Env["PATH"] + ":" + resources,
 		"GORACE": "atexit_sleep_ms=0 log_path=" + w.raceLog(),
 
 		registry.Codex.Variable: codex, registry.Claude.Variable: claude,
