@@ -47,9 +47,17 @@ func SavedText(text string) *SavedOutput {
 // it. It cuts the row down to a preview.
 func Whole(row *pb.Row) string { return clip(row) }
 
-// NewConversation describes a conversation. Its title is the first line of a text.
+// NewConversation describes a conversation. Its title is the first line of a text that
+// does not stand for an attachment, if there is one.
 func NewConversation(kind pb.Agent, conversationID, text string, updatedAt time.Time) *pb.Conversation {
-	return &pb.Conversation{Agent: kind, ThreadId: conversationID, Title: FirstLine(text), UpdatedAt: timestamppb.New(updatedAt)}
+	title := FirstLine(text)
+	for line := range strings.Lines(text) {
+		if words := FirstLine(line); words != "" && words != "[image]" && words != "[document]" {
+			title = words
+			break
+		}
+	}
+	return &pb.Conversation{Agent: kind, ThreadId: conversationID, Title: title, UpdatedAt: timestamppb.New(updatedAt)}
 }
 
 // NoConversation is the error of a conversation that the agent does not have.

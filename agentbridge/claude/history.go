@@ -68,7 +68,7 @@ func begunIn(ctx context.Context, target *pb.AgentTarget, directory string) (con
 			continue
 		}
 		// Several directories can share a folder, since its name is lossy.
-		if sameFolder(summary.Directory, directory) && summary.Title != "" && !summary.Sidechain {
+		if sameFolder(summary.Directory, directory) && summary.Title != "" {
 			conversations = append(conversations, agent.NewConversation(registry.Claude.ID, conversationID, summary.Title, summary.UpdatedAt))
 		}
 	}
@@ -113,7 +113,7 @@ func (h History) read(ctx context.Context, target *pb.AgentTarget, conversationI
 	defer file.Close()
 	into.Begin(agent.NewConversation(registry.Claude.ID, conversationID, summary.Title, summary.UpdatedAt))
 	saved := openTranscript{file, conversationID, transcript.Folder(path)}
-	return (&replay{openTranscript: saved, history: h, into: into, subagents: findSubagents(saved.folder)}).all(ctx)
+	return (&replay{openTranscript: saved, history: h, into: into, subagents: findSubagents(saved.folder), call: file.Calls()}).all(ctx, file.Branch())
 }
 
 // SavedAt implements agent.History.

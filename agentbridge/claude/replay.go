@@ -34,9 +34,7 @@ type replay struct {
 	compaction *transcript.Line
 }
 
-func (r *replay) all(ctx context.Context) error {
-	r.call = r.Calls()
-	lines := r.Branch()
+func (r *replay) all(ctx context.Context, lines []int) error {
 	for i, at := range lines {
 		line, err := r.Line(at)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
@@ -53,7 +51,7 @@ func (r *replay) all(ctx context.Context) error {
 
 func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error {
 	switch line.Kind {
-	case transcript.Prompt, transcript.SlashCommand, transcript.ShellCommand:
+	case transcript.Prompt, transcript.SlashCommand, transcript.ShellCommand, transcript.Memory:
 		return r.typed(ctx, at, line)
 	case transcript.Steer:
 		return r.put(line, "", agent.Completed, agent.UserRow(line.Typed(), true))
@@ -67,6 +65,9 @@ func (r *replay) line(ctx context.Context, at int, line *transcript.Line) error 
 		if printed != "" && !r.muted {
 			return r.put(line, "", agent.Completed, agent.NoticeRow(printed))
 		}
+	case transcript.Blocked:
+		r.begin(line)
+		return r.into.Put(r.step(line, "", agent.Completed, agent.NoticeRow(line.WholeText())))
 	case transcript.Response:
 		return r.response(ctx, at, line)
 	case transcript.Compaction:
@@ -124,6 +125,8 @@ func (r *replay) response(ctx context.Context, at int, line *transcript.Line) (e
 			err = r.putCall(ctx, line, r.call(at, block.CallID))
 		case text != "":
 			err = r.put(line, fmt.Sprint(i), state, agent.MessageRow(text))
+		case thinking != "" && isNarration(block.Get("signature").String()):
+			err = r.put(line, fmt.Sprint(i), state, agent.MessageRow(thinking))
 		case thinking != "":
 			err = r.put(line, fmt.Sprint(i), state, agent.ReasoningRow(thinking))
 		}
@@ -143,9 +146,13 @@ func (r *replay) putCall(ctx context.Context, use *transcript.Line, lines transc
 		return err
 	}
 	step := r.step(use, lines.ID, call.state(), nil)
-	if threadID := r.subagents.claim(call); threadID != "" {
-		return r.putSubagent(ctx, step, call, threadID)
+	if call.delegates() {
+		return r.putDelegation(ctx, step, call)
 	}
+	return r.putTool(step, call)
+}
+
+func (r *replay) putTool(step agent.SavedStep, call *savedCall) error {
 	step.Row, step.Source = call.row(), call.source()
 	call.pointToOutput(step.Row)
 	return r.into.Put(step)

@@ -30,7 +30,7 @@ func (t openTranscript) readCall(use *transcript.Line, lines transcript.Call) (*
 	block := use.Block(lines.ID)
 	call := &savedCall{Call: lines, in: t, tool: block.Get("name").String(), input: block.Get("input")}
 	if use.Kind == transcript.ShellCommand {
-		call.shellCommand = transcript.Tag(use.Text(), "bash-input")
+		call.shellCommand = strings.TrimPrefix(use.Typed(), "!")
 	}
 	if lines.Result != transcript.None {
 		line, err := t.Line(lines.Result)
@@ -71,6 +71,8 @@ func (c *savedCall) readResult(line *transcript.Line) {
 }
 
 func (c *savedCall) isCommand() bool { return c.tool == "Bash" || c.shellCommand != "" }
+
+func (c *savedCall) delegates() bool { return c.tool == subagentTool || c.tool == "Task" }
 
 // inBackground reports whether the result says only that the work has begun.
 func (c *savedCall) inBackground() bool {

@@ -51,14 +51,48 @@ func (f *File) Line(at int) (*Line, error) {
 }
 
 // Branch returns the lines that have something to show, in order, without those
-// that a rewind left behind. Like Claude, it follows the branch written last.
-func (f *File) Branch() (lines []int) {
+// that a rewind left behind. Like Claude, it follows the branch written last. It leaves
+// out subagents' lines, unless the transcript has no others.
+func (f *File) Branch() []int {
+	last := f.lastOf(None)
+	if last == None {
+		last = len(f.entries) - 1
+	}
+	return f.branchTo(last)
+}
+
+// Sidechains returns the first line of each subagent that Claude 1 wrote among its
+// parent's lines.
+func (f *File) Sidechains() (firsts []int) {
+	for at, e := range f.entries {
+		if e.sidechain == at {
+			firsts = append(firsts, at)
+		}
+	}
+	return firsts
+}
+
+// Sidechain is Branch for one of Sidechains.
+func (f *File) Sidechain(first int) []int { return f.branchTo(f.lastOf(first)) }
+
+func (f *File) lastOf(sidechain int) int {
+	last := len(f.entries) - 1
+	for last != None && f.entries[last].sidechain != sidechain {
+		last--
+	}
+	return last
+}
+
+func (f *File) branchTo(last int) (lines []int) {
 	chained, responses := make([]bool, len(f.entries)), map[string]bool{}
-	for at := len(f.entries) - 1; at != None; at = f.entries[at].parent {
+	for at := last; at != None; at = f.entries[at].parent {
 		chained[at] = true
 		responses[f.entries[at].response] = true
 	}
 	for at, e := range f.entries {
+		if e.sidechain != f.entries[last].sidechain {
+			continue
+		}
 		// Parallel calls fork the chain, and what follows a compaction may go on from
 		// the lines before it.
 		sibling := e.response != "" && responses[e.response] || e.kind == Compaction && e.parent != None && chained[e.parent]

@@ -28,6 +28,8 @@ type entry struct {
 	kind           Kind
 	offset, length int64
 	parent         int
+	// sidechain is the first line of the subagent that it belongs to, or None.
+	sidechain int
 	// response is shared by the lines of one response of the model.
 	response string
 	answers  []answer
@@ -53,8 +55,7 @@ type index struct {
 	entries []entry
 	byUUID  map[string]int
 	// uses has the latest line to make each call, since a model may repeat ids.
-	uses      map[string]int
-	sidechain bool
+	uses map[string]int
 }
 
 // update indexes what has been added to the file, or all of it if it was replaced.
@@ -104,16 +105,12 @@ func (x *index) readOverlap(file *os.File) []byte {
 
 // add takes the line that starts at x.end.
 func (x *index) add(line *Line, raw []byte) {
-	sidechain := line.Get("isSidechain").Bool()
-	if len(x.entries) == 0 {
-		x.sidechain = sidechain
-	}
-	// Older versions wrote subagents' lines among their parent's.
-	if _, repeated := x.byUUID[line.UUID]; repeated || sidechain != x.sidechain {
+	if _, repeated := x.byUUID[line.UUID]; repeated {
 		return
 	}
 	at := len(x.entries)
 	e := entry{uuid: line.UUID, kind: line.Kind, offset: x.end, length: int64(len(raw)), parent: x.parentOf(line), response: line.message.Get("id").String()}
+	e.sidechain = x.sidechainOf(line, e.parent)
 	addAnswer := func(a answer) {
 		if use, ok := x.uses[a.callID]; ok {
 			a.use = use
@@ -150,7 +147,24 @@ func (x *index) parentOf(line *Line) int {
 	if id == "" && line.Kind != Compaction {
 		return None
 	}
-	return len(x.entries) - 1 // Its parent was torn.
+	// Its parent was torn.
+	sidechain := line.Get("isSidechain").Bool()
+	parent := len(x.entries) - 1
+	for parent != None && (x.entries[parent].sidechain != None) != sidechain {
+		parent--
+	}
+	return parent
+}
+
+func (x *index) sidechainOf(line *Line, parent int) int {
+	switch {
+	case !line.Get("isSidechain").Bool():
+		return None
+	case parent != None && x.entries[parent].sidechain != None:
+		return x.entries[parent].sidechain
+	default:
+		return len(x.entries)
+	}
 }
 
 // eachLine passes on lines with their endings, until use returns

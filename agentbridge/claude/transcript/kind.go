@@ -1,6 +1,7 @@
 package transcript
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -25,6 +26,10 @@ const (
 	// ShellCommand is one that the user ran with "!", and ShellOutput its result.
 	ShellCommand
 	ShellOutput
+	// Memory is a line that the user had older versions remember, with "#".
+	Memory
+	// Blocked is all that is saved of a prompt that a hook refused: the reason and the prompt.
+	Blocked
 	// Wake begins a turn that nobody asked for, as when background work ends.
 	Wake
 	// Response is the model's.
@@ -62,6 +67,11 @@ func (l *Line) kind() Kind {
 			return Compaction
 		case "local_command":
 			return markupKind(l.Text(), Silent)
+		case "informational":
+			// It names no message, so one from a program could be one that Homebase has shown.
+			if l.Get("preventContinuation").Bool() && !strings.HasPrefix(l.Get("entrypoint").String(), "sdk") {
+				return Blocked
+			}
 		}
 	case "user":
 		return l.userKind()
@@ -79,7 +89,7 @@ func (l *Line) userKind() Kind {
 		return Silent
 	case l.Get("noCommandRan").Bool():
 		return Setting
-	case source != "" && !strings.Contains(text, "<command-name>"):
+	case source != "" && markupKind(text, Prompt) != SlashCommand:
 		return Prompt // Whatever it looks like.
 	default:
 		return markupKind(text, Prompt)
@@ -94,22 +104,27 @@ func byHuman(message Object) bool {
 	return kind == "" || kind == "human"
 }
 
+// markupKind looks at both ends of a text, since a prompt may begin with the same words.
 func markupKind(text string, otherwise Kind) Kind {
-	starts := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
+	text = strings.TrimSpace(text)
+	madeOf := func(tags ...string) bool {
+		return slices.ContainsFunc(tags, func(tag string) bool { return strings.HasPrefix(text, "<"+tag+">") }) &&
+			slices.ContainsFunc(tags, func(tag string) bool { return strings.HasSuffix(text, "</"+tag+">") })
 	}
 	switch {
-	case starts("<command-name>", "<command-message>"):
+	case madeOf("command-name", "command-message", "command-args", "command-contents", "skill-format") && Tag(text, "command-name") != "":
 		return SlashCommand
-	case starts("<local-command-stdout>", "<local-command-stderr>"):
+	case madeOf("local-command-stdout", "local-command-stderr"):
 		return SlashOutput
-	case starts("<bash-input>"):
+	case madeOf("bash-input"):
 		return ShellCommand
-	case starts("<bash-stdout>", "<bash-stderr>"):
+	case madeOf("bash-stdout", "bash-stderr", "bash-exit-code"):
 		return ShellOutput
-	case starts(notificationTag):
+	case madeOf("user-memory-input"):
+		return Memory
+	case strings.HasPrefix(text, notificationTag) && strings.Contains(text, "</task-notification>"):
 		return Wake
-	case starts("[Request interrupted by user"):
+	case text == "[Request interrupted by user]", text == "[Request interrupted by user for tool use]":
 		return Interruption
 	default:
 		return otherwise
@@ -118,11 +133,13 @@ func markupKind(text string, otherwise Kind) Kind {
 
 // Typed returns what the user typed to make this line.
 func (l *Line) Typed() string {
-	switch text := l.Text(); l.Kind {
+	switch text := unwrapPastes(cmp.Or(l.Text(), l.WholeText())); l.Kind {
 	case SlashCommand:
-		return strings.TrimSpace(Tag(text, "command-name") + " " + Tag(text, "command-args"))
+		return strings.TrimSpace(Tag(text, "command-name") + " " + outerTag(text, "command-args"))
 	case ShellCommand:
-		return "!" + Tag(text, "bash-input")
+		return "!" + outerTag(text, "bash-input")
+	case Memory:
+		return "# " + strings.TrimSpace(outerTag(text, "user-memory-input"))
 	default:
 		return text
 	}

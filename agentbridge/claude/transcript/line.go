@@ -84,15 +84,31 @@ func (l *Line) Block(callID string) Block {
 	return Block{}
 }
 
-// Text returns what a line says, without what Claude added for the model.
+// Text returns what a line says, without the notes that were added for the model.
 func (l *Line) Text() string {
+	source := l.Get("promptSource").String()
+	// Claude's own terminal puts no note in the block that has what was typed.
+	if l.Get("type").String() == "assistant" || source == "typed" && len(l.Blocks) == 1 {
+		return l.WholeText()
+	}
+	text := l.join(withoutNotes)
+	if text == "" && source != "" && source != "system" {
+		return l.WholeText() // Someone sent it, and it says nothing else.
+	}
+	return text
+}
+
+// WholeText is Text with the notes.
+func (l *Line) WholeText() string {
+	return l.join(func(text string) string { return text })
+}
+
+func (l *Line) join(filter func(string) string) string {
 	var parts []string
 	for _, block := range l.Blocks {
-		text := block.Get("text").String()
-		switch {
-		case block.Type == "image", block.Type == "document":
+		if block.Type == "image" || block.Type == "document" {
 			parts = append(parts, "["+block.Type+"]")
-		case text != "" && !strings.HasPrefix(text, "<system-reminder>") && !strings.HasPrefix(text, "<ide_"):
+		} else if text := filter(block.Get("text").String()); text != "" {
 			parts = append(parts, text)
 		}
 	}
@@ -105,4 +121,10 @@ func Tag(text, name string) string {
 	_, rest, _ := strings.Cut(text, "<"+name+">")
 	inner, _, _ := strings.Cut(rest, "</"+name+">")
 	return inner
+}
+
+// outerTag is Tag for what the user typed, which may hold the tag's own end.
+func outerTag(text, name string) string {
+	_, rest, _ := strings.Cut(text, "<"+name+">")
+	return rest[:max(0, strings.LastIndex(rest, "</"+name+">"))]
 }

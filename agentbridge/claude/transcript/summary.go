@@ -16,11 +16,10 @@ const tailBytes = 256 << 10
 
 // A Summary is what a list shows of a transcript.
 type Summary struct {
-	// Title is empty if the user typed nothing.
+	// Title is empty if the user typed nothing, as in a subagent's transcript.
 	Title string
 	// Directory is where the conversation began.
 	Directory string
-	Sidechain bool
 	UpdatedAt time.Time
 }
 
@@ -44,11 +43,13 @@ func Summarize(path string) (summary Summary, err error) {
 		}
 		named = cmp.Or(line.Get("customTitle").String(), named)
 		summary.Directory = cmp.Or(summary.Directory, line.Get("cwd").String())
+		if line.Get("isSidechain").Bool() {
+			return true
+		}
 		switch line.Kind {
 		case Prompt:
 			prompt = line.Typed()
-			summary.Sidechain = line.Get("isSidechain").Bool()
-		case SlashCommand, ShellCommand:
+		case SlashCommand, ShellCommand, Memory:
 			// One that starts the work says more than a /model before it.
 			command = line.Typed()
 		}
