@@ -28,12 +28,12 @@ const turnsPerPage = 8
 type savedThread struct {
 	ID, ParentThreadID           string
 	Name, Preview, AgentNickname string
-	Cwd                          string
+	Cwd, Path, HistoryMode       string
 	UpdatedAt                    int64
 }
 
 func (t savedThread) conversation() *pb.Conversation {
-	return agent.NewConversation(pb.Agent_AGENT_CODEX, t.ID, cmp.Or(t.Name, t.Preview), time.Unix(t.UpdatedAt, 0))
+	return agent.NewConversation(pb.Agent_AGENT_CODEX, t.ID, withoutNotes(cmp.Or(t.Name, t.Preview)), time.Unix(t.UpdatedAt, 0))
 }
 
 type savedTurn struct {
@@ -44,7 +44,14 @@ type savedTurn struct {
 }
 
 // A savedItem is an item that keeps its own JSON.
-type savedItem struct{ item }
+type savedItem struct {
+	item
+	// The rest is for one that was read from a rollout. Its row is set unless item can
+	// describe it, and cut if Codex left out a part of its output.
+	row   *pb.Row
+	cut   bool
+	place callPlace
+}
 
 func (s *savedItem) UnmarshalJSON(raw []byte) error {
 	agent.Decode(raw, &s.item)
@@ -92,7 +99,7 @@ func (a *Adapter) ReadConversation(ctx context.Context, target *pb.AgentTarget, 
 			return errNotConversation // A subagent's history is part of its parent's.
 		}
 		into.Begin(read.Thread.conversation())
-		return (&replay{server: s, into: into, seen: map[string]bool{}}).conversation(ctx, threadID)
+		return (&replay{server: s, into: into, seen: map[string]bool{}}).conversation(ctx, read.Thread)
 	})
 	if isMissing(err) {
 		return agent.NoConversation(title, threadID)
@@ -132,12 +139,16 @@ func dayFolders(id uuid.UUID) []string {
 
 // OpenOutput implements agent.History.
 func (a *Adapter) OpenOutput(ctx context.Context, target *pb.AgentTarget, threadID string, pointer *pb.ProtocolOutput) (*agent.SavedOutput, error) {
-	var it item
+	var it savedItem
 	err := a.servers.use(ctx, target, func(s *server) (err error) {
 		if err := s.checkDescent(ctx, pointer.GetThreadId(), threadID); err != nil {
 			return err
 		}
-		it, err = s.readItem(ctx, pointer)
+		if place, ok := parsePlace(pointer.GetItemId()); ok {
+			it, err = s.readCall(ctx, pointer.GetThreadId(), place)
+			return err
+		}
+		it.item, err = s.readItem(ctx, pointer)
 		return err
 	})
 	if err != nil && !isMissing(err) {
@@ -146,7 +157,7 @@ func (a *Adapter) OpenOutput(ctx context.Context, target *pb.AgentTarget, thread
 	if printed, ran := it.output(); ran {
 		return agent.SavedText(printed), nil
 	}
-	if whole := agent.Whole(it.stepRow()); whole != "" {
+	if whole := agent.Whole(cmp.Or(it.row, it.stepRow())); whole != "" {
 		return agent.SavedText(whole), nil
 	}
 	return nil, agent.OutputGone(title)
@@ -168,6 +179,19 @@ func (s *server) savedTurns(ctx context.Context, threadID string) iter.Seq2[save
 	return pages(ctx, s, turnsList, func(cursor string) historyParams {
 		return historyParams{ThreadID: threadID, SortDirection: "asc", ItemsView: "full", Limit: turnsPerPage, Cursor: cursor}
 	})
+}
+
+// readCall is readItem for an item that only the thread's rollout has.
+func (s *server) readCall(ctx context.Context, threadID string, place callPlace) (savedItem, error) {
+	read, err := threadRead.call(ctx, s, threadRef{threadID})
+	if err != nil {
+		return savedItem{}, err
+	}
+	it, err := readRolloutCall(ctx, read.Thread.Path, place)
+	if errors.Is(err, fs.ErrNotExist) {
+		return savedItem{}, nil
+	}
+	return it, err
 }
 
 // readItem returns an empty item if the thread has no such one.

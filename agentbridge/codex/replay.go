@@ -32,8 +32,8 @@ type destination struct {
 	timeline, run string
 }
 
-func (r *replay) conversation(ctx context.Context, threadID string) error {
-	for turn, err := range r.server.savedTurns(ctx, threadID) {
+func (r *replay) conversation(ctx context.Context, thread savedThread) error {
+	for turn, err := range r.server.wholeTurns(ctx, thread) {
 		if err != nil {
 			return err
 		}
@@ -41,7 +41,7 @@ func (r *replay) conversation(ctx context.Context, threadID string) error {
 		if slices.ContainsFunc(turn.Items, func(it savedItem) bool { return r.into.Own(it.ClientID) }) {
 			continue
 		}
-		if err := r.turn(ctx, destination{threadID: threadID, run: turn.ID}, turn); err != nil {
+		if err := r.turn(ctx, destination{threadID: thread.ID, run: turn.ID}, turn); err != nil {
 			return err
 		}
 	}
@@ -56,7 +56,14 @@ func (r *replay) turn(ctx context.Context, at destination, turn savedTurn) error
 			At: time.UnixMilli(cmp.Or(it.StartedAtMs, turn.StartedAt*1000)), State: savedState(it.Status),
 			Source: &pb.ProtocolOutput{ThreadId: at.threadID, TurnId: turn.ID, ItemId: it.ID, UpdatedAtOrdinal: 1},
 		}
-		step.Row = it.savedRow(prompted, step.Source)
+		if it.place != (callPlace{}) {
+			step.Source.ItemId = it.place.String()
+		}
+		step.Row = it.row
+		if step.Row == nil {
+			step.Row = it.savedRow(prompted, step.Source)
+		}
+		step.Source.CapturedComplete = step.Source.GetCapturedComplete() && !it.cut
 		var err error
 		if named := it.namedThreads(); it.spawns() && len(named) > 0 {
 			err = r.subagent(ctx, step, it, named[0])
@@ -93,8 +100,9 @@ func (r *replay) subagent(ctx context.Context, step agent.SavedStep, start saved
 	_, name := path.Split(start.AgentPath)
 	subagent := &pb.Subagent{ThreadId: threadID, Title: cmp.Or(name, read.Thread.AgentNickname, "Subagent"), Prompt: start.Prompt}
 
+	read.Thread.ID = threadID
 	var turns []savedTurn
-	for turn, err := range r.server.savedTurns(ctx, threadID) {
+	for turn, err := range r.server.wholeTurns(ctx, read.Thread) {
 		if err != nil && !isMissing(err) {
 			return err
 		}
