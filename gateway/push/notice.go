@@ -80,7 +80,9 @@ func sessionNotices(session *pb.Session) (notices []notice) {
 		event(id+"/notification", text, session.GetNotifiedAt().AsTime())
 	}
 	continues := session.GetActiveRun() != nil || session.GetQueuedCount() > 0 && !session.GetQueueHeld()
-	if ending := runEndText(session.GetLastRunEnd()); ending != "" && !continues {
+	// The user has been here since, as when they bring back a run from the agent's own terminal.
+	known := session.GetActiveAt().AsTime().After(session.GetLastRunEndedAt().AsTime()) && session.GetQueuedCount() == 0
+	if ending := runEndText(session.GetLastRunEnd()); ending != "" && !continues && !known {
 		event(id, ending, session.GetLastRunEndedAt().AsTime())
 	}
 	for _, request := range session.GetPendingRequests() {

@@ -24,6 +24,7 @@ func TestSessionNotices(t *testing.T) {
 		{"nothing has happened", &pb.Session{}, nil},
 		{"a run has ended", &pb.Session{LastRunEnd: succeeded, LastRunEndedAt: now}, []string{"The agent is done."}},
 		{"it did so long ago", &pb.Session{LastRunEnd: succeeded, LastRunEndedAt: longAgo}, nil},
+		{"it ended in a terminal", &pb.Session{LastRunEnd: succeeded, LastRunEndedAt: now, ActiveAt: timestamppb.New(now.AsTime().Add(time.Second))}, nil},
 		{"a message waits", &pb.Session{LastRunEnd: succeeded, LastRunEndedAt: now, QueuedCount: 1}, nil},
 		{"a message is held", &pb.Session{LastRunEnd: failed, LastRunEndedAt: now, QueuedCount: 1, QueueHeld: true}, []string{"The run failed."}},
 		{"the agent says so", &pb.Session{Notification: "Deployed.", NotifiedAt: now}, []string{"Deployed."}},

@@ -73,8 +73,14 @@ func adopt(tx *store.Tx, account *pb.Profile, conversation, title string, worksp
 	return r.GetId(), session.Bind(tx, r.GetId(), conversation)
 }
 
-// AddSaved stores those of a conversation's rows that are new or have changed, with their turns.
+// AddSaved stores those of a conversation's rows that are new or have changed, with their
+// turns and the outcome of the last.
 func AddSaved(tx *store.Tx, sessionID, conversation string, saved []*pb.SavedRow) error {
+	for _, each := range saved {
+		if end := each.GetRow().GetRunEnd(); end != nil {
+			end.Continuable = true // An agent saves only the ends of runs that it did not finish.
+		}
+	}
 	rows, err := timeline.PutSaved(tx, sessionID, saved)
 	if err != nil {
 		return err
@@ -86,7 +92,13 @@ func AddSaved(tx *store.Tx, sessionID, conversation string, saved []*pb.SavedRow
 			}
 		}
 	}
-	return turn.AddSaved(tx, sessionID, rows)
+	if err := markLateRows(tx, sessionID, saved); err != nil {
+		return err
+	}
+	if err := turn.AddSaved(tx, sessionID, rows); err != nil {
+		return err
+	}
+	return followOutcome(tx, sessionID, rows)
 }
 
 // Sync adds what a session's conversation has gained elsewhere. One that the agent
