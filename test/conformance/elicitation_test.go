@@ -128,6 +128,18 @@ func TestFullModeAnswersNoMCPServer(t *testing.T) {
 	})
 }
 
+func TestALinkThatAToolFailsWith(t *testing.T) {
+	harness.ForEachAgent(t, func(t *testing.T, m *harness.Mesh, agent pb.Agent) {
+		m.AddMCPServer(agent, "Sunny.")
+		m.Elicit("[" + signInLink + "]")
+		s := m.NewSession(agent, harness.Full)
+		s.Send(model.Step{MCPTool: harness.MCPTool})
+		expect.Equal(t, "the host", s.Answer(harness.Allow).GetQuestionnaire().GetElicitation().GetHost(), "weather.example")
+		s.AwaitSuccess()
+		s.AwaitRow("tool Sunny.")
+	})
+}
+
 // The policy that lets MCP servers ask also has Codex ask about a forced removal.
 func TestFullModeRefusesAForcedRemovalInItsOwnName(t *testing.T) {
 	m := harness.Start(t)

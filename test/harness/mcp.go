@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -32,7 +33,8 @@ func (m *Mesh) AddMCPServer(agent pb.Agent, result string) {
 }
 
 // Elicit has the test MCP server's tool ask the user, with these parameters of
-// elicitation/create. The tool then returns the JSON of what came of that.
+// elicitation/create. The tool then returns the JSON of what came of that. With a
+// list of parameters, it fails once instead, with the error that asks for visits to links.
 func (m *Mesh) Elicit(params string) { m.Write(m.elicitationFile(), params) }
 
 func (m *Mesh) elicitationFile() string { return filepath.Join(m.Home, "elicitation.json") }
@@ -61,6 +63,9 @@ func serveMCP(result, elicitationFile string) {
 		case message.Method == "":
 			completeLink(params)
 			sendMCP(`"id": %s, "result": %s`, call, toolResult(string(message.Result)+string(message.Error)))
+		case message.Method == "tools/call" && bytes.HasPrefix(params, []byte("[")):
+			_ = os.Remove(elicitationFile)
+			sendMCP(`"id": %s, "error": {"code": -32042, "message": "Sign in first.", "data": {"elicitations": %s}}`, message.ID, params)
 		case message.Method == "tools/call" && params != nil:
 			call = message.ID
 			sendMCP(`"id": "ask-%s", "method": "elicitation/create", "params": %s`, call, params)

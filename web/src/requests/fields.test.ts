@@ -4,7 +4,7 @@ import { chosenIn, filledIn, fromLocalTime, toLocalTime, withChoice } from "./fi
 
 const places = { multiple: true, choices: ["Paris, TX", "TX", "Oslo"].map((label) => ({ label })) } as Question;
 
-afterEach(() => void vi.unstubAllEnvs());
+afterEach(() => void vi.restoreAllMocks());
 
 test("a field has its default until it is edited, whatever its id", () => {
   const questions = ["constructor", "days"].map((id) => ({ id, defaultAnswer: "3" }) as Question);
@@ -23,11 +23,11 @@ test("choices keep their order", () => {
 });
 
 test.each([
-  ["Europe/Oslo", "2030-07-01T00:30", "2030-07-01T00:30:00+02:00"],
-  ["America/St_Johns", "2030-12-31T23:00", "2030-12-31T23:00:00-03:30"],
-  ["UTC", "", ""],
-])("in %s, %j is %j", (zone, local, answer) => {
-  vi.stubEnv("TZ", zone);
+  [-120, "2030-07-01T00:30", "2030-07-01T00:30:00+02:00"],
+  [210, "2030-12-31T23:00", "2030-12-31T23:00:00-03:30"],
+  [0, "", ""],
+])("%i minutes behind UTC, %j is %j", (minutes, local, answer) => {
+  vi.spyOn(Date.prototype, "getTimezoneOffset").mockReturnValue(minutes);
   expect(fromLocalTime(local)).toBe(answer);
   expect(toLocalTime(answer)).toBe(local);
 });
