@@ -69,15 +69,15 @@ func (k *Keyboard) fillIn(ctx context.Context, questionnaire *pb.Questionnaire) 
 			return &pb.RespondRequest{Decision: pb.Decision_DECISION_CANCEL}, nil
 		case yes && (len(questions) == 0 || len(answers) > 0):
 			return &pb.RespondRequest{Decision: pb.Decision_DECISION_ALLOW, Answers: answers}, nil
-		case yes, word == "e", word == "edit":
+		case yes, len(answers) > 0 && (word == "e" || word == "edit"):
 			for _, question := range questions {
 				answer, err := k.field(ctx, question, api.AnswerTo(question, answers))
 				if err != nil {
 					return nil, err
 				}
 				answers[question.GetId()] = answer
-				prompt = "  Send these answers? [y]es, [e]dit, [n]o, [c]ancel:"
 			}
+			prompt = "  Send these answers? [y]es, [e]dit, [n]o, [c]ancel:"
 		}
 	}
 }
