@@ -134,6 +134,12 @@ func TestALinkThatAToolFailsWith(t *testing.T) {
 		m.Elicit("[" + signInLink + "]")
 		s := m.NewSession(agent, harness.Full)
 		s.Send(model.Step{MCPTool: harness.MCPTool})
+		if agent == pb.Agent_AGENT_CODEX {
+			// It asks nothing, and reports the error as it is.
+			s.AwaitSuccess()
+			expect.Contains(t, "the timeline", strings.Join(s.Outline(), "\n"), "tool(FAILED)", "https://weather.example/in?a=1")
+			return
+		}
 		expect.Equal(t, "the host", s.Answer(harness.Allow).GetQuestionnaire().GetElicitation().GetHost(), "weather.example")
 		s.AwaitSuccess()
 		s.AwaitRow("tool Sunny.")
