@@ -12,6 +12,7 @@ import (
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
+	"github.com/homebase/homebase/preview/render"
 )
 
 // Read fetches a page, unless the request brings it, and converts it.
@@ -51,21 +52,35 @@ func Read(ctx context.Context, request *pb.ReadWebPageRequest) (*pb.ReadWebPageR
 // fromText passes Markdown through, and fences any other text so that it keeps
 // its layout.
 func fromText(source *page) (title, body string) {
-	text := strings.ReplaceAll(source.text, "\r\n", "\n")
+	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.text)
 	if extension := strings.ToLower(path.Ext(source.url.Path)); source.mediaType == "text/markdown" || extension == ".md" || extension == ".markdown" {
-		if rest, titled := strings.CutPrefix(strings.TrimSpace(text), "# "); titled {
-			title, text, _ = strings.Cut(rest, "\n")
-		}
-		return title, text
+		return fromMarkdown(text)
 	}
-	fence, language := "```", ""
-	for strings.Contains(text, fence) {
-		fence += fence
-	}
+	language := ""
 	for _, known := range []string{"json", "xml"} {
 		if strings.HasSuffix(source.mediaType, known) {
 			language = known
 		}
 	}
-	return "", fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
+	return "", fenced(language, text)
+}
+
+// fromMarkdown fences front matter, which below the title would read as a heading.
+func fromMarkdown(text string) (title, body string) {
+	matter, body := render.CutFrontMatter(text)
+	if rest, titled := strings.CutPrefix(strings.TrimSpace(body), "# "); titled {
+		title, body, _ = strings.Cut(rest, "\n")
+	}
+	if matter.Text != "" {
+		body = fenced(matter.Language, matter.Text) + "\n" + body
+	}
+	return title, body
+}
+
+func fenced(language, text string) string {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	return fence + language + "\n" + strings.TrimRight(text, "\n") + "\n" + fence
 }

@@ -44,6 +44,15 @@ func TestArticleLosesTeasersAndKeepsCaptions(t *testing.T) {
 	expect.Lacks(t, "Markdown", markdown, "Ten things")
 }
 
+func TestArticleKeepsPowersAndIndices(t *testing.T) {
+	markdown := captured(t, `<p>10<sup class="x">3</sup> of H<sub>2</sub>O<sup><a href="#n">1</a></sup>`)
+	expect.Contains(t, "Markdown", markdown, "10<sup>3</sup> of H<sub>2</sub>O[1](")
+}
+
+func TestTitleShowsOnceHoweverItsAccentsAreStored(t *testing.T) {
+	expect.Lacks(t, "Markdown", captured(t, "<title>Cafe\u0301</title><h1>Caf\u00e9</h1>"+prose), "##")
+}
+
 func TestPagesThatAreNoArticle(t *testing.T) {
 	var reference strings.Builder
 	reference.WriteString(`<title>API</title><nav>Menu</nav><main><section><h2>Overview</h2>` + prose + `</section>`)
@@ -70,6 +79,11 @@ func TestFetching(t *testing.T) {
 	serve("/meta", "text/html", "<meta charset=shift_jis><p>\x93\xfa\x96\x7b")
 	serve("/notes.txt", "text/plain; charset=utf-8", "a  *b*\r\n```")
 	serve("/README.md", "text/plain; charset=utf-8", "# Tool\n\nIt *works*.")
+	ascii := strings.Repeat("1", 2000)
+	serve("/data", "application/json", ascii+"é")
+	serve("/long", "text/markdown", ascii+"é")
+	serve("/wide", "text/html", "\xff\xfe<\x00p\x00>\x00\xe9\x00")
+	serve("/post", "text/markdown", "\uFEFF---\rby: me\r---\r# Post\r\rText")
 	serve("/paper", "application/pdf", "%PDF")
 	routes.Handle("/deep/moved", http.RedirectHandler("/latin", http.StatusFound))
 	routes.Handle("/loop", http.RedirectHandler("/loop", http.StatusFound))
@@ -92,6 +106,10 @@ func TestFetching(t *testing.T) {
 		"/meta":       "# meta\n\n日本\n",
 		"/notes.txt":  "# notes.txt\n\n``````\na  *b*\n```\n``````\n",
 		"/README.md":  "# Tool\n\nIt *works*.\n",
+		"/data":       "# data\n\n```json\n" + ascii + "é\n```\n",
+		"/long":       "# long\n\n" + ascii + "é\n",
+		"/wide":       "# wide\n\né\n",
+		"/post":       "# Post\n\n```yaml\nby: me\n```\n\nText\n",
 		"/paper":      "NOT_A_PAGE",
 		"/absent":     "FETCH_FAILED",
 		"/loop":       "FETCH_FAILED",

@@ -2,6 +2,7 @@ package article
 
 import (
 	"cmp"
+	"fmt"
 	"net/url"
 	"regexp"
 	"slices"
@@ -17,6 +18,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+	"golang.org/x/text/unicode/norm"
 )
 
 const (
@@ -53,12 +55,27 @@ func fromHTML(source *page) (title, markdown string, err error) {
 	title = strings.TrimSpace(cmp.Or(article.Title(), textOf(first(document, "title")), textOf(first(document, "h1"))))
 	demoteHeadings(content, title)
 
-	converted, err := converter.NewConverter(converter.WithPlugins(
+	toMarkdown := converter.NewConverter(converter.WithPlugins(
 		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
 		table.NewTablePlugin(table.WithHeaderPromotion(true), table.WithNewlineBehavior(table.NewlineBehaviorPreserve),
 			table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal)),
-	)).ConvertNode(content)
+	))
+	toMarkdown.Register.RendererFor("sub", converter.TagTypeInline, renderScript, converter.PriorityEarly)
+	toMarkdown.Register.RendererFor("sup", converter.TagTypeInline, renderScript, converter.PriorityEarly)
+	converted, err := toMarkdown.ConvertNode(content)
 	return title, string(converted), err
+}
+
+// renderScript keeps the tags of a subscript or superscript, without which 10³ would
+// read as 103. A link to a footnote needs none.
+func renderScript(ctx converter.Context, w converter.Writer, node *html.Node) converter.RenderStatus {
+	if first(node, "a") != nil {
+		return converter.RenderTryNext
+	}
+	fmt.Fprintf(w, "<%s>", node.Data)
+	ctx.RenderChildNodes(ctx, w, node)
+	fmt.Fprintf(w, "</%s>", node.Data)
+	return converter.RenderSuccess
 }
 
 // resolveLinks makes links absolute, and drops those that a reader cannot follow.
@@ -188,8 +205,12 @@ func foldCaptions(content *html.Node) {
 
 // demoteHeadings leaves the title as the only top-level heading.
 func demoteHeadings(content *html.Node, title string) {
+	// The extractor has demoted some already.
+	if heading := first(content, "h2"); heading != nil && norm.NFC.String(strings.TrimSpace(textOf(heading))) == norm.NFC.String(title) {
+		dom.RemoveNode(heading)
+	}
 	for i, heading := range all(content, "h1") {
-		if text := strings.Trim(textOf(heading), " \n\t¶#"); i == 0 && strings.Contains(title, text) {
+		if text := strings.Trim(textOf(heading), " \n\t¶#"); i == 0 && strings.Contains(norm.NFC.String(title), norm.NFC.String(text)) {
 			dom.RemoveNode(heading)
 		}
 		heading.Data, heading.DataAtom = "h2", atom.H2

@@ -74,6 +74,9 @@ func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest)
 	if !strings.HasPrefix(mediaType, "text/") && !strings.HasSuffix(mediaType, "json") && !strings.HasSuffix(mediaType, "xml") {
 		return nil, fault.Rejected.Because(reason.NotAPage, "This is not a web page but a file of type %s.", mediaType)
 	}
+	if strings.HasSuffix(mediaType, "json") || mediaType == "text/markdown" && !strings.Contains(declared, "=") {
+		declared = mediaType + "; charset=utf-8" // These have no place to say so, and HTML's default is not theirs.
+	}
 	encoding, _, _ := charset.DetermineEncoding(body, declared)
 	text, err := encoding.NewDecoder().Bytes(body)
 	return &page{response.Request.URL, mediaType, string(text)}, err

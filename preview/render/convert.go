@@ -49,8 +49,8 @@ var lineEndings = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // unsafeHTML converts Markdown, and keeps whatever HTML is in it.
 func unsafeHTML(source string) (string, error) {
-	head, body := cutFrontMatter(lineEndings.Replace(strings.TrimPrefix(source, "\uFEFF")))
-	converted := bytes.NewBufferString(head)
+	matter, body := CutFrontMatter(lineEndings.Replace(strings.TrimPrefix(source, "\uFEFF")))
+	converted := bytes.NewBufferString(matter.html())
 	if err := converter().Convert([]byte(body), converted); err != nil {
 		return "", fmt.Errorf("convert Markdown: %w", err)
 	}

@@ -1,7 +1,6 @@
 package render
 
 import (
-	"cmp"
 	"html"
 	"regexp"
 	"strings"
@@ -17,23 +16,33 @@ var frontMatter = sync.OnceValue(func() *regexp.Regexp {
 		`|\+\+\+[ \t]*\n((?s:.*?))(?m:^\+\+\+[ \t]*$))`)
 })
 
-// cutFrontMatter returns the HTML of a document's front matter, and the rest of it.
-// YAML is a table, as on GitHub. TOML, and YAML that does not parse, are code.
-func cutFrontMatter(source string) (rendered, rest string) {
+// FrontMatter is the block of YAML or TOML at the start of a document.
+type FrontMatter struct{ Language, Text string }
+
+// CutFrontMatter splits a document whose lines end in LF. Without front matter, the
+// first result is empty.
+func CutFrontMatter(source string) (matter FrontMatter, rest string) {
 	match := frontMatter().FindStringSubmatch(source)
 	if match == nil {
-		return "", source
+		return FrontMatter{}, source
 	}
 	rest = source[len(match[0]):]
-	var parsed yaml.Node
-	if err := yaml.Unmarshal([]byte(match[1]), &parsed); err == nil && len(parsed.Content) == 1 {
-		return yamlHTML(parsed.Content[0]) + "\n", rest
-	}
-	language := "yaml"
 	if source[0] == '+' {
-		language = "toml"
+		return FrontMatter{"toml", match[2]}, rest
 	}
-	return `<pre><code class="language-` + language + `">` + html.EscapeString(cmp.Or(match[1], match[2])) + "</code></pre>\n", rest
+	return FrontMatter{"yaml", match[1]}, rest
+}
+
+// html makes a table of YAML, as GitHub does. TOML, and YAML that does not parse, are code.
+func (f FrontMatter) html() string {
+	if f.Text == "" {
+		return ""
+	}
+	var parsed yaml.Node
+	if f.Language == "yaml" && yaml.Unmarshal([]byte(f.Text), &parsed) == nil && len(parsed.Content) == 1 {
+		return yamlHTML(parsed.Content[0]) + "\n"
+	}
+	return `<pre><code class="language-` + f.Language + `">` + html.EscapeString(f.Text) + "</code></pre>\n"
 }
 
 func yamlHTML(node *yaml.Node) string {

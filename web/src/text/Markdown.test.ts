@@ -81,6 +81,11 @@ test.each([
   ["$a\\$", undefined],
 ])("the TeX of %j", (written, tex) => expect(texOf(written)).toEqual(tex));
 
+test("emphasis may be longer than the part that is searched for CJK punctuation", () => {
+  const long = "很长".repeat(1000);
+  expect(outline(reply(`**${long}**`))).toBe(`<p><strong>${long}</strong></p>`);
+});
+
 test("a formula is typeset, and takes no id", () => {
   const math = typeset({ tex: String.raw`\begin{align}\frac{a}{b} \label{root}\end{align}`, display: true }) as Element;
   expect(math.querySelector("mfrac")?.textContent).toBe("ab");

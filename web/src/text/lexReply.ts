@@ -71,15 +71,34 @@ const address =
 
 const cjk = markedCjkFriendly().tokenizer;
 
+/** The extension looks for an end from each opener anew, so it gets only this much, and only where there is CJK text. */
+const maxCjkSpan = 600;
+
+function nearCjk(source: string, masked: string): [source: string, masked: string] | undefined {
+  const start = masked.length - source.length;
+  const around = masked.slice(Math.max(start - 4, 0), start + maxCjkSpan);
+  return /[\u1100-\u11ff\u2e80-\uffef]/.test(around) ? [source.slice(0, maxCjkSpan), around] : undefined;
+}
+
+/** Each paragraph of the present text is masked once, however many stars it has. */
+const masks = new Map<string, string>();
+
 const delimiters: MarkedExtension = {
   tokenizer: {
     emStrong(source, masked, before) {
-      return /^[*_]/.test(source) ? cjk?.emStrong?.call(this, source, maskFormulas(source, masked), before) : undefined;
+      if (!/^[*_]/.test(source)) return undefined;
+      const withoutFormulas = masks.get(masked) ?? maskFormulas(source, masked);
+      masks.set(masked, withoutFormulas);
+      const near = nearCjk(source, withoutFormulas);
+      const found = near && cjk?.emStrong?.call(this, ...near, before);
+      return found || Tokenizer.prototype.emStrong.call(this, source, withoutFormulas, before);
     },
     // One tilde strikes only whole words, since it more often means a range, "about" or a home folder.
     del(source, masked, before = "") {
       const strikes = source.startsWith("~~") || (!before.trim() && /^~\p{L}[^~]*(?<!\s)~(?![\p{L}\p{N}])/u.test(source));
-      return strikes ? cjk?.del?.call(this, source, masked, before) : undefined;
+      if (!strikes) return undefined;
+      const near = nearCjk(source, masked);
+      return (near && cjk?.del?.call(this, ...near, before)) || false;
     },
     url(source) {
       const found = address.exec(source);
@@ -107,6 +126,7 @@ const frontMatter =
 export function lexReply(text: string): TokensList {
   const source = text.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const [raw = "", yaml, toml] = frontMatter.exec(source) ?? [];
+  masks.clear();
   // The extension for footnotes keeps those of one text.
   const tokens = new Marked(markedFootnote(), formulas, elements, delimiters).lexer(source.slice(raw.length));
   if (raw) tokens.unshift({ type: "code", raw, text: yaml ?? toml ?? "", lang: yaml ? "yaml" : "toml" });
