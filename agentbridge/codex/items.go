@@ -109,7 +109,7 @@ func (it item) userText() string {
 	for _, part := range content {
 		switch part.Type {
 		case "text":
-			parts = append(parts, part.Text)
+			parts = append(parts, withoutNotes(part.Text))
 		case "image", "localImage":
 			parts = append(parts, "[image]")
 		case "audio", "localAudio":
