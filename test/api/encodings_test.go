@@ -74,6 +74,30 @@ func TestDiffsSayThatTheyAreNotUTF8(t *testing.T) {
 	}
 }
 
+func TestDiffsOfUTF16(t *testing.T) {
+	m := inprocess.Start(t)
+	const before, after = "\xff\xfea\x00\n\x00b\x00\n\x00", "\xff\xfea\x00\n\x00\xe9\x00\n\x00"
+	m.CommitAll(map[string]string{"changed": before, "converted": before, "deleted": "\xfe\xff\x00z\x00\n", "logo": "\x00a", "old/.credentials.json": before + before})
+	m.Git("switch", "--create", "feature")
+	m.Git("rm", "deleted", "old/.credentials.json")
+	for name, saved := range map[string]string{"changed": after, "converted": "a\nc\n", "logo": "\x00b", "added": "\xff\xfen\x00\n\x00"} {
+		m.Write(name, saved)
+	}
+	m.Git("add", "added")
+	want := map[string]string{
+		"changed":               "UPDATE @@ -1,2 +1,2 @@\n a\n-b\n+é\n",
+		"converted":             "UPDATE @@ -1,2 +1,2 @@\n a\n-b\n+c\n",
+		"deleted":               "DELETE @@ -1,1 +0,0 @@\n-z\n",
+		"added":                 "ADD @@ -0,0 +1,1 @@\n+n\n",
+		"logo":                  "UPDATE binary",
+		"old/.credentials.json": "DELETE cut at 0 KiB",
+	}
+	expect.Equal(t, "the working tree", m.Diffs(new(pb.GetGitDiffRequest)), want)
+	m.CommitAll(nil)
+	m.Write("changed", before)
+	expect.Equal(t, "the branch", m.Diffs(&pb.GetGitDiffRequest{Scope: pb.DiffScope_DIFF_SCOPE_BRANCH}), want)
+}
+
 func TestNamesThatAreNotUTF8(t *testing.T) {
 	m := inprocess.Start(t)
 	const folder, tracked, untracked = "d\uFFFDE9", "d\uFFFDE9/caf\uFFFDE9", "d\uFFFDE9/caf\uFFFDE8"
@@ -97,6 +121,10 @@ func TestNamesThatAreNotUTF8(t *testing.T) {
 		texts += m.Text(change.GetPath(), false)
 	}
 	expect.Equal(t, "what the status lists", texts, "acute\ngrave\nas if escaped\n")
+
+	found, err := m.FindFiles(m.Ctx, &pb.FindFilesRequest{ProjectDirectory: m.Project, Query: untracked})
+	expect.NoError(t, err)
+	expect.Equal(t, "what the finder lists", found.GetPaths(), []string{untracked})
 
 	for path, want := range map[string]string{tracked: "UPDATE @@ -1 +1 @@\n-one\n+acute\n", untracked: "ADD @@ -0,0 +1,1 @@\n+grave\n"} {
 		expect.Equal(t, "a diff", m.Diffs(&pb.GetGitDiffRequest{Path: path}), map[string]string{path: want})

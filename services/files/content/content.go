@@ -25,8 +25,9 @@ import (
 
 const (
 	// BlockBytes is the most that one read returns.
-	BlockBytes   = rpc.BlockBytes
-	maxTextBytes = 2 << 20
+	BlockBytes = rpc.BlockBytes
+	// MaxTextBytes is the size of the largest file that is read as text.
+	MaxTextBytes = 2 << 20
 	// sniffBytes is where Git looks for a NUL to tell binary from text.
 	sniffBytes = 8000
 )
@@ -78,10 +79,10 @@ func MIMEType(file *confine.File) string {
 
 // Text reads a whole file as text, in the encoding with a label.
 func Text(ctx context.Context, file *confine.File, label string) (*pb.ReadContentResponse, error) {
-	if file.Info.Size() > maxTextBytes {
+	if file.Info.Size() > MaxTextBytes {
 		return nil, fault.Rejected.Because(reason.TextTooLarge, "Text preview is too large")
 	}
-	block, err := Block(ctx, file, 0, maxTextBytes, "")
+	block, err := Block(ctx, file, 0, MaxTextBytes, "")
 	if err != nil {
 		return nil, err
 	}

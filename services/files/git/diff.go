@@ -36,6 +36,8 @@ type diff struct {
 	fileRoom, room int
 	// encoding is the label of the files' encoding.
 	encoding string
+	// compareBinary fills in the diff of a file that is text though Git takes it for binary.
+	compareBinary func(header *gitdiff.File, file *pb.FileDiff)
 }
 
 // Diff returns the changes that a request asks for.
@@ -47,7 +49,9 @@ func (r Repository) Diff(ctx context.Context, scope confine.Scope, request *pb.G
 	if err != nil {
 		return nil, err
 	}
-	d := &diff{new(pb.GetGitDiffResponse), scope, maxFileDiffBytes, maxDiffBytes, request.GetDecodeAs()}
+	d := &diff{GetGitDiffResponse: new(pb.GetGitDiffResponse), scope: scope, fileRoom: maxFileDiffBytes, room: maxDiffBytes, encoding: request.GetDecodeAs()}
+	wide := &wideText{repository: r, diff: d, committed: request.GetScope() == pb.DiffScope_DIFF_SCOPE_BRANCH}
+	d.compareBinary = func(header *gitdiff.File, file *pb.FileDiff) { wide.compare(ctx, header, file) }
 	paths := []string{"--"}
 	if request.GetPath() != "" {
 		d.fileRoom = maxDiffBytes
@@ -137,6 +141,9 @@ func (d *diff) readPatch(patch io.Reader) error {
 		}
 		file := toFileDiff(files[0], text)
 		file.Truncated = hunks.Len() > d.fileRoom
+		if file.GetBinary() {
+			d.compareBinary(files[0], file)
+		}
 		if !d.add(file) {
 			return errEnough
 		}

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/home"
 	"github.com/homebase/homebase/services/files/confine"
@@ -66,7 +68,7 @@ func TestReadPatch(t *testing.T) {
 		"a secret":     {strings.ReplaceAll(changed, "/f", "/.credentials.json"), 99, 99, []*pb.FileDiff{{Path: ".credentials.json", Kind: update, Truncated: true}}},
 	} {
 		scope := confine.Scope{Root: t.TempDir(), Secrets: confine.SecretsOf(home.Dir(t.TempDir()))}
-		d := &diff{new(pb.GetGitDiffResponse), scope, c.fileRoom, c.room, ""}
+		d := &diff{new(pb.GetGitDiffResponse), scope, c.fileRoom, c.room, "", func(*gitdiff.File, *pb.FileDiff) {}}
 		expect.NoError(t, d.readPatch(strings.NewReader(c.patch)))
 		expect.Equal(t, name, d.GetFiles(), c.want)
 	}
