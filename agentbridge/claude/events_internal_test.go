@@ -129,8 +129,8 @@ func TestWhatEventsShow(t *testing.T) {
 
 func TestASparseRejectionKeepsTheReset(t *testing.T) {
 	_, end := play(t, nil, `
-		{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","rateLimitType":"five_hour","resetsAt":99999999999}}
-		{"type":"rate_limit_event","rate_limit_info":{"status":"rejected"}}
+		{"type":"rate_limit_event","rate_limit_info":{"status":"allowed_warning","rateLimitType":"five_hour","resetsAt":99999999999}}
+		{"type":"rate_limit_event","rate_limit_info":{"status":"rejected","rateLimitType":"five_hour"}}
 		{"type":"assistant","error":"rate_limit"}
 		{"type":"result","is_error":true,"result":"No more."}`)
 	expect.Equal(t, "the end", end, error(&agent.UsageLimitError{Message: "No more.", ResetsAt: 99999999999}))

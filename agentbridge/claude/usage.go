@@ -79,13 +79,12 @@ func (r rateLimit) windows() map[string]limitWindow {
 	return windows
 }
 
-// with returns the limit after an event. A rejection that leaves out its reset does not
-// end an earlier one.
+// with returns the limit after an event. A window keeps a reset that the event leaves out.
+// An event that names no window gets none, since that is how Claude reports a plain 429.
 func (r rateLimit) with(next rateLimit, now time.Time) rateLimit {
 	next.ResetsAt = cmp.Or(next.ResetsAt, next.UnifiedWindows[next.RateLimitType].ResetsAt)
-	sameLimit := next.RateLimitType == r.RateLimitType || next.RateLimitType == "" && r.Status == "rejected"
-	if next.Status == "rejected" && next.ResetsAt == 0 && sameLimit && r.ResetsAt > now.Unix() {
-		next.RateLimitType, next.ResetsAt = r.RateLimitType, r.ResetsAt
+	if next.RateLimitType != "" && next.RateLimitType == r.RateLimitType && r.ResetsAt > now.Unix() {
+		next.ResetsAt = cmp.Or(next.ResetsAt, r.ResetsAt)
 	}
 	return next
 }

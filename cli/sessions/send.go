@@ -139,8 +139,15 @@ const lastMessage = "last"
 
 // sentMessage finds the row of a user's message.
 func sentMessage(ctx context.Context, c *client.Client, session *pb.Session, prefix string) (*pb.Row, error) {
-	if prefix == lastMessage && session.GetQueuedCount() > 0 {
-		return nil, fault.Invalid.New("The last message is still in the queue, where it can be edited. To replace a sent one, give its id.")
+	if prefix == lastMessage {
+		// The session's count leaves out blocked messages.
+		queue, err := c.ListMessages(ctx, &pb.ListMessagesRequest{AppSessionId: session.GetId()})
+		if err != nil {
+			return nil, err
+		}
+		if len(queue.GetMessages()) > 0 {
+			return nil, fault.Invalid.New("The last message is still in the queue, where it can be edited. To replace a sent one, give its id.")
+		}
 	}
 	var sent []*pb.Row
 	for page, err := range c.RowPages(ctx, session.GetId(), "") {

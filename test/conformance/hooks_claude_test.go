@@ -37,6 +37,7 @@ func TestClaudeBlockedMessageIsSetAside(t *testing.T) {
 	expect.Equal(t, "the first message", []any{first.Status, s.Outline(), s.Queue()}, []any{1, []string{"end PROMPT_BLOCKED"}, []string{"BLOCKED swordfish"}})
 	expect.Contains(t, "run", first.Stderr, why, "queue edit", "queue cancel")
 	expect.Lacks(t, "run", first.Stderr, "resume")
+	expect.Contains(t, "replacing the last", m.CLI("send", "--replace=last", s.ID, "other").Stderr, "still in the queue")
 	listed, err := m.ListMessages(m.Ctx, &pb.ListMessagesRequest{AppSessionId: s.ID})
 	expect.NoError(t, err)
 	release := make(chan struct{})
