@@ -70,7 +70,7 @@ func TestExcerpt(t *testing.T) {
 
 func TestRaw(t *testing.T) {
 	writes := []string{"10%\r", "\n\x1b[31m\xe4\xb8", "\x96\r100%"}
-	for terminal, want := range map[bool]string{false: strings.Join(writes, ""), true: "10%\n世\n100%\n"} {
+	for terminal, want := range map[bool]string{false: strings.Join(writes, ""), true: "10%\n100%\n"} {
 		var shown strings.Builder
 		raw := (&Screen{w: &shown, terminal: terminal}).Raw()
 		for _, text := range writes {

@@ -1,4 +1,5 @@
-// Package ansi removes what programs print for a terminal's sake.
+// Package ansi deals with what programs print for a terminal's sake: it removes it from
+// prose, and applies it to a command's output.
 package ansi
 
 import (

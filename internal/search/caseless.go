@@ -18,15 +18,15 @@ func newCaseless(query string) *caseless {
 	return c
 }
 
-func (c *caseless) find(text []byte, _, _ bool) int {
-	for start := 0; start < len(text); start += windowBytes {
+func (c *caseless) find(text []byte, _, _ bool) (start, end int) {
+	for ; start < len(text); start += windowBytes {
 		window := c.window[:min(len(c.window), len(text)-start)]
 		lower(window, text[start:])
-		if i := c.literal.find(window, false, false); i >= 0 {
-			return start + i
+		if from, to := c.literal.find(window, false, false); from >= 0 {
+			return start + from, start + to
 		}
 	}
-	return -1
+	return -1, -1
 }
 
 // lower fills to with the start of from, in lower case. It changes no byte outside ASCII.

@@ -26,39 +26,32 @@ type literal struct {
 	anchorIsRare  bool
 }
 
-func (l *literal) find(text []byte, _, _ bool) int {
+func (l *literal) find(text []byte, _, _ bool) (start, end int) {
 	if !l.tuned {
 		l.tune(text[:min(len(text), sampleBytes)])
 	}
-	for start := 0; len(text)-start >= len(l.query); start++ {
+	for ; len(text)-start >= len(l.query); start++ {
 		if l.anchorIsRare {
 			skip := bytes.IndexByte(text[start+l.anchor:], l.query[l.anchor])
 			if skip < 0 {
-				return -1
+				return -1, -1
 			}
 			start += skip
 		} else {
 			start += skipPairs(text[start+l.anchor:], text[start+l.check:], l.query[l.anchor], l.query[l.check])
 		}
 		if bytes.HasPrefix(text[start:], l.query) {
-			return start
+			return start, start + len(l.query)
 		}
 	}
-	return -1
+	return -1, -1
 }
 
 func (l *literal) tune(sample []byte) {
-	var counts [256]int
-	for _, b := range sample {
-		counts[b]++
-	}
-	for i, b := range l.query {
-		if counts[b] < counts[l.query[l.anchor]] {
-			l.anchor = i
-		}
-	}
+	var count int
+	l.anchor, count = rarest(l.query, sample)
 	l.tuned = true
-	l.anchorIsRare = counts[l.query[l.anchor]] <= len(sample)/rareSpacing
+	l.anchorIsRare = count <= len(sample)/rareSpacing
 
 	agreements := make([]int, len(l.query))
 	for start := 0; start+len(l.query) <= len(sample); start++ {
@@ -76,6 +69,20 @@ func (l *literal) tune(sample []byte) {
 			l.check = i
 		}
 	}
+}
+
+// rarest returns the index of the query's byte that a sample has least of, and how many it has.
+func rarest(query, sample []byte) (index, count int) {
+	var counts [256]int
+	for _, b := range sample {
+		counts[b]++
+	}
+	for i, b := range query {
+		if counts[b] < counts[query[index]] {
+			index = i
+		}
+	}
+	return index, counts[query[index]]
 }
 
 // skipPairs returns an index below which no i has both xs[i] == x and ys[i] == y.

@@ -97,7 +97,7 @@ func TestLiteralAgreesWithIndex(t *testing.T) {
 	word := func(length int) string {
 		letters := make([]byte, length)
 		for i := range letters {
-			letters[i] = "aab\x00\x01c"[random.IntN(6)]
+			letters[i] = "aab`\tc"[random.IntN(6)]
 		}
 		return string(letters)
 	}

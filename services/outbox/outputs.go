@@ -4,6 +4,7 @@ import (
 	"context"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/services/outbox/outputsearch"
 	"github.com/homebase/homebase/services/outbox/session"
 )
 
@@ -31,4 +32,8 @@ func (s *service) SearchOutput(ctx context.Context, request *pb.SearchOutputRequ
 	}
 	searched, err := s.artifacts.SearchArtifact(ctx, &pb.SearchArtifactRequest{Search: request})
 	return searched.GetPage(), err
+}
+
+func (s *service) SearchCommands(ctx context.Context, request *pb.SearchCommandsRequest) (*pb.SearchCommandsResponse, error) {
+	return outputsearch.Page(ctx, s.db, request, s.SearchOutput)
 }

@@ -53,7 +53,7 @@ func TestReadingOutputByRange(t *testing.T) {
 		object{"offset": 4.0, "nextOffset": 7.0, "dataBase64": "dHdv", "availableBytes": 8.0, "complete": true})
 	expect.Equal(t, "the end", g.Call("run.chatCommandOutputRead", params(`"offset": 7, "length": 262144`))["nextOffset"], nil)
 	expect.Equal(t, "a search", g.Call("run.chatCommandOutputSearch", params(`"query": "wo"`))["matches"],
-		any([]any{object{"offset": 5.0, "lineNumber": 2.0, "text": "two", "truncated": false}}))
+		any([]any{object{"offset": 5.0, "lineNumber": 2.0, "text": "two", "truncated": false, "byteLength": 2.0, "index": 0.0}}))
 
 	for reason, spoil := range map[string]func(*pb.ReadOutputRequest){
 		"INVALID_PARAMETERS":        func(r *pb.ReadOutputRequest) { r.Length = 256<<10 + 1 },

@@ -22,8 +22,8 @@ type storedLog struct {
 	output    *pb.CommandOutput
 }
 
-// measureOutput reads and searches 1 GiB that a real command printed, and
-// compares the services' peak memory with that after 50 MiB.
+// measureOutput reads and searches 1 GiB that a real command printed, plain and
+// coloured, and compares the services' peak memory with that after 50 MiB.
 func measureOutput(ctx context.Context, world *rig.World) (figures []figure, err error) {
 	m, err := startMesh(ctx, world)
 	if err != nil {
@@ -31,11 +31,7 @@ func measureOutput(ctx context.Context, world *rig.World) (figures []figure, err
 	}
 	var peaks [2]map[string]float64
 	for i, size := range []int{50 << 20, 1 << 30} {
-		log, err := m.printLog(ctx, size)
-		if err != nil {
-			return nil, err
-		}
-		if figures, err = log.measure(ctx, world); err != nil {
+		if figures, err = m.measureLogs(ctx, size); err != nil {
 			return nil, err
 		}
 		if peaks[i], err = m.peakMemory(); err != nil {
@@ -45,8 +41,29 @@ func measureOutput(ctx context.Context, world *rig.World) (figures []figure, err
 	return append(figures, growth(peaks, "50 MiB", "1 GiB", "outbox", "agentbridge", "artifacts")...), nil
 }
 
+func (m *mesh) measureLogs(ctx context.Context, size int) ([]figure, error) {
+	plain, err := m.printLog(ctx, size)
+	if err != nil {
+		return nil, err
+	}
+	figures, err := plain.measure(ctx, m.World)
+	if err != nil {
+		return nil, err
+	}
+	coloured, err := m.printLogOf(ctx, colouredLine, size)
+	if err != nil {
+		return nil, err
+	}
+	searches, err := coloured.measureSearches(ctx, m.World, "1 GiB in colour", 3)
+	return append(figures, searches...), err
+}
+
 func (m *mesh) printLog(ctx context.Context, size int) (*storedLog, error) {
-	if err := writeLog(m.World, size); err != nil {
+	return m.printLogOf(ctx, plainLine, size)
+}
+
+func (m *mesh) printLogOf(ctx context.Context, format string, size int) (*storedLog, error) {
+	if err := writeLogOf(m.World, format, size); err != nil {
 		return nil, err
 	}
 	// Only a failing command of Claude's comes through whole at this size.
@@ -76,8 +93,11 @@ func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, er
 	if err != nil {
 		return nil, err
 	}
+	searches, err := l.measureSearches(ctx, world, "1 GiB", 1.5)
+	return append([]figure{read}, searches...), err
+}
 
-	figures := []figure{read}
+func (l *storedLog) measureSearches(ctx context.Context, world *rig.World, name string, target float64) (figures []figure, _ error) {
 	// The last has only bytes that are on every line of the log.
 	for _, query := range []string{"FAIL", "connection refused", "internal/package7:"} {
 		ours, base, err := compare(searchRounds,
@@ -86,7 +106,7 @@ func (l *storedLog) measure(ctx context.Context, world *rig.World) ([]figure, er
 		if err != nil {
 			return nil, err
 		}
-		figures = append(figures, figure{fmt.Sprintf("search of 1 GiB for %q", query), "ms", ours, base, "grep -F", times(1.5)})
+		figures = append(figures, figure{fmt.Sprintf("search of %s for %q", name, query), "ms", ours, base, "grep -F", times(target)})
 	}
 	return figures, nil
 }

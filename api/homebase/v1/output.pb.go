@@ -71,6 +71,67 @@ func (OutputPart) EnumDescriptor() ([]byte, []int) {
 	return file_homebase_v1_output_proto_rawDescGZIP(), []int{0}
 }
 
+// An OutputGap is why a search may have missed something that a command printed.
+type OutputGap int32
+
+const (
+	// All of it was searched.
+	OutputGap_OUTPUT_GAP_UNSPECIFIED OutputGap = 0
+	// More may come.
+	OutputGap_OUTPUT_GAP_RUNNING OutputGap = 1
+	// Not all of it was stored.
+	OutputGap_OUTPUT_GAP_INCOMPLETE OutputGap = 2
+	// It was deleted to free space.
+	OutputGap_OUTPUT_GAP_PRUNED OutputGap = 3
+	// It is damaged, or the agent's history cannot give it.
+	OutputGap_OUTPUT_GAP_UNREADABLE OutputGap = 4
+)
+
+// Enum value maps for OutputGap.
+var (
+	OutputGap_name = map[int32]string{
+		0: "OUTPUT_GAP_UNSPECIFIED",
+		1: "OUTPUT_GAP_RUNNING",
+		2: "OUTPUT_GAP_INCOMPLETE",
+		3: "OUTPUT_GAP_PRUNED",
+		4: "OUTPUT_GAP_UNREADABLE",
+	}
+	OutputGap_value = map[string]int32{
+		"OUTPUT_GAP_UNSPECIFIED": 0,
+		"OUTPUT_GAP_RUNNING":     1,
+		"OUTPUT_GAP_INCOMPLETE":  2,
+		"OUTPUT_GAP_PRUNED":      3,
+		"OUTPUT_GAP_UNREADABLE":  4,
+	}
+)
+
+func (x OutputGap) Enum() *OutputGap {
+	p := new(OutputGap)
+	*p = x
+	return p
+}
+
+func (x OutputGap) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (OutputGap) Descriptor() protoreflect.EnumDescriptor {
+	return file_homebase_v1_output_proto_enumTypes[1].Descriptor()
+}
+
+func (OutputGap) Type() protoreflect.EnumType {
+	return &file_homebase_v1_output_proto_enumTypes[1]
+}
+
+func (x OutputGap) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use OutputGap.Descriptor instead.
+func (OutputGap) EnumDescriptor() ([]byte, []int) {
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{1}
+}
+
 // A CommandOutput says where bytes can be read. Rows never hold the bytes.
 type CommandOutput struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -520,8 +581,10 @@ type SearchOutputRequest struct {
 	IgnoreCase bool       `protobuf:"varint,5,opt,name=ignore_case,json=ignoreCase,proto3" json:"ignore_case,omitempty"`
 	Part       OutputPart `protobuf:"varint,6,opt,name=part,proto3,enum=homebase.v1.OutputPart" json:"part,omitempty"`
 	// 100 by default; more than 1,000 is taken as 1,000.
-	PageSize      int32  `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  int32  `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Matches with a lower index are counted, but not returned.
+	FirstIndex    int64 `protobuf:"varint,9,opt,name=first_index,json=firstIndex,proto3" json:"first_index,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -612,6 +675,13 @@ func (x *SearchOutputRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *SearchOutputRequest) GetFirstIndex() int64 {
+	if x != nil {
+		return x.FirstIndex
+	}
+	return 0
+}
+
 type SearchOutputResponse struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Matches []*Match               `protobuf:"bytes,1,rep,name=matches,proto3" json:"matches,omitempty"`
@@ -619,7 +689,9 @@ type SearchOutputResponse struct {
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// On the last page: a page token from which to search what is added later. A
 	// last line that has no ending yet is searched again.
-	ResumeToken   string `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	ResumeToken string `protobuf:"bytes,3,opt,name=resume_token,json=resumeToken,proto3" json:"resume_token,omitempty"`
+	// How many lines match from the start of the output to the end of this page.
+	MatchCount    int64 `protobuf:"varint,4,opt,name=match_count,json=matchCount,proto3" json:"match_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -675,17 +747,28 @@ func (x *SearchOutputResponse) GetResumeToken() string {
 	return ""
 }
 
+func (x *SearchOutputResponse) GetMatchCount() int64 {
+	if x != nil {
+		return x.MatchCount
+	}
+	return 0
+}
+
 // A Match is the first one in its line.
 type Match struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// Of the match's first byte.
+	// Of the match's first byte, in the stored output.
 	Offset int64 `protobuf:"varint,1,opt,name=offset,proto3" json:"offset,omitempty"`
 	// Counts from 1.
 	LineNumber int64 `protobuf:"varint,2,opt,name=line_number,json=lineNumber,proto3" json:"line_number,omitempty"`
-	// The line without its ending, or 2 KiB of it around the match.
+	// The line as it is shown, or 2 KiB of it around the match.
 	Text string `protobuf:"bytes,3,opt,name=text,proto3" json:"text,omitempty"`
 	// The text is not the whole line.
-	Truncated     bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	Truncated bool `protobuf:"varint,4,opt,name=truncated,proto3" json:"truncated,omitempty"`
+	// The stored bytes that it spans, with any escape sequences inside it.
+	ByteLength int64 `protobuf:"varint,5,opt,name=byte_length,json=byteLength,proto3" json:"byte_length,omitempty"`
+	// How many lines of the output match before this one.
+	Index         int64 `protobuf:"varint,6,opt,name=index,proto3" json:"index,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -748,6 +831,278 @@ func (x *Match) GetTruncated() bool {
 	return false
 }
 
+func (x *Match) GetByteLength() int64 {
+	if x != nil {
+		return x.ByteLength
+	}
+	return 0
+}
+
+func (x *Match) GetIndex() int64 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+type SearchCommandsRequest struct {
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	AppSessionId string                 `protobuf:"bytes,1,opt,name=app_session_id,json=appSessionId,proto3" json:"app_session_id,omitempty"`
+	// Only this subagent's commands, if set.
+	ThreadId string `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	// Matched within each line.
+	Query string `protobuf:"bytes,3,opt,name=query,proto3" json:"query,omitempty"`
+	// The query is a regular expression in RE2 syntax, not a literal.
+	Regex      bool `protobuf:"varint,4,opt,name=regex,proto3" json:"regex,omitempty"`
+	IgnoreCase bool `protobuf:"varint,5,opt,name=ignore_case,json=ignoreCase,proto3" json:"ignore_case,omitempty"`
+	// With OUTPUT_PART_ENDS, only the outputs that have ends are searched.
+	Part OutputPart `protobuf:"varint,6,opt,name=part,proto3,enum=homebase.v1.OutputPart" json:"part,omitempty"`
+	// Counts matches, and commands that have none. 100 by default; more than 1,000
+	// is taken as 1,000.
+	PageSize      int32  `protobuf:"varint,7,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken     string `protobuf:"bytes,8,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchCommandsRequest) Reset() {
+	*x = SearchCommandsRequest{}
+	mi := &file_homebase_v1_output_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchCommandsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchCommandsRequest) ProtoMessage() {}
+
+func (x *SearchCommandsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_output_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchCommandsRequest.ProtoReflect.Descriptor instead.
+func (*SearchCommandsRequest) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *SearchCommandsRequest) GetAppSessionId() string {
+	if x != nil {
+		return x.AppSessionId
+	}
+	return ""
+}
+
+func (x *SearchCommandsRequest) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *SearchCommandsRequest) GetQuery() string {
+	if x != nil {
+		return x.Query
+	}
+	return ""
+}
+
+func (x *SearchCommandsRequest) GetRegex() bool {
+	if x != nil {
+		return x.Regex
+	}
+	return false
+}
+
+func (x *SearchCommandsRequest) GetIgnoreCase() bool {
+	if x != nil {
+		return x.IgnoreCase
+	}
+	return false
+}
+
+func (x *SearchCommandsRequest) GetPart() OutputPart {
+	if x != nil {
+		return x.Part
+	}
+	return OutputPart_OUTPUT_PART_UNSPECIFIED
+}
+
+func (x *SearchCommandsRequest) GetPageSize() int32 {
+	if x != nil {
+		return x.PageSize
+	}
+	return 0
+}
+
+func (x *SearchCommandsRequest) GetPageToken() string {
+	if x != nil {
+		return x.PageToken
+	}
+	return ""
+}
+
+type SearchCommandsResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last one's matches may go on in the next page.
+	Commands []*CommandMatches `protobuf:"bytes,1,rep,name=commands,proto3" json:"commands,omitempty"`
+	// Empty once every command has been searched.
+	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SearchCommandsResponse) Reset() {
+	*x = SearchCommandsResponse{}
+	mi := &file_homebase_v1_output_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SearchCommandsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SearchCommandsResponse) ProtoMessage() {}
+
+func (x *SearchCommandsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_output_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SearchCommandsResponse.ProtoReflect.Descriptor instead.
+func (*SearchCommandsResponse) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *SearchCommandsResponse) GetCommands() []*CommandMatches {
+	if x != nil {
+		return x.Commands
+	}
+	return nil
+}
+
+func (x *SearchCommandsResponse) GetNextPageToken() string {
+	if x != nil {
+		return x.NextPageToken
+	}
+	return ""
+}
+
+// CommandMatches is what a search found in one command's output.
+type CommandMatches struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	RowId string                 `protobuf:"bytes,1,opt,name=row_id,json=rowId,proto3" json:"row_id,omitempty"`
+	// Empty unless a subagent ran it.
+	ThreadId string `protobuf:"bytes,2,opt,name=thread_id,json=threadId,proto3" json:"thread_id,omitempty"`
+	// Its first 200 characters.
+	CommandLine string `protobuf:"bytes,3,opt,name=command_line,json=commandLine,proto3" json:"command_line,omitempty"`
+	// As its row has it.
+	CommandOutput *CommandOutput `protobuf:"bytes,4,opt,name=command_output,json=commandOutput,proto3" json:"command_output,omitempty"`
+	Matches       []*Match       `protobuf:"bytes,5,rep,name=matches,proto3" json:"matches,omitempty"`
+	// Given once for a command, where its search ends.
+	Gap OutputGap `protobuf:"varint,6,opt,name=gap,proto3,enum=homebase.v1.OutputGap" json:"gap,omitempty"`
+	// The gap, for a person.
+	Notice        string `protobuf:"bytes,7,opt,name=notice,proto3" json:"notice,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CommandMatches) Reset() {
+	*x = CommandMatches{}
+	mi := &file_homebase_v1_output_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CommandMatches) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CommandMatches) ProtoMessage() {}
+
+func (x *CommandMatches) ProtoReflect() protoreflect.Message {
+	mi := &file_homebase_v1_output_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CommandMatches.ProtoReflect.Descriptor instead.
+func (*CommandMatches) Descriptor() ([]byte, []int) {
+	return file_homebase_v1_output_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *CommandMatches) GetRowId() string {
+	if x != nil {
+		return x.RowId
+	}
+	return ""
+}
+
+func (x *CommandMatches) GetThreadId() string {
+	if x != nil {
+		return x.ThreadId
+	}
+	return ""
+}
+
+func (x *CommandMatches) GetCommandLine() string {
+	if x != nil {
+		return x.CommandLine
+	}
+	return ""
+}
+
+func (x *CommandMatches) GetCommandOutput() *CommandOutput {
+	if x != nil {
+		return x.CommandOutput
+	}
+	return nil
+}
+
+func (x *CommandMatches) GetMatches() []*Match {
+	if x != nil {
+		return x.Matches
+	}
+	return nil
+}
+
+func (x *CommandMatches) GetGap() OutputGap {
+	if x != nil {
+		return x.Gap
+	}
+	return OutputGap_OUTPUT_GAP_UNSPECIFIED
+}
+
+func (x *CommandMatches) GetNotice() string {
+	if x != nil {
+		return x.Notice
+	}
+	return ""
+}
+
 var File_homebase_v1_output_proto protoreflect.FileDescriptor
 
 const file_homebase_v1_output_proto_rawDesc = "" +
@@ -794,7 +1149,7 @@ const file_homebase_v1_output_proto_rawDesc = "" +
 	"dataBase64\x12'\n" +
 	"\x0favailable_bytes\x18\x04 \x01(\x03R\x0eavailableBytes\x12\x1a\n" +
 	"\bcomplete\x18\x05 \x01(\bR\bcompleteB\x0e\n" +
-	"\f_next_offset\"\xf1\x02\n" +
+	"\f_next_offset\"\x9b\x03\n" +
 	"\x13SearchOutputRequest\x120\n" +
 	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
 	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12I\n" +
@@ -807,27 +1162,66 @@ const file_homebase_v1_output_proto_rawDesc = "" +
 	"\x04part\x18\x06 \x01(\x0e2\x17.homebase.v1.OutputPartB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04part\x12$\n" +
 	"\tpage_size\x18\a \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
 	"\n" +
-	"page_token\x18\b \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\"\x8f\x01\n" +
+	"page_token\x18\b \x01(\tB\b\xbaH\x05r\x03(\x80\x02R\tpageToken\x12(\n" +
+	"\vfirst_index\x18\t \x01(\x03B\a\xbaH\x04\"\x02(\x00R\n" +
+	"firstIndex\"\xb0\x01\n" +
 	"\x14SearchOutputResponse\x12,\n" +
 	"\amatches\x18\x01 \x03(\v2\x12.homebase.v1.MatchR\amatches\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12!\n" +
-	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\"r\n" +
+	"\fresume_token\x18\x03 \x01(\tR\vresumeToken\x12\x1f\n" +
+	"\vmatch_count\x18\x04 \x01(\x03R\n" +
+	"matchCount\"\xa9\x01\n" +
 	"\x05Match\x12\x16\n" +
 	"\x06offset\x18\x01 \x01(\x03R\x06offset\x12\x1f\n" +
 	"\vline_number\x18\x02 \x01(\x03R\n" +
 	"lineNumber\x12\x12\n" +
 	"\x04text\x18\x03 \x01(\tR\x04text\x12\x1c\n" +
-	"\ttruncated\x18\x04 \x01(\bR\ttruncated*?\n" +
+	"\ttruncated\x18\x04 \x01(\bR\ttruncated\x12\x1f\n" +
+	"\vbyte_length\x18\x05 \x01(\x03R\n" +
+	"byteLength\x12\x14\n" +
+	"\x05index\x18\x06 \x01(\x03R\x05index\"\xcf\x02\n" +
+	"\x15SearchCommandsRequest\x120\n" +
+	"\x0eapp_session_id\x18\x01 \x01(\tB\n" +
+	"\xbaH\ar\x05\x10\x01\x18\x80\x01R\fappSessionId\x12%\n" +
+	"\tthread_id\x18\x02 \x01(\tB\b\xbaH\x05r\x03\x18\x80\x01R\bthreadId\x12 \n" +
+	"\x05query\x18\x03 \x01(\tB\n" +
+	"\xbaH\ar\x05 \x01(\x80\bR\x05query\x12\x14\n" +
+	"\x05regex\x18\x04 \x01(\bR\x05regex\x12\x1f\n" +
+	"\vignore_case\x18\x05 \x01(\bR\n" +
+	"ignoreCase\x125\n" +
+	"\x04part\x18\x06 \x01(\x0e2\x17.homebase.v1.OutputPartB\b\xbaH\x05\x82\x01\x02\x10\x01R\x04part\x12$\n" +
+	"\tpage_size\x18\a \x01(\x05B\a\xbaH\x04\x1a\x02(\x00R\bpageSize\x12'\n" +
+	"\n" +
+	"page_token\x18\b \x01(\tB\b\xbaH\x05r\x03(\x80\x04R\tpageToken\"y\n" +
+	"\x16SearchCommandsResponse\x127\n" +
+	"\bcommands\x18\x01 \x03(\v2\x1b.homebase.v1.CommandMatchesR\bcommands\x12&\n" +
+	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x9a\x02\n" +
+	"\x0eCommandMatches\x12\x15\n" +
+	"\x06row_id\x18\x01 \x01(\tR\x05rowId\x12\x1b\n" +
+	"\tthread_id\x18\x02 \x01(\tR\bthreadId\x12!\n" +
+	"\fcommand_line\x18\x03 \x01(\tR\vcommandLine\x12A\n" +
+	"\x0ecommand_output\x18\x04 \x01(\v2\x1a.homebase.v1.CommandOutputR\rcommandOutput\x12,\n" +
+	"\amatches\x18\x05 \x03(\v2\x12.homebase.v1.MatchR\amatches\x12(\n" +
+	"\x03gap\x18\x06 \x01(\x0e2\x16.homebase.v1.OutputGapR\x03gap\x12\x16\n" +
+	"\x06notice\x18\a \x01(\tR\x06notice*?\n" +
 	"\n" +
 	"OutputPart\x12\x1b\n" +
 	"\x17OUTPUT_PART_UNSPECIFIED\x10\x00\x12\x14\n" +
-	"\x10OUTPUT_PART_ENDS\x10\x012\xfd\x02\n" +
+	"\x10OUTPUT_PART_ENDS\x10\x01*\x8c\x01\n" +
+	"\tOutputGap\x12\x1a\n" +
+	"\x16OUTPUT_GAP_UNSPECIFIED\x10\x00\x12\x16\n" +
+	"\x12OUTPUT_GAP_RUNNING\x10\x01\x12\x19\n" +
+	"\x15OUTPUT_GAP_INCOMPLETE\x10\x02\x12\x15\n" +
+	"\x11OUTPUT_GAP_PRUNED\x10\x03\x12\x19\n" +
+	"\x15OUTPUT_GAP_UNREADABLE\x10\x042\xb4\x04\n" +
 	"\rOutputService\x12\xa9\x01\n" +
 	"\n" +
 	"ReadOutput\x12\x1e.homebase.v1.ReadOutputRequest\x1a\x1f.homebase.v1.ReadOutputResponse\"Z\x82\x80\x19\x1f\n" +
 	"\x19run.chatCommandOutputRead\x10\x01\x18\x02\x82\xd3\xe4\x93\x02.:\x01*\")/v1/sessions/{app_session_id}/output:read\x90\x02\x01\x12\xb3\x01\n" +
 	"\fSearchOutput\x12 .homebase.v1.SearchOutputRequest\x1a!.homebase.v1.SearchOutputResponse\"^\x82\x80\x19!\n" +
-	"\x1brun.chatCommandOutputSearch\x10\x02\x18\x02\x82\xd3\xe4\x93\x020:\x01*\"+/v1/sessions/{app_session_id}/output:search\x90\x02\x01\x1a\n" +
+	"\x1brun.chatCommandOutputSearch\x10\x02\x18\x02\x82\xd3\xe4\x93\x020:\x01*\"+/v1/sessions/{app_session_id}/output:search\x90\x02\x01\x12\xb4\x01\n" +
+	"\x0eSearchCommands\x12\".homebase.v1.SearchCommandsRequest\x1a#.homebase.v1.SearchCommandsResponse\"Y\x82\x80\x19\x1a\n" +
+	"\x14session.searchOutput\x10\x02\x18\x02\x82\xd3\xe4\x93\x022:\x01*\"-/v1/sessions/{app_session_id}/commands:search\x90\x02\x01\x1a\n" +
 	"\x82\x80\x19\x06outboxB>Z<github.com/homebase/homebase/api/homebase/v1;homebasev1b\x06proto3"
 
 var (
@@ -842,36 +1236,47 @@ func file_homebase_v1_output_proto_rawDescGZIP() []byte {
 	return file_homebase_v1_output_proto_rawDescData
 }
 
-var file_homebase_v1_output_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_homebase_v1_output_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_homebase_v1_output_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
+var file_homebase_v1_output_proto_msgTypes = make([]protoimpl.MessageInfo, 11)
 var file_homebase_v1_output_proto_goTypes = []any{
-	(OutputPart)(0),              // 0: homebase.v1.OutputPart
-	(*CommandOutput)(nil),        // 1: homebase.v1.CommandOutput
-	(*ProtocolOutput)(nil),       // 2: homebase.v1.ProtocolOutput
-	(*Artifact)(nil),             // 3: homebase.v1.Artifact
-	(*ReadOutputRequest)(nil),    // 4: homebase.v1.ReadOutputRequest
-	(*ReadOutputResponse)(nil),   // 5: homebase.v1.ReadOutputResponse
-	(*SearchOutputRequest)(nil),  // 6: homebase.v1.SearchOutputRequest
-	(*SearchOutputResponse)(nil), // 7: homebase.v1.SearchOutputResponse
-	(*Match)(nil),                // 8: homebase.v1.Match
+	(OutputPart)(0),                // 0: homebase.v1.OutputPart
+	(OutputGap)(0),                 // 1: homebase.v1.OutputGap
+	(*CommandOutput)(nil),          // 2: homebase.v1.CommandOutput
+	(*ProtocolOutput)(nil),         // 3: homebase.v1.ProtocolOutput
+	(*Artifact)(nil),               // 4: homebase.v1.Artifact
+	(*ReadOutputRequest)(nil),      // 5: homebase.v1.ReadOutputRequest
+	(*ReadOutputResponse)(nil),     // 6: homebase.v1.ReadOutputResponse
+	(*SearchOutputRequest)(nil),    // 7: homebase.v1.SearchOutputRequest
+	(*SearchOutputResponse)(nil),   // 8: homebase.v1.SearchOutputResponse
+	(*Match)(nil),                  // 9: homebase.v1.Match
+	(*SearchCommandsRequest)(nil),  // 10: homebase.v1.SearchCommandsRequest
+	(*SearchCommandsResponse)(nil), // 11: homebase.v1.SearchCommandsResponse
+	(*CommandMatches)(nil),         // 12: homebase.v1.CommandMatches
 }
 var file_homebase_v1_output_proto_depIdxs = []int32{
-	3, // 0: homebase.v1.CommandOutput.artifact:type_name -> homebase.v1.Artifact
-	2, // 1: homebase.v1.CommandOutput.protocol_output:type_name -> homebase.v1.ProtocolOutput
-	1, // 2: homebase.v1.ReadOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
-	0, // 3: homebase.v1.ReadOutputRequest.part:type_name -> homebase.v1.OutputPart
-	1, // 4: homebase.v1.SearchOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
-	0, // 5: homebase.v1.SearchOutputRequest.part:type_name -> homebase.v1.OutputPart
-	8, // 6: homebase.v1.SearchOutputResponse.matches:type_name -> homebase.v1.Match
-	4, // 7: homebase.v1.OutputService.ReadOutput:input_type -> homebase.v1.ReadOutputRequest
-	6, // 8: homebase.v1.OutputService.SearchOutput:input_type -> homebase.v1.SearchOutputRequest
-	5, // 9: homebase.v1.OutputService.ReadOutput:output_type -> homebase.v1.ReadOutputResponse
-	7, // 10: homebase.v1.OutputService.SearchOutput:output_type -> homebase.v1.SearchOutputResponse
-	9, // [9:11] is the sub-list for method output_type
-	7, // [7:9] is the sub-list for method input_type
-	7, // [7:7] is the sub-list for extension type_name
-	7, // [7:7] is the sub-list for extension extendee
-	0, // [0:7] is the sub-list for field type_name
+	4,  // 0: homebase.v1.CommandOutput.artifact:type_name -> homebase.v1.Artifact
+	3,  // 1: homebase.v1.CommandOutput.protocol_output:type_name -> homebase.v1.ProtocolOutput
+	2,  // 2: homebase.v1.ReadOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
+	0,  // 3: homebase.v1.ReadOutputRequest.part:type_name -> homebase.v1.OutputPart
+	2,  // 4: homebase.v1.SearchOutputRequest.command_output:type_name -> homebase.v1.CommandOutput
+	0,  // 5: homebase.v1.SearchOutputRequest.part:type_name -> homebase.v1.OutputPart
+	9,  // 6: homebase.v1.SearchOutputResponse.matches:type_name -> homebase.v1.Match
+	0,  // 7: homebase.v1.SearchCommandsRequest.part:type_name -> homebase.v1.OutputPart
+	12, // 8: homebase.v1.SearchCommandsResponse.commands:type_name -> homebase.v1.CommandMatches
+	2,  // 9: homebase.v1.CommandMatches.command_output:type_name -> homebase.v1.CommandOutput
+	9,  // 10: homebase.v1.CommandMatches.matches:type_name -> homebase.v1.Match
+	1,  // 11: homebase.v1.CommandMatches.gap:type_name -> homebase.v1.OutputGap
+	5,  // 12: homebase.v1.OutputService.ReadOutput:input_type -> homebase.v1.ReadOutputRequest
+	7,  // 13: homebase.v1.OutputService.SearchOutput:input_type -> homebase.v1.SearchOutputRequest
+	10, // 14: homebase.v1.OutputService.SearchCommands:input_type -> homebase.v1.SearchCommandsRequest
+	6,  // 15: homebase.v1.OutputService.ReadOutput:output_type -> homebase.v1.ReadOutputResponse
+	8,  // 16: homebase.v1.OutputService.SearchOutput:output_type -> homebase.v1.SearchOutputResponse
+	11, // 17: homebase.v1.OutputService.SearchCommands:output_type -> homebase.v1.SearchCommandsResponse
+	15, // [15:18] is the sub-list for method output_type
+	12, // [12:15] is the sub-list for method input_type
+	12, // [12:12] is the sub-list for extension type_name
+	12, // [12:12] is the sub-list for extension extendee
+	0,  // [0:12] is the sub-list for field type_name
 }
 
 func init() { file_homebase_v1_output_proto_init() }
@@ -891,8 +1296,8 @@ func file_homebase_v1_output_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_homebase_v1_output_proto_rawDesc), len(file_homebase_v1_output_proto_rawDesc)),
-			NumEnums:      1,
-			NumMessages:   8,
+			NumEnums:      2,
+			NumMessages:   11,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,8 +19,9 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	OutputService_ReadOutput_FullMethodName   = "/homebase.v1.OutputService/ReadOutput"
-	OutputService_SearchOutput_FullMethodName = "/homebase.v1.OutputService/SearchOutput"
+	OutputService_ReadOutput_FullMethodName     = "/homebase.v1.OutputService/ReadOutput"
+	OutputService_SearchOutput_FullMethodName   = "/homebase.v1.OutputService/SearchOutput"
+	OutputService_SearchCommands_FullMethodName = "/homebase.v1.OutputService/SearchCommands"
 )
 
 // OutputServiceClient is the client API for OutputService service.
@@ -28,7 +29,7 @@ const (
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
 // OutputService reads what commands printed, and results and diffs that are too
-// large for their rows. Both methods check that the session owns the output.
+// large for their rows. All methods check that the session owns the output.
 type OutputServiceClient interface {
 	// ReadOutput returns a range of bytes, also while the command runs. It changes
 	// nothing. After GENERATION_GONE, get the row again and start over.
@@ -37,12 +38,21 @@ type OutputServiceClient interface {
 	// GENERATION_GONE, OUTPUT_PRUNED, OUTPUT_DAMAGED, NO_SUCH_PART,
 	// OFFSET_OUT_OF_RANGE.
 	ReadOutput(ctx context.Context, in *ReadOutputRequest, opts ...grpc.CallOption) (*ReadOutputResponse, error)
-	// SearchOutput returns the lines that match, in order. A page ends when it is
-	// full or after two seconds, so one with a token may be empty. It changes
-	// nothing.
+	// SearchOutput returns the lines that match, in order. It matches a line as it
+	// is shown: without escape sequences, control characters or what they
+	// overwrite. A page ends when it is full or after two seconds, so one with a
+	// token may be empty. It changes nothing.
 	//
 	// Errors: those of ReadOutput, INVALID_QUERY, INVALID_PAGE_TOKEN.
 	SearchOutput(ctx context.Context, in *SearchOutputRequest, opts ...grpc.CallOption) (*SearchOutputResponse, error)
+	// SearchCommands is SearchOutput for all of a session's commands, its
+	// subagents' too, the newest first. It also returns each command whose output
+	// it could not search whole. A page ends when it is full or after a few
+	// seconds, so one with a token may be empty. It changes nothing.
+	//
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_QUERY,
+	// INVALID_PAGE_TOKEN.
+	SearchCommands(ctx context.Context, in *SearchCommandsRequest, opts ...grpc.CallOption) (*SearchCommandsResponse, error)
 }
 
 type outputServiceClient struct {
@@ -73,12 +83,22 @@ func (c *outputServiceClient) SearchOutput(ctx context.Context, in *SearchOutput
 	return out, nil
 }
 
+func (c *outputServiceClient) SearchCommands(ctx context.Context, in *SearchCommandsRequest, opts ...grpc.CallOption) (*SearchCommandsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SearchCommandsResponse)
+	err := c.cc.Invoke(ctx, OutputService_SearchCommands_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // OutputServiceServer is the server API for OutputService service.
 // All implementations should embed UnimplementedOutputServiceServer
 // for forward compatibility.
 //
 // OutputService reads what commands printed, and results and diffs that are too
-// large for their rows. Both methods check that the session owns the output.
+// large for their rows. All methods check that the session owns the output.
 type OutputServiceServer interface {
 	// ReadOutput returns a range of bytes, also while the command runs. It changes
 	// nothing. After GENERATION_GONE, get the row again and start over.
@@ -87,12 +107,21 @@ type OutputServiceServer interface {
 	// GENERATION_GONE, OUTPUT_PRUNED, OUTPUT_DAMAGED, NO_SUCH_PART,
 	// OFFSET_OUT_OF_RANGE.
 	ReadOutput(context.Context, *ReadOutputRequest) (*ReadOutputResponse, error)
-	// SearchOutput returns the lines that match, in order. A page ends when it is
-	// full or after two seconds, so one with a token may be empty. It changes
-	// nothing.
+	// SearchOutput returns the lines that match, in order. It matches a line as it
+	// is shown: without escape sequences, control characters or what they
+	// overwrite. A page ends when it is full or after two seconds, so one with a
+	// token may be empty. It changes nothing.
 	//
 	// Errors: those of ReadOutput, INVALID_QUERY, INVALID_PAGE_TOKEN.
 	SearchOutput(context.Context, *SearchOutputRequest) (*SearchOutputResponse, error)
+	// SearchCommands is SearchOutput for all of a session's commands, its
+	// subagents' too, the newest first. It also returns each command whose output
+	// it could not search whole. A page ends when it is full or after a few
+	// seconds, so one with a token may be empty. It changes nothing.
+	//
+	// Errors: SESSION_NOT_FOUND, THREAD_NOT_FOUND, INVALID_QUERY,
+	// INVALID_PAGE_TOKEN.
+	SearchCommands(context.Context, *SearchCommandsRequest) (*SearchCommandsResponse, error)
 }
 
 // UnimplementedOutputServiceServer should be embedded to have
@@ -107,6 +136,9 @@ func (UnimplementedOutputServiceServer) ReadOutput(context.Context, *ReadOutputR
 }
 func (UnimplementedOutputServiceServer) SearchOutput(context.Context, *SearchOutputRequest) (*SearchOutputResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method SearchOutput not implemented")
+}
+func (UnimplementedOutputServiceServer) SearchCommands(context.Context, *SearchCommandsRequest) (*SearchCommandsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SearchCommands not implemented")
 }
 func (UnimplementedOutputServiceServer) testEmbeddedByValue() {}
 
@@ -164,6 +196,24 @@ func _OutputService_SearchOutput_Handler(srv interface{}, ctx context.Context, d
 	return interceptor(ctx, in, info, handler)
 }
 
+func _OutputService_SearchCommands_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SearchCommandsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(OutputServiceServer).SearchCommands(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: OutputService_SearchCommands_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(OutputServiceServer).SearchCommands(ctx, req.(*SearchCommandsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // OutputService_ServiceDesc is the grpc.ServiceDesc for OutputService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -178,6 +228,10 @@ var OutputService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "SearchOutput",
 			Handler:    _OutputService_SearchOutput_Handler,
+		},
+		{
+			MethodName: "SearchCommands",
+			Handler:    _OutputService_SearchCommands_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

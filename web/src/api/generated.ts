@@ -66,6 +66,7 @@ export interface Calls {
   "session.listImportable": { params: ListImportableRequest; result: ListImportableResponse };
   "session.scanWorktrees": { params: ScanWorktreesRequest; result: ScanWorktreesResponse };
   "session.search": { params: SearchSessionsRequest; result: SearchSessionsResponse };
+  "session.searchOutput": { params: SearchCommandsRequest; result: SearchCommandsResponse };
   "session.start": { params: StartSessionRequest; result: StartSessionResponse };
   "session.takeBack": { params: TakeBackRequest; result: TakeBackResponse };
   "session.update": { params: UpdateSessionRequest; result: UpdateSessionResponse };
@@ -237,6 +238,16 @@ export interface Command {
   commandOutput: CommandOutput | null;
   outputNotice: string;
   advice: string;
+}
+
+export interface CommandMatches {
+  rowId: string;
+  threadId: string;
+  commandLine: string;
+  commandOutput: CommandOutput | null;
+  matches: Match[];
+  gap: OutputGap;
+  notice: string;
 }
 
 export interface CommandOutput {
@@ -813,6 +824,8 @@ export interface Match {
   lineNumber: number;
   text: string;
   truncated: boolean;
+  byteLength: number;
+  index: number;
 }
 
 export interface Message {
@@ -872,6 +885,13 @@ export interface OpenHtmlRequest {
 export interface OpenHtmlResponse {
   url: string;
 }
+
+export type OutputGap =
+  | "OUTPUT_GAP_UNSPECIFIED"
+  | "OUTPUT_GAP_RUNNING"
+  | "OUTPUT_GAP_INCOMPLETE"
+  | "OUTPUT_GAP_PRUNED"
+  | "OUTPUT_GAP_UNREADABLE";
 
 export type OutputPart =
   | "OUTPUT_PART_UNSPECIFIED"
@@ -1389,6 +1409,22 @@ export interface ScanWorktreesRequest {
 export interface ScanWorktreesResponse {
 }
 
+export interface SearchCommandsRequest {
+  appSessionId: string;
+  threadId: string;
+  query: string;
+  regex: boolean;
+  ignoreCase: boolean;
+  part: OutputPart;
+  pageSize: number;
+  pageToken: string;
+}
+
+export interface SearchCommandsResponse {
+  commands: CommandMatches[];
+  nextPageToken: string;
+}
+
 export interface SearchHit {
   appSessionId: string;
   sessionTitle: string;
@@ -1409,12 +1445,14 @@ export interface SearchOutputRequest {
   part: OutputPart;
   pageSize: number;
   pageToken: string;
+  firstIndex: number;
 }
 
 export interface SearchOutputResponse {
   matches: Match[];
   nextPageToken: string;
   resumeToken: string;
+  matchCount: number;
 }
 
 export interface SearchSessionsRequest {
