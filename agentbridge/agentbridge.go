@@ -62,6 +62,7 @@ func ServeAdapters(ctx context.Context, dir home.Dir, listener net.Listener, new
 	mesh := rpc.NewMesh(dir)
 	defer mesh.Close()
 	toolServer := tools.New(mesh)
+	toolServer.Events = events
 	adapters := newAdapters(Env{launcher, toolServer, dir})
 	runs := newRunner(events, pb.NewArtifactServiceClient(mesh), adapters)
 

@@ -5,23 +5,34 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
+	"github.com/homebase/homebase/api/reason"
 	"github.com/homebase/homebase/internal/fault"
 )
 
 const (
-	maxListed  = 50
-	maxMatches = 40
-	idLength   = 8
+	maxListed = 50
+	idLength  = 8
+	// storeTimeout bounds the wait for outbox, which stores nothing on a full disk.
+	storeTimeout = 3 * time.Second
 )
 
+// An output is one that is stored, or that was imported with its row.
+type output struct {
+	title  string
+	state  *pb.Artifact
+	source *pb.CommandOutput
+	rowID  string
+}
+
 func (s *Server) listOutputs(ctx context.Context, use use, _ struct{}) (string, error) {
-	outputs, err := s.outputs(ctx, use, "", maxListed)
+	outputs, err := s.findOutputs(ctx, use, "", maxListed)
 	var list strings.Builder
 	for _, output := range outputs {
-		fmt.Fprintln(&list, describe(output))
+		fmt.Fprintln(&list, output.describe())
 	}
 	return list.String(), err
 }
@@ -32,70 +43,75 @@ type readInput struct {
 }
 
 func (s *Server) readOutput(ctx context.Context, use use, input readInput) (string, error) {
-	outputs, err := s.outputs(ctx, use, input.ID, 1)
+	outputs, err := s.findOutputs(ctx, use, input.ID, 1)
 	if err != nil {
 		return "", err
 	}
-	artifact := outputs[0].GetArtifact()
+	output := outputs[0]
 	if input.Offset < 0 {
-		input.Offset = max(0, artifact.GetByteLength()+input.Offset)
+		input.Offset = max(0, output.state.GetByteLength()+input.Offset)
 	}
-	read, err := s.artifacts.ReadArtifact(ctx, &pb.ReadArtifactRequest{Read: &pb.ReadOutputRequest{
-		AppSessionId: use.Run.SessionID(), CommandOutput: api.Pointer(artifact),
+	read, err := s.outputs.ReadOutput(ctx, &pb.ReadOutputRequest{
+		AppSessionId: use.Run.SessionID(), CommandOutput: output.source,
 		Offset: input.Offset, Length: min(cmp.Or(input.Length, maxResultBytes), maxResultBytes),
-	}})
-	data := read.GetRange().GetData()
-	return fmt.Sprintf("%s\nBytes %d to %d:\n%s", describe(outputs[0]), input.Offset, input.Offset+int64(len(data)), strings.ToValidUTF8(string(data), "\uFFFD")), err
+	})
+	data := read.GetData()
+	return fmt.Sprintf("%s\nBytes %d to %d:\n%s", output.describe(), input.Offset, input.Offset+int64(len(data)), strings.ToValidUTF8(string(data), "\uFFFD")), err
 }
 
-type searchInput struct {
-	ID, Query, Page string
-	Regex           bool
-	IgnoreCase      bool `json:"ignore_case"`
+// awaitOutputs waits until outbox knows of what has been printed, since the command in
+// question has usually just ended.
+func (s *Server) awaitOutputs(ctx context.Context, use use) {
+	use.Run.AwaitOutputs(ctx)
+	if s.Events == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, storeTimeout)
+	defer cancel()
+	_, latest := s.Events.Numbers()
+	_ = s.Events.AwaitStored(ctx, latest) // What outbox has is still worth reading.
 }
 
-func (s *Server) searchOutput(ctx context.Context, use use, input searchInput) (string, error) {
-	outputs, err := s.outputs(ctx, use, input.ID, 1)
-	if err != nil {
-		return "", err
-	}
-	searched, err := s.artifacts.SearchArtifact(ctx, &pb.SearchArtifactRequest{Search: &pb.SearchOutputRequest{
-		AppSessionId: use.Run.SessionID(), CommandOutput: api.Pointer(outputs[0].GetArtifact()),
-		Query: input.Query, Regex: input.Regex, IgnoreCase: input.IgnoreCase, PageSize: maxMatches, PageToken: input.Page,
-	}})
-	lines := []string{describe(outputs[0])}
-	for _, match := range searched.GetPage().GetMatches() {
-		lines = append(lines, fmt.Sprintf("line %d, byte %d: %.*s", match.GetLineNumber(), match.GetOffset(), maxResultBytes/maxMatches, match.GetText()))
-	}
-	if next := searched.GetPage().GetNextPageToken(); next != "" {
-		lines = append(lines, "There is more to search, with the page "+next)
-	} else if len(lines) == 1 {
-		lines = append(lines, "No line matches.")
-	}
-	return strings.Join(lines, "\n"), err
-}
-
-// outputs returns at least one, or an error.
-func (s *Server) outputs(ctx context.Context, use use, id string, limit int32) ([]*pb.TitledArtifact, error) {
-	use.Run.AwaitOutputs(ctx) // The command in question has usually just ended.
+// findOutputs returns at least one, or an error.
+func (s *Server) findOutputs(ctx context.Context, use use, id string, limit int32) (outputs []output, _ error) {
+	s.awaitOutputs(ctx, use)
 	listed, err := s.artifacts.ListArtifacts(ctx, &pb.ListArtifactsRequest{SessionId: use.Run.SessionID(), IdPrefix: id, Limit: limit})
-	switch {
-	case err != nil, len(listed.GetArtifacts()) > 0:
-		return listed.GetArtifacts(), err
-	case id != "":
-		return nil, fault.NotFound.New("This session has no output with the id %q.", id)
-	default:
+	for _, stored := range listed.GetArtifacts() {
+		artifact := stored.GetArtifact()
+		outputs = append(outputs, output{title: stored.GetTitle(), state: artifact, source: api.Pointer(artifact), rowID: artifact.GetCommandId()})
+	}
+	if err != nil || len(outputs) > 0 {
+		return outputs, err
+	}
+	if id == "" {
 		return nil, fault.NotFound.New("No output is stored for this session.")
 	}
+
+	got, err := s.timelines.GetRow(ctx, &pb.GetRowRequest{AppSessionId: use.Run.SessionID(), RowId: id})
+	if err != nil && !fault.Has(err, reason.RowNotFound) {
+		return nil, err
+	}
+	row := got.GetRow()
+	if api.Source(row) == nil {
+		return nil, fault.NotFound.New("This session has no output with the id %q.", id)
+	}
+	return []output{{title: row.GetCommand().GetCommandLine(), state: api.Readable(row).GetArtifact(), source: api.Source(row), rowID: id}}, nil
 }
 
-func describe(output *pb.TitledArtifact) string {
-	artifact := output.GetArtifact()
+func (o output) describe() string {
 	state := "complete"
-	if !artifact.GetComplete() {
+	if !o.state.GetComplete() {
 		state = "still running"
-	} else if artifact.GetSourceIncomplete() {
+	} else if o.state.GetSourceIncomplete() {
 		state = "some bytes may be missing"
 	}
-	return fmt.Sprintf("id %.*s, %d bytes, %s: %q", idLength, artifact.GetCommandId(), artifact.GetByteLength(), state, output.GetTitle())
+	return fmt.Sprintf("id %s, %d bytes, %s: %.200q", outputID(o.rowID, o.source), o.state.GetByteLength(), state, o.title)
+}
+
+// outputID is short for a stored output. An imported one is found only by its row's whole id.
+func outputID(rowID string, source *pb.CommandOutput) string {
+	if source.GetProtocolOutput() != nil {
+		return rowID
+	}
+	return fmt.Sprintf("%.*s", idLength, rowID)
 }

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/homebase/homebase/agentbridge/agent"
+	"github.com/homebase/homebase/agentbridge/journal"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/fault"
 )
@@ -75,7 +76,12 @@ type Content struct {
 
 // A Server runs tools.
 type Server struct {
+	// Events, if set, lets a tool wait until outbox has what its run has reported.
+	Events *journal.Journal
+
 	artifacts pb.ArtifactServiceClient
+	outputs   pb.OutputServiceClient
+	timelines pb.TimelineServiceClient
 	files     pb.FileServiceClient
 	previews  pb.PreviewServiceClient
 	granted   sync.Map // grant
@@ -83,23 +89,26 @@ type Server struct {
 
 // New returns a server that works through the mesh.
 func New(mesh grpc.ClientConnInterface) *Server {
-	return &Server{artifacts: pb.NewArtifactServiceClient(mesh), files: pb.NewFileServiceClient(mesh), previews: pb.NewPreviewServiceClient(mesh)}
+	return &Server{
+		artifacts: pb.NewArtifactServiceClient(mesh), outputs: pb.NewOutputServiceClient(mesh),
+		timelines: pb.NewTimelineServiceClient(mesh), files: pb.NewFileServiceClient(mesh), previews: pb.NewPreviewServiceClient(mesh),
+	}
 }
 
 // List returns every tool.
 func List() []Tool {
-	const outputID = "An id from list_outputs. By default, the latest output."
+	const knownID = "An id from list_outputs or search_output. "
 	return []Tool{
 		define("list_outputs", "List the full outputs that are stored of this session's commands, newest first.", (*Server).listOutputs),
-		define("search_output", "Find lines in a command's full output. Use this instead of running a command again when its output was truncated.",
+		define("search_output", "Find lines in the full output of this session's commands, ignoring colour codes. Use this instead of running a command again when its output was truncated.",
 			(*Server).searchOutput,
 			requiredText("query", "The text to find."),
-			optional("id", "string", outputID),
+			optional("id", "string", knownID+"By default, every command, newest first."),
 			optional("regex", "boolean", "The query is an RE2 regular expression."),
 			optional("ignore_case", "boolean", "Match either case."),
 			optional("page", "string", "From the previous result, to go on.")),
 		define("read_output", "Read part of a command's full output, including what was truncated.", (*Server).readOutput,
-			optional("id", "string", outputID),
+			optional("id", "string", knownID+"By default, the latest output."),
 			optional("offset", "integer", "The first byte. A negative offset counts from the end."),
 			optional("length", "integer", "In bytes; at most 24576, which is the default.")),
 		define("show_document", "Show the user a file in the project, such as an HTML report, Markdown, an image or a video.", (*Server).showDocument,

@@ -38,11 +38,13 @@ func Output() *cobra.Command {
 		Annotations: cli.AlsoRemote(),
 		Long: `Print what a command printed. COMMAND is an id from --list; without one it is the running
 or the latest command.
+--grep matches the text as it is shown, without colours. Unless you name a command or
+--follow one, it searches them all, the newest first, and starts each line with an id.
 A pipe gets the exact bytes. Standard error says so if any are missing.
 Codex may report a command's first bytes only at its end. With --follow a file is then
 corrected, and a pipe, which cannot be, ends with the exit status 6.`,
 		Example: `  homebase output 3f2a --follow
-  homebase output 3f2a 9c41 --grep FAIL
+  homebase output 3f2a --grep FAIL
   homebase output 3f2a 9c41 > build.log`,
 		Args: cobra.RangeArgs(1, 2),
 	}
@@ -67,11 +69,15 @@ corrected, and a pipe, which cannot be, ends with the exit status 6.`,
 		if flags.list {
 			return o.list(ctx)
 		}
+		searches := command.Flags().Changed("grep")
+		if searches && len(args) == 0 && !flags.follow {
+			return o.grepAll(ctx, &flags)
+		}
 		expectOne := flags.follow && threadID == "" && session.GetState() != pb.SessionState_SESSION_STATE_IDLE
 		if err := o.choose(ctx, args, expectOne); err != nil {
 			return err
 		}
-		if command.Flags().Changed("grep") {
+		if searches {
 			return o.grep(ctx, &flags)
 		}
 		return o.print(ctx, flags.follow)
@@ -131,12 +137,11 @@ func (o *reader) list(ctx context.Context) error {
 // choose finds the row that the arguments name, or else the current command. With
 // expectOne, it waits for the run in progress to start a command if it has not.
 func (o *reader) choose(ctx context.Context, args []string, expectOne bool) error {
-	rows, err := o.steps(ctx, len(args) > 0)
-	if err != nil {
-		return err
-	}
 	if len(args) > 0 {
-		o.row, err = client.ByPrefix(rows, (*pb.Row).GetId, "command", args[0])
+		return o.chooseAnywhere(ctx, args[0])
+	}
+	rows, err := o.steps(ctx, false)
+	if err != nil {
 		return err
 	}
 	o.row = currentCommand(rows)
@@ -146,6 +151,35 @@ func (o *reader) choose(ctx context.Context, args []string, expectOne bool) erro
 	if err == nil && o.row == nil {
 		return fault.NotFound.New("This session has not run a command.")
 	}
+	return err
+}
+
+// chooseAnywhere finds a row by the start of its id. If no thread is named and the
+// session's own timeline lacks it, it looks in those of the subagents.
+func (o *reader) chooseAnywhere(ctx context.Context, prefix string) error {
+	notFound := o.chooseInThread(ctx, prefix)
+	if o.threadID != "" || !fault.Is(notFound, fault.NotFound) {
+		return notFound
+	}
+	threads, err := o.client.ListThreads(ctx, &pb.ListThreadsRequest{AppSessionId: o.sessionID})
+	if err != nil {
+		return err
+	}
+	for _, row := range threads.GetRows() {
+		o.threadID = row.GetSubagent().GetThreadId()
+		if err := o.chooseInThread(ctx, prefix); !fault.Is(err, fault.NotFound) {
+			return err
+		}
+	}
+	return notFound
+}
+
+func (o *reader) chooseInThread(ctx context.Context, prefix string) error {
+	rows, err := o.steps(ctx, true)
+	if err != nil {
+		return err
+	}
+	o.row, err = client.ByPrefix(rows, (*pb.Row).GetId, "command", prefix)
 	return err
 }
 

@@ -46,6 +46,12 @@ func TestToolsReadWhatTheAgentCutOff(t *testing.T) {
 		expect.Contains(t, "read", got[1], ":\nthe end")
 		expect.Contains(t, "list", got[2], "id "+id, `complete: "cat log"`)
 
+		s.Play(model.Step{Command: `printf '\033[1ma nee\033[mdle\n'`}, use("search_output", "query", "needle"), use("search_output", "query", "needle", "id", id))
+		got = results(s)
+		expect.Contains(t, "a search of every command", got[0], "line 1, byte 6: a needle\nid "+id+`: "cat log"`, "the needle")
+		expect.Contains(t, "a search of one", got[1], "the needle")
+		expect.Lacks(t, "a search of one", got[1], "a needle")
+
 		// They ask nothing, last across a restart, and reach no other session.
 		other := m.NewSession(agent, harness.Plan)
 		other.Play()
