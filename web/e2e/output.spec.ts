@@ -107,11 +107,11 @@ test("a long failing command can be read, searched and downloaded @phone", async
   await search(pane, "(");
   await expect(pane.getByRole("alert")).toBeVisible();
   await search(pane, "^4\\d+0 ");
-  await expect(pane.getByText("1 of 100+")).toBeVisible();
+  await expect(pane.getByText(/^Line 400 · 1 of [\d,]+$/)).toBeVisible();
   await button("Previous match").click();
-  await expect(pane.getByText("100 of 100+")).toBeVisible();
+  await expect(pane.getByText(whole ? "Line 49,990 · 1,110 of 1,110" : /· ([\d,]{3,}) of \1$/)).toBeVisible();
   await button("Next match").click();
-  await expect(log.locator("mark")).toHaveText(printed[4899] ?? "");
+  await expect(log.locator("mark")).toHaveText("400 ");
 
   const saved = await download(page);
   if (whole) expect(sha256(saved)).toBe(sha256(text));

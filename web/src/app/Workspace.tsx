@@ -10,6 +10,7 @@ const FilesPane = lazy(() => import("../files/FilesPane"));
 const ChangesPane = lazy(() => import("../changes/ChangesPane"));
 const ReadPane = lazy(() => import("../files/ReadPane"));
 const OutputPane = lazy(() => import("../output/OutputPane"));
+const CommandsPane = lazy(() => import("../output/CommandsPane"));
 
 /** A session and the pane that the URL names: side by side if there is room, and otherwise the pane alone. */
 export function Workspace({ session, children }: { session?: Session; children?: ReactNode }) {
@@ -47,5 +48,7 @@ function PaneContent({ pane, session, directory }: { pane: Pane; session?: Sessi
       return session && <ChangesPane session={session} scope={pane.scope} path={pane.path} />;
     case "output":
       return session && <OutputPane key={pane.output} session={session} rowId={pane.output} />;
+    case "commands":
+      return session && <CommandsPane session={session} find={pane.find} how={pane.how} />;
   }
 }

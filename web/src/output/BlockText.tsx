@@ -1,25 +1,21 @@
 import { memo } from "react";
 import { Ansi } from "./Ansi";
 import type { Block } from "./blocks";
-import { coloursAfter } from "./escapes";
-import { type Mark, splitAtMark } from "./marks";
+import { coloursAfter, plainText } from "./escapes";
+import { type Mark, renderBlock, splitAtMark } from "./marks";
 import styles from "./Output.module.css";
-import { decode } from "./source";
 
 export const BlockText = memo(function BlockText({ block, mark, patch }: { block: Block; mark?: Mark; patch: boolean }) {
-  const colours = coloursAfter(decode(block.overlap));
-  const plain = decode(block.bytes);
-  const paint = patch ? paintPatch : (text: string) => text;
-  const [before, marked, after] = mark ? splitAtMark(plain, block, mark) : [plain, "", ""];
+  const shown = renderBlock(block, mark);
+  const [before = "", marked, after = ""] = splitAtMark(patch ? paintPatch(shown) : shown);
+  const className = block.overwritten && !mark ? styles.overwritten : block.split ? styles.wrap : undefined;
   return (
-    <pre className={block.split ? styles.wrap : undefined}>
-      <Ansi text={colours + paint(before)} />
-      {mark && (
+    <pre className={className}>
+      <Ansi text={before} />
+      {marked !== undefined && (
         <>
-          <mark>
-            <Ansi text={marked} />
-          </mark>
-          <Ansi text={coloursAfter(colours + before + marked) + paint(after)} />
+          <mark>{plainText(marked)}</mark>
+          <Ansi text={coloursAfter(before + marked) + after} />
         </>
       )}
     </pre>
@@ -28,6 +24,7 @@ export const BlockText = memo(function BlockText({ block, mark, patch }: { block
 
 const patchColours: Record<string, number> = { "+": 32, "-": 31, "@": 2 };
 
+/** A line may start with the edge of a mark. */
 function paintPatch(text: string): string {
-  return text.replace(/^([-+@]).*/gm, (line, sign: string) => `\x1b[${patchColours[sign]}m${line}\x1b[m`);
+  return text.replace(/^\ud800?([-+@]).*/gmu, (line, sign: string) => `\x1b[${patchColours[sign]}m${line}\x1b[m`);
 }

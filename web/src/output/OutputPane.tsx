@@ -4,6 +4,7 @@ import { useState } from "react";
 import { transport, useAction } from "../api/client";
 import type { Row, Session } from "../api/generated";
 import { PaneBar } from "../app/PaneBar";
+import { usePlace } from "../app/place";
 import { byteSize } from "../text/format";
 import { isUnfinished, useRow } from "../timeline/row";
 import { Button } from "../ui/Button";
@@ -37,9 +38,16 @@ export default function OutputPane({ session, rowId }: { session: Session; rowId
   );
 }
 
+/** Only Select all makes a selection that starts and ends at the viewer itself. */
+function isAllSelected(): boolean {
+  const { anchorNode, focusNode, isCollapsed } = getSelection() ?? {};
+  return !isCollapsed && anchorNode === focusNode && anchorNode instanceof Element && anchorNode.matches("[role=log]");
+}
+
 function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
   const { wrap } = useWrap();
-  const [searching, setSearching] = useState(false);
+  const { pane } = usePlace();
+  const [searching, setSearching] = useState(pane?.pane === "output" && !!pane.find);
   const [wantsEnds, setWantsEnds] = useState(false);
   const hasEnds = !!whole?.params.commandOutput.artifact?.hasEnds;
   const ends = useQuery({ queryKey: ["outputEnds", whole], queryFn: () => whole && endsOf(whole), enabled: hasEnds });
@@ -72,9 +80,14 @@ function RowOutput({ row, whole }: { row: Row; whole?: Source }) {
       <Empty icon={SquareTerminal} title={running ? "No output yet" : "No output"} />
     );
   return (
-    // biome-ignore lint/a11y/noStaticElementInteractions: The browser's own search would see only what is near the screen.
+    // biome-ignore lint/a11y/noStaticElementInteractions: The browser's own search and copying would see only what is near the screen.
     <div
       className={styles.pane}
+      onCopy={(event) => {
+        if (!source || !isAllSelected()) return;
+        event.preventDefault();
+        copy.mutate(source);
+      }}
       onKeyDown={(event) => {
         if (event.key !== "f" || !(event.ctrlKey || event.metaKey)) return;
         event.preventDefault();

@@ -3,7 +3,7 @@ import { hasReason, isTransient } from "../api/transport";
 import { Loading } from "../ui/State";
 import { BlockText } from "./BlockText";
 import { type Block, blockIndex, merge, readBlocks } from "./blocks";
-import type { Mark } from "./marks";
+import { isMarked, type Mark } from "./marks";
 import styles from "./Output.module.css";
 import type { Source } from "./source";
 
@@ -33,6 +33,8 @@ export const end = Infinity;
 
 /** Blocks are read until they reach this far beyond the screen, and dropped at twice that. */
 const marginPx = 1500;
+/** Blocks are kept this far for a selection, which is some 50,000 lines. */
+const selectionReachPx = 1_000_000;
 const retryMs = 500;
 
 /** Shows the blocks around the screen. It is a class because only a class can measure just before React changes the page. */
@@ -174,7 +176,7 @@ export class Scroller extends Component<Props, State> {
     }
   }
 
-  /** Drops what is far from the screen, on the side away from the block just read. */
+  /** Drops what is far from the screen, on the side away from the block just read, unless a selection reaches it. */
   private keptBlocks(read: number): Block[] {
     const { blocks } = this.state;
     const upwards = read < (blocks[0]?.index ?? 0);
@@ -182,7 +184,12 @@ export class Scroller extends Component<Props, State> {
     const distances = this.elements()
       .map((element) => this.measure(element))
       .map(({ top, bottom }) => (upwards ? top - screen : -bottom));
-    return blocks.filter((_, i) => (distances[i] ?? 0) < 2 * marginPx);
+    const selection = getSelection();
+    const range = selection?.rangeCount && !(this.following && selection.isCollapsed) ? selection.getRangeAt(0) : undefined;
+    const selected = this.elements().map((element) => !!range?.intersectsNode(element));
+    const leadsToSelection = (i: number) => (upwards ? selected.slice(i) : selected.slice(0, i + 1)).includes(true);
+    const reachPx = (i: number) => (leadsToSelection(i) ? selectionReachPx : 2 * marginPx);
+    return blocks.filter((_, i) => (distances[i] ?? 0) < reachPx(i));
   }
 
   render() {
@@ -202,15 +209,18 @@ export class Scroller extends Component<Props, State> {
           void this.readMore();
         }}
         onKeyDown={(event) => {
+          if (event.key === "a" && (event.ctrlKey || event.metaKey)) {
+            event.preventDefault();
+            getSelection()?.selectAllChildren(event.currentTarget);
+          }
           if (event.key !== "Home" && event.key !== "End") return;
           event.preventDefault();
           this.goTo(event.key === "Home" ? 0 : end);
         }}
       >
-        {blocks.map((block) => {
-          const isMarked = mark && mark.offset >= block.start && mark.offset < block.end;
-          return <BlockText key={block.index} block={block} patch={patch} mark={isMarked ? mark : undefined} />;
-        })}
+        {blocks.map((block) => (
+          <BlockText key={block.index} block={block} patch={patch} mark={mark && isMarked(block, mark) ? mark : undefined} />
+        ))}
         {!blocks.length && <Loading />}
       </div>
     );

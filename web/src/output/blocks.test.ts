@@ -2,7 +2,8 @@ import { describe, expect, test } from "vitest";
 import type { Artifact, CommandOutput, ProtocolOutput } from "../api/generated";
 import { fakeMesh } from "../testing/mesh";
 import { type Block, merge, readBlocks } from "./blocks";
-import { splitAtMark } from "./marks";
+import { plainText } from "./escapes";
+import { isMarked, type Mark, renderBlock, splitAtMark } from "./marks";
 import { decode, readEnd, type Source } from "./source";
 import { missingOf } from "./summary";
 
@@ -63,12 +64,32 @@ test.each([
 });
 
 test.each([
-  { text: "é error here\n", mark: { offset: 103, length: 5 }, parts: ["é ", "error", " here\n"] },
-  { text: "a error here\nb", mark: { offset: 102 }, parts: ["a ", "error here", "\nb"] },
-  { text: "1%\r2% ok\r3%\n", mark: { offset: 103, length: 2 }, parts: ["1%\n", "2%", " ok\n3%\n"] },
-])("a match splits $text into $parts", ({ text, mark, parts }) => {
-  const marked = { ...block(10), bytes: Buffer.from(text) };
-  expect(splitAtMark(text, marked, mark)).toEqual(parts);
+  { text: "é error here\n", offset: 3, byteLength: 5, parts: ["é ", "error", " here\n"] },
+  { text: "\x1b[33mwarning\x1b[0m: file\n", offset: 5, byteLength: 17, parts: ["", "warning: file", "\n"] },
+  { text: "a\x1b]8;;b\x07c d", offset: 0, byteLength: 9, parts: ["", "ac", " d"] },
+  { text: "1%\r2% ok\r\n", offset: 3, byteLength: 2, parts: ["", "2%", " ok\n"] },
+  { text: "N\bNA\bAM\bM", offset: 2, byteLength: 4, parts: ["", "NA", "M"] },
+  { text: "𐀀 error", offset: 5, byteLength: 5, parts: ["𐀀 ", "error", ""] },
+  { text: "1%\r2%", offset: 0, byteLength: 2, parts: ["2%"] },
+])("a match splits $text into $parts", async ({ text, parts, ...mark }) => {
+  expect(await shownParts(text, mark)).toEqual([parts]);
+});
+
+async function shownParts(text: string, mark?: Mark): Promise<string[][]> {
+  const blocks = await readBlocks(serve(text), 0, 99);
+  return blocks.map((block) => splitAtMark(renderBlock(block, mark && isMarked(block, mark) ? mark : undefined)).map(plainText));
+}
+
+test("a link that a block's edge cuts stays hidden, and a match across it is marked in both blocks", async () => {
+  const before = "-".repeat(16 * 1024 - 200);
+  const match = `nee\x1b]8;;${"x".repeat(400)}\x1b\\dle`;
+  expect(await shownParts(`${before}${match}.`)).toEqual([[`${before}nee`], ["dle."]]);
+  const marked = await shownParts(`${before}${match}.`, { offset: before.length, byteLength: match.length });
+  expect(marked.map((parts) => parts[1])).toEqual(["nee", "dle"]);
+});
+
+test("progress of several blocks shows only its last state", async () => {
+  expect((await shownParts(`${"1%\r".repeat(20_000)}done\n`)).join("")).toBe("done\n");
 });
 
 const artifact = (fields: Partial<Artifact>) => ({

@@ -1,10 +1,13 @@
-import { continuesCharacter, readBytes, type Source } from "./source";
+import { plainText } from "./escapes";
+import { continuesCharacter, decode, readBytes, type Source } from "./source";
 
 const blockBytes = 16 * 1024;
 const lineFeed = 0x0a;
 const carriageReturn = 0x0d;
 const escapeByte = 0x1b;
 const longestSequence = 48;
+/** How much is read past a block, to see whether its line starts over there. */
+const lookaheadBytes = 256;
 
 /**
  * An output is cut at the last line end before each multiple of `blockBytes`. A cut depends only on the bytes just before
@@ -16,12 +19,14 @@ export interface Block {
   start: number;
   end: number;
   bytes: Uint8Array;
-  /** The overlap with the block before, whose colours may still hold. */
+  /** The overlap with the block before, whose colours may still hold, and whose last sequence may go on. */
   overlap: Uint8Array;
   /** It was the last one when it was read. */
   last: boolean;
   /** It has a part of a line that is longer than a block. */
   split: boolean;
+  /** It has only states of such a line that a later one replaces. */
+  overwritten: boolean;
 }
 
 export function blockIndex(offset: number): number {
@@ -33,7 +38,7 @@ export async function readBlocks(source: Source, first: number, last: number): P
   const final = blockIndex(source.size - 1);
   const clamp = (index: number) => Math.max(0, Math.min(index, final));
   const from = clamp(clamp(first) - 1) * blockBytes;
-  const bytes = await readBytes(source, from, Math.min(source.size, (clamp(last) + 1) * blockBytes + 1));
+  const bytes = await readBytes(source, from, Math.min(source.size, (clamp(last) + 1) * blockBytes + lookaheadBytes));
   const cut = (index: number) => {
     if (index > final) return bytes.length;
     return index === 0 ? 0 : cutBefore(bytes, index * blockBytes - from);
@@ -51,9 +56,14 @@ export async function readBlocks(source: Source, first: number, last: number): P
       overlap: bytes.slice(clamp(index - 1) * blockBytes - from, start),
       last: index === final,
       split: (index > 0 && bytes[start - 1] !== lineFeed) || (index < final && bytes[end - 1] !== lineFeed),
+      overwritten: index < final && startsOver(bytes.subarray(end - 1, (index + 1) * blockBytes - from + lookaheadBytes)),
     });
   }
   return blocks;
+}
+
+function startsOver(bytes: Uint8Array): boolean {
+  return bytes[0] === carriageReturn && /^[ \t]*[^ \t\n]/.test(plainText(decode(bytes)));
 }
 
 /** Prefers the end of a line, then of a progress update, and splits neither a colour sequence nor a character. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import cases from "../../../test/shown/shown.json";
 import { plainText, renderControls } from "./escapes";
 
 const red = "\x1b[31m";
@@ -21,5 +22,7 @@ test.each([
   ["other control characters go", "a\x00\x07\x7f\x9bb", "ab"],
   ["a colour written with colons goes whole", "\x1b[38:5:196ma", "a"],
 ])("%s", (_, text, shown) => expect(renderControls(text)).toBe(shown));
+
+test.each(cases)("$name", ({ stored, shown }) => expect(plainText(stored)).toBe(shown));
 
 test("copied text has no colours", () => expect(plainText(`${red}10%\r100%${reset}`)).toBe("100%"));

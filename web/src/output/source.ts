@@ -49,7 +49,7 @@ export function continuesCharacter(byte = 0): boolean {
 
 /** Leaves out a last character that is not whole yet. */
 export function decode(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes, { stream: true });
+  return new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes, { stream: true });
 }
 
 /** Returns the end of an output, from the start of a line if one is within reach. */

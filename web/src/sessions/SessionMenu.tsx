@@ -1,9 +1,10 @@
-import { Archive, ArchiveRestore, Download, Pencil, SquareTerminal, Trash2 } from "lucide-react";
+import { Archive, ArchiveRestore, Download, Pencil, SquareTerminal, TextSearch, Trash2 } from "lucide-react";
 import { useState } from "react";
 import { useLocation } from "wouter";
 import { allPages, refresh, transport, useAction } from "../api/client";
 import { atComputer } from "../api/computer";
 import type { Session } from "../api/generated";
+import { usePlace } from "../app/place";
 import { Button } from "../ui/Button";
 import { Confirm } from "../ui/Confirm";
 import { CommandLine } from "../ui/Copy";
@@ -19,6 +20,8 @@ const dialogs = { rename: Rename, terminal: Terminal, delete: Delete };
 
 export default function SessionMenu({ session }: { session: Session }) {
   const [open, setOpen] = useState<keyof typeof dialogs>();
+  const [, navigate] = useLocation();
+  const { to } = usePlace();
   const action = useAction((work: () => Promise<unknown>) => work());
   const archive = async () => {
     await transport.call("session.update", { appSessionId: session.id, archived: !session.archived });
@@ -30,6 +33,9 @@ export default function SessionMenu({ session }: { session: Session }) {
       <Menu label="Session actions" openOnMount>
         <MenuItem icon={Pencil} onSelect={() => setOpen("rename")}>
           Rename
+        </MenuItem>
+        <MenuItem icon={TextSearch} onSelect={() => navigate(to({ pane: { pane: "commands" } }))}>
+          Search command output
         </MenuItem>
         <MenuItem icon={SquareTerminal} onSelect={() => setOpen("terminal")}>
           Continue in a terminal
