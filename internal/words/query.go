@@ -59,7 +59,7 @@ func (q Query) WiderExpression() string {
 	var quoted []string
 	for _, p := range q.phrases {
 		terms, last := p.expression(), len(p.units)-1
-		if strings.HasSuffix(terms, "*") && utf8.RuneCount(p.units[last].folded) <= shortBeginning {
+		if strings.HasSuffix(terms, "*") && p.units[last].beginsManyTerms() {
 			terms = joinTerms(p.units, last)
 		}
 		if terms != "" {
@@ -69,10 +69,14 @@ func (q Query) WiderExpression() string {
 	return strings.Join(quoted, " ")
 }
 
+func (u unit) beginsManyTerms() bool {
+	return utf8.RuneCount(u.folded) <= shortBeginning && !u.isOneOfThousands()
+}
+
 func (p phrase) expression() string {
 	count := len(p.units)
 	switch {
-	case count > 1 && p.units[count-2].joined: // The last unit is in the term before it.
+	case count > 1 && holdsNext(p.units[count-2:]):
 		return joinTerms(p.units, count-1)
 	case p.unfinished || p.units[count-1].unspaced:
 		return joinTerms(p.units, count) + "*"

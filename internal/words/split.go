@@ -38,6 +38,12 @@ type unit struct {
 	joined bool
 }
 
+// isOneOfThousands reports whether it is a Chinese character or a Korean syllable.
+func (u unit) isOneOfThousands() bool {
+	first, _ := utf8.DecodeRune(u.folded)
+	return u.unspaced && unicode.In(first, unicode.Han, unicode.Hangul)
+}
+
 // A splitter turns text into units. It reuses its memory from one text to the next.
 type splitter struct {
 	units []unit

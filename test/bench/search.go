@@ -87,6 +87,7 @@ func measureSearch(ctx context.Context, world *rig.World) (figures []figure, _ e
 		{"a rare Chinese character", "鳳", true},
 		{"a common Chinese word", chinese.words[0], true},
 		{"a rare Chinese word", "呈祥", true},
+		{"common Chinese characters in a rare order", strings.Repeat(han[0]+han[1]+han[2], 4), false},
 		{"a common Thai word", thai.words[0], true},
 		{"a rare Thai word", "กรุงเทพมหานคร", true},
 		{"common words that never meet", chinese.words[0] + " " + thai.words[0] + " " + english.words[0], false},
