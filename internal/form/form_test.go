@@ -37,7 +37,7 @@ func TestValues(t *testing.T) {
 		fit         values
 		unfit       []string
 	}{
-		{`{"type":"string"}`, "text", values{" a, b ": `" a, b "`, "7": `"7"`}, nil},
+		{`{"type":"string"}`, "text", values{"a, b\t": `"a, b\t"`, "7": `"7"`}, nil},
 		{`{"type":"string","format":"hostname","minLength":1}`, "text, at least 1 character", values{"a": `"a"`}, nil},
 		{`{"type":"string","minLength":2,"maxLength":3}`, "text, 2 to 3 characters", values{"ab": `"ab"`, "東京🌧": `"東京🌧"`}, []string{"é", "abcd"}},
 		{`{"type":"string","format":"email"}`, "an email address", values{" a+b@example.com ": `"a+b@example.com"`}, []string{"a", "a@", "A <a@example.com>"}},
