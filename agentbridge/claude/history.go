@@ -59,7 +59,7 @@ func begunIn(ctx context.Context, target *pb.AgentTarget, directory string) (con
 	}
 	for _, file := range files {
 		conversationID, ok := strings.CutSuffix(file.Name(), ".jsonl")
-		if !ok || !isID(conversationID) || ctx.Err() != nil {
+		if !ok || !isID(conversationID) || strings.HasPrefix(conversationID, "agent-") || ctx.Err() != nil {
 			continue
 		}
 		summary, err := transcript.Summarize(filepath.Join(project, file.Name()))

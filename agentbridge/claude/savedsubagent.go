@@ -75,7 +75,7 @@ func (r *replay) putDelegation(ctx context.Context, step agent.SavedStep, call *
 		return err
 	}
 	defer thread.Close()
-	return r.putThread(ctx, step, thread, thread.Branch())
+	return r.putThread(ctx, step, thread, thread.SubagentBranch())
 }
 
 // putSidechain is putDelegation for Claude 1, whose subagents have no id or file.

@@ -24,6 +24,14 @@ type replay struct {
 	seen map[string]bool
 }
 
+// identity tells a turn from those of other threads. The oldest are only numbered in their own.
+func (t savedTurn) identity(threadID string) string {
+	if strings.HasPrefix(t.ID, "rollout-") {
+		return threadID + "/" + t.ID
+	}
+	return t.ID
+}
+
 // A destination is where a turn's rows go.
 type destination struct {
 	threadID string
@@ -37,7 +45,7 @@ func (r *replay) conversation(ctx context.Context, thread savedThread) error {
 		if err != nil {
 			return err
 		}
-		r.seen[turn.ID] = true
+		r.seen[turn.identity(thread.ID)] = true
 		if slices.ContainsFunc(turn.Items, func(it savedItem) bool { return r.into.Own(it.ClientID) }) {
 			continue
 		}
@@ -106,10 +114,10 @@ func (r *replay) subagent(ctx context.Context, step agent.SavedStep, start saved
 		if err != nil && !isMissing(err) {
 			return err
 		}
-		if err != nil || r.seen[turn.ID] {
+		if err != nil || r.seen[turn.identity(threadID)] {
 			continue
 		}
-		r.seen[turn.ID] = true
+		r.seen[turn.identity(threadID)] = true
 		turns = append(turns, turn)
 		step.State = savedState(turn.Status)
 		for _, it := range turn.Items {

@@ -24,6 +24,10 @@ func quote(text string) string {
 	return string(quoted)
 }
 
+func rolloutPath(m *harness.Mesh, threadID string) string {
+	return filepath.Join(m.Home, ".codex/sessions/2025/10/17/rollout-2025-10-17T05-00-00-"+threadID+".jsonl")
+}
+
 // oldRollout has turns as Codex 0.47, 0.98 and 0.128 save them.
 func oldRollout(project string) string {
 	var lines []string
@@ -74,7 +78,7 @@ func oldRollout(project string) string {
 
 func TestImportOfAnOlderCodex(t *testing.T) {
 	m := harness.Start(t)
-	m.Write(filepath.Join(m.Home, ".codex/sessions/2025/10/17/rollout-2025-10-17T05-00-00-"+oldConversation+".jsonl"), oldRollout(m.Project))
+	m.Write(rolloutPath(m, oldConversation), oldRollout(m.Project))
 	expect.Equal(t, "title", m.Importable()[0].GetTitle(), "fix it")
 	s := m.Import(pb.Agent_AGENT_CODEX, oldConversation)
 	expect.Contains(t, "the first row", s.Outline()[0], "notice An older Codex saved this conversation. It kept only")
@@ -165,7 +169,7 @@ func TestImportOfAnOlderClaude(t *testing.T) {
 
 func TestImportSaysWhenStepsBelongEarlier(t *testing.T) {
 	m := harness.Start(t)
-	path := filepath.Join(m.Home, ".codex/sessions/2025/10/17/rollout-2025-10-17T05-00-00-"+oldConversation+".jsonl")
+	path := rolloutPath(m, oldConversation)
 	whole := oldRollout(m.Project)
 	m.Write(path, strings.Replace(whole, `"type":"function_call","name":"update_plan"`, `"type":"function_call_output","output":""`, 1))
 	s := m.Import(pb.Agent_AGENT_CODEX, oldConversation)
@@ -176,4 +180,28 @@ func TestImportSaysWhenStepsBelongEarlier(t *testing.T) {
 	expect.Equal(t, "the end of the timeline", outline[len(outline)-3:], []string{
 		"command ls → 0", "tool Plan updated", "notice This import added a step that belongs earlier in the conversation.",
 	})
+}
+
+func TestImportOfAnOlderCodexsSubagent(t *testing.T) {
+	m := harness.Start(t)
+	const helper = "0199f0a0-0000-7000-8000-000000000002"
+	save := func(id, source, prompt, tool, arguments, output string) {
+		line := func(kind, format string, args ...any) string {
+			return fmt.Sprintf(`{"timestamp":"2025-10-17T05:00:00Z","type":%q,"payload":{%s}}`+"\n", kind, fmt.Sprintf(format, args...))
+		}
+		m.Write(rolloutPath(m, id),
+			line("session_meta", `"id":%q,"timestamp":"2025-10-17T05:00:00Z","cwd":%q,"originator":"codex_cli_rs","cli_version":"0.98.0","source":%s`, id, m.Project, source)+
+				line("event_msg", `"type":"user_message","message":%q`, prompt)+
+				line("response_item", `"type":"function_call","call_id":"call","name":%q,"arguments":%q`, tool, arguments)+
+				line("response_item", `"type":"function_call_output","call_id":"call","output":%q`, output)+
+				line("event_msg", `"type":"agent_message","message":"Did %s."`, prompt))
+	}
+	save(oldConversation, `"cli"`, "delegate", "spawn_agent", `{"message":"look"}`, `{"agent_id":"`+helper+`"}`)
+	save(helper, `{"subagent":{"thread_spawn":{"parent_thread_id":"`+oldConversation+`","depth":1}}}`,
+		"look", "shell_command", `{"command":"ls"}`, "Exit code: 0\nOutput:\ninside")
+
+	s := m.Import(pb.Agent_AGENT_CODEX, oldConversation)
+	expect.Equal(t, "timeline", s.Outline()[1:], []string{"user delegate", "subagent Did look.", "agent Did delegate."})
+	expect.Equal(t, "the subagent's", s.AwaitSubagent().Outline()[1:], []string{"user look", "command ls → 0", "agent Did look."})
+	expect.Equal(t, "its output", m.MustCLI("output", s.ID, "--thread", helper), "inside")
 }

@@ -52,14 +52,11 @@ func (f *File) Line(at int) (*Line, error) {
 
 // Branch returns the lines that have something to show, in order, without those
 // that a rewind left behind. Like Claude, it follows the branch written last. It leaves
-// out subagents' lines, unless the transcript has no others.
-func (f *File) Branch() []int {
-	last := f.lastOf(None)
-	if last == None {
-		last = len(f.entries) - 1
-	}
-	return f.branchTo(last)
-}
+// out subagents' lines.
+func (f *File) Branch() []int { return f.branchTo(f.lastOf(None)) }
+
+// SubagentBranch is Branch for a subagent's own transcript.
+func (f *File) SubagentBranch() []int { return f.branchTo(len(f.entries) - 1) }
 
 // Sidechains returns the first line of each subagent that Claude 1 wrote among its
 // parent's lines.
@@ -90,9 +87,6 @@ func (f *File) branchTo(last int) (lines []int) {
 		responses[f.entries[at].response] = true
 	}
 	for at, e := range f.entries {
-		if e.sidechain != f.entries[last].sidechain {
-			continue
-		}
 		// Parallel calls fork the chain, and what follows a compaction may go on from
 		// the lines before it.
 		sibling := e.response != "" && responses[e.response] || e.kind == Compaction && e.parent != None && chained[e.parent]
