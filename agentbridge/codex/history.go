@@ -3,6 +3,7 @@ package codex
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"io/fs"
 	"iter"
@@ -30,6 +31,20 @@ type savedThread struct {
 	Name, Preview, AgentNickname string
 	Cwd, Path, HistoryMode       string
 	UpdatedAt                    int64
+	Source                       json.RawMessage // a word, or an object for a subagent
+}
+
+// parent returns the thread that started a subagent's, or "". Older ones name it only as their source.
+func (t savedThread) parent() string {
+	var source struct {
+		SubAgent struct {
+			Spawn struct {
+				Parent string `json:"parent_thread_id"`
+			} `json:"thread_spawn"`
+		}
+	}
+	agent.Decode(t.Source, &source)
+	return cmp.Or(t.ParentThreadID, source.SubAgent.Spawn.Parent)
 }
 
 func (t savedThread) conversation() *pb.Conversation {
@@ -95,7 +110,7 @@ func (a *Adapter) ReadConversation(ctx context.Context, target *pb.AgentTarget, 
 		if err != nil {
 			return err
 		}
-		if read.Thread.ParentThreadID != "" {
+		if read.Thread.parent() != "" {
 			return errNotConversation // A subagent's history is part of its parent's.
 		}
 		into.Begin(read.Thread.conversation())
@@ -167,10 +182,10 @@ func (a *Adapter) OpenOutput(ctx context.Context, target *pb.AgentTarget, thread
 func (s *server) checkDescent(ctx context.Context, threadID, conversationID string) error {
 	for threadID != conversationID {
 		read, err := threadRead.call(ctx, s, threadRef{threadID})
-		if read.Thread.ParentThreadID == "" {
+		threadID = read.Thread.parent()
+		if threadID == "" {
 			return cmp.Or(err, errNotConversation)
 		}
-		threadID = read.Thread.ParentThreadID
 	}
 	return nil
 }

@@ -27,13 +27,19 @@ func followOutcome(tx *store.Tx, sessionID string, rows []timeline.Row) error {
 		end = &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_SUCCEEDED}
 	}
 	return session.Update(tx, sessionID, func(r *session.Record) {
-		// Codex gives the end of a turn in whole seconds.
-		if last.GetCreatedAt().AsTime().Before(r.GetLastRunEndedAt().AsTime().Truncate(time.Second)) {
-			return
+		if supersedes(end, last.GetCreatedAt().AsTime(), r.Session) {
+			r.LastRunEnd, r.LastRunEndedAt = end, last.GetCreatedAt()
+			r.ActiveAt = timestamppb.Now()
 		}
-		r.LastRunEnd, r.LastRunEndedAt = end, last.GetCreatedAt()
-		r.ActiveAt = timestamppb.Now()
 	})
+}
+
+// supersedes reports whether a saved end says more than the one that a session has. A failure
+// during a usage limit does not, since it is saved without the time of the reset.
+func supersedes(end *pb.RunEnd, at time.Time, s *pb.Session) bool {
+	limited := end.GetOutcome() == pb.RunOutcome_RUN_OUTCOME_FAILED && at.Before(s.GetLastRunEnd().GetResetsAt().AsTime())
+	// Codex gives the end of a turn in whole seconds.
+	return !limited && !at.Before(s.GetLastRunEndedAt().AsTime().Truncate(time.Second))
 }
 
 // lastEnding returns the row that ends the last run to have ended, or nil. The agents save

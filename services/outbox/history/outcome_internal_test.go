@@ -49,3 +49,24 @@ func TestLastEnding(t *testing.T) {
 		expect.Equal(t, steps, lastEnding(rows).GetId(), want)
 	}
 }
+
+func TestSupersedes(t *testing.T) {
+	ended := time.Unix(100, int64(time.Second/2))
+	limited := &pb.Session{LastRunEndedAt: timestamppb.New(ended), LastRunEnd: &pb.RunEnd{ResetsAt: timestamppb.New(time.Unix(200, 0))}}
+	succeeded, failed := &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_SUCCEEDED}, &pb.RunEnd{Outcome: pb.RunOutcome_RUN_OUTCOME_FAILED}
+	for _, test := range []struct {
+		name    string
+		end     *pb.RunEnd
+		at      int64
+		session *pb.Session
+		want    bool
+	}{
+		{"the first", failed, 50, new(pb.Session), true},
+		{"an earlier one", succeeded, 99, limited, false},
+		{"one in the same second", succeeded, 100, limited, true},
+		{"a failure during a limit", failed, 150, limited, false},
+		{"one after its reset", failed, 250, limited, true},
+	} {
+		expect.Equal(t, test.name, supersedes(test.end, time.Unix(test.at, 0), test.session), test.want)
+	}
+}
