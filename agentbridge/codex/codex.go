@@ -101,6 +101,7 @@ func (a *Adapter) runTurn(ctx context.Context, s *server, t *turn) error {
 	}
 
 	defer s.forgetProfileName(ctx, t.thread)
+	defer s.endFast(ctx, t)
 	go func() {
 		// Not under ctx: a stop must learn whether there is a turn to stop.
 		if err := s.startTurn(context.WithoutCancel(ctx), t); err != nil {
@@ -135,6 +136,7 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) error {
 	}
 	t.mode = chooseMode(t.spec, own, t.thread.model)
 	t.options = turnOptions{ServiceTier: chooseTier(t.spec, own), Summary: own.reasoningSummary()}
+	t.tierAfter = own.tierWithoutFast()
 	s.checkFast(ctx, t, own)
 	return t.run.Bind(ctx, t.spec, t.thread.id)
 }

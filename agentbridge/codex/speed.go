@@ -2,6 +2,7 @@ package codex
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
@@ -15,15 +16,33 @@ const (
 )
 
 // chooseTier always names a tier, since Codex would otherwise keep the thread's last one
-// or use its configuration's. Only Fast may choose one that costs more.
+// or use its configuration's.
 func chooseTier(spec *pb.RunSpec, own config) string {
-	switch {
-	case spec.GetSpeedMode() == pb.SpeedMode_SPEED_MODE_FAST:
+	if spec.GetSpeedMode() == pb.SpeedMode_SPEED_MODE_FAST {
 		return fastTier
-	case own.ServiceTier == flexTier:
+	}
+	return own.tierWithoutFast()
+}
+
+// tierWithoutFast never costs more than the standard tier.
+func (c config) tierWithoutFast() string {
+	if c.ServiceTier == flexTier {
 		return flexTier
-	default:
-		return standardTier
+	}
+	return standardTier
+}
+
+// endFast follows a turn. Codex saves the tier with the thread, where it would go on
+// applying to the turns that Codex begins, and to those in its terminal.
+func (s *server) endFast(ctx context.Context, t *turn) {
+	if t.options.ServiceTier != fastTier {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), forgetTimeout)
+	defer cancel()
+	params := threadUpdateParams{ThreadID: t.thread.id, turnOptions: turnOptions{ServiceTier: t.tierAfter}}
+	if err := threadUpdate.do(ctx, s, params); err != nil {
+		slog.WarnContext(ctx, "could not take a thread off the fast tier", "thread", t.thread.id)
 	}
 }
 

@@ -28,6 +28,7 @@ type turn struct {
 	thread       *thread
 	kind         turnKind
 	options      turnOptions
+	tierAfter    string            // for its thread, if it is fast
 	input        []userInput       // of a messageTurn
 	mode         collaborationMode // of a messageTurn
 	instructions string            // of a reviewTurn

@@ -102,6 +102,8 @@ func TestCodexsOtherHooksAreShown(t *testing.T) {
 	}
 }
 
+const priority = `"service_tier":"priority"`
+
 func TestOnlyFastChoosesCodexsFastTier(t *testing.T) {
 	const fast, off = pb.SpeedMode_SPEED_MODE_FAST, pb.SpeedMode_SPEED_MODE_UNSPECIFIED
 	m := harness.New(t)
@@ -109,20 +111,20 @@ func TestOnlyFastChoosesCodexsFastTier(t *testing.T) {
 	m.ConfigureCodex("service_tier = 'fast'")
 	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
 	s.Update(&pb.UpdateSessionRequest{Model: new("gpt-5.5")})
+	submit := func(text string, speed pb.SpeedMode) {
+		_, err := m.Submit(m.Ctx, &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: text, SpeedMode: speed})
+		expect.NoError(t, err)
+	}
 	for i, speed := range []pb.SpeedMode{off, fast, off} {
-		report := fmt.Sprint("Report ", i)
-		delegate := m.Model.Script(model.Step{Delegate: m.Model.Script(model.Step{Text: report})})
-		for _, text := range []string{"/review all", delegate} {
-			before := len(m.Model.Requests())
-			_, err := m.Submit(m.Ctx, &pb.SubmitRequest{AppSessionId: s.ID, OperationId: uuid.NewString(), Text: text, SpeedMode: speed})
-			expect.NoError(t, err)
-			s.AwaitSuccess()
-			if text == delegate {
-				s.AwaitRow("subagent " + report)
-			}
-			for _, request := range m.Model.Requests()[before:] {
-				expect.Equal(t, fmt.Sprint(text, " is fast in round ", i), strings.Contains(request.Body, `"service_tier":"priority"`), speed == fast)
-			}
+		before, report, release := len(m.Model.Requests()), fmt.Sprint("Report ", i), make(chan struct{})
+		submit("/review all", speed)
+		s.AwaitSuccess()
+		submit(m.Model.Script(model.Step{Delegate: m.Model.Script(model.Step{Text: report})}, model.Step{Text: "All done.", Hold: release}), speed)
+		s.AwaitRow("subagent " + report)
+		close(release)
+		s.AwaitSuccess()
+		for _, request := range m.Model.Requests()[before:] {
+			expect.Equal(t, fmt.Sprint("fast in round ", i), strings.Contains(request.Body, priority), speed == fast)
 		}
 	}
 	expect.Equal(t, "notices of a model that has the tier", noticesWith(s, "standard speed"), 0)
@@ -130,6 +132,33 @@ func TestOnlyFastChoosesCodexsFastTier(t *testing.T) {
 	s.Update(&pb.UpdateSessionRequest{Model: new("unheard-of")})
 	m.MustCLI("send", s.ID, "--fast", m.Model.Script())
 	s.AwaitRow("notice This run uses standard speed, because Codex has no fast tier for unheard-of.")
+}
+
+func TestFastDoesNotStayWithACodexConversation(t *testing.T) {
+	m := harness.New(t)
+	s := m.NewSession(pb.Agent_AGENT_CODEX, harness.Full)
+	m.MustCLI("run", "--session", s.ID, "--fast", m.Model.Script())
+	expect.Contains(t, "the run's request", lastRequest(m), priority)
+	m.Restart() // Codex lets go of the thread.
+
+	server := m.Command(m.Ctx, m.Env[harness.AgentVariable(pb.Agent_AGENT_CODEX)], "app-server")
+	input, err := server.StdinPipe()
+	expect.NoError(t, err)
+	output, err := server.StdoutPipe()
+	expect.NoError(t, err)
+	expect.NoError(t, server.Start())
+	fmt.Fprintln(input, `{"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}}`)
+	fmt.Fprintf(input, `{"id": 2, "method": "thread/resume", "params": {"threadId": %q}}`+"\n", s.Get().GetAgentThreadId())
+	var reply struct {
+		ID     int
+		Result struct{ ServiceTier string }
+	}
+	for replies := json.NewDecoder(output); reply.ID != 2; {
+		expect.NoError(t, replies.Decode(&reply))
+	}
+	expect.NoError(t, input.Close())
+	expect.NoError(t, server.Wait())
+	expect.Equal(t, "the tier that another program finds", reply.Result.ServiceTier, "default")
 }
 
 func TestCodexAsksForReasoningSummaries(t *testing.T) {
