@@ -16,6 +16,7 @@ import (
 func FuzzMarkdownRunsAndFetchesNothing(f *testing.F) {
 	for _, seed := range []string{
 		"# a\n[b](../c#d) ![e](//f/g) [h](%ff)", "[a](javascript:b) <img src=x onerror=y>", "<svg><style><img src=x></style></svg><table><form><a id=a href='/../x'>",
+		"---\na: [b]\n---\n> [!NOTE]\n>\t$$\n>\t<b>\n>\t$$ c\n\n- 见https://a.b。**甲。**乙 ~a~ $<i>$ \\(a\n\tb\\) 给a@b.c <title> :tada:",
 	} {
 		f.Add(seed)
 	}
