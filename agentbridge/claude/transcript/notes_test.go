@@ -23,16 +23,16 @@ func typed(t *testing.T, source string, texts ...string) string {
 	expect.NoError(t, err)
 	path := filepath.Join(t.TempDir(), "transcript.jsonl")
 	file := open(t, transcript.NewCache(), path, fmt.Sprintf(`{"type":"user","uuid":"a","promptSource":%q,"message":{"content":%s}}`, source, content))
-	shown := ""
+	var shown strings.Builder
 	for _, at := range file.Branch() {
 		read, err := file.Line(at)
 		expect.NoError(t, err)
-		shown += read.Typed()
+		shown.WriteString(read.Typed())
 	}
 	summary, err := transcript.Summarize(path)
 	expect.NoError(t, err)
-	expect.Equal(t, "title", summary.Title, shown)
-	return shown
+	expect.Equal(t, "title", summary.Title, shown.String())
+	return shown.String()
 }
 
 func TestNotesAreLeftOut(t *testing.T) {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -31,7 +32,7 @@ func TestLastEnding(t *testing.T) {
 			row := timeline.Row{Row: &pb.Row{Id: step, State: pb.RowState_ROW_STATE_COMPLETED, CreatedAt: timestamppb.New(time.Unix(int64(i+1), 0))}}
 			switch strings.TrimRight(step, "12") {
 			case "prompt":
-				runID += "+"
+				runID = strconv.Itoa(i)
 			case "reply":
 				row.Body = &pb.Row_AgentMessage{AgentMessage: new(pb.AgentMessage)}
 			case "subagentSays":
