@@ -53,7 +53,7 @@ type conversation struct {
 
 	next, current *turn
 	latest        *turn           // the last that was current
-	dropped       map[string]bool // messages that it was sent and did not take
+	spentIDs      map[string]bool // the client ids of steers, and of messages that it did not take
 
 	spec      *pb.RunSpec // the settings in force
 	settings  settings    // Claude's own, as of the latest turn's start
@@ -79,7 +79,7 @@ type conversation struct {
 func newConversation(process *child.Process, first *turn) *conversation {
 	c := &conversation{
 		process: process, folder: new(taskFolder), closed: make(chan struct{}), next: first,
-		calls: map[string]*call{}, subagents: map[string]*call{}, dropped: map[string]bool{}, requests: map[string]func(){},
+		calls: map[string]*call{}, subagents: map[string]*call{}, spentIDs: map[string]bool{}, requests: map[string]func(){},
 		links: map[link]bool{}, shown: map[string][]shownRow{},
 	}
 	if first != nil {
@@ -147,14 +147,19 @@ func (c *conversation) reserve(t *turn) (previous *pb.RunSpec, ok bool) {
 	distrusted := before.GetTrusted() && !now.GetTrusted()
 	moved := api.WorkingDirectory(before) != api.WorkingDirectory(now)
 	otherPayer := c.spec.GetTarget().GetPreferEnvironment() != t.spec.GetTarget().GetPreferEnvironment()
-	// It would silently ignore a message that it has dropped.
-	if distrusted || moved || otherPayer || c.dropped[t.spec.GetMessageId()] {
+	// It would silently ignore an id that it has seen, as when a blocked message is edited.
+	id := t.clientID
+	if c.spentIDs[id] {
+		id = agent.SteerID(id)
+	}
+	if distrusted || moved || otherPayer || c.spentIDs[id] {
 		c.dismissed = true
 		go c.process.Kill()
 	}
 	if c.dismissed || c.process.Exited() {
 		return nil, false
 	}
+	t.clientID = id
 	previous = c.spec
 	c.spec = t.spec
 	c.next = t
@@ -166,6 +171,7 @@ func (c *conversation) send(t *turn, message *userMessage) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	t.sent = true
+	message.UUID = t.clientID
 	message.Priority = "later" // A turn of its own, rather than folded into one that Claude began.
 	c.process.Send(message)
 }
@@ -196,7 +202,7 @@ func (c *conversation) end(t *turn, err error) {
 	}
 	t.err = err
 	if t.sent && !t.run.Progress().Delivered {
-		c.dropped[t.spec.GetMessageId()] = true
+		c.spentIDs[t.clientID] = true
 	}
 	close(t.ended)
 	c.folder.dropEnded()

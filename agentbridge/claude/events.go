@@ -15,7 +15,7 @@ func (c *conversation) handle(raw []byte) {
 	if !agent.Decode(raw, l) {
 		return // A shell's start-up file or a wrapper printed it.
 	}
-	if next := c.next; next != nil && c.current == nil && slices.Contains(l.UserMessageUUIDs, next.spec.GetMessageId()) {
+	if next := c.next; next != nil && c.current == nil && slices.Contains(l.UserMessageUUIDs, next.clientID) {
 		c.begin()
 	}
 	switch l.Type {
@@ -106,10 +106,10 @@ func (c *conversation) lifecycle(l *line) {
 		return
 	}
 	t := c.next
-	if t == nil || t.spec.GetMessageId() != l.CommandUUID {
+	if t == nil || t.clientID != l.CommandUUID {
 		t = c.current
 	}
-	if t == nil || t.spec.GetMessageId() != l.CommandUUID || t.prolonged {
+	if t == nil || t.clientID != l.CommandUUID || t.prolonged {
 		return
 	}
 	switch l.State {

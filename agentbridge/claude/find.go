@@ -29,10 +29,11 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.RunSpec) (bool, error) {
 	}
 	defer transcript.Close()
 
+	secondID := agent.SteerID(spec.GetMessageId())
 	for lines := bufio.NewReader(transcript); ; {
 		entry, err := lines.ReadBytes('\n')
 		switch {
-		case mentions(entry, spec):
+		case mentions(entry, spec, spec.GetMessageId()), mentions(entry, spec, secondID):
 			return true, nil
 		case errors.Is(err, io.EOF):
 			return false, nil
@@ -45,7 +46,7 @@ func (*Adapter) HasMessage(_ context.Context, spec *pb.RunSpec) (bool, error) {
 // mentions looks in each place where Claude records that it took a message.
 // Queueing one does not count, since an interrupt or a crash may still drop it.
 // A line torn by a crash records nothing, for Claude too.
-func mentions(raw []byte, spec *pb.RunSpec) bool {
+func mentions(raw []byte, spec *pb.RunSpec, id string) bool {
 	var entry struct {
 		UUID, SubmitUUID, PromptUUID, CommandUUID string
 		MergedSendUUIDs                           []string
@@ -53,7 +54,6 @@ func mentions(raw []byte, spec *pb.RunSpec) bool {
 			SourceUUID string `json:"source_uuid"`
 		}
 	}
-	id := clientID(spec)
 	if !bytes.Contains(raw, []byte(id)) || !agent.Decode(raw, &entry) {
 		return false
 	}

@@ -29,6 +29,7 @@ func (c *conversation) steer(t *turn, spec *pb.RunSpec) {
 		return
 	}
 	t.waitingSteers[clientID(spec)] = spec
+	c.spentIDs[clientID(spec)] = true
 	c.process.Send(message)
 }
 

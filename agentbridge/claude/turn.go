@@ -11,8 +11,9 @@ import (
 
 // A turn is Claude's side of one run. Its conversation's lock guards it.
 type turn struct {
-	spec *pb.RunSpec // nil if Claude began it
-	run  *agent.Run
+	spec     *pb.RunSpec // nil if Claude began it
+	run      *agent.Run
+	clientID string // what Claude knows its message by
 
 	sent, stopping bool
 	ended          chan struct{}
@@ -33,7 +34,7 @@ type turn struct {
 }
 
 func newTurn(spec *pb.RunSpec, run *agent.Run) *turn {
-	return &turn{spec: spec, run: run, ended: make(chan struct{}), waitingSteers: map[string]*pb.RunSpec{}}
+	return &turn{spec: spec, run: run, clientID: clientID(spec), ended: make(chan struct{}), waitingSteers: map[string]*pb.RunSpec{}}
 }
 
 func (t *turn) stream(l *line) {

@@ -119,3 +119,15 @@ func TestClaudeHooksLeaveATrace(t *testing.T) {
 	expect.Equal(t, "the stopped message", []any{end.GetReason(), end.GetContinuable(), len(s.Queue())}, []any{"PROMPT_BLOCKED", false, 0})
 	expect.Contains(t, "its end", end.GetMessage(), "Not today.")
 }
+
+func TestEditingABlockedMessageSparesClaudesBackgroundWork(t *testing.T) {
+	m := harness.New(t)
+	setClaudeHooks(t, m, map[string]string{"UserPromptSubmit": refuseSecrets})
+	s := m.NewSession(pb.Agent_AGENT_CLAUDE, harness.Full)
+	s.Play(model.Step{Command: harness.Sleep, Background: true})
+	blocked := s.Submit("swordfish")
+	expect.Equal(t, "reason", s.AwaitEnd().GetReason(), "PROMPT_BLOCKED")
+	m.MustCLI("queue", "edit", s.ID, blocked, m.Model.Script(model.Step{Text: "Better."}))
+	s.AwaitSuccess()
+	expect.Contains(t, "timeline", strings.Join(s.Outline(), "\n"), "command(BACKGROUND) "+harness.Sleep, "agent Better.")
+}
