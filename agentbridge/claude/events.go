@@ -198,7 +198,7 @@ func (c *conversation) system(l *line, raw []byte) {
 		if t := c.current; t != nil {
 			t.delivered()
 			t.dropDraft()
-			t.run.Retrying(l.retry.text())
+			t.run.Retrying(l.retryNotice())
 		}
 	case "init":
 		// It opens every turn. One of ours has been announced by now.

@@ -81,11 +81,11 @@ func (c *conversation) signingIn(raw []byte) {
 // toolProgress shows a subagent's retries. The rest is the time that an open call has taken.
 func (c *conversation) toolProgress(l *line) {
 	if call := c.subagents[l.SubagentRetry.AgentID]; call != nil && call.thread != nil {
-		call.thread.Retrying(l.SubagentRetry.text())
+		call.thread.Retrying(l.SubagentRetry.retryNotice())
 	}
 }
 
-func (r retry) text() string {
+func (r retry) retryNotice() string {
 	cause := title + " cannot reach the model"
 	switch {
 	case r.UsageLimit != nil:
