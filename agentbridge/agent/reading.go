@@ -46,9 +46,14 @@ type SavedStep struct {
 // NewReading returns the reading that a request asks for. Flush must end it.
 func NewReading(request *pb.ReadConversationRequest, send func(*pb.ReadConversationResponse) error) *Reading {
 	target := request.GetTarget()
+	var ownIDs []string
+	for _, id := range request.GetOwnMessageIds() {
+		ownIDs = append(ownIDs, id, SteerID(id))
+	}
+	slices.Sort(ownIDs)
 	return &Reading{
 		space:  uuid.NewSHA1(uuid.Nil, fmt.Appendf(nil, "%s %q %s", target.GetAgent(), target.GetProfileDirectory(), request.GetThreadId())),
-		ownIDs: slices.Sorted(slices.Values(request.GetOwnMessageIds())), send: send, batch: new(pb.ReadConversationResponse),
+		ownIDs: ownIDs, send: send, batch: new(pb.ReadConversationResponse),
 	}
 }
 
