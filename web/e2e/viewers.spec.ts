@@ -55,6 +55,21 @@ test("a selection longer than the screen is copied whole", async ({ page, world,
     await page.keyboard.press("ControlOrMeta+a");
     expect(await copied(page)).toBe(`long.txt\n@@ -0,0 +1,900 @@\n${numbered(900).join("")}`);
   });
+
+  await test.step("in the timeline", async () => {
+    const long = (name: string) => Array.from({ length: 80 }, (_, i) => `${name} ${i + 1}.`).join("\n\n");
+    for (const name of ["First", "Second", "Third"]) await world.play(session, { text: long(name) });
+    await go(page, `/s/${session}`);
+    const timeline = page.getByRole("region", { name: "Timeline" });
+    await expect(timeline.getByText("Third 80.")).toBeInViewport();
+    await expect(async () => {
+      await timeline.hover();
+      await page.mouse.wheel(0, -100_000);
+      await expect(timeline.getByText("First 1.")).toBeInViewport({ timeout: 1000 });
+    }).toPass();
+    await selectToEnd(timeline, "First 1.", "Third 80.");
+    expect((await copied(page)).match(/(First|Second|Third) \d+\./g)).toHaveLength(240);
+  });
 });
 
 test("a file is searched, and read in its own encoding @phone", async ({ page, world, agent }) => {
