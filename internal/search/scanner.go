@@ -15,6 +15,7 @@ const (
 	maxTextBytes = 2 << 10
 	// candidateSpacing is how far apart lines must be for showing each alone to pay.
 	candidateSpacing = 1 << 10
+	retryBytes       = 64 * blockBytes
 )
 
 var newline = []byte{'\n'}
@@ -24,10 +25,12 @@ type scanner struct {
 	cursor
 	find     finder
 	renderer ansi.Renderer
-	// required has bytes that are in every stored line that matches, until they have all
-	// proved common. rare is the one that the output seems to have least of.
+	// required has bytes that are in every stored line that matches, and rare is the one
+	// that the output seems to have least of. If that proves common, another is chosen
+	// once the cursor has come to retryAt.
 	required []byte
 	rare     *byte
+	retryAt  int64
 
 	firstIndex int64
 	pageSize   int
@@ -67,7 +70,7 @@ func (s *scanner) scan(block []byte, last bool) (endsLine bool) {
 // scanCandidates looks only at the lines that have the query's rarest byte, since showing
 // a line never adds one. If those are many, it returns the lines that it has left.
 func (s *scanner) scanCandidates(lines []byte) (rest []byte) {
-	if len(s.required) == 0 {
+	if len(s.required) == 0 || s.offset < s.retryAt {
 		return lines
 	}
 	if s.rare == nil {
@@ -88,7 +91,7 @@ func (s *scanner) scanCandidates(lines []byte) (rest []byte) {
 		}
 		lines = lines[end:]
 	}
-	s.required = nil
+	s.rare, s.retryAt = nil, s.offset+retryBytes
 	return lines
 }
 
