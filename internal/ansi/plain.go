@@ -25,15 +25,16 @@ func wideControl(text []byte) (length int, _ effect) {
 
 // plainLength counts the bytes before the first that may start a control.
 func plainLength(text []byte) int {
-	const stride = 4 * wordBytes
-	rest := text
-	for len(rest) >= stride {
-		word := func(i int) uint64 { return binary.LittleEndian.Uint64(rest[i*wordBytes:]) }
-		if plainASCII(word(0))&plainASCII(word(1))&plainASCII(word(2))&plainASCII(word(3))&highBits != highBits {
+	const stride = 8 * wordBytes
+	passed := 0
+	for ; passed+stride <= len(text); passed += stride {
+		some := (*[stride]byte)(text[passed : passed+stride])
+		plain := func(word int) uint64 { return plainASCII(binary.LittleEndian.Uint64(some[word*wordBytes:])) }
+		if plain(0)&plain(1)&plain(2)&plain(3)&plain(4)&plain(5)&plain(6)&plain(7)&highBits != highBits {
 			break
 		}
-		rest = rest[stride:]
 	}
+	rest := text[passed:]
 	for ; len(rest) >= wordBytes; rest = rest[wordBytes:] {
 		if suspects := mayBeControl(binary.LittleEndian.Uint64(rest)); suspects != 0 {
 			return len(text) - len(rest) + bits.TrailingZeros64(suspects)/8

@@ -13,7 +13,7 @@ func TestShown(t *testing.T) {
 	var renderer ansi.Renderer
 	for _, c := range shown.Cases(t) {
 		// Text is read in words of eight bytes, so each case is tried at every place in them.
-		for padding := range 40 {
+		for padding := range 72 {
 			before, after := strings.Repeat("-", padding)+"\n", strings.Repeat("\n", padding)
 			expect.Equal(t, c.Name, string(renderer.Lines([]byte(before+c.Stored+after))), before+c.Shown+after)
 		}

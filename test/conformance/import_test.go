@@ -119,6 +119,7 @@ func checkSavedOutputs(t *testing.T, m *harness.Mesh, s *harness.Session, agent 
 	row := commandRow(t, s, "cat medium")
 	expect.Equal(t, "homebase output", m.CLI("output", s.ID, row.GetId()), harness.Result{Stdout: medium})
 	expect.Contains(t, "--grep", m.MustCLI("output", s.ID, row.GetId(), "--grep", "line 00000700"), "700:line 00000700 of a log")
+	expect.Contains(t, "--grep of every command", m.MustCLI("output", s.ID, "--grep", "line 00000700"), row.GetId()[:8]+":700:line 00000700 of a log")
 	expect.Contains(t, "the caveat", m.CLI("output", s.ID).Stderr, "Bytes may be missing")
 
 	read := &pb.ReadOutputRequest{AppSessionId: m.NewSession(agent, harness.Full).ID, CommandOutput: proto.CloneOf(api.Source(row)), Length: 1}
