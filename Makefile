@@ -124,7 +124,7 @@ engine-test: build $(AGENTS_STAMP) $(VITE_STAMP) $(WEB_PACKAGES)
 	npm --prefix web run --silent test:engines -- $(ARGS)
 
 # One command for each row of docs/claims.md. TEST is a Go test, or the start of a browser test's title.
-check: $(AGENTS_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
+check: $(AGENTS_STAMP) $(SDK_STAMP) $(GRPCURL_STAMP) $(OLD_GITS)
 	@test -n "$(TEST)" || { echo "Name a test of docs/claims.md, as in 'make check TEST=TestOutputIsHonest'."; exit 2; }
 	@folders=$$(grep -rlE --include='*_test.go' --exclude-dir=node_modules --exclude-dir=.tools '^func ($(TEST))\(' . | sed 's|/[^/]*$$||' | sort -u); \
 		if test -n "$$folders"; then CI=1 go test -tags=grpcnotrace,heavy -count=1 -timeout 30m -v -run '^($(TEST))$$' $$folders; \
