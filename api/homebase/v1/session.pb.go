@@ -110,7 +110,7 @@ type Session struct {
 	// How the latest finished run ended.
 	LastRunEnd *RunEnd                `protobuf:"bytes,17,opt,name=last_run_end,json=lastRunEnd,proto3" json:"last_run_end,omitempty"`
 	CreatedAt  *timestamppb.Timestamp `protobuf:"bytes,18,opt,name=created_at,json=createdAt,proto3" json:"created_at,omitempty"`
-	// When a message was last submitted or a run last ended.
+	// When a message was last submitted or a run last ended or was imported.
 	ActiveAt *timestamppb.Timestamp `protobuf:"bytes,19,opt,name=active_at,json=activeAt,proto3" json:"active_at,omitempty"`
 	// The runs that have commands or subagents going in the background.
 	BackgroundRunIds []string `protobuf:"bytes,20,rep,name=background_run_ids,json=backgroundRunIds,proto3" json:"background_run_ids,omitempty"`
