@@ -1,0 +1,1 @@
+import{kt as e}from"./theme-BYGLT2Lq.js";var t={bar:`_bar_15c00_1`,titles:`_titles_15c00_11`},n=e();function r({leading:e,title:r,subtitle:i,heading:a=`h1`,children:o}){return(0,n.jsxs)(`div`,{className:t.bar,children:[e,(0,n.jsxs)(`div`,{className:t.titles,children:[(0,n.jsx)(a,{children:r}),i&&(0,n.jsx)(`p`,{children:i})]}),o]})}export{r as t};

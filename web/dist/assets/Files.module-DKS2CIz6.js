@@ -1,1 +1,0 @@
-var e={notes:`_notes_1v8w3_1`,choice:`_choice_1v8w3_15`,address:`_address_1v8w3_21`,source:`_source_1v8w3_26`,document:`_document_1v8w3_27`,media:`_media_1v8w3_28`,frame:`_frame_1v8w3_29`,line:`_line_1v8w3_38`,toolbar:`_toolbar_1v8w3_94`,holder:`_holder_1v8w3_112`,overlay:`_overlay_1v8w3_120`};export{e as t};

@@ -1,0 +1,1 @@
+import{Zt as e}from"./theme-BYGLT2Lq.js";var t={name:`chevron-up`,size:24,node:[[`path`,{d:`m18 15-6-6-6 6`,key:`153udz`}]]};t.node;var n=e(t);export{n as t};
