@@ -19,6 +19,7 @@ type phrase struct {
 	units []unit
 	// unfinished is set if its last word may go on.
 	unfinished bool
+	quoted     bool
 }
 
 // Parse reads words that are separated by spaces. Double quotes enclose a phrase, and
@@ -28,12 +29,13 @@ func Parse(text string) (Query, error) {
 	parts := strings.Split(text, `"`)
 	for i, part := range parts {
 		terms := strings.Fields(part)
-		if quoted := i%2 == 1; quoted {
+		quoted := i%2 == 1
+		if quoted {
 			terms = []string{part}
 		}
 		for j, term := range terms {
 			if units := new(splitter).split(term); len(units) > 0 {
-				q.phrases = append(q.phrases, phrase{units, i == len(parts)-1 && j == len(terms)-1})
+				q.phrases = append(q.phrases, phrase{units: units, unfinished: i == len(parts)-1 && j == len(terms)-1, quoted: quoted})
 			}
 		}
 	}

@@ -47,7 +47,7 @@ func searchTitles(tx *store.Tx, request *pb.SearchSessionsRequest) (sessions []*
 		if err != nil {
 			return nil, "", fmt.Errorf("search the titles: %w", err)
 		}
-		if _, ok := query.Find(each.title); !ok {
+		if !query.InTitle(each.title) {
 			continue
 		}
 		if len(sessions) == size {
