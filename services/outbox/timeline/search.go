@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"math"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/homebase/homebase/api"
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/internal/paging"
@@ -53,7 +55,7 @@ func Search(tx *store.Tx, request *pb.SearchSessionsRequest) (*pb.SearchSessions
 			if err != nil {
 				return nil, fmt.Errorf("search the messages: %w", err)
 			}
-			match, ok := query.Find(messageText(c.body))
+			match, ok := query.Find(c.text())
 			if !ok {
 				continue
 			}
@@ -70,15 +72,24 @@ func Search(tx *store.Tx, request *pb.SearchSessionsRequest) (*pb.SearchSessions
 // A candidate is a message that the index has returned.
 type candidate struct {
 	number int64
-	body   *pb.Row
+	body   []byte
 	hit    *pb.SearchHit
 }
 
 func scanCandidate(row sqlite.Scanner) (c candidate, err error) {
 	h := new(pb.SearchHit)
-	err = row.Scan(&c.number, sqlite.Proto(&c.body), &h.AppSessionId, &h.SessionTitle, &h.ThreadId, &h.RowId, &h.Position, sqlite.Time(&h.CreatedAt))
+	err = row.Scan(&c.number, &c.body, &h.AppSessionId, &h.SessionTitle, &h.ThreadId, &h.RowId, &h.Position, sqlite.Time(&h.CreatedAt))
 	c.hit = h
 	return c, err
+}
+
+// text is empty for a damaged row, which must not fail a search of every session.
+func (c candidate) text() string {
+	row := new(pb.Row)
+	if proto.Unmarshal(c.body, row) != nil {
+		return ""
+	}
+	return messageText(row)
 }
 
 // cheapestExpression leaves a word that has only been begun out of the search of a part,
