@@ -82,6 +82,9 @@ func TestFetching(t *testing.T) {
 	ascii := strings.Repeat("1", 2000)
 	serve("/data", "application/json", ascii+"é")
 	serve("/long", "text/markdown", ascii+"é")
+	serve("/unsaid", "text/html", "<!--"+ascii+"--><p>é and è")
+	serve("/unsaid.txt", "text/plain", ascii+"é")
+	serve("/western", "text/html", "<meta charset=windows-1252><p>\xe9")
 	serve("/wide", "text/html", "\xff\xfe<\x00p\x00>\x00\xe9\x00")
 	serve("/post", "text/markdown", "\uFEFF---\rby: me\r---\r# Post\r\rText")
 	serve("/paper", "application/pdf", "%PDF")
@@ -108,6 +111,9 @@ func TestFetching(t *testing.T) {
 		"/README.md":  "# Tool\n\nIt *works*.\n",
 		"/data":       "# data\n\n```json\n" + ascii + "é\n```\n",
 		"/long":       "# long\n\n" + ascii + "é\n",
+		"/unsaid":     "# unsaid\n\né and è\n",
+		"/unsaid.txt": "# unsaid.txt\n\n```\n" + ascii + "é\n```\n",
+		"/western":    "# western\n\né\n",
 		"/wide":       "# wide\n\né\n",
 		"/post":       "# Post\n\n```yaml\nby: me\n```\n\nText\n",
 		"/paper":      "NOT_A_PAGE",

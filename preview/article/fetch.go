@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"golang.org/x/net/html/charset"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/unicode"
 
 	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/api/reason"
@@ -75,9 +77,12 @@ func fetch(ctx context.Context, target *url.URL, options *pb.ReadWebPageRequest)
 		return nil, fault.Rejected.Because(reason.NotAPage, "This is not a web page but a file of type %s.", mediaType)
 	}
 	if strings.HasSuffix(mediaType, "json") || mediaType == "text/markdown" && !strings.Contains(declared, "=") {
-		declared = mediaType + "; charset=utf-8" // These have no place to say so, and HTML's default is not theirs.
+		declared = mediaType + "; charset=utf-8" // These have no place to say so, and a <meta> in them is only text.
 	}
 	encoding, _, _ := charset.DetermineEncoding(body, declared)
+	if encoding == charmap.Windows1252 { // The library's default. It returns a declared one in a wrapper.
+		encoding = unicode.UTF8
+	}
 	text, err := encoding.NewDecoder().Bytes(body)
 	return &page{response.Request.URL, mediaType, string(text)}, err
 }
