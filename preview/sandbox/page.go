@@ -112,6 +112,9 @@ func (l *layout) findPlaces(page io.Reader) error {
 		switch {
 		case opens && tag == "script":
 			l.hasScript = true
+		case opens && tag == "meta" && !l.isUTF8 && !pastHead && strings.Contains(strings.ToLower(raw), "charset"):
+			// No header names this page's encoding, and a reader looks for it only near the start.
+			l.preludeEnd = offset + int64(len(raw))
 		case opens && tag == "head":
 			inHead = true
 		case kind == html.ErrorToken, kind == html.EndTagToken && tag == "head", opens && tag == "body":
