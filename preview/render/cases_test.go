@@ -57,3 +57,9 @@ func TestOurOwnDocsReadRight(t *testing.T) {
 		expect.Lacks(t, page, prose, "&lt;img", "&lt;br&gt;", "&lt;!--", "**", "](", `class="math"`, "<del>", "data-emoji", "<a rel")
 	}
 }
+
+func TestTheSearchForAFormulasEndIsBounded(t *testing.T) {
+	rendered, err := render.Markdown("$$\n\n"+strings.Repeat("word\n\n", 4000)+"$$", "", "")
+	expect.NoError(t, err)
+	expect.Equal(t, "formulas", strings.Count(rendered.GetHtml(), `class="math"`), 0)
+}

@@ -13,8 +13,12 @@ import (
 	"github.com/yuin/goldmark/util"
 )
 
-// maxFormulaBytes bounds the search for the end of a formula within a paragraph.
-const maxFormulaBytes = 4000
+// These bound the search for the end of a formula, within a paragraph and on lines of
+// its own. Each opener starts another search.
+const (
+	maxFormulaBytes      = 4000
+	maxFormulaBlockBytes = 4 * maxFormulaBytes
+)
 
 var (
 	kindFormula      = ast.NewNodeKind("Formula")
@@ -77,7 +81,8 @@ func (r *texRules) delimiters(source []byte) (opener, closer string) {
 
 // isMath judges what stands between two delimiters.
 func (r *texRules) isMath(opener, body, after string) bool {
-	if strings.TrimSpace(body) == "" {
+	isPriceRange := opener[0] == '$' && strings.HasPrefix(after, "$") // As in $$-$$$.
+	if strings.TrimSpace(body) == "" || isPriceRange {
 		return false
 	}
 	spaceFirst, spaceLast := util.IsSpace(body[0]), util.IsSpace(body[len(body)-1])
@@ -170,7 +175,9 @@ func (p formulaBlockParser) Open(_ ast.Node, reader text.Reader, context parser.
 	}
 	rest := line[len(opener):]
 	startsFormula := len(rest) == 0 || len(opener) > 2 || p.command.Match(rest) || !p.word.Match(rest) && p.sign.Match(rest)
-	endsLater := !bytes.Contains(rest, []byte(closer)) && bytes.Contains(reader.Source()[segment.Stop:], []byte(closer))
+	later := reader.Source()[segment.Stop:]
+	later = later[:min(len(later), maxFormulaBlockBytes)]
+	endsLater := !bytes.Contains(rest, []byte(closer)) && bytes.Contains(later, []byte(closer))
 	if !startsFormula || !endsLater || withinFormula(context.LastOpenedBlock().Node, reader.Source()) {
 		return nil, parser.NoChildren
 	}
@@ -185,7 +192,11 @@ func withinFormula(block ast.Node, source []byte) bool {
 	if !ast.IsParagraph(block) {
 		return false
 	}
-	written := string(block.Lines().Value(source))
+	lines := block.Lines()
+	if lines.Len() == 0 || lines.At(lines.Len()-1).Stop-lines.At(0).Start > maxFormulaBytes {
+		return false // Each line would count the whole paragraph again.
+	}
+	written := string(lines.Value(source))
 	return strings.Count(written, "$$")%2 == 1 || strings.Count(written, `\[`) > strings.Count(written, `\]`)
 }
 

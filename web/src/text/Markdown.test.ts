@@ -92,6 +92,10 @@ test("a formula is typeset, and takes no id", () => {
   expect(math.querySelector("[id]")).toBeNull();
 });
 
+test("an escaped percent sign is typeset", () => {
+  expect(typeset({ tex: String.raw`5\% + 3`, display: false })?.textContent).toBe("5%+3");
+});
+
 test.each([
   String.raw`\frac{a`,
   String.raw`\href{https://a.example}{a}`,
@@ -99,6 +103,11 @@ test.each([
   String.raw`\style{position:fixed}{a}`,
   String.raw`\begin{align at}{999999999}a\end{align at}`,
   String.raw`\def\a{\a\a}\a`,
+  "p = 5% + 3",
+  "\np = 5% + 3\n",
+  String.raw`a \\% b`,
+  String.raw`a \text{ by } \eqref{b}`,
+  String.raw`\ref{b}`,
   String.raw`\begin{alignat}{999999999}a\end{alignat}`,
   `${"{".repeat(20)}a${"}".repeat(20)}`,
   "a+".repeat(2500),

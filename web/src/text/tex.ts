@@ -23,7 +23,8 @@ function indexUnescaped(source: string, closer: string, from: number): number {
 }
 
 function isMath(opener: string, body: string, after: string): boolean {
-  if (!body.trim()) return false;
+  const isPriceRange = opener.startsWith("$") && after.startsWith("$"); // As in $$-$$$.
+  if (!body.trim() || isPriceRange) return false;
   const padded = /^\s/.test(body) && /\s$/.test(body);
   const tight = body === body.trim();
   const symbolic = command.test(body) || sign.test(body) || !word.test(body);

@@ -7,6 +7,8 @@ const maxNesting = 16;
 /** A macro of the author's, or a count of columns, can make any amount of work out of a few characters. */
 const definition = /\\(?:[gex]?def|let|futurelet|(?:re)?newcommand|providecommand)(?![a-zA-Z])/;
 const manyColumns = /\\begin(?! *\{[a-zA-Z]+\*?\})|\{align(?:ed)?at\*?\}(?!\s*\{\d\d?\})/;
+/** These would show as nothing: a comment, which is more often a percentage, and a reference, which is an empty link. */
+const unseen = /^(?:[^\\%]|\\.)*(?:%|\\(?:eq)?ref(?![a-zA-Z]))/s;
 
 /** What is used here of a node in Temml's tree. */
 interface MathNode {
@@ -16,10 +18,10 @@ interface MathNode {
   toNode(): Node;
 }
 
-/** Returns a formula as MathML, or nothing if it is wrong or would cost too much. */
+/** Returns a formula as MathML, or nothing if it is wrong, would lose a part or would cost too much. */
 export function typeset({ tex, display }: Tex): Node | undefined {
   if (tex.length > maxFormulaLength || nesting(tex) > maxNesting) return undefined;
-  if (definition.test(tex) || manyColumns.test(tex)) return undefined;
+  if (definition.test(tex) || manyColumns.test(tex) || unseen.test(tex)) return undefined;
   try {
     const options = { displayMode: display, throwOnError: true, trust: false, maxExpand: 500 };
     const root: MathNode = temml.__renderToMathMLTree(tex, { ...options, maxSize: [10, 100] });
