@@ -81,6 +81,17 @@ test.each([
   ["$a\\$", undefined],
 ])("the TeX of %j", (written, tex) => expect(texOf(written)).toEqual(tex));
 
+test.each([
+  ["| x | `string | null` |", ["x", "string | null"]],
+  ["x | P(A|B|C)", ["x", "P(A|B|C)"]],
+  ["| x | a \\| b |", ["x", "a | b"]],
+  ["| x | y | |", ["x", "y"]],
+  ["| x |", ["x", ""]],
+])("the row %j loses no text", (row, cells) => {
+  const table = reply(`| a | b |\n|-|-|\n${row}\n\nDone.`);
+  expect([...table.querySelectorAll("td")].map((cell) => cell.textContent)).toEqual(cells);
+});
+
 test("emphasis may be longer than the part that is searched for CJK punctuation", () => {
   const long = "很长".repeat(1000);
   expect(outline(reply(`**${long}**`))).toBe(`<p><strong>${long}</strong></p>`);

@@ -65,6 +65,25 @@ const elements: MarkedExtension = {
   ],
 };
 
+/** GitHub drops the cells that a row has too many, as after the bar in `string | null`. Here they stay in its last cell. */
+const tables: MarkedExtension = {
+  tokenizer: {
+    table(source) {
+      const table = Tokenizer.prototype.table.call(this, source);
+      const lines = table?.raw.split("\n").slice(2) ?? [];
+      for (const [i, row] of table?.rows.entries() ?? []) {
+        const cells = (lines[i] ?? "").replace(/^\s*\|/, "").split(/(?<!\\)\|/);
+        while (cells.at(-1)?.trim() === "") cells.pop();
+        const last = row.at(-1);
+        if (!last || cells.length <= row.length) continue;
+        last.text = cells.slice(row.length - 1).join("|");
+        last.tokens = this.lexer.inline(last.text.trim().replaceAll("\\|", "|"));
+      }
+      return table;
+    },
+  },
+};
+
 /** With no space to end it, CJK text belongs to a bare address only where it starts one of its parts. */
 const address =
   /^(?:https?:\/\/|www\.)[\w[](?:[/=#_+-][\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}ー々]+|[!#-;=?-_a-~\p{sc=Latin}\p{sc=Greek}\p{sc=Cyrillic}\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Devanagari}\p{sc=Thai}\p{M}])*/iu;
@@ -128,7 +147,7 @@ export function lexReply(text: string): TokensList {
   const [raw = "", yaml, toml] = frontMatter.exec(source) ?? [];
   masks.clear();
   // The extension for footnotes keeps those of one text.
-  const tokens = new Marked(markedFootnote(), formulas, elements, delimiters).lexer(source.slice(raw.length));
+  const tokens = new Marked(markedFootnote(), formulas, elements, tables, delimiters).lexer(source.slice(raw.length));
   if (raw) tokens.unshift({ type: "code", raw, text: yaml ?? toml ?? "", lang: yaml ? "yaml" : "toml" });
   return tokens;
 }
