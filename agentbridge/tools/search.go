@@ -10,7 +10,10 @@ import (
 
 const (
 	maxMatches = 40
-	matchRunes = maxResultBytes / maxMatches
+	// headingRunes leaves room for the matches even if each is of another command.
+	headingRunes = 60
+	// endBytes is kept for a result's last line.
+	endBytes = 512
 )
 
 type searchInput struct {
@@ -44,7 +47,7 @@ func (s *Server) searchCommands(ctx context.Context, use use, input searchInput)
 	})
 	var result searchResult
 	for _, command := range page.GetCommands() {
-		heading := fmt.Sprintf("id %s: %q %s", outputID(command.GetRowId(), command.GetCommandOutput()), command.GetCommandLine(), command.GetNotice())
+		heading := fmt.Sprintf("id %s: %.*q %s", outputID(command.GetRowId(), command.GetCommandOutput()), headingRunes, command.GetCommandLine(), command.GetNotice())
 		result.add(strings.TrimSpace(heading), command.GetMatches())
 	}
 	return result.end(input, page.GetNextPageToken()), err
@@ -52,24 +55,40 @@ func (s *Server) searchCommands(ctx context.Context, use use, input searchInput)
 
 type searchResult struct {
 	lines []string
-	found bool
+	// matches are the indexes of the lines that are not headings.
+	matches      []int
+	headingBytes int
 }
 
 func (r *searchResult) add(heading string, matches []*pb.Match) {
 	r.lines = append(r.lines, heading)
+	r.headingBytes += len(heading) + 1
 	for _, match := range matches {
-		r.lines = append(r.lines, fmt.Sprintf("line %d, byte %d: %.*s", match.GetLineNumber(), match.GetOffset(), matchRunes, match.GetText()))
-		r.found = true
+		r.matches = append(r.matches, len(r.lines))
+		r.lines = append(r.lines, fmt.Sprintf("line %d, byte %d: %s", match.GetLineNumber(), match.GetOffset(), match.GetText()))
+	}
+}
+
+// shorten shares among the matches the room that the headings leave, since an agent
+// would drop whole matches from a longer result.
+func (r *searchResult) shorten() {
+	const leastBytes = 100
+	for _, i := range r.matches {
+		limit := max(leastBytes, (maxResultBytes-endBytes-r.headingBytes)/len(r.matches)-1)
+		if line := r.lines[i]; len(line) > limit {
+			r.lines[i] = strings.ToValidUTF8(line[:limit], "")
+		}
 	}
 }
 
 func (r *searchResult) end(input searchInput, nextPage string) string {
+	r.shorten()
 	switch {
 	case nextPage != "":
 		r.lines = append(r.lines, "There is more to search, with the page "+nextPage)
-	case !r.found && input.Page != "":
+	case len(r.matches) == 0 && input.Page != "":
 		r.lines = append(r.lines, "No further line matches.")
-	case !r.found:
+	case len(r.matches) == 0:
 		r.lines = append(r.lines, "No line matches.")
 	}
 	return strings.Join(r.lines, "\n")
