@@ -171,7 +171,7 @@ func TestNoMethodFindsADeletedSession(t *testing.T) {
 	values := map[protoreflect.Name]any{
 		"app_session_id": s.ID, "message_id": s.Submit("waiting"), "run_id": s.Get().GetActiveRun().GetId(),
 		"row_id": request.GetId(), "request_id": request.GetId(), "decision": harness.Deny.Number(),
-		"operation_id": uuid.NewString(), "text": "x",
+		"operation_id": uuid.NewString(), "text": "x", "query": "x",
 	}
 	deleteSession(t, m, s)
 	found := map[string]string{}
