@@ -88,7 +88,7 @@ func (l *Line) Block(callID string) Block {
 func (l *Line) Text() string {
 	source := l.Get("promptSource").String()
 	// Claude's own terminal puts no note in the block that has what was typed.
-	if l.Get("type").String() == "assistant" || source == "typed" && len(l.Blocks) == 1 {
+	if l.Get("type").String() == "assistant" || source == "typed" && l.textBlocks() == 1 {
 		return l.WholeText()
 	}
 	text := l.join(withoutNotes)
@@ -96,6 +96,15 @@ func (l *Line) Text() string {
 		return l.WholeText() // Someone sent it, and it says nothing else.
 	}
 	return text
+}
+
+func (l *Line) textBlocks() (count int) {
+	for _, block := range l.Blocks {
+		if block.Type == "text" {
+			count++
+		}
+	}
+	return count
 }
 
 // WholeText is Text with the notes.

@@ -60,7 +60,7 @@ func (n note) trimStart(text string) string {
 		return rest
 	case !strings.HasPrefix(body, editorsWords):
 		return text // A sentence that goes on after the element is about it.
-	case strings.HasSuffix(rest, n.closing) && !strings.Contains(rest, n.opening):
+	case n.opening == "<ide_selection>" && strings.HasSuffix(rest, n.closing) && !strings.Contains(rest, n.opening):
 		return "" // The selected code has the end tag in it.
 	default:
 		return strings.TrimLeft(rest, " ")

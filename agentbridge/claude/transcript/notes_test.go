@@ -59,6 +59,7 @@ func TestMarkupGivesWayToWhatWasTyped(t *testing.T) {
 	const opened = "<ide_opened_file>The user opened a.go.</ide_opened_file>"
 	for want, texts := range map[string][]string{
 		"fix it":                 {opened + " fix it"},
+		"is </ide_opened_file>":  {opened + " is </ide_opened_file>"},
 		"explain":                {"<ide_selection>The user selected: cut(`</ide_selection>`)</ide_selection>", "explain"},
 		"see\na\nb\nok":          {"see\n<pasted_content id=\"0a1f\">\na\nb\n</pasted_content id=\"0a1f\">\nok"},
 		"/fix a</command-args>b": {opened + "\n<command-name>/fix</command-name>\n<command-args>a</command-args>b</command-args>"},
@@ -82,4 +83,13 @@ func TestWordsThatLookLikeMarkupStay(t *testing.T) {
 			expect.Equal(t, "from "+source, typed(t, source, text), text)
 		}
 	}
+}
+
+func TestWhatWasTypedBesideAnImageStaysWhole(t *testing.T) {
+	const content = `[{"type":"text","text":"Why this?\n<system-reminder>a</system-reminder>"},{"type":"image"}]`
+	path := filepath.Join(t.TempDir(), "transcript.jsonl")
+	file := open(t, transcript.NewCache(), path, `{"type":"user","uuid":"a","promptSource":"typed","message":{"content":`+content+`}}`)
+	read, err := file.Line(file.Branch()[0])
+	expect.NoError(t, err)
+	expect.Equal(t, "the prompt", read.Typed(), "Why this?\n<system-reminder>a</system-reminder>\n[image]")
 }
