@@ -116,7 +116,7 @@ func (a *Adapter) prepare(ctx context.Context, s *server, t *turn) error {
 	// Side by side, since Codex takes milliseconds for each and the user is waiting.
 	account := make(chan error, 1)
 	go func() { account <- s.checkAccountOnce(ctx) }()
-	own, err := s.readConfig(ctx, t.spec.GetTarget().GetWorkspace())
+	own, err := s.readRunConfig(ctx, t.spec)
 	err = cmp.Or(<-account, err)
 	if err != nil {
 		return err

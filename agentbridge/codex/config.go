@@ -36,11 +36,14 @@ type config struct {
 	PermissionProfiles map[string]permissionProfile `json:"permissions"`
 
 	Features struct {
-		FastMode *bool `json:"fast_mode"`
+		FastMode        *bool `json:"fast_mode"`
+		ToolElicitation *bool `json:"tool_call_mcp_elicitation"`
 	}
 	Projects map[string]struct {
 		TrustLevel string `json:"trust_level"`
 	}
+
+	required requirements // set by readRunConfig
 }
 
 type permissionProfile struct {

@@ -8,14 +8,6 @@ import (
 	"github.com/homebase/homebase/internal/form"
 )
 
-// onlyElicitations is the approval policy of full mode. It refuses what "never" does,
-// but under that Codex answers MCP servers' questions in the user's place.
-func onlyElicitations() table {
-	return table{"granular": table{
-		"mcp_elicitations": true, "request_permissions": false, "rules": false, "sandbox_approval": false, "skill_approval": false,
-	}}
-}
-
 // An elicitation is an MCP server's question, or Codex's own about using a server's tool.
 type elicitation struct {
 	ServerName, Mode, Message, URL string
@@ -40,7 +32,10 @@ func (p elicitation) toolApproval() question {
 // elicit needs s.mu held.
 func (s *server) elicit(th *thread, m *message) {
 	p := paramsOf[elicitation](m)
+	full := th.root().spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL
 	switch {
+	case full && p.Meta.ApprovalKind == "tool_suggestion": // Codex's own offer of a plugin, which the work can do without.
+		s.respond(m, form.Declined())
 	case !p.isToolApproval():
 		asked := form.Elicitation{Server: p.ServerName, Mode: p.Mode, Message: p.Message, URL: p.URL, Schema: p.RequestedSchema}
 		cancel := th.latest.run.Elicit(asked, func(result form.Result) {
@@ -49,7 +44,7 @@ func (s *server) elicit(th *thread, m *message) {
 			s.respond(m, result)
 		})
 		s.requests[string(m.ID)] = openRequest{m.Params.ThreadID, cancel}
-	case th.root().spec.GetPermissionMode() == pb.PermissionMode_PERMISSION_MODE_FULL:
+	case full:
 		s.respond(m, p.toolApproval().result(agent.Answer{Decision: pb.Decision_DECISION_ALLOW}))
 	default:
 		s.ask(th, m, p.toolApproval())

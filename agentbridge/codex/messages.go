@@ -12,7 +12,7 @@ var errHalfRecorded = errors.New("the last turn may hold the message, and droppi
 // HasMessage implements agent.MessageFinder.
 func (a *Adapter) HasMessage(ctx context.Context, spec *pb.RunSpec) (found bool, err error) {
 	err = a.servers.use(ctx, spec.GetTarget(), func(s *server) error {
-		own, err := s.readConfig(ctx, spec.GetTarget().GetWorkspace())
+		own, err := s.readRunConfig(ctx, spec)
 		if err != nil {
 			return err
 		}

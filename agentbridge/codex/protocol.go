@@ -18,7 +18,7 @@ import (
 //
 // For each run:
 //
-//	> config/read
+//	> config/read, and in full mode configRequirements/read
 //	> thread/start or thread/resume, unless the thread is loaded with the same settings
 //	< warnings and MCP servers' states, from here on
 //	> turn/start, or else thread/settings/update and review/start or thread/compact/start
@@ -53,6 +53,8 @@ const (
 	configRead  method[configParams, struct{ Config config }]        = "config/read"
 	modelList   method[modelListParams, page[modelInfo]]             = "model/list"
 	skillsList  method[skillsParams, page[struct{ Skills []skill }]] = "skills/list"
+
+	requirementsRead method[any, struct{ Requirements requirements }] = "configRequirements/read" // takes nil
 
 	threadStart       method[threadLoadParams, loadedThread]     = "thread/start"
 	threadResume      method[threadLoadParams, loadedThread]     = "thread/resume"

@@ -82,10 +82,11 @@ func (s *server) serve(th *thread, m *message) {
 }
 
 // approveCommand refuses in full mode, where Codex asks only about a command that it
-// thinks dangerous. A decline would tell the model that the user said no.
+// thinks dangerous, unless an administrator has imposed another policy. A decline would
+// tell the model that the user said no.
 func (s *server) approveCommand(th *thread, m *message) {
 	mode := th.root().spec.GetPermissionMode()
-	if mode != pb.PermissionMode_PERMISSION_MODE_FULL {
+	if mode != pb.PermissionMode_PERMISSION_MODE_FULL || !isOnlyElicitations(th.root().settings.ApprovalPolicy) {
 		s.ask(th, m, paramsOf[commandApproval](m).question(mode))
 		return
 	}

@@ -43,7 +43,11 @@ func chooseSettings(t *turn, own config, secret secrets, mark string) threadSett
 	case pb.PermissionMode_PERMISSION_MODE_PLAN, pb.PermissionMode_PERMISSION_MODE_ACCEPT_EDITS:
 		settings.ApprovalPolicy = "on-request"
 	case pb.PermissionMode_PERMISSION_MODE_FULL:
-		settings.ApprovalPolicy = onlyElicitations()
+		settings.ApprovalPolicy = own.required.fullPolicy()
+		if enabled := own.Features.ToolElicitation; enabled != nil && !*enabled {
+			// Codex would ask about an MCP tool as the model asks a question, which only the user answers.
+			settings.Config["features.tool_call_mcp_elicitation"] = true
+		}
 	case pb.PermissionMode_PERMISSION_MODE_AGENT_DEFAULT:
 		settings.ApprovalPolicy = own.approvalPolicy(workspace)
 		settings.ApprovalsReviewer = cmp.Or(own.ApprovalsReviewer, "user")
