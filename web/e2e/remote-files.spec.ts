@@ -314,7 +314,8 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     "hostile.html",
     `<p></p><script type="module">
       const attempts = { app: () => top.document, host: () => parent.document, database: () => indexedDB.open("keyval-store"),
-        caches: () => caches.keys(), cookie: () => document.cookie, worker: () => navigator.serviceWorker.ready,
+        caches: () => caches.keys(), worker: () => navigator.serviceWorker.ready,
+        cookie: () => Reflect.get(Document.prototype, "cookie", document),
         storage: () => localStorage.getItem("homebase.computers").length, navigation: () => { top.location = "${elsewhere}" },
         popup: () => open("${elsewhere}").closed };
       for (const path of ["/.env", "/..%2fbeyond.txt"]) attempts[path] = async () => { if (!(await fetch(path)).ok) throw path };
@@ -352,6 +353,17 @@ test("previews run on a phone, and reach nothing but their own files @phoneOnly"
     await confine();
   });
   await checkScreen(phone, "sealed-preview");
+
+  await test.step("a form that hides from the sandbox's script", async () => {
+    await world.write(
+      "form.html",
+      `<form action="${elsewhere}/" onsubmit="event.stopPropagation()"><button>Send</button></form>`,
+    );
+    await view(phone, world, "form.html");
+    await loaded("Send");
+    await frame.getByRole("button", { name: "Send" }).click();
+    await expect(host.getByText("tried to go to another")).toBeVisible();
+  });
 
   await test.step("a redirect", async () => {
     await world.write("moved.html", `<meta http-equiv="refresh" content="0; url=app/dist/more.html">`);

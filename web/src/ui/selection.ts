@@ -36,8 +36,10 @@ export function useSelectionEnds(list: List): (string | undefined)[] {
       const keys = range?.collapsed && !rows[0] ? [] : rows.map((row) => row?.dataset.row);
       setEnds((old) => (old.join() === keys.join() ? old : keys));
     };
-    document.addEventListener("selectionchange", onChange);
-    return () => document.removeEventListener("selectionchange", onChange);
+    // A browser may report the change only after a scroll that has taken the row out of the page.
+    const stop = new AbortController();
+    for (const type of ["selectionchange", "mouseup"]) document.addEventListener(type, onChange, { signal: stop.signal });
+    return () => stop.abort();
   }, [list]);
   return ends;
 }
