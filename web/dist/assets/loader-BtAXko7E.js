@@ -42,18 +42,26 @@ const e=new URL(start.url),{runsScripts:t}=start,n=/* @__PURE__ */ new Map,r=/* 
   });
 
   // The policy lets no form be sent. One that only leads to another of the site's pages, as a search does, is a link.
-  addEventListener("submit", (event) => {
-    const { target: form, submitter } = event;
-    // Attributes, since a field that is named "action" hides the property.
-    const setting = (name) => submitter?.getAttribute(\`form\${name}\`) ?? form.getAttribute(name) ?? "";
-    if (event.defaultPrevented || /^dialog$/i.test(setting("method"))) return;
-    event.preventDefault();
-    const url = new URL(setting("action"), document.baseURI);
-    if (/^post$/i.test(setting("method")) || url.host !== new URL(document.baseURI).host) return;
+  // Attributes, since a field that is named "action" hides the property.
+  const setting = (form, submitter, name) => submitter?.getAttribute(\`form\${name}\`) ?? form.getAttribute(name) ?? "";
+  const closesDialog = (form, submitter) => /^dialog$/i.test(setting(form, submitter, "method"));
+  const follow = (form, submitter) => {
+    const url = new URL(setting(form, submitter, "action"), document.baseURI);
+    if (/^post$/i.test(setting(form, submitter, "method")) || url.host !== new URL(document.baseURI).host) return;
     url.search = new URLSearchParams(new FormData(form, submitter));
     if (embedded) parent.postMessage({ type: "hbcode.html.open", url: url.href }, "*");
     else if (url.host === location.host) location.assign(url);
+  };
+  addEventListener("submit", (event) => {
+    if (event.defaultPrevented || closesDialog(event.target, event.submitter)) return;
+    event.preventDefault();
+    follow(event.target, event.submitter);
   });
+  const { submit } = HTMLFormElement.prototype; // It fires no event.
+  HTMLFormElement.prototype.submit = function () {
+    if (closesDialog(this)) submit.call(this);
+    else follow(this);
+  };
 
   // The web client covers a preview while a text field has the keyboard, and passes the wheel on.
   addEventListener("message", ({ source, data }) => {
