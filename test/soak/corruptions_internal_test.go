@@ -53,6 +53,13 @@ func (f forgery) changeOutput(change func(string) string) {
 	api.Output(f.command()).GetArtifact().ByteLength = int64(len(f.s.Outputs[id]))
 }
 
+// refuseInSandbox makes the command one that Codex's sandbox never started.
+func (f forgery) refuseInSandbox() {
+	f.changeOutput(func(string) string { return "bwrap: Can't remount readonly\n" })
+	f.command().State = pb.RowState_ROW_STATE_FAILED
+	delete(f.Traces, f.first.Command.Tag)
+}
+
 func (f forgery) answer(purpose record.Purpose, got string) {
 	f.Calls[slices.IndexFunc(f.Calls, func(c record.Call) bool { return c.Purpose == purpose })].Got = got
 }
@@ -124,6 +131,7 @@ var corruptions = []map[string]func(forgery){
 	{
 		"whole with 100 of": func(f forgery) { f.changeOutput(func(output string) string { return output[:100] }) },
 		"never printed":     func(f forgery) { f.changeOutput(func(output string) string { return output[:100] + output }) },
+		`printed: "bwrap`:   func(f forgery) { f.refuseInSandbox() },
 		"0 can be read":     func(f forgery) { clear(f.s.Outputs) },
 		"no outputs":        func(f forgery) { f.Sessions = nil },
 	},
@@ -166,4 +174,9 @@ func testCorruptions(t *testing.T, r *record.Record) {
 			expect.Contains(t, v.Promise, fmt.Sprint(verdict.Judge(f.Record)[promise].Breaches), complaint)
 		}
 	}
+
+	f := forge(t, &start)
+	f.refuseInSandbox()
+	f.Faults = append(f.Faults, record.Fault{Kind: record.Remove, Began: f.first.Settled, Ended: f.end().GetCreatedAt().AsTime()})
+	expect.Equal(t, "a sandbox's refusal during a removal", verdict.OutputIsHonest(f.Record).Breaches, nil)
 }

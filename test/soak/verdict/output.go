@@ -1,9 +1,11 @@
 package verdict
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/homebase/homebase/api"
+	pb "github.com/homebase/homebase/api/homebase/v1"
 	"github.com/homebase/homebase/test/soak/record"
 )
 
@@ -24,6 +26,7 @@ func OutputIsHonest(r *record.Record) Verdict {
 			case int64(len(stored)) != artifact.GetByteLength():
 				v.breach("%s in %s should have %d bytes, and %d can be read", command.Line(), s.Title, artifact.GetByteLength(), len(stored))
 			case artifact.GetSourceIncomplete():
+			case r.Traces[command.Tag].Starts == 0 && sandboxLostFolder(r, s, row):
 			case !strings.HasPrefix(command.Output(record.Pieces), stored):
 				v.breach("%s in %s passes for whole, with bytes that it never printed: %.80q", command.Line(), s.Title, stored)
 			case len(stored) < len(surely):
@@ -32,4 +35,16 @@ func OutputIsHonest(r *record.Record) Verdict {
 		}
 	}
 	return v.done()
+}
+
+// sandboxLostFolder reports whether a fault moved a folder away while Codex's sandbox was
+// mounting it. The command then fails unstarted, and the sandbox's one line is its true output.
+func sandboxLostFolder(r *record.Record, s *record.Session, row *pb.Row) bool {
+	line, rest, ended := strings.Cut(s.Outputs[row.GetId()], "\n")
+	if row.GetState() != pb.RowState_ROW_STATE_FAILED || !strings.HasPrefix(line, "bwrap: ") || !ended || rest != "" {
+		return false
+	}
+	return slices.ContainsFunc(runsOf(s), func(run *run) bool {
+		return run.id == row.GetRunId() && run.met(r.Faults, func(f record.Fault) bool { return f.Kind == record.Remove })
+	})
 }
